@@ -154,16 +154,40 @@ fn a_client_that_discovers_and_never_initializes_is_served() {
 }
 
 #[test]
-fn the_server_outlives_lines_that_are_not_messages() {
+fn a_line_that_is_no_message_gets_an_error_and_the_session_goes_on() {
     let world = linked();
     let mut agent = world.mcp("codex");
+    let call = |message: &[u8]| {
+        let start = br#""method":"tools/call","params":{"name":"publish_changes","arguments":{"message":""#;
+        [start, message, br#""}},"jsonrpc":"2.0""#].concat()
+    };
+    let id_first = |message: &[u8]| [br#"{"id":"first","#, &call(message)[..], b"}"].concat();
+    let id_last = |message: &[u8]| [b"{", &call(message)[..], br#","id":77}"#].concat();
 
-    for line in [&b"not json"[..], b"\xff\xfe", b"", b"{}", b"[1]"] {
+    for (line, code, id) in [
+        (id_first(br"\ud83d"), -32700, json!("first")),
+        (id_last(br"cut \ud83d"), -32700, json!(77)),
+        (id_last(br"\ude00"), -32700, json!(77)),
+        (id_last(b"f\xfcr"), -32700, json!(77)),
+        (id_first(b"an \" unescaped quote"), -32700, json!("first")),
+        (id_last("x".repeat(5 << 20).as_bytes()), -32600, json!(77)),
+        (br#"{"jsonrpc":"2.0","id":8,"method":"#.into(), -32700, json!(8)),
+        (br#"{"id":9,"method":"ping"}"#.into(), -32600, json!(9)),
+        (b"not json".into(), -32700, Value::Null),
+        (b"\xff\xfe".into(), -32700, Value::Null),
+        (b"{}".into(), -32600, Value::Null),
+        (b"[1]".into(), -32600, Value::Null),
+    ] {
+        agent.send(" \r");
+        agent.send(r#"{"jsonrpc":"2.0","method":"$/setTrace","params":[1]}"#);
         agent.send(line);
+        let reply = agent.receive();
+        assert_eq!((&reply["error"]["code"], &reply["id"]), (&json!(code), &id), "{reply}");
     }
 
     assert_eq!(agent.request("tools/call", json!({ "name": "push" }))["error"]["code"], -32602);
     assert_eq!(agent.call("list_repositories", json!({})).unwrap()["repositories"][0]["name"], "payments");
+    assert_eq!(world.list(), []);
 }
 
 #[test]

@@ -5,6 +5,7 @@
 mod arguments;
 mod server;
 mod tools;
+mod transport;
 
 use std::{
     io,
@@ -18,13 +19,10 @@ use std::{
 };
 
 use countersign_core::{Code, Result};
-use rmcp::{ServiceExt, service::ServerInitializeError, transport::async_rw::AsyncRwTransport};
+use rmcp::{ServiceExt, service::ServerInitializeError};
 use tokio::io::{AsyncRead, AsyncReadExt, ReadBuf};
 
-use crate::server::Server;
-
-/// Above the largest import, however its text is escaped.
-const MAX_MESSAGE_BYTES: usize = 4 * 1024 * 1024;
+use crate::{server::Server, transport::LineTransport};
 
 /// Serves one client, until it closes standard input. Without `agent`, the client names itself.
 /// With `run`, it is that run's agent, and reaches that run's change set alone.
@@ -43,13 +41,7 @@ pub fn serve(
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let served = runtime.block_on(async {
-        match server
-            .serve(
-                AsyncRwTransport::new_server(input, tokio::io::stdout())
-                    .with_max_line_length(MAX_MESSAGE_BYTES),
-            )
-            .await
-        {
+        match server.serve(LineTransport::new(input, tokio::io::stdout())).await {
             Ok(session) => Ok(session.waiting().await.map(drop).map_err(io::Error::from)?),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(_) => Err(Code::InvalidArgument
