@@ -77,7 +77,7 @@ install_test_packages() {
   on_macos || install_linux_packages WebKitWebDriver=webkit2gtk-driver Xvfb=xvfb xdotool=xdotool \
     ps=procps dbus-daemon=dbus gnome-keyring-daemon=gnome-keyring dunst=dunst \
     gpg=gnupg ssh-keygen=openssh-client git-lfs=git-lfs git-crypt=git-crypt \
-    bwrap=bubblewrap unshare=util-linux ip=iproute2 openssl=openssl
+    bwrap=bubblewrap socat=socat curl=curl unshare=util-linux ip=iproute2 openssl=openssl
 }
 
 install_npm_packages() { # FOLDER

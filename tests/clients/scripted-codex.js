@@ -3,15 +3,10 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { createServer } from "node:http";
-import { networkInterfaces } from "node:os";
 import process from "node:process";
 import { json } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
-
-if (Object.keys(networkInterfaces()).some((name) => name !== "lo")) {
-  throw new Error("Codex runs only in a network namespace that has loopback alone");
-}
+import { listen } from "./loopback.js";
 
 function modelOutput(step, call_id) {
   if (!step || step.do === "say") {
@@ -28,10 +23,10 @@ function modelOutput(step, call_id) {
   return { type: "function_call", call_id, ...tool, arguments: JSON.stringify(args) };
 }
 
-/** Runs Codex with these arguments, and exits as it does. `answer` is given what the model saw of each call. */
-export async function runCodex({ args, stdio, nextStep, answer }) {
+/** Starts the model, and returns the arguments that have Codex use it. `answer` is given what it saw of each call. */
+export async function startCodexModel({ nextStep, answer }) {
   let turn = 0;
-  const model = createServer(async (request, response) => {
+  const url = await listen(async (request, response) => {
     if (request.method !== "POST" || !request.url.endsWith("/responses"))
       return response.writeHead(404).end();
     const { input: seen } = await json(request);
@@ -40,19 +35,21 @@ export async function runCodex({ args, stdio, nextStep, answer }) {
     turn += 1;
     const events = [
       { type: "response.created", response: { id: `response_${turn}` } },
-      { type: "response.output_item.done", item: modelOutput(await nextStep(seen), `call_${turn}`) },
+      {
+        type: "response.output_item.done",
+        item: modelOutput(await nextStep(seen, request.headers), `call_${turn}`),
+      },
       { type: "response.completed", response: { id: `response_${turn}` } },
     ];
     response.writeHead(200, { "content-type": "text/event-stream" });
     response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(""));
   });
-  await once(model.listen(0, "127.0.0.1"), "listening");
 
   const settings = {
     model: "scripted",
     model_provider: "scripted",
     "model_providers.scripted.name": "scripted",
-    "model_providers.scripted.base_url": `http://127.0.0.1:${model.address().port}/v1`,
+    "model_providers.scripted.base_url": `${url}/v1`,
     "model_providers.scripted.wire_api": "responses",
     "model_providers.scripted.request_max_retries": 0,
     "model_providers.scripted.stream_max_retries": 0,
@@ -65,15 +62,15 @@ export async function runCodex({ args, stdio, nextStep, answer }) {
     // A test's Countersign home lies under /tmp, which the sandbox may write. A real one does not.
     "sandbox_workspace_write.exclude_slash_tmp": true,
   };
-  const codex = spawn(
-    process.execPath,
-    [
-      fileURLToPath(import.meta.resolve("@openai/codex/bin/codex.js")),
-      ...args,
-      ...Object.entries(settings).flatMap(([key, value]) => ["--config", `${key}=${JSON.stringify(value)}`]),
-    ],
-    { stdio: [...stdio, "inherit"] },
-  );
+  return Object.entries(settings).flatMap(([key, value]) => ["--config", `${key}=${JSON.stringify(value)}`]);
+}
+
+/** Runs Codex with these arguments, and exits as it does. */
+export async function runCodex({ args, stdio, ...script }) {
+  const program = fileURLToPath(import.meta.resolve("@openai/codex/bin/codex.js"));
+  const codex = spawn(process.execPath, [program, ...args, ...(await startCodexModel(script))], {
+    stdio: [...stdio, "inherit"],
+  });
   const [status] = await once(codex, "exit");
   process.exit(status ?? 1);
 }

@@ -85,7 +85,7 @@ export const commands = {
 	followRename: (id: RepositoryId) => __TAURI_INVOKE<Repository>("follow_rename", { id }),
 	createSample: () => __TAURI_INVOKE<Repository>("create_sample"),
 	runners: () => __TAURI_INVOKE<Runners>("runners"),
-	setRunner: (name: string, command: string, minutes: number) => __TAURI_INVOKE<Runner>("set_runner", { name, command, minutes }),
+	setRunner: (name: string, command: string, minutes: number, read: string[], write: string[]) => __TAURI_INVOKE<Runner>("set_runner", { name, command, minutes, read, write }),
 	removeRunner: (name: string) => __TAURI_INVOKE<Runner>("remove_runner", { name }),
 	latestRuns: () => __TAURI_INVOKE<PlacedRun[]>("latest_runs"),
 	startRun: (id: ProposalId, agent: string) => __TAURI_INVOKE<Card>("start_run", { id, agent }),
@@ -1049,6 +1049,10 @@ export type Runner = {
 	/**  A command for `sh`. */
 	command: string,
 	timeout_seconds: number,
+	/**  Further files and folders that its runs can read. Each starts with `/` or `~/`. */
+	read: string[],
+	/**  Further files and folders that its runs can change. */
+	write: string[],
 };
 
 export type Runners = {

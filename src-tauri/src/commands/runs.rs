@@ -5,7 +5,7 @@ use countersign_core::{
     card::Card,
     record::{ChangeSet, PullRequest, Repository, Run, Runner},
 };
-use countersign_owner::{self as owner, Preset};
+use countersign_owner::{self as owner, Preset, RunnerChange};
 use serde::Serialize;
 use specta::Type;
 use tauri::AppHandle;
@@ -44,11 +44,12 @@ pub async fn set_runner(
     name: String,
     command: String,
     minutes: u32,
+    read: Vec<String>,
+    write: Vec<String>,
 ) -> Result<Runner, Error> {
-    in_home(app, move |home| {
-        owner::set_runner(home, &name, &command, Some(Duration::from_mins(minutes.into())))
-    })
-    .await
+    let limit = Some(Duration::from_mins(minutes.into()));
+    let change = RunnerChange { command: Some(command), limit, read: Some(read), write: Some(write) };
+    in_home(app, move |home| owner::set_runner(home, &name, change)).await
 }
 
 #[tauri::command]

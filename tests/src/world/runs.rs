@@ -38,7 +38,7 @@ impl World {
         );
         self.set_runner(
             &format!("{announce}; while [ -e {signals}/held ]; do sleep 0.05; done; {script}"),
-            &[],
+            &["--write", &signals],
         );
     }
 

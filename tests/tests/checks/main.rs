@@ -1,5 +1,6 @@
 //! Required checks, their sandbox, and grants.
 
+mod caches;
 mod grants;
 mod projects;
 mod results;

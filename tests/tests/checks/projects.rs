@@ -22,43 +22,41 @@ fn checked_from_a_launcher(world: &World, files: &[(&str, &str)]) -> Card {
 }
 
 #[test]
-fn cargo_test_passes_and_fails_as_the_code_does_and_keeps_its_build() {
-    let world = world_with(&rule(
-        "lint",
-        "cargo test --offline && ls \"$CARGO_TARGET_DIR\" && touch \"$CARGO_TARGET_DIR/kept\"",
-    ));
+fn cargo_test_passes_and_fails_as_the_code_does_and_builds_on_the_targets_cache() {
+    let world = world_with(&rule("lint", "ls \"$CARGO_TARGET_DIR\"; cargo test --offline"));
     let manifest = ("Cargo.toml", "[package]\nname = 'payments'\nedition = '2021'\n[lib]\ndoctest = false\n");
     let test = ("src/lib.rs", "pub mod limits;\n#[test]\nfn retries() { assert!(limits::RETRIES < 5); }\n");
+    world.colleague_pushes_to("main", &[manifest, test]);
+    world.git(&["pull"]);
 
-    let first = checked_from_a_launcher(&world, &[manifest, test, THREE_RETRIES]);
+    let first = checked_from_a_launcher(&world, &[THREE_RETRIES]);
     assert_states(&first, &["passed"]);
     assert!(output(&world, &first, "lint").contains("test retries ... ok"));
+    assert!(!output(&world, &first, "lint").contains("\ndebug\n"));
 
-    assert_states(&checked_from_a_launcher(&world, &[FIVE_RETRIES]), &["failed"]);
-    let third = checked_from_a_launcher(&world, &[("src/limits.rs", "pub const RETRIES: u32 = 4;\n")]);
-    assert!(output(&world, &third, "lint").contains("\nkept\n"));
+    let second = checked_from_a_launcher(&world, &[FIVE_RETRIES]);
+    assert_states(&second, &["failed"]);
+    assert!(output(&world, &second, "lint").contains("\ndebug\n"));
 }
 
 #[test]
-fn npm_test_passes_and_its_set_up_runs_again_only_for_another_lock_file() {
+fn a_version_that_breaks_the_source_fails_though_an_earlier_set_up_built_it() {
     let world = world_with(&(rule("lint", "npm test") + "setup = 'npm ci --offline --no-audit'"));
-    let package = json!({ "name": "shop", "scripts": { "test": "node --test" }, "dependencies": { "sum": "file:sum" } });
-    world.write("package.json", package.to_string());
-    world.write("sum/package.json", r#"{ "name": "sum", "version": "1.0.0" }"#);
-    world.write("sum/index.js", "module.exports = (a, b) => a + b;");
-    run(world.command("npm").args(["install", "--offline", "--no-audit", "--package-lock-only"]));
-    let test = |sum| {
-        format!("require('node:test')('sum', () => require('assert').equal(require('sum')(1, 2), {sum}));")
-    };
-    let is_cached = |card: &Card| output(&world, card, "lint").contains("Taken from an earlier run");
+    let scripts = json!({ "prepare": "mkdir -p dist && cp sum.js dist", "test": "node --test" });
+    world.write("package.json", json!({ "name": "shop", "scripts": scripts }).to_string());
+    run(world.command("npm").args([
+        "install",
+        "--offline",
+        "--no-audit",
+        "--package-lock-only",
+        "--ignore-scripts",
+    ]));
+    let test = "require('node:test')('sum', () => require('assert').equal(require('./dist/sum')(1, 2), 3));";
+    let sum = |operator| format!("module.exports = (a, b) => a {operator} b;");
 
-    let first = checked_from_a_launcher(&world, &[("sum.test.js", &test("3"))]);
-    let second = checked_from_a_launcher(&world, &[("sum.test.js", &test("2 + 1"))]);
-    let lock = std::fs::read_to_string(world.clone_path().join("package-lock.json")).unwrap() + "\n";
-    let third = checked_from_a_launcher(&world, &[("sum.test.js", &test("4")), ("package-lock.json", &lock)]);
+    let first = checked_from_a_launcher(&world, &[("sum.test.js", test), ("sum.js", &sum('+'))]);
+    let second = checked_from_a_launcher(&world, &[("sum.js", &sum('-'))]);
 
     assert_states(&first, &["passed"]);
-    assert_states(&second, &["passed"]);
-    assert_eq!(third["checks"][0]["detail"], "It ended with status 1.");
-    assert_eq!([&first, &second, &third].map(is_cached), [false, true, false]);
+    assert_eq!(second["checks"][0]["detail"], "It ended with status 1.");
 }

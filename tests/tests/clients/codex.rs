@@ -9,18 +9,13 @@ use countersign_tests::{
 };
 use serde_json::{Value, json};
 
-use crate::driven::{Driven, script};
+use crate::driven::{Driven, on_loopback, script};
 
 struct Codex(Driven);
 
 impl Codex {
-    /// In a network namespace of its own, so it reaches its scripted model and nothing else.
     fn start(world: &World, folder: &Path) -> Self {
-        let mut command = world.command("unshare");
-        command.arg(if rustix::process::geteuid().is_root() { "-n" } else { "-rn" });
-        command.args(["sh", "-c", r#"ip link set lo up && exec "$@""#, "sh"]);
-        command.arg(installed("node")).arg(script("codex.js")).current_dir(folder);
-        Self(Driven::start(world, &mut command))
+        Self(Driven::start(world, on_loopback(world, "codex.js").current_dir(folder)))
     }
 
     fn shell(&mut self, command: &str) -> String {
@@ -106,7 +101,8 @@ fn a_comment_starts_codex_by_its_preset_and_the_fix_reaches_the_same_branch() {
     world.colleague_pushes_to("main", &[(".codex/config.toml", &planted)]);
     world.git(&["pull"]);
     let first = world.publish("Retry three times", &[crate::THREE_RETRIES]);
-    world.cli(&["owner", "agent", "Codex", "--preset", "codex"]).unwrap();
+    let scripts = script("").display().to_string();
+    world.cli(&["owner", "agent", "Codex", "--preset", "codex", "--read", &scripts]).unwrap();
     world.set_policy("[follow_up]\nagent = 'codex'").unwrap();
     write_file(&world.user_home().join(".profile"), format!("PATH={}:$PATH", world.path("bin").display()));
 

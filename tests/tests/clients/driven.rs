@@ -18,6 +18,19 @@ pub fn script(name: &str) -> PathBuf {
     folder.join(name)
 }
 
+/// A script in a network namespace of its own, so that its client reaches a scripted model and nothing else.
+#[cfg(target_os = "linux")]
+pub fn on_loopback(world: &World, name: &str) -> Command {
+    let mut command = world.command("unshare");
+    command.arg("--net");
+    if !rustix::process::geteuid().is_root() {
+        command.args(["--map-current-user", "--keep-caps"]);
+    }
+    command.args(["sh", "-c", r#"ip link set lo up && exec setpriv --ambient-caps -all "$@""#, "sh"]);
+    command.arg(countersign_tests::process::installed("node")).arg(script(name));
+    command
+}
+
 pub struct Driven {
     client: Child,
     answers: Receiver<String>,

@@ -1,4 +1,4 @@
-//! Setting agents up, and the real clients: the Codex CLI and the official TypeScript SDK.
+//! Setting agents up, and the real clients: the Codex CLI, Claude Code and the official TypeScript SDK.
 
 #[cfg(target_os = "linux")]
 mod codex;
@@ -6,6 +6,8 @@ mod connect;
 mod doctor;
 mod driven;
 mod results;
+#[cfg(target_os = "linux")]
+mod runs;
 mod sdk;
 
 const THREE_RETRIES: (&str, &str) = ("src/limits.rs", "pub const RETRIES: u32 = 3;\n");

@@ -124,6 +124,30 @@ fn every_released_home_opens_whole() {
 }
 
 #[test]
+fn the_first_releases_presets_become_the_current_ones_and_keep_what_the_owner_added() {
+    const CODEX: &str = r#"codex exec --ephemeral --skip-git-repo-check --ignore-user-config --ignore-rules --sandbox "$COUNTERSIGN_SANDBOX" \
+  --config features.apps=false --config features.plugins=false --config "mcp_servers=$COUNTERSIGN_MCP_TOML""#;
+    const CLAUDE: &str = r#"claude -p --no-session-persistence --setting-sources '' --permission-mode acceptEdits \
+  --strict-mcp-config --mcp-config "$COUNTERSIGN_MCP_CONFIG" --allowedTools mcp__countersign \
+  --settings '{"disableAllHooks":true,"sandbox":{"enabled":true,"failIfUnavailable":true,"allowUnsandboxedCommands":false}}'"#;
+    let world = unpacked(&releases().join("0.1.0"));
+    let database = Connection::open(world.home().join("journal.db")).unwrap();
+    for (name, command) in [("my-codex", CODEX), ("my-claude", CLAUDE)] {
+        let runner =
+            json!({ "agent": name, "command": format!("{command} --model big"), "timeout_seconds": 60 });
+        database
+            .execute("INSERT INTO runners (key, body) VALUES (?, ?)", (name, runner.to_string()))
+            .unwrap();
+    }
+
+    for client in ["codex", "claude"] {
+        let migrated = world.cli(&["owner", "agent", &format!("my-{client}")]).unwrap();
+        let preset = world.cli(&["owner", "agent", "new", "--preset", client]).unwrap();
+        assert_eq!(migrated["command"], format!("{} --model big", preset["command"].as_str().unwrap()));
+    }
+}
+
+#[test]
 fn packing_and_pruning_lose_nothing_that_the_journal_names() {
     for release in each_release() {
         let world = unpacked(&release);

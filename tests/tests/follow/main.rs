@@ -3,6 +3,8 @@
 mod restarts;
 mod routing;
 mod runs;
+#[cfg(target_os = "linux")]
+mod sandbox;
 mod walls;
 
 use countersign_tests::{Card, Code, World};

@@ -78,7 +78,7 @@ fn a_run_finds_no_way_to_push_and_none_of_the_repositorys_hooks_or_servers() {
     let tries: Vec<_> =
         attempts.iter().enumerate().map(|(n, it)| format!("if ({it}) >&2; then echo {n}; fi")).collect();
     let script = format!("{}; echo end", tries.join("; "));
-    world.set_runner(&format!("{script}; env > {root}/seen; touch NEW"), &[]);
+    world.set_runner(&format!("{script}; env >&2; touch NEW"), &[]);
     let client_files = [(".claude/settings.json", "{}"), (".mcp.json", "{}"), ("src/.codex/config.toml", "")];
     sent_back(&world, &client_files);
     let logins = [("SSH_AUTH_SOCK", socket.to_str().unwrap()), ("GH_TOKEN", "the owner's")];

@@ -11,8 +11,10 @@ export function RunnerDialog({ runner, presets, onClose }: Props) {
   const [name, setName] = useState(runner.agent);
   const [command, setCommand] = useState(runner.command);
   const [minutes, setMinutes] = useState(String(Math.ceil(runner.timeout_seconds / 60)));
+  const [read, setRead] = useState(runner.read.join("\n"));
+  const [write, setWrite] = useState(runner.write.join("\n"));
   const save = useMutation({
-    mutationFn: () => backend.setRunner(name, command, Number(minutes)),
+    mutationFn: () => backend.setRunner(name, command, Number(minutes), read.split("\n"), write.split("\n")),
     onSuccess: onClose,
   });
   return (
@@ -54,16 +56,35 @@ export function RunnerDialog({ runner, presets, onClose }: Props) {
         <Field label="Command, which reads its prompt on standard input">
           <textarea
             required
-            rows={6}
+            rows={3}
             className="mono"
             value={command}
             onChange={({ target }) => setCommand(target.value)}
           />
         </Field>
         <p className="muted">
-          It runs as you, without your SSH keys and provider logins. Keep the client's own sandbox on: that is
-          what holds the model's commands.
+          It runs in a sandbox with its checkout, your toolchains, the network and its client's login. It sees
+          none of your other files unless you name them here, one to a line.
         </p>
+        <div className="fields">
+          <Field label="Folders that it can read">
+            <textarea
+              rows={2}
+              className="mono"
+              placeholder="~/Android/Sdk"
+              value={read}
+              onChange={({ target }) => setRead(target.value)}
+            />
+          </Field>
+          <Field label="Folders that it can change">
+            <textarea
+              rows={2}
+              className="mono"
+              value={write}
+              onChange={({ target }) => setWrite(target.value)}
+            />
+          </Field>
+        </div>
         <Failed error={save.error} />
         <Actions onCancel={onClose} busy={save.isPending}>
           Save the agent

@@ -10,7 +10,7 @@ import { useRunners } from "../queries";
 import { RunnerDialog } from "./RunnerDialog";
 import { RunPanel } from "./RunPanel";
 
-const BLANK: Runner = { agent: "", command: "", timeout_seconds: 1800 };
+const BLANK: Runner = { agent: "", command: "", timeout_seconds: 1800, read: [], write: [] };
 
 /** The agents that Countersign can start by itself, and what they have done. */
 export function Runners({ go }: { go: Go }) {
@@ -23,7 +23,7 @@ export function Runners({ go }: { go: Go }) {
       <h2>Unattended runs</h2>
       <p className="muted">
         Countersign can start an agent to make the changes that you or a reviewer ask for. It works in a
-        checkout of its own.
+        checkout of its own, inside a sandbox.
       </p>
       <Failed error={error ?? remove.error} />
       <div className="box">

@@ -14,6 +14,9 @@ pub struct Arguments {
     /// The folder of the journal and the stores [default: the platform's data folder]
     #[arg(long, global = true, env = "COUNTERSIGN_HOME", hide_env_values = true, value_name = "FOLDER")]
     pub home: Option<PathBuf>,
+    /// Reach Countersign through this socket, from inside a sandbox. Countersign passes this itself
+    #[arg(long, global = true, env = "COUNTERSIGN_SOCKET", hide_env_values = true, value_name = "FILE")]
+    pub socket: Option<PathBuf>,
     /// Print one JSON object on standard output, for a failure too
     #[arg(long, global = true)]
     pub json: bool,

@@ -11,6 +11,7 @@ mod output;
 mod owner;
 mod propose;
 mod read;
+mod socket;
 
 use std::{env, process::ExitCode};
 
@@ -23,7 +24,7 @@ use crate::{
 };
 
 fn main() -> ExitCode {
-    let Arguments { home, json, command } = match Arguments::try_parse() {
+    let Arguments { home, socket, json, command } = match Arguments::try_parse() {
         Ok(arguments) => arguments,
         Err(usage) => {
             let json = env::args_os().take_while(|word| word != "--").any(|word| word == "--json");
@@ -31,6 +32,9 @@ fn main() -> ExitCode {
         }
     };
     let format = Format::new(json);
+    if let Some(socket) = socket {
+        return socket::run(&socket, &command, format);
+    }
     let home = match Home::locate(home) {
         Ok(home) => home,
         Err(error) => return format.failure(&error),

@@ -10,7 +10,10 @@ use std::{
     process::{Command, Stdio},
 };
 
-use rustix::process::{Pid, Signal, kill_process_group, setsid};
+use rustix::{
+    fs::{Mode, OFlags},
+    process::{Pid, Signal, kill_process_group, setsid},
+};
 
 pub const NULL_DEVICE: &str = "/dev/null";
 
@@ -43,6 +46,17 @@ pub fn program_folders() -> Vec<PathBuf> {
 
 pub fn find_program(name: &str) -> Option<PathBuf> {
     program_folders().into_iter().map(|folder| folder.join(name)).find(|file| file.is_file())
+}
+
+/// Opens a file that something untrusted may have replaced by a link or a pipe.
+pub fn open_regular_file(path: &Path) -> io::Result<fs::File> {
+    let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+    let file = fs::File::from(rustix::fs::open(path, flags, Mode::empty())?);
+    if file.metadata()?.is_file() { Ok(file) } else { Err(io::ErrorKind::InvalidInput.into()) }
+}
+
+pub fn is_executable(path: &Path) -> bool {
+    path.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
 }
 
 pub fn free_bytes(path: &Path) -> io::Result<u64> {

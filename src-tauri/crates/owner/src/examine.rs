@@ -2,14 +2,14 @@
 
 use countersign_core::{
     Code, Home, Result,
-    record::{Account, Destination, Observation, ProviderKind, Repository},
+    record::{Account, Destination, Observation, ProviderKind, Repository, Runner},
 };
 
 pub use crate::keychain::answers as keychain;
 use crate::{
     account::verified,
     connection::{Connection, clone_agrees},
-    sandbox::{self, Toolchains},
+    sandbox::{self, Network, Toolchains},
 };
 
 pub fn account(home: &Home, account: &Account) -> Result<String> {
@@ -43,6 +43,9 @@ pub fn repository(home: &Home, repository: &Repository) -> Result<String> {
     Ok(format!("{label} answers, lets you push, and has {target}."))
 }
 
+/// Tries a check's sandbox or, once an agent can be started, a run's, which asks more of the system.
 pub fn sandbox(home: &Home) -> Result<String> {
-    sandbox::probe(home, &Toolchains::find(home)?)
+    let has_agents = !home.journal.all::<Runner>()?.is_empty();
+    let network = if has_agents { Network::InternetAndSockets } else { Network::Off };
+    sandbox::probe(home, &Toolchains::find(home)?, network)
 }

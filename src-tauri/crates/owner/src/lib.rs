@@ -32,6 +32,7 @@ mod sample;
 mod sandbox;
 mod side_by_side;
 mod signing;
+mod socket;
 mod survey;
 mod sync;
 mod tasks;
@@ -61,7 +62,7 @@ pub use publish::{Settlement, Stage, approve, settle};
 pub use reject::{abandon, reject, request_changes};
 pub use revise::{Revision, amend, revise};
 pub use rules::{find_repository, set_access, set_commit_style};
-pub use runs::{Preset, remove_runner, retry_run, run_output, set_runner, start_run, stop_run};
+pub use runs::{Preset, RunnerChange, remove_runner, retry_run, run_output, set_runner, start_run, stop_run};
 pub use sample::create_sample;
 pub use sync::{Pace, sync};
 pub use tasks::{

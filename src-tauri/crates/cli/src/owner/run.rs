@@ -7,7 +7,7 @@ use countersign_core::{
     Home, Result,
     record::{Run, Runner},
 };
-use countersign_owner::{self as owner, Preset};
+use countersign_owner::{self as owner, Preset, RunnerChange};
 use serde_json::json;
 
 use super::decision::on_card;
@@ -32,6 +32,12 @@ pub struct AgentChoice {
     /// How long a run may take, such as 10m [default: 30m]
     #[arg(long, value_name = "TIME", conflicts_with = "remove", value_parser = humantime::parse_duration)]
     timeout: Option<Duration>,
+    /// The further files and folders that its runs can read. With none, it has no more
+    #[arg(long, value_name = "PATH", num_args = 0.., conflicts_with = "remove")]
+    read: Option<Vec<String>>,
+    /// The same for those that its runs can change
+    #[arg(long, value_name = "PATH", num_args = 0.., conflicts_with = "remove")]
+    write: Option<Vec<String>>,
     /// Forget its command
     #[arg(long, group = "change")]
     remove: bool,
@@ -51,19 +57,23 @@ pub enum RunCommand {
     Retry { run: String },
 }
 
-pub fn agent(home: &Home, AgentChoice { name, run, preset, timeout, remove }: AgentChoice) -> Result<Output> {
+pub fn agent(home: &Home, choice: AgentChoice) -> Result<Output> {
+    let AgentChoice { name, run, preset, timeout, read, write, remove } = choice;
     let preset =
         Preset::ALL.iter().find(|it| preset.as_ref().is_some_and(|name| it.name.eq_ignore_ascii_case(name)));
-    let runner = match (run.or(preset.map(|it| it.command.to_owned())), timeout) {
+    let command = run.or(preset.map(|it| it.command.to_owned()));
+    let runner = match (RunnerChange { command, limit: timeout, read, write }) {
         _ if remove => owner::remove_runner(home, &name)?,
-        (None, None) => home.journal.runner(&name)?,
-        (None, limit) => owner::set_runner(home, &name, &home.journal.runner(&name)?.command, limit)?,
-        (Some(command), limit) => owner::set_runner(home, &name, &command, limit)?,
+        RunnerChange { command: None, limit: None, read: None, write: None } => home.journal.runner(&name)?,
+        change => owner::set_runner(home, &name, change)?,
     };
-    let Runner { agent, command, timeout_seconds } = &runner;
+    let Runner { agent, command, timeout_seconds, read, write } = &runner;
     let limit = humantime::format_duration(Duration::from_secs((*timeout_seconds).into()));
-    let head = [row(if remove { "Removed" } else { "Agent" }, agent), row("Time limit", limit)];
-    Ok(Output { json: json!(runner), text: [head.to_vec(), quote(command)].concat().join("\n") })
+    let mut lines = vec![row(if remove { "Removed" } else { "Agent" }, agent), row("Time limit", limit)];
+    lines.extend(read.iter().map(|path| row("Reads", path)));
+    lines.extend(write.iter().map(|path| row("Writes", path)));
+    lines.extend(quote(command));
+    Ok(Output { json: json!(runner), text: lines.join("\n") })
 }
 
 pub fn run(home: &Home, command: RunCommand) -> Result<Output> {

@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// Applied in order. `user_version` counts those that a journal has had.
-const MIGRATIONS: [&str; 1] = [include_str!("001_start.sql")];
+const MIGRATIONS: [&str; 2] = [include_str!("001_start.sql"), include_str!("002_safe_defaults.sql")];
 
 /// Transactions do no I/O of their own, so a wait this long means that something is wrong.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);

@@ -7,12 +7,16 @@ use crate::{
 };
 
 /// How the owner starts an agent with nobody at the keyboard.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Type)]
 pub struct Runner {
     pub agent: String,
     /// A command for `sh`.
     pub command: String,
     pub timeout_seconds: u32,
+    /// Further files and folders that its runs can read. Each starts with `/` or `~/`.
+    pub read: Vec<String>,
+    /// Further files and folders that its runs can change.
+    pub write: Vec<String>,
 }
 
 record!(Runner, "runners", "agent", |runner| -> String { runner.agent.to_lowercase() });

@@ -1,8 +1,8 @@
 //! Required checks: what the owner asks of them, and the queue that runs them.
 
+mod cache;
 mod queue;
 mod run;
-mod set_up;
 mod suggest;
 
 use std::path::PathBuf;
@@ -97,16 +97,21 @@ pub fn check_output(home: &Home, subject: &CheckSubject) -> Result<String> {
     if started { log::read(&log_folder(home).join(key)) } else { Ok(String::new()) }
 }
 
+/// Holds a repository's disposable copy and its caches.
+pub(crate) fn folder(home: &Home, repository: RepositoryId) -> PathBuf {
+    home.root().join("checks").join(repository.to_string())
+}
+
 pub(crate) fn log_folder(home: &Home) -> PathBuf {
     home.root().join("checks/logs")
 }
 
-/// Forgets what set-up commands installed and what builds left behind.
+/// Forgets what set-up commands downloaded and what builds of the target left behind.
 pub fn clear_check_cache(home: &Home, id: RepositoryId) -> Result<()> {
     let Some(_lock) = home.try_lock(&queue::lock_name(id))? else {
         return Err(Code::Busy.because("A check is running.").hint("Cancel it, or wait for its end."));
     };
-    Ok(os::remove_tree(&run::folder(home, id))?)
+    Ok(os::remove_tree(&folder(home, id))?)
 }
 
 impl CheckSubject {

@@ -1,10 +1,10 @@
-//! Which check runs next. A repository runs one at a time: its checks share a build cache, and build
-//! tools that go by file times would take one version's work for another's.
+//! Which check runs next. A repository runs one at a time, at one path, for which its caches were built.
 
 use std::{fs::File, thread};
 
 use countersign_core::{
     Home, RepositoryId, Result, Time,
+    check::CheckRule,
     dossier::Dossier,
     journal::Journal,
     policy::Policy,
@@ -12,8 +12,12 @@ use countersign_core::{
     record::{Actor, CheckRun, CheckState, EventKind, Proposal, ProposalState, Record, Repository},
 };
 
-use super::{record, run};
-use crate::sandbox::{self, Toolchains};
+use super::{
+    cache::Cache,
+    record,
+    run::{self, Finished, Steps},
+};
+use crate::sandbox::{self, Network, Toolchains};
 
 /// Across all repositories and processes. Each may use every core.
 const AT_ONCE: usize = 2;
@@ -47,8 +51,14 @@ pub fn work(home: &Home, repository: RepositoryId) -> Result<()> {
 
 fn drain(home: &Home, repository: RepositoryId, _lock: &File) -> Result<()> {
     let toolchains = Toolchains::find(home)?;
-    let obstacle = sandbox::probe(home, &toolchains).err();
-    while next(&home.journal, repository)?.is_some() {
+    let obstacle = sandbox::probe(home, &toolchains, Network::Off).err();
+    let mut to_cache: Vec<(CheckRule, Steps)> = Vec::new();
+    loop {
+        if next(&home.journal, repository)?.is_none() {
+            let Some((rule, steps)) = to_cache.pop() else { return Ok(()) };
+            fill_cache(home, &toolchains, repository, &rule, steps)?;
+            continue;
+        }
         let _slot = sandbox::slot(home, "check", AT_ONCE)?;
         let claimed = home.journal.write(&Actor::Countersign, |journal| {
             let Some(due) = next(journal, repository)? else { return Ok(None) };
@@ -72,25 +82,47 @@ fn drain(home: &Home, repository: RepositoryId, _lock: &File) -> Result<()> {
             };
             record(journal, EventKind::CheckEnded, &CheckRun { state, detail, ..run }).map(|()| None)
         })?;
-        if let Some(running) = claimed {
-            finish(home, &toolchains, &running)?;
+        if let Some(running) = claimed
+            && let Some(steps) = finish(home, &toolchains, &running)?
+        {
+            to_cache.retain(|(rule, _)| *rule != running.rule);
+            to_cache.push((running.rule, steps));
         }
     }
-    Ok(())
 }
 
-fn finish(home: &Home, toolchains: &Toolchains, running: &CheckRun) -> Result<()> {
+/// Renewing a cache gives way to a check that is due. Making the first one does not, or a busy agent
+/// would never get one.
+fn fill_cache(
+    home: &Home,
+    toolchains: &Toolchains,
+    repository: RepositoryId,
+    rule: &CheckRule,
+    steps: Steps,
+) -> Result<()> {
+    let _slot = sandbox::slot(home, "check", AT_ONCE)?;
+    let is_first = !Cache::of(home, repository, rule).exists();
+    let mut seen = 0;
+    run::fill_cache(home, toolchains, repository, rule, steps, &mut || {
+        let before = std::mem::replace(&mut seen, home.journal.last_seq()?);
+        Ok(seen == before || next(&home.journal, repository)?.is_none() || is_first)
+    })
+}
+
+/// Returns the steps that are worth caching.
+fn finish(home: &Home, toolchains: &Toolchains, running: &CheckRun) -> Result<Option<Steps>> {
     // A cancel or a re-run puts another record in its place.
     let is_current =
         |journal: &Journal| Result::<_>::Ok(journal.find(&running.key())?.as_ref() == Some(running));
     let mut seen = 0;
-    let ended = run::run(home, toolchains, running, &mut || {
+    let Finished { run: ended, to_cache } = run::run(home, toolchains, running, &mut || {
         let before = std::mem::replace(&mut seen, home.journal.last_seq()?);
         Ok(seen == before || (is_current(&home.journal)? && is_wanted(&home.journal, running)?))
     });
     home.journal.write(&Actor::Countersign, |journal| {
         if is_current(journal)? { record(journal, EventKind::CheckEnded, &ended) } else { Ok(()) }
-    })
+    })?;
+    Ok(to_cache)
 }
 
 /// To the holder of the lock, a run that is `running` has lost its process and is due again.

@@ -1,33 +1,34 @@
 //! One run of one check: a fresh copy, its set-up, and the command.
 
 use std::{
-    fs::{self, File},
-    path::{Path, PathBuf},
+    path::PathBuf,
     process::Stdio,
     time::{Duration, SystemTime},
 };
 
 use countersign_core::{
-    Error, Home, RepositoryId, Result, Time, os,
-    record::{CheckRun, CheckState, Record},
+    Error, Home, RepositoryId, Result, Time,
+    check::CheckRule,
+    os,
+    record::{CheckRun, CheckState, Observation, Record},
     text,
 };
-use tempfile::NamedTempFile;
 
-use super::{log_folder, set_up};
+use super::{
+    cache::{self, Cache},
+    folder, log_folder,
+};
 use crate::sandbox::{
-    Ending, Process, Sandbox, Stdout, Toolchains,
+    Ending, Folders, Network, Process, Sandbox, Stdout, Toolchains,
     copy::{self, Extras},
     log::Log,
 };
 
-/// What a set-up added is packed and unpacked inside the sandbox, where no link can lead out.
-const PACK: &str =
-    r#"git ls-files -z --others --directory >"$TMPDIR/added" && tar -c -f - --null -T "$TMPDIR/added""#;
-const UNPACK: &str = "tar -x -f - --no-same-owner";
-/// The check sees the commit's own files, whether its set-up ran or was unpacked.
+/// The command sees the commit's own files, whatever its set-up rewrote.
 const RESET: &str = "git reset --quiet --hard";
-const SET_UPS_KEPT: usize = 4;
+
+/// Says whether a step may go on.
+type Wanted<'a> = &'a mut dyn FnMut() -> Result<bool>;
 
 /// Why a run did not pass.
 struct Stop(CheckState, String);
@@ -40,93 +41,152 @@ impl<E: Into<Error>> From<E> for Stop {
     }
 }
 
-struct Steps<'a> {
-    sandbox: Sandbox<'a>,
-    limit: Duration,
+/// How much of a check is worth running on the target, to fill its cache.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Steps {
+    SetUp,
+    SetUpAndCommand,
+}
+
+pub struct Finished {
+    /// The record of its end.
+    pub run: CheckRun,
+    /// The steps that would have been quicker with a better cache.
+    pub to_cache: Option<Steps>,
+}
+
+/// One commit in a sandbox, whose folders are removed when this is dropped.
+struct Attempt<'a> {
+    home: &'a Home,
+    toolchains: &'a Toolchains,
+    run: &'a CheckRun,
+    root: PathBuf,
+    folders: Folders,
     log: &'a mut Log,
-    wanted: &'a mut dyn FnMut() -> Result<bool>,
+    wanted: Wanted<'a>,
 }
 
-/// Holds a repository's disposable copy and its caches.
-pub fn folder(home: &Home, repository: RepositoryId) -> PathBuf {
-    home.root().join("checks").join(repository.to_string())
-}
-
-/// Returns the record of its end.
-pub fn run(
-    home: &Home,
-    toolchains: &Toolchains,
-    running: &CheckRun,
-    wanted: &mut dyn FnMut() -> Result<bool>,
-) -> CheckRun {
+pub fn run(home: &Home, toolchains: &Toolchains, running: &CheckRun, wanted: Wanted) -> Finished {
+    let mut to_cache = None;
     let (outcome, output) = match Log::create(&log_folder(home).join(running.key())) {
-        Ok(mut log) => (attempt(home, toolchains, running, &mut log, wanted), Some(log.last_lines())),
+        Ok(mut log) => {
+            let attempt = Attempt::new(home, toolchains, running, &mut log, wanted).map_err(Stop::from);
+            let outcome = attempt.and_then(|attempt| match running.proposal_id {
+                // No cache is made or used without a sandbox.
+                _ if running.unconfined => attempt.without_cache(),
+                Some(_) => attempt.on_version(&mut to_cache),
+                None => attempt.on_target(Steps::SetUpAndCommand),
+            });
+            (outcome, Some(log.last_lines()))
+        }
         Err(why) => (Err(why.into()), None),
     };
     let ended = CheckRun { duration_ms: running.started_at.map(Time::elapsed_ms), ..running.clone() };
-    match outcome {
+    let run = match outcome {
         Ok(()) => CheckRun { state: CheckState::Passed, ..ended },
         Err(Stop(state, detail)) => CheckRun { state, detail: Some(detail), output, ..ended },
-    }
+    };
+    Finished { run, to_cache }
 }
 
-fn attempt(
+/// Runs these steps on the target, unless the cache is fresh. It has no result, and leaves no record.
+pub fn fill_cache(
     home: &Home,
     toolchains: &Toolchains,
-    CheckRun { repository_id, commit, rule, unconfined, .. }: &CheckRun,
-    log: &mut Log,
-    wanted: &mut dyn FnMut() -> Result<bool>,
-) -> Result<(), Stop> {
-    // What code that nobody has read left in a cache must not run outside the sandbox.
-    let root = folder(home, *repository_id).join(if *unconfined { "unconfined" } else { "confined" });
-    let sandbox = Sandbox::new(home, &root, toolchains, &rule.read)?;
-    let sandbox = if *unconfined { sandbox.unconfined() } else { sandbox };
-    let store = home.store(*repository_id)?;
-    copy::check_out(&store, *commit, sandbox.work(), &Extras::NONE)?;
-
-    let mut steps = Steps { sandbox, limit: Duration::from_secs(rule.timeout_seconds.into()), log, wanted };
-    if !rule.setup.trim().is_empty() {
-        let key = set_up::key(&store, *commit, &rule.setup, &toolchains.search_path())?;
-        steps.set_up(&rule.setup, &root.join("set-ups"), &key)?;
+    repository: RepositoryId,
+    rule: &CheckRule,
+    steps: Steps,
+    wanted: Wanted,
+) -> Result<()> {
+    let target = home.journal.get::<Observation>(&repository)?.target_tip;
+    if Cache::of(home, repository, rule).is_fresh(&cache::dependencies(home, repository, target)?) {
+        return Ok(());
     }
-    steps.log.say(&format!("$ {}", rule.run))?;
-    steps.step("It", &rule.run, rule.network, Stdio::null(), None)
+    let run = CheckRun::queued(repository, target, rule.clone(), None);
+    let mut log = Log::create(&folder(home, repository).join("cache.log"))?;
+    if let Err(Stop(_, why)) = Attempt::new(home, toolchains, &run, &mut log, wanted)?.on_target(steps) {
+        tracing::info!(check = rule.name, why, "a check did not pass on the target");
+    }
+    Ok(())
 }
 
-impl Steps<'_> {
-    fn set_up(&mut self, command: &str, folder: &Path, key: &str) -> Result<(), Stop> {
-        const WHAT: &str = "Its set-up";
-        os::create_private_folder(folder)?;
-        self.log.say(&format!("$ {command}"))?;
-        if let Ok(packed) = File::open(folder.join(key)) {
-            self.log.say("Taken from an earlier run: the lock files are the same.")?;
-            packed.set_modified(SystemTime::now())?;
-            self.step(WHAT, UNPACK, false, packed.into(), None)?;
-        } else {
-            self.step(WHAT, command, true, Stdio::null(), None)?;
-            make_room(folder)?;
-            let packed = NamedTempFile::new_in(folder)?;
-            self.step(WHAT, PACK, false, Stdio::null(), Some(packed.reopen()?))?;
-            packed.as_file().sync_all()?;
-            packed.persist(folder.join(key)).map_err(|failed| failed.error)?;
-        }
-        self.step(WHAT, RESET, false, Stdio::null(), None)
+impl<'a> Attempt<'a> {
+    fn new(
+        home: &'a Home,
+        toolchains: &'a Toolchains,
+        run: &'a CheckRun,
+        log: &'a mut Log,
+        wanted: Wanted<'a>,
+    ) -> Result<Self> {
+        let root =
+            folder(home, run.repository_id).join(if run.unconfined { "unconfined" } else { "confined" });
+        os::remove_tree(&root)?;
+        let attempt = Self { home, toolchains, run, folders: Folders::create(&root)?, root, log, wanted };
+        copy::check_out(&home.store(run.repository_id)?, run.commit, &attempt.folders.work, &Extras::NONE)?;
+        Ok(attempt)
     }
 
-    fn step(
-        &mut self,
-        what: &str,
-        script: &str,
-        network: bool,
-        input: Stdio,
-        into: Option<File>,
-    ) -> Result<(), Stop> {
-        let process = Process::start(
-            self.sandbox.command(script, network)?,
-            input,
-            into.map_or(Stdout::Together, Stdout::Into),
-        )?;
-        match process.watch(self.limit, |_, bytes| self.log.append(bytes), &mut *self.wanted)? {
+    fn cache(&self) -> Cache {
+        Cache::of(self.home, self.run.repository_id, &self.run.rule)
+    }
+
+    fn without_cache(mut self) -> Result<(), Stop> {
+        self.set_up()?;
+        self.command()
+    }
+
+    /// Starts from a copy of the cache, and notes which steps added much to it.
+    fn on_version(mut self, to_cache: &mut Option<Steps>) -> Result<(), Stop> {
+        self.cache().restore(&self.folders.home)?;
+        let began = SystemTime::now();
+        self.set_up()?;
+        *to_cache = cache::has_grown(&self.folders.home, began).then_some(Steps::SetUp);
+
+        let began = SystemTime::now();
+        let outcome = self.command();
+        if cache::has_grown(&self.folders.home, began) {
+            *to_cache = Some(Steps::SetUpAndCommand);
+        }
+        outcome
+    }
+
+    /// Starts from nothing, and leaves its home as the cache. A command that fails has still built something.
+    fn on_target(mut self, steps: Steps) -> Result<(), Stop> {
+        self.set_up()?;
+        let outcome = if steps == Steps::SetUpAndCommand { self.command() } else { Ok(()) };
+        if !matches!(outcome, Err(Stop(CheckState::Cancelled, _))) {
+            let dependencies = cache::dependencies(self.home, self.run.repository_id, self.run.commit)?;
+            self.cache().save(&self.folders.home, &dependencies)?;
+        }
+        outcome
+    }
+
+    fn set_up(&mut self) -> Result<(), Stop> {
+        let script = &self.run.rule.setup;
+        if script.trim().is_empty() {
+            return Ok(());
+        }
+        self.log.say(&format!("$ {script}"))?;
+        self.step("Its set-up", script, Network::Internet)?;
+        self.step("Its set-up", RESET, Network::Off)
+    }
+
+    fn command(&mut self) -> Result<(), Stop> {
+        let CheckRule { run, network, .. } = &self.run.rule;
+        self.log.say(&format!("$ {run}"))?;
+        self.step("It", run, if *network { Network::Internet } else { Network::Off })
+    }
+
+    fn step(&mut self, what: &str, script: &str, network: Network) -> Result<(), Stop> {
+        let mut sandbox = Sandbox::new(self.home, self.toolchains, self.folders.clone(), network)?;
+        sandbox.readable.extend(self.run.rule.read.iter().map(|folder| self.toolchains.expand(folder)));
+        sandbox.confined = !self.run.unconfined;
+        let mut command = sandbox.command(script)?;
+        command.env("CI", "true").env("CARGO_TARGET_DIR", sandbox.inside().home.join("target"));
+
+        let limit = Duration::from_secs(self.run.rule.timeout_seconds.into());
+        let process = Process::start(command, Stdio::null(), Stdout::Together)?;
+        match process.watch(limit, |_, bytes| self.log.append(bytes), &mut *self.wanted)? {
             Ending::Exited(status) if status.success() => Ok(()),
             Ending::Exited(status) => Err(Stop(
                 CheckState::Failed,
@@ -135,7 +195,7 @@ impl Steps<'_> {
                 }),
             )),
             Ending::TimedOut => {
-                let limit = text::count(self.limit.as_secs() as usize, "second");
+                let limit = text::count(limit.as_secs() as usize, "second");
                 Err(Stop(CheckState::TimedOut, format!("{what} was stopped at the limit of {limit}.")))
             }
             Ending::Stopped => Err(Stop(CheckState::Cancelled, "Its card no longer needs it.".to_owned())),
@@ -143,9 +203,10 @@ impl Steps<'_> {
     }
 }
 
-/// Drops the set-ups that were used longest ago.
-fn make_room(folder: &Path) -> Result<()> {
-    let mut packed: Vec<_> = fs::read_dir(folder)?.flatten().collect();
-    packed.sort_by_cached_key(|file| file.metadata().and_then(|found| found.modified()).ok());
-    Ok(packed.iter().rev().skip(SET_UPS_KEPT - 1).try_for_each(|file| fs::remove_file(file.path()))?)
+impl Drop for Attempt<'_> {
+    fn drop(&mut self) {
+        if let Err(why) = os::remove_tree(&self.root) {
+            tracing::warn!(%why, "a disposable copy stays until the next run");
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! One run, from the queue to the end of its processes.
 
-use std::{fs::File, process::Command, time::Duration};
+use std::{fs::File, time::Duration};
 
 use countersign_core::{
     ChangeSetId, Code, Error, Home, Result, Time,
@@ -11,6 +11,7 @@ use countersign_core::{
 };
 
 use super::{
+    confine::{self, Confined},
     on_task::{self, OnTask},
     outcome, prompt,
     ready::{self, Ready, Unready},
@@ -20,6 +21,8 @@ use crate::sandbox::{Ending, Process, Stdout, Stream, log::Log};
 
 /// The end of standard output. Clients put their progress on standard error.
 const ANSWER_BYTES: usize = 6000;
+/// The status with which a shell says that it found no such program.
+const NOT_FOUND: i32 = 127;
 
 enum Job {
     ChangeSet(Box<Ready>),
@@ -28,7 +31,7 @@ enum Job {
 
 struct Launch {
     job: Job,
-    command: Command,
+    confined: Confined,
     input: File,
     limit: Duration,
 }
@@ -44,7 +47,7 @@ pub fn has_its_turn(journal: &Journal, run: &Run) -> Result<bool> {
 
 /// Whatever goes wrong is the run's outcome. Only the journal's own failures are returned.
 pub fn run(home: &Home, queued: &Run) -> Result<()> {
-    let Launch { job, command, input, limit } = match prepare(home, queued) {
+    let Launch { job, confined, input, limit } = match prepare(home, queued) {
         Ok(launch) => launch,
         Err(Unready::Here(why)) => return outcome::fail(home, queued.id, RunState::NotStarted, why, None),
         Err(Unready::PullRequest(id, why)) => return turn_down(home, queued, id, why),
@@ -59,13 +62,15 @@ pub fn run(home: &Home, queued: &Run) -> Result<()> {
     }
 
     let (mut printed, mut objection) = (Vec::new(), None);
-    let ending = supervise(home, &run, (command, input), limit, &mut printed, &mut objection);
+    let ending = supervise(home, &run, (confined, input), limit, &mut printed, &mut objection);
     let answer = secret::mask(String::from_utf8_lossy(&printed).trim());
     let answer = Some(answer).filter(|answer| !answer.is_empty());
+    // Whatever is left could still be writing.
+    if !workplace::is_vacated(home, run.id)? {
+        return Ok(());
+    }
     let failed = |why: String| Code::RunFailed.because(why);
-    let (state, why) = match ending {
-        // Whatever is left could still be writing.
-        _ if !workplace::is_vacated(home, run.id)? => return Ok(()),
+    let (state, why) = match workplace::secure(home, &run).and(ending) {
         Ok(Ending::Exited(status)) if status.success() => {
             let taken = match &job {
                 Job::ChangeSet(ready) => revision::succeed(home, &run, ready, answer.as_deref()),
@@ -75,6 +80,10 @@ pub fn run(home: &Home, queued: &Run) -> Result<()> {
                 Ok(()) => return workplace::clear(home, run.id),
                 Err(why) => (RunState::Failed, why),
             }
+        }
+        Ok(Ending::Exited(status)) if status.code() == Some(NOT_FOUND) => {
+            let why = failed(format!("Its command ended with status {NOT_FOUND}: a program was not found."));
+            (RunState::Failed, why.hint("A run sees only your PATH and its agent's folders. Name the program's folder for the agent."))
         }
         Ok(Ending::Exited(status)) => {
             let how =
@@ -111,8 +120,9 @@ fn prepare(home: &Home, run: &Run) -> Result<Launch, Unready> {
             (on.prompt(home, run, request)?, on.work.clone(), Job::Task(Box::new(on)))
         }
     };
-    let (command, input) = workplace::lay_out(home, run, &work, &runner.command, &prompt)?;
-    Ok(Launch { job, command, input, limit: Duration::from_secs(seconds.into()) })
+    let confined = confine::prepare(home, run, &runner, &work)?;
+    let input = workplace::input(home, run.id, &prompt)?;
+    Ok(Launch { job, confined, input, limit: Duration::from_secs(seconds.into()) })
 }
 
 /// The words are Countersign's own, and turning routing on was the owner's leave to post them.
@@ -132,7 +142,7 @@ fn turn_down(home: &Home, run: &Run, id: ChangeSetId, why: Error) -> Result<()> 
 fn supervise(
     home: &Home,
     run: &Run,
-    (command, input): (Command, File),
+    (Confined { command, mut login, socket: _socket }, input): (Confined, File),
     limit: Duration,
     answer: &mut Vec<u8>,
     objection: &mut Option<Error>,
@@ -146,11 +156,14 @@ fn supervise(
         log.append(bytes)
     };
     let wanted = || {
+        login.keep_renewed();
         if std::mem::replace(&mut seen, journal.last_seq()?) == seen {
             return Ok(true);
         }
         *objection = recheck::run_allowed(journal, run).err();
         Ok(objection.is_none() && journal.get::<Run>(&run.id)?.state == RunState::Running)
     };
-    Process::start(command, input.into(), Stdout::Apart)?.watch(limit, print, wanted)
+    let ending = Process::start(command, input.into(), Stdout::Apart)?.watch(limit, print, wanted);
+    login.keep_renewed();
+    ending
 }

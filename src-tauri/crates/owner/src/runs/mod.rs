@@ -1,9 +1,13 @@
 //! Agent runs: how the owner defines, starts and stops them.
 
 mod attempt;
+mod clients;
+mod confine;
+mod folders;
+mod git_dirs;
+mod login;
 mod on_task;
 mod outcome;
-mod presets;
 mod prompt;
 mod queue;
 mod ready;
@@ -20,21 +24,34 @@ use countersign_core::{
 };
 use serde_json::json;
 
-pub use self::presets::Preset;
+pub use self::clients::Preset;
 pub(crate) use self::{
     queue::{start, work},
     workplace::{check_out, checkout, clear_client_files, folder},
 };
-use crate::sandbox::log;
+use crate::sandbox::{Toolchains, log};
 
 const MAX_COMMAND_BYTES: usize = 16 * 1024;
 const USUAL: Duration = Duration::from_mins(30);
 const LONGEST: Duration = Duration::from_hours(8);
 
-/// With no limit, it keeps the one that it has.
-pub fn set_runner(home: &Home, name: &str, command: &str, limit: Option<Duration>) -> Result<Runner> {
-    let kept = home.journal.runner(name).map(|known| Duration::from_secs(known.timeout_seconds.into()));
-    let limit = limit.or(kept.ok()).unwrap_or(USUAL);
+/// New settings of an agent. What is left out stays as it is.
+pub struct RunnerChange {
+    pub command: Option<String>,
+    pub limit: Option<Duration>,
+    pub read: Option<Vec<String>>,
+    pub write: Option<Vec<String>>,
+}
+
+pub fn set_runner(home: &Home, name: &str, change: RunnerChange) -> Result<Runner> {
+    let known = match home.journal.runner(name) {
+        Err(why) if why.code == Code::NotFound && change.command.is_some() => {
+            Runner { timeout_seconds: USUAL.as_secs() as u32, ..Runner::default() }
+        }
+        known => known?,
+    };
+    let command = change.command.unwrap_or(known.command);
+    let limit = change.limit.unwrap_or(Duration::from_secs(known.timeout_seconds.into()));
     let invalid = |why: &str| Err(Code::InvalidArgument.because(format!("The agent was not saved: {why}.")));
     if !name.contains(char::is_alphanumeric) {
         return invalid("it needs a name");
@@ -44,10 +61,21 @@ pub fn set_runner(home: &Home, name: &str, command: &str, limit: Option<Duration
         return invalid("its time limit must be from a second to 8 hours");
     }
     let command = command.replace("\r\n", "\n").trim().to_owned();
-    let runner = Runner { agent: agent::label(name), command, timeout_seconds: limit.as_secs() as u32 };
+    let runner = Runner {
+        agent: agent::label(name),
+        command,
+        timeout_seconds: limit.as_secs() as u32,
+        read: change.read.map_or(known.read, folders::tidied),
+        write: change.write.map_or(known.write, folders::tidied),
+    };
+    if !runner.read.is_empty() || !runner.write.is_empty() {
+        folders::resolve(home, &Toolchains::find(home)?, &runner)?;
+    }
     home.journal.write(&Actor::Owner, |journal| {
         let event = Event::new(EventKind::RunnerSet, format!("Set how {} is started", runner.agent));
-        journal.append(event.with(json!({ "agent": runner.agent })))?.put(&runner)
+        journal
+            .append(event.with(json!({ "agent": runner.agent, "read": runner.read, "write": runner.write })))?
+            .put(&runner)
     })?;
     Ok(runner)
 }

@@ -67,6 +67,7 @@ fn drain(home: &Home, queue: &str) -> Result<bool> {
 }
 
 fn interrupt(home: &Home, run: &Run) -> Result<()> {
+    workplace::secure(home, run)?;
     let why = Code::RunFailed.because("Countersign stopped while it ran, and nothing was made of its work.");
     outcome::fail(home, run.id, RunState::Interrupted, why, None)
 }

@@ -1,10 +1,9 @@
-//! A run's folder: its checkout, its prompt, its server's configuration and its log.
+//! A run's folder: its checkout, its home, its prompt and its log.
 
 use std::{
     fs::{self, File, TryLockError},
     io::ErrorKind,
     path::{Path, PathBuf},
-    process::Command,
     thread,
     time::{Duration, Instant},
 };
@@ -12,15 +11,14 @@ use std::{
 use countersign_core::{
     Code, Home, RepositoryId, Result, RunId,
     checkout::Checkout,
-    os, program,
-    record::{Repository, Role, Run, Start},
+    os,
+    record::{Role, Run, Start},
 };
-use serde_json::json;
-use toml_edit::{Array, InlineTable, Value};
 
-use crate::sandbox::{
-    self, Enclosure, Toolchains,
-    copy::{self, Extras},
+use super::git_dirs;
+use crate::{
+    sandbox::copy::{self, Extras},
+    tasks,
 };
 
 /// Where clients look for hooks and servers. These stay in the version, and off the run's disk.
@@ -70,39 +68,13 @@ pub fn log(home: &Home, id: RunId) -> PathBuf {
     part(home, id, "log")
 }
 
-/// Returns the command, and its standard input. Every process of the run inherits a lock with that.
-pub fn lay_out(home: &Home, run: &Run, work: &Path, script: &str, prompt: &str) -> Result<(Command, File)> {
-    let toolchains = Toolchains::find(home)?;
-    sandbox::probe(home, &toolchains)?;
-    let [temporary, input, config] = ["tmp", "prompt", "mcp.json"].map(|name| part(home, run.id, name));
-    os::create_private_folder(&temporary)?;
-
-    let server = program::path()?.to_string_lossy().into_owned();
-    let args =
-        ["--home", &home.root().to_string_lossy(), "mcp", "--run", &run.id.to_string()].map(str::to_owned);
-    fs::write(
-        &config,
-        json!({ "mcpServers": { "countersign": { "command": server, "args": args } } }).to_string(),
-    )?;
-    let for_codex: [(_, Value); 4] = [
-        ("command", server.into()),
-        ("args", Array::from_iter(args).into()),
-        ("required", true.into()),
-        ("default_tools_approval_mode", "approve".into()),
-    ];
-    let servers = InlineTable::from_iter([("countersign", InlineTable::from_iter(for_codex))]);
-
-    let writable = run.role == Role::Implementer;
-    let clones: Vec<_> = home.journal.all::<Repository>()?.into_iter().map(|it| it.path).collect();
-    let enclosure = Enclosure { work, temporary: &temporary, writable, clones: &clones };
-    let mut command = enclosure.command(home, &toolchains, script)?;
-    command.env("COUNTERSIGN_MCP_CONFIG", config).env("COUNTERSIGN_MCP_TOML", servers.to_string());
-    command.env("COUNTERSIGN_ROLE", run.role.to_string());
-    command.env("COUNTERSIGN_SANDBOX", if writable { "workspace-write" } else { "read-only" });
-    fs::write(&input, prompt)?;
-    let input = File::open(input)?;
+/// Writes the prompt, and opens it as the run's standard input. Every process of the run inherits a lock with that.
+pub fn input(home: &Home, id: RunId, prompt: &str) -> Result<File> {
+    let path = part(home, id, "prompt");
+    fs::write(&path, prompt)?;
+    let input = File::open(path)?;
     input.lock()?;
-    Ok((command, input))
+    Ok(input)
 }
 
 /// Whether no process of the run is left, after a moment for those that have been killed.
@@ -131,7 +103,17 @@ pub fn checkout(within: &Path, name: &str) -> Result<Checkout> {
         .ok_or_else(|| Code::RunFailed.because("It has removed or replaced its checkout's .git."))
 }
 
+/// Leaves nothing that is a danger to keep: the copy of the client's login goes, and git is given no program
+/// to run in the checkout. Only once no process of the run is left.
+pub fn secure(home: &Home, run: &Run) -> Result<()> {
+    ["home", "tmp"].into_iter().try_for_each(|name| os::remove_tree(&part(home, run.id, name)))?;
+    if run.role != Role::Implementer {
+        return Ok(());
+    }
+    git_dirs::sanitize(&run.task_id().map_or_else(|| work(home, run.id), |task| tasks::folder(home, task)))
+}
+
 /// The log stays.
 pub fn clear(home: &Home, id: RunId) -> Result<()> {
-    Ok(["work", "tmp"].into_iter().try_for_each(|name| os::remove_tree(&part(home, id, name)))?)
+    Ok(["work", "home", "tmp"].into_iter().try_for_each(|name| os::remove_tree(&part(home, id, name)))?)
 }

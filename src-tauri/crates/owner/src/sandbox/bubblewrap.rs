@@ -1,14 +1,16 @@
 //! The sandbox on Linux: new namespaces, and a root folder that holds only what is listed here.
 
-use std::{collections::BTreeMap, fs, path::Path, process::Command};
-
-use countersign_core::{Code, Result, os};
-use seccompiler::{
-    BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
-    SeccompRule,
+use std::{
+    fs, io,
+    os::unix::process::CommandExt,
+    path::{Path, PathBuf},
+    process::Command,
 };
 
-use super::{Folders, Sandbox};
+use countersign_core::{Code, Result, os};
+use landlock::{CompatLevel, Compatible, Ruleset, RulesetAttr, Scope};
+
+use super::{Folders, Network, Sandbox, seccomp};
 
 pub const PROGRAM: &str = "bwrap";
 pub const HINT: &str = "Install bubblewrap, and allow it user namespaces: on Ubuntu 24.04, with the \
@@ -32,65 +34,116 @@ const SYSTEM: [&str; 14] = [
     "/sys/devices/system/cpu",
 ];
 
-/// The same calls have a second number in the x32 convention.
-const X32: i64 = 0x4000_0000;
+pub fn inside(sandbox: &Sandbox) -> Folders {
+    let home = if sandbox.home_at_usual_path { sandbox.user_home.clone() } else { "/sandbox/home".into() };
+    Folders { work: "/sandbox/work".into(), home, temporary: "/tmp".into() }
+}
 
-/// The command up to the program that it is to run, and the folders as that program sees them.
-pub fn command(sandbox: &Sandbox, network: bool) -> Result<(Command, Folders)> {
-    let seen = Folders { work: "/check/work".into(), home: "/check/home".into(), temporary: "/tmp".into() };
-    let filter = sandbox.root.join("filter");
-    fs::write(&filter, refused_calls(network).map_err(|error| Code::NoSandbox.because(error.to_string()))?)?;
-
-    // bubblewrap takes the filter as an open file.
-    let mut command = Command::new("/bin/sh");
-    command
-        .args(["-c", r#"exec "$@" 3<"$0""#])
-        .arg(filter)
-        .arg(os::find_program(PROGRAM).unwrap_or_default());
-    command.args(["--seccomp", "3", "--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]);
-    command.args(network.then_some("--share-net")).args(["--proc", "/proc", "--dev", "/dev"]);
-    command.arg("--bind").args([&sandbox.folders.temporary, &seen.temporary]);
+/// The command up to the program that it is to run.
+pub fn command(sandbox: &Sandbox) -> Result<Command> {
+    let Sandbox { folders, user_home, countersign_home, network, .. } = sandbox;
+    let seen = inside(sandbox);
+    let mut command = isolated(sandbox)?;
+    command.arg("--bind").args([&folders.temporary, &seen.temporary]);
 
     // The resolver's settings are often a link into /run.
-    let resolver = Path::new("/etc/resolv.conf").canonicalize().ok().filter(|_| network);
+    let resolver = Path::new("/etc/resolv.conf").canonicalize().ok().filter(|_| *network != Network::Off);
     for folder in SYSTEM.iter().map(Path::new).chain(resolver.as_deref()) {
         command.arg("--ro-bind-try").args([folder, folder]);
     }
+
     // Either home may lie in one of those folders, and the owner's toolchains in theirs.
-    let hidden = [&sandbox.toolchains.user_home, &sandbox.countersign_home];
-    command.arg("--tmpfs").arg(hidden[0]);
+    let mut covers = Vec::new();
+    if !sandbox.home_at_usual_path {
+        command.arg("--tmpfs").arg(user_home);
+        covers.push(user_home);
+    }
+    command.arg("--bind").args([&folders.home, &seen.home]);
     let in_system =
-        |path: &Path| SYSTEM.iter().any(|it| path.starts_with(it)) && !path.starts_with(hidden[0]);
-    for path in sandbox.readable.iter().filter(|path| !in_system(path)) {
+        |path: &Path| SYSTEM.iter().any(|it| path.starts_with(it)) && !path.starts_with(user_home);
+    let readable = sandbox.safe_readable();
+    for path in readable.iter().filter(|path| !in_system(path)) {
         command.arg("--ro-bind-try").args([path, path]);
     }
-    command.arg("--tmpfs").arg(hidden[1]);
-    command.arg("--bind").args([&sandbox.folders.work, &seen.work]);
-    command.arg("--bind").args([&sandbox.folders.home, &seen.home]);
-    for folder in [hidden[1], hidden[0], Path::new("/")] {
+    for path in &sandbox.writable {
+        command.arg("--bind").args([path, path]);
+    }
+    if in_system(countersign_home) || readable.iter().any(|path| countersign_home.starts_with(path)) {
+        command.arg("--tmpfs").arg(countersign_home);
+        covers.push(countersign_home);
+    }
+
+    command.arg(if sandbox.work_is_writable { "--bind" } else { "--ro-bind" });
+    command.args([&folders.work, &seen.work]);
+    for folder in covers.into_iter().rev().chain([&PathBuf::from("/")]) {
         command.arg("--remount-ro").arg(folder);
     }
     command.arg("--chdir").arg(&seen.work).arg("--");
-    Ok((command, seen))
+    Ok(command)
 }
 
-/// The kernel's key rings belong to no namespace. And abstract sockets belong to the network's, so
-/// with the network a command would reach X11, and on some desktops D-Bus. A ring could open one too.
-fn refused_calls(network: bool) -> Result<Vec<u8>, BackendError> {
-    let always = [libc::SYS_keyctl, libc::SYS_add_key, libc::SYS_request_key, libc::SYS_io_uring_setup];
-    let mut calls = BTreeMap::from(always.map(|call| (call, Vec::new())));
-    if network {
-        let local =
-            SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::Eq, libc::AF_UNIX as u64)?;
-        calls.insert(libc::SYS_socket, vec![SeccompRule::new(vec![local])?]);
+/// Bubblewrap with new namespaces and no rights, before anything is mounted.
+fn isolated(&Sandbox { ref folders, network, .. }: &Sandbox) -> Result<Command> {
+    let filter = folders.temporary.with_file_name("filter");
+    fs::write(
+        &filter,
+        seccomp::filter(network).map_err(|error| Code::NoSandbox.because(error.to_string()))?,
+    )?;
+
+    // bubblewrap takes the filter as an open file.
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", r#"exec "$@" 3<"$0""#]).arg(filter);
+    command.arg(os::find_program(PROGRAM).unwrap_or_default());
+    command.args(["--seccomp", "3", "--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]);
+    command.args((network != Network::Off).then_some("--share-net"));
+    command.args(["--proc", "/proc", "--dev", "/dev"]);
+    if network == Network::InternetAndSockets {
+        hide_abstract_sockets(&mut command)?;
+        // Root needs this one to start a client's own sandbox inside.
+        command.args(os::is_root().then_some(["--cap-add", "CAP_SETFCAP"]).into_iter().flatten());
     }
-    calls.extend(calls.clone().into_iter().map(|(call, rules)| (call | X32, rules)));
-    let refusal = SeccompAction::Errno(libc::EPERM as u32);
-    let program: BpfProgram =
-        SeccompFilter::new(calls, SeccompAction::Allow, refusal, std::env::consts::ARCH.try_into()?)?
-            .try_into()?;
-    Ok(program
-        .iter()
-        .flat_map(|it| [&it.code.to_ne_bytes()[..], &[it.jt, it.jf], &it.k.to_ne_bytes()].concat())
-        .collect())
+    Ok(command)
+}
+
+/// Keeps the command from abstract sockets that it did not make, such as the display's. They have no
+/// file to leave out.
+#[expect(unsafe_code, reason = "Landlock confines its caller, which must be the child")]
+fn hide_abstract_sockets(command: &mut Command) -> Result<()> {
+    let required = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
+    let ruleset = required.scope(Scope::AbstractUnixSocket).and_then(Ruleset::create).map_err(|_| {
+        Code::NoSandbox
+            .because("This kernel cannot keep an agent away from your display and session bus.")
+            .hint("Agent runs need Linux 6.12 or later, with Landlock on. Install a newer kernel.")
+    })?;
+    let mut ruleset = Some(ruleset);
+    let restrict = move || match ruleset.take().map(|ruleset| ruleset.restrict_self()) {
+        Some(Ok(_)) => Ok(()),
+        _ => Err(io::ErrorKind::PermissionDenied.into()),
+    };
+    // SAFETY: restricting makes two bare system calls, which is safe between fork and exec.
+    unsafe { command.pre_exec(restrict) };
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+
+    use super::*;
+
+    #[test]
+    fn a_kernel_without_landlock_starts_no_run() {
+        let on_an_older_kernel = || {
+            let missing = [(libc::SYS_landlock_create_ruleset, Vec::new())].into();
+            let unknown = SeccompAction::Errno(libc::ENOSYS as u32);
+            let processor = std::env::consts::ARCH.try_into().unwrap();
+            let filter = SeccompFilter::new(missing, SeccompAction::Allow, unknown, processor).unwrap();
+            seccompiler::apply_filter(&BpfProgram::try_from(filter).unwrap()).unwrap();
+            hide_abstract_sockets(&mut Command::new("true"))
+        };
+
+        let refusal = std::thread::spawn(on_an_older_kernel).join().unwrap().unwrap_err();
+
+        assert!(refusal.code == Code::NoSandbox && refusal.hint.contains("6.12"), "{refusal:?}");
+    }
 }

@@ -1,39 +1,41 @@
-//! Runs an agent's code where it can reach its own folders and the owner's toolchains, and nothing else.
+//! The allow-list sandbox of checks and agent runs, and the supervision of what runs in it.
 
 #[cfg(target_os = "linux")]
 mod bubblewrap;
 pub mod copy;
-mod enclosure;
 pub mod log;
+mod probe;
 #[cfg(any(target_os = "macos", test))]
 mod seatbelt;
+#[cfg(target_os = "linux")]
+mod seccomp;
 mod supervise;
 mod toolchains;
 
 use std::{
+    ffi::OsString,
     fs::{self, File},
     path::{Path, PathBuf},
-    process::{Command, Stdio},
+    process::Command,
     thread,
     time::Duration,
 };
 
-use countersign_core::{Code, Home, Result, os, text};
+use countersign_core::{Home, Result, os};
 
 #[cfg(target_os = "linux")]
 use self::bubblewrap as platform;
 #[cfg(target_os = "macos")]
 use self::seatbelt as platform;
 pub use self::{
-    enclosure::Enclosure,
+    probe::probe,
     supervise::{Ending, Process, Stdout, Stream},
     toolchains::Toolchains,
 };
 
 const SLOT_PAUSE: Duration = Duration::from_millis(200);
-const PROBE_LIMIT: Duration = Duration::from_secs(30);
 
-/// The three folders that a command may write.
+/// A command's own folders.
 #[derive(Clone)]
 pub struct Folders {
     /// Where it starts.
@@ -42,102 +44,97 @@ pub struct Folders {
     pub temporary: PathBuf,
 }
 
-pub struct Sandbox<'a> {
-    /// Holds the [`Folders`].
-    root: PathBuf,
-    folders: Folders,
-    toolchains: &'a Toolchains,
-    /// What is readable besides the system's folders.
-    readable: Vec<PathBuf>,
-    countersign_home: PathBuf,
-    confined: bool,
+impl Folders {
+    /// Creates the three under `root`, where they are missing.
+    pub fn create(root: &Path) -> Result<Self> {
+        os::create_private_folder(root)?;
+        let root = root.canonicalize()?;
+        let [work, home, temporary] = ["work", "home", "tmp"].map(|name| root.join(name));
+        [&work, &home, &temporary].into_iter().try_for_each(fs::create_dir_all)?;
+        Ok(Self { work, home, temporary })
+    }
 }
 
-impl<'a> Sandbox<'a> {
-    /// Empties the work folder and the temporary one under `root`. The home there is kept.
-    pub fn new(
-        home: &Home,
-        root: &Path,
-        toolchains: &'a Toolchains,
-        also_readable: &[String],
-    ) -> Result<Self> {
-        os::create_private_folder(root)?;
-        let (root, countersign_home) = (root.canonicalize()?, home.root().canonicalize()?);
-        let [work, home, temporary] = ["work", "home", "tmp"].map(|name| root.join(name));
-        let sandbox = Self {
-            readable: toolchains.readable(also_readable, &countersign_home),
-            folders: Folders { work, home, temporary },
-            root,
-            toolchains,
+/// What a command can connect to.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Network {
+    Off,
+    /// The network, and no Unix socket.
+    Internet,
+    /// The network, and the Unix sockets that it makes or that lie in its folders.
+    InternetAndSockets,
+}
+
+/// All that a command can reach, besides the system's programs.
+pub struct Sandbox {
+    folders: Folders,
+    user_home: PathBuf,
+    countersign_home: PathBuf,
+    /// Files and folders that it can read, each at its own path.
+    pub readable: Vec<PathBuf>,
+    /// Files and folders that it can change, each at its own path.
+    pub writable: Vec<PathBuf>,
+    pub work_is_writable: bool,
+    /// Whether its home takes the path of the owner's, so that `~` leads to what it is given from there.
+    /// Only for a home that no command has had yet: mounting would follow a link that one had left.
+    pub home_at_usual_path: bool,
+    pub network: Network,
+    pub variables: Vec<(String, OsString)>,
+    /// Without this, a command only gets the folders and the clean environment.
+    pub confined: bool,
+}
+
+impl Sandbox {
+    /// A sandbox with these folders and the owner's toolchains.
+    pub fn new(home: &Home, toolchains: &Toolchains, folders: Folders, network: Network) -> Result<Self> {
+        let countersign_home = home.root().canonicalize()?;
+        Ok(Self {
+            folders,
+            user_home: toolchains.user_home.clone(),
+            readable: toolchains.folders().collect(),
             countersign_home,
+            writable: Vec::new(),
+            work_is_writable: true,
+            home_at_usual_path: false,
+            network,
+            variables: toolchains.environment(network != Network::Off),
             confined: true,
-        };
-        sandbox.clear()?;
-        let Folders { work, home, temporary } = &sandbox.folders;
-        [work, home, temporary].into_iter().try_for_each(fs::create_dir_all)?;
-        Ok(sandbox)
+        })
     }
 
-    /// The same folders and the same clean environment, with no walls.
-    #[must_use]
-    pub fn unconfined(mut self) -> Self {
-        self.confined = false;
-        self
-    }
-
-    pub fn work(&self) -> &Path {
-        &self.folders.work
+    /// Its own folders, at the paths that a command sees.
+    pub fn inside(&self) -> Folders {
+        if self.confined { platform::inside(self) } else { self.folders.clone() }
     }
 
     /// `sh -c script` in the work folder.
-    pub fn command(&self, script: &str, network: bool) -> Result<Command> {
-        let (mut command, seen) = if self.confined {
-            platform::command(self, network)?
-        } else {
-            (os::program("env"), self.folders.clone())
-        };
-        command.args(["/bin/sh", "-c", script]).current_dir(self.work());
-        command.env_clear().envs(self.toolchains.environment(network));
-        command.envs([("HOME", &seen.home), ("TMPDIR", &seen.temporary), ("PWD", &seen.work)]);
-        command.env("CARGO_TARGET_DIR", seen.home.join("target"));
-        command.envs([("CI", "true"), ("NO_COLOR", "1"), ("TERM", "dumb")]);
+    pub fn command(&self, script: &str) -> Result<Command> {
+        let mut command = if self.confined { platform::command(self)? } else { os::program("env") };
+        let inside = self.inside();
+        command.args(["/bin/sh", "-c", script]).current_dir(&self.folders.work);
+        command.env_clear().envs(self.variables.iter().cloned());
+        command.envs([("HOME", &inside.home), ("TMPDIR", &inside.temporary), ("PWD", &inside.work)]);
+        command.envs([("NO_COLOR", "1"), ("TERM", "dumb")]);
         Ok(command)
     }
 
-    fn clear(&self) -> Result<()> {
-        os::remove_tree(&self.folders.work)?;
-        Ok(os::remove_tree(&self.folders.temporary)?)
-    }
-}
-
-impl Drop for Sandbox<'_> {
-    fn drop(&mut self) {
-        if let Err(why) = self.clear() {
-            tracing::warn!(%why, "a disposable copy stays until the next run");
-        }
-    }
-}
-
-/// Being installed says little, since many systems forbid the namespaces that a sandbox needs.
-pub fn probe(home: &Home, toolchains: &Toolchains) -> Result<String> {
-    let (program, scratch) = (platform::PROGRAM, home.scratch()?);
-    let missing = |why: String| Err(Code::NoSandbox.because(why).hint(platform::HINT));
-    if os::find_program(program).is_none() {
-        return missing(format!("{program} is not installed."));
-    }
-    let sandbox = Sandbox::new(home, scratch.path(), toolchains, &[])?;
-    let mut said = Vec::new();
-    let process = Process::start(sandbox.command("true", false)?, Stdio::null(), Stdout::Together)?;
-    let keep = |_, bytes: &[u8]| {
-        said.extend(bytes);
-        Ok(())
-    };
-    match process.watch(PROBE_LIMIT, keep, || Ok(true))? {
-        Ending::Exited(status) if status.success() => Ok(format!("{program} ran a command.")),
-        _ => missing(format!(
-            "{program} could not run a command: {}.",
-            text::quoted(String::from_utf8_lossy(&said).trim())
-        )),
+    /// The readable paths to mount, outer ones first. None holds the owner's home, lies in Countersign's,
+    /// or lies in another.
+    fn safe_readable(&self) -> Vec<&Path> {
+        let is_safe = |path: &&Path| {
+            path.is_absolute()
+                && path.canonicalize().is_ok_and(|real| {
+                    // The sandbox hides Countersign's home by its real name alone.
+                    let shows_countersign = real != *path && self.countersign_home.starts_with(&real);
+                    !self.user_home.starts_with(&real)
+                        && !real.starts_with(&self.countersign_home)
+                        && !shows_countersign
+                })
+        };
+        let mut paths: Vec<_> = self.readable.iter().map(PathBuf::as_path).filter(is_safe).collect();
+        paths.sort();
+        paths.dedup_by(|inner, outer| inner.starts_with(outer));
+        paths
     }
 }
 

@@ -5,7 +5,7 @@ use std::{ffi::OsString, path::Path, process::Command};
 
 use countersign_core::Result;
 
-use super::{Folders, Sandbox};
+use super::{Folders, Network, Sandbox};
 
 pub const PROGRAM: &str = "sandbox-exec";
 pub const HINT: &str = "Start Countersign outside any other sandbox.";
@@ -31,22 +31,30 @@ const NETWORK: &str = r#"(allow system-socket)
   (global-name "com.apple.SystemConfiguration.DNSConfiguration"))
 "#;
 
-/// The command up to the program that it is to run, and the folders as that program sees them.
-pub fn command(sandbox: &Sandbox, network: bool) -> Result<(Command, Folders)> {
+/// Seatbelt cannot move a folder.
+pub fn inside(sandbox: &Sandbox) -> Folders {
+    sandbox.folders.clone()
+}
+
+/// The command up to the program that it is to run.
+pub fn command(sandbox: &Sandbox) -> Result<Command> {
     let Folders { work, home, temporary } = &sandbox.folders;
-    let readable: Vec<_> = sandbox.readable.iter().filter_map(|path| path.canonicalize().ok()).collect();
+    let readable: Vec<_> =
+        sandbox.safe_readable().iter().filter_map(|path| path.canonicalize().ok()).collect();
+    let mut writable: Vec<_> = sandbox.writable.iter().filter_map(|path| path.canonicalize().ok()).collect();
+    writable.extend([home, temporary].into_iter().chain(sandbox.work_is_writable.then_some(work)).cloned());
+
     // The last rule that matches decides.
-    let rules = readable
-        .iter()
-        .map(|path| ("allow file-read*", path.as_path()))
-        .chain([("deny file-read-data", sandbox.countersign_home.as_path())])
-        .chain(
-            [work, home, temporary]
-                .map(|path| ("allow file-read-data file-read* file-write*", path.as_path())),
-        );
+    let mut rules: Vec<_> = readable.iter().map(|path| ("allow file-read*", path.as_path())).collect();
+    rules.push(("deny file-read-data", &sandbox.countersign_home));
+    rules.push(("allow file-read-data file-read*", work));
+    rules.extend(writable.iter().map(|path| ("allow file-read-data file-read* file-write*", path.as_path())));
+    if sandbox.network == Network::InternetAndSockets {
+        rules.extend(readable.iter().chain(&writable).map(|path| ("allow network-outbound", path.as_path())));
+    }
     let mut command = Command::new("/usr/bin/sandbox-exec");
-    command.args(arguments(rules, network));
-    Ok((command, sandbox.folders.clone()))
+    command.args(arguments(rules.into_iter(), sandbox.network != Network::Off));
+    Ok(command)
 }
 
 /// Paths travel as parameters, so none can end a string and become a rule.

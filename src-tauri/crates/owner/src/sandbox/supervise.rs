@@ -1,7 +1,6 @@
 //! Watches a process until it ends, runs out of time or is no longer wanted.
 
 use std::{
-    fs::File,
     io::{self, Read},
     process::{Child, Command, ExitStatus, Stdio},
     sync::mpsc::{self, Receiver, RecvTimeoutError},
@@ -28,7 +27,6 @@ pub enum Stdout {
     Together,
     /// It is watched as a [`Stream`] of its own.
     Apart,
-    Into(File),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -60,7 +58,6 @@ impl Process {
         match output {
             Stdout::Together => command.stdout(errors.try_clone()?),
             Stdout::Apart => command.stdout(watched(Stream::Output)?),
-            Stdout::Into(file) => command.stdout(file),
         };
         os::in_own_session(command.stdin(input).stderr(errors));
         Ok(Self { child: command.spawn()?, printed })

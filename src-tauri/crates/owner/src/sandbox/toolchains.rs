@@ -49,22 +49,6 @@ const AUTHORITIES: [&str; 7] = [
     "CURL_CA_BUNDLE",
 ];
 
-/// How the variables begin in which clients find their model and its key.
-const CLIENTS: [&str; 5] = ["OPENAI_", "CODEX_", "ANTHROPIC_", "CLAUDE_", "GEMINI_"];
-/// Under the owner's home.
-#[cfg(target_os = "linux")]
-const LOGINS: [&str; 9] = [
-    ".ssh",
-    ".gnupg",
-    ".netrc",
-    ".git-credentials",
-    ".git-credential-cache",
-    ".cache/git/credential",
-    ".config/git/credentials",
-    ".config/gh",
-    ".config/glab-cli",
-];
-
 pub struct Toolchains {
     pub user_home: PathBuf,
     variables: BTreeMap<String, OsString>,
@@ -113,7 +97,7 @@ impl Toolchains {
     pub(super) fn environment(&self, network: bool) -> Vec<(String, OsString)> {
         let passes = |name: &str, value: &OsString| {
             // A proxy's address can hold the owner's password.
-            let proxy = PROXIES.contains(&&*name.to_uppercase()) && !value.to_string_lossy().contains('@');
+            let proxy = Self::is_proxy(name) && !value.to_string_lossy().contains('@');
             LOCALE.contains(&name) || (network && (proxy || AUTHORITIES.contains(&name)))
         };
         let inherited = self.variables.clone().into_iter().filter(|(name, value)| passes(name, value));
@@ -121,80 +105,39 @@ impl Toolchains {
         inherited.chain(managers).chain([("PATH".to_owned(), self.search_path())]).collect()
     }
 
-    /// All that an agent's client inherits. It may need a proxy's password to reach its model.
-    pub(super) fn for_a_client(&self) -> Vec<(String, OsString)> {
-        let passes = |name: &str| {
-            ["USER", "LOGNAME", "SHELL"].contains(&name)
-                || PROXIES.contains(&&*name.to_uppercase())
-                || CLIENTS.iter().any(|start| name.starts_with(start))
-        };
-        self.variables
-            .clone()
-            .into_iter()
-            .filter(|(name, _)| passes(name))
-            .chain(self.environment(true))
-            .collect()
+    /// A variable of the owner's login shell.
+    pub fn variable(&self, name: &str) -> Option<&OsString> {
+        self.variables.get(name)
     }
 
-    /// The keys, logins and sockets that exist here, with which a program could push as the owner.
-    #[cfg(target_os = "linux")]
-    pub(super) fn ways_to_push(&self) -> Vec<PathBuf> {
-        let named = |name: &str| self.variables.get(name).map(PathBuf::from);
-        let bus = self
-            .variables
-            .get("DBUS_SESSION_BUS_ADDRESS")
-            .and_then(|it| it.to_str()?.split([':', ',', ';']).find_map(|part| part.strip_prefix("path=")));
-        let keyrings = named("XDG_DATA_HOME").unwrap_or(self.user_home.join(".local/share")).join("keyrings");
-        let all: BTreeSet<_> = (LOGINS.iter().map(|name| self.user_home.join(name)))
-            .chain(
-                ["SSH_AUTH_SOCK", "XDG_RUNTIME_DIR", "GH_CONFIG_DIR", "GLAB_CONFIG_DIR"]
-                    .into_iter()
-                    .filter_map(named),
-            )
-            .chain(
-                named("XDG_CONFIG_HOME")
-                    .iter()
-                    .flat_map(|it| ["gh", "glab-cli", "git/credentials"].map(|name| it.join(name))),
-            )
-            .chain(bus.map(PathBuf::from))
-            .chain([keyrings])
-            .filter_map(|path| path.canonicalize().ok())
-            .collect();
-        // The inner one first, so that the outer one covers it.
-        all.into_iter().rev().collect()
+    /// The login shell's variables whose names pass the test.
+    pub fn variables(&self, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = (String, OsString)> {
+        self.variables.clone().into_iter().filter(move |(name, _)| wanted(name))
     }
 
-    /// None holds the owner's home, lies in Countersign's, or lies in another.
-    pub(super) fn readable(&self, named: &[String], countersign_home: &Path) -> Vec<PathBuf> {
+    pub fn is_proxy(variable: &str) -> bool {
+        PROXIES.contains(&&*variable.to_uppercase())
+    }
+
+    /// A path as the owner writes it, which may start with `~/`.
+    pub fn expand(&self, path: &str) -> PathBuf {
+        self.user_home.join(path.strip_prefix("~/").unwrap_or(path))
+    }
+
+    /// Where the programs are, with all that they need beside the system's folders.
+    pub fn folders(&self) -> impl Iterator<Item = PathBuf> {
         let prefixes =
             self.programs.iter().filter(|folder| folder.ends_with("bin")).filter_map(|it| it.parent());
         let beside = prefixes
             .filter(|prefix| !prefix.canonicalize().is_ok_and(|real| real == self.user_home))
             .flat_map(|prefix| BESIDE_BIN.map(|name| prefix.join(name)));
-        let named =
-            named.iter().map(|folder| self.user_home.join(folder.strip_prefix("~/").unwrap_or(folder)));
         let authorities = AUTHORITIES.iter().filter_map(|name| self.variables.get(*name)).map(PathBuf::from);
-        let is_safe = |path: &PathBuf| {
-            path.is_absolute()
-                && path.canonicalize().is_ok_and(|real| {
-                    // The sandbox hides Countersign's home by its real name alone.
-                    let shows_countersign = real != *path && countersign_home.starts_with(&real);
-                    !self.user_home.starts_with(&real)
-                        && !real.starts_with(countersign_home)
-                        && !shows_countersign
-                })
-        };
-        let all: BTreeSet<PathBuf> = (self.programs.iter().cloned())
+        let own = self.programs.iter().filter(|folder| folder.starts_with(&self.user_home));
+        (self.programs.iter().cloned())
             .chain(beside)
+            .chain(own.flat_map(|folder| linked_programs(folder)))
             .chain(self.managers().map(|(_, folder)| folder))
             .chain(authorities)
-            .chain(named)
-            .filter(is_safe)
-            .collect();
-        all.iter()
-            .filter(|path| !path.ancestors().skip(1).any(|outer| all.contains(outer)))
-            .cloned()
-            .collect()
     }
 
     fn managers(&self) -> impl Iterator<Item = (&'static str, PathBuf)> {
@@ -204,4 +147,17 @@ impl Toolchains {
             .map(move |(name, usual)| (name, folder(name, usual)))
             .filter(|(_, it)| it.is_dir())
     }
+}
+
+/// What the links in a folder of programs lead to, as installers leave them in `~/.local/bin`: the
+/// program, or the `node_modules` that holds it.
+fn linked_programs(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let links = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
+    let programs =
+        links.filter_map(|link| link.path().canonicalize().ok()).filter(|it| os::is_executable(it));
+    programs.map(|program| {
+        let packages = program.ancestors().filter(|above| above.ends_with("node_modules")).last();
+        packages.unwrap_or(&program).to_owned()
+    })
 }
