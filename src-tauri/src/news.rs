@@ -76,7 +76,9 @@ pub fn judge(event: &Event, subject: Option<&Subject>, watching: bool) -> Verdic
         if known { Verdict::Never } else { tell(Topic::Trouble, title, Some(event.summary.clone())) }
     };
     match (event.kind, entry.state) {
-        (EventKind::Proposed, ProposalState::Pending) if event.actor.starts_with("agent:") => {
+        (EventKind::Proposed, ProposalState::Pending)
+            if event.actor.starts_with("agent:") || entry.effect == Effect::Reply =>
+        {
             let what = match entry.effect {
                 Effect::Import => "files for",
                 Effect::Reply => "a reply in",

@@ -20,7 +20,8 @@ const LISTED: u32 = 100;
 pub enum TaskControl {
     Pause,
     Resume,
-    Revise { instruction: String },
+    Revise { addition: String },
+    Replace { instruction: String },
     Cancel,
     Repositories { ids: Vec<RepositoryId> },
 }
@@ -84,7 +85,8 @@ pub async fn control_task(app: AppHandle, id: TaskId, control: TaskControl) -> R
     in_home(app, move |home| match control {
         TaskControl::Pause => owner::pause_task(home, id),
         TaskControl::Resume => owner::resume_task(home, id, None, None),
-        TaskControl::Revise { instruction } => owner::revise_task(home, id, &instruction),
+        TaskControl::Revise { addition } => owner::revise_task(home, id, &addition),
+        TaskControl::Replace { instruction } => owner::replace_task_instruction(home, id, &instruction),
         TaskControl::Cancel => owner::cancel_task(home, id),
         TaskControl::Repositories { ids } => owner::set_task_repositories(home, id, &ids),
     })

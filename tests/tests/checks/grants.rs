@@ -189,3 +189,44 @@ fn a_grant_with_a_mistake_is_not_made() {
     }
     assert_eq!(grants(&world, &["list"])["grants"], json!([]));
 }
+
+#[test]
+fn a_file_that_the_owner_left_out_waits_in_another_change_set_until_they_approve_it() {
+    let world = World::with_bare_remote().linked();
+    let first = world.propose("Retry three times", &[THREE_RETRIES, ("notes.txt", "Private\n")]);
+    world.approve(&Card(world.cli(&["owner", "leave-out", first.id(), "notes.txt"]).unwrap())).unwrap();
+    grant(&world, &[]);
+
+    let again = world.propose_with(&["-m", "Add the notes", "--new", "notes.txt"], &[]).unwrap();
+
+    assert_eq!(
+        assert_waits(&world, &again),
+        "It changes notes.txt, which the owner turned down on an earlier card."
+    );
+    world.assert_click_publishes(&again);
+    let later = world.revise(&again, &[("notes.txt", "Public\n")]);
+    world.sync();
+    assert_eq!(world.show(&later).state(), "published");
+}
+
+#[test]
+fn work_that_the_owner_turned_down_waits_in_a_new_change_set_and_other_work_does_not() {
+    for decision in ["reject", "request-changes"] {
+        let world = World::with_bare_remote().linked();
+        let first = world.propose("Add notes", &[("notes.txt", "Private\n")]);
+        world.cli(&["owner", decision, first.id(), "-m", "Not this"]).unwrap();
+        grant(&world, &[]);
+
+        let again =
+            world.propose_with(&["-m", "Add notes", "--new"], &[("notes.txt", "Private!\n")]).unwrap();
+
+        assert_ne!(again.change_set(), first.change_set());
+        assert_eq!(
+            assert_waits(&world, &again),
+            "It changes notes.txt, which the owner turned down on an earlier card."
+        );
+        let other = world.propose_with(&["-m", "Retry", "--new", "src"], &[THREE_RETRIES]).unwrap();
+        world.sync();
+        assert_eq!(world.show(&other).state(), "published");
+    }
+}

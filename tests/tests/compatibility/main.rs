@@ -148,6 +148,13 @@ fn the_first_releases_presets_become_the_current_ones_and_keep_what_the_owner_ad
 }
 
 #[test]
+fn a_grant_from_before_replies_were_a_choice_posts_none() {
+    let listed = unpacked(&releases().join("0.1.0")).cli(&["owner", "grant", "list"]).unwrap();
+
+    assert_eq!(listed["grants"][0]["scope"]["limits"]["replies"], false);
+}
+
+#[test]
 fn packing_and_pruning_lose_nothing_that_the_journal_names() {
     for release in each_release() {
         let world = unpacked(&release);

@@ -1,5 +1,6 @@
 //! After the push: comments that start runs, the runs themselves, and replies.
 
+mod grants;
 mod restarts;
 mod routing;
 mod runs;

@@ -109,7 +109,7 @@ fn on_a_persons_pull_request_a_comment_yields_a_reply_and_no_commit() {
 fn under_a_grant_rounds_need_no_click_and_are_bounded() {
     let world = World::with_gitea().linked();
     let (card, ana) = routed(&world, "rounds = 2");
-    world.cli(&["owner", "grant", "add", "payments", "codex"]).unwrap();
+    world.cli(&["owner", "grant", "add", "payments", "codex", "--replies"]).unwrap();
 
     for request in ["@codex rename it", RENAME, "@codex rename ATTEMPTS to TRIES"] {
         world.forge().comment(&ana, 1, request);

@@ -109,7 +109,7 @@ fn a_rename_leaves_whole_and_what_cannot_be_left_out_changes_nothing() {
 }
 
 #[test]
-fn the_owners_wording_lasts_until_the_agent_sends_another_message() {
+fn the_owners_wording_lasts_until_it_is_published_whatever_the_agent_sends() {
     let world = linked();
     let first = world.propose("wip", &[(LIMITS, "3\n")]);
     let reword = |card, message| amend(&world, "reword", card, &["-m", message]);
@@ -123,9 +123,12 @@ fn the_owners_wording_lasts_until_the_agent_sends_another_message() {
     assert_eq!(world.propose("wip", &[]).id(), second.id());
     let third = world.propose("wip", &[(LIMITS, "5\n")]);
     assert_eq!([third.text("title"), third.text("body")], ["Retry more", "The bank is slow."]);
-    let fourth = world.publish("Retry five times", &[]);
-    assert_eq!(fourth.text("title"), "Retry five times");
+    assert_eq!(world.propose("Retry five times", &[]).id(), third.id());
+    let fourth = world.publish("Retry six times", &[(LIMITS, "6\n")]);
+    assert_eq!(fourth.text("title"), "Retry more");
     assert_eq!(refusal(reword(&fourth, "Too late")), Code::NotPending);
+    let next = world.propose_with(&["-m", "Seven", "--change-set", fourth.change_set()], &[(LIMITS, "7\n")]);
+    assert_eq!(next.unwrap().text("title"), "Seven");
 }
 
 #[test]

@@ -4,6 +4,7 @@
 mod amendments;
 mod branch;
 mod commits;
+mod descriptions;
 mod endings;
 mod lfs;
 mod native;

@@ -23,10 +23,6 @@ fn merge(world: &World, part: &Card) {
     world.sync();
 }
 
-fn titles(card: &Card) -> Vec<String> {
-    parts(card).iter().map(|part| part.text("title").to_owned()).collect()
-}
-
 #[test]
 fn a_repository_that_the_task_has_not_changed_follows_its_target() {
     let world = World::with_small_workspace();
@@ -71,10 +67,27 @@ fn a_version_after_a_delivery_can_be_taken_back_and_a_request_keeps_the_instruct
     world.request_changes(&card, "It belongs in the client").unwrap();
 
     let delivered = world.approve(&world.delivery_of(&task)).unwrap();
-    assert_eq!(parts(&delivered).iter().map(Card::paths).collect::<Vec<_>>(), [["FIRST"], ["NOTE"]]);
-    assert_eq!(world.colleague_git(&["diff", first.oid(), &format!("origin/{}", first.branch())]), "");
+    assert_eq!(parts(&delivered).iter().map(Card::paths).collect::<Vec<_>>(), [["NOTE"]]);
+    assert_eq!(world.remote_tip(first.branch()).as_deref(), Some(first.oid()));
+    assert!(world.list().iter().any(|card| card.id() == first.id()));
     let heard = Card(world.task(&task));
     assert!(["Add a note", "It belongs in the client"].iter().all(|it| heard.text("answer").contains(it)));
+    assert_eq!(heard["repositories"][0]["unpublished"], false);
+
+    follow_up(&world, &task, "Go on", "touch payments/LAST").unwrap();
+    let last = &parts(&world.approve(&world.delivery_of(&task)).unwrap())[0];
+    assert_eq!(world.colleague_git(&["rev-parse", &format!("{}^", last.oid())]), first.oid());
+}
+
+#[test]
+fn undoing_what_was_delivered_is_delivered_too() {
+    let world = World::with_small_workspace();
+    let (task, first) = delivered(&world, "touch payments/FIRST");
+
+    follow_up(&world, &task, "It belongs in the client", "mv payments/FIRST client").unwrap();
+
+    assert_eq!(world.approve_ticked(&world.delivery_of(&task)).unwrap().state(), "published");
+    assert_eq!(world.colleague_git(&["diff", "origin/main", &format!("origin/{}", first.branch())]), "");
 }
 
 #[test]
@@ -125,15 +138,28 @@ fn an_answer_to_the_implementers_question_does_not_become_the_title() {
 }
 
 #[test]
-fn revising_a_paused_task_sets_it_to_work_and_retitles_every_part() {
+fn replacing_a_paused_tasks_instruction_sets_it_to_work_and_retitles_every_part() {
     let world = World::with_small_workspace();
     let task = world.start_task(&["--reviewer", "claude", "--rounds", "1"]);
     world.sync();
     world.set_runner("echo euros > client/CURRENCY", &[]);
 
-    control(&world, "revise", &task, &["-m", "Use euros"]).unwrap();
+    control(&world, "revise", &task, &["--replace", "-m", "Use euros"]).unwrap();
 
     assert_eq!(titles(&world.delivery_of(&task)), ["Use euros"; 2]);
+    assert_eq!(world.task(&task)["instruction"], "Use euros");
+}
+
+#[test]
+fn revising_adds_to_the_instruction_and_keeps_the_titles() {
+    let world = World::with_small_workspace();
+    let task = task_of(&world, "cat; touch payments/CURRENCY client/CURRENCY");
+
+    control(&world, "revise", &task, &["-m", "Also use ISO names"]).unwrap();
+
+    assert_eq!(titles(&world.delivery_of(&task)), ["Name the currency"; 2]);
+    let heard = Card(world.task(&task));
+    assert!(heard.text("answer").contains("The instruction:\nName the currency\n\nAlso use ISO names\n"));
 }
 
 #[test]
@@ -167,29 +193,6 @@ fn a_repository_that_has_left_the_task_is_not_in_the_next_runs_folder() {
 
     world.sync();
     assert_eq!(world.task(&task)["answer"], "payments");
-}
-
-#[test]
-fn an_agents_follow_up_lifts_no_pause_and_drops_no_reviewer() {
-    let world = World::with_small_workspace();
-    world.cli(&["owner", "workspace", "shop", "--access", "planner=propose"]).unwrap();
-    let task = world.start_task(&["--reviewer", "claude", "--rounds", "1"]);
-    let go_on = |mode: &str, reviewer: Option<&str>| {
-        let mut order = json!({
-            "workspace": "shop", "task_id": task, "instruction": "Go on", "mode": mode,
-            "implementer": "codex", "request_id": format!("request-{mode}"),
-        });
-        reviewer.inspect(|name| order["reviewer"] = (*name).into());
-        world.mcp("planner").call("start_task", order)
-    };
-    world.sync();
-    assert_eq!(go_on("implement_and_review", Some("claude")).unwrap_err().code, Code::AgentNotAllowed);
-
-    control(&world, "resume", &task, &[]).unwrap();
-    world.delivery_of(&task);
-
-    assert_eq!(go_on("implement", None).unwrap_err().code, Code::AgentNotAllowed);
-    assert_eq!(go_on("implement_and_review", Some("claude")).unwrap()["stage"], "provisioning");
 }
 
 #[test]

@@ -1,12 +1,14 @@
 //! Tasks across repositories: the workflow, its walls, and the delivery.
 
+mod agents;
 mod control;
+mod decisions;
 mod delivery;
 mod follow_ups;
 mod review;
 mod workspaces;
 
-use countersign_tests::{Card, Code, Outcome, World, forge::Gitea};
+use countersign_tests::{Card, Code, Outcome, World, forge::Gitea, write_file};
 use serde_json::{Value, json};
 
 const REVIEWED: &[&str] = &["--reviewer", "claude"];
@@ -43,6 +45,10 @@ fn parts(card: &Card) -> Vec<Card> {
     card["delivery"]["parts"].as_array().unwrap().iter().cloned().map(Card).collect()
 }
 
+fn titles(card: &Card) -> Vec<String> {
+    parts(card).iter().map(|part| part.text("title").to_owned()).collect()
+}
+
 /// An agent with no checkout adds a file to the task's first repository.
 fn import_into(world: &World, agent: &str, task: &str) -> Outcome {
     let part = &world.task(task)["repositories"][0];
@@ -57,6 +63,23 @@ fn import_into(world: &World, agent: &str, task: &str) -> Outcome {
         import["expected_change_set_version"] = part["version"].clone();
     }
     world.mcp(agent).call("propose_file_import", import)
+}
+
+/// The agent `cli` proposes a patch on this part's change set, from the repository's clone.
+fn patch(world: &World, repository: &str, part: &Card) -> Outcome<Card> {
+    let file = world.path("small.patch");
+    let diff = "diff --git a/SMALL b/SMALL\nnew file mode 100644\n--- /dev/null\n+++ b/SMALL\n@@ -0,0 +1 @@\n+small\n";
+    write_file(&file, diff);
+    let propose = [
+        "propose",
+        "-m",
+        "A small fix",
+        "--patch",
+        file.to_str().unwrap(),
+        "--change-set",
+        part.change_set(),
+    ];
+    world.cli_in(&world.user_home().join(repository), &propose).map(Card)
 }
 
 /// Oldest first, each as `agent role state`.

@@ -32,7 +32,7 @@ fn a_stale_writer_is_refused() {
     assert_eq!(import_into(&world, "planner", &task).unwrap_err().code, Code::Busy);
 
     world.set_runner("cat > payments/PROMPT", &[]);
-    control(&world, "revise", &task, &["-m", "Write the prompt down"]).unwrap();
+    control(&world, "revise", &task, &["--replace", "-m", "Write the prompt down"]).unwrap();
 
     assert_eq!(earlier.call("read_task", json!({})).unwrap_err().code, Code::AgentNotAllowed);
     assert!(sync.wait().unwrap().success());

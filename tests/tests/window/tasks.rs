@@ -98,9 +98,16 @@ fn the_owner_pauses_revises_cancels_and_removes_a_task() {
     window.photograph("task-paused");
     window.click("Resume");
 
-    window.fill("A revised instruction", "Name it in euros");
-    window.click("Revise the instruction");
-    window.shows_in("[role=log]", "Name it in euros");
+    window.fill("An addition", "Also use ISO names");
+    window.click("Add to the instruction");
+    window.shows_in("[role=log]", "Also use ISO names");
+    assert_eq!(window.texts("main h1"), ["Name the currency"]);
+    window.click("Edit");
+    assert_eq!(window.value("Whole instruction"), "Name the currency\n\nAlso use ISO names");
+    window.fill("Whole instruction", "Name it in euros");
+    window.photograph("task-instruction");
+    window.click("Save the instruction");
+    window.shows_in("h1", "Name it in euros");
     window.click("Cancel the task");
     countersign_tests::eventually("the run's end", || (world.runs()[0]["state"] == "stopped").then_some(()));
     window.click("Remove");
@@ -109,4 +116,33 @@ fn the_owner_pauses_revises_cancels_and_removes_a_task() {
 
     window.shows("Workspaces");
     window.lacks(".task-list");
+}
+
+#[test]
+fn a_delivery_is_ticked_in_each_repository_and_its_rejection_overrules_the_review() {
+    let world = World::with_small_workspace();
+    world.set_runner(
+        "echo '* @ana' | tee payments/CODEOWNERS > client/CODEOWNERS; echo euros > client/CURRENCY",
+        &[],
+    );
+    world.delivery_of(&world.start_task(&["--reviewer", "claude"]));
+    let desktop = Desktop::start(&world);
+    let window = Window::open(&desktop);
+
+    window.tick("CODEOWNERS");
+
+    window.shows("client: Confirm 1 finding first");
+    window.click("client");
+    assert!(!window.is_ticked("CODEOWNERS"));
+
+    window.click("Reject");
+    window.fill("Note for the agent", "Leave the owners alone");
+    window.click("Reject this");
+    window.shows("You rejected this delivery.");
+    window.shows("Leave the owners alone");
+    window.click("Open the task");
+    window.shows("You rejected its last delivery.");
+    window.shows("Leave the owners alone");
+    window.lacks(".notice.good");
+    window.photograph("task-rejected");
 }

@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useId, useState } from "react";
 import { backend, type RepositoryId } from "../backend";
 import { Dialog } from "../parts/Dialog";
-import { Actions, Field, Form, Select } from "../parts/Form";
+import { Actions, Field, Form, Select, Tick } from "../parts/Form";
 import { Failed } from "../parts/Notice";
 import { linesOf } from "../words";
 
@@ -28,6 +28,7 @@ export function GrantDialog({ id, agents, onClose }: Props) {
     daily: "10",
   });
   const [hours, setHours] = useState<(typeof LASTS)[number][0]>("168");
+  const [replies, setReplies] = useState(false);
   const known = useId();
   const bound = (key: keyof typeof draft) => ({
     value: draft[key],
@@ -41,6 +42,7 @@ export function GrantDialog({ id, agents, onClose }: Props) {
         files: Number(files),
         lines: Number(lines),
         per_day: Number(daily),
+        replies,
       };
       return backend.makeGrant(id, name, limits, Number(hours));
     },
@@ -54,8 +56,8 @@ export function GrantDialog({ id, agents, onClose }: Props) {
   return (
     <Dialog title="Let an agent publish here without asking" onClose={onClose}>
       <p className="muted">
-        It covers what the agent proposes from now on, its replies on pull requests too. Nobody reads those
-        changes before they are pushed, and your CI runs them.
+        It covers what the agent proposes from now on. Nobody reads those changes before they are pushed, and
+        your CI runs them.
       </p>
       <Form onSubmit={() => make.mutate(draft)}>
         <div className="fields">
@@ -82,6 +84,9 @@ export function GrantDialog({ id, agents, onClose }: Props) {
             <Select value={hours} options={LASTS} onChange={setHours} />
           </Field>
         </div>
+        <Tick label="Post its replies too" checked={replies} onChange={setReplies}>
+          unread and from your account, on its own pull requests only
+        </Tick>
         <Failed error={make.error} />
         <Actions onCancel={onClose} busy={make.isPending}>
           Make the grant

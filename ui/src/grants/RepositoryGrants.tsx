@@ -47,9 +47,10 @@ export function RepositoryGrants({ id, agents, go }: Props) {
   );
 }
 
-function limitsInWords({ agent, paths, files, lines, per_day }: GrantLimits) {
+function limitsInWords({ agent, paths, files, lines, per_day, replies }: GrantLimits) {
   const place = paths.length ? paths.join(", ") : "any path";
-  return `${agent}, in ${place}, up to ${count(files, "file")} and ${count(lines, "line")}, ${per_day} a day`;
+  const size = `${count(files, "file")} and ${count(lines, "line")}`;
+  return `${agent}, in ${place}, up to ${size}, ${per_day} a day${replies ? ", with replies" : ""}`;
 }
 
 function GrantRow({ grant, go }: { grant: GrantUse; go: Go }) {

@@ -16,6 +16,7 @@ import type { Go } from "../place";
 import { count, shortOid } from "../words";
 import { PartButton, PartHeader, type DiffStatus } from "./DeliveryPart";
 import { ReviewNotice } from "./ReviewNotice";
+import { TurnedDownNotice } from "./TurnedDownNotice";
 
 /** One approval over a card for each repository, which are read one at a time. */
 export function DeliveryPage({ card, delivery, go }: { card: Card; delivery: DeliveryCard; go: Go }) {
@@ -112,12 +113,12 @@ function DeliveryOutcome({ card, parts, push }: { card: Card; parts: Card[]; pus
     case "published":
       return <Notice tone="good" title={`Delivered to ${all}. Nothing is merged.`} />;
     case "changes_requested":
-      return <Notice tone="info" title="You requested changes. The task will bring a new card." />;
+      return <TurnedDownNotice title="You requested changes. The task will bring a new card." note={card.note} />;
     case "rejected":
-      return <Notice tone="info" title="You rejected this delivery. Nothing was pushed." />;
+      return <TurnedDownNotice title="You rejected this delivery. Nothing was pushed." note={card.note} />;
     case "withdrawn":
     case "superseded":
-      return <Notice tone="info" title="The task has moved on, so this card is withdrawn." />;
+      return <Notice tone="info" title="The task has moved on, so this card is withdrawn.">{done > 0 && <p>{`It was delivered to ${done} of ${all}.`}</p>}</Notice>;
     case "publishing":
     case "applied":
       return null;

@@ -7,15 +7,22 @@ import { shortOid } from "../words";
 const placeOf = ({ repository, path, line }: ReviewFinding) =>
   [[repository, path].filter(Boolean).join("/"), line].filter(Boolean).join(":");
 
-/** `checkpoint` is the one on screen. A review of another counts for nothing. */
-export function ReviewNotice({ review, checkpoint }: { review: Review; checkpoint: string }) {
+type Props = {
+  review: Review;
+  /** The one on screen. A review of another counts for nothing. */
+  checkpoint: string;
+  /** The owner has turned the work down since. */
+  overruled?: boolean;
+};
+
+export function ReviewNotice({ review, checkpoint, overruled = false }: Props) {
   const approved = review.verdict === "approve";
   const current = review.checkpoint === checkpoint;
   const did = approved ? "approved" : "requested changes to";
   const what = current ? "this checkpoint" : `an earlier checkpoint, ${shortOid(review.checkpoint)}`;
   return (
     <Notice
-      tone={!current ? "info" : approved ? "good" : "warn"}
+      tone={!current || overruled ? "info" : approved ? "good" : "warn"}
       title={<Text>{`${review.agent} ${did} ${what}.`}</Text>}
     >
       {review.findings.length > 0 && (

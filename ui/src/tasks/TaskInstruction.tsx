@@ -6,7 +6,7 @@ import { Button, Field, Form } from "../parts/Form";
 import { Failed } from "../parts/Notice";
 import { isUnderWay } from "./standing";
 
-/** New words for a task: in place of its instruction while it is under way, and a follow-up otherwise. */
+/** New words for a task: added to its instruction while it is under way, and a follow-up otherwise. */
 export function TaskInstruction({ task }: { task: TaskView }) {
   const { task_id, workspace, implementer, reviewer, budget } = task;
   // What is typed outlasts a look at a diff.
@@ -19,7 +19,7 @@ export function TaskInstruction({ task }: { task: TaskView }) {
   const order = { workspace, task_id, instruction, implementer, budget, request_id: null };
   const send = useMutation({
     mutationFn: (what: "revise" | "ask" | "follow_up") => {
-      if (what === "revise") return backend.controlTask(task_id, { do: "revise", instruction });
+      if (what === "revise") return backend.controlTask(task_id, { do: "revise", addition: instruction });
       if (what === "ask") return backend.startTask({ ...order, mode: "inspect", reviewer: null });
       return backend.startTask({ ...order, mode: reviewer ? "implement_and_review" : "implement", reviewer });
     },
@@ -29,14 +29,14 @@ export function TaskInstruction({ task }: { task: TaskView }) {
   const ready = instruction.trim() !== "" && !send.isPending;
   return (
     <Form className="padded" spellCheck onSubmit={() => send.mutate(revising ? "revise" : "follow_up")}>
-      <Field label={revising ? "A revised instruction, or a question" : "A follow-up, or a question"}>
+      <Field label={revising ? "An addition, or a question" : "A follow-up, or a question"}>
         <textarea rows={2} value={instruction} onChange={(event) => type(event.target.value)} />
       </Field>
       <Failed error={send.error} />
       <div className="buttons">
         <span className="muted">
           {revising
-            ? "Revising stops the run at work, and keeps the files."
+            ? "Adding stops the run at work, and keeps the files."
             : task.stage === "delivering" && "A follow-up withdraws the delivery card."}
         </span>
         <Button
@@ -47,7 +47,7 @@ export function TaskInstruction({ task }: { task: TaskView }) {
           Ask only
         </Button>
         <Button type="submit" disabled={!ready}>
-          {revising ? "Revise the instruction" : "Send the follow-up"}
+          {revising ? "Add to the instruction" : "Send the follow-up"}
         </Button>
       </div>
     </Form>

@@ -12,10 +12,12 @@ import { WebLink } from "../parts/WebLink";
 import type { Go } from "../place";
 import { RunPanel } from "../runs/RunPanel";
 import { count, shortOid } from "../words";
+import { EditInstruction } from "./EditInstruction";
 import { ReviewNotice } from "./ReviewNotice";
 import { isAtWork, standing } from "./standing";
 import { TaskControls } from "./TaskControls";
 import { TaskInstruction } from "./TaskInstruction";
+import { TurnedDownNotice } from "./TurnedDownNotice";
 
 /** A checkout that is ready is no event. */
 const PROVISIONING_MS = 400;
@@ -36,7 +38,7 @@ export function TaskPage({ id, go }: { id: TaskId; go: Go }) {
 
 function LoadedTask({ task, go }: { task: TaskView; go: Go }) {
   const { words, tone } = standing(task);
-  const { proposal_id: card, runs, spent, budget } = task;
+  const { proposal_id: card, turned_down: turnedDown, runs, spent, budget } = task;
   const agents = task.reviewer ? `${task.implementer}, reviewed by ${task.reviewer}` : task.implementer;
   return (
     <>
@@ -60,7 +62,13 @@ function LoadedTask({ task, go }: { task: TaskView; go: Go }) {
       </div>
       <Stages task={task} />
       <Failed error={task.paused} tone="warn" lead="Paused." />
-      {card && task.stage === "delivering" && (
+      {turnedDown && (
+        <TurnedDownNotice
+          title={`You ${turnedDown.state === "rejected" ? "rejected" : "sent back"} its last delivery.`}
+          note={turnedDown.note}
+        />
+      )}
+      {card && task.stage === "delivering" && !turnedDown && (
         <Notice
           tone="info"
           title={
@@ -73,13 +81,14 @@ function LoadedTask({ task, go }: { task: TaskView; go: Go }) {
           }
         />
       )}
-      {task.review && <ReviewNotice review={task.review} checkpoint={task.checkpoint} />}
+      {task.review && <ReviewNotice review={task.review} checkpoint={task.checkpoint} overruled={turnedDown !== null} />}
       <section className="box" aria-label="Instruction and answer">
         <div className="padded">
           <h2>Instruction</h2>
           <p className="note" ref={scrolling}>
             <Text>{task.instruction}</Text>
           </p>
+          <EditInstruction task={task} />
         </div>
         {task.answer && (
           <div className="padded">

@@ -3,7 +3,7 @@
 use countersign_core::{
     card::Card,
     record::{Review, ReviewVerdict},
-    task::delivery::DeliveryCard,
+    task::{delivery::DeliveryCard, view::TurnedDown},
     text::one_line,
 };
 
@@ -19,6 +19,12 @@ pub fn review(review: &Review, checkpoint: &str) -> Vec<String> {
         lines.push(row("  finding", place.into_iter().flatten().collect::<Vec<_>>().join(":")));
         lines.extend(quote(&finding.text));
     }
+    lines
+}
+
+pub fn turned_down(delivery: &TurnedDown) -> Vec<String> {
+    let mut lines = vec![row("Decision", format!("The owner {} its last delivery", delivery.verb()))];
+    lines.extend(delivery.note.iter().flat_map(|note| quote(note)));
     lines
 }
 

@@ -10,6 +10,7 @@ use crate::{
     journal::Journal,
     policy::Policy,
     record::{Access, ChangeSet, Effect, Observation, Proposal, Repository, Version},
+    task::delivery,
 };
 
 pub struct Dossier {
@@ -56,7 +57,7 @@ impl Dossier {
                 findings: if matches!(proposal.effect, Effect::Reply | Effect::Delivery) {
                     parts.iter().flat_map(|part| part.findings.clone()).collect()
                 } else {
-                    policy.findings(&version.files, raised)?
+                    delivery::scope_findings(&proposal, policy.findings(&version.files, raised)?)
                 },
                 checks: policy
                     .checks()

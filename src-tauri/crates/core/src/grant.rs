@@ -11,7 +11,7 @@ use crate::{
     journal::Journal,
     patterns::Patterns,
     recheck::{self, Approval},
-    record::{Effect, Grant, GrantLimits, GrantScope, Proposal, ProposalState, Version},
+    record::{ChangeSet, Effect, Grant, GrantLimits, GrantScope, Proposal, ProposalState, Version},
     text,
 };
 
@@ -108,14 +108,10 @@ pub fn covers(journal: &Journal, grant: &Grant, dossier: &Dossier) -> Result<()>
     } else if !grant.is_meant_for(proposal) {
         refused("The grant is not for this card.")
     } else if let GrantScope::Standing { limits } = &grant.scope {
-        if journal.was_turned_down(proposal.change_set_id)? {
-            return refused("The owner turned down an earlier version.");
+        if proposal.effect == Effect::Reply {
+            ensure_covers_replies(limits, &dossier.change_set)?;
         }
-        // Leaving out the file that held a card back must not push the rest unread.
-        let unpublished = |version| Some(version) > dossier.change_set.published_version;
-        if journal.feedback_of(proposal.change_set_id)?.iter().any(|said| unpublished(said.version)) {
-            return refused("The owner has begun to review it.");
-        }
+        ensure_no_decision_is_undone(journal, dossier)?;
         let today = |other: &&Proposal| {
             other.id != proposal.id && other.approved.as_ref().is_some_and(|it| it.at.elapsed() < DAY)
         };
@@ -123,6 +119,64 @@ pub fn covers(journal: &Journal, grant: &Grant, dossier: &Dossier) -> Result<()>
     } else {
         Ok(())
     }
+}
+
+/// Whether the approval that pushed a version posts its reply too. If not, the reply gets a card of its own.
+pub fn reply_is_approved(journal: &Journal, proposal: &Proposal, change_set: &ChangeSet) -> Result<bool> {
+    let Some(id) = proposal.approved.as_ref().and_then(|approved| approved.grant) else { return Ok(true) };
+    Ok(match journal.get::<Grant>(&id)?.scope {
+        GrantScope::Standing { limits } => ensure_covers_replies(&limits, change_set).is_ok(),
+        GrantScope::Card { .. } => true,
+    })
+}
+
+fn ensure_covers_replies(limits: &GrantLimits, change_set: &ChangeSet) -> Result<()> {
+    if change_set.foreign {
+        // A reader's words follow from a stranger's pull request, which may have told it what to say.
+        refused("No grant posts a reader's reply.")
+    } else if !limits.replies {
+        refused("The grant does not cover replies.")
+    } else {
+        Ok(())
+    }
+}
+
+/// Refuses a card that would get round something which the owner has decided, or is still to decide.
+fn ensure_no_decision_is_undone(journal: &Journal, dossier: &Dossier) -> Result<()> {
+    let Dossier { proposal, change_set, version, .. } = dossier;
+    if journal.was_turned_down(change_set.id)? {
+        return refused("The owner turned down an earlier version.");
+    }
+    // Leaving out the file that held a card back must not push the rest unread.
+    let unpublished = |version| Some(version) > change_set.published_version;
+    if journal.feedback_of(change_set.id)?.iter().any(|said| unpublished(said.version)) {
+        return refused("The owner has begun to review it.");
+    }
+    if !proposal.effect.is_publication() {
+        return Ok(());
+    }
+    if holds_undelivered_task_work(journal, change_set)? {
+        return refused("It holds work of a task that the owner has not approved.");
+    }
+    // A new change set must not carry the same work past the owner.
+    let paths: Vec<_> = version.files.iter().flat_map(|file| file.paths()).collect();
+    let turned_down = journal.turned_down_elsewhere(change_set, &paths)?;
+    if !turned_down.is_empty() {
+        let files = text::listed(&turned_down);
+        return refused(&format!("It changes {files}, which the owner turned down on an earlier card."));
+    }
+    Ok(())
+}
+
+/// Whether a task's change set has an unpublished version that never had a card of its own, as after a cancellation.
+fn holds_undelivered_task_work(journal: &Journal, change_set: &ChangeSet) -> Result<bool> {
+    let cards = journal.publications_of(change_set.id)?;
+    if change_set.task_id.is_none() && cards.iter().all(|card| card.part_of.is_none()) {
+        return Ok(false);
+    }
+    let had_own_card = |number| cards.iter().any(|card| card.version == number && card.part_of.is_none());
+    let first_unpublished = change_set.published_version.unwrap_or(0) + 1;
+    Ok(!(first_unpublished..=change_set.version).all(had_own_card))
 }
 
 fn within(limits: &GrantLimits, Dossier { version, proposal, .. }: &Dossier, today: usize) -> Result<()> {

@@ -17,6 +17,7 @@ use crate::{
         ChangeSet, ChangeSetState, Effect, Listing, Proposal, ProposalState, PullRequest, Repository, Task,
     },
     remedy::Remedy,
+    task::delivery,
 };
 
 #[derive(Debug, Serialize, Type)]
@@ -88,10 +89,15 @@ pub(crate) fn proposals(journal: &Journal, search: &str, finished: u32) -> Resul
     proposals.truncate(finished as usize);
     proposals.extend(journal.unfinished_matching(search)?);
     proposals.sort_by_key(|proposal| Reverse(proposal.created_at));
-    proposals.retain(|proposal| proposal.part_of.is_none() || proposal.state == ProposalState::Published);
-    let mut listed = HashSet::new();
-    proposals.retain(|proposal| !proposal.effect.is_publication() || listed.insert(proposal.change_set_id));
-    Ok((proposals, more))
+    let (mut listed, mut change_sets) = (Vec::new(), HashSet::new());
+    for proposal in proposals {
+        if !delivery::stands_for(journal, &proposal)?
+            && (!proposal.effect.is_publication() || change_sets.insert(proposal.change_set_id))
+        {
+            listed.push(proposal);
+        }
+    }
+    Ok((listed, more))
 }
 
 impl InboxEntry {

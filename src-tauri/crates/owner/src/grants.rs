@@ -114,6 +114,7 @@ pub fn make_grant(
 pub fn approve_when_checks_pass(home: &Home, id: ProposalId, approval: Approval) -> Result<Card> {
     home.journal.write(&Actor::Owner, |journal| {
         let dossier = Dossier::read(journal, id)?;
+        dossier.proposal.require_own_decision()?;
         recheck::pinned(&dossier)?;
         if dossier.proposal.state != ProposalState::Pending {
             return Err(dossier.proposal.state.not_pending());

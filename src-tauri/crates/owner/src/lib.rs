@@ -66,8 +66,9 @@ pub use runs::{Preset, RunnerChange, remove_runner, retry_run, run_output, set_r
 pub use sample::create_sample;
 pub use sync::{Pace, sync};
 pub use tasks::{
-    RepositoryReadiness, cancel_task, pause_task, readiness, remove_task, remove_workspace, resume_task,
-    revise_task, set_task_repositories, set_workspace, set_workspace_access, start_task,
+    RepositoryReadiness, cancel_task, pause_task, readiness, remove_task, remove_workspace,
+    replace_task_instruction, resume_task, revise_task, set_task_repositories, set_workspace,
+    set_workspace_access, start_task,
 };
 pub use token::Token;
 

@@ -35,6 +35,9 @@ pub enum GrantCommand {
         /// The most publications in any 24 hours
         #[arg(long, default_value_t = 10)]
         per_day: u32,
+        /// Post its replies on its own pull requests too, unread and from your account
+        #[arg(long)]
+        replies: bool,
         /// How long it lasts, such as 8h or 30d
         #[arg(long = "for", value_name = "TIME", default_value = "7d", value_parser = humantime::parse_duration)]
         lasts: Duration,
@@ -51,9 +54,9 @@ pub enum GrantCommand {
 
 pub fn run(home: &Home, command: GrantCommand) -> Result<Output> {
     match command {
-        GrantCommand::Add { repository, agent, name, paths, files, lines, per_day, lasts } => {
+        GrantCommand::Add { repository, agent, name, paths, files, lines, per_day, replies, lasts } => {
             let id = owner::find_repository(home, &repository)?.id;
-            let limits = GrantLimits { agent, paths, files, lines, per_day };
+            let limits = GrantLimits { agent, paths, files, lines, per_day, replies };
             let grant = owner::make_grant(home, id, &name.unwrap_or_default(), limits, lasts)?;
             let made = GrantUse { grant, live: true, published: Vec::new() };
             return Ok(Output { json: json!(made), text: described(&made) });
@@ -79,11 +82,12 @@ fn described(GrantUse { grant, live, published }: &GrantUse) -> String {
     };
     let scope = match &grant.scope {
         GrantScope::Card { proposal_id, .. } => format!("the card {proposal_id}"),
-        GrantScope::Standing { limits: GrantLimits { agent, paths, files, lines, per_day } } => {
+        GrantScope::Standing { limits: GrantLimits { agent, paths, files, lines, per_day, replies } } => {
             let place = if paths.is_empty() { "any path".to_owned() } else { paths.join(", ") };
             let size =
                 [(files, "file"), (lines, "line")].map(|(most, what)| text::count(*most as usize, what));
-            format!("{agent}, in {place}, up to {}, {per_day} a day", size.join(" and "))
+            let replies = if *replies { ", with replies" } else { "" };
+            format!("{agent}, in {place}, up to {}, {per_day} a day{replies}", size.join(" and "))
         }
     };
     let head =

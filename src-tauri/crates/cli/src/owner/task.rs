@@ -7,6 +7,7 @@ use countersign_core::{
     Code, Home, RepositoryId, Result,
     record::{Access, Budget, Repository, Workspace},
     task::{
+        self,
         start::{self, TaskMode, TaskOrder},
         view::{PartView, TaskLine, TaskView},
     },
@@ -62,11 +63,14 @@ pub enum TaskCommand {
         #[arg(long, value_name = "NAME")]
         reviewer: Option<String>,
     },
-    /// Stop its run, and start the implementer on another instruction
+    /// Add to its instruction, stop its run, and start the implementer again
     Revise {
         task: String,
         #[arg(short, long, allow_hyphen_values = true)]
         message: String,
+        /// Replace the whole instruction. If that was the first, its first line is the new title
+        #[arg(long)]
+        replace: bool,
     },
     /// Stop it. Its files stay
     Cancel { task: String },
@@ -105,10 +109,10 @@ pub struct Start {
     /// The same id and input return the same task
     #[arg(long, value_name = "ID")]
     request_id: Option<String>,
-    /// The most runs of the implementer, before it pauses
-    #[arg(long, default_value_t = start::USUAL.rounds)]
-    rounds: u32,
-    /// The most that its runs take together, such as 30m [default: 2h]
+    /// The most runs of the implementer, before it pauses [default: 4, or what the task has]
+    #[arg(long)]
+    rounds: Option<u32>,
+    /// The most that its runs take together, such as 30m [default: 2h, or what the task has]
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
     time: Option<Duration>,
 }
@@ -160,7 +164,7 @@ pub fn workspace(
 
 pub fn task(home: &Home, command: TaskCommand) -> Result<Output> {
     let view = match command {
-        TaskCommand::Start(start) => owner::start_task(home, &order(start)?)?,
+        TaskCommand::Start(start) => owner::start_task(home, &order(home, start)?)?,
         TaskCommand::List => {
             let tasks: Vec<_> = home.journal.latest_tasks(LISTED)?.iter().map(TaskLine::from).collect();
             let lines: Vec<_> = tasks
@@ -175,7 +179,12 @@ pub fn task(home: &Home, command: TaskCommand) -> Result<Output> {
         TaskCommand::Resume { task, implementer, reviewer } => {
             owner::resume_task(home, task.parse()?, implementer.as_deref(), reviewer.as_deref())?
         }
-        TaskCommand::Revise { task, message } => owner::revise_task(home, task.parse()?, &message)?,
+        TaskCommand::Revise { task, message, replace: true } => {
+            owner::replace_task_instruction(home, task.parse()?, &message)?
+        }
+        TaskCommand::Revise { task, message, replace: false } => {
+            owner::revise_task(home, task.parse()?, &message)?
+        }
         TaskCommand::Cancel { task } => owner::cancel_task(home, task.parse()?)?,
         TaskCommand::Repositories { task, repositories } => {
             owner::set_task_repositories(home, task.parse()?, &ids(home, &repositories)?)?
@@ -191,17 +200,22 @@ pub fn task(home: &Home, command: TaskCommand) -> Result<Output> {
     Ok(Output { json: json!(view), text: described(&view) })
 }
 
-fn order(start: Start) -> Result<TaskOrder> {
-    let seconds = start.time.map_or(Ok(start::USUAL.seconds), |time| u32::try_from(time.as_secs()));
+fn order(home: &Home, start: Start) -> Result<TaskOrder> {
+    let task_id = start.task.as_deref().map(str::parse).transpose()?;
+    let usual = match task_id {
+        Some(id) => task::get(&home.journal, id)?.budget,
+        None => start::USUAL,
+    };
+    let seconds = start.time.map_or(Ok(usual.seconds), |time| u32::try_from(time.as_secs()));
     Ok(TaskOrder {
         mode: match (start.inspect, &start.reviewer) {
             (true, _) => TaskMode::Inspect,
             (false, None) => TaskMode::Implement,
             (false, Some(_)) => TaskMode::ImplementAndReview,
         },
-        task_id: start.task.as_deref().map(str::parse).transpose()?,
+        task_id,
         budget: Budget {
-            rounds: start.rounds,
+            rounds: start.rounds.unwrap_or(usual.rounds),
             seconds: seconds.map_err(|_| Code::InvalidArgument.because("A task has at most 24 hours."))?,
         },
         workspace: start.workspace,
@@ -228,8 +242,9 @@ fn described(view: &TaskView) -> String {
     facts.extend(view.proposal_id.map(|id| row("Delivery", format!("countersign show {id}"))));
     let part = |it: &PartView| {
         let url = it.pull_request.as_ref().map_or("", |pull| &pull.url);
-        let said =
-            it.problem.as_ref().map_or(format!("version {} {url}", it.version), |why| why.message.clone());
+        let unpublished = if it.unpublished { ", not published" } else { "" };
+        let version = format!("version {}{unpublished} {url}", it.version);
+        let said = it.problem.as_ref().map_or(version, |why| why.message.clone());
         row("Repository", format!("{}: {}", it.folder, said.trim_end()))
     };
     let sections = [
@@ -237,6 +252,7 @@ fn described(view: &TaskView) -> String {
         facts,
         repositories.iter().filter(|it| it.version > 0 || it.problem.is_some()).map(part).collect(),
         view.review.iter().flat_map(|review| delivery::review(review, &view.checkpoint)).collect(),
+        view.turned_down.iter().flat_map(delivery::turned_down).collect(),
         view.runs.iter().rev().flat_map(discussion::run).collect(),
     ];
     sections

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Agent, Answer, keyed::Key};
+use super::{Agent, Answer, keyed::Key, tasks::ensure_task_allows};
 use crate::{
     Result,
     compose::{Composed, Composer},
@@ -59,6 +59,7 @@ impl Agent {
         let subject = version.clone().map_or_else(|| self.home.journal.get(&change_set.newest()), Ok)?;
         let proposal =
             effect.map(|effect| composer.proposal(&change_set, &subject, effect, &self.name)).transpose()?;
+        ensure_task_allows(&self.home.journal, &change_set, proposal.as_ref())?;
         let keyed = key.map(|key| key.answered(subject.key, proposal.as_ref().map(|proposal| proposal.id)));
         self.answer(
             composer.record(&self.actor(), Composed { change_set, version, proposal, arguments, keyed })?,
@@ -96,5 +97,7 @@ pub(super) fn is_repeat(
         Some(next) => (next.tree, next.base, next.lease) == (newest.tree, newest.base, newest.lease),
         None => change_set.published_version == Some(change_set.version),
     };
-    Ok(same_commit && newest.has_message(message))
+    // The owner's wording may have taken the place of the agent's new message.
+    Ok(same_commit
+        && (newest.has_message(message) || next.is_some_and(|next| next.message == newest.message)))
 }

@@ -7,6 +7,7 @@ use super::{
     call::{Call, is_repeat},
     keyed::Key,
     request::{ProposePublication, PublishChanges, WithdrawProposal},
+    tasks::delivered_as_a_whole,
 };
 use crate::{
     CheckoutId, Code, ObjectId, Result,
@@ -35,9 +36,7 @@ impl Agent {
             let change_set =
                 self.writable(&repository, &request.change_set_id, self.checkout_in(&repository))?;
             if change_set.task_id.is_some() {
-                return Err(Code::AgentNotAllowed
-                    .because("This change set is a task's, which is delivered as a whole.")
-                    .hint("Go on with the task, with start_task."));
+                return Err(delivered_as_a_whole());
             }
             recheck::version_holds(request.expected_change_set_version, change_set.version)?;
             let version: Version = self.home.journal.get(&change_set.newest())?;

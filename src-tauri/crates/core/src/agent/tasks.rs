@@ -13,7 +13,7 @@ use super::{
     request::{ListRepositories, MAX_WAIT_SECONDS, ReadTask, StartTask, SubmitReview},
 };
 use crate::{
-    Code, RepositoryId, Result, TaskId, comment,
+    Code, Error, RepositoryId, Result, TaskId, comment,
     journal::Journal,
     recheck,
     record::{
@@ -22,7 +22,7 @@ use crate::{
     },
     secret,
     task::{
-        self, Checkpoint,
+        self, Checkpoint, delivery,
         start::{self, TaskOrder},
         view::{TaskLine, TaskView},
     },
@@ -32,6 +32,27 @@ use crate::{
 const MAX_FINDINGS: usize = 50;
 const MAX_FINDING_CHARACTERS: usize = 2000;
 const TASKS_LISTED: u32 = 10;
+
+/// The refusal to propose one repository of a task.
+pub(super) fn delivered_as_a_whole() -> Error {
+    Code::AgentNotAllowed
+        .because("This change set is a task's, which is delivered as a whole.")
+        .hint("Go on with the task, with start_task.")
+}
+
+/// Refuses an agent's version or card that a task's change set cannot take.
+pub(super) fn ensure_task_allows(
+    journal: &Journal,
+    change_set: &ChangeSet,
+    card: Option<&Proposal>,
+) -> Result<()> {
+    // Only the workflow puts a part on a delivery card, so nobody could decide on this one.
+    if card.is_some_and(|card| card.part_of.is_some()) {
+        return Err(delivered_as_a_whole());
+    }
+    let Some(id) = change_set.task_id else { return Ok(()) };
+    delivery::ensure_not_approved(journal, &journal.get(&id)?)
+}
 
 impl Agent {
     /// Those in whose every repository it may at least read, with their latest tasks.

@@ -8,7 +8,7 @@ use crate::{
     Code, ObjectId, Result, diff,
     finding::Finding,
     message::Message,
-    record::{Amendments, ChangeSet, Footing, LeftOut, Version},
+    record::{Amendments, ChangeSet, Footing, LeftOut, Subject, Version},
     text,
 };
 
@@ -106,8 +106,8 @@ impl Composer<'_> {
         paths.try_fold(self.store.tree_of(onto)?, |tree, path| self.store.grafted(tree, &[path], source))
     }
 
-    /// The message and amendments of an agent's next version. The owner's wording stands for as long as
-    /// the agent has nothing else to say.
+    /// The message and amendments of an agent's next version. The owner's wording stands until it is
+    /// published, and after that for as long as the agent has nothing else to say.
     pub(super) fn inherited(
         &self,
         change_set: &ChangeSet,
@@ -115,9 +115,18 @@ impl Composer<'_> {
     ) -> Result<(Message, Amendments)> {
         Ok(match self.newest_version(change_set)? {
             Some(last) if last.has_message(&message) => (last.message, last.amendments),
+            Some(last) if self.has_unpublished_rewording(change_set)? => {
+                (last.message, Amendments { reworded_from: Some(message), ..last.amendments })
+            }
             Some(last) => (message, Amendments { reworded_from: None, ..last.amendments }),
             None => (message, Amendments::default()),
         })
+    }
+
+    fn has_unpublished_rewording(&self, change_set: &ChangeSet) -> Result<bool> {
+        let mut feedback = self.home.journal.feedback_of(change_set.id)?.into_iter();
+        Ok(feedback
+            .any(|it| it.subject == Subject::Reworded && Some(it.version) > change_set.published_version))
     }
 
     /// A checkout still has the edits that were left out of its last change set, so they stay out of a

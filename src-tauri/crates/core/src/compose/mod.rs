@@ -4,6 +4,7 @@
 //! that commit's tree the parents that may be pushed, and [`Composer::record`] journals the result.
 
 mod amend;
+mod description;
 mod draft;
 mod dropped;
 mod footing;
@@ -108,10 +109,7 @@ impl<'a> Composer<'a> {
             Some(tip) if store.contains(tip, base)? => vec![tip],
             Some(tip) => vec![tip, base],
         };
-        // A task has no other way to take back a version that follows a pushed one.
-        let takes_back =
-            self.for_workflow && change_set.branch_tip.is_some() && change_set.has_unpublished_work();
-        if parents.len() == 1 && store.tree_of(parents[0])? == tree && !takes_back {
+        if parents.len() == 1 && store.tree_of(parents[0])? == tree {
             return Ok(None);
         }
         // Only the owner's side can sign.

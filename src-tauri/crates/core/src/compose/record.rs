@@ -6,7 +6,6 @@ use super::Composer;
 use crate::{
     Code, ObjectId, ProposalId, Result, feedback,
     journal::Writer,
-    pull_request_text::PullRequestText,
     recheck,
     record::{
         Actor, ChangeSet, Destination, Effect, Event, EventKind, KeyedCall, Listing, Proposal, ProposalState,
@@ -96,30 +95,6 @@ impl Composer<'_> {
             _ => return Ok(()),
         };
         Err(Code::InvalidArgument.because(message).hint(hint))
-    }
-
-    fn pull_request_text(
-        &self,
-        change_set: &ChangeSet,
-        earlier: Option<Proposal>,
-        version: &Version,
-        effect: Effect,
-    ) -> Result<Option<PullRequestText>> {
-        let hosted = matches!(self.repository.destination, Destination::Provider { .. });
-        if !hosted || effect == Effect::NativePublication || change_set.pull_request.is_some() {
-            return Ok(None);
-        }
-        if let Some(earlier) = earlier {
-            // The first published message names the pull request, even while that is still owed. And the
-            // owner's edit lasts for as long as the message that it was an edit of.
-            let same_message =
-                self.home.journal.get::<Version>(&earlier.version_key())?.message == version.message;
-            if change_set.published_version.is_some() || (same_message && earlier.pull_request_text.is_some())
-            {
-                return Ok(earlier.pull_request_text);
-            }
-        }
-        PullRequestText::compose(&self.store, version.base, &version.message).map(Some)
     }
 
     /// Refuses while a push may be on its way: a version composed then would stand on the wrong tip.

@@ -1,5 +1,6 @@
 //! The SQLite database that every process shares: records, and the events that changed them.
 
+mod grants;
 mod inbox;
 mod pulls;
 mod queries;

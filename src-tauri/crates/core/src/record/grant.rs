@@ -43,6 +43,9 @@ pub struct GrantLimits {
     pub lines: u32,
     /// In any 24 hours.
     pub per_day: u32,
+    /// Whether it posts an implementer's replies too.
+    #[serde(default)]
+    pub replies: bool,
 }
 
 /// The switch that holds back every grant. There is one.

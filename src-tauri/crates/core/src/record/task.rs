@@ -20,10 +20,13 @@ pub struct Task {
     pub workspace: String,
     /// What it was started for, which becomes its commits' message.
     pub goal: String,
-    /// What the implementer is to do now: the goal, or a follow-up.
+    /// What the implementer is to do now: the goal or a follow-up, with whatever has been added to it.
     pub instruction: String,
     pub implementer: String,
     pub reviewer: Option<String>,
+    /// An agent started it, and the owner has not taken a hand. Only then can an agent change its settings.
+    #[serde(default)]
+    pub set_by_agent: bool,
     pub parts: Vec<Part>,
     pub stage: TaskStage,
     /// Why it waits for the owner.
@@ -38,6 +41,9 @@ pub struct Task {
     /// Oldest first.
     pub reviews: Vec<Review>,
     pub delivery_id: Option<ProposalId>,
+    /// The delivery card that the owner rejected or sent back, until the next is offered.
+    #[serde(default)]
+    pub turned_down: Option<ProposalId>,
     /// The pull requests that have been told of each other.
     pub linked: Vec<String>,
     pub created_at: Time,
@@ -153,6 +159,11 @@ record!(TaskRequest, "task_requests", "request", |request| -> String { request.i
 impl Task {
     pub fn title(&self) -> &str {
         self.goal.lines().next().unwrap_or_default().trim_end()
+    }
+
+    /// Adds a paragraph to the instruction. The title stays.
+    pub fn add_to_instruction(&mut self, words: &str) {
+        self.instruction = format!("{}\n\n{words}", self.instruction);
     }
 
     /// Then only the workflow changes it, and the owner's pause, revision, resume and cancel.

@@ -8,11 +8,13 @@ use crate::{
     Code, ProposalId, Result, TaskId,
     card::{Card, VersionCard},
     diff::Summary,
+    digest,
     dossier::Dossier,
+    finding::Finding,
     journal::{Journal, Writer},
     record::{
         ChangeSet, Consignment, Effect, Event, EventKind, Listing, Proposal, ProposalState, Review,
-        TargetFacts, Task, Version,
+        TargetFacts, Task, TaskStage, Version,
     },
     secret, text,
 };
@@ -84,10 +86,12 @@ pub fn propose(journal: &Writer, task: &mut Task, first: &Proposal, consignment:
     let event = journal.append(task.event(EventKind::Proposed, "ready for delivery").of_proposal(&card))?;
     event.put(&card)?;
     task.delivery_id = Some(card.id);
+    task.turned_down = None;
     event.put(&Listing::new(&card, &change_set, &version).titled(secret::mask(task.title())))
 }
 
-/// Takes back a card that waits, or that has parts left to push. What it has pushed stays.
+/// Takes back a card that waits, or that has parts left to push. What it has pushed stays, and a part whose push has
+/// begun goes on as a card of its own.
 pub fn withdraw(journal: &Writer, task: &mut Task) -> Result<()> {
     let Some(card) = task.delivery_id.take().map(|id| journal.get::<Proposal>(&id)).transpose()? else {
         return Ok(());
@@ -96,10 +100,50 @@ pub fn withdraw(journal: &Writer, task: &mut Task) -> Result<()> {
         state if state.is_in_flight() => Err(Code::Busy.because("The task is being delivered.")),
         ProposalState::Pending | ProposalState::Pushed => {
             let event = Event::new(EventKind::Withdrawn, "The delivery card is withdrawn").of_proposal(&card);
-            journal.append(event)?.put(&Proposal { state: ProposalState::Withdrawn, ..card })
+            let event = journal.append(event)?;
+            for id in card.consignment.iter().flat_map(|it| &it.parts) {
+                let part: Proposal = journal.get(id)?;
+                if part.state.is_in_flight() || part.state == ProposalState::Pushed {
+                    event.put(&Proposal { part_of: None, ..part })?;
+                }
+            }
+            event.put(&Proposal { state: ProposalState::Withdrawn, ..card })
         }
         _ => Ok(()),
     }
+}
+
+/// Refuses an agent's change to a task whose delivery is approved and unfinished, which would void the approval.
+pub fn ensure_not_approved(journal: &Journal, task: &Task) -> Result<()> {
+    let card = task.delivery_id.map(|id| journal.get::<Proposal>(&id)).transpose()?;
+    match card.map(|card| card.state) {
+        Some(state) if state.is_in_flight() => Err(Code::Busy.because("The task is being delivered.")),
+        Some(ProposalState::Pushed) => Err(Code::AgentNotAllowed
+            .because("The task is delivered in part.")
+            .hint("Wait for the owner to deliver the rest.")),
+        _ => Ok(()),
+    }
+}
+
+/// Whether the inbox leaves this card out, because its task is at work or has a delivery card that stands for it.
+pub(crate) fn stands_for(journal: &Journal, card: &Proposal) -> Result<bool> {
+    let Some(id) = card.part_of.filter(|_| card.state != ProposalState::Published) else { return Ok(false) };
+    let stage = journal.get::<Task>(&id)?.stage;
+    Ok(stage.is_at_work() || stage == TaskStage::Delivering)
+}
+
+/// Makes the ids of a part's findings particular to its repository, so that a tick on the delivery confirms one
+/// finding. One that has been ticked keeps the id under which it was.
+pub(crate) fn scope_findings(card: &Proposal, mut findings: Vec<Finding>) -> Vec<Finding> {
+    for finding in &mut findings {
+        let scoped = format!("{:.16}", digest(format!("{} {}", card.repository_id, finding.id)));
+        if card.confirmed.contains(&scoped)
+            || (card.part_of.is_some() && !card.confirmed.contains(&finding.id))
+        {
+            finding.id = scoped;
+        }
+    }
+    findings
 }
 
 /// The task still holds what was checked, reviewed and put on this card.

@@ -2,6 +2,7 @@
 
 pub mod delivery;
 pub mod start;
+pub mod undo;
 pub mod view;
 
 use serde::Serialize;

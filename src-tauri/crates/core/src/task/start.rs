@@ -10,8 +10,8 @@ use crate::{
     journal::{Journal, Writer},
     message::Message,
     record::{
-        Actor, Budget, ChangeSet, ChangeSetState, Event, EventKind, Part, Proposal, ProposalState,
-        Repository, Role, Run, RunState, Task, TaskRequest, TaskStage, Workspace,
+        Actor, Budget, ChangeSet, ChangeSetState, Event, EventKind, Part, Repository, Role, Run, RunState,
+        Task, TaskRequest, TaskStage, Workspace,
     },
     text,
 };
@@ -89,7 +89,11 @@ pub fn start(
         let agent = journal.runner(&order.implementer)?.agent;
         let mut task = match order.task_id {
             Some(id) => super::get(journal, id)?,
-            None => new(journal, &workspace(journal, &order.workspace)?, &instruction, &agent, order.budget)?,
+            None => {
+                let task =
+                    new(journal, &workspace(journal, &order.workspace)?, &instruction, &agent, order.budget)?;
+                Task { set_by_agent: *actor != Actor::Owner, ..task }
+            }
         };
         task.parts.iter().try_for_each(|part| allowed(part.repository_id))?;
         if !task.workspace.eq_ignore_ascii_case(order.workspace.trim()) {
@@ -98,12 +102,10 @@ pub fn start(
         let event = if order.mode == TaskMode::Inspect {
             inspect(journal, &task, &agent, &instruction)?
         } else {
-            if *actor != Actor::Owner {
-                require_open_to_agents(journal, &task, order)?;
-            }
-            (task.instruction, task.implementer, task.budget) = (instruction.clone(), agent, order.budget);
-            task.reviewer =
-                order.reviewer.as_ref().map(|name| journal.runner(name)).transpose()?.map(|it| it.agent);
+            let reviewer = order.reviewer.as_ref().map(|name| journal.runner(name)).transpose()?;
+            let reviewer = reviewer.map(|runner| runner.agent);
+            let settings = Settings { implementer: agent, reviewer, budget: order.budget };
+            assign(journal, actor, &mut task, settings, &instruction)?;
             set_to_work(journal, &mut task)?
         };
         let event = journal.append(event)?;
@@ -118,19 +120,81 @@ pub fn start(
     })
 }
 
-/// An agent's follow-up undoes nothing that the owner has decided, or has yet to.
-fn require_open_to_agents(journal: &Journal, task: &Task, order: &TaskOrder) -> Result<()> {
-    let delivery = task.delivery_id.map(|id| journal.get::<Proposal>(&id)).transpose()?;
-    let (why, hint) = if task.paused.is_some() || task.stage == TaskStage::Cancelled {
-        ("The task is paused or cancelled.", "Only the owner can set it to work again.")
-    } else if delivery.is_some_and(|card| card.state == ProposalState::Pushed) {
-        ("The task is delivered in part.", "Wait for the owner to deliver the rest.")
-    } else if task.reviewer.is_some() && order.reviewer.is_none() {
-        ("This task has a reviewer, and only the owner can go on without one.", "Use implement_and_review.")
+/// Who is to work on a task, and for how long.
+struct Settings {
+    implementer: String,
+    reviewer: Option<String>,
+    budget: Budget,
+}
+
+/// Gives the task its instruction and settings. An agent only adds to the instruction of a task of the owner's,
+/// and gets what is left of its rounds and time.
+fn assign(
+    journal: &Journal,
+    actor: &Actor,
+    task: &mut Task,
+    settings: Settings,
+    instruction: &str,
+) -> Result<()> {
+    if *actor == Actor::Owner {
+        task.set_by_agent = false;
     } else {
-        return Ok(());
+        ensure_open_to_agents(journal, task, &settings)?;
+    }
+    let is_new_work = begins_anew(journal, task)?;
+    if is_new_work {
+        task.goal = instruction.to_owned();
+    }
+    match actor {
+        Actor::Agent(name) if !task.set_by_agent && !is_new_work => {
+            task.add_to_instruction(&format!(
+                "A follow-up from the agent {name}:\n{}",
+                quoted_lines(instruction)
+            ));
+        }
+        _ => task.instruction = instruction.to_owned(),
+    }
+    if *actor == Actor::Owner || task.set_by_agent {
+        task.implementer = settings.implementer;
+        task.reviewer = settings.reviewer;
+        task.budget = settings.budget;
+        task.spent = Budget::default();
+    }
+    Ok(())
+}
+
+/// Puts a mark before each line, so that an agent's words cannot pass for the owner's.
+fn quoted_lines(words: &str) -> String {
+    words.lines().map(|line| format!("│ {line}")).collect::<Vec<_>>().join("\n")
+}
+
+/// Refuses an agent's follow-up that would undo something which the owner has set or decided.
+fn ensure_open_to_agents(journal: &Journal, task: &Task, wanted: &Settings) -> Result<()> {
+    let refused = |why: &str, hint: &str| Err(Code::AgentNotAllowed.because(why).hint(hint));
+    if task.paused.is_some() || task.stage == TaskStage::Cancelled {
+        return refused("The task is paused or cancelled.", "Only the owner can set it to work again.");
+    }
+    delivery::ensure_not_approved(journal, task)?;
+    if task.reviewer.is_some() && wanted.reviewer.is_none() {
+        return refused(
+            "This task has a reviewer, and only the owner can go on without one.",
+            "Use implement_and_review.",
+        );
+    }
+    // Runners are found by their names in any letter case.
+    let agents = |implementer: &str, reviewer: &Option<String>| {
+        (implementer.to_lowercase(), reviewer.as_deref().map(str::to_lowercase))
     };
-    Err(Code::AgentNotAllowed.because(why).hint(hint))
+    if !task.set_by_agent
+        && agents(&wanted.implementer, &wanted.reviewer) != agents(&task.implementer, &task.reviewer)
+    {
+        let reviewer = task.reviewer.as_deref().unwrap_or("nobody");
+        return refused(
+            &format!("The owner has {} implement this task, and {reviewer} review it.", task.implementer),
+            "Name the same agents, or start a new task.",
+        );
+    }
+    Ok(())
 }
 
 fn new(
@@ -147,6 +211,7 @@ fn new(
         instruction: goal.to_owned(),
         implementer: implementer.to_owned(),
         reviewer: None,
+        set_by_agent: false,
         parts: Vec::new(),
         stage: TaskStage::Idle,
         paused: None,
@@ -156,6 +221,7 @@ fn new(
         checkpoint: None,
         reviews: Vec::new(),
         delivery_id: None,
+        turned_down: None,
         linked: Vec::new(),
         created_at: Time::now(),
     };
@@ -229,11 +295,8 @@ fn set_to_work(journal: &Writer, task: &mut Task) -> Result<Event> {
             .because("A run is working on one of this task's pull requests.")
             .hint("Wait for its end, or have the owner stop it."));
     }
-    if begins_anew(journal, task)? {
-        task.goal.clone_from(&task.instruction);
-    }
     thaw(journal, task, TaskStage::Provisioning)?;
-    (task.paused, task.spent) = (None, Budget::default());
+    task.paused = None;
     Ok(task.event(EventKind::TaskStarted, &format!("{} is to implement it", task.implementer)))
 }
 

@@ -49,7 +49,31 @@ pub struct TaskView {
     /// Its delivery card.
     pub proposal_id: Option<ProposalId>,
     pub delivery_state: Option<ProposalState>,
+    /// Until the next delivery card is offered. It overrules the review.
+    pub turned_down: Option<TurnedDown>,
     pub repositories: Vec<PartView>,
+}
+
+/// A delivery that the owner rejected or sent back.
+#[derive(Clone, Debug, Serialize, Type)]
+pub struct TurnedDown {
+    pub proposal_id: ProposalId,
+    /// `rejected` or `changes_requested`.
+    pub state: ProposalState,
+    pub note: Option<String>,
+}
+
+impl TurnedDown {
+    pub fn of(journal: &Journal, task: &Task) -> Result<Option<Self>> {
+        let Some(id) = task.turned_down else { return Ok(None) };
+        let card: Proposal = journal.get(&id)?;
+        Ok(Some(Self { proposal_id: id, state: card.state, note: card.note.as_deref().map(secret::mask) }))
+    }
+
+    /// What the owner did to it, as a verb in the past tense.
+    pub fn verb(&self) -> &'static str {
+        if self.state == ProposalState::Rejected { "rejected" } else { "sent back" }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Type)]
@@ -120,6 +144,7 @@ impl TaskView {
                 runs,
                 proposal_id: task.delivery_id,
                 delivery_state: delivery.map(|card| card.state),
+                turned_down: TurnedDown::of(journal, &task)?,
                 repositories,
                 instruction: secret::mask(&task.instruction),
                 implementer: task.implementer,

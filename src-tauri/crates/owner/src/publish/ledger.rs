@@ -192,10 +192,12 @@ fn finish(
     journal
         .append(event.of_proposal(&proposal).with(json!({ "duration_ms": proposal.duration_ms })))?
         .put(&proposal)?;
-    proposal
-        .reply
-        .into_iter()
-        .try_for_each(|words| reply::owe(journal, &change_set, &proposal.agent, words).map(drop))
+    let Some(words) = proposal.reply.clone() else { return Ok(()) };
+    if grant::reply_is_approved(journal, &proposal, &change_set)? {
+        reply::owe(journal, &change_set, &proposal.agent, words).map(drop)
+    } else {
+        reply::propose(journal, &change_set, &proposal.agent, words).map(drop)
+    }
 }
 
 /// Retries that fail for the same cause add no event.

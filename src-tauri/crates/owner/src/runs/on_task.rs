@@ -11,8 +11,8 @@ use countersign_core::{
     message::Message,
     policy::Level,
     recheck,
-    record::{Actor, ChangeSet, Delivery, Part, Repository, Role, Run, Start, Task},
-    task::{self, Checkpoint},
+    record::{Actor, ChangeSet, Delivery, Part, Proposal, Repository, Role, Run, Start, Subject, Task},
+    task::{self, Checkpoint, undo, view::TurnedDown},
     text,
 };
 use serde_json::json;
@@ -74,22 +74,26 @@ impl OnTask {
             }
             .to_owned(),
         );
-        parts.extend((task.goal != request).then(|| format!("The task began with:\n{}", task.goal)));
+        parts.extend(
+            (!request.starts_with(&task.goal)).then(|| format!("The task began with:\n{}", task.goal)),
+        );
         parts.push(format!(
             "{}:\n{request}",
             if run.role == Role::Reader { "The question" } else { "The instruction" }
         ));
+        parts.extend(TurnedDown::of(journal, task)?.as_ref().map(decision));
         for (part, start) in task.parts.iter().zip(&self.starts) {
             parts.extend(prompt::unfinished_merge(&format!("{}/", part.folder), start));
         }
         parts.push(format!("Checkpoint: {}", Checkpoint::of(journal, task)?.digest));
-        for card in tasks::parts(journal, task)? {
-            let folder = task
-                .parts
-                .iter()
-                .find(|part| part.change_set_id == card.change_set.id)
-                .map_or("", |part| &part.folder);
-            parts.push(describe(folder, &card));
+        for part in &task.parts {
+            let change_set: ChangeSet = journal.get(&part.change_set_id)?;
+            if let Some(id) = change_set.proposal_id.filter(|_| change_set.has_unpublished_work()) {
+                let card = Dossier::read(journal, id)?;
+                if card.proposal.version == change_set.version {
+                    parts.push(describe(&part.folder, &card));
+                }
+            }
         }
         // An implementer has dealt with all but the last. A reviewer sees whether it has.
         let earlier = if run.role == Role::Implementer { task.reviews.len().saturating_sub(1) } else { 0 };
@@ -111,10 +115,14 @@ impl OnTask {
                     &Actor::Agent(run.agent.clone()),
                     &told.iter().map(|it| it.id).collect::<Vec<_>>(),
                 );
-                told.retain(|it| it.author == Actor::Owner.to_string());
-                parts.extend(told.into_iter().map(|it| {
-                    format!("From the owner, in {}:\n{}", part.folder, Remark::from(it).in_words())
-                }));
+                for it in told.into_iter().filter(|it| it.author == Actor::Owner.to_string()) {
+                    // Each part has the note on a delivery, which the prompt gives once.
+                    let is_note = matches!(it.subject, Subject::Rejected | Subject::ChangesRequested);
+                    if !(is_note && journal.get::<Proposal>(&it.proposal_id)?.part_of.is_some()) {
+                        let words = Remark::from(it).in_words();
+                        parts.push(format!("From the owner, in {}:\n{words}", part.folder));
+                    }
+                }
             }
         }
         Ok(parts.join("\n\n") + "\n")
@@ -169,12 +177,22 @@ impl OnTask {
             }
             Some(None) if change_set.has_unpublished_work() => home.journal.write(&actor, |journal| {
                 outcome::may_write(journal, run)?;
-                tasks::start_afresh(journal, self.task.id, part)
+                composer.require_idle(&change_set)?;
+                match change_set.published_version {
+                    Some(published) => undo::return_to_published(journal, change_set.id, published),
+                    None => tasks::start_afresh(journal, self.task.id, part),
+                }
             })?,
             _ => {}
         }
         tasks::note_composed(home, self.task.id, part)
     }
+}
+
+/// What the owner did to the last delivery, and why.
+fn decision(delivery: &TurnedDown) -> String {
+    let note = delivery.note.as_ref().map(|note| format!(" Their note:\n{note}"));
+    format!("The owner {} the last delivery.{}", delivery.verb(), note.unwrap_or_default())
 }
 
 /// Its changed files, what its checks said, and what policy forbids.

@@ -32,9 +32,7 @@ pub fn propose_parts(home: &Home, task: &Task) -> Result<()> {
         let repository: Repository = home.journal.get(&part.repository_id)?;
         let composer = Composer::open(home, &repository)?.for_workflow();
         let change_set: ChangeSet = home.journal.get(&part.change_set_id)?;
-        let Some(version) = composer.newest_version(&change_set)?.filter(|it| !it.files.is_empty()) else {
-            continue;
-        };
+        let Some(version) = composer.newest_version(&change_set)? else { continue };
         if composer.newest_proposal(&change_set)?.is_some_and(|card| is_part(&card, &change_set)) {
             continue;
         }

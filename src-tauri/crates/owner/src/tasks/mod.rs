@@ -27,7 +27,6 @@ pub use self::workspace::{
 };
 pub(crate) use self::{
     checkouts::{folder, freshen, note_composed, start_of},
-    freeze::parts,
     workflow::{start as start_workflows, work},
 };
 use crate::{runs, survey};
@@ -40,6 +39,7 @@ pub fn start_task(home: &Home, order: &TaskOrder) -> Result<TaskView> {
 fn change(home: &Home, id: TaskId, edit: impl FnOnce(&Writer, &mut Task) -> Result<String>) -> Result<Task> {
     home.journal.write(&Actor::Owner, |journal| {
         let mut task = task::get(journal, id)?;
+        task.set_by_agent = false;
         let did = edit(journal, &mut task)?;
         journal.append(task.event(EventKind::TaskChanged, &did))?.put(&task)?;
         Ok(task)
@@ -95,19 +95,34 @@ pub fn resume_task(
     view(home, resumed)
 }
 
-/// The run at work is stopped, and the implementer starts on the new words with the files as they are.
-pub fn revise_task(home: &Home, id: TaskId, instruction: &str) -> Result<TaskView> {
+/// Adds a paragraph to the instruction of a task that is under way. Its title stays.
+pub fn revise_task(home: &Home, id: TaskId, addition: &str) -> Result<TaskView> {
+    let addition = Message::new(addition)?;
+    restart(home, id, |task| task.add_to_instruction(addition.as_str()))
+}
+
+/// Replaces the instruction of a task that is under way. If that was its first, the title follows.
+pub fn replace_task_instruction(home: &Home, id: TaskId, instruction: &str) -> Result<TaskView> {
     let instruction = Message::new(instruction)?.as_str().to_owned();
+    restart(home, id, |task| {
+        if task.instruction.starts_with(&task.goal) {
+            task.goal.clone_from(&instruction);
+        }
+        task.instruction = instruction;
+    })
+}
+
+/// Stops the run at work, and starts the implementer on the revised instruction with the files as they are.
+fn restart(home: &Home, id: TaskId, revise: impl FnOnce(&mut Task)) -> Result<TaskView> {
     let revised = change(home, id, |journal, task| {
         if !task.stage.is_at_work() {
             return Err(not_at_work(task));
         }
         task.run_id.iter().try_for_each(|run| runs::stop(journal, *run).map(drop))?;
         thaw(journal, task, TaskStage::Provisioning)?;
-        if task.instruction.starts_with(&task.goal) {
-            task.goal.clone_from(&instruction);
-        }
-        (task.instruction, task.spent, task.paused) = (instruction, Budget::default(), None);
+        revise(task);
+        task.spent = Budget::default();
+        task.paused = None;
         Ok("its instruction is revised".to_owned())
     });
     view(home, revised)

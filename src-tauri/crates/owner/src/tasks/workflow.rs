@@ -80,30 +80,38 @@ fn advance(home: &Home, id: TaskId) -> Result<bool> {
             TaskStage::Checking if before.is_owned() => freeze::propose_parts(home, &before),
             _ => Ok(()),
         };
-        let moved = home.journal.write(&Actor::Countersign, |journal| {
-            let mut task: Task = journal.get(&id)?;
-            if task.paused.is_some() {
-                return Ok(false);
-            }
-            // The owner has acted meanwhile, so what was prepared is not for this stage.
-            if (task.stage, &task.instruction) != (before.stage, &before.instruction) {
-                return Ok(true);
-            }
-            let event = match prepared.and_then(|()| step(journal, &mut task)).unwrap_or_else(Step::Pause) {
-                Step::Wait => return Ok(false),
-                Step::Moved(did) => task.event(EventKind::TaskAdvanced, &did),
-                Step::Pause(why) => {
-                    let event = task.event(EventKind::TaskPaused, why.message.trim_end_matches('.'));
-                    task.paused = Some(why);
-                    event
-                }
-            };
-            journal.append(event)?.put(&task).map(|()| true)
-        })?;
+        // A step that fails is rolled back, and the pause is a transaction of its own.
+        let moved = prepared
+            .and_then(|()| take(home, &before, step))
+            .or_else(|why| take(home, &before, |_, _| Ok(Step::Pause(why))))?;
         if !moved {
             return Ok(home.journal.last_seq()? != first);
         }
     }
+}
+
+/// Takes a step in one transaction, and returns whether the task wants another look.
+fn take(home: &Home, before: &Task, step: impl FnOnce(&Writer, &mut Task) -> Result<Step>) -> Result<bool> {
+    home.journal.write(&Actor::Countersign, |journal| {
+        let mut task: Task = journal.get(&before.id)?;
+        if task.paused.is_some() {
+            return Ok(false);
+        }
+        // The owner has acted meanwhile, so what was prepared is not for this stage.
+        if (task.stage, &task.instruction) != (before.stage, &before.instruction) {
+            return Ok(true);
+        }
+        let event = match step(journal, &mut task)? {
+            Step::Wait => return Ok(false),
+            Step::Moved(did) => task.event(EventKind::TaskAdvanced, &did),
+            Step::Pause(why) => {
+                let event = task.event(EventKind::TaskPaused, why.message.trim_end_matches('.'));
+                task.paused = Some(why);
+                event
+            }
+        };
+        journal.append(event)?.put(&task).map(|()| true)
+    })
 }
 
 fn step(journal: &Writer, task: &mut Task) -> Result<Step> {
@@ -276,7 +284,7 @@ fn deliver(journal: &Writer, task: &mut Task) -> Result<Step> {
         ProposalState::ChangesRequested => {
             thaw(journal, task, TaskStage::Implementing)?;
             let note = note.as_deref().unwrap_or("Address the comments.");
-            task.instruction += &format!("\n\nThe owner has read the result, and asks: {note}");
+            task.add_to_instruction(&format!("The owner has read the result, and asks: {note}"));
             task.spent = Default::default();
             Ok(Step::Moved("the owner sends it back".to_owned()))
         }

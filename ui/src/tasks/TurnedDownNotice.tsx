@@ -1,0 +1,16 @@
+import { Notice } from "../parts/Notice";
+import { scrolling } from "../parts/scrolling";
+import { Text } from "../parts/Text";
+
+/** The owner's answer to a delivery, with the note that went to the agent. */
+export function TurnedDownNotice({ title, note }: { title: string; note: string | null }) {
+  return (
+    <Notice tone="warn" title={title}>
+      {note && (
+        <p className="note" ref={scrolling}>
+          <Text>{note}</Text>
+        </p>
+      )}
+    </Notice>
+  );
+}
