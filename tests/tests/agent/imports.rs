@@ -190,3 +190,48 @@ fn the_journal_keeps_an_imports_paths_and_not_its_content() {
     assert_eq!([&event["kind"], &event["actor"]], ["composed", "agent:codex"]);
     assert_eq!(event["data"]["arguments"]["files"], json!([{ "path": "a", "bytes": 13 }]));
 }
+
+#[test]
+fn a_name_that_a_mac_takes_for_another_is_refused() {
+    let (composed, decomposed) = ("caf\u{e9}", "cafe\u{301}");
+    let world = linked();
+    let mut agent = world.mcp("codex");
+    let first =
+        import(&mut agent, import_of(&world, "import-1", &[(&format!("{decomposed}/a.txt"), "x")])).unwrap();
+    let onto_first = |key, files: &[(&str, &str)]| {
+        with(import_of(&world, key, files), json!({ "change_set_id": first.change_set() }))
+    };
+
+    for files in [
+        &[(&*format!("{composed}/b.txt"), "x")][..],
+        &[("CAF\u{c9}/a.txt", "x")],
+        &[(&format!("{composed}.txt"), "x"), (&format!("{decomposed}.txt"), "y")],
+    ] {
+        let refused = import(&mut agent, onto_first("import-2", files)).unwrap_err();
+        assert!(refused.code == Code::InvalidPath && refused.message.contains("NFC or NFD"), "{refused:?}");
+    }
+    assert!(
+        import(&mut agent, onto_first("import-3", &[(&format!("{decomposed}/b.txt"), "x"), ("cafe", "x")]))
+            .is_ok()
+    );
+}
+
+#[test]
+fn text_for_a_symlink_is_refused_with_the_links_target() {
+    let world = World::with_bare_remote();
+    symlink("README.md", world.clone_path().join("CLAUDE.md")).unwrap();
+    symlink("src", world.clone_path().join("lib")).unwrap();
+    world.git(&["add", "--all"]);
+    world.commit("Add links", &[]);
+    world.git(&["push"]);
+    world.link();
+
+    for (path, target) in [("CLAUDE.md", "\"README.md\""), ("lib/new.rs", "\"src\"")] {
+        let refused =
+            import(&mut world.mcp("codex"), import_of(&world, "import-1", &[(path, "x")])).unwrap_err();
+        assert!(
+            refused.message.contains(&format!("symlink to {target}")) && refused.hint.contains(target),
+            "{refused:?}"
+        );
+    }
+}

@@ -160,3 +160,126 @@ fn what_is_no_patch_or_leaves_the_tree_is_refused() {
     );
     assert_eq!(world.list(), []);
 }
+
+/// The target has the same `LICENSE` in its root and in `docs`.
+fn with_two_licences() -> World {
+    let world = World::with_bare_remote();
+    world.commit("Licences", &[("LICENSE", "MIT\n"), ("docs/LICENSE", "MIT\n"), ("a/kept.txt", "kept\n")]);
+    world.git(&["push"]);
+    world.linked()
+}
+
+#[test]
+fn a_diff_gives_the_same_tree_whichever_prefixes_git_was_set_to_write() {
+    let world = with_two_licences();
+    for path in ["src/new.py", "docs/LICENSE", "a/new name é.txt", "b/empty/__init__.py"] {
+        world.write(path, if path.contains("empty") { "" } else { path });
+    }
+    write_script(&world.clone_path().join("src/limits.rs"), "true");
+    world.git(&["mv", "src/pay.rs", "src/pay é.rs"]);
+    world.git(&["rm", "a/kept.txt"]);
+    let (expected, _) = committed(&world, "Everything");
+
+    for command in [
+        "-c diff.noprefix=true diff origin/main",
+        "-c diff.noprefix=true -c core.quotePath=false diff origin/main",
+        "-c diff.mnemonicPrefix=true diff origin/main",
+        "-c diff.mnemonicPrefix=true diff --cached origin/main",
+        "diff --src-prefix=before/ --dst-prefix=after/ origin/main",
+        "diff -R HEAD origin/main",
+        "show --stat --patch",
+        "format-patch --no-prefix --stdout origin/main",
+    ] {
+        let patch = printed(&world, &command.split(' ').collect::<Vec<_>>());
+        assert_eq!(
+            tree(&world, &propose(&world, patch, &["-m", "Everything"]).unwrap()),
+            expected,
+            "{command}"
+        );
+    }
+}
+
+#[test]
+fn a_diff_without_gits_headers_changes_the_file_that_it_names() {
+    let world = with_two_licences();
+    let edit = |old: &str, new: &str| format!("--- {old}\n+++ {new}\n@@ -1 +1 @@\n-MIT\n+ISC\n");
+    let add = |new: &str| format!("--- /dev/null\n+++ {new}\n@@ -0,0 +1 @@\n+x\n");
+
+    for (patch, paths) in [
+        (edit("docs/LICENSE", "docs/LICENSE"), &["docs/LICENSE"][..]),
+        (edit("docs/LICENSE.orig\t2026-01-01", "docs/LICENSE\t2026-01-02"), &["docs/LICENSE"]),
+        (edit("old/docs/LICENSE", "new/docs/LICENSE"), &["docs/LICENSE"]),
+        (add("src/new.py") + &edit("LICENSE", "LICENSE"), &["LICENSE", "src/new.py"]),
+        (add("b/src/new.py"), &["src/new.py"]),
+        (add("new.py"), &["new.py"]),
+    ] {
+        assert_eq!(propose(&world, &patch, &["-m", "Plain"]).unwrap().paths(), paths, "{patch}");
+    }
+    for patch in [add("src/new.py"), adding("x") + &edit("docs/LICENSE", "docs/LICENSE")] {
+        let refused = propose(&world, patch, &["-m", "Plain"]).unwrap_err();
+        assert!(refused.message.contains("prefixes"), "{refused:?}");
+    }
+}
+
+#[test]
+fn a_diff_that_was_made_relative_to_a_folder_is_refused() {
+    for path in ["docs/LICENSE", "docs/new.md"] {
+        let world = with_two_licences();
+        world.write(path, "ISC\n");
+        let (_, whole) = committed(&world, "Docs");
+        let relative = printed(&world, &["-C", "docs", "diff", "--relative", "origin/main"]);
+        let from_docs = |patch: &[u8]| {
+            let mut command = world.countersign();
+            command
+                .current_dir(world.clone_path().join("docs"))
+                .args(["propose", "--patch", "-", "-m", "Docs"]);
+            world.outcome(&mut command, str::from_utf8(patch).unwrap()).map(Card)
+        };
+
+        let while_edited = propose(&world, &relative, &["-m", "Docs"]).unwrap_err();
+        world.git(&["reset", "--hard", "origin/main"]);
+        let once_put_away = from_docs(&relative).unwrap_err();
+
+        for refused in [while_edited, once_put_away] {
+            assert!(refused.message.contains("\"docs/\", as with --relative"), "{refused:?}");
+        }
+        assert_eq!(from_docs(&whole).unwrap().paths(), [path]);
+    }
+}
+
+#[test]
+fn a_diff_that_git_would_apply_in_part_or_elsewhere_is_refused_with_the_cause() {
+    let world = linked();
+    world.write("README.md", "# Payments\nNew\n\nCharges cards, and retries when the bank is busy.\n");
+    world.write("src/new.py", "\tpass \n");
+    let (_, whole) = committed(&world, "Both");
+    let diff = |options: &[&str]| printed(&world, &[&["diff", "origin/main"], options].concat());
+    let after_a_file = |line: &str| format!("{}{line}\n", adding("a")).into_bytes();
+    let dirty = format!(
+        "diff --git a/lib b/lib\n--- a/lib\n+++ b/lib\n@@ -1 +1 @@\n-Subproject commit {0:040}\n+Subproject commit {0:040}-dirty",
+        1
+    );
+
+    for (patch, words) in [
+        (diff(&["--color=always"]), "colour codes"),
+        ([adding("a").into_bytes(), diff(&["--color=always"])].concat(), "colour codes"),
+        (diff(&["-U0"]), "no lines of context"),
+        ("--- a/README.md\n+++ b/README.md\n@@ -2 +2 @@\n-}\n+};\n".into(), "no lines of context"),
+        (diff(&["--src-prefix=old-", "--dst-prefix=new-", "--", "src"]), "prefixes"),
+        (diff(&["--src-prefix=x/old/", "--dst-prefix=x/new/"]), "prefixes"),
+        (String::from_utf8(whole).unwrap().replace("\tpass ", "    pass").into(), "index line"),
+        (after_a_file("+one line more"), "more lines in a hunk"),
+        (after_a_file("Only in new/src: b.py"), "without its content"),
+        (after_a_file("Binary files old/logo.png and new/logo.png differ"), "without its content"),
+        (after_a_file("Submodule lib 1234567..89abcde:"), "submodule"),
+        (after_a_file(&dirty), "submodule"),
+        (after_a_file("* Unmerged path README.md"), "merge"),
+    ] {
+        let refused = propose(&world, patch, &["-m", "Bad"]).unwrap_err();
+        assert!(
+            refused.code == Code::InvalidPatch && refused.message.contains(words),
+            "{words}: {refused:?}"
+        );
+    }
+    assert_eq!(world.list(), []);
+}

@@ -3,10 +3,14 @@
 
 mod clones;
 mod crowd;
+mod encodings;
 mod filters;
 mod limits;
+mod moves;
 mod names;
+mod omissions;
 mod random;
 mod reach;
+mod reading;
 mod snapshots;
 mod steps;

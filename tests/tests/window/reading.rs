@@ -52,6 +52,26 @@ fn a_path_or_a_file_cannot_draw_anything_but_its_text() {
 }
 
 #[test]
+fn bytes_that_are_not_utf_8_are_shown_and_told_apart() {
+    let world = World::with_bare_remote();
+    world.write("menu.py", b"name = 'f\xfcr'\n");
+    world.git(&["add", "menu.py"]);
+    world.commit("Add the menu", &[]);
+    world.git(&["push"]);
+    world.link();
+    world.write("menu.py", b"name = 'f\xe4r'\nspelt = '\\xE4'\n");
+    world.propose("Edit the menu", &[]);
+    let desktop = Desktop::start(&world);
+    let window = Window::open(&desktop);
+
+    window.shows_in(".line .as-string", "f");
+
+    assert_eq!(window.texts(".text"), [r"name = 'f\xFCr'", r"name = 'f\xE4r'", r"spelt = '\xE4'"]);
+    assert_eq!(window.texts(".text .hidden-character"), [r"\xFC", r"\xE4"]);
+    window.photograph("bytes");
+}
+
+#[test]
 fn letters_that_are_written_from_the_right_do_not_reorder_code() {
     let world = World::with_bare_remote().linked();
     world.propose("Compare", &[("a.py", "x = \"\u{5d0}\" * 100 + 2 # \u{5d1}\n")]);

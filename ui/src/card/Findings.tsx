@@ -12,6 +12,8 @@ import { placeOf } from "./wording";
 const TONES = { block: "bad", confirm: "warn", info: "info" };
 /** More notes than this are folded, so that they do not push what needs an answer out of sight. */
 const OPEN_NOTES = 2;
+/** These name what a version leaves out, which its diff cannot show. */
+const OMISSIONS: Finding["rule"][] = ["incomplete", "nested_repository", "not_looked_at"];
 
 type Props = {
   proposal: ProposalId;
@@ -96,7 +98,7 @@ function Row({
           Not a secret…
         </Button>
       )}
-      {path && (
+      {path && !OMISSIONS.includes(rule) && (
         <Button look="link" aria-label={`Show ${placeOf(finding)}`} onClick={() => onShow(path, line)}>
           Show
         </Button>

@@ -79,7 +79,8 @@ export function Changes({ card, since, onSince, ref }: Props) {
   if (wanted && since === null) {
     const file =
       files.find(({ change }) => change.path === wanted.path) ??
-      files.find(({ change }) => change.old_path === wanted.path);
+      files.find(({ change }) => change.old_path === wanted.path) ??
+      files.find(({ change }) => wanted.path.endsWith("/") && change.path.startsWith(wanted.path));
     if (!file || file.outline) want(null);
     if (file?.outline) {
       const row = wanted.line === null ? null : rowOf(runsOf(file), "new", wanted.line);

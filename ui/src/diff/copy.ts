@@ -2,6 +2,7 @@
 
 import { useEffect, useEffectEvent, type RefObject } from "react";
 import type { Row, Side } from "../backend";
+import { withEscapes } from "../parts/hidden";
 import type { Block, File } from "./blocks";
 import { useDiff } from "./context";
 import { indexOf, selected, selectedLines } from "./cursor";
@@ -20,7 +21,7 @@ export function code(rows: Row[], side: Side, skip: number, take: number): strin
     const text = row.spans.map((span) => span.text).join("") + ENDINGS[row.ending];
     return text.slice(index === 0 ? skip : 0, index === rows.length - 1 ? take : Infinity);
   });
-  return texts.join("");
+  return withEscapes(texts.join(""));
 }
 
 /** How many of a line's own characters come before a place in it. */

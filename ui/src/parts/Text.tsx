@@ -1,4 +1,4 @@
-import { reveal } from "./hidden";
+import { isByte, reveal } from "./hidden";
 
 /** Anything that an agent, a repository or a remote wrote. In `oneLine`, a line feed or a tab is marked too. */
 export function Text({ children, oneLine = false }: { children: string; oneLine?: boolean }) {
@@ -8,7 +8,11 @@ export function Text({ children, oneLine = false }: { children: string; oneLine?
         key={index}
         className="hidden-character"
         data-character={piece.character}
-        title="An invisible or direction-changing character"
+        title={
+          isByte(piece.character)
+            ? "A byte that is not UTF-8"
+            : "An invisible or direction-changing character"
+        }
       >
         {piece.text}
       </span>

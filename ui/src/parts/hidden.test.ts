@@ -12,6 +12,10 @@ test("direction controls, invisible characters and false spaces are spelled out"
   expect(shown("\u3164\u{e0041}a\ufe0f")).toBe("[U+3164][U+E0041]a[U+FE0F]");
 });
 
+test("a byte that is not UTF-8 is marked, and an escape that the file spells out is not", () => {
+  expect(shown("f\u{10fffc}r \u{10ff80} \\xFC")).toBe("f[\\xFC]r [\\x80] \\xFC");
+});
+
 test("ordinary text in any script is left alone", () => {
   const text = "\tnaïve 日本\u3000語 שלום ❤\ufe0f\n<b>";
   expect(reveal(text)).toEqual([{ text }]);

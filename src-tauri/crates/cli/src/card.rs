@@ -3,12 +3,12 @@
 //! An agent's words stay on their own line or behind a bar, so they cannot pass for a line of ours.
 
 use countersign_core::{
-    card::Card,
+    card::{Card, VersionCard},
     catch_up::CatchUp,
     check::Check,
-    diff::{FileChange, Summary},
+    diff::{FileChange, Status, Summary},
     feedback::{Remark, RemarkKind},
-    finding::Finding,
+    finding::{Finding, Rule},
     gate::{Gate, GateState},
     grant::GrantNote,
     policy::Level,
@@ -58,7 +58,7 @@ pub fn particulars(card: &Card) -> Vec<Vec<String>> {
         content.checks.iter().flat_map(|it| check(card, it)).collect(),
         card.grant.iter().map(grant).collect(),
         content.findings.iter().map(finding).collect(),
-        std::iter::once(totals(content.summary)).chain(content.files.iter().map(file)).collect(),
+        std::iter::once(totals(content.summary)).chain(files(content)).collect(),
         content.left_out.iter().map(|path| row("Left out", path)).collect(),
         local_commits(card),
         commits("Others have pushed to the branch".to_owned(), &card.their_commits),
@@ -170,6 +170,26 @@ fn finding(finding: &Finding) -> String {
 
 fn totals(Summary { files, additions, deletions }: Summary) -> String {
     format!("{}, +{additions} -{deletions}", text::count(files as usize, "file"))
+}
+
+/// A folder of generated files takes one row, so that the work itself can be found.
+fn files(VersionCard { files, findings, .. }: &VersionCard) -> Vec<String> {
+    let generated: Vec<_> = findings
+        .iter()
+        .filter(|it| it.rule == Rule::GeneratedFiles && !it.path.is_empty())
+        .map(|it| &it.path)
+        .collect();
+    let folder_of = |file: &FileChange| {
+        generated.iter().find(|folder| file.status == Status::Added && file.path.starts_with(folder.as_str()))
+    };
+    let groups = files.chunk_by(|one, next| folder_of(one).is_some() && folder_of(one) == folder_of(next));
+    let line = |group: &[FileChange]| match folder_of(&group[0]) {
+        Some(folder) if group.len() > 1 => {
+            row("  added", format!("{folder}  {}", totals(Summary::of(group))))
+        }
+        _ => file(&group[0]),
+    };
+    groups.map(line).collect()
 }
 
 fn file(file: &FileChange) -> String {

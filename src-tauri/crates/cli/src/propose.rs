@@ -32,7 +32,7 @@ pub fn run(home: &Path, request: Propose) -> Result<Output> {
         let message = (!request.message.is_empty()).then(|| request.message.join("\n\n"));
         return Ok(output(
             &agent,
-            &agent.propose_patch(&read_patch(file)?, message, request.change_set.as_deref())?,
+            &agent.propose_patch(&read_patch(file)?, &here, message, request.change_set.as_deref())?,
         ));
     }
     // Outside a checkout the paths mean nothing, and proposing says why.

@@ -1,16 +1,17 @@
 //! How a checkout stands once its change set is merged. Countersign never changes a checkout, so it
 //! gives the command that does.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 use specta::Type;
 
 use crate::{
     CheckoutId, Home, ObjectId, Result,
-    checkout::{Checkout, Snapshot},
-    diff,
+    checkout::{Checkout, View},
     dossier::Dossier,
-    record::{Observation, Repository},
-    store::Store,
+    path,
+    record::Repository,
 };
 
 /// How many of a checkout's own commits are compared with what was merged.
@@ -38,17 +39,13 @@ impl CatchUp {
             return Ok(None);
         };
 
-        let (store, snapshot) =
-            (home.store(repository.id)?, Snapshot::take(home, repository, &checkout, &[])?);
-        snapshot.import(&store, home.journal.get::<Observation>(&repository.id)?.target_tip, None)?;
-        let Some(base) = store.merge_base(snapshot.head, merged)?.filter(|base| *base != merged) else {
-            return Ok(None);
-        };
-        let unmerged = |work| unmerged(&store, base, work, merged);
-        let differing = unmerged(snapshot.tree)?;
+        let view = View::of(home, repository, &checkout)?;
+        let Some(base) = view.merge_base(merged)?.filter(|base| *base != merged) else { return Ok(None) };
+        let unmerged = |work| unmerged(&view, base, work, merged);
+        let differing = unmerged(view.tree())?;
         // Replaying commits that were squashed would clash with the squash.
         let mut spent = base;
-        for commit in store.commits_beyond(snapshot.head, [base])?.into_iter().take(COMMITS_SEARCHED) {
+        for commit in view.commits_since(base, COMMITS_SEARCHED)? {
             if differing.is_empty() || unmerged(commit)?.is_empty() {
                 spent = commit;
                 break;
@@ -60,12 +57,11 @@ impl CatchUp {
 }
 
 /// The files that `work` has edited since `base`, and that are not as they were merged.
-fn unmerged(store: &Store, base: ObjectId, work: ObjectId, merged: ObjectId) -> Result<Vec<String>> {
-    let (edited, unlike) =
-        (diff::changed_paths(store, base, work)?, diff::changed_paths(store, merged, work)?);
-    let mut paths: Vec<_> = edited.intersection(&unlike).cloned().collect();
-    paths.sort();
-    Ok(paths)
+fn unmerged(view: &View, base: ObjectId, work: ObjectId, merged: ObjectId) -> Result<Vec<String>> {
+    let changed_since = |commit| -> Result<BTreeSet<_>> {
+        Ok(view.changes(commit, work)?.iter().map(|change| path::spelt(&change.path)).collect())
+    };
+    Ok(changed_since(base)?.intersection(&changed_since(merged)?).cloned().collect())
 }
 
 /// Edits go through the stash, and commits after `spent` are replayed, so a command that is run late

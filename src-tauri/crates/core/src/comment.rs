@@ -130,8 +130,8 @@ pub fn passage(store: &Store, version: &Version, lines: Lines) -> Result<Passage
                 "Comment on the other side, or say it in the note.",
             )
         })?;
-    let content = String::from_utf8_lossy(&content);
-    let all: Vec<_> = content.lines().collect();
+    let (lossy, readable) = (String::from_utf8_lossy(&content), text::readable(&content));
+    let all: Vec<_> = lossy.lines().zip(readable.lines()).collect();
     let chosen = (lines.start as usize).checked_sub(1).and_then(|first| all.get(first..lines.end as usize));
     let chosen = chosen.filter(|chosen| !chosen.is_empty()).ok_or_else(|| {
         wrong(
@@ -140,11 +140,11 @@ pub fn passage(store: &Store, version: &Version, lines: Lines) -> Result<Passage
         )
     })?;
     // The quote goes to a model, so a line with any part of a reported secret stays out of it.
-    let masked = secrets::masked(&version.findings, &file.path, &content);
+    let masked = secrets::masked(&version.findings, &file.path, &lossy);
     let shown = chosen
         .iter()
         .take(QUOTED_LINES)
-        .map(|&line| if masked.lines().any(|kept| kept == line) { line } else { MASK });
+        .map(|&(line, shown)| if masked.lines().any(|kept| kept == line) { shown } else { MASK });
     let quoted: Vec<_> = shown.chain((chosen.len() > QUOTED_LINES).then_some("…")).collect();
     let quote = text::shortened(&quoted.join("\n"), QUOTED_CHARACTERS);
     Ok(Passage { lines: Lines { path: file.path.clone(), ..lines }, blob, quote })

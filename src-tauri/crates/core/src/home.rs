@@ -77,13 +77,18 @@ impl Home {
         }
     }
 
+    /// Whether the lock of this name has ever been taken. Asking makes no file, as trying it would.
+    pub fn has_lock_file(&self, name: &str) -> bool {
+        lock_path(&self.root, name).exists()
+    }
+
     /// The app holds this for as long as it runs.
     pub fn announce_app(&self) -> Result<File> {
         self.lock(APP_LOCK)
     }
 
     pub fn app_running(&self) -> bool {
-        lock_file(&self.root, APP_LOCK)
+        File::open(lock_path(&self.root, APP_LOCK))
             .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 }
@@ -94,13 +99,12 @@ fn lock(root: &Path, name: &str) -> Result<File> {
     Ok(file)
 }
 
+fn lock_path(root: &Path, name: &str) -> PathBuf {
+    root.join("locks").join(name)
+}
+
 fn lock_file(root: &Path, name: &str) -> Result<File> {
-    File::options()
-        .read(true)
-        .append(true)
-        .create(true)
-        .open(root.join("locks").join(name))
-        .map_err(unwritable)
+    File::options().read(true).append(true).create(true).open(lock_path(root, name)).map_err(unwritable)
 }
 
 fn unwritable(error: std::io::Error) -> crate::Error {

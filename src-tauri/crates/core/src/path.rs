@@ -1,8 +1,8 @@
 //! Paths inside a repository: how any of them is written, and which of them an agent may name.
 
-use std::{fmt, str::FromStr, sync::LazyLock};
+use std::{fmt, str::FromStr};
 
-use regex::bytes::{Captures, Regex};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{Code, Error, Result, text};
 
@@ -10,25 +10,23 @@ const MAX_BYTES: usize = 1024;
 /// The longest file name that common file systems can check out.
 const MAX_NAME_BYTES: usize = 255;
 
-static ESCAPE: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r"\\(x(?:5C|[89A-F][0-9A-F]))"));
-
-/// A path as cards, the journal and the store's functions write it. Git's names are bytes: one that is
-/// not UTF-8 becomes `\xE9`, and a backslash that would read as such becomes `\x5C`. No two paths
-/// are spelt alike, and [`bytes`] gives the name back.
+/// A path as cards, the journal and the store's functions write it. Git's names are bytes, so they are
+/// [escaped](text::escaped): no two paths are spelt alike, and [`bytes`] gives the name back.
 pub fn spelt(name: &[u8]) -> String {
-    let name = ESCAPE.replace_all(name, &br"\x5C$1"[..]);
-    let mut spelt = String::with_capacity(name.len());
-    for chunk in name.utf8_chunks() {
-        spelt += chunk.valid();
-        spelt.extend(chunk.invalid().iter().map(|byte| format!(r"\x{byte:02X}")));
-    }
-    spelt
+    text::escaped(name)
 }
 
 pub fn bytes(spelt: &str) -> Vec<u8> {
-    ESCAPE
-        .replace_all(spelt.as_bytes(), |found: &Captures| hex::decode(&found[1][1..]).unwrap_or_default())
-        .into_owned()
+    text::unescaped(spelt)
+}
+
+/// The same for all names that macOS or Windows takes for one file: those that differ only in letter
+/// case, or in whether an accent is a character of its own.
+pub(crate) fn folded(name: &str) -> String {
+    if name.is_ascii() {
+        return name.to_ascii_lowercase();
+    }
+    name.nfd().flat_map(char::to_lowercase).map(|letter| if letter == 'ς' { 'σ' } else { letter }).collect()
 }
 
 /// Relative, with no step that climbs out or that a file system would take for `.git`.

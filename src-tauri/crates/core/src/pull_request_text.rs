@@ -34,7 +34,7 @@ impl PullRequestText {
         let mut parts: Vec<String> = vec![inert_body(message.body())];
         for path in TEMPLATES {
             if let Some(template) = store.file_in_any_case(base, path)? {
-                let template = String::from_utf8_lossy(&template).replace("\r\n", "\n");
+                let template = text::readable(&template).replace("\r\n", "\n");
                 parts.push(text::shortened(
                     template.trim_start_matches('\u{feff}').trim(),
                     MAX_TEMPLATE_CHARACTERS,

@@ -2,9 +2,10 @@
 
 use std::{borrow::Cow, sync::LazyLock};
 
-use regex::{Captures, Regex};
+use regex::{Captures, Regex, bytes};
 
 static HIDDEN: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\p{Cc}\p{Cf}\p{Zl}\p{Zp}--\n\t]"));
+static ESCAPE: LazyLock<bytes::Regex> = LazyLock::new(|| byte_pattern(r"\\(x(?:5C|[89A-F][0-9A-F]))"));
 
 /// Compiles a pattern that is written in the source.
 #[expect(clippy::expect_used, reason = "a literal pattern is not input")]
@@ -16,6 +17,34 @@ pub fn pattern(literal: &'static str) -> Regex {
 #[expect(clippy::expect_used, reason = "a literal pattern is not input")]
 pub fn byte_pattern(literal: &'static str) -> regex::bytes::Regex {
     regex::bytes::Regex::new(literal).expect("a valid pattern")
+}
+
+/// Several of [`byte_pattern`], matched at once. In these a dot is any byte.
+#[expect(clippy::expect_used, reason = "a literal pattern is not input")]
+pub fn byte_patterns(literals: impl IntoIterator<Item = &'static str>) -> bytes::RegexSet {
+    bytes::RegexSetBuilder::new(literals).unicode(false).build().expect("valid patterns")
+}
+
+/// Any bytes as text, with no guess at an encoding. One that is not UTF-8 becomes `\xE9`, and a backslash
+/// that would read as such becomes `\x5C`. [`unescaped`] gives the bytes back.
+pub fn escaped(bytes: &[u8]) -> String {
+    let bytes = ESCAPE.replace_all(bytes, &br"\x5C$1"[..]);
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text += chunk.valid();
+        text.extend(chunk.invalid().iter().map(|byte| format!(r"\x{byte:02X}")));
+    }
+    text
+}
+
+pub fn unescaped(text: &str) -> Vec<u8> {
+    let byte = |found: &bytes::Captures| hex::decode(&found[1][1..]).unwrap_or_default();
+    ESCAPE.replace_all(text.as_bytes(), byte).into_owned()
+}
+
+/// UTF-8 as it is, and anything else [`escaped`].
+pub fn readable(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| escaped(bytes).into(), Cow::from)
 }
 
 /// Spells out what a terminal would act on or hide: escapes, carriage returns, and

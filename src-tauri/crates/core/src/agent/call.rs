@@ -1,5 +1,7 @@
 //! What all the tools that compose have in common.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use super::{Agent, Answer, keyed::Key, tasks::ensure_task_allows};
@@ -82,6 +84,12 @@ impl Agent {
     }
 }
 
+/// The findings that each name a path which the version leaves out of its checkout.
+fn omissions(version: &Version) -> BTreeSet<&str> {
+    let named = version.findings.iter().filter(|it| it.rule.is_omission() && !it.path.is_empty());
+    named.map(|finding| finding.id.as_str()).collect()
+}
+
 /// Whether `next`, or having nothing to add, only says the newest version again.
 pub(super) fn is_repeat(
     composer: &Composer,
@@ -94,6 +102,7 @@ pub(super) fn is_repeat(
     let same_commit = match next {
         // The same commit can lose a block, as when the content of an LFS pointer has been fetched.
         Some(next) if is_blocked(&newest) && !is_blocked(next) => false,
+        Some(next) if omissions(next) != omissions(&newest) => false,
         Some(next) => (next.tree, next.base, next.lease) == (newest.tree, newest.base, newest.lease),
         None => change_set.published_version == Some(change_set.version),
     };

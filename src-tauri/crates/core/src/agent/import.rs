@@ -1,5 +1,7 @@
 //! The tools that change files without a checkout.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 
 use super::{
@@ -10,8 +12,10 @@ use super::{
 };
 use crate::{
     Code, Result,
+    checkout::View,
     compose::{Draft, ImportedFile, Patch},
     message::Message,
+    path,
     policy::{ImportRule, Policy},
     recheck,
     record::{Access, ChangeSet, ProposalState, Repository, Version},
@@ -88,10 +92,11 @@ impl Agent {
         self.import(import, |draft| draft.edit(&request.edits))
     }
 
-    /// Applies a patch to the target, or to a change set, and proposes the result.
+    /// Applies a patch to the target, or to a change set, and proposes the result. `here` is the current folder.
     pub fn propose_patch(
         &self,
         saved: &[u8],
+        here: &Path,
         message: Option<String>,
         change_set_id: Option<&str>,
     ) -> Result<Answer> {
@@ -111,6 +116,14 @@ impl Agent {
             composer.require_idle(&change_set)?;
             let work =
                 composer.import(&change_set, message.clone(), &self.name, |draft| draft.apply(&patch))?;
+            // A patch needs nothing of the checkout, so one that cannot be read only gives no evidence.
+            let view = View::of(&self.home, &repository, checkout).ok();
+            let started_in = here.strip_prefix(&checkout.root).unwrap_or(Path::new(""));
+            composer.ensure_from_root(
+                &work,
+                view.as_ref(),
+                &path::spelt(started_in.as_os_str().as_encoded_bytes()),
+            )?;
             let version = composer
                 .version(&change_set, work)?
                 .ok_or_else(|| Code::NothingToPublish.because("The patch changes nothing."))?;

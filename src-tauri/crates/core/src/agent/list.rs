@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     CheckoutId, Result,
-    checkout::{Checkout, Snapshot},
+    checkout::{Checkout, View},
     policy::Policy,
     record::{Access, Repository},
 };
@@ -69,8 +69,8 @@ impl Agent {
             json!({ "checkout_id": CheckoutId::of(root), "name": name, "current": root == current.root })
         };
         let mut first = describe(&current.root);
-        match Snapshot::take(&self.home, repository, current, &[]) {
-            Ok(snapshot) => first["workspace_digest"] = snapshot.digest().into(),
+        match View::of(&self.home, repository, current) {
+            Ok(view) => first["workspace_digest"] = view.digest().into(),
             Err(error) => first["problem"] = json!(error),
         }
         let others = current.worktrees()?.into_iter().filter(|root| *root != current.root);

@@ -10,7 +10,7 @@ use super::{
     tasks::delivered_as_a_whole,
 };
 use crate::{
-    CheckoutId, Code, ObjectId, Result,
+    CheckoutId, Code, Error, ObjectId, Result,
     checkout::{Checkout, Snapshot},
     compose::{Composer, Revision},
     message::Message,
@@ -76,6 +76,7 @@ impl Agent {
                     Code::StaleWorkspace.because("The checkout has changed since that digest was taken.")
                 );
             }
+            snapshot.narrow_findings(&paths);
             call.composer.take_in(&mut snapshot)?;
 
             let last = self.home.journal.last_of_checkout(repository.id, checkout.id())?;
@@ -148,7 +149,9 @@ impl Agent {
         let work = composer.revise(&change_set, revision)?;
         let left_out: Vec<_> = work.amendments.left_out.iter().map(|file| file.path.clone()).collect();
         let version = composer.version(&change_set, work)?;
-        if is_repeat(composer, &change_set, version.as_ref(), revision.message)? {
+        let omits_more = version.is_none()
+            && composer.newest_version(&change_set)?.is_some_and(|it| revision.snapshot.omits_more_than(&it));
+        if !omits_more && is_repeat(composer, &change_set, version.as_ref(), revision.message)? {
             return self.propose_newest(call, change_set, effect);
         }
         composer.require_idle(&change_set)?;
@@ -164,15 +167,28 @@ impl Agent {
                 .because(format!("The checkout holds nothing new but what the owner left out: {files}."))
                 .hint("To ask for such a file again, start a new change set and name it in paths."));
         }
-        Err(Code::NothingToPublish
-            .because("The checkout holds no change that is not already proposed or published."))
+        Err(nothing_to_publish(revision.snapshot))
     }
+}
+
+/// Names what the snapshot leaves out, since the agent's edits may be there.
+fn nothing_to_publish(snapshot: &Snapshot) -> Error {
+    let message = "The checkout holds no change that is not already proposed or published.";
+    let omitted: Vec<_> = snapshot.findings.iter().filter(|it| !it.path.is_empty()).collect();
+    let Some(gravest) = omitted.iter().min_by_key(|finding| finding.level) else {
+        return Code::NothingToPublish.because(message);
+    };
+    let paths: Vec<_> = omitted.iter().map(|finding| &finding.path).collect();
+    Code::NothingToPublish
+        .because(format!("{message} That does not count {}.", text::listed(&paths)))
+        .hint(format!("{}: {}", text::one_line(&gravest.path), gravest.message))
 }
 
 /// Whether the newest version was composed from these very files, with this message.
 fn came_from(composer: &Composer, change_set: &ChangeSet, revision: &Revision) -> Result<bool> {
     Ok(composer.newest_version(change_set)?.is_some_and(|newest| {
         newest.has_message(revision.message)
+            && !revision.snapshot.omits_more_than(&newest)
             && newest.origin.is_some_and(|origin| origin.fingerprint == revision.fingerprint())
     }))
 }

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     Code, Result, diff,
-    finding::{Finding, secrets},
+    finding::Finding,
     listening,
     path::RepoPath,
     policy::Policy,
@@ -168,13 +168,20 @@ fn read_file(
     result: &mut Value,
 ) -> Result<Option<usize>> {
     result["bytes"] = bytes.len().into();
-    let Some(content) = std::str::from_utf8(bytes).ok().filter(|_| !diff::is_binary(bytes)) else {
-        result["note"] = "This file is binary, or is not UTF-8, so it cannot be read as text.".into();
+    if diff::is_binary(bytes) {
+        result["note"] = "This file is binary, so it cannot be read as text.".into();
         return Ok(None);
-    };
-    let content = secrets::masked(findings, path, content);
+    }
+    let masked = diff::without_secrets(findings, path, bytes.to_vec());
+    let (content, mut notes) = (text::readable(&masked), Vec::new());
     if matches!(content, Cow::Owned(_)) {
-        result["note"] = format!("Secrets are shown as {MASK}. Write the file again without them.").into();
+        notes.push(r"This file is not UTF-8: \xFC stands for the byte FC, and \x5C for a backslash. Edit it in a checkout.".into());
+    }
+    if masked != bytes {
+        notes.push(format!("Secrets are shown as {MASK}. Write the file again without them."));
+    }
+    if !notes.is_empty() {
+        result["note"] = notes.join(" ").into();
     }
     let rest = content.get(start..).ok_or_else(|| {
         Code::InvalidArgument

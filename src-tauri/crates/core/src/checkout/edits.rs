@@ -1,12 +1,15 @@
 //! What a checkout has changed, found and weighed before any file is stored.
 
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeMap, BTreeSet, HashSet},
     fs::Metadata,
+    process::Output,
 };
 
 use super::{
-    attributes,
+    attributes, failure,
+    mount_points::is_mount_point,
+    omissions::{Omission, Reason},
     throwaway::{Throwaway, reading_files},
 };
 use crate::{
@@ -21,14 +24,13 @@ use crate::{
 pub(super) struct Edits {
     deleted: Vec<Vec<u8>>,
     written: Vec<Vec<u8>>,
-    /// Untracked repositories.
-    pub nested: Vec<Vec<u8>>,
+    pub omissions: Vec<Omission>,
 }
 
 /// What git lists, before the index is touched.
 pub(super) struct Listed {
-    tracked: Vec<u8>,
-    untracked: Vec<u8>,
+    tracked: Output,
+    untracked: Output,
 }
 
 impl Throwaway<'_> {
@@ -39,9 +41,9 @@ impl Throwaway<'_> {
         Ok(Listed { tracked: tracked?, untracked: untracked? })
     }
 
-    fn untracked(&self, paths: &[RepoPath]) -> Result<Vec<u8>> {
+    fn untracked(&self, paths: &[RepoPath]) -> Result<Output> {
         let question = ["ls-files", "-z", "--others", "--exclude-standard", "--"];
-        self.git().args(question).args(paths.iter().map(RepoPath::as_str)).run()
+        reading_files(self.git().args(question).args(paths.iter().map(RepoPath::as_str)))
     }
 
     /// What has been committed or staged since `base`.
@@ -85,14 +87,14 @@ impl Throwaway<'_> {
         // An entry without its file's times is read again.
         self.update_index(&["--index-info"], &again.iter().map(|it| it.index_info()).collect::<Vec<_>>())?;
 
-        let written: Vec<_> = edits.written.iter().chain(again.iter().map(|change| &change.path)).collect();
-        self.update_index(&["--add", "--replace", "--stdin"], &written)?;
+        let written = edits.written.iter().chain(again.iter().map(|change| &change.path));
+        self.add_files(&written.map(Vec::as_slice).collect::<Vec<_>>())?;
         Ok(edits)
     }
 
     fn edits(&self, Listed { tracked, mut untracked }: Listed, paths: &[RepoPath]) -> Result<Edits> {
         let (mut deleted, mut written) = (Vec::new(), Vec::new());
-        for edit in git::entries(&tracked).collect::<Vec<_>>().chunks_exact(2) {
+        for edit in git::entries(&tracked.stdout).collect::<Vec<_>>().chunks_exact(2) {
             if edit[0] == b"D" { &mut deleted } else { &mut written }.push(edit[1].to_vec());
         }
         // Deletions go first, so that a folder can take the place of a file.
@@ -100,10 +102,29 @@ impl Throwaway<'_> {
             self.update_index(&["--force-remove", "--stdin"], &deleted)?;
             untracked = self.untracked(paths)?;
         }
-        let (nested, untracked): (Vec<_>, Vec<_>) =
-            git::entries(&untracked).map(<[u8]>::to_vec).partition(|name| name.ends_with(b"/"));
-        written.extend(untracked);
-        Ok(Edits { deleted, written, nested })
+        let root = &self.checkout.root;
+        let mut omissions = Vec::new();
+        let mut closed: BTreeSet<_> = failure::unopened_folders(&untracked.stderr).collect();
+        for name in git::entries(&untracked.stdout) {
+            if name.ends_with(b"/") {
+                omissions.push(Omission { name: name.to_vec(), reason: Reason::NestedRepository });
+            } else if self.on_disk(name).is_none() {
+                // It has vanished, or its folder can be listed and not entered.
+                closed.extend(failure::closed_folder(root, name));
+            } else if is_mount_point(&root.join(os::path_from_bytes(name))) {
+                omissions.push(Omission { name: name.to_vec(), reason: Reason::MountPoint });
+            } else {
+                written.push(name.to_vec());
+            }
+        }
+        let with_tracked_files: BTreeSet<_> = failure::unseen_files(&tracked.stderr)
+            .filter_map(|name| failure::closed_folder(root, name))
+            .collect();
+        omissions.extend(closed.union(&with_tracked_files).map(|name| Omission {
+            name: name.clone(),
+            reason: Reason::UnreadableFolder { tracked: with_tracked_files.contains(name) },
+        }));
+        Ok(Edits { deleted, written, omissions })
     }
 
     fn weigh(&self, staged: &[Change], sizes: &[u64], edits: &Edits) -> Result<()> {

@@ -2,16 +2,22 @@
 
 pub(crate) mod attributes;
 mod edits;
+mod failure;
 mod filter;
+mod index;
+mod mount_points;
+mod omissions;
 mod snapshot;
+mod submodules;
 mod throwaway;
+mod view;
 
 use std::{
     collections::HashMap,
     path::{Path, PathBuf},
 };
 
-pub use self::{filter::Filter, snapshot::Snapshot};
+pub use self::{filter::Filter, snapshot::Snapshot, view::View};
 use crate::{CheckoutId, Code, ObjectId, Result, git, git::Git, os};
 
 #[derive(Clone, Debug)]

@@ -1,21 +1,23 @@
 //! What `git add -A` would commit, found without touching the clone.
 
-use super::{Checkout, throwaway::Throwaway};
+use super::{
+    Checkout,
+    index::Marked,
+    omissions::{self, Omission, Reason},
+    submodules,
+    throwaway::{Purpose, Throwaway},
+};
 use crate::{
     Code, Error, Home, ObjectId, Result,
     diff::raw,
     digest,
     finding::{Finding, Rule},
     git::{self, Git},
-    os,
     path::{self, RepoPath},
-    record::{Observation, Repository},
+    record::{Observation, Repository, Version},
     store::{CommitLine, Store},
     text, threads,
 };
-
-/// `core.ignoreStat` marks every file, and a card has no room for that.
-const HIDDEN_LISTED: usize = 20;
 
 pub struct Snapshot<'a> {
     pub head: ObjectId,
@@ -26,8 +28,10 @@ pub struct Snapshot<'a> {
     /// Local commits whose content was carried over, and which the store does not hold.
     pub carried: Vec<CommitLine>,
     /// Where HEAD leaves the target.
-    base: Option<ObjectId>,
-    throwaway: Throwaway<'a>,
+    pub(super) base: Option<ObjectId>,
+    /// The submodules of the index.
+    submodules: Vec<Vec<u8>>,
+    pub(super) throwaway: Throwaway<'a>,
 }
 
 impl<'a> Snapshot<'a> {
@@ -38,27 +42,55 @@ impl<'a> Snapshot<'a> {
         checkout: &'a Checkout,
         paths: &[RepoPath],
     ) -> Result<Self> {
+        let mut snapshot = Self::read(home, repository, checkout, paths, Purpose::Store)?;
+        let concerned =
+            snapshot.submodules.drain(..).filter(|name| omissions::is_concerned(paths, &path::spelt(name)));
+        let inside = submodules::omissions(home, repository, checkout, concerned);
+        snapshot.findings.extend(omissions::findings(inside, &[]));
+        Ok(snapshot)
+    }
+
+    pub(super) fn read(
+        home: &Home,
+        repository: &'a Repository,
+        checkout: &'a Checkout,
+        paths: &[RepoPath],
+        purpose: Purpose,
+    ) -> Result<Self> {
         let head = checkout
             .commit("HEAD")?
             .ok_or_else(|| Code::UnsupportedRepository.because("This checkout has no commit yet."))?;
-        let throwaway = Throwaway::new(home, repository, checkout)?;
+        let throwaway = Throwaway::new(home, repository, checkout, purpose)?;
 
         let target = home.journal.get::<Observation>(&repository.id)?.target_tip;
         let tracked = repository.tracking_ref().map(|name| checkout.commit(&name)).transpose()?.flatten();
         let from_the_index = || -> Result<_> {
-            let (hidden, base) = (hidden_files(&throwaway)?, base_of(&throwaway, head, target, tracked)?);
+            let marked = Marked::read(&throwaway)?;
+            ensure_no_merge(checkout, &marked)?;
+            let base = base_of(&throwaway, head, target, tracked)?;
             let staged =
                 throwaway.staged(base.unwrap_or(target)).map_err(|error| if_partial(&throwaway, error))?;
-            Ok((hidden, base, staged))
+            Ok((marked, base, staged))
         };
         let (read, listed) = threads::both(from_the_index, || throwaway.list(paths));
-        let (hidden, base, staged) = read?;
+        let (Marked { hidden, submodules, .. }, base, staged) = read?;
         let edits = throwaway.add_all(&staged, listed?, paths, &hidden)?;
 
         let tree = write_tree(throwaway.git())?;
-        let mut findings: Vec<_> = edits.nested.iter().map(|name| nested_repository(name)).collect();
-        findings.extend(not_looked_at(&hidden, paths));
-        Ok(Self { head, tree, tracked, findings, carried: Vec::new(), base, throwaway })
+        let hidden = hidden.into_iter().map(|name| Omission { name, reason: Reason::Hidden });
+        let findings = omissions::findings(hidden.chain(edits.omissions).collect(), paths);
+        Ok(Self { head, tree, tracked, findings, carried: Vec::new(), base, submodules, throwaway })
+    }
+
+    /// Drops the findings on what lies outside `paths`, where more than those was read.
+    pub fn narrow_findings(&mut self, paths: &[RepoPath]) {
+        self.findings
+            .retain(|finding| finding.path.is_empty() || omissions::is_concerned(paths, &finding.path));
+    }
+
+    /// Whether it leaves out edits that `version` does not name.
+    pub fn omits_more_than(&self, version: &Version) -> bool {
+        self.findings.iter().any(|it| it.rule == Rule::Incomplete && !version.findings.contains(it))
     }
 
     /// Changes whenever a proposal from this checkout could.
@@ -112,7 +144,7 @@ impl<'a> Snapshot<'a> {
         }
 
         let log = ["log", "-z", "--topo-order", "--format=%H%n%an%n%s", &format!("{base}..{}", self.head)];
-        for commit in git::entries(&self.throwaway.walking().args(log).run()?).map(String::from_utf8_lossy) {
+        for commit in git::entries(&self.throwaway.walking().args(log).run()?).map(text::readable) {
             if let [oid, author, subject] = commit.splitn(3, '\n').collect::<Vec<_>>()[..] {
                 let [author, subject] = [author, subject].map(|words| text::shortened(words, 100));
                 self.carried.push(CommitLine { oid: oid.parse()?, author, subject });
@@ -131,21 +163,12 @@ impl<'a> Snapshot<'a> {
     }
 }
 
-/// The files that git is told not to look at. Refuses a checkout with an unfinished merge.
-fn hidden_files(throwaway: &Throwaway) -> Result<Vec<Vec<u8>>> {
-    let Checkout { root, own_git_dir, .. } = throwaway.checkout;
-    let index = throwaway.git().args(["ls-files", "-z", "-v", "--sparse"]).run()?;
-    let marked = git::entries(&index).filter_map(|entry| entry.split_at_checked(2));
-    let marked: Vec<_> = marked.filter(|(tag, _)| *tag != b"H ").collect();
-    if ["MERGE_HEAD", "rebase-merge", "rebase-apply"].iter().any(|name| own_git_dir.join(name).exists())
-        || marked.iter().any(|(tag, _)| tag.eq_ignore_ascii_case(b"M "))
-    {
+fn ensure_no_merge(checkout: &Checkout, index: &Marked) -> Result<()> {
+    let is_under_way = |name: &&str| checkout.own_git_dir.join(name).exists();
+    if index.unmerged || ["MERGE_HEAD", "rebase-merge", "rebase-apply"].iter().any(is_under_way) {
         return Err(Code::UnfinishedMerge.because("The checkout is in the middle of a merge or a rebase."));
     }
-    // What a sparse checkout leaves off the disk has no edits to miss.
-    let present = |name| root.join(os::path_from_bytes(name)).symlink_metadata().is_ok_and(|it| !it.is_dir());
-    let hidden = marked.into_iter().filter(|(tag, name)| *tag == b"h " || present(name));
-    Ok(hidden.map(|(_, name)| name.to_vec()).collect())
+    Ok(())
 }
 
 /// Where HEAD leaves the target. Refuses local commits that are too large.
@@ -179,25 +202,4 @@ fn lacks_history() -> Error {
     Code::UnsupportedRepository
         .because("This shallow or partial clone lacks history that Countersign has not fetched yet.")
         .hint("Ask the owner to open Countersign, which fetches the target. Then propose again.")
-}
-
-fn nested_repository(name: &[u8]) -> Finding {
-    let message = "This folder is a repository of its own, and is left out.".to_owned();
-    Finding::new(Rule::NestedRepository, &path::spelt(name), None, message)
-}
-
-fn not_looked_at(hidden: &[Vec<u8>], paths: &[RepoPath]) -> Vec<Finding> {
-    let names = hidden.iter().map(|name| path::spelt(name));
-    let names: Vec<_> =
-        names.filter(|name| paths.is_empty() || paths.iter().any(|it| it.covers(name))).collect();
-    let finding = |(index, name): (usize, &String)| {
-        let mut message =
-            "Marked assume-unchanged or skip-worktree, so any edits to it are left out.".to_owned();
-        if index + 1 == HIDDEN_LISTED && names.len() > HIDDEN_LISTED {
-            message +=
-                &format!(" The same goes for {}.", text::count(names.len() - HIDDEN_LISTED, "other file"));
-        }
-        Finding::new(Rule::NotLookedAt, name, None, message)
-    };
-    names.iter().enumerate().take(HIDDEN_LISTED).map(finding).collect()
 }

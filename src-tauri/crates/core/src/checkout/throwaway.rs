@@ -7,18 +7,13 @@ use std::{
     fs::{self, File},
     io::ErrorKind,
     path::{Path, PathBuf},
+    process::Output,
 };
 
 use tempfile::TempDir;
 
-use super::{Checkout, Filter, filter, with_xdg};
-use crate::{
-    Code, Error, Home, Result,
-    git::{self, Git},
-    lfs, os,
-    record::Repository,
-    text,
-};
+use super::{Checkout, Filter, failure, filter, with_xdg};
+use crate::{Home, Result, git::Git, lfs, os, record::Repository};
 
 /// The settings that decide which files git sees and what it stores for them. None runs a program.
 const COPIED_SETTINGS: [&str; 15] = [
@@ -39,6 +34,18 @@ const COPIED_SETTINGS: [&str; 15] = [
     "index.sparse",
 ];
 
+/// How often the files are read before one that keeps changing is an error.
+const ATTEMPTS: usize = 20;
+
+/// What a checkout is read for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    /// Its files are going into the store.
+    Store,
+    /// Its files are only hashed, and nothing outlasts the reading.
+    Compare,
+}
+
 pub(super) struct Throwaway<'a> {
     pub folder: TempDir,
     pub checkout: &'a Checkout,
@@ -50,12 +57,18 @@ pub(super) struct Throwaway<'a> {
     programs: OsString,
     /// The clone was made without some of its history.
     pub partial: bool,
-    /// The store, if git-lfs is installed to write to it.
+    purpose: Purpose,
+    /// Where git-lfs writes, if it is installed.
     lfs_store: Option<PathBuf>,
 }
 
 impl<'a> Throwaway<'a> {
-    pub fn new(home: &Home, repository: &'a Repository, checkout: &'a Checkout) -> Result<Self> {
+    pub fn new(
+        home: &Home,
+        repository: &'a Repository,
+        checkout: &'a Checkout,
+        purpose: Purpose,
+    ) -> Result<Self> {
         let folder = home.scratch()?;
         let here = folder.path();
         for name in ["objects/info", "objects/pack", "refs", "info", filter::FOLDER] {
@@ -91,8 +104,11 @@ impl<'a> Throwaway<'a> {
         let partial =
             checkout.git_dir.join("shallow").exists() || config.keys().any(|key| key.ends_with(".promisor"));
 
-        let lfs_store = lfs::require_program().ok().map(|()| home.store_path(repository.id));
-        Ok(Self { folder, checkout, repository, settings, filters, programs, partial, lfs_store })
+        let lfs_store = lfs::require_program().ok().map(|()| match purpose {
+            Purpose::Store => home.store_path(repository.id),
+            Purpose::Compare => here.to_owned(),
+        });
+        Ok(Self { folder, checkout, repository, settings, filters, programs, partial, purpose, lfs_store })
     }
 
     pub fn git(&self) -> Git {
@@ -124,36 +140,38 @@ impl<'a> Throwaway<'a> {
         }
         Ok(())
     }
+
+    /// Reads these files into the index. One that has vanished since it was listed is taken as deleted.
+    pub fn add_files(&self, names: &[&[u8]]) -> Result<()> {
+        if names.is_empty() {
+            return Ok(());
+        }
+        let mut said = String::new();
+        for _ in 0..ATTEMPTS {
+            let git = self.git().args(["update-index", "-z", "--add", "--remove", "--replace"]);
+            let git = git.args((self.purpose == Purpose::Compare).then_some("--info-only"));
+            let output = git.args(["--stdin"]).input(names.join(&0)).output()?;
+            said = String::from_utf8_lossy(&output.stderr).into_owned();
+            if output.status.success() {
+                return failure::refused_name(&said).map_or(Ok(()), Err);
+            }
+            if !failure::is_race(&said) {
+                break;
+            }
+        }
+        let unreadable = names.iter().find_map(|name| failure::unreadable_file(&self.checkout.root, name));
+        Err(unreadable.unwrap_or_else(|| failure::explain(&said)))
+    }
 }
 
 /// Runs a command that reads the checkout's files, and names the file that it could not take.
-pub(super) fn reading_files(git: Git) -> Result<Vec<u8>> {
+pub(super) fn reading_files(git: Git) -> Result<Output> {
     let output = git.output()?;
     let said = String::from_utf8_lossy(&output.stderr);
-    // Where `git add` fails, `update-index` only warns.
-    if let Some(path) = said.lines().find_map(|line| line.strip_prefix("Ignoring path ")) {
-        return Err(Code::InvalidPath
-            .because(format!("Git refuses to store a file named {}.", text::quoted(path)))
-            .hint("Rename it, or have git ignore it."));
-    }
-    if output.status.success() { Ok(output.stdout) } else { Err(unreadable(&said)) }
-}
-
-fn unreadable(said: &str) -> Error {
-    let logged = git::failure("Reading the checkout", said);
-    let fatal = said.lines().rev().find_map(|line| line.strip_prefix("fatal: ")).unwrap_or_default();
-    if let Some((path, filter)) =
-        fatal.strip_suffix("' failed").and_then(|it| it.split_once(": clean filter '"))
-    {
-        Code::PolicyBlocked
-            .because(format!("The git filter {} failed on {}.", text::quoted(filter), text::quoted(path)))
-            .hint("Ask the owner to check that the filter is installed, and that the clone is unlocked.")
-    } else if fatal.starts_with("BOM is ") || fatal.starts_with("failed to encode ") {
-        Code::InvalidArgument
-            .because(format!("A file does not match its working-tree-encoding: {}.", text::one_line(fatal)))
-            .hint("Save it in the encoding that .gitattributes names.")
-    } else {
-        logged
+    match failure::refused_name(&said) {
+        Some(refusal) => Err(refusal),
+        None if output.status.success() => Ok(output),
+        None => Err(failure::explain(&said)),
     }
 }
 

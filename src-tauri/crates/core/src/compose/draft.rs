@@ -1,10 +1,10 @@
 //! A tree that an agent changes by naming paths, with no checkout. No path can leave the tree, pass
-//! through a link, or differ from another in letter case alone.
+//! through a link, or have a name that some file system takes for another's.
 
 use std::collections::{BTreeSet, HashMap};
 
 use crate::{
-    Code, Home, ObjectId, Result,
+    Code, Error, Home, ObjectId, Result,
     agent::request::{Edit, Operation},
     checkout::attributes,
     diff,
@@ -12,6 +12,8 @@ use crate::{
     store::{Entry, Mode, Store},
     text,
 };
+
+const IN_A_SUBMODULE: &str = "A submodule is another repository. Propose its files there.";
 
 pub struct ImportedFile<'a> {
     pub path: RepoPath,
@@ -32,6 +34,7 @@ impl Draft<'_> {
     pub fn write(&mut self, files: &[ImportedFile]) -> Result<()> {
         let entry = |file: &ImportedFile| {
             let mode = self.text_mode(&file.path)?;
+            self.ensure_no_escapes(file)?;
             Ok((file.path.clone(), Some(Entry { id: self.store.write_blob(file.content.as_bytes())?, mode })))
         };
         self.set(&files.iter().map(entry).collect::<Result<Vec<_>>>()?)
@@ -81,9 +84,7 @@ impl Draft<'_> {
         let mut changes = Vec::new();
         for path in diff::changed_paths(self.store, from, to)? {
             let file = |tree| {
-                Ok::<_, crate::Error>(
-                    self.store.entry(tree, &path)?.filter(|entry| entry.mode != Mode::Folder),
-                )
+                Ok::<_, Error>(self.store.entry(tree, &path)?.filter(|entry| entry.mode != Mode::Folder))
             };
             if file(self.tree)? != file(from)? {
                 return Err(Code::StaleFile
@@ -137,27 +138,58 @@ impl Draft<'_> {
 
     /// The mode that text written at `path` gets: that of the file it replaces.
     fn text_mode(&self, path: &RepoPath) -> Result<Mode> {
-        match self.occupant(path)?.map_or(Mode::File, |entry| entry.mode) {
-            mode @ (Mode::File | Mode::Executable) => Ok(mode),
-            _ => Err(path.refused("is a symlink or a submodule")),
+        match self.occupant(path)? {
+            None => Ok(Mode::File),
+            Some(link @ Entry { mode: Mode::Symlink, .. }) => Err(self.link_in_the_way(path, "is", link)?),
+            Some(Entry { mode: Mode::Submodule, .. }) => {
+                Err(path.refused("is a submodule").hint(IN_A_SUBMODULE))
+            }
+            Some(file) => Ok(file.mode),
         }
+    }
+
+    /// The refusal of a path that `how` "is" or "passes through" a symlink.
+    fn link_in_the_way(&self, path: &RepoPath, how: &str, link: Entry) -> Result<Error> {
+        let target = text::quoted(&path::spelt(&self.store.blob(link.id)?));
+        Ok(path.refused(&format!("{how} a symlink to {target}")).hint(format!(
+            "Use the path that the link leads to: {target}, counted from the link's own folder. To replace the link \
+             itself, first delete it with edit_files."
+        )))
+    }
+
+    /// A file that is not UTF-8 is read with escapes, which must not be written back as its text.
+    fn ensure_no_escapes(&self, file: &ImportedFile) -> Result<()> {
+        if str::from_utf8(&text::unescaped(file.content)).is_err()
+            && let Some(old) = self.occupant(&file.path)?
+            && str::from_utf8(&self.store.blob(old.id)?).is_err()
+        {
+            return Err(Code::InvalidArgument
+                .because(format!(
+                    r"{} is not UTF-8, and escapes such as \xFC would be written as text in place of its bytes.",
+                    text::quoted(file.path.as_str())
+                ))
+                .hint("Edit it in a checkout, and use publish_changes."));
+        }
+        Ok(())
     }
 
     /// What is at a path that a file may have.
     fn occupant(&self, path: &RepoPath) -> Result<Option<Entry>> {
         let mut here = Entry { id: self.tree, mode: Mode::Folder };
         for name in path.as_str().split('/') {
-            if here.mode != Mode::Folder {
-                return Err(path.refused("passes through a file, a symlink or a submodule"));
+            match here.mode {
+                Mode::Folder => {}
+                Mode::Symlink => return Err(self.link_in_the_way(path, "passes through", here)?),
+                Mode::Submodule => return Err(path.refused("lies in a submodule").hint(IN_A_SUBMODULE)),
+                Mode::File | Mode::Executable => return Err(path.refused("passes through a file")),
             }
-            let (entries, folded) = (self.store.entries(here.id)?, name.to_lowercase());
-            match entries.iter().find(|(known, _)| known == name) {
-                Some((_, entry)) => here = *entry,
-                None if entries.iter().any(|(known, _)| known.to_lowercase() == folded) => {
-                    return Err(path.refused("differs from another only in letter case"));
-                }
-                None => return Ok(None),
-            }
+            let entries = self.store.entries(here.id)?;
+            let Some((_, entry)) = entries.iter().find(|(known, _)| known == name) else {
+                let folded = path::folded(name);
+                let twin = entries.iter().find(|(known, _)| path::folded(known) == folded);
+                return twin.map_or(Ok(None), |(twin, _)| Err(same_file(path, "differs", name, twin)));
+            };
+            here = *entry;
         }
         if here.mode == Mode::Folder { Err(path.refused("is a folder")) } else { Ok(Some(here)) }
     }
@@ -183,15 +215,38 @@ fn replaced(path: &RepoPath, content: &[u8], old: &str, new: &str) -> Result<Str
     }
 }
 
+/// The refusal of a path with a `name` that some file system cannot tell from `twin`.
+fn same_file(path: &RepoPath, differs: &str, name: &str, twin: &str) -> Error {
+    let how = if name.to_lowercase() == twin.to_lowercase() {
+        "letter case"
+    } else {
+        "its Unicode form (NFC or NFD)"
+    };
+    path.refused(&format!("{differs} from {} only in {how}", text::quoted(twin))).hint(format!(
+        "A Mac takes both for one file. Choose another name, or write it exactly as {}.",
+        twin.escape_default()
+    ))
+}
+
 fn refuse_collisions<'a>(paths: impl Iterator<Item = &'a RepoPath>) -> Result<()> {
     let mut seen = HashMap::new();
     for given in paths {
         let path = given.as_str();
         let folders = path.match_indices('/').map(|(end, _)| (&path[..end], Mode::Folder));
         for (name, kind) in folders.chain([(path, Mode::File)]) {
-            let earlier = seen.insert(name.to_lowercase(), (name, kind));
-            if earlier.is_some_and(|earlier| kind == Mode::File || earlier != (name, kind)) {
-                return Err(given.refused("collides with another path of this import"));
+            match seen.insert(path::folded(name), (name, kind)) {
+                Some((twin, _)) if twin != name => {
+                    return Err(same_file(
+                        given,
+                        "collides with another path of this import: it differs",
+                        name,
+                        twin,
+                    ));
+                }
+                Some((_, earlier)) if kind == Mode::File || earlier != kind => {
+                    return Err(given.refused("collides with another path of this import"));
+                }
+                _ => {}
             }
         }
     }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use similar::{Algorithm, TextDiff, WhitespaceMode};
 use specta::Type;
 
-use super::FileChange;
+use super::{FileChange, replayed};
 use crate::{
     ObjectId, Result,
     store::{Entry, Mode, Store},
@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// A larger file is compared only when the owner asks: nobody reads that much, and it is slow.
-pub(super) const LARGE_BYTES: usize = 8 << 20;
+pub(crate) const LARGE_BYTES: usize = 8 << 20;
 /// Past this the diff is still correct, but no longer the shortest.
 const DIFF_TIME: Duration = Duration::from_secs(2);
 /// A grammar has to read a file from its top, and takes seconds for more than this.
@@ -32,7 +32,7 @@ impl Sides {
     /// Without reading the content.
     pub(super) fn sizes(self, store: &Store) -> Result<[usize; 2]> {
         let size = |side: Option<Entry>| match side {
-            Some(entry) if entry.mode != Mode::Submodule => store.size(entry.id),
+            Some(entry) if entry.mode != Mode::Submodule => replayed::size(store, entry.id),
             _ => Ok(0),
         };
         Ok([size(self.old)?, size(self.new)?])
@@ -41,7 +41,7 @@ impl Sides {
     pub(super) fn read(self, store: &Store) -> Result<[Vec<u8>; 2]> {
         let read = |side: Option<Entry>| match side {
             Some(Entry { id, mode: Mode::Submodule }) => Ok(format!("Subproject commit {id}\n").into_bytes()),
-            Some(entry) => store.blob(entry.id),
+            Some(entry) => replayed::blob(store, entry.id),
             None => Ok(Vec::new()),
         };
         Ok([read(self.old)?, read(self.new)?])
@@ -70,11 +70,31 @@ pub(super) fn content(store: &Store, file: &FileChange) -> Result<Content> {
 
 /// The lines at the top of a file that get syntax colour.
 pub fn source(store: &Store, blob: ObjectId) -> Result<String> {
-    let mut content = store.blob(blob)?;
+    let mut content = replayed::blob(store, blob)?;
     if content.len() > COLOURED_BYTES {
         content.truncate(content[..COLOURED_BYTES].iter().rposition(|byte| *byte == b'\n').unwrap_or(0));
     }
-    Ok(String::from_utf8_lossy(&content).into_owned())
+    Ok(for_window(&content))
+}
+
+/// Content as the window receives it. A byte that is not UTF-8 travels as one of the last 128 code points,
+/// which are for private use, and is drawn as a mark such as `\xFC`. Where a file has one of those code
+/// points itself, its bytes travel in the same way, so no two contents look alike.
+pub(super) fn for_window(content: &[u8]) -> String {
+    const STAND_INS: u32 = 0x10_FF00;
+    let stand_in = |byte: &u8| char::from_u32(STAND_INS + u32::from(*byte));
+    let mut text = String::with_capacity(content.len());
+    for chunk in content.utf8_chunks() {
+        for character in chunk.valid().chars() {
+            if u32::from(character) < STAND_INS + 0x80 {
+                text.push(character);
+            } else {
+                text.extend(character.to_string().as_bytes().iter().filter_map(stand_in));
+            }
+        }
+        text.extend(chunk.invalid().iter().filter_map(stand_in));
+    }
+    text
 }
 
 /// Lines end at a line feed alone, as in git.

@@ -1,8 +1,6 @@
-//! Which files differ between two trees, and which of those are renames.
+//! Which files differ between two trees.
 
 use std::collections::BTreeMap;
-
-use git2::{Delta, DiffFindOptions, Index, IndexEntry, IndexTime};
 
 use super::{FileChange, Status};
 use crate::{
@@ -46,44 +44,6 @@ fn entries(store: &Store, folders: Both) -> Result<BTreeMap<Vec<u8>, Both>> {
         }
     }
     Ok(found)
-}
-
-/// The deleted and the added files that are alike, by their places in the list.
-pub fn renames(store: &Store, files: &[FileChange]) -> Result<Vec<(usize, usize)>> {
-    let (mut deleted, mut added) = (Index::new()?, Index::new()?);
-    for (place, file) in files.iter().enumerate() {
-        match (file.old, file.new) {
-            (Some(old), None) => deleted.add(&named_by(place, old))?,
-            (None, Some(new)) => added.add(&named_by(place, new))?,
-            _ => {}
-        }
-    }
-    if deleted.is_empty() || added.is_empty() {
-        return Ok(Vec::new());
-    }
-    let mut diff = store.git.diff_index_to_index(&deleted, &added, None)?;
-    diff.find_similar(Some(DiffFindOptions::new().renames(true)))?;
-    let place = |file: git2::DiffFile| file.path()?.to_str()?.parse::<usize>().ok();
-    let renames = diff.deltas().filter(|delta| delta.status() == Delta::Renamed);
-    Ok(renames.filter_map(|it| place(it.old_file()).zip(place(it.new_file()))).collect())
-}
-
-/// An index refuses some paths that a tree can hold, so a file goes by its place in the list.
-fn named_by(place: usize, Entry { id, mode }: Entry) -> IndexEntry {
-    IndexEntry {
-        path: format!("{place:010}").into_bytes(),
-        id: id.0,
-        mode: mode.bits() as u32,
-        ctime: IndexTime::new(0, 0),
-        mtime: IndexTime::new(0, 0),
-        dev: 0,
-        ino: 0,
-        uid: 0,
-        gid: 0,
-        file_size: 0,
-        flags: 0,
-        flags_extended: 0,
-    }
 }
 
 #[cfg(test)]

@@ -6,6 +6,8 @@ mod follow;
 mod outline;
 mod patch;
 pub(crate) mod raw;
+mod renames;
+mod replayed;
 mod rows;
 mod runs;
 mod search;
@@ -23,11 +25,12 @@ use similar::DiffTag;
 use specta::Type;
 
 use self::content::{Content, content, line_diff};
+pub(crate) use self::{content::LARGE_BYTES, files::changed, patch::ESCAPES_NOTE};
 pub use self::{
     content::{Sides, is_binary, source},
     follow::follow,
     outline::{Outline, Reading, outlines},
-    patch::patch,
+    patch::{patch, without_secrets},
     rows::{Row, page},
     runs::Run,
     search::{Found, Searched, search},
@@ -117,7 +120,7 @@ pub fn changes(store: &Store, from: ObjectId, to: ObjectId) -> Result<Vec<FileCh
         ([None].into_iter().chain(listed.iter().map(Some)).collect(), OnceLock::new());
     let done = store.in_parallel(&jobs, |store, job| match job {
         Some(file) => counted(store, file).map(Some),
-        None => files::renames(store, &listed).map(|found| renames.set(found)).map(|_| None),
+        None => renames::renames(store, &listed).map(|found| renames.set(found)).map(|_| None),
     })?;
     let mut files: BTreeMap<_, _> = done.into_iter().flatten().enumerate().collect();
     let renames = renames.into_inner().unwrap_or_default();

@@ -22,6 +22,11 @@ impl Change {
         self.new.0.starts_with("100")
     }
 
+    /// The object that it leaves, in hexadecimal. All zeros where it deletes.
+    pub fn new_id(&self) -> &str {
+        &self.new.1
+    }
+
     /// As `update-index --index-info` reads it.
     pub fn index_info(&self) -> Vec<u8> {
         [format!("{} {}\t", self.new.0, self.new.1).as_bytes(), &self.path].concat()

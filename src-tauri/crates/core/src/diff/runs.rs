@@ -10,7 +10,7 @@ use similar::{DiffTag, WhitespaceMode};
 use specta::Type;
 
 use super::{
-    content::{compare, lines},
+    content::{compare, for_window, lines},
     number,
 };
 use crate::{Code, Result, text};
@@ -89,7 +89,7 @@ pub(super) fn runs(old: &[u8], new: &[u8], whitespace: WhitespaceMode) -> Vec<Ru
                 }
             }
             if let (Some(last), Some(line)) = (runs.last_mut(), heading) {
-                let start = String::from_utf8_lossy(&line[..line.len().min(PIECE_BYTES)]);
+                let start = for_window(&line[..line.len().min(PIECE_BYTES)]);
                 last.heading = Some(text::shortened(start.trim_end().trim_end_matches([' ', '{']), 100));
             }
         }
@@ -139,7 +139,7 @@ pub(super) struct Piece<'a> {
 
 impl Piece<'_> {
     pub fn text(&self) -> String {
-        String::from_utf8_lossy(&self.line[self.part.clone()]).into_owned()
+        for_window(&self.line[self.part.clone()])
     }
 }
 

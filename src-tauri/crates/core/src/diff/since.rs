@@ -3,10 +3,11 @@
 use serde::Serialize;
 use specta::Type;
 
-use super::{FileChange, changes};
+use super::{FileChange, changes, replayed};
 use crate::{
     Home, ProposalId, Result,
     record::{Proposal, Version, VersionKey},
+    store::Mode,
 };
 
 #[derive(Debug, Serialize, Type)]
@@ -24,10 +25,17 @@ pub fn since(home: &Home, id: ProposalId, number: u32) -> Result<Since> {
     let proposal: Proposal = home.journal.get(&id)?;
     let now = home.journal.version_of(&proposal)?;
     let earlier: Version = home.journal.get(&VersionKey { number, ..now.key })?;
-    let store = home.store(proposal.repository_id)?;
-    let (tree, clashes) = store.replayed(earlier.tree, earlier.base, now.base)?;
+    let (store, in_memory) =
+        (home.store(proposal.repository_id)?, home.store(proposal.repository_id)?.in_memory()?);
+    let (tree, clashes) = in_memory.replayed(earlier.tree, earlier.base, now.base)?;
+    let files = changes(&in_memory, tree, now.tree)?;
+    for old in files.iter().filter_map(|file| file.old) {
+        if old.mode != Mode::Submodule && store.size(old.id).is_err() {
+            replayed::hold(old.id, in_memory.blob(old.id)?);
+        }
+    }
     Ok(Since {
-        files: changes(&store, tree, now.tree)?,
+        files,
         clashes,
         earlier_message: (earlier.message != now.message)
             .then(|| format!("{}\n\n{}", earlier.message.title(), earlier.message.body()).trim().to_owned()),

@@ -1,10 +1,11 @@
-//! A version that deletes many files, or much of a small repository.
+//! A version that deletes many files, much of a small repository, or more than its counts say.
 
 use super::{Finding, Rule};
 use crate::{
     ObjectId, Result,
+    diff::{FileChange, LARGE_BYTES},
     record::Version,
-    store::{Mode, Store},
+    store::{Entry, Mode, Store},
     text,
 };
 
@@ -20,6 +21,17 @@ pub fn finding(store: &Store, version: &Version) -> Result<Option<Finding>> {
         let said = format!("This deletes {count} files: {}.", text::listed(&deleted));
         Finding::new(Rule::MassDeletion, "", Some(version.tree), said)
     }))
+}
+
+/// A file that was too large to compare, and is deleted or cut down. Its lines are in no count, so it
+/// would pass for a small change. One that is still large has a finding for that.
+pub fn uncounted(store: &Store, file: &FileChange) -> Result<Option<Finding>> {
+    let is_large = |side: Option<Entry>| match side {
+        Some(entry) if entry.mode != Mode::Submodule => store.size(entry.id).map(|bytes| bytes > LARGE_BYTES),
+        _ => Ok(false),
+    };
+    let said = "This file was too large to compare, so what it loses is in no count of lines.";
+    Ok((is_large(file.old)? && !is_large(file.new)?).then(|| Finding::in_file(Rule::Unscanned, file, said)))
 }
 
 fn has_more_files(store: &Store, commit: ObjectId, than: usize) -> Result<bool> {

@@ -5,6 +5,7 @@
 
 mod content;
 mod deletions;
+mod generated;
 mod links;
 mod message;
 mod names;
@@ -86,8 +87,10 @@ impl Finding {
 /// so no attribute in the change can keep a file from the scan.
 pub(crate) fn scan(store: &Store, version: &Version) -> Result<Vec<Finding>> {
     let mut found = message::findings(&version.message);
+    found.extend(generated::findings(store, version)?);
     for file in &version.files {
         found.extend(names::findings(file));
+        found.extend(deletions::uncounted(store, file)?);
         found.extend(links::finding(store, version.tree, file)?);
         found.extend(content::findings(store, file)?);
     }

@@ -35,6 +35,8 @@ pub enum Rule {
     ConflictMarkers,
     Shrunk,
     MassDeletion,
+    GeneratedFiles,
+    Incomplete,
     Dropped,
     LargeBinary,
     Unscanned,
@@ -74,7 +76,12 @@ impl Rule {
 
     /// Only a look at the checkout can raise it, so a version that is made from another inherits it.
     pub fn is_inherited(self) -> bool {
-        matches!(self, Self::Overlap | Self::EarlierBase | Self::NestedRepository | Self::NotLookedAt)
+        matches!(self, Self::Overlap | Self::EarlierBase) || self.is_omission()
+    }
+
+    /// It names a part of the checkout that the version does not hold.
+    pub fn is_omission(self) -> bool {
+        matches!(self, Self::Incomplete | Self::NestedRepository | Self::NotLookedAt)
     }
 
     fn entry(self) -> (Level, &'static str) {
@@ -93,6 +100,8 @@ impl Rule {
             Self::ConflictMarkers => (Confirm, "Conflict markers"),
             Self::Shrunk => (Confirm, "Files that shrank to a fraction"),
             Self::MassDeletion => (Confirm, "Many deleted files"),
+            Self::GeneratedFiles => (Confirm, "Installed or generated files that nothing ignores"),
+            Self::Incomplete => (Confirm, "Edits in submodules and unreadable folders, which are left out"),
             Self::Dropped => (Confirm, "Published changes that are taken back"),
             Self::LargeBinary => (Confirm, "Large binary files"),
             Self::Unscanned => (Confirm, "What could not be scanned"),

@@ -61,7 +61,7 @@ impl Store {
     pub fn lines(&self, commits: &[ObjectId]) -> Result<Vec<CommitLine>> {
         let describe = |oid: &ObjectId| {
             let commit = self.git.find_commit(oid.0)?;
-            let short = |bytes: &[u8]| text::shortened(&String::from_utf8_lossy(bytes), 100);
+            let short = |bytes: &[u8]| text::shortened(&text::readable(bytes), 100);
             let author = short(commit.author().name_bytes());
             Ok(CommitLine { oid: *oid, author, subject: short(commit.summary_bytes().unwrap_or_default()) })
         };

@@ -27,6 +27,8 @@ const EMPTY_PACK_BYTES: u64 = 32;
 
 pub struct Store {
     pub(crate) git: Repository,
+    /// Its new objects are in memory, where no other handle finds them.
+    in_memory: bool,
 }
 
 impl Store {
@@ -42,7 +44,14 @@ impl Store {
     }
 
     pub fn open(path: &Path) -> Result<Self> {
-        Ok(Self { git: Repository::open_bare(path)? })
+        Ok(Self { git: Repository::open_bare(path)?, in_memory: false })
+    }
+
+    /// This handle, with the objects that it writes kept in memory and dropped with it.
+    pub fn in_memory(self) -> Result<Self> {
+        const BEFORE_THE_DISK: i32 = 1000;
+        self.git.odb()?.add_new_mempack_backend(BEFORE_THE_DISK)?;
+        Ok(Self { in_memory: true, ..self })
     }
 
     pub fn path(&self) -> &Path {

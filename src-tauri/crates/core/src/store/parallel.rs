@@ -16,7 +16,8 @@ impl Store {
         work: impl Fn(&Self, &I) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let (cores, path) = (thread::available_parallelism().map_or(1, usize::from), self.path());
-        let others = cores.min(items.len() / ITEMS_PER_THREAD).saturating_sub(1);
+        let others =
+            if self.in_memory { 0 } else { cores.min(items.len() / ITEMS_PER_THREAD).saturating_sub(1) };
         threads::each((self, || Self::open(path)), others, items, work)
     }
 }

@@ -1,12 +1,21 @@
 //! The output of `git diff` or `git format-patch`, applied in the store.
 
-use std::{fs, sync::LazyLock};
+mod layout;
+mod relative;
+
+use std::{
+    collections::{BTreeSet, HashSet},
+    fs,
+    sync::LazyLock,
+};
 
 use regex::bytes::Regex;
 
-use super::Draft;
+use self::layout::Prefix;
+use super::{Composer, Draft, Work};
 use crate::{
     Code, Error, Home, Result,
+    checkout::View,
     diff::{self, FileChange, raw},
     git::Git,
     limits, path, text,
@@ -14,10 +23,21 @@ use crate::{
 
 pub struct Patch {
     /// One for each commit of a series.
-    diffs: Vec<Vec<u8>>,
+    diffs: Vec<Diff>,
     messages: Vec<String>,
     /// Every line of the file ended in CRLF, so a carriage return of the content cannot be told apart.
     was_crlf: bool,
+}
+
+struct Diff {
+    text: Vec<u8>,
+    prefix: Prefix,
+}
+
+impl Diff {
+    fn read(text: Vec<u8>) -> Result<Self> {
+        Ok(Self { prefix: layout::read(&text)?, text })
+    }
 }
 
 impl Patch {
@@ -35,10 +55,10 @@ impl Patch {
         }
         let saved = saved.strip_prefix("\u{feff}".as_bytes()).unwrap_or(saved);
         let header = HEADER.captures(saved).ok_or_else(|| {
-            invalid(
-                "holds no diff. It is empty, has colour codes or indented lines, or was saved as UTF-16 \
-                 or with CR line endings",
-            )
+            if memchr::memmem::find(saved, b"\x1b[").is_some() {
+                return invalid(layout::COLOURED);
+            }
+            invalid("holds no diff. It is empty, has indented lines, or was saved as UTF-16 or with CR line endings")
         })?;
         let was_crlf = !header[1].is_empty();
         let mut text = if was_crlf { CRLF.replace_all(saved, b"\n").into_owned() } else { saved.to_vec() };
@@ -49,7 +69,7 @@ impl Patch {
             text.push(b'\n');
         }
         if !text.starts_with(b"From ") {
-            return Ok(Self { diffs: vec![text], messages: Vec::new(), was_crlf });
+            return Ok(Self { diffs: vec![Diff::read(text)?], messages: Vec::new(), was_crlf });
         }
 
         let scratch = home.scratch()?;
@@ -68,9 +88,10 @@ impl Patch {
                 .unwrap_or_default();
             let subject = headers.lines().find_map(|line| line.strip_prefix("Subject: ")).unwrap_or_default();
             let (body, diff) = (fs::read(file("message"))?, fs::read(file("diff"))?);
-            patch.messages.push(format!("{subject}\n\n{}", String::from_utf8_lossy(&body)).trim().to_owned());
+            patch.messages.push(format!("{subject}\n\n{}", text::readable(&body)).trim().to_owned());
             // A cover letter has a message and no diff.
-            patch.diffs.extend(HEADER.is_match(&diff).then_some(diff));
+            let diff = Diff::read(diff)?;
+            patch.diffs.extend(HEADER.is_match(&diff.text).then_some(diff));
         }
         Ok(patch)
     }
@@ -100,9 +121,11 @@ impl Draft<'_> {
         git().args(["read-tree", &self.tree.to_string()]).run()?;
         let mut trees = vec![self.tree];
         for diff in &patch.diffs {
-            limits::require(announced(diff))?;
-            let applied =
-                git().args(["apply", "--cached", "--whitespace=nowarn"]).input(diff.clone()).output()?;
+            limits::require(announced(&diff.text))?;
+            let applied = git()
+                .args(["apply", "--cached", "--whitespace=nowarn", diff.prefix.option()])
+                .input(diff.text.clone())
+                .output()?;
             if !applied.status.success() {
                 return Err(refusal(&String::from_utf8_lossy(&applied.stderr), patch.was_crlf));
             }
@@ -117,11 +140,19 @@ impl Draft<'_> {
         let wanted: String = trees[1..].iter().map(|tree| format!("{tree}\n")).collect();
         store.copy_in(git(), format!("{wanted}^{}\n", self.tree))?;
         for (diff, step) in patch.diffs.iter().zip(trees.windows(2)) {
-            if patch.was_crlf && !has_added_files(diff, &diff::changes(store, step[0], step[1])?) {
-                return Err(invalid(CRLF_LOST));
+            if !has_added_files(&diff.text, &diff::changed(store, step[0], step[1])?) {
+                return Err(if patch.was_crlf { invalid(CRLF_LOST) } else { altered_content() });
             }
         }
         self.repeat(self.tree, trees[trees.len() - 1])
+    }
+}
+
+impl Composer<'_> {
+    /// Refuses the work of a patch that seems to count its paths from a folder below the root.
+    pub fn ensure_from_root(&self, work: &Work, checkout: Option<&View>, started_in: &str) -> Result<()> {
+        let base = self.store.parents(work.commit)?.first().copied().unwrap_or(self.target);
+        relative::ensure_from_root(&self.store, (base, work.commit), checkout, started_in)
     }
 }
 
@@ -129,7 +160,7 @@ impl Draft<'_> {
 fn announced(diff: &[u8]) -> impl Iterator<Item = (String, u64)> {
     static FILE: LazyLock<Regex> = LazyLock::new(|| {
         text::byte_pattern(
-            r"(?m-u)^diff --git .* \x22?b/(.*?)\x22?\n(?:(?:old|new|index|similarity|rename|copy) .*\n)*(?:GIT binary patch\nliteral ([0-9]{1,19})$)?",
+            r"(?m-u)^diff --git .* \x22?(?:[a-z]/)?(.*?)\x22?\n(?:(?:old|new|index|similarity|rename|copy) .*\n)*(?:GIT binary patch\nliteral ([0-9]{1,19})$)?",
         )
     });
     FILE.captures_iter(diff).map(|file| {
@@ -140,9 +171,21 @@ fn announced(diff: &[u8]) -> impl Iterator<Item = (String, u64)> {
 
 /// A new file has no context that could fail to match, but its `index` line names its content.
 fn has_added_files(diff: &[u8], made: &[FileChange]) -> bool {
-    static ADDED: LazyLock<Regex> = LazyLock::new(|| text::byte_pattern(r"(?m)^index 0+\.\.([0-9a-f]+)$"));
-    let made: Vec<String> = made.iter().filter_map(|file| Some(file.new?.id.to_string())).collect();
-    ADDED.captures_iter(diff).all(|line| made.iter().any(|id| id.as_bytes().starts_with(&line[1])))
+    static INDEX: LazyLock<Regex> =
+        LazyLock::new(|| text::byte_pattern(r"(?m-u)^index ([0-9a-f]+)\.\.([0-9a-f]+)(?: [0-7]+)?$"));
+    let lines: Vec<_> = INDEX.captures_iter(diff).map(|line| line.extract::<2>().1).collect();
+    // A later part of the diff can change the file again.
+    let changed_again: HashSet<_> = lines.iter().map(|[old, _]| *old).collect();
+    let made: BTreeSet<_> =
+        made.iter().filter_map(|file| Some(file.new?.id.to_string().into_bytes())).collect();
+    let is_made = |id: &[u8]| made.range(id.to_vec()..).next().is_some_and(|whole| whole.starts_with(id));
+    let mut added = lines.iter().filter(|[old, _]| old.iter().all(|digit| *digit == b'0'));
+    added.all(|[_, new]| is_made(new) || changed_again.contains(new))
+}
+
+fn altered_content() -> Error {
+    invalid("adds a file whose content is not what its index line names. Copying it or a textconv filter has changed it")
+        .hint("Make it with `git diff --binary --no-textconv --output=FILE`. If you wrote or edited it by hand, delete its index lines.")
 }
 
 const CRLF_LOST: &str =
@@ -161,6 +204,10 @@ fn refusal(said: &str, was_crlf: bool) -> Error {
     } else if first.is_empty() || first.starts_with("invalid mode") {
         // On some damaged headers, git aborts with no error line.
         invalid(DAMAGED_HEADER)
+    } else if first.ends_with("does not exist in index") {
+        invalid(&format!(
+            "does not apply: {first}. It is out of date, or was made in a folder with --relative"
+        ))
     } else if was_crlf {
         invalid(&format!("does not apply ({first}). It is out of date, or it {CRLF_LOST}"))
     } else {
