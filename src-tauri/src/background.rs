@@ -22,7 +22,8 @@ pub struct Changed;
 pub fn start(app: &AppHandle) {
     let root = root(app);
     // Before any work, whose outcome would otherwise count as old. A journal's failure shows in the window.
-    if let Err(error) = Home::open(&root).and_then(|home| notification::begin(&home)) {
+    if let Err(error) = Home::open(&root).inspect(record_settings).and_then(|home| notification::begin(&home))
+    {
         tracing::warn!(%error, "notifications did not begin");
     }
     keep_running(&root, |home| {
@@ -34,6 +35,7 @@ pub fn start(app: &AppHandle) {
     keep_running(&root, |home| {
         let bell = Bell::of(home)?;
         loop {
+            record_settings(home);
             let seen = home.journal.last_seq()?;
             countersign_owner::sync(home, Pace::Due)?;
             bell.wait(seen, SYNC_PAUSE)?;
@@ -42,6 +44,13 @@ pub fn start(app: &AppHandle) {
     for work in [follow_journal, notification::announce] {
         let app = app.clone();
         keep_running(&root, move |home| work(&app, home));
+    }
+}
+
+/// Notices an edit of `settings.json`. A file that cannot be read is reported under Settings.
+fn record_settings(home: &Home) {
+    if let Err(error) = countersign_owner::read_settings(home) {
+        tracing::debug!(%error, "the settings were not recorded");
     }
 }
 

@@ -8,6 +8,7 @@ use crate::{
         accounts, activity, agents, cards, checks, comments, desktop, diff, grants, policy, repositories,
         runs, tasks,
     },
+    exit::ExitRequested,
     window::CardChosen,
 };
 
@@ -15,7 +16,7 @@ pub fn builder() -> Builder<tauri::Wry> {
     Builder::new()
         .error_handling(ErrorHandlingMode::Throw)
         .disable_serde_phases()
-        .events(collect_events![Changed, CardChosen])
+        .events(collect_events![Changed, CardChosen, ExitRequested])
         .commands(collect_commands![
             accounts::accounts,
             accounts::add_account,
@@ -63,6 +64,8 @@ pub fn builder() -> Builder<tauri::Wry> {
             desktop::starts_at_login,
             desktop::start_at_login,
             desktop::take_chosen_card,
+            desktop::confirm_exits,
+            desktop::exit,
             desktop::pick_folder,
             desktop::open_link,
             policy::policy_form,

@@ -4,6 +4,7 @@ mod background;
 mod bell;
 mod bindings;
 mod commands;
+mod exit;
 mod login;
 mod news;
 mod notification;
@@ -78,6 +79,9 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
             notification::hear_clicks(app)?;
             if let Err(error) = tray::create(app) {
                 tracing::warn!(%error, "there is no tray icon");
+            }
+            if cfg!(target_os = "macos") {
+                exit::replace_standard_quit(app)?;
             }
             background::start(app);
             if arguments.in_tray {

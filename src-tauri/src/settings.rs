@@ -1,7 +1,7 @@
 //! Writes `settings.json`, and applies what the web view cannot.
 
 use countersign_core::{
-    Code, Result,
+    Code, Home, Result,
     settings::{FILE, Settings, Theme},
 };
 use tauri::AppHandle;
@@ -10,6 +10,19 @@ use tauri_plugin_store::StoreBuilder;
 use crate::{root, window};
 
 pub fn save(app: &AppHandle, settings: &Settings) -> Result<()> {
+    match Home::open(&root(app)) {
+        Ok(home) => countersign_owner::change_settings(&home, || write(app, settings))?,
+        // The change is recorded once the journal opens again.
+        Err(_) => write(app, settings)?,
+    }
+    app.set_theme(native(settings.theme));
+    if let Some(Err(error)) = window::get(app).map(|window| window.set_zoom(scale(settings))) {
+        tracing::warn!(%error, "the window was not zoomed");
+    }
+    Ok(())
+}
+
+fn write(app: &AppHandle, settings: &Settings) -> Result<()> {
     let unsaved = |error| {
         Code::Io
             .because(format!("{FILE} could not be saved: {error}."))
@@ -22,12 +35,7 @@ pub fn save(app: &AppHandle, settings: &Settings) -> Result<()> {
     let saved = store.save();
     // An open store is saved again at exit, over whatever the owner has since written in the file.
     store.close_resource();
-    saved.map_err(unsaved)?;
-    app.set_theme(native(settings.theme));
-    if let Some(Err(error)) = window::get(app).map(|window| window.set_zoom(scale(settings))) {
-        tracing::warn!(%error, "the window was not zoomed");
-    }
-    Ok(())
+    saved.map_err(unsaved)
 }
 
 /// Past these, the page that would set it back could not be used.

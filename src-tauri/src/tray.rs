@@ -11,6 +11,7 @@ use tauri::{
 };
 
 use crate::{
+    exit::{self, QUIT},
     news::{News, Topic},
     notification, root, window,
 };
@@ -19,7 +20,6 @@ const ID: &str = "countersign";
 const OPEN: &str = "open";
 const PAUSE: &str = "pause";
 const RESUME: &str = "resume";
-const QUIT: &str = "quit";
 /// A longer menu runs off a small screen.
 const MAX_LISTED: usize = 15;
 
@@ -123,7 +123,7 @@ fn label(repository: &str, title: &str) -> String {
 fn on_choice(app: &AppHandle, event: MenuEvent) {
     match event.id.as_ref() {
         OPEN => window::raise(app),
-        QUIT => app.exit(0),
+        QUIT => exit::request_quit(app),
         PAUSE => pause_grants(app.clone(), true),
         RESUME => pause_grants(app.clone(), false),
         other => {

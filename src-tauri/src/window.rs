@@ -15,7 +15,10 @@ use tauri::{
 };
 use tauri_specta::Event;
 
-use crate::{root, settings, tray};
+use crate::{
+    exit::{self, Exit},
+    root, settings, tray,
+};
 
 const LABEL: &str = "main";
 /// At login the panel may start after the app.
@@ -104,9 +107,21 @@ pub fn raise_unless_in_tray(app: &AppHandle) {
 }
 
 pub fn on_event(window: &Window, event: &WindowEvent) {
-    if let WindowEvent::CloseRequested { .. } = event
-        && let (Ok(size), Ok(scale), Ok(maximized)) =
-            (window.inner_size(), window.scale_factor(), window.is_maximized())
+    match event {
+        WindowEvent::CloseRequested { api, .. } => {
+            keep_size(window);
+            if exit::ask_page(window.app_handle(), Exit::CloseWindow) {
+                api.prevent_close();
+            }
+        }
+        WindowEvent::Destroyed => exit::set_page_listens(false),
+        _ => {}
+    }
+}
+
+fn keep_size(window: &Window) {
+    if let (Ok(size), Ok(scale), Ok(maximized)) =
+        (window.inner_size(), window.scale_factor(), window.is_maximized())
     {
         let mut kept = kept();
         kept.maximized = maximized;

@@ -13,14 +13,16 @@ import { Activity } from "./pages/Activity";
 import { Repositories } from "./pages/Repositories";
 import { SettingsPage } from "./pages/SettingsPage";
 import { Start } from "./pages/Start";
-import type { Place } from "./place";
+import { DiscardQuestions } from "./parts/DiscardQuestions";
+import { identityOf, type Place } from "./place";
 import { useSettings } from "./queries";
 import { TaskPage } from "./tasks/TaskPage";
 import { TasksPage } from "./tasks/TasksPage";
+import { usePlace } from "./usePlace";
 import { useZoom } from "./useZoom";
 
 export function App({ start }: { start: Place }) {
-  const [place, go] = useState(start);
+  const { place, go, replace } = usePlace(start);
   /** The folder that the link dialog starts from, while it is open. */
   const [linking, setLinking] = useState<string | null>(null);
   const [helping, setHelping] = useState(false);
@@ -30,15 +32,15 @@ export function App({ start }: { start: Place }) {
 
   // A card is chosen once and then kept, so that a later arrival never takes its place.
   const first = inOrder(inbox.data?.entries ?? [])[0];
-  if (place.page === "start" && first && settled) go({ page: "card", id: first.proposal_id });
+  if (place.page === "start" && first && settled) replace({ page: "card", id: first.proposal_id });
 
   useEffect(() => {
     const listening = onCardChosen((id) => go({ page: "card", id }));
     return () => void listening.then((stop) => stop());
-  }, []);
+  }, [go]);
   // Tab goes on from the top of the page that was asked for, and the arrow keys scroll it.
   const main = useRef<HTMLElement>(null);
-  const shown = "id" in place ? place.id : place.page;
+  const shown = identityOf(place);
   useEffect(() => {
     if (!document.activeElement?.closest("main, dialog, .search")) main.current?.focus();
     main.current?.scrollTo(0, 0);
@@ -67,6 +69,7 @@ export function App({ start }: { start: Place }) {
       </main>
       {helping && <Help onClose={() => setHelping(false)} />}
       {linking !== null && <LinkDialog path={linking} onClose={() => setLinking(null)} />}
+      <DiscardQuestions />
     </div>
   );
 }

@@ -1,7 +1,7 @@
 // The only module that talks to Tauri.
 
 import { Channel } from "@tauri-apps/api/core";
-import { commands, events, type Card, type ProposalId, type Stage } from "./bindings";
+import { commands, events, type Card, type Exit, type ProposalId, type Stage } from "./bindings";
 
 export type * from "./bindings";
 export { commands as backend };
@@ -13,6 +13,15 @@ export function approve(card: Card, confirmed: string[], onStage: (stage: Stage)
 
 export function onChanged(handler: () => void) {
   return events.changed.listen(handler);
+}
+
+/** From here on, closing the window or quitting waits until the page calls `exit`. */
+export async function onExitRequested(handler: (exit: Exit) => void) {
+  const stop = await events.exitRequested.listen(({ payload }) => {
+    void commands.confirmExits().then(() => handler(payload));
+  });
+  await commands.confirmExits();
+  return stop;
 }
 
 export function onCardChosen(handler: (id: ProposalId) => void) {

@@ -55,6 +55,9 @@ export const commands = {
 	startAtLogin: (on: boolean) => __TAURI_INVOKE<null>("start_at_login", { on }),
 	/**  The card that was chosen in the tray or a notification, once. */
 	takeChosenCard: () => __TAURI_INVOKE<ProposalId | null>("take_chosen_card"),
+	/**  The page is listening, and will confirm each exit. */
+	confirmExits: () => __TAURI_INVOKE<void>("confirm_exits"),
+	exit: (how: Exit) => __TAURI_INVOKE<void>("exit", { how }),
 	pickFolder: () => __TAURI_INVOKE<string | null>("pick_folder"),
 	openLink: (url: string) => __TAURI_INVOKE<null>("open_link", { url }),
 	policyForm: (id: RepositoryId) => __TAURI_INVOKE<PolicyForm>("policy_form", { id }),
@@ -109,6 +112,7 @@ export const commands = {
 export const events = {
 	cardChosen: makeEvent<CardChosen, CardChosen>("card-chosen"),
 	changed: makeEvent<Changed, Changed>("changed"),
+	exitRequested: makeEvent<ExitRequested, ExitRequested>("exit-requested"),
 };
 
 /* Types */
@@ -477,6 +481,11 @@ export type Extras = {
 	/**  Rules that deny `git push` and `gh pr create`. */
 	deny_push: boolean,
 };
+
+export type Exit = "close_window" | "quit";
+
+/**  The owner wants to leave. The page asks about unsaved input, and then calls `exit`. */
+export type ExitRequested = Exit;
 
 export type Failure = {
 	code: Code,

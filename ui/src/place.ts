@@ -17,6 +17,9 @@ export type Place =
       file?: string | undefined;
     };
 
+/** Two places with one identity are the same page, and moving between them loses nothing. */
+export const identityOf = (place: Place) => ("id" in place ? place.id : place.page);
+
 export type CardPlace = Extract<Place, { page: "card" }>;
 
 export type Go = (place: Place) => void;

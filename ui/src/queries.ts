@@ -9,7 +9,14 @@ import {
   type RepositoryId,
   type Settings,
 } from "./backend";
+import { topDialog, type DialogInput } from "./parts/dialogInput";
 import { refresh } from "./refresh";
+
+/** The `meta` of a mutation that can start in a dialog, and does not save what has been entered there. */
+export const SAVES_NO_INPUT = { savesInput: false };
+
+/** The dialog that each change was started from. Its input is saved once the change succeeds. */
+const startedFrom = new WeakMap<object, DialogInput | undefined>();
 
 export const client: QueryClient = new QueryClient({
   // Nothing here crosses the network from the web view, so being offline must not pause it.
@@ -17,7 +24,16 @@ export const client: QueryClient = new QueryClient({
     queries: { retry: false, networkMode: "always" },
     mutations: { networkMode: "always" },
   },
-  mutationCache: new MutationCache({ onSettled: () => refresh(client) }),
+  mutationCache: new MutationCache({
+    onMutate: (_variables, mutation) => {
+      if (mutation.meta === SAVES_NO_INPUT) return;
+      startedFrom.set(mutation, topDialog());
+      topDialog()?.beginSave();
+    },
+    onSuccess: (_data, _variables, _context, mutation) => startedFrom.get(mutation)?.endSave(true),
+    onError: (_error, _variables, _context, mutation) => startedFrom.get(mutation)?.endSave(false),
+    onSettled: () => refresh(client),
+  }),
 });
 
 /** An observation that finds nothing new is no event, yet it makes the gates younger. */

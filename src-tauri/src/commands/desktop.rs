@@ -5,7 +5,7 @@ use tauri::{AppHandle, Url, WebviewWindow};
 use tauri_plugin_dialog::DialogExt;
 
 use super::blocking;
-use crate::{login, root, window};
+use crate::{exit::Exit, login, root, window};
 
 #[tauri::command]
 #[specta::specta]
@@ -42,6 +42,19 @@ pub async fn start_at_login(app: AppHandle, on: bool) -> Result<(), Error> {
 #[specta::specta]
 pub fn take_chosen_card() -> Option<ProposalId> {
     window::take_chosen()
+}
+
+/// The page is listening, and will confirm each exit.
+#[tauri::command]
+#[specta::specta]
+pub fn confirm_exits() {
+    crate::exit::set_page_listens(true);
+}
+
+#[tauri::command]
+#[specta::specta]
+pub fn exit(app: AppHandle, how: Exit) {
+    crate::exit::perform(&app, how);
 }
 
 #[tauri::command]

@@ -43,8 +43,40 @@ fn every_owner_command_is_off_until_the_settings_allow_it() {
             assert!(failure.hint.contains("wait"));
         }
     }
-    assert_eq!((world.events(), world.remote_refs()), (events, remote));
+    let since: Vec<_> = world.events()[events.len()..].iter().map(|event| event["kind"].clone()).collect();
+    assert_eq!((since, world.remote_refs()), (vec![json!("setting_changed")], remote));
     assert!(!world.cli_text(&["show", card.id()]).contains("owner approve"));
+}
+
+#[test]
+fn an_edit_of_a_safety_setting_is_an_event_before_any_command_runs_under_it() {
+    let world = linked();
+    let seen = world.events().len();
+
+    for content in [
+        r#"{ "terminal_approvals": true, "zoom": 150 }"#,
+        "{}",
+        "{",
+        "\u{feff}{ \"terminal_approvals\": true,\r\n\"notifications\": false }\r\n",
+    ] {
+        write_file(&world.home().join("settings.json"), content);
+        let is_allowed = world.cli(&["owner", "account", "list"]).is_ok();
+        assert_eq!(is_allowed, content.contains("true"), "{content}");
+    }
+    world.set_policy("").unwrap();
+
+    let events = world.events().split_off(seen);
+    let story: Vec<_> = events.iter().map(|event| json!([event["actor"], event["summary"]])).collect();
+    assert_eq!(
+        story,
+        [
+            json!(["countersign", "Found terminal approvals turned off in settings.json"]),
+            json!(["countersign", "Found terminal approvals turned on in settings.json"]),
+            json!(["countersign", "Found notifications turned off in settings.json"]),
+            json!(["owner", "Set the policy of payments"]),
+        ]
+    );
+    assert_eq!(events[1]["data"], json!({ "setting": "terminal_approvals", "value": true }));
 }
 
 #[test]

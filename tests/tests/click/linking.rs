@@ -23,7 +23,7 @@ fn a_forge_needs_a_token_that_works() {
 
     assert_eq!(world.add_account(&"0".repeat(40)).unwrap_err().code, Code::AuthFailed);
     assert_eq!(world.add_account("\n").unwrap_err().code, Code::InvalidArgument);
-    assert!(world.events().is_empty());
+    assert!(world.events().iter().all(|event| event["kind"] == "setting_changed"));
 
     world.add_account(&format!(" {}\r\n", world.forge().token())).unwrap();
     link(&world, &[]).unwrap();
@@ -67,7 +67,7 @@ fn what_is_not_a_clone_is_named_as_such() {
         let mistake = world.cli(&["owner", "link", world.path(path).to_str().unwrap()]).unwrap_err();
         assert_eq!(mistake.code, Code::NotFound, "{path}: {mistake:?}");
     }
-    assert!(world.events().is_empty());
+    assert!(world.events().iter().all(|event| event["kind"] == "setting_changed"));
 }
 
 #[test]

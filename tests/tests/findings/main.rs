@@ -1,5 +1,6 @@
 //! Findings, from a proposal to the click. The scan's own cases are unit tests of `core::finding`.
 
+mod green;
 mod levels;
 mod secrets;
 mod surroundings;

@@ -25,6 +25,7 @@ mod setting_up;
 mod talking;
 mod tasks;
 mod tray;
+mod unsaved;
 
 use countersign_tests::{Card, World};
 

@@ -142,6 +142,29 @@ fn settings_reach_the_window_the_terminal_and_the_notifications() {
     assert_eq!(world.approve(&card).unwrap_err().code, Code::TerminalApprovalsOff);
     window.shows_in(".entry", "Retry three times");
     assert_eq!(desktop.notifications_shown(), 0);
+    let changes = world.events().into_iter().filter(|event| event["kind"] == "setting_changed");
+    let by_owner: Vec<_> =
+        changes.filter(|it| it["actor"] == "owner").map(|it| it["summary"].clone()).collect();
+    assert_eq!(by_owner, ["Turned notifications off", "Turned terminal approvals off"]);
+}
+
+#[test]
+fn terminal_approvals_that_are_turned_on_outside_the_app_are_announced() {
+    let world = World::with_bare_remote().linked();
+    let desktop = Desktop::start(&world);
+    let window = Window::open(&desktop);
+    window.click("Settings");
+    window.tick("Terminal approvals");
+    window.lacks(".terminal-approvals");
+    window.click("Activity");
+    window.shows("Turned terminal approvals off");
+
+    countersign_tests::write_file(&world.home().join("settings.json"), r#"{ "terminal_approvals": true }"#);
+
+    window.shows("Found terminal approvals turned on in settings.json");
+    window.shows("Terminal approvals are on");
+    window.photograph("setting-changed");
+    assert_eq!(desktop.notifications()[0].0, "Terminal approvals are on");
 }
 
 #[test]

@@ -4,6 +4,7 @@ import { backend, type Access, type AgentAccess, type RepositoryId } from "../ba
 import { Button, Form, Select } from "../parts/Form";
 import { Failed } from "../parts/Notice";
 import { Text } from "../parts/Text";
+import { useUnsaved } from "../parts/unsaved";
 
 export const ACCESS = [
   ["propose", "May read and propose"],
@@ -14,6 +15,7 @@ export const ACCESS = [
 export function AccessRows({ id, agents }: { id: RepositoryId; agents: AgentAccess[] }) {
   const [name, setName] = useState("");
   const [access, setAccess] = useState<Access>("propose");
+  useUnsaved("Another agent's name", name.trim() || null);
   const set = useMutation({
     mutationFn: (row: { agent: string; access: Access }) => backend.setAccess(id, row.agent, row.access),
   });

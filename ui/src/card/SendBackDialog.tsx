@@ -39,6 +39,7 @@ export function SendBackDialog({ card, answer, onClose }: Props) {
     <Dialog title={rejecting ? `Reject ${subject}` : `Request changes to ${subject}`} onClose={onClose}>
       <Field label="Note for the agent">
         <textarea
+          data-draft={name}
           rows={4}
           placeholder="What should it do differently?"
           value={note}

@@ -3,7 +3,8 @@ import "./comments.css";
 import { useEffect, useRef, useState } from "react";
 import { Button, Form } from "../parts/Form";
 import { Failed } from "../parts/Notice";
-import { unsaved } from "./unsaved";
+import { confirmDiscard } from "../parts/unsaved";
+import { draft, openEditor, unsaved } from "./unsaved";
 
 type Props = {
   /** Names the text among those that are unsaved. */
@@ -21,25 +22,23 @@ export function Editor({ name, heading, initial, action, save, onCancel }: Props
   useEffect(() => {
     // Scrolling back to an editor that is open already must not take the focus.
     if (unsaved.has(name)) return;
-    unsaved.set(name, initial);
+    openEditor(name, heading, initial);
     field.current?.focus();
     field.current?.setSelectionRange(initial.length, initial.length);
-  }, [name, initial]);
+  }, [name, heading, initial]);
 
   const ready = text.trim() !== "" && !save.isPending;
   const submit = () => {
     if (ready) save.mutate(text);
   };
-  const cancel = () => {
-    unsaved.delete(name);
-    onCancel();
-  };
+  const cancel = () => confirmDiscard([draft(name)], onCancel);
   return (
     <Form spellCheck className="comment editing" onSubmit={submit}>
       <p className="muted">{heading}</p>
       <textarea
         ref={field}
         aria-label="Comment"
+        data-draft={name}
         rows={3}
         placeholder="What should the agent change here?"
         value={text}

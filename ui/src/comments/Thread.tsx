@@ -7,6 +7,7 @@ import { Actor } from "../parts/Actor";
 import { Button } from "../parts/Form";
 import { Failed } from "../parts/Notice";
 import { Text } from "../parts/Text";
+import { SAVES_NO_INPUT } from "../queries";
 import { Editor } from "./Editor";
 import { lineWords } from "./lines";
 import { unsaved } from "./unsaved";
@@ -23,12 +24,13 @@ export function Thread({ card, comment, apart = false }: Props) {
   const [editing, setEditing] = useState(unsaved.has(id));
   const save = useMutation({
     mutationFn: (text: string) => backend.editComment(id, text),
+    meta: SAVES_NO_INPUT,
     onSuccess: () => {
       unsaved.delete(id);
       setEditing(false);
     },
   });
-  const remove = useMutation({ mutationFn: () => backend.deleteComment(id) });
+  const remove = useMutation({ mutationFn: () => backend.deleteComment(id), meta: SAVES_NO_INPUT });
   if (editing && draft) {
     return (
       <Editor

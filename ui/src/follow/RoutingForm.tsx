@@ -3,6 +3,7 @@ import { useState } from "react";
 import { backend, type FollowUp, type RepositoryId } from "../backend";
 import { Button, Field, Form, Select } from "../parts/Form";
 import { Failed } from "../parts/Notice";
+import { useUnsaved } from "../parts/unsaved";
 import type { Go } from "../place";
 import { usePolicyForm, useRunners } from "../queries";
 
@@ -15,6 +16,8 @@ export function RoutingForm({ id, go }: { id: RepositoryId; go: Go }) {
   const [edits, setEdits] = useState<Partial<FollowUp>>({});
   const edit = (more: typeof edits) => setEdits({ ...edits, ...more });
   const draft = { ...saved, ...edits };
+  const unsaved = JSON.stringify(draft) !== JSON.stringify(saved);
+  useUnsaved("Who answers comments", unsaved ? `${draft.agent} ${draft.handle}`.trim() : null);
   const save = useMutation({
     mutationFn: () => backend.changePolicy(id, { set: "follow_up", to: draft.agent ? draft : null }),
     onSuccess: () => setEdits({}),
@@ -64,11 +67,7 @@ export function RoutingForm({ id, go }: { id: RepositoryId; go: Go }) {
       </p>
       <Failed error={save.error} />
       <div className="buttons">
-        <Button
-          type="submit"
-          disabled={JSON.stringify(draft) === JSON.stringify(saved)}
-          busy={save.isPending}
-        >
+        <Button type="submit" disabled={!unsaved} busy={save.isPending}>
           Save routing
         </Button>
       </div>

@@ -7,7 +7,7 @@ import { RepositoryChecks } from "../checks/RepositoryChecks";
 import { Dialog } from "../parts/Dialog";
 import { Actions, Button, Field, Form, Select } from "../parts/Form";
 import { Failed, Notice } from "../parts/Notice";
-import { useRepository } from "../queries";
+import { SAVES_NO_INPUT, useRepository } from "../queries";
 import { DestinationForm } from "./DestinationForm";
 import { OwnCloneForm } from "./OwnCloneForm";
 
@@ -28,6 +28,7 @@ export function LinkDialog({ path, onClose }: { path: string; onClose: () => voi
   };
   const browse = useMutation({
     mutationFn: backend.pickFolder,
+    meta: SAVES_NO_INPUT,
     onSuccess: (folder) => folder && choose(folder),
   });
   const suggestion = typed === chosen && !inspection.isError ? inspection.data : undefined;

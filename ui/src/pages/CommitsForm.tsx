@@ -3,6 +3,7 @@ import { useState } from "react";
 import { backend, type Repository } from "../backend";
 import { Button, Field, Form, Tick } from "../parts/Form";
 import { Failed } from "../parts/Notice";
+import { useUnsaved } from "../parts/unsaved";
 import { accountOf } from "../queries";
 
 export function CommitsForm({ repository }: { repository: Repository }) {
@@ -13,6 +14,7 @@ export function CommitsForm({ repository }: { repository: Repository }) {
   const draft = { ...saved, ...edits };
   const { name, email, sign_off, signed, prefix } = draft;
   const unsaved = JSON.stringify(draft) !== JSON.stringify(saved);
+  useUnsaved(`The commit settings of ${repository.name}`, unsaved ? [name, email, prefix].join("\n") : null);
   const save = useMutation({
     mutationFn: () =>
       backend.setCommitStyle(repository.id, { committer: { name, email }, sign_off, signed }, prefix),

@@ -3,6 +3,7 @@ import { useState } from "react";
 import { backend, type Repository } from "../backend";
 import { Button, Form } from "../parts/Form";
 import { Failed, Notice } from "../parts/Notice";
+import { useUnsaved } from "../parts/unsaved";
 
 const EXAMPLE = `# For example:
 # block = ["deploy/prod/**"]    never pushed
@@ -14,6 +15,7 @@ export function PolicyEditor({ repository }: { repository: Repository }) {
   const save = useMutation({ mutationFn: (toml: string) => backend.setPolicy(repository.id, toml) });
   const toml = draft?.toml ?? repository.policy;
   const unsaved = toml !== repository.policy;
+  useUnsaved(`The policy of ${repository.name}`, unsaved ? toml : null);
   return (
     <Form className="policy" onSubmit={() => save.mutate(toml, { onSuccess: () => setDraft(null) })}>
       <textarea

@@ -1,10 +1,25 @@
-import { useEffect, useId, useRef, type ReactNode } from "react";
+import { useEffect, useEffectEvent, useId, useLayoutEffect, useRef, type ReactNode } from "react";
+import { DialogInput } from "./dialogInput";
+import { confirmDiscard } from "./unsaved";
 
-type Props = { title: string; onClose: () => void; children: ReactNode };
+type Props = {
+  title: string;
+  /** With null, only one of its buttons closes it. */
+  onClose: (() => void) | null;
+  children: ReactNode;
+};
 
+/** A modal dialog. It asks before it loses what has been entered in it. */
 export function Dialog({ title, onClose, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
+  const input = useRef<DialogInput>(null);
   const heading = useId();
+  const close = useEffectEvent(() => onClose?.());
+  // A layout effect ends while the fields are still in the page.
+  useLayoutEffect(() => {
+    input.current = dialog.current && new DialogInput(dialog.current, () => close());
+    return input.current?.watch();
+  }, []);
   useEffect(() => {
     const opener = document.activeElement;
     dialog.current?.showModal();
@@ -17,8 +32,14 @@ export function Dialog({ title, onClose, children }: Props) {
     <dialog
       ref={dialog}
       aria-labelledby={heading}
-      // React passes the event on to a dialog that this one was opened from.
-      onClose={(event) => event.target === event.currentTarget && onClose()}
+      onCancel={(event) => {
+        // React passes the event on to a dialog that this one was opened from.
+        if (event.target !== event.currentTarget) return;
+        event.preventDefault();
+        if (input.current) confirmDiscard([input.current], () => undefined);
+      }}
+      // A browser closes it regardless on a second Esc.
+      onClose={({ target, currentTarget }) => target === currentTarget && currentTarget.showModal()}
     >
       <div>
         <h2 id={heading}>{title}</h2>

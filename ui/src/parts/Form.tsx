@@ -1,5 +1,7 @@
 import { LoaderCircle } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
+import { topDialog } from "./dialogInput";
+import { confirmDiscard } from "./unsaved";
 
 export function Form({
   onSubmit,
@@ -69,9 +71,14 @@ export function Button({ look = "plain", busy = false, disabled, children, ...re
 
 /** Cancel, and the action. Without `onClick`, the action submits its form. */
 export function Actions({ onCancel, ...action }: ButtonProps & { onCancel: () => void }) {
+  const cancel = () => {
+    const dialog = topDialog();
+    if (dialog) confirmDiscard([{ read: () => dialog.read(), discard: () => dialog.markSaved() }], onCancel);
+    else onCancel();
+  };
   return (
     <div className="buttons">
-      <Button onClick={onCancel}>Cancel</Button>
+      <Button onClick={cancel}>Cancel</Button>
       <Button type={action.onClick ? "button" : "submit"} look="primary" {...action} />
     </div>
   );

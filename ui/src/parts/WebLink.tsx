@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { ArrowUpRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { backend } from "../backend";
+import { SAVES_NO_INPUT } from "../queries";
 
 /** Opens in the owner's browser. If that fails, it shows the address to copy. */
 export function WebLink({
@@ -13,7 +14,7 @@ export function WebLink({
   look?: "link" | "button";
   children: ReactNode;
 }) {
-  const open = useMutation({ mutationFn: () => backend.openLink(url) });
+  const open = useMutation({ mutationFn: () => backend.openLink(url), meta: SAVES_NO_INPUT });
   return (
     <>
       <button type="button" role="link" className={look} title={url} onClick={() => open.mutate()}>

@@ -6,6 +6,7 @@ import { backend, type PolicyChange, type PolicyForm, type RepositoryId } from "
 import { Button, Field, Form, Select } from "../parts/Form";
 import { Failed } from "../parts/Notice";
 import { Text } from "../parts/Text";
+import { useUnsaved } from "../parts/unsaved";
 import { usePolicyForm } from "../queries";
 import { linesOf } from "../words";
 import { RuleLevels } from "./RuleLevels";
@@ -69,6 +70,8 @@ function PatternsForm({ id, policy }: { id: RepositoryId; policy: PolicyForm }) 
   const [edits, setEdits] = useState<Partial<typeof saved>>({});
   const draft = { ...saved, ...edits };
   const unsaved = draft.block !== saved.block || draft.confirm !== saved.confirm;
+  useUnsaved("Files that are never pushed", draft.block === saved.block ? null : draft.block);
+  useUnsaved("Files that I confirm first", draft.confirm === saved.confirm ? null : draft.confirm);
   const save = useChange(id);
   const rows = Math.max(2, ...Object.values(draft).map((text) => text.split("\n").length));
   const field = (key: keyof typeof saved, label: string, example: string) => (

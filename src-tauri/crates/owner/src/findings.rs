@@ -1,10 +1,10 @@
-//! The findings that need the owner's tokens.
+//! The findings that need the owner's tokens, or that today's policy adds to a version's own.
 
 use countersign_core::{
-    Code, Home, Result,
+    Code, Home, RepositoryId, Result,
     dossier::Dossier,
-    finding::{Finding, Rule, secrets},
-    record::{Account, Actor, Effect, Event, EventKind, Proposal, Record},
+    finding::{self, Finding, Rule, secrets},
+    record::{Account, Actor, Effect, Event, EventKind, Proposal, ProposalState, Record},
     text,
 };
 
@@ -20,32 +20,62 @@ pub fn are_due(proposal: &Proposal) -> bool {
 
 /// Looks afresh, and puts what it finds on the card.
 pub fn raise(home: &Home, connection: &Connection, dossier: &Dossier) -> Result<()> {
-    // Nothing leaves the machine, and no keychain is needed for that.
-    if dossier.proposal.effect != Effect::ProviderPublication {
+    if !dossier.proposal.effect.is_publication() {
         return Ok(());
     }
     // A token that was found stays found, although the keychain is locked by now or holds another.
     let mut found = dossier.proposal.owners_findings.clone().unwrap_or_default();
     found.retain(|finding| finding.rule == Rule::Secret);
-    for finding in own_tokens(home, connection, dossier)? {
-        if !found.contains(&finding) {
-            found.push(finding);
+    // Otherwise nothing leaves the machine, and no keychain is needed for that.
+    if dossier.proposal.effect == Effect::ProviderPublication {
+        for finding in own_tokens(home, connection, dossier)? {
+            if !found.contains(&finding) {
+                found.push(finding);
+            }
         }
+        found.extend(workflow_scope(connection, dossier)?);
     }
-    found.extend(workflow_scope(connection, dossier)?);
+    found.extend(from_policy(home, dossier)?);
+    record(home, dossier, found)
+}
+
+/// Brings the waiting cards up to a new policy, whose checks may run other files. It needs no token.
+pub fn follow_policy(home: &Home, repository: RepositoryId) -> Result<()> {
+    for proposal in home.journal.unfinished_of(repository)? {
+        let is_waiting = proposal.state == ProposalState::Pending && proposal.effect.is_publication();
+        // A card that has had no look yet gets all its findings from the first.
+        let Some(mut found) = proposal.owners_findings.filter(|_| is_waiting) else { continue };
+        let dossier = Dossier::read(&home.journal, proposal.id)?;
+        found.retain(|finding| !matches!(finding.rule, Rule::WeakenedTest | Rule::CheckConfig));
+        found.extend(from_policy(home, &dossier)?);
+        record(home, &dossier, found)?;
+    }
+    Ok(())
+}
+
+fn from_policy(home: &Home, dossier: &Dossier) -> Result<Vec<Finding>> {
+    finding::raised_since_scan(&home.store(dossier.repository.id)?, &dossier.version, &dossier.policy)
+}
+
+fn record(home: &Home, dossier: &Dossier, found: Vec<Finding>) -> Result<()> {
     if dossier.proposal.owners_findings.as_ref() == Some(&found) {
         return Ok(());
     }
     home.journal.write(&Actor::Countersign, |journal| {
         let proposal: Proposal = journal.get(&dossier.proposal.id)?;
-        let is_news = proposal.owners_findings.as_deref().unwrap_or_default() != found;
-        let summary =
-            format!("Raised {} that only the owner's side can", text::count(found.len(), "finding"));
-        let proposal = Proposal { owners_findings: Some(found), ..proposal };
-        if is_news {
-            journal.append(Event::new(EventKind::Observed, summary).of_proposal(&proposal))?.put(&proposal)
+        let earlier = proposal.owners_findings.as_deref().unwrap_or_default();
+        let added: Vec<_> = found.iter().filter(|it| !earlier.contains(it)).map(Finding::place).collect();
+        let summary = if added.is_empty() {
+            (earlier != found).then(|| "Removed findings that no longer apply".to_owned())
         } else {
-            journal.renew(&proposal)
+            Some(format!("Added {} for {}", text::count(added.len(), "finding"), text::listed(&added)))
+        };
+        let proposal = Proposal { owners_findings: Some(found), ..proposal };
+        match summary {
+            Some(summary) => journal
+                .append(Event::new(EventKind::Observed, summary).of_proposal(&proposal))?
+                .put(&proposal),
+            None => journal.renew(&proposal),
         }
     })
 }

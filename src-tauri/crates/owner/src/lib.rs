@@ -30,6 +30,7 @@ mod rules;
 mod runs;
 mod sample;
 mod sandbox;
+mod settings;
 mod side_by_side;
 mod signing;
 mod socket;
@@ -64,6 +65,7 @@ pub use revise::{Revision, amend, revise};
 pub use rules::{find_repository, set_access, set_commit_style};
 pub use runs::{Preset, RunnerChange, remove_runner, retry_run, run_output, set_runner, start_run, stop_run};
 pub use sample::create_sample;
+pub use settings::{change_settings, read_settings};
 pub use sync::{Pace, sync};
 pub use tasks::{
     RepositoryReadiness, cancel_task, pause_task, readiness, remove_task, remove_workspace,

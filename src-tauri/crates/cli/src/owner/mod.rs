@@ -24,8 +24,7 @@ use crate::{
 };
 
 pub fn run(home: &Path, command: OwnerCommand, format: Format) -> Result<Output> {
-    require_terminal_approvals(home)?;
-    let home = &Home::open(home)?;
+    let home = &open_with_terminal_approvals(home)?;
     match command {
         OwnerCommand::Account(command) => account::run(home, command),
         OwnerCommand::Host { url, ca, allow_http } => account::host(home, &url, ca.as_deref(), allow_http),
@@ -95,11 +94,14 @@ pub fn run(home: &Path, command: OwnerCommand, format: Format) -> Result<Output>
     }
 }
 
-fn require_terminal_approvals(home: &Path) -> Result<()> {
-    let why = match Settings::read(home) {
-        Ok(settings) if settings.terminal_approvals => return Ok(()),
+/// No command runs before the journal says that terminal approvals are on.
+fn open_with_terminal_approvals(root: &Path) -> Result<Home> {
+    let home = Home::open(root);
+    let why = match home.as_ref().map_or_else(|_| Settings::read(root), owner::read_settings) {
+        Ok(settings) if settings.terminal_approvals => return home,
         Ok(_) => "Only the owner turns them on, in the app's Settings.".to_owned(),
-        Err(unreadable) => unreadable.message,
+        Err(unreadable) if unreadable.code == Code::InvalidSettings => unreadable.message,
+        Err(unrecorded) => return Err(unrecorded),
     };
     Err(Code::TerminalApprovalsOff.because(format!("Terminal approvals are off. {why}")))
 }

@@ -9,6 +9,7 @@ use crate::{
     dossier::Dossier,
     finding,
     message::Message,
+    policy::Policy,
     record::{
         Actor, Amendments, ChangeSet, Effect, Event, EventKind, Footing, KeyedCall, Listing, Origin,
         Proposal, Version,
@@ -80,7 +81,7 @@ impl Composer<'_> {
             amendments: work.amendments,
             seq: 0,
         };
-        preview.findings = finding::scan(store, &preview)?;
+        preview.findings = finding::scan(store, &preview, &Policy::parse(&self.repository.policy)?)?;
         let proposal = self.pending(change_set, &preview, Effect::Import, &preview.agent, base)?;
         Ok(Proposal { preview: Some(Box::new(preview)), ..proposal })
     }

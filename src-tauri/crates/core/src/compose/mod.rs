@@ -29,6 +29,7 @@ use crate::{
     finding::{self, Finding, surroundings},
     lfs, limits,
     message::Message,
+    policy::Policy,
     record::{
         Amendments, ChangeSet, CommitStyle, Identity, Observation, Origin, Proposal, Repository, Version,
     },
@@ -147,7 +148,7 @@ impl<'a> Composer<'a> {
             amendments: work.amendments,
             seq: 0,
         };
-        version.findings.extend(finding::scan(store, &version)?);
+        version.findings.extend(finding::scan(store, &version, &Policy::parse(&self.repository.policy)?)?);
         Ok(Some(version))
     }
 

@@ -3,6 +3,8 @@
 //! A version never changes, so it is scanned once, as it is composed. What can change is applied each
 //! time a card is read: the owner's levels, patterns and marks, and the card's surroundings.
 
+mod blobs;
+mod check_config;
 mod content;
 mod deletions;
 mod generated;
@@ -12,6 +14,7 @@ mod names;
 mod rule;
 pub mod secrets;
 pub(crate) mod surroundings;
+mod weakened_test;
 
 use std::collections::BTreeMap;
 
@@ -24,7 +27,7 @@ use crate::{
     ObjectId, Result,
     diff::{self, FileChange},
     digest,
-    policy::Level,
+    policy::{Level, Policy},
     record::Version,
     store::Store,
     text,
@@ -85,7 +88,7 @@ impl Finding {
 
 /// All that the version's files and message raise, at the rules' usual levels. Blobs are read directly,
 /// so no attribute in the change can keep a file from the scan.
-pub(crate) fn scan(store: &Store, version: &Version) -> Result<Vec<Finding>> {
+pub(crate) fn scan(store: &Store, version: &Version, policy: &Policy) -> Result<Vec<Finding>> {
     let mut found = message::findings(&version.message);
     found.extend(generated::findings(store, version)?);
     for file in &version.files {
@@ -95,7 +98,19 @@ pub(crate) fn scan(store: &Store, version: &Version) -> Result<Vec<Finding>> {
         found.extend(content::findings(store, file)?);
     }
     found.extend(deletions::finding(store, version)?);
+    found.extend(on_tests_and_checks(store, version, policy)?);
     Ok(folded(found))
+}
+
+/// What a scan raises today on files that the version's own scan passed, as when a check has been added since.
+pub fn raised_since_scan(store: &Store, version: &Version, policy: &Policy) -> Result<Vec<Finding>> {
+    let mut found = folded(on_tests_and_checks(store, version, policy)?);
+    found.retain(|new| !version.findings.iter().any(|old| (old.rule, &old.path) == (new.rule, &new.path)));
+    Ok(found)
+}
+
+fn on_tests_and_checks(store: &Store, version: &Version, policy: &Policy) -> Result<Vec<Finding>> {
+    Ok([weakened_test::findings(store, version)?, check_config::findings(store, version, policy)?].concat())
 }
 
 /// Secrets are counted by file, since masking goes by the files that findings name.

@@ -33,6 +33,25 @@ fn noise(bytes: usize) -> Vec<u8> {
 }
 
 fn scanned(message: &str, old: &[File], new: &[File]) -> Vec<Finding> {
+    scanned_under("", message, old, new)
+}
+
+/// What one rule says of a change. `changed` replaces files of `base`, and an empty text deletes one.
+pub(super) fn said_by(
+    rule: Rule,
+    policy: &str,
+    base: &[(&str, &str)],
+    changed: &[(&str, &str)],
+) -> Vec<String> {
+    let kept = base.iter().filter(|(path, _)| changed.iter().all(|(other, _)| other != path));
+    let new: Vec<_> = kept.chain(changed).filter(|(_, text)| !text.is_empty()).copied().collect();
+    let [old, new] =
+        [base, &new].map(|files| files.iter().map(|(path, text)| file(path, text)).collect::<Vec<_>>());
+    let found = scanned_under(policy, "Change", &old, &new).into_iter().filter(|it| it.rule == rule);
+    found.map(|it| format!("{}: {}", it.place(), it.message)).collect()
+}
+
+fn scanned_under(policy: &str, message: &str, old: &[File], new: &[File]) -> Vec<Finding> {
     let folder = tempfile::tempdir().unwrap();
     git2::Repository::init_bare(folder.path()).unwrap();
     let store = Store::open(folder.path()).unwrap();
@@ -61,7 +80,7 @@ fn scanned(message: &str, old: &[File], new: &[File]) -> Vec<Finding> {
         origin: None,
         seq: 0,
     };
-    scan(&store, &version).unwrap()
+    scan(&store, &version, &Policy::parse(policy).unwrap()).unwrap()
 }
 
 fn brief(findings: &[Finding]) -> String {
@@ -110,7 +129,10 @@ fn a_rename_is_judged_on_both_names() {
     assert_eq!(moved(".github/workflows/test.yml", "old.yml"), "ci at old.yml");
     assert_eq!(moved("old.yml", ".github/workflows/test.yml"), "ci at .github/workflows/test.yml");
     assert_eq!(moved(".env.example", ".env"), "secret at .env:1");
-    assert_eq!(moved("tests/pay.rs", "attic/pay.rs"), "deleted_test at attic/pay.rs");
+    assert_eq!(
+        moved("tests/pay.rs", "attic/pay.rs"),
+        "weakened_test at attic/pay.rs, deleted_test at attic/pay.rs"
+    );
     assert_eq!(moved("tests/pay.rs", "tests/payment.rs"), "");
 }
 

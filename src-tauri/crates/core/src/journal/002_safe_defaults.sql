@@ -15,3 +15,6 @@ UPDATE runners SET body = json_set(body, '$.command', replace(
   --settings ''{"disableAllHooks":true,"sandbox":{"enabled":true,"failIfUnavailable":true,"allowUnsandboxedCommands":false}}''',
     ' --strict-mcp-config --mcp-config "$COUNTERSIGN_MCP_CONFIG"'
 ));
+
+-- A change of a setting that affects safety is an event.
+CREATE TABLE settings (key TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;

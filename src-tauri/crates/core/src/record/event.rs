@@ -32,6 +32,8 @@ pub enum EventKind {
     AccountAdded,
     AccountRemoved,
     HostSet,
+    /// A setting that affects safety was changed, in the app or in its file.
+    SettingChanged,
     LinkRequested,
     LinkDismissed,
     RepositoryLinked,

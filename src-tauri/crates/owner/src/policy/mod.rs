@@ -77,5 +77,10 @@ fn replace(home: &Home, id: RepositoryId, did: &str, new: impl FnOnce(&str) -> R
             event.put(&Routing { repository_id: id, since, read_at: since, tried_at: None, unread: None })?;
         }
         event.put(&repository)
-    })
+    })?;
+    // The policy is set either way, and the click raises the same findings.
+    if let Err(error) = crate::findings::follow_policy(home, id) {
+        tracing::warn!(%error, "the waiting cards were not scanned under the new policy");
+    }
+    Ok(())
 }

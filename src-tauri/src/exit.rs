@@ -1,0 +1,70 @@
+//! Closing the window and quitting. Each waits for the page, which may hold text that is not saved.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+use tauri::{
+    AppHandle,
+    menu::{Menu, MenuItemBuilder},
+};
+use tauri_specta::Event;
+
+use crate::window;
+
+/// The id of each menu item that quits.
+pub const QUIT: &str = "quit";
+
+/// Each request clears it, and the page sets it again. So a page that hangs holds up one request, and no second.
+static PAGE_LISTENS: AtomicBool = AtomicBool::new(false);
+
+#[derive(Clone, Copy, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum Exit {
+    CloseWindow,
+    Quit,
+}
+
+/// The owner wants to leave. The page asks about unsaved input, and then calls `exit`.
+#[derive(Clone, Serialize, Type, Event)]
+pub struct ExitRequested(Exit);
+
+pub fn set_page_listens(listens: bool) {
+    PAGE_LISTENS.store(listens, Ordering::SeqCst);
+}
+
+/// Hands the request to the page. Returns false if there is none to ask.
+pub fn ask_page(app: &AppHandle, how: Exit) -> bool {
+    PAGE_LISTENS.swap(false, Ordering::SeqCst) && ExitRequested(how).emit(app).is_ok()
+}
+
+pub fn request_quit(app: &AppHandle) {
+    if ask_page(app, Exit::Quit) {
+        // Its question must be seen.
+        window::raise(app);
+    } else {
+        perform(app, Exit::Quit);
+    }
+}
+
+pub fn perform(app: &AppHandle, how: Exit) {
+    match how {
+        Exit::Quit => app.exit(0),
+        Exit::CloseWindow => {
+            if let Some(Err(error)) = window::get(app).map(|window| window.destroy()) {
+                tracing::warn!(%error, "the window was not closed");
+            }
+        }
+    }
+}
+
+/// The standard Quit of the macOS menu bar ends the process with no event, so ours takes its place.
+pub fn replace_standard_quit(app: &AppHandle) -> tauri::Result<()> {
+    let menu = Menu::default(app)?;
+    if let Some(application) = menu.items()?.first().and_then(|item| item.as_submenu()) {
+        application.remove_at(application.items()?.len().saturating_sub(1))?;
+        application
+            .append(&MenuItemBuilder::with_id(QUIT, "Quit Countersign").accelerator("Cmd+Q").build(app)?)?;
+    }
+    app.set_menu(menu).map(drop)
+}
