@@ -83,6 +83,8 @@ pub fn builder() -> Builder<tauri::Wry> {
             repositories::repositories,
             repositories::inspect,
             repositories::link,
+            repositories::unpublished_work,
+            repositories::unlink,
             repositories::link_requests,
             repositories::dismiss_link_request,
             repositories::set_policy,

@@ -6,6 +6,7 @@ use countersign_core::{
     record::{Effect, Event, EventKind, ProposalState},
     text,
 };
+use serde_json::json;
 
 /// A notification shows about this many lines.
 const LISTED: usize = 3;
@@ -59,6 +60,12 @@ pub fn judge(event: &Event, subject: Option<&Subject>, watching: bool) -> Verdic
         };
         return match event.kind {
             EventKind::LinkRequested => tell(Topic::Link, "Link this repository?"),
+            EventKind::SettingChanged
+                if event.actor != "owner"
+                    && event.data == json!({ "setting": "terminal_approvals", "value": true }) =>
+            {
+                tell(Topic::Trouble, "Terminal approvals are on")
+            }
             EventKind::TaskPaused => tell(Topic::Trouble, "A task needs you"),
             EventKind::Posted => tell(Topic::PullRequest, "A comment asks for the agent"),
             _ if run_failed => tell(Topic::Trouble, "A run needs a look"),

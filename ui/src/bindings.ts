@@ -76,7 +76,10 @@ export const commands = {
 	setViewed: (id: ProposalId, path: string, viewed: boolean) => __TAURI_INVOKE<null>("set_viewed", { id, path, viewed }),
 	repositories: () => __TAURI_INVOKE<Linked[]>("repositories"),
 	inspect: (path: string) => __TAURI_INVOKE<Suggestion>("inspect", { path }),
-	link: (choice: LinkChoice) => __TAURI_INVOKE<Repository>("link", { choice }),
+	link: (choice: LinkChoice) => __TAURI_INVOKE<LinkOutcome>("link", { choice }),
+	unpublishedWork: (id: RepositoryId) => __TAURI_INVOKE<string[]>("unpublished_work", { id }),
+	/**  `discard` has the titles that the owner was shown. Other work that has come since is a refusal. */
+	unlink: (id: RepositoryId, discard: string[]) => __TAURI_INVOKE<null>("unlink", { id, discard }),
 	linkRequests: () => __TAURI_INVOKE<LinkRequest[]>("link_requests"),
 	dismissLinkRequest: (path: string) => __TAURI_INVOKE<null>("dismiss_link_request", { path }),
 	setPolicy: (id: RepositoryId, toml: string) => __TAURI_INVOKE<null>("set_policy", { id, toml }),
@@ -337,7 +340,7 @@ export type CloneRemote = {
 	url: string,
 };
 
-export type Code = "invalid_argument" | "invalid_path" | "not_found" | "not_linked" | "nothing_to_publish" | "stale_workspace" | "stale_file" | "import_too_large" | "limit_exceeded" | "invalid_patch" | "idempotency_conflict" | "change_set_ambiguous" | "change_set_ended" | "conflict" | "busy" | "unfinished_merge" | "unsupported_repository" | "stale_version" | "stale_composition" | "not_pending" | "stale_card" | "agent_not_allowed" | "remote_mismatch" | "keychain_unavailable" | "auth_failed" | "destination_changed" | "permission_denied" | "pull_request_closed" | "base_not_on_target" | "target_moved" | "policy_blocked" | "confirmation_required" | "commit_not_ready" | "checks_not_passed" | "grant_refused" | "contract_violation" | "branch_moved" | "push_rejected" | "unreachable" | "pull_request_refused" | "draft_refused" | "fork_head" | "run_failed" | "reviewer_not_independent" | "task_paused" | "unpublished_work" | "no_sandbox" | "signing_failed" | "terminal_approvals_off" | "invalid_policy" | "invalid_settings" | "disk_full" | "home_unwritable" | "journal_damaged" | "journal_too_new" | "git_failed" | "io";
+export type Code = "invalid_argument" | "invalid_path" | "not_found" | "not_linked" | "nothing_to_publish" | "stale_workspace" | "stale_file" | "import_too_large" | "limit_exceeded" | "invalid_patch" | "idempotency_conflict" | "change_set_ambiguous" | "change_set_ended" | "conflict" | "busy" | "unfinished_merge" | "unsupported_repository" | "stale_version" | "stale_composition" | "not_pending" | "stale_card" | "agent_not_allowed" | "store_damaged" | "remote_mismatch" | "keychain_unavailable" | "auth_failed" | "destination_changed" | "permission_denied" | "pull_request_closed" | "base_not_on_target" | "target_moved" | "policy_blocked" | "confirmation_required" | "commit_not_ready" | "checks_not_passed" | "grant_refused" | "contract_violation" | "branch_moved" | "push_rejected" | "unreachable" | "pull_request_refused" | "draft_refused" | "fork_head" | "run_failed" | "reviewer_not_independent" | "task_paused" | "unpublished_work" | "no_sandbox" | "signing_failed" | "terminal_approvals_off" | "invalid_policy" | "invalid_settings" | "disk_full" | "home_unwritable" | "journal_damaged" | "journal_too_new" | "git_failed" | "io";
 
 /**  A comment as one card shows it. */
 export type Comment = {
@@ -452,7 +455,11 @@ export type EventFilter = {
 	before_seq: number | null,
 };
 
-export type EventKind = "account_added" | "account_removed" | "host_set" | "link_requested" | "link_dismissed" | "repository_linked" | "rename_followed" | "commit_style_set" | "policy_set" | "access_set" | "grant_made" | "grant_revoked" | "grants_paused" | "grants_resumed" | 
+export type EventKind = "account_added" | "account_removed" | "host_set" | 
+/**  A setting that affects safety was changed, in the app or in its file. */
+"setting_changed" | "link_requested" | "link_dismissed" | "repository_linked" | "repository_unlinked" | "store_rebuilt" | 
+/**  The files of versions were deleted from the store, as their retention period was over. */
+"expired" | "rename_followed" | "commit_style_set" | "policy_set" | "access_set" | "grant_made" | "grant_revoked" | "grants_paused" | "grants_resumed" | 
 /**  The destination, the target or a branch was seen to have changed. */
 "observed" | "composed" | "proposed" | 
 /**  A call under a new idempotency key was answered with what already existed. */
@@ -474,6 +481,11 @@ export type EventKind = "account_added" | "account_removed" | "host_set" | "link
 /**  The workflow cannot go on without the owner. */
 "task_paused" | "reviewed" | "partly_delivered" | "ended";
 
+export type Exit = "close_window" | "quit";
+
+/**  The owner wants to leave. The page asks about unsaved input, and then calls `exit`. */
+export type ExitRequested = Exit;
+
 /**  What the owner may ask for besides the server. */
 export type Extras = {
 	/**  A line in the client's AGENTS.md, or its like. */
@@ -481,11 +493,6 @@ export type Extras = {
 	/**  Rules that deny `git push` and `gh pr create`. */
 	deny_push: boolean,
 };
-
-export type Exit = "close_window" | "quit";
-
-/**  The owner wants to leave. The page asks about unsaved input, and then calls `exit`. */
-export type ExitRequested = Exit;
 
 export type Failure = {
 	code: Code,
@@ -610,6 +617,8 @@ export type GrantLimits = {
 	lines: number,
 	/**  In any 24 hours. */
 	per_day: number,
+	/**  Whether it posts an implementer's replies too. */
+	replies?: boolean,
 };
 
 /**  What a waiting card says of the grant that was made for it, or for its agent. */
@@ -709,7 +718,7 @@ export type Lines = {
 	end: number,
 };
 
-/**  What the owner confirmed. Whatever is left out is as [`inspect`] suggests. */
+/**  What the owner confirmed. Whatever is left out is as it was linked before, or as [`inspect`] suggests. */
 export type LinkChoice = {
 	path: string,
 	remote: string | null,
@@ -724,6 +733,17 @@ export type LinkChoice = {
 	target: string | null,
 };
 
+/**  A link that was made, and what the owner should know of it. */
+export type LinkOutcome = {
+	repository: Repository,
+	/**  Where its clone was until now. */
+	moved_from: string | null,
+	/**  The names of the repositories whose policy it has taken over. */
+	policy_from: string[],
+	/**  Set if its store was damaged and has been rebuilt: the work that could not be brought back. */
+	lost: LostWork[] | null,
+};
+
 /**  An agent tried to propose from a clone that is not linked. */
 export type LinkRequest = {
 	path: string,
@@ -736,6 +756,15 @@ export type Linked = {
 	destination: string,
 	/**  Each agent that has proposed here, or on which the owner has decided. */
 	agents: AgentAccess[],
+};
+
+/**  A version whose files neither the store, the clone nor the remote has any more. */
+export type LostWork = {
+	change_set_id: ChangeSetId,
+	version: number,
+	title: string,
+	/**  Its card waited for the owner, and is withdrawn. */
+	was_waiting: boolean,
 };
 
 export type Mode = "file" | "executable" | "symlink" | "submodule" | "folder";
@@ -832,6 +861,7 @@ export type Post = {
 
 export type PostKind = "comment" | "line_comment" | "review" | "approval" | "changes_requested";
 
+/**  A ready command for a client. */
 export type Preset = {
 	name: string,
 	/**  As `connect` names it, so that one row of access and one grant serve both. */
@@ -1015,7 +1045,7 @@ export type Row = {
 
 export type RowKind = "context" | "added" | "removed";
 
-export type Rule = "secret" | "possible_secret" | "ci" | "workflow_scope" | "git_config" | "codeowners" | "agent_config" | "symlink" | "submodule" | "hidden_characters" | "conflict_markers" | "shrunk" | "mass_deletion" | "dropped" | "large_binary" | "unscanned" | "local_commits" | "overlap" | "skip_ci" | "dependencies" | "executable" | "deleted_test" | "closes_issue" | "pending_overlap" | "public_destination" | "block" | "confirm" | "not_secret" | "lfs" | "earlier_base" | "nested_repository" | "not_looked_at";
+export type Rule = "secret" | "possible_secret" | "ci" | "workflow_scope" | "git_config" | "codeowners" | "agent_config" | "symlink" | "submodule" | "hidden_characters" | "conflict_markers" | "shrunk" | "mass_deletion" | "generated_files" | "incomplete" | "dropped" | "large_binary" | "unscanned" | "local_commits" | "overlap" | "skip_ci" | "weakened_test" | "check_config" | "dependencies" | "executable" | "deleted_test" | "closes_issue" | "pending_overlap" | "public_destination" | "block" | "confirm" | "not_secret" | "lfs" | "earlier_base" | "nested_repository" | "not_looked_at";
 
 /**  What the owner can set a rule to. */
 export type RuleLevel = "block" | "confirm" | "info" | "off";
@@ -1125,6 +1155,7 @@ export type Status = "added" | "modified" | "deleted" | "renamed";
 export type Suggestion = {
 	path: string,
 	name: string,
+	/**  The repository that it is, which may have been linked in another folder. */
 	linked: RepositoryId | null,
 	/**  The likely target among the clone's own branches, for a clone with no remote. */
 	own_target: string,
@@ -1142,7 +1173,7 @@ export type TargetRule =
 /**  The target may move in other files. */
 "unrelated" | "exact";
 
-export type TaskControl = { do: "pause" } | { do: "resume" } | { do: "revise"; instruction: string } | { do: "cancel" } | { do: "repositories"; ids: RepositoryId[] };
+export type TaskControl = { do: "pause" } | { do: "resume" } | { do: "revise"; addition: string } | { do: "replace"; instruction: string } | { do: "cancel" } | { do: "repositories"; ids: RepositoryId[] };
 
 export type TaskId = string;
 
@@ -1196,6 +1227,8 @@ export type TaskView = {
 	/**  Its delivery card. */
 	proposal_id: ProposalId | null,
 	delivery_state: ProposalState | null,
+	/**  Until the next delivery card is offered. It overrules the review. */
+	turned_down: TurnedDown | null,
 	repositories: PartView[],
 } & TaskLine;
 
@@ -1223,6 +1256,14 @@ export type TokenSource = { from: "pasted"; token: string } |
 /**  The owner's `gh` login, whose token never reaches the web view. */
 { from: "gh" };
 
+/**  A delivery that the owner rejected or sent back. */
+export type TurnedDown = {
+	proposal_id: ProposalId,
+	/**  `rejected` or `changes_requested`. */
+	state: ProposalState,
+	note: string | null,
+};
+
 /**  A version, whether or not it has been proposed. */
 export type VersionCard = {
 	repository_id: RepositoryId,
@@ -1239,6 +1280,8 @@ export type VersionCard = {
 	checkout: CheckoutNote | null,
 	summary: Summary,
 	files: FileChange[],
+	/**  Why there is no diff, once the store no longer has the files. */
+	files_removed: string | null,
 	findings: Finding[],
 	/**  The files that the owner keeps out of this change set. */
 	left_out: string[],

@@ -4,7 +4,7 @@ use countersign_core::{
     Error, Home, RepositoryId,
     record::{Access, AgentAccess, CommitStyle, LinkRequest, Repository},
 };
-use countersign_owner::{self as owner, FilterStanding, LinkChoice, Suggestion};
+use countersign_owner::{self as owner, FilterStanding, LinkChoice, LinkOutcome, Suggestion};
 use serde::Serialize;
 use specta::Type;
 use tauri::AppHandle;
@@ -50,8 +50,21 @@ pub async fn inspect(app: AppHandle, path: PathBuf) -> Result<Suggestion, Error>
 
 #[tauri::command]
 #[specta::specta]
-pub async fn link(app: AppHandle, choice: LinkChoice) -> Result<Repository, Error> {
+pub async fn link(app: AppHandle, choice: LinkChoice) -> Result<LinkOutcome, Error> {
     in_home(app, move |home| owner::link(home, &choice)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn unpublished_work(app: AppHandle, id: RepositoryId) -> Result<Vec<String>, Error> {
+    in_home(app, move |home| owner::unpublished_work(home, id)).await
+}
+
+/// `discard` has the titles that the owner was shown. Other work that has come since is a refusal.
+#[tauri::command]
+#[specta::specta]
+pub async fn unlink(app: AppHandle, id: RepositoryId, discard: Vec<String>) -> Result<(), Error> {
+    in_home(app, move |home| owner::unlink(home, id, &discard)).await
 }
 
 #[tauri::command]

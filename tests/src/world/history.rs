@@ -1,9 +1,11 @@
 //! A journal that has been in use for years.
 
+use std::{fs::File, time::Duration};
+
 use rusqlite::Connection;
 
 use super::World;
-use crate::Card;
+use crate::{Card, files_under};
 
 const COPY: &str = "
     CREATE TEMP TABLE numbers AS
@@ -24,6 +26,20 @@ const COPY: &str = "
 const BODY: &str = "replace(replace(replace(replace(body, '$CHANGE_SET', change_set), '$PROPOSAL', proposal), 'N°', 'N°' || n || '.'), 'n°', 'n°' || n || '.')";
 
 impl World {
+    /// Makes every event, and every file of the stores, that much older.
+    pub fn let_days_pass(&self, days: u32) {
+        let sql = "UPDATE events SET body = json_set(body, '$.at', strftime('%FT%TZ', body ->> 'at', ?))";
+        Connection::open(self.home().join("journal.db"))
+            .unwrap()
+            .execute(sql, [format!("-{days} days")])
+            .unwrap();
+        for path in files_under(&self.home().join("stores")) {
+            let file = File::open(path).unwrap();
+            let modified = file.metadata().unwrap().modified().unwrap();
+            file.set_modified(modified - Duration::from_hours(24) * days).unwrap();
+        }
+    }
+
     /// Copies a finished change set of one version, with each of its events twice. The copies count
     /// as older than all else.
     pub fn copy_in_journal(&self, card: &Card, count: u32) {

@@ -2,13 +2,19 @@
 
 mod destination;
 mod linking;
+mod moving;
 mod once;
 mod pins;
 mod policy;
+mod prefix;
 mod promises;
 mod publishing;
+mod rebuilding;
+mod retention;
+mod ssh;
 mod target;
 mod token;
+mod unlinking;
 
 use std::{fmt::Debug, fs};
 

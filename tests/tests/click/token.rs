@@ -121,3 +121,51 @@ fn a_locked_keychain_is_named_and_the_same_card_goes_on_once_it_is_unlocked() {
     world.start_keychain();
     world.assert_click_publishes(&card);
 }
+
+/// The environment and the arguments of each process of this world that runs git or git-lfs.
+#[cfg(target_os = "linux")]
+fn git_processes(world: &World) -> Vec<String> {
+    let store = format!("GIT_DIR={}", world.store().display());
+    let read = |entry: fs::DirEntry| {
+        let [arguments, environment] = ["cmdline", "environ"].map(|name| fs::read(entry.path().join(name)));
+        Some(String::from_utf8_lossy(&[arguments.ok()?, environment.ok()?].concat()).replace('\0', " "))
+    };
+    fs::read_dir("/proc").unwrap().flatten().filter_map(read).filter(|seen| seen.contains(&store)).collect()
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_token_is_in_no_environment_of_a_fetch_an_upload_or_a_push() {
+    use std::sync::{Arc, Mutex};
+
+    use countersign_tests::forge::Gitea;
+
+    let (gitea, relay) = Gitea::behind_relay();
+    let world = Arc::new(World::with_forge(gitea).linked());
+    let card =
+        world.propose("Add a model", &[(".gitattributes", "*.bin filter=lfs\n"), ("model.bin", "1\n")]);
+    world.colleague_pushes_to("main", &[crate::NOTES]);
+    let seen = Arc::new(Mutex::new(Vec::new()));
+    let (watched, noted) = (Arc::downgrade(&world), seen.clone());
+    // Each request waits here, so the processes that sent it are still there to be read.
+    relay.intercept(move |request| {
+        let processes = git_processes(&watched.upgrade().unwrap());
+        let reply = request.forward();
+        noted.lock().unwrap().push((processes, reply.starts_with(b"HTTP/1.1 401")));
+        reply
+    });
+
+    world.assert_click_publishes(&card);
+
+    let (processes, challenged): (Vec<_>, Vec<_>) = seen.lock().unwrap().drain(..).unzip();
+    let processes = processes.concat().join("\n");
+    for program in ["git fetch ", "git push ", "git-lfs push ", "git-remote-http "] {
+        assert!(processes.contains(program), "{program}was not seen");
+    }
+    for secret in forms_of(world.forge().token()) {
+        assert!(!processes.contains(&secret), "it is in a process's environment or arguments");
+        assert_eq!(files_holding(world.root(), &secret), [] as [String; 0]);
+    }
+    let minor: u32 = world.git(&["--version"]).split('.').nth(1).unwrap().parse().unwrap();
+    assert_eq!(challenged.contains(&true), minor < 46, "only an older git waits for a 401");
+}

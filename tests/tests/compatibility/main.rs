@@ -112,7 +112,18 @@ fn every_released_home_opens_whole() {
             Repository,
             Routing
         );
-        each_record_keeps_its_fields!(Run, Runner, SeenPost, Task, TaskRequest, Version, Viewed, Workspace);
+        each_record_keeps_its_fields!(
+            Run,
+            Runner,
+            SafetySettings,
+            SafetySettings,
+            SeenPost,
+            Task,
+            TaskRequest,
+            Version,
+            Viewed,
+            Workspace
+        );
         assert_eq!(
             Vec::from_iter(tables),
             stored(&database, "SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY name")

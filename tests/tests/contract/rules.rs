@@ -44,7 +44,7 @@ fn a_change_that_is_made_to_fit_the_rules_is_published(forge: StandIn) {
     assert_eq!(unfit["broken_rules"].as_array().unwrap().len(), 2, "{}", unfit["broken_rules"]);
 
     owner(&world, &["commits", world.repository_id(), "--branch-prefix", "agents/", "--sign-off"]).unwrap();
-    owner(&world, &["abandon", after_sync(&world, &unfit).id()]).unwrap();
+    world.sync();
 
     let fit = after_sync(&world, &propose_retries(&world));
     assert_eq!(fit["broken_rules"], json!([]));

@@ -45,6 +45,7 @@ fn no_grant_pushes_a_skip_a_lost_assertion_or_a_test_script_of_true() {
         assert_waits_for(&world, &proposed(&world, path, &content), finding);
     }
 
+    let world = project_with_a_default_grant();
     let bumped = proposed(&world, "package.json", &PACKAGE.replace("1.0.0", "1.0.1"));
     assert_eq!(bumped.state(), "published");
 }

@@ -104,7 +104,10 @@ fn an_import_is_scanned_like_a_checkout() {
             "repository_id": world.repository_id(), "message": "Configure", "idempotency_key": format!("import-{imports}"),
             "files": [{ "path": ".env", "content": "BANK_PIN=1234\n" }],
         });
-        assert_eq!(raised(&Card(agent.call("propose_file_import", import).unwrap())), ["block secret"]);
+        assert_eq!(
+            raised(&Card(agent.call("propose_file_import", import).unwrap())),
+            ["confirm possible_secret"]
+        );
     }
 }
 
@@ -163,4 +166,122 @@ fn a_token_for_another_destination_counts_and_a_locked_keychain_is_said() {
     let card = world.show(&card);
     assert_eq!(raised(&card), ["confirm unscanned"]);
     assert_eq!(world.approve_ticked(&card).unwrap().state(), "published");
+}
+
+/// Letters and digits that look generated.
+fn random(length: usize) -> String {
+    fake_token(7)[4..][..length].to_owned()
+}
+
+#[test]
+fn public_settings_are_not_blocked_and_a_new_line_does_not_ask_again() {
+    let world = World::with_bare_remote().linked();
+    let env = |content| [(".env.development", content)];
+    let first = world.propose("Configure", &env("PORT=3000\nAPI_URL=http://localhost:4000\n"));
+    assert_eq!(raised(&first), [""; 0]);
+
+    let second = world.revise(&first, &env("PORT=3000\nTHEME=blue\n"));
+    assert_eq!(raised(&second), ["confirm possible_secret"]);
+    mark(&world, &second).unwrap();
+    let third = world.revise(&first, &env("DEBUG=true\nPORT=3000\nTHEME=blue\nVITE_BRAND=Shop\n"));
+    assert_eq!(raised(&third), ["info not_secret"]);
+
+    let fourth = world.revise(&first, &env("THEME=blue\nBANK_PIN=1234\n"));
+    assert_eq!(raised(&fourth), ["confirm possible_secret", "info not_secret"]);
+    assert_eq!(fourth["findings"][0]["line"], 2);
+    let with_token = format!("THEME=blue\nCI={}\n", fake_token(1));
+    assert_eq!(raised(&world.revise(&first, &env(&with_token))), ["block secret", "info not_secret"]);
+}
+
+#[test]
+fn a_firebase_web_key_is_confirmed_once() {
+    let world = World::with_bare_remote().linked();
+    let config = format!("export const firebase = {{\n  apiKey: \"AIza{}\",\n}};\n", random(35));
+    let first = world.propose("Add Firebase", &[("firebase.js", &config)]);
+    assert_eq!(raised(&first), ["confirm possible_secret"]);
+    mark(&world, &first).unwrap();
+
+    let second = world.revise(&first, &[("firebase.js", &format!("// For the web\n{config}"))]);
+
+    assert_eq!(world.approve(&second).unwrap().state(), "published");
+}
+
+#[test]
+fn issued_tokens_block_and_other_credentials_ask() {
+    let (world, value) = (World::with_bare_remote().linked(), random(30));
+    let cases = [
+        ("block", format!("{}:AA{}", 7_204_918_356_u64, random(33))),
+        ("block", format!("dp.pt.{value}{}", random(13))),
+        ("block", format!("{}.atlasv1.{value}{value}{}", random(14), random(7))),
+        ("confirm", format!("getenv(\"API_TOKEN\", \"{value}\")")),
+        // The first part is "anna:x" in base64, and the second is "Tr7kq9Zpw".
+        ("confirm", ["Authorization: Basic ", "YW5uYTp4", "VHI3a3E5WnB3"].concat()),
+        ("confirm", format!("curl -u a:{value} https://bank.invalid")),
+        ("confirm", format!("<password>{value}</password>")),
+    ];
+    let first = world.propose("Configure", &[THREE_RETRIES]);
+
+    for (level, line) in cases {
+        let card = world.revise(&first, &[("notes.txt", &line)]);
+        assert_eq!(card.each("findings", "level"), [level], "{line}");
+        assert!(!world.cli_text(&["show", card.id(), "--patch"]).contains(&line), "{line}");
+    }
+}
+
+fn with_lfs(world: World) -> World {
+    world.git(&["lfs", "install", "--skip-repo"]);
+    fs::create_dir_all(world.clone_path().join(".git/info")).unwrap();
+    fs::write(world.clone_path().join(".git/info/attributes"), "*.bin filter=lfs -text\n").unwrap();
+    world
+}
+
+#[test]
+fn a_file_in_lfs_is_scanned_or_said_to_be_unscanned() {
+    let world = with_lfs(World::with_bare_remote().linked());
+
+    let card = world.propose("Add data", &[("data.bin", &config(&fake_token(1)))]);
+    assert!(world.composed(&card, "data.bin").starts_with("version https://git-lfs"));
+    assert_eq!(raised(&card), ["block secret", "info lfs"]);
+    assert_eq!(card["findings"][0]["message"], "Line 2 of its content in Git LFS holds a GitHub token.");
+    assert_blocked(&world, &card);
+
+    for opaque in ["\n".repeat((8 << 20) + 1), "PK\x03\x04\0".to_owned()] {
+        assert_eq!(raised(&world.revise(&card, &[("data.bin", &opaque)])), ["confirm unscanned", "info lfs"]);
+    }
+    assert_eq!(raised(&world.revise(&card, &[("data.bin", "1,2,3\n")])), ["info lfs"]);
+}
+
+#[test]
+fn the_owners_own_token_is_found_in_lfs_and_in_a_name() {
+    let world = with_lfs(World::with_gitea().linked());
+    let token = world.forge().token();
+
+    let card = world.propose("Add data", &[("data.bin", &config(token)), (&format!("{token}.txt"), "a\n")]);
+
+    assert_blocked(&world, &card);
+    assert_eq!(raised(&world.show(&card)), ["block secret", "block secret", "info lfs"]);
+}
+
+#[test]
+fn a_token_in_a_files_name_blocks() {
+    let world = World::with_bare_remote().linked();
+
+    let card = world.propose("Cache", &[(&format!("cache/{}.json", fake_token(1)), "{}\n")]);
+
+    assert_eq!(raised(&card), ["block secret"]);
+    assert_blocked(&world, &card);
+}
+
+#[test]
+fn a_token_that_is_pasted_into_the_pull_requests_text_is_refused() {
+    let (world, token) = (World::with_gitea().linked(), fake_token(1));
+    let card = world.propose("Retry", &[THREE_RETRIES]);
+
+    for part in ["--title", "--body"] {
+        let refusal =
+            world.cli(&["owner", "describe", card.id(), part, &format!("Use {token}")]).unwrap_err();
+        assert_eq!(refusal.code, Code::InvalidArgument);
+    }
+
+    assert_eq!(world.show(&card)["pull_request_text"], card["pull_request_text"]);
 }

@@ -38,23 +38,25 @@ fn assert_pushed_signed(world: &World, card: &Card) {
 }
 
 #[test]
-fn a_waiting_card_takes_the_new_committer_and_sign_off_but_keeps_its_branch() {
+fn a_waiting_card_takes_the_new_committer_sign_off_and_prefix() {
     let world = linked();
     let first = world.propose("Retry", &[(LIMITS, "3\n")]);
     set(
         &world,
         &["--name", "Zoë", "--email", "zoe@example.invalid", "--sign-off", "--branch-prefix", "zoe/"],
     );
-    assert_eq!(refusal(world.approve(&first)), Code::CommitNotReady);
+    assert_eq!(refusal(world.approve(&first)), Code::StaleCard);
+    assert_eq!(refusal(world.approve(&world.show(&first))), Code::CommitNotReady);
 
     let second = world.approve(&after_sync(&world)).unwrap();
 
     let format = "--format=%cn <%ce>|%(trailers:key=Signed-off-by,valueonly)";
     assert_eq!(
-        world.colleague_git(&["show", "--no-patch", format, &format!("origin/{}", first.branch())]),
+        world.colleague_git(&["show", "--no-patch", format, &format!("origin/{}", second.branch())]),
         "Zoë <zoe@example.invalid>|Zoë <zoe@example.invalid>"
     );
     assert_eq!(second["version"], 2);
+    assert_eq!(second.branch(), first.branch().replace("countersign/", "zoe/"));
     let next = world.propose_with(&["-m", "Document", "--new"], &[("README.md", "Docs\n")]).unwrap();
     assert!(world.approve(&next).unwrap().branch().starts_with("zoe/change-set-"));
 }

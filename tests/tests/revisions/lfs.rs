@@ -63,6 +63,6 @@ fn content_that_the_store_has_lost_stops_the_push() {
     let card = world.propose("Add a model", &[("model.bin", "one\n")]);
     fs::remove_dir_all(world.store().join("lfs")).unwrap();
 
-    assert_eq!(refusal(world.approve_ticked(&card)), Code::ContractViolation);
+    assert_eq!(refusal(world.approve_ticked(&card)), Code::StoreDamaged);
     assert_eq!(world.remote_tip(card.branch()), None);
 }

@@ -20,6 +20,7 @@ mod notifications;
 mod pages;
 mod policy;
 mod reading;
+mod repositories;
 mod second_look;
 mod setting_up;
 mod talking;

@@ -91,7 +91,8 @@ fn a_card_is_not_ready_until_it_is_signed_and_then_says_that_it_was_replaced() {
     window.click(PUSH);
 
     window.shows("Published to");
-    let commit = world.colleague_git(&["cat-file", "commit", &format!("origin/{}", card.branch())]);
+    let commit =
+        world.colleague_git(&["cat-file", "commit", &format!("origin/{}", world.show(&card).branch())]);
     assert!(commit.contains("gpgsig") && commit.contains("Signed-off-by: Ana Lima"), "{commit}");
     assert_eq!(desktop.notifications_shown(), 0, "no agent proposed while the app ran");
     let next = world.propose_with(&["-m", "Take notes", "--new"], &[("NOTES.md", "Cents.\n")]).unwrap();

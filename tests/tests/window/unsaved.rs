@@ -50,7 +50,8 @@ fn an_unsaved_rule_outlasts_a_click_a_key_the_tray_closing_and_quitting() {
     window.click("Save patterns");
     window.shows("Saved.");
     window.click("Activity");
-    window.shows("deploy/**");
+    window.shows("Changed the policy of payments");
+    assert!(world.cli_text(&["owner", "policy", "payments"]).contains("deploy/**"));
 
     window.click("Repositories");
     window.fill("Policy", "target = 'exact'");

@@ -19,6 +19,7 @@ import { DiffList } from "./DiffList";
 import { FileTree, type MarkCurrent } from "./FileTree";
 import { Find } from "./Find";
 import { useFailure, useSince } from "./reading";
+import { RemovedFiles } from "./RemovedFiles";
 import { around, rowOf } from "./runs";
 import { SincePicker } from "./SincePicker";
 import { Toolbar } from "./Toolbar";
@@ -39,7 +40,12 @@ type Props = {
 };
 
 /** The file tree and the diff, with the tools for reading them. */
-export function Changes({ card, since, onSince, ref }: Props) {
+export function Changes(props: Props) {
+  const { files_removed, files } = props.card;
+  return files_removed ? <RemovedFiles why={files_removed} files={files} /> : <StoredChanges {...props} />;
+}
+
+function StoredChanges({ card, since, onSince, ref }: Props) {
   const look = useLook();
   const { split, ignoreWhitespace } = look;
   const viewed = useViewed(card.proposal_id);

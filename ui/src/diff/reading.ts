@@ -133,7 +133,10 @@ export function useFailure(source: Source) {
 
 /** Whether every file of the card has been read and compared, and nothing has failed since. */
 export function useDiffStatus(card: Card): "pending" | "error" | "success" {
-  const files = useMemo(() => ordered(card.files), [card.files]);
+  const files = useMemo(
+    () => (card.files_removed ? [] : ordered(card.files)),
+    [card.files, card.files_removed],
+  );
   const loaded = useOutlines(card, null, files, false).length === files.length;
   return useFailure(card).error ? "error" : loaded ? "success" : "pending";
 }

@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { useRef, useState } from "react";
-import { backend, type ProviderKind, type RemoteSuggestion, type Repository } from "../backend";
+import { backend, type LinkOutcome, type ProviderKind, type RemoteSuggestion } from "../backend";
 import { Actions, Button, Field, Form, Select, Tick } from "../parts/Form";
 import { codeOf, Failed } from "../parts/Notice";
 import { useAccounts } from "../queries";
@@ -24,7 +24,7 @@ type Props = {
   remote: RemoteSuggestion;
   /** Whether pull requests go upstream, until the owner says otherwise. */
   forked: boolean;
-  onLinked: (repository: Repository) => unknown;
+  onLinked: (outcome: LinkOutcome) => unknown;
   onClose: () => void;
 };
 

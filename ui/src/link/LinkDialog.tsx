@@ -2,13 +2,21 @@ import "./link.css";
 
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { backend, type RemoteSuggestion, type Repository, type Suggestion } from "../backend";
+import {
+  backend,
+  type LinkOutcome,
+  type RemoteSuggestion,
+  type Repository,
+  type Suggestion,
+} from "../backend";
 import { RepositoryChecks } from "../checks/RepositoryChecks";
 import { Dialog } from "../parts/Dialog";
 import { Actions, Button, Field, Form, Select } from "../parts/Form";
 import { Failed, Notice } from "../parts/Notice";
+import { Text } from "../parts/Text";
 import { SAVES_NO_INPUT, useRepository } from "../queries";
 import { DestinationForm } from "./DestinationForm";
+import { LinkReport } from "./LinkReport";
 import { OwnCloneForm } from "./OwnCloneForm";
 
 export function LinkDialog({ path, onClose }: { path: string; onClose: () => void }) {
@@ -41,6 +49,11 @@ export function LinkDialog({ path, onClose }: { path: string; onClose: () => voi
     else onClose();
   };
 
+  const [report, setReport] = useState<LinkOutcome>();
+  const onLinked = (outcome: LinkOutcome) =>
+    outcome.lost || outcome.policy_from.length > 0 ? setReport(outcome) : offerChecks(outcome.repository);
+
+  if (report) return <LinkReport outcome={report} onClose={onClose} />;
   if (linked) {
     return (
       <Dialog title="Linked. Which checks must a change pass?" onClose={onClose}>
@@ -78,7 +91,7 @@ export function LinkDialog({ path, onClose }: { path: string; onClose: () => voi
         )}
       </Form>
       {suggestion && (
-        <Remotes key={suggestion.path} suggestion={suggestion} onLinked={offerChecks} onClose={onClose} />
+        <Remotes key={suggestion.path} suggestion={suggestion} onLinked={onLinked} onClose={onClose} />
       )}
     </Dialog>
   );
@@ -89,20 +102,24 @@ function Remotes({
   ...ways
 }: {
   suggestion: Suggestion;
-  onLinked: (repository: Repository) => unknown;
+  onLinked: (outcome: LinkOutcome) => unknown;
   onClose: () => void;
 }) {
   const current = useRepository(linked);
   const [name, setName] = useState<string>();
   const remote = remotes.find((each) => each.name === name) ?? remotes[0];
-  if (!remote) return <OwnCloneForm path={path} suggested={current?.target ?? own_target} {...ways} />;
+  const known = current && <AlreadyLinked repository={current} path={path} />;
+  if (!remote) {
+    return (
+      <>
+        {known}
+        <OwnCloneForm path={path} suggested={current?.target ?? own_target} {...ways} />
+      </>
+    );
+  }
   return (
     <>
-      {linked && (
-        <Notice tone="info" title="This clone is linked already.">
-          <p>Another destination or target withdraws the cards that wait.</p>
-        </Notice>
-      )}
+      {known}
       <Field label="Remote">
         <Select
           value={remote.name}
@@ -125,10 +142,28 @@ function Remotes({
   );
 }
 
+function AlreadyLinked({ repository, path }: { repository: Repository; path: string }) {
+  const title =
+    repository.path === path
+      ? "This clone is linked already."
+      : `This is ${repository.name}, which was linked in ${repository.path}.`;
+  return (
+    <Notice tone="info" title={<Text>{title}</Text>}>
+      <p>
+        It keeps its policy, cards and branches. Another destination or target withdraws the cards that wait.
+      </p>
+    </Notice>
+  );
+}
+
 /** What the owner chose before counts for more than what the clone suggests. */
 function asLinked(remote: RemoteSuggestion, linked: Repository): RemoteSuggestion {
   const { destination, target } = linked;
-  if (remote.name !== linked.remote?.name || remote.url !== linked.remote.url) return { ...remote, target };
+  const sameRepository =
+    destination.kind === "provider" &&
+    destination.account.url === remote.provider_url &&
+    destination.repository.path.toLowerCase() === remote.repository?.toLowerCase();
+  if (remote.url !== linked.remote?.url && !sameRepository) return { ...remote, target };
   if (destination.kind !== "provider") return { ...remote, target, provider: "git" };
   const { account, repository, upstream } = destination;
   return {

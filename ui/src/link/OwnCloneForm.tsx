@@ -1,13 +1,13 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { backend, type Repository } from "../backend";
+import { backend, type LinkOutcome } from "../backend";
 import { Actions, Field, Form } from "../parts/Form";
 import { Failed, Notice } from "../parts/Notice";
 
 type Props = {
   path: string;
   suggested: string;
-  onLinked: (repository: Repository) => unknown;
+  onLinked: (outcome: LinkOutcome) => unknown;
   onClose: () => void;
 };
 

@@ -6,6 +6,7 @@ import { RoutingForm } from "../follow/RoutingForm";
 import { RepositoryGrants } from "../grants/RepositoryGrants";
 import { hostOf } from "../link/host";
 import { HostDialog } from "../link/HostDialog";
+import { UnlinkDialog } from "../link/UnlinkDialog";
 import { Button } from "../parts/Form";
 import { Failed } from "../parts/Notice";
 import { Page } from "../parts/Page";
@@ -45,6 +46,7 @@ export function Repositories({ onLink, go }: Props) {
 }
 
 function RepositoryBox({ repository, destination, agents, onLink, go }: Linked & Props) {
+  const [unlinking, setUnlinking] = useState(false);
   const [account, to] = [accountOf(repository), repository.destination];
   const particulars = [
     destination,
@@ -64,7 +66,9 @@ function RepositoryBox({ repository, destination, agents, onLink, go }: Linked &
           </code>
         </div>
         <Button onClick={() => onLink(repository.path)}>Change link…</Button>
+        <Button onClick={() => setUnlinking(true)}>Unlink…</Button>
       </div>
+      {unlinking && <UnlinkDialog repository={repository} onClose={() => setUnlinking(false)} />}
       <dl className="particulars">
         <dt>Destination</dt>
         <dd>

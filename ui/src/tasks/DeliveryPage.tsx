@@ -113,12 +113,18 @@ function DeliveryOutcome({ card, parts, push }: { card: Card; parts: Card[]; pus
     case "published":
       return <Notice tone="good" title={`Delivered to ${all}. Nothing is merged.`} />;
     case "changes_requested":
-      return <TurnedDownNotice title="You requested changes. The task will bring a new card." note={card.note} />;
+      return (
+        <TurnedDownNotice title="You requested changes. The task will bring a new card." note={card.note} />
+      );
     case "rejected":
       return <TurnedDownNotice title="You rejected this delivery. Nothing was pushed." note={card.note} />;
     case "withdrawn":
     case "superseded":
-      return <Notice tone="info" title="The task has moved on, so this card is withdrawn.">{done > 0 && <p>{`It was delivered to ${done} of ${all}.`}</p>}</Notice>;
+      return (
+        <Notice tone="info" title="The task has moved on, so this card is withdrawn.">
+          {done > 0 && <p>{`It was delivered to ${done} of ${all}.`}</p>}
+        </Notice>
+      );
     case "publishing":
     case "applied":
       return null;

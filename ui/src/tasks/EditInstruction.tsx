@@ -31,10 +31,16 @@ function EditDialog({ task, onClose }: { task: TaskView; onClose: () => void }) 
     <Dialog title="Edit the instruction" onClose={onClose}>
       <Form spellCheck onSubmit={() => save.mutate()}>
         <Field label="Whole instruction">
-          <textarea required rows={8} value={instruction} onChange={(event) => setInstruction(event.target.value)} />
+          <textarea
+            required
+            rows={8}
+            value={instruction}
+            onChange={(event) => setInstruction(event.target.value)}
+          />
         </Field>
         <p className="muted">
-          Saving stops the run at work, and keeps the files. The first line of a task's first instruction is its title.
+          Saving stops the run at work, and keeps the files. The first line of a task's first instruction is
+          its title.
         </p>
         <Failed error={save.error} />
         <Actions onCancel={onClose} busy={save.isPending} disabled={instruction === task.instruction}>

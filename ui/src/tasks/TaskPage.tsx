@@ -81,7 +81,9 @@ function LoadedTask({ task, go }: { task: TaskView; go: Go }) {
           }
         />
       )}
-      {task.review && <ReviewNotice review={task.review} checkpoint={task.checkpoint} overruled={turnedDown !== null} />}
+      {task.review && (
+        <ReviewNotice review={task.review} checkpoint={task.checkpoint} overruled={turnedDown !== null} />
+      )}
       <section className="box" aria-label="Instruction and answer">
         <div className="padded">
           <h2>Instruction</h2>

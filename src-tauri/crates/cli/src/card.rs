@@ -59,6 +59,7 @@ pub fn particulars(card: &Card) -> Vec<Vec<String>> {
         card.grant.iter().map(grant).collect(),
         content.findings.iter().map(finding).collect(),
         std::iter::once(totals(content.summary)).chain(files(content)).collect(),
+        content.files_removed.iter().map(|why| row("No diff", why)).collect(),
         content.left_out.iter().map(|path| row("Left out", path)).collect(),
         local_commits(card),
         commits("Others have pushed to the branch".to_owned(), &card.their_commits),

@@ -43,7 +43,10 @@ pub fn show(home: &Path, proposal: &str, with_patch: bool) -> Result<Output> {
     let mut output = card::output(&card, if decides_here { Reader::Owner } else { Reader::Agent });
     if with_patch {
         let of = |card: &Card| {
-            let VersionCard { repository_id, files, findings, .. } = &card.content;
+            let VersionCard { repository_id, files, findings, files_removed, .. } = &card.content;
+            if files_removed.is_some() {
+                return Ok(String::new());
+            }
             diff::patch(&home.store(*repository_id)?, files, findings, diff::Context::of(card.effect))
         };
         let named =

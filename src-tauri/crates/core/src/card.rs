@@ -23,7 +23,7 @@ use crate::{
     pull_request_text::PullRequestText,
     record::{
         ChangeSet, ChangeSetState, CheckoutNote, Destination, Effect, ProposalState, PullRequest, Receipt,
-        Repository, Run, Version, VersionKey,
+        Removal, Repository, Run, Version, VersionKey,
     },
     remedy::{self, Remedy},
     secret,
@@ -52,6 +52,8 @@ pub struct VersionCard {
     pub checkout: Option<CheckoutNote>,
     pub summary: Summary,
     pub files: Vec<FileChange>,
+    /// Why there is no diff, once the store no longer has the files.
+    pub files_removed: Option<String>,
     pub findings: Vec<Finding>,
     /// The files that the owner keeps out of this change set.
     pub left_out: Vec<String>,
@@ -169,6 +171,7 @@ impl VersionCard {
             checkout: version.origin.map(|origin| origin.checkout),
             summary: version.summary,
             files: version.files,
+            files_removed: version.removed.map(Removal::explanation),
             left_out: version.amendments.left_out.into_iter().map(|file| file.path).collect(),
             feedback: Vec::new(),
             findings,

@@ -69,7 +69,12 @@ pub fn followed(home: &Home, card: &Proposal) -> Result<Vec<Followed>> {
         if let Subject::Comment(then) = &feedback.subject
             && (earlier || feedback.proposal_id == card.id)
         {
-            let (now, outdated) = match file_of(home, &store, &feedback, &then.lines.path, &version)? {
+            let written_on = home.journal.version_of(&home.journal.get(&feedback.proposal_id)?)?;
+            let file = match version.removed.or(written_on.removed) {
+                Some(_) => None,
+                None => file_of(&store, &written_on, &then.lines.path, &version)?,
+            };
+            let (now, outdated) = match file {
                 Some(file) => follow(&store, then, file)?,
                 None => (then.clone(), true),
             };
@@ -81,9 +86,8 @@ pub fn followed(home: &Home, card: &Proposal) -> Result<Vec<Followed>> {
 
 /// The file of `version` that a comment's file has become, under whatever name.
 fn file_of<'a>(
-    home: &Home,
     store: &Store,
-    comment: &Feedback,
+    written_on: &Version,
     path: &str,
     version: &'a Version,
 ) -> Result<Option<&'a FileChange>> {
@@ -91,8 +95,7 @@ fn file_of<'a>(
     if let Some(file) = named(path) {
         return Ok(Some(file));
     }
-    let then: Proposal = home.journal.get(&comment.proposal_id)?;
-    let since = diff::changes(store, then.composition, version.composition)?;
+    let since = diff::changes(store, written_on.composition, version.composition)?;
     Ok(since.iter().find(|file| file.old_path.as_deref() == Some(path)).and_then(|moved| named(&moved.path)))
 }
 
@@ -117,6 +120,7 @@ fn blob_of(file: &FileChange, side: Side) -> Option<ObjectId> {
 
 /// Refuses lines that the version's diff does not have.
 pub fn passage(store: &Store, version: &Version, lines: Lines) -> Result<Passage> {
+    version.ensure_stored()?;
     let file = version.file(&lines.path)?;
     let wrong = |why: &str, hint: &str| {
         Code::InvalidArgument.because(format!("{} {why}.", text::quoted(&file.path))).hint(hint)

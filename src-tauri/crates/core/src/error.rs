@@ -47,6 +47,7 @@ pub enum Code {
     NotPending,
     StaleCard,
     AgentNotAllowed,
+    StoreDamaged,
     RemoteMismatch,
     KeychainUnavailable,
     AuthFailed,
@@ -133,6 +134,9 @@ impl Code {
             Self::NotPending => "The agent can propose a new version.",
             Self::StaleCard => "Read the card again, then approve what it shows now.",
             Self::AgentNotAllowed => "The owner sets each agent's access on the Agents page.",
+            Self::StoreDamaged => {
+                "The owner rebuilds it by linking the clone again: under Repositories, or with `countersign owner link PATH`."
+            }
             Self::RemoteMismatch => {
                 "Compare `git remote -v` with the linked destination. Restore the URL, or link the clone again."
             }
@@ -257,7 +261,7 @@ impl From<serde_json::Error> for Error {
 
 impl From<git2::Error> for Error {
     fn from(error: git2::Error) -> Self {
-        crate::git::failure("Reading or writing the store", error.message())
+        crate::git::library_failure(&error)
     }
 }
 

@@ -7,21 +7,33 @@ use std::{
     io::{ErrorKind, Write},
     path::Path,
     process::{Command, Output, Stdio},
-    sync::mpsc,
+    sync::{LazyLock, mpsc},
     thread,
     time::Duration,
 };
 
-use crate::{Code, Error, Result, os, secret, text};
+use git2::ErrorClass;
+use regex::Regex;
+
+use crate::{Code, Error, Result, os, secret, store, text};
 
 /// Long enough to hash or fetch a very large repository. Stalled transfers end much sooner.
 const TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
+
+/// A credential helper that takes one line from [`os::hand_over`]'s descriptor. The shell's own `read` and
+/// `printf` start no program, so the password is in no argument list.
+const CREDENTIAL_HELPER: &str =
+    r#"!f() { [ "$1" = get ] && read -r password <&9 && printf 'password=%s\n' "$password"; }; f"#;
+
+/// How often one command can ask for the password. git-lfs would try a refused one for as long as it got it.
+const PASSWORD_COPIES: usize = 3;
 
 /// A `git` command whose environment is built from nothing, and which runs no hook or monitor.
 pub struct Git {
     command: Command,
     config: Vec<(String, OsString)>,
     input: Option<Vec<u8>>,
+    password: Option<String>,
     time_limit: Duration,
 }
 
@@ -37,7 +49,7 @@ impl Git {
             ("GIT_LITERAL_PATHSPECS", "1"),
         ]);
         os::in_own_group(&mut command);
-        Self { command, config: Vec::new(), input: None, time_limit: TIME_LIMIT }
+        Self { command, config: Vec::new(), input: None, password: None, time_limit: TIME_LIMIT }
             .config("core.hooksPath", os::NULL_DEVICE)
             .config("core.fsmonitor", "false")
             .config("protocol.allow", "never")
@@ -83,10 +95,19 @@ impl Git {
         self
     }
 
-    /// Travels in the environment, so a value never shows in a list of processes.
+    /// Travels in the environment, which the user's other processes can read. A secret goes by [`Self::login`].
     pub fn config(mut self, key: &str, value: impl AsRef<OsStr>) -> Self {
         self.config.push((key.to_owned(), value.as_ref().to_owned()));
         self
+    }
+
+    /// Lets git and git-lfs log in at `origin`, a scheme, host and port, and nowhere else.
+    pub fn login(self, origin: &str, user: &str, password: &str) -> Self {
+        Self { password: Some(format!("{password}\n")), ..self }
+            .config(&format!("credential.{origin}.username"), user)
+            .config(&format!("credential.{origin}.helper"), CREDENTIAL_HELPER)
+            // Git 2.46 and later then need no 401 first.
+            .config("http.proactiveAuth", "basic")
     }
 
     pub fn input(mut self, bytes: impl Into<Vec<u8>>) -> Self {
@@ -116,10 +137,18 @@ impl Git {
             self.command.env(format!("GIT_CONFIG_KEY_{index}"), key);
             self.command.env(format!("GIT_CONFIG_VALUE_{index}"), value);
         }
+        if let Some(line) = &self.password {
+            os::hand_over(&mut self.command, line.repeat(PASSWORD_COPIES).as_bytes())?;
+        }
         let mut child = self.command.spawn().map_err(|error| match error.kind() {
+            ErrorKind::NotFound if self.command.get_current_dir().is_some_and(|folder| !folder.is_dir()) => {
+                Code::NotFound
+                    .because("The folder that git was to work in is gone.")
+                    .hint("If the clone has moved, link it in its new place. `countersign doctor` says more.")
+            }
             ErrorKind::NotFound => Code::GitFailed
-                .because("git could not be started: it is not on PATH, or its working folder is gone.")
-                .hint("Install git 2.39 or later, and check that the clone is still in place."),
+                .because("git could not be started: it is not on PATH.")
+                .hint("Install git 2.39 or later."),
             _ => error.into(),
         })?;
         let (group, stdin) = (child.id(), child.stdin.take());
@@ -164,7 +193,27 @@ pub(crate) fn failure(what: &str, said: &str) -> Error {
     if no_room.iter().any(|words| said.contains(words)) {
         return Code::DiskFull.because("The disk is full.");
     }
+    if blames_a_store(said) {
+        return store::unreadable_object();
+    }
     Code::GitFailed.because(format!("{what} failed."))
+}
+
+/// Whether git has complained of a file of objects in a store, and not in a clone or a remote.
+pub fn blames_a_store(said: &str) -> bool {
+    static COMPLAINT: LazyLock<Regex> = LazyLock::new(|| {
+        text::pattern(
+            r"stores/[0-9a-f-]{36}\.git/+objects/.* (is empty|is corrupt|does not match index|is too small)",
+        )
+    });
+    COMPLAINT.is_match(said)
+}
+
+/// The error for a failure of libgit2, which works on stores alone.
+pub(crate) fn library_failure(error: &git2::Error) -> Error {
+    let failed = failure("Reading or writing the store", error.message());
+    let unreadable = matches!(error.class(), ErrorClass::Odb | ErrorClass::Zlib);
+    if unreadable && failed.code == Code::GitFailed { store::unreadable_object() } else { failed }
 }
 
 /// The entries of output that was asked for with `-z`.

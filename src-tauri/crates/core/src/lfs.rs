@@ -36,7 +36,12 @@ pub struct Pointer {
 impl Pointer {
     /// Where a git directory keeps its content.
     pub fn object_in(&self, git_dir: &Path) -> PathBuf {
-        git_dir.join("lfs/objects").join(&self.oid[..2]).join(&self.oid[2..4]).join(&self.oid)
+        object_path(git_dir, &self.oid)
+    }
+
+    /// Whether a git directory has its content, unaltered.
+    pub fn is_intact_in(&self, git_dir: &Path) -> bool {
+        File::open(self.object_in(git_dir)).and_then(sha256).is_ok_and(|hash| hash == self.oid)
     }
 
     /// Copies the content from one git directory to another. Returns whether the second now has it.
@@ -61,6 +66,15 @@ impl Pointer {
     }
 }
 
+fn object_path(git_dir: &Path, oid: &str) -> PathBuf {
+    git_dir.join("lfs/objects").join(&oid[..2]).join(&oid[2..4]).join(oid)
+}
+
+/// The file in the store that holds the content, if `blob` is a pointer and the store has it.
+pub(crate) fn stored_content(store: &Store, blob: &[u8]) -> Option<PathBuf> {
+    pointed_at(blob).map(|(oid, _)| object_path(store.path(), &oid)).filter(|object| object.is_file())
+}
+
 fn sha256(mut file: File) -> io::Result<String> {
     let (mut hash, mut buffer) = (Sha256::new(), vec![0; 1 << 16]);
     loop {
@@ -78,7 +92,10 @@ pub(crate) fn pointed_at(content: &[u8]) -> Option<(String, u64)> {
             r"\Aversion https://\S+/spec/v1\r?\n(?:ext-.*\n)*oid sha256:([0-9a-f]{64})\r?\nsize ([0-9]{1,19})\b",
         )
     });
-    let found = POINTER.captures(content).filter(|_| content.len() <= MAX_POINTER_BYTES)?;
+    if content.len() > MAX_POINTER_BYTES || !content.starts_with(b"version ") {
+        return None;
+    }
+    let found = POINTER.captures(content)?;
     let [oid, size] = [1, 2].map(|group| String::from_utf8_lossy(&found[group]).into_owned());
     Some((oid, size.parse().unwrap_or_default()))
 }
@@ -109,7 +126,7 @@ pub fn take_in(store: &Store, clone_git_dir: &Path, pointers: &[Pointer]) -> Res
             (
                 Level::Info,
                 format!(
-                    "Stored in Git LFS. The card shows its pointer, and {} bytes go with it unscanned.",
+                    "Stored in Git LFS. The card shows its pointer, and {} bytes go with it.",
                     pointer.size
                 ),
             )
@@ -122,6 +139,12 @@ pub fn take_in(store: &Store, clone_git_dir: &Path, pointers: &[Pointer]) -> Res
         Ok(Finding { level, ..Finding::new(Rule::Lfs, &pointer.path, Some(pointer.blob), message) })
     };
     pointers.iter().map(finding).collect()
+}
+
+/// The files of content that a git directory has. Each is named by its SHA-256.
+pub fn objects_in(git_dir: &Path) -> Vec<PathBuf> {
+    let inside = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path());
+    inside(git_dir.join("lfs/objects")).flat_map(inside).flat_map(inside).collect()
 }
 
 /// Lets `git` turn a checkout's LFS files into pointers, with their content going to the store.

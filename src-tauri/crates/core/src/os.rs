@@ -84,6 +84,40 @@ pub fn in_own_session(command: &mut Command) {
     unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) };
 }
 
+/// The descriptor on which a child finds what [`hand_over`] gave it. A shell can name none above 9.
+const HANDED_OVER: std::os::fd::RawFd = 9;
+
+/// Lets the child and its own children read a few kilobytes from descriptor 9.
+/// It is a socket, because any process of the user's can open a pipe again through `/proc`.
+#[expect(unsafe_code, reason = "the standard library passes on only the three standard descriptors")]
+pub fn hand_over(command: &mut Command, bytes: &[u8]) -> io::Result<()> {
+    use std::{
+        io::Write,
+        mem::ManuallyDrop,
+        os::{
+            fd::{FromRawFd, OwnedFd},
+            unix::net::UnixStream,
+        },
+    };
+
+    use rustix::io::{FdFlags, dup2, fcntl_dupfd_cloexec, fcntl_setfd};
+
+    let (mut ours, theirs) = UnixStream::pair()?;
+    ours.write_all(bytes)?;
+    // This takes the number if it is free, so that spawning does not use it for a descriptor of its own.
+    let theirs = fcntl_dupfd_cloexec(theirs, HANDED_OVER)?;
+    // SAFETY: dup2 and fcntl are bare system calls, which are safe between fork and exec. The child's
+    // descriptor is only written over, and never closed here.
+    unsafe {
+        command.pre_exec(move || {
+            let mut place = ManuallyDrop::new(OwnedFd::from_raw_fd(HANDED_OVER));
+            dup2(&theirs, &mut place)?;
+            Ok(fcntl_setfd(&*place, FdFlags::empty())?)
+        })
+    };
+    Ok(())
+}
+
 /// Removes what is there, even a folder whose maker left parts of it read-only. No link is followed.
 pub fn remove_tree(path: &Path) -> io::Result<()> {
     match fs::remove_dir_all(path) {

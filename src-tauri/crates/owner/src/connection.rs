@@ -1,10 +1,9 @@
 //! A repository's destination, opened with the owner's token.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, path::Path};
 
 use countersign_core::{
     Code, Error, Home, ObjectId, RepositoryId, Result,
-    checkout::Checkout,
     record::{Account, ChangeSet, CloneRemote, Destination, Hosted, Repository},
     text,
 };
@@ -59,6 +58,11 @@ pub struct Standing {
 
 impl Connection {
     pub fn open(home: &Home, id: RepositoryId, destination: &Destination) -> Result<Self> {
+        Self::for_clone(home, id, &home.journal.get::<Repository>(&id)?.path, destination)
+    }
+
+    /// For a link that is not journaled yet.
+    pub fn for_clone(home: &Home, id: RepositoryId, clone: &Path, destination: &Destination) -> Result<Self> {
         let login = destination
             .account()
             .map(|account| keychain::token(account).map(|token| (account, token)))
@@ -70,9 +74,8 @@ impl Connection {
             }
             _ => None,
         };
-        let remote = |of: &Destination| {
-            Remote::new(home, id, of, login.as_ref().map(|(account, token)| token.basic(&account.login)))
-        };
+        let remote =
+            |of: &Destination| Remote::new(home, id, clone, of, login.as_ref().map(|(_, token)| token));
         Ok(Self {
             remote: remote(destination)?,
             upstream: destination.upstream().as_ref().map(remote).transpose()?,
@@ -196,9 +199,9 @@ pub fn require_push(listing: &Listing) -> Result<()> {
 /// Every URL of the clone's remote, for fetching and for pushing, still names the linked destination.
 pub fn clone_agrees(repository: &Repository) -> Result<()> {
     let mismatch = |message: String| Code::RemoteMismatch.because(message);
-    let checkout = Checkout::around(&repository.path)?.filter(|found| found.git_dir == repository.git_dir);
-    let checkout = checkout.ok_or_else(|| {
-        mismatch("The clone is no longer where it was linked.".into()).hint("Move it back, or link it again.")
+    let checkout = repository.checkout()?.ok_or_else(|| {
+        mismatch("The clone is no longer where it was linked.".into())
+            .hint("Link it in its new place, or link a fresh clone. Its policy, cards and branches are kept.")
     })?;
     let Some(CloneRemote { name: remote, url }) = &repository.remote else { return Ok(()) };
     let linked = Address::parse(url, &checkout.root)?;

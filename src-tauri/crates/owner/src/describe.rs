@@ -6,6 +6,7 @@ use countersign_core::{
     dossier::Dossier,
     pull_request_text::{MAX_TITLE_CHARACTERS, PullRequestText},
     record::{Actor, Event, EventKind, ProposalState},
+    secret::{self, Certainty},
 };
 
 /// Under GitHub's limit, which is the lowest.
@@ -38,6 +39,11 @@ pub fn describe(home: &Home, id: ProposalId, text: &PullRequestText) -> Result<C
         }
         if body.chars().count() > MAX_BODY_CHARACTERS {
             return Err(Code::InvalidArgument.because("The body is longer than 65,000 characters."));
+        }
+        if let Some(hit) = secret::hits(format!("{title}\n{body}").as_bytes(), Certainty::Sure).first() {
+            return Err(Code::InvalidArgument
+                .because(format!("The pull request's text holds {}.", hit.name))
+                .hint("Take it out, and save again."));
         }
         proposal.pull_request_text = Some(PullRequestText { title: title.to_owned(), body });
         journal

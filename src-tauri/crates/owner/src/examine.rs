@@ -23,6 +23,11 @@ pub fn account(home: &Home, account: &Account) -> Result<String> {
     })
 }
 
+pub fn store(home: &Home, repository: &Repository) -> Result<String> {
+    crate::store::verify(home, repository.id)?;
+    Ok("It holds all that the cards name.".to_owned())
+}
+
 pub fn repository(home: &Home, repository: &Repository) -> Result<String> {
     let Repository { id, destination, target, branch_prefix, .. } = repository;
     clone_agrees(repository)?;

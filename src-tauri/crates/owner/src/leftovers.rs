@@ -2,12 +2,12 @@
 
 use std::{fs, io, path::Path, thread, time::Duration};
 
-use countersign_core::{Home, RepositoryId, Result, os, store::Store};
+use countersign_core::{Home, RepositoryId, Result, os};
 
-use crate::{Pace, checks, runs};
+use crate::{Pace, checks, runs, store};
 
 /// Far longer than any git command may run, so nothing this old is in use.
-const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
+pub const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
 
 const LOGS_KEPT: Duration = ABANDONED_AFTER.saturating_mul(30);
 
@@ -38,12 +38,12 @@ pub fn sweep(home: &Home, repository: RepositoryId) {
     }
 }
 
-/// It can take minutes, which the app does not wait for.
+/// Deletes expired work from the store, and packs it. It can take minutes, which the app does not wait for.
 pub fn pack(home: &Home, repository: RepositoryId, pace: Pace) -> Result<()> {
-    let Some(lock) = home.try_lock(&format!("pack-{repository}"))? else { return Ok(()) };
-    let store = home.store_path(repository);
+    let Some(lock) = home.try_lock(&store::pack_lock_name(repository))? else { return Ok(()) };
+    let root = home.root().to_owned();
     let pack = move || {
-        if let Err(why) = Store::open(&store).and_then(|store| store.pack()) {
+        if let Err(why) = Home::open(&root).and_then(|home| store::maintain(&home, repository)) {
             tracing::warn!(%why, "a store was not packed");
         }
         drop(lock);
@@ -55,7 +55,7 @@ pub fn pack(home: &Home, repository: RepositoryId, pace: Pace) -> Result<()> {
     Ok(())
 }
 
-fn remove_if_older(path: &Path, age: Duration) -> io::Result<()> {
+pub fn remove_if_older(path: &Path, age: Duration) -> io::Result<()> {
     let found = fs::symlink_metadata(path)?;
     if found.modified()?.elapsed().unwrap_or_default() < age {
         return Ok(());

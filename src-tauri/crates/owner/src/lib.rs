@@ -34,6 +34,7 @@ mod settings;
 mod side_by_side;
 mod signing;
 mod socket;
+mod store;
 mod survey;
 mod sync;
 mod tasks;
@@ -53,7 +54,8 @@ pub use grants::{
 };
 pub use keychain::Keep;
 pub use link::{
-    LinkChoice, RemoteSuggestion, Suggestion, dismiss_link_request, follow_rename, inspect, link,
+    LinkChoice, LinkOutcome, RemoteSuggestion, Suggestion, dismiss_link_request, follow_rename, inspect,
+    link, unlink, unpublished_work,
 };
 pub use policy::{
     PolicyChange, PolicyForm, change_policy, edit_policy, mark_not_secret, set_checks, set_policy,
@@ -66,6 +68,7 @@ pub use rules::{find_repository, set_access, set_commit_style};
 pub use runs::{Preset, RunnerChange, remove_runner, retry_run, run_output, set_runner, start_run, stop_run};
 pub use sample::create_sample;
 pub use settings::{change_settings, read_settings};
+pub use store::LostWork;
 pub use sync::{Pace, sync};
 pub use tasks::{
     RepositoryReadiness, cancel_task, pause_task, readiness, remove_task, remove_workspace,

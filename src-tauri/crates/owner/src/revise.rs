@@ -176,6 +176,7 @@ fn next_version(
     amendment: Option<&Amendment>,
 ) -> Result<Version> {
     let Dossier { version: last, change_set, repository, .. } = dossier;
+    last.ensure_stored()?;
     let mut commit = composer.caught_up(change_set, last)?;
     if let Some(target) = onto {
         // Commits that the target has dropped would otherwise come back as part of this change.

@@ -5,7 +5,7 @@ use std::path::Path;
 use countersign_core::{
     Code, Home, RepositoryId, Result, agent,
     checkout::Checkout,
-    journal::Writer,
+    journal::{Appended, Writer},
     record::{
         Access, Actor, AgentAccess, CommitStyle, Event, EventKind, Identity, Proposal, ProposalState,
         Repository, is_branch_name,
@@ -53,7 +53,7 @@ pub(crate) fn put_access(journal: &Writer, id: RepositoryId, agent: &str, access
 }
 
 /// Cards that wait get a new version in this style from [`sync`](crate::sync()). The prefix is for
-/// change sets that are yet to be made.
+/// all change sets that have no branch yet.
 pub fn set_commit_style(
     home: &Home,
     id: RepositoryId,
@@ -88,6 +88,23 @@ pub fn set_commit_style(
             event.put(&Proposal { last_refusal: None, ..waiting })?;
         }
         event.put(&repository)?;
+        rename_unpushed_branches(journal, &event, &repository)?;
         Ok(repository)
     })
+}
+
+/// The old prefix may be what the remote refuses, so their cards could never go out.
+fn rename_unpushed_branches(journal: &Writer, event: &Appended, repository: &Repository) -> Result<()> {
+    for mut change_set in journal.change_sets_in(repository.id)? {
+        if !change_set.take_prefix(repository) {
+            continue;
+        }
+        match change_set.proposal_id.map(|id| journal.get::<Proposal>(&id)).transpose()? {
+            Some(card) if card.state.is_in_flight() => continue,
+            Some(card) => event.put(&Proposal { broken_rules: None, ..card })?,
+            None => {}
+        }
+        event.put(&change_set)?;
+    }
+    Ok(())
 }

@@ -4,7 +4,7 @@
 use std::{collections::HashSet, time::Duration};
 
 use countersign_core::{
-    Code, Home, RepositoryId, Result,
+    Code, Error, Home, RepositoryId, Result,
     dossier::Dossier,
     recheck,
     record::{Actor, ChangeSetState, Effect, Grant, Observation, Proposal, ProposalState, Repository},
@@ -33,7 +33,7 @@ pub enum Pace {
 
 /// What is wrong with a destination goes on its cards. Only this machine's own failures are returned.
 pub fn sync(home: &Home, pace: Pace) -> Result<()> {
-    round(home, pace, |_| true)?;
+    let mut damage = round(home, pace, |_| true)?;
     if pace == Pace::Due {
         tasks::start_workflows(home)?;
         return runs::start(home);
@@ -42,12 +42,13 @@ pub fn sync(home: &Home, pace: Pace) -> Result<()> {
     while tasks::work(home)? | runs::work(home)? {
         let waiting: HashSet<_> =
             home.journal.unfinished_proposals()?.iter().map(|card| card.repository_id).collect();
-        round(home, pace, |id| waiting.contains(&id))?;
+        damage = damage.or(round(home, pace, |id| waiting.contains(&id))?);
     }
-    Ok(())
+    damage.map_or(Ok(()), Err)
 }
 
-fn round(home: &Home, pace: Pace, among: impl Fn(RepositoryId) -> bool) -> Result<()> {
+/// Returns the first damage to a store that it met, which holds up no other repository.
+fn round(home: &Home, pace: Pace, among: impl Fn(RepositoryId) -> bool) -> Result<Option<Error>> {
     let (mut repositories, mut due) = (home.journal.all::<Repository>()?, Vec::new());
     repositories.retain(|repository| among(repository.id));
     for repository in &repositories {
@@ -60,19 +61,29 @@ fn round(home: &Home, pace: Pace, among: impl Fn(RepositoryId) -> bool) -> Resul
             due.push((repository, to_tend));
         }
     }
-    side_by_side(home, &due, |home, &(repository, to_tend)| {
-        if to_tend {
-            tend(home, repository, pace)?;
+    let damage = side_by_side(home, &due, |home, &(repository, to_tend)| {
+        let work = || {
+            if to_tend {
+                tend(home, repository, pace)?;
+            }
+            follow::due(&home.journal, repository, pace)?
+                .map_or(Ok(()), |due| follow::read(home, repository, due))
+        };
+        match work() {
+            Err(why) if why.code == Code::StoreDamaged => {
+                Ok(Some(Error { message: format!("{}: {}", repository.name, why.message), ..why }))
+            }
+            // It was unlinked meanwhile.
+            Err(_) if home.journal.find::<Repository>(&repository.id)?.is_none() => Ok(None),
+            done => done.map(|()| None),
         }
-        follow::due(&home.journal, repository, pace)?
-            .map_or(Ok(()), |due| follow::read(home, repository, due))
     })?;
     for repository in &repositories {
         if home.journal.unrevoked_grants(repository.id)?.iter().any(Grant::is_live) {
             waiting(home, repository)?.iter().rev().for_each(|card| noted(grants::apply(home, card.id)));
         }
     }
-    Ok(())
+    Ok(damage.into_iter().flatten().next())
 }
 
 fn is_due(home: &Home, repository: &Repository) -> Result<bool> {

@@ -34,11 +34,10 @@ impl Token {
         self.0.expose_secret()
     }
 
-    /// The value of an `Authorization` header, as git servers take it.
-    pub(crate) fn basic(&self, user: &str) -> SecretString {
-        let encoded = BASE64_STANDARD.encode(format!("{user}:{}", self.expose()));
-        secret::conceal(&encoded);
-        format!("Basic {encoded}").into()
+    /// The token as git's password. The header that git makes of it is masked too, as a server may repeat it.
+    pub(crate) fn password_of(&self, user: &str) -> &str {
+        secret::conceal(&BASE64_STANDARD.encode(format!("{user}:{}", self.expose())));
+        self.expose()
     }
 }
 

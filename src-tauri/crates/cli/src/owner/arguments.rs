@@ -22,6 +22,14 @@ pub enum OwnerCommand {
     Account(AccountCommand),
     /// Link a clone, or link it again. What is left out is taken from its remote
     Link(Link),
+    /// Remove a repository with its cards, policy and store. The clone and its branches stay
+    Unlink {
+        /// Its name, id or folder
+        repository: String,
+        /// Go on although it has unpublished work
+        #[arg(long)]
+        discard: bool,
+    },
     /// Say how a host is reached. What is left out goes back to HTTPS with the system's authorities
     Host {
         /// Its web address

@@ -29,6 +29,7 @@ pub fn run(home: &Path, command: OwnerCommand, format: Format) -> Result<Output>
         OwnerCommand::Account(command) => account::run(home, command),
         OwnerCommand::Host { url, ca, allow_http } => account::host(home, &url, ca.as_deref(), allow_http),
         OwnerCommand::Link(choice) => repository::link(home, choice),
+        OwnerCommand::Unlink { repository, discard } => repository::unlink(home, &repository, discard),
         OwnerCommand::FollowRename { repository } => repository::follow_rename(home, &repository),
         OwnerCommand::Commits(changes) => repository::commits(home, changes),
         OwnerCommand::Filter(choice) => filter::run(home, choice),

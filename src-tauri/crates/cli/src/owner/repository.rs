@@ -7,7 +7,7 @@ use countersign_core::{
     record::{Access, CommitStyle, Identity, Repository},
     text,
 };
-use countersign_owner::{self as owner, LinkChoice};
+use countersign_owner::{self as owner, LinkChoice, LinkOutcome, LostWork};
 use serde_json::json;
 
 use super::{
@@ -19,10 +19,50 @@ use crate::{card::row, output::Output, read};
 pub fn link(home: &Home, choice: Link) -> Result<Output> {
     let Link { path, provider, url, remote, target, login, repository, upstream } = choice;
     let choice = LinkChoice { path, provider, url, remote, target, login, repository, upstream };
-    let mut output = described(&owner::link(home, &choice)?);
+    let LinkOutcome { repository, moved_from, policy_from, lost } = owner::link(home, &choice)?;
+    let mut output = described(&repository);
+    let mut rows = vec![output.text];
+    rows.extend(moved_from.iter().map(|path| row("Moved from", path.display())));
+    if !policy_from.is_empty() {
+        rows.push(row("Policy", format!("as strict as that of {}", text::listed(&policy_from))));
+    }
+    rows.extend(lost.iter().flat_map(|lost| rebuilt(lost)));
+    output.text = rows.join("\n");
+    output.json["moved_from"] = json!(moved_from.map(|path| path.display().to_string()));
+    output.json["policy_from"] = json!(policy_from);
+    output.json["rebuilt"] = json!(lost.is_some());
+    output.json["lost"] = json!(lost.unwrap_or_default());
     output.text +=
         "\n\nAn agent in this clone can now call publish_changes, or run: countersign propose -m MESSAGE";
     Ok(output)
+}
+
+fn rebuilt(lost: &[LostWork]) -> Vec<String> {
+    let outcome = if lost.is_empty() {
+        "nothing"
+    } else {
+        &format!("the files of {}", text::count(lost.len(), "version"))
+    };
+    let describe = |work: &LostWork| {
+        let next =
+            if work.was_waiting { ". Its card is withdrawn: have the agent propose again" } else { "" };
+        row("Lost", format!("{}, version {}{next}", text::quoted(&work.title), work.version))
+    };
+    [row("Store", format!("was damaged, and is rebuilt with {outcome} lost"))]
+        .into_iter()
+        .chain(lost.iter().map(describe))
+        .collect()
+}
+
+pub fn unlink(home: &Home, repository: &str, discard: bool) -> Result<Output> {
+    let Repository { id, name, .. } = owner::find_repository(home, repository)?;
+    let discarded = if discard { owner::unpublished_work(home, id)? } else { Vec::new() };
+    owner::unlink(home, id, &discarded)?;
+    let mut rows = vec![row("Unlinked", format!("{name} ({id})"))];
+    rows.extend(discarded.iter().map(|title| row("Discarded", title)));
+    let text =
+        format!("{}\n\nThe clone, its branches and its pull requests are as they were.", rows.join("\n"));
+    Ok(Output { json: json!({ "repository_id": id, "name": name, "discarded": discarded }), text })
 }
 
 pub fn sample(home: &Home) -> Result<Output> {

@@ -59,6 +59,7 @@ impl Agent {
     ) -> Result<Answer> {
         let Call { composer, key, arguments } = call;
         let subject = version.clone().map_or_else(|| self.home.journal.get(&change_set.newest()), Ok)?;
+        subject.ensure_stored()?;
         let proposal =
             effect.map(|effect| composer.proposal(&change_set, &subject, effect, &self.name)).transpose()?;
         ensure_task_allows(&self.home.journal, &change_set, proposal.as_ref())?;
@@ -100,6 +101,7 @@ pub(super) fn is_repeat(
     let Some(newest) = composer.newest_version(change_set)? else { return Ok(false) };
     let is_blocked = |version: &Version| version.findings.iter().any(|finding| finding.level == Level::Block);
     let same_commit = match next {
+        _ if newest.removed.is_some() => false,
         // The same commit can lose a block, as when the content of an LFS pointer has been fetched.
         Some(next) if is_blocked(&newest) && !is_blocked(next) => false,
         Some(next) if omissions(next) != omissions(&newest) => false,

@@ -6,6 +6,7 @@ mod hear;
 mod import;
 mod keyed;
 mod list;
+mod moved;
 mod page;
 mod propose;
 mod read;
@@ -100,6 +101,7 @@ impl Agent {
     fn repository(&self, id: &str, needs: Access) -> Result<Repository> {
         let found = id.parse().and_then(|id| self.home.journal.get(&id));
         let repository = found.map_err(|error| with_hint(error, "list_repositories gives the ids."))?;
+        self.ensure_not_moved(&repository)?;
         self.require(&repository, needs)?;
         Ok(repository)
     }
@@ -113,6 +115,9 @@ impl Agent {
                 .hint("Start it in a clone that the owner has linked.")
         })?;
         let Some(repository) = self.home.journal.repository_at(&checkout.git_dir)? else {
+            for linked in self.home.journal.all::<Repository>()? {
+                self.ensure_not_moved(&linked)?;
+            }
             self.request_link(checkout)?;
             return Err(Code::NotLinked.because("This clone is not linked to Countersign."));
         };

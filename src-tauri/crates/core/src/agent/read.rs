@@ -45,6 +45,7 @@ impl Agent {
             change_set.as_ref().map(|change_set| self.home.journal.find::<Version>(&change_set.newest()));
         let (commit, findings) = match (version.transpose()?.flatten(), change_set) {
             (Some(version), Some(change_set)) => {
+                version.ensure_stored()?;
                 let newest =
                     change_set.proposal_id.map(|id| self.home.journal.get::<Proposal>(&id)).transpose()?;
                 let owners =
@@ -146,7 +147,7 @@ impl Agent {
         };
         self.require_within_binding(id)?;
         let change_set: ChangeSet = self.home.journal.get(&id)?;
-        self.require(&self.home.journal.get(&change_set.repository_id)?, Access::Read)?;
+        self.repository(&change_set.repository_id.to_string(), Access::Read)?;
         Ok(change_set)
     }
 }

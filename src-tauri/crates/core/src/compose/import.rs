@@ -80,6 +80,7 @@ impl Composer<'_> {
             origin: None,
             amendments: work.amendments,
             seq: 0,
+            removed: None,
         };
         preview.findings = finding::scan(store, &preview, &Policy::parse(&self.repository.policy)?)?;
         let proposal = self.pending(change_set, &preview, Effect::Import, &preview.agent, base)?;

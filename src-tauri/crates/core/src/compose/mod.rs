@@ -24,7 +24,7 @@ pub use self::{
     revision::Revision,
 };
 use crate::{
-    Code, Home, ObjectId, Result,
+    Code, Home, ObjectId, RepositoryId, Result,
     diff::{self, Summary},
     finding::{self, Finding, surroundings},
     lfs, limits,
@@ -61,7 +61,7 @@ pub struct Work {
 
 impl<'a> Composer<'a> {
     pub fn open(home: &'a Home, repository: &'a Repository) -> Result<Self> {
-        let lock = home.lock(&format!("compose-{}", repository.id))?;
+        let lock = Self::lock(home, repository.id)?;
         let target = home.journal.get::<Observation>(&repository.id)?.target_tip;
         Ok(Self {
             home,
@@ -71,6 +71,11 @@ impl<'a> Composer<'a> {
             for_workflow: false,
             _lock: lock,
         })
+    }
+
+    /// Keeps every other composer out of the repository.
+    pub fn lock(home: &Home, repository: RepositoryId) -> Result<File> {
+        home.lock(&format!("compose-{repository}"))
     }
 
     #[must_use]
@@ -89,6 +94,7 @@ impl<'a> Composer<'a> {
     /// A version's files, with whatever others have pushed to the branch since it was composed.
     pub fn caught_up(&self, change_set: &ChangeSet, version: &Version) -> Result<ObjectId> {
         match change_set.branch_tip {
+            tip if version.removed.is_some() => Ok(tip.unwrap_or(version.base)),
             Some(tip) if change_set.published_version >= Some(version.key.number) => Ok(tip),
             Some(tip) if version.lease != Some(tip) => {
                 // Naming the old tip as a parent makes a rebased branch merge like an extended one.
@@ -147,6 +153,7 @@ impl<'a> Composer<'a> {
             origin: work.origin,
             amendments: work.amendments,
             seq: 0,
+            removed: None,
         };
         version.findings.extend(finding::scan(store, &version, &Policy::parse(&self.repository.policy)?)?);
         Ok(Some(version))

@@ -104,6 +104,7 @@ impl Composer<'_> {
                 origin: None,
                 amendments: Default::default(),
                 seq: event.seq,
+                removed: None,
             })
         })
     }

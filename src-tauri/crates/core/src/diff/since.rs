@@ -25,6 +25,8 @@ pub fn since(home: &Home, id: ProposalId, number: u32) -> Result<Since> {
     let proposal: Proposal = home.journal.get(&id)?;
     let now = home.journal.version_of(&proposal)?;
     let earlier: Version = home.journal.get(&VersionKey { number, ..now.key })?;
+    now.ensure_stored()?;
+    earlier.ensure_stored()?;
     let (store, in_memory) =
         (home.store(proposal.repository_id)?, home.store(proposal.repository_id)?.in_memory()?);
     let (tree, clashes) = in_memory.replayed(earlier.tree, earlier.base, now.base)?;

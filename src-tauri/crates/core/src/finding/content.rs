@@ -1,11 +1,16 @@
 //! Rules that read a file.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, fs, path::Path};
 
-use super::{Finding, Rule, names::is_among, secrets};
+use super::{
+    Finding, Rule, env_file,
+    names::is_among,
+    secrets::{self, Storage},
+};
 use crate::{
     Result,
     diff::{self, FileChange},
+    lfs,
     store::{Entry, Mode, Store},
 };
 
@@ -20,9 +25,15 @@ const PACKED: [&[u8]; 7] =
 const KEY_STORES: &str = "*.p12 *.pfx *.jks *.keystore *.kdbx *.der";
 
 pub fn findings(store: &Store, file: &FileChange) -> Result<Vec<Finding>> {
+    let mut found = secrets::in_name(file);
+    found.extend(in_content(store, file)?);
+    Ok(found)
+}
+
+fn in_content(store: &Store, file: &FileChange) -> Result<Vec<Finding>> {
     let blob = |side: Option<Entry>| side.filter(|side| side.mode != Mode::Submodule).map(|side| side.id);
     let (Some(new), old) = (blob(file.new), blob(file.old)) else { return Ok(Vec::new()) };
-    if old == Some(new) && !secrets::becomes_env_file(file) {
+    if old == Some(new) && !env_file::becomes_env_file(file) {
         return Ok(Vec::new());
     }
     let (bytes, old_bytes) = (store.size(new)?, old.map_or(Ok(0), |old| store.size(old))?);
@@ -41,12 +52,8 @@ pub fn findings(store: &Store, file: &FileChange) -> Result<Vec<Finding>> {
     if binary && bytes > LARGE_BINARY_BYTES {
         raise(Rule::LargeBinary, format!("This binary file has {}, and stays in the history.", size(bytes)));
     }
-    if binary || str::from_utf8(&new).is_err() {
-        if PACKED.iter().any(|start| new.starts_with(start)) {
-            raise(Rule::Unscanned, "This file is compressed, so what it holds was not scanned.".into());
-        } else if file.paths().any(|path| is_among(KEY_STORES, path)) {
-            raise(Rule::Unscanned, "This file can hold private keys, in a form that was not scanned.".into());
-        }
+    if let Some(said) = why_opaque(file, &new) {
+        raise(Rule::Unscanned, said.into());
     }
     if !binary {
         found.extend(in_added_lines(file, &String::from_utf8_lossy(&old), &String::from_utf8_lossy(&new)));
@@ -54,8 +61,42 @@ pub fn findings(store: &Store, file: &FileChange) -> Result<Vec<Finding>> {
         let said = "This text has zero bytes, so it is not shown, and was scanned for secrets alone.";
         raise(Rule::Unscanned, said.into());
     }
-    found.extend(secrets::in_file(file, &old, &new));
+    found.extend(secrets::in_file(file, Storage::Git, &old, &new));
+    found.extend(in_lfs(store, file, &old, &new)?);
     Ok(found)
+}
+
+/// What the content raises, if the `new` blob is a Git LFS pointer.
+fn in_lfs(store: &Store, file: &FileChange, old: &[u8], new: &[u8]) -> Result<Vec<Finding>> {
+    // Content that the store lacks is never sent.
+    let Some(object) = lfs::stored_content(store, new) else { return Ok(Vec::new()) };
+    let unscanned = |said: &str| Finding::in_file(Rule::Unscanned, file, said);
+    let Some(content) = read_if_scannable(&object)? else {
+        let limit = size(MAX_SCANNED_BYTES);
+        return Ok(vec![unscanned(&format!("Its content in Git LFS is over {limit}, and was not scanned."))]);
+    };
+    let had = lfs::stored_content(store, old).map_or(Ok(None), |object| read_if_scannable(&object))?;
+    let mut found = secrets::in_file(file, Storage::Lfs, had.as_deref().unwrap_or(old), &content);
+    found.extend(why_opaque(file, &content).map(unscanned));
+    Ok(found)
+}
+
+fn read_if_scannable(path: &Path) -> Result<Option<Vec<u8>>> {
+    let is_scannable = path.metadata()?.len() <= MAX_SCANNED_BYTES as u64;
+    Ok(is_scannable.then(|| fs::read(path)).transpose()?)
+}
+
+/// Says why, if the content can hold secrets that no scan of its bytes finds.
+fn why_opaque(file: &FileChange, content: &[u8]) -> Option<&'static str> {
+    if !diff::is_binary(content) && str::from_utf8(content).is_ok() {
+        None
+    } else if PACKED.iter().any(|start| content.starts_with(start)) {
+        Some("This file is compressed, so what it holds was not scanned.")
+    } else if file.paths().any(|path| is_among(KEY_STORES, path)) {
+        Some("This file can hold private keys, in a form that was not scanned.")
+    } else {
+        None
+    }
 }
 
 /// UTF-16, or a script that one zero byte keeps out of every diff.

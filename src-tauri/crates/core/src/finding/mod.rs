@@ -7,6 +7,7 @@ mod blobs;
 mod check_config;
 mod content;
 mod deletions;
+mod env_file;
 mod generated;
 mod links;
 mod message;

@@ -79,6 +79,7 @@ fn scanned_under(policy: &str, message: &str, old: &[File], new: &[File]) -> Vec
         amendments: Default::default(),
         origin: None,
         seq: 0,
+        removed: None,
     };
     scan(&store, &version, &Policy::parse(policy).unwrap()).unwrap()
 }
@@ -128,7 +129,7 @@ fn a_rename_is_judged_on_both_names() {
     let moved = |from, to| changing(&[file(from, "KEY=value\n")], &[file(to, "KEY=value\n")]);
     assert_eq!(moved(".github/workflows/test.yml", "old.yml"), "ci at old.yml");
     assert_eq!(moved("old.yml", ".github/workflows/test.yml"), "ci at .github/workflows/test.yml");
-    assert_eq!(moved(".env.example", ".env"), "secret at .env:1");
+    assert_eq!(moved(".env.example", ".env"), "possible_secret at .env:1");
     assert_eq!(
         moved("tests/pay.rs", "attic/pay.rs"),
         "weakened_test at attic/pay.rs, deleted_test at attic/pay.rs"
@@ -150,10 +151,10 @@ fn a_secret_counts_where_it_is_added() {
 }
 
 #[test]
-fn an_environment_file_with_values_is_a_secret() {
+fn a_value_in_an_environment_file_is_a_possible_secret() {
     assert_eq!(
         adding("web/.env.production", "\u{feff}# Live\r\nDB=shop\r\n"),
-        "secret at web/.env.production:2"
+        "possible_secret at web/.env.production:2"
     );
     assert_eq!(adding(".env.example", "DB=shop\n"), "");
     assert_eq!(adding(".env", "# DB=shop\nDB=\r\nKEY=''\n"), "");

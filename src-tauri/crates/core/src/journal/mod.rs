@@ -4,6 +4,7 @@ mod grants;
 mod inbox;
 mod pulls;
 mod queries;
+mod repositories;
 mod tasks;
 
 use std::{

@@ -68,7 +68,7 @@ impl ChangeSet {
             checkout_id,
             foreign: false,
             task_id: None,
-            branch: format!("{}change-set-{id}", repository.branch_prefix),
+            branch: branch_name(repository, id),
             state: ChangeSetState::Open,
             version: 0,
             proposal_id: None,
@@ -94,6 +94,15 @@ impl ChangeSet {
     #[must_use]
     pub fn without_task(self) -> Self {
         Self { task_id: None, ..self }
+    }
+
+    /// Gives it the repository's present prefix, unless its branch exists. Returns whether its name changed.
+    pub fn take_prefix(&mut self, repository: &Repository) -> bool {
+        if self.foreign || self.state != ChangeSetState::Open || self.branch_tip.is_some() {
+            return false;
+        }
+        let before = std::mem::replace(&mut self.branch, branch_name(repository, self.id));
+        before != self.branch
     }
 
     pub fn has_unpublished_work(&self) -> bool {
@@ -136,6 +145,10 @@ impl ChangeSet {
             ended => Err(Code::ChangeSetEnded.because(format!("Change set {} is {ended}.", self.id))),
         }
     }
+}
+
+fn branch_name(repository: &Repository, id: ChangeSetId) -> String {
+    format!("{}change-set-{id}", repository.branch_prefix)
 }
 
 pub fn is_branch_name(name: &str) -> bool {

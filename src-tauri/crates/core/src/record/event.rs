@@ -37,6 +37,10 @@ pub enum EventKind {
     LinkRequested,
     LinkDismissed,
     RepositoryLinked,
+    RepositoryUnlinked,
+    StoreRebuilt,
+    /// The files of versions were deleted from the store, as their retention period was over.
+    Expired,
     RenameFollowed,
     CommitStyleSet,
     PolicySet,

@@ -4,7 +4,10 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use super::{Account, ChangeSet, Effect, record};
-use crate::{Error, ObjectId, RepositoryId, Time, checkout::Filter};
+use crate::{
+    Error, Home, ObjectId, RepositoryId, Result, Time,
+    checkout::{Checkout, Filter},
+};
 
 /// The committer's address where git has none.
 pub const NO_IDENTITY: &str = "owner@countersign.invalid";
@@ -36,6 +39,23 @@ pub struct Repository {
 record!(Repository, "repositories", "repository", |repository| -> RepositoryId { repository.id });
 
 impl Repository {
+    /// The clone's main checkout, if a clone is still where it was linked.
+    pub fn checkout(&self) -> Result<Option<Checkout>> {
+        Ok(Checkout::around(&self.path)?.filter(|found| found.git_dir == self.git_dir))
+    }
+
+    /// Whether `checkout` is of the same project: it has the target as that was last seen, or the store has
+    /// its first commit.
+    pub fn shares_history_with(&self, home: &Home, checkout: &Checkout) -> Result<bool> {
+        let target = home.journal.get::<Observation>(&self.id)?.target_tip;
+        if checkout.commit(&target.to_string())?.is_some() {
+            return Ok(true);
+        }
+        let Ok(store) = home.store(self.id) else { return Ok(false) };
+        let roots = checkout.ask().args(["rev-list", "--max-parents=0", "HEAD", "--"]).answer()?;
+        Ok(roots.unwrap_or_default().lines().flat_map(str::parse).any(|root| store.has_commit(root)))
+    }
+
     /// Where the clone keeps its own view of the target.
     pub fn tracking_ref(&self) -> Option<String> {
         match (&self.destination, &self.target_remote) {

@@ -48,11 +48,47 @@ pub struct Version {
     pub amendments: Amendments,
     /// The event that composed it.
     pub seq: u32,
+    /// Set once the store no longer has its files.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub removed: Option<Removal>,
+}
+
+/// Why the store no longer has a version's files.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Removal {
+    /// It was rejected or blocked for a secret, and the retention period is over.
+    Expired,
+    /// The store was damaged.
+    Lost,
+}
+
+impl Removal {
+    pub const RETENTION_DAYS: u64 = 30;
+
+    pub fn explanation(self) -> String {
+        match self {
+            Self::Expired => format!(
+                "The files of this version were deleted {} days after it was rejected or blocked for a secret.",
+                Self::RETENTION_DAYS
+            ),
+            Self::Lost => {
+                "The files of this version were lost when Countersign's store was damaged.".to_owned()
+            }
+        }
+    }
 }
 
 record!(Version, "versions", "version", |version| -> VersionKey { version.key });
 
 impl Version {
+    /// Fails if the store no longer has its files.
+    pub fn ensure_stored(&self) -> Result<()> {
+        self.removed.map_or(Ok(()), |removal| {
+            Err(Code::NotFound.because(removal.explanation()).hint("The agent can propose the work again."))
+        })
+    }
+
     /// The changed file that has this path, or had it before a rename.
     pub fn file(&self, path: &str) -> Result<&FileChange> {
         let path = path.strip_prefix("./").unwrap_or(path);

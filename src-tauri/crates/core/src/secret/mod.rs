@@ -1,40 +1,70 @@
 //! Finding secrets in text, and masking them.
 
-mod shapes;
+mod assignment;
+mod aws;
+mod cues;
+mod encoded;
+mod form;
+mod issuers;
+mod kubernetes;
+mod login;
+mod name;
+mod private_key;
+mod scan;
+mod value;
 
 use std::{
+    cmp::Reverse,
     ops::Range,
-    sync::{LazyLock, Mutex, OnceLock, PoisonError},
+    sync::{Mutex, PoisonError},
 };
 
-use aho_corasick::AhoCorasick;
-use regex::bytes::Regex;
+use memchr::memchr_iter;
 use serde_json::Value;
 
-use self::shapes::SHAPES;
-use crate::text;
-
 pub const MASK: &str = "[redacted]";
-/// What documentation puts where a value goes.
-const PLACEHOLDERS: [&str; 8] =
-    ["example", "placeholder", "redacted", "changeme", "your_", "your-", "xxxxxx", "000000000000"];
 
 static CONCEALED: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Certainty {
     /// Kept out of logs, but no reason to stop a change.
     Private,
-    /// It looks random, and stands where a secret would.
+    /// It is written as a credential is, or has a form that is not always secret.
     Likely,
     /// It has a form that its issuer gives to secrets alone.
     Sure,
 }
 
+/// A suspected secret in a text.
 pub struct Hit {
+    /// What a sentence calls it.
     pub name: &'static str,
     pub certainty: Certainty,
+    /// All that is masked.
     pub at: Range<usize>,
+    /// The value alone, where `at` has grown to cover hits that overlap it.
+    pub identity: Range<usize>,
+}
+
+impl Hit {
+    fn new(name: &'static str, certainty: Certainty, at: Range<usize>) -> Self {
+        Self { name, certainty, identity: at.clone(), at }
+    }
+
+    /// Takes in a hit that starts inside this one.
+    fn merge(&mut self, other: &mut Self) {
+        let both = self.at.start..self.at.end.max(other.at.end);
+        if other.rank() > self.rank() {
+            std::mem::swap(self, other);
+        }
+        self.at = both;
+    }
+
+    /// Of two that overlap, the higher one names the value. A name alone says least about it.
+    fn rank(&self) -> (Certainty, bool) {
+        (self.certainty, self.name != assignment::ASSIGNED)
+    }
 }
 
 /// From now on, [`mask`] masks this value too.
@@ -49,7 +79,7 @@ pub fn conceal(value: &str) {
 pub fn mask(text: &str) -> String {
     let concealed = CONCEALED.lock().unwrap_or_else(PoisonError::into_inner).clone();
     let text = concealed.iter().fold(text.to_owned(), |text, value| text.replace(value, MASK));
-    mask_at(&text, matches(text.as_bytes(), Certainty::Private).map(|hit| hit.at).collect())
+    mask_at(&text, scan::all_hits(text.as_bytes()).into_iter().map(|hit| hit.at).collect())
 }
 
 /// [`mask`], for each text in a value.
@@ -64,7 +94,7 @@ pub fn mask_json(value: &mut Value) {
 
 /// Every line keeps its number.
 pub(crate) fn mask_at(text: &str, mut places: Vec<Range<usize>>) -> String {
-    places.sort_by_key(|place| (place.start, std::cmp::Reverse(place.end)));
+    places.sort_by_key(|place| (place.start, Reverse(place.end)));
     let (mut masked, mut done) = (String::new(), 0);
     for place in places {
         let (start, end) = (text.floor_char_boundary(place.start), text.ceil_char_boundary(place.end));
@@ -81,70 +111,30 @@ pub(crate) fn mask_at(text: &str, mut places: Vec<Range<usize>>) -> String {
 
 /// The secrets in a text, in their order, each under its surest name.
 pub fn hits(text: &[u8], least: Certainty) -> Vec<Hit> {
-    let mut all: Vec<_> = matches(text, least).collect();
-    all.sort_by_key(|hit| hit.at.start);
+    let mut all = scan::all_hits(text);
+    all.retain(|hit| hit.certainty >= least);
+    all.sort_by_key(|hit| (hit.at.start, Reverse(hit.at.end)));
     all.dedup_by(|next, kept| {
-        let overlaps = next.at.start < kept.at.end;
-        if overlaps && next.certainty > kept.certainty {
-            std::mem::swap(next, kept);
+        // Each sure secret is reported, even if one longer value holds them both.
+        let both_sure = next.certainty == Certainty::Sure && kept.certainty == Certainty::Sure;
+        let is_same = next.at.start < if both_sure { kept.identity.end } else { kept.at.end };
+        if is_same {
+            kept.merge(next);
         }
-        overlaps
+        is_same
     });
     all
 }
 
-fn matches(text: &[u8], least: Certainty) -> impl Iterator<Item = Hit> {
-    static COMPILED: [OnceLock<Regex>; SHAPES.len()] = [const { OnceLock::new() }; SHAPES.len()];
-    let shapes = SHAPES.iter().zip(&COMPILED).zip(cued(text));
-    shapes.filter(move |((shape, _), cued)| *cued && shape.certainty >= least).flat_map(
-        move |((shape, compiled), _)| {
-            let found = compiled.get_or_init(|| text::byte_pattern(shape.pattern)).captures_iter(text);
-            found
-                .filter_map(|groups| groups.get(1).or(groups.get(0)))
-                .filter(|value| match shape.certainty {
-                    Certainty::Private => true,
-                    Certainty::Likely => !is_placeholder(value.as_bytes()) && looks_random(value.as_bytes()),
-                    Certainty::Sure => !is_placeholder(value.as_bytes()),
-                })
-                .map(|value| Hit { name: shape.name, certainty: shape.certainty, at: value.range() })
-        },
-    )
+/// Whether a name such as `DB_PASSWORD` says that its value is a secret.
+pub(crate) fn is_secrets_name(name: &[u8]) -> bool {
+    name::Role::of(name).is_some()
 }
 
-/// For each shape, whether the text holds one of its cues.
-fn cued(text: &[u8]) -> [bool; SHAPES.len()] {
-    static CUES: LazyLock<(AhoCorasick, Vec<usize>)> = LazyLock::new(|| {
-        let cues =
-            SHAPES.iter().enumerate().flat_map(|(at, shape)| shape.cues.iter().map(move |cue| (cue, at)));
-        let (cues, shapes): (Vec<&&str>, _) = cues.unzip();
-        #[expect(clippy::expect_used, reason = "the cues are not input")]
-        (AhoCorasick::builder().ascii_case_insensitive(true).build(cues).expect("a few short cues"), shapes)
-    });
-    let (searcher, shapes) = &*CUES;
-    let mut cued = [false; SHAPES.len()];
-    searcher.find_overlapping_iter(text).for_each(|cue| cued[shapes[cue.pattern().as_usize()]] = true);
-    cued
-}
-
-/// Only its start counts: a long key holds any short word by chance.
-fn is_placeholder(value: &[u8]) -> bool {
-    let start = String::from_utf8_lossy(&value[..value.len().min(64)]).to_lowercase();
-    PLACEHOLDERS.iter().any(|word| start.contains(word))
-}
-
-/// A long name has as much entropy as a short key, but changes between digits, small letters and
-/// capitals only where a word ends.
-fn looks_random(value: &[u8]) -> bool {
-    let mut counts = [0_usize; 256];
-    value.iter().for_each(|byte| counts[usize::from(*byte)] += 1);
-    let shares = counts.iter().filter(|count| **count > 0).map(|count| *count as f64 / value.len() as f64);
-    let bits: f64 = shares.map(|share| -share * share.log2()).sum();
-    let turns = value.windows(2).filter(|pair| {
-        pair.iter().all(u8::is_ascii_alphanumeric)
-            && (pair[0].is_ascii_digit() != pair[1].is_ascii_digit()
-                || (pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()))
-    });
-    bits >= 3.0 && value.iter().any(u8::is_ascii_digit) && turns.count() * 4 >= value.len()
+/// Where each line is, without its line feed.
+pub(crate) fn lines(content: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let ends = memchr_iter(b'\n', content).chain([content.len()]);
+    ends.scan(0, |start, end| Some(std::mem::replace(start, end + 1)..end))
 }
 
 #[cfg(test)]

@@ -1,19 +1,31 @@
 //! Values are drawn at run time, so that no scanner finds one in this file.
 
-use super::*;
+use std::collections::HashSet;
 
-/// Fills each `{Nk}` with N characters: `a` letters and digits, `u` capitals and digits, `h` hexadecimal.
+use base64::{Engine, engine::general_purpose::STANDARD};
+
+use super::{
+    assignment::ASSIGNED,
+    form::{Form, Part},
+    issuers::{COMMON_KINDS, ISSUED_KINDS},
+    *,
+};
+use crate::text;
+
+/// Fills each `{Nk}` with N characters: `a` letters and digits, `u` capitals and digits, `h` hexadecimal,
+/// `d` digits.
 fn drawn(template: &str) -> String {
     let mut random = fastrand::Rng::with_seed(11);
     let fill = |found: &regex::Captures| -> String {
         let draw = |_| match &found[2] {
             "h" => random.digit(16),
+            "d" => random.digit(10),
             "u" => random.alphanumeric().to_ascii_uppercase(),
             _ => random.alphanumeric(),
         };
         (0..found[1].parse().unwrap()).map(draw).collect()
     };
-    text::pattern(r"\{(\d+)([auh])\}").replace_all(template, fill).into_owned()
+    text::pattern(r"\{(\d+)([adhu])\}").replace_all(template, fill).into_owned()
 }
 
 fn names(text: &str) -> Vec<&'static str> {
@@ -21,7 +33,7 @@ fn names(text: &str) -> Vec<&'static str> {
 }
 
 /// A name, a case of it, and its nearest innocent neighbour.
-const CASES: [(&str, &str, &str); 32] = [
+const CASES: &[(&str, &str, &str)] = &[
     (
         "a private key",
         "-----BEGIN RSA PRIVATE KEY-----\n{64a}\n{64a}\n",
@@ -54,23 +66,184 @@ const CASES: [(&str, &str, &str); 32] = [
     ("a Linear key", "lin_api_{40a}", "lin_api_client"),
     ("a Grafana token", "glsa_{32a}_{8h}", "glsa_check"),
     ("a Sentry token", "sntryu_{64h}", "sntryu_{6h}"),
+    ("a Telegram token", "{10d}:AA{33a}", "{10d}:AA{8a}"),
+    ("a Doppler token", "dp.st.prd.{43a}", "dp.st.prd.length"),
+    ("a Terraform token", "{14a}.atlasv1.{67a}", "xxxxxx.atlasv1.zzzzzzzzzzzzz"),
     ("a signed web token", "eyJ{20a}.eyJ{30a}.{43a}", "eyJ{20a}.eyJ{30a}."),
     ("a password in a URL", "postgres://app:{24a}@db/shop", "postgres://app:${DB_PASSWORD}@db/shop"),
     ("a bearer token", "Bearer {40h}", "Bearer authentication-is-required"),
-    ("a random value under a secret's name", "const API_KEY: &str = \"{32a}\";", "checksum = \"{64h}\""),
+    (ASSIGNED, "const API_KEY: &str = \"{32a}\";", "checksum = \"{64h}\""),
 ];
 
 #[test]
-fn each_shape_is_found_and_masked_and_its_neighbour_is_not() {
-    let reported = SHAPES.iter().filter(|shape| shape.certainty > Certainty::Private);
-    assert!(reported.map(|shape| shape.name).eq(CASES.map(|(name, ..)| name)));
-    for (name, case, neighbour) in CASES {
+fn each_case_is_found_and_masked_and_its_neighbour_is_not() {
+    for &(name, case, neighbour) in CASES {
         let (case, neighbour) = (drawn(case), drawn(neighbour));
         assert_eq!(names(&case), [name], "{case}");
         assert_eq!(names(&neighbour), [""; 0], "{neighbour}");
         let masked = mask(&case);
         assert!(masked.contains(MASK) && names(&masked).is_empty(), "{masked}");
         assert_eq!(mask(&neighbour), neighbour);
+    }
+}
+
+/// A token of a form, with each run at its shortest.
+fn issued(form: &Form, random: &mut fastrand::Rng) -> String {
+    let fill = |part: &Part| match *part {
+        Part::Literal(literal) => literal.to_owned(),
+        Part::SecretStart => String::new(),
+        Part::Run { min, class, .. } => {
+            let fitting: Vec<_> = (0..128).filter(|it| class.contains(*it) && *it != b'.').collect();
+            assert!(min > 0, "{}", form.kind.name);
+            (0..min).map(|_| char::from(fitting[random.usize(..fitting.len())])).collect()
+        }
+    };
+    form.parts.iter().map(fill).collect()
+}
+
+#[test]
+fn every_form_is_found_with_no_name_beside_it() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for form in ISSUED_KINDS.iter().chain(COMMON_KINDS).flat_map(Form::all_of) {
+        let token = issued(&form, &mut random);
+        for text in [token.clone(), format!("use(\"{token}\");\r\n"), format!("It is {token}. Keep it.")] {
+            let found: Vec<_> = hits(text.as_bytes(), Certainty::Likely)
+                .iter()
+                .map(|hit| (hit.name, hit.certainty))
+                .collect();
+            assert_eq!(found, [(form.kind.name, form.kind.certainty)], "{text}");
+            assert!(!mask(&text).contains(&token), "{text}");
+        }
+    }
+}
+
+#[test]
+fn at_least_150_issuers_are_known() {
+    let issuers: HashSet<_> = ISSUED_KINDS.iter().map(|kind| kind.name.split(' ').nth(1)).collect();
+    assert!(issuers.len() >= 150, "{}", issuers.len());
+}
+
+/// The value stands at each `§`.
+const WAYS_OF_WRITING: &[&str] = &[
+    "API_TOKEN=§",
+    "export DB_PASSWORD='§'",
+    "ENV API_KEY §",
+    "API_TOKEN=${API_TOKEN:-§}",
+    "token = os.getenv(\"API_TOKEN\", \"§\")",
+    "token = os.environ.get('API_TOKEN', default='§')",
+    "os.environ[\"API_TOKEN\"] = \"§\"",
+    "const token = process.env.API_TOKEN || '§';",
+    "const token = process.env.API_TOKEN ?? `§`;",
+    "ENV.fetch('API_TOKEN', '§')",
+    "env::var(\"API_TOKEN\").unwrap_or(\"§\".into())",
+    "const apiKey: string = \"§\";",
+    "var apiToken string = \"§\"",
+    "apiToken := \"§\"",
+    "private static final String CLIENT_SECRET = \"§\";",
+    "client.setPassword(\"§\");",
+    "define('DB_PASSWORD', '§');",
+    "'password' => '§',",
+    "{\"client_secret\": \"§\"}",
+    "\"{\\\"client_secret\\\": \\\"§\\\"}\"",
+    "db:\r\n  password: §\r\n",
+    "- name: API_TOKEN\n  value: §",
+    "spring.datasource.password=§",
+    "<password>§</password>",
+    "<ApiKey>\n  §\n</ApiKey>",
+    "<add key=\"ApiKey\" value=\"§\" />",
+    "Server=db;User Id=app;Password=§;",
+    "Authorization: Bearer §",
+    "Authorization: token §",
+    "curl -H 'X-Api-Key: §' https://bank.invalid",
+    "curl -u a:§ https://bank.invalid",
+    "curl https://bank.invalid \\\n  --user \"a:§\"",
+    "https://bank.invalid/pay?access_token=§&page=2",
+    "redis://:§@cache:6379",
+    "deploy --password §",
+    "machine bank.invalid login ana password §",
+    "requests.get(url, auth=('ana', '§'))",
+    "//registry.invalid/:_authToken=§",
+    "CREATE USER app WITH PASSWORD '§';",
+];
+
+#[test]
+fn the_usual_ways_of_writing_a_credential_are_found_and_not_blocked() {
+    for value in ["{24a}", "{32h}"].map(drawn) {
+        for way in WAYS_OF_WRITING {
+            let text = way.replace('§', &value);
+            let found = hits(text.as_bytes(), Certainty::Likely);
+            let found: Vec<_> = found.into_iter().map(|hit| (&text[hit.at], hit.certainty)).collect();
+            assert_eq!(found, [(value.as_str(), Certainty::Likely)], "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_placeholder_is_no_credential_however_it_is_written() {
+    for value in
+        ["", "${API_TOKEN}", "$API_TOKEN", "{{ token }}", "your-token-here", "changeme", "xxxxxxxxxxxx"]
+    {
+        for way in WAYS_OF_WRITING {
+            let text = way.replace('§', value);
+            assert_eq!(names(&text), [""; 0], "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_password_that_a_person_chose_is_found() {
+    let chosen = ["Winter", "2031!"].concat();
+    for way in
+        ["password = \"§\"", "<password>§</password>", "curl -u ana:§ x", "mysql://ana:§@db.bank.invalid/x"]
+    {
+        assert_eq!(mask(&way.replace('§', &chosen)), way.replace('§', MASK));
+    }
+}
+
+#[test]
+fn base64_is_read_where_a_credential_is_usually_encoded() {
+    let encoded = |template| STANDARD.encode(drawn(template));
+    let basic = |login| names(&format!("Authorization: Basic {}", encoded(login)));
+    assert_eq!(basic("ana:{12a}"), ["a password in a Basic header"]);
+    assert_eq!(basic("user:password"), [""; 0]);
+    let pem = |kind: &str| STANDARD.encode(drawn(&format!("-----BEGIN {kind}-----\n{{64a}}\n")));
+    assert_eq!(names(&format!("client-key-data: {}", pem("PRIVATE KEY"))), ["a private key"]);
+    assert_eq!(names(&format!("client-certificate-data: {}", pem("CERTIFICATE"))), [""; 0]);
+}
+
+#[test]
+fn the_values_of_a_kubernetes_secret_are_found() {
+    let manifest = |kind: &str, value: &str| {
+        format!("data:\n  username: YXBwcw==\n  dsn: {value}\nkind: {kind}\nmetadata:\n  name: shop\n")
+    };
+    let value = STANDARD.encode("tulip");
+    for line_end in ["\n", "\r\n"] {
+        let all = |secret| {
+            [manifest("ConfigMap", &value), manifest("Secret", secret)].join("---\n").replace('\n', line_end)
+        };
+        assert_eq!(mask(&all(&value)), all(MASK));
+    }
+    assert_eq!(names(&manifest("Secret", "{{ .Values.dsn | b64enc }}")), [""; 0]);
+    assert_eq!(names(&manifest("Secret", &STANDARD.encode(drawn("ghp_{36a}")))), ["a GitHub token"]);
+}
+
+#[test]
+fn what_is_sometimes_public_is_not_sure() {
+    for case in ["apiKey: \"AIza{35a}\"", "AKIA{16u}", "sk_test_{24a}", "eyJ{20a}.eyJ{30a}.{43a}"] {
+        let found = hits(drawn(case).as_bytes(), Certainty::Likely);
+        assert_eq!(found.iter().map(|hit| hit.certainty).collect::<Vec<_>>(), [Certainty::Likely], "{case}");
+    }
+    assert_eq!(names(&drawn("connect('AKIA{16u}', '{40a}')")), ["an AWS access key", "an AWS secret key"]);
+}
+
+#[test]
+fn a_text_can_be_cut_anywhere() {
+    let secret = "kind: Secret\nstringData:\n  a: |\n    é{8a}\n";
+    for case in CASES.iter().map(|case| case.1).chain(WAYS_OF_WRITING.iter().copied()).chain([secret]) {
+        let text = drawn(&case.replace('§', "{16a}")).into_bytes();
+        for part in (0..text.len()).flat_map(|cut| [&text[..cut], &text[cut..]]) {
+            assert!(hits(part, Certainty::Private).iter().all(|hit| part.get(hit.at.clone()).is_some()));
+        }
     }
 }
 

@@ -1,8 +1,10 @@
 //! The bare git repository that Countersign owns for each linked repository.
 
+mod damage;
 mod history;
 mod merge;
 mod parallel;
+mod prune;
 mod tree;
 
 use std::{
@@ -11,10 +13,11 @@ use std::{
     path::Path,
 };
 
-use git2::{Repository, RepositoryInitOptions, Signature};
+use git2::{ErrorClass, Repository, RepositoryInitOptions, Signature};
 use tempfile::NamedTempFile;
 
 pub use self::{
+    damage::{damaged, unreadable_object},
     history::CommitLine,
     merge::Merge,
     tree::{Entry, Mode},
@@ -40,11 +43,24 @@ impl Store {
         let mut config = git.config()?;
         config.set_bool("core.fsyncObjectFiles", true)?;
         config.set_str("core.fsync", "all")?;
-        Self::open(path)
+        Ok(Self { git: Repository::open_bare(path)?, in_memory: false })
     }
 
+    /// Refuses a store whose damage shows at a glance. [`Self::verify`] finds the rest.
     pub fn open(path: &Path) -> Result<Self> {
-        Ok(Self { git: Repository::open_bare(path)?, in_memory: false })
+        if !path.try_exists()? {
+            return Err(damaged("its folder is missing"));
+        }
+        if damage::packs(path).any(|pack| damage::is_truncated(&pack)) {
+            return Err(damaged("a pack is truncated or corrupt"));
+        }
+        match Repository::open_bare(path) {
+            Err(error) if matches!(error.class(), ErrorClass::Repository | ErrorClass::Config) => {
+                tracing::warn!(%error, "a store did not open");
+                Err(damaged("it is no longer a git repository"))
+            }
+            opened => Ok(Self { git: opened?, in_memory: false }),
+        }
     }
 
     /// This handle, with the objects that it writes kept in memory and dropped with it.
@@ -80,12 +96,12 @@ impl Store {
 
     /// Packs loose objects once there are many, and drops what nothing has kept for two weeks.
     pub fn pack(&self) -> Result<()> {
+        let big_pack = prune::BIG_PACK_BYTES.to_string();
         let settings = [
             ("gc.auto", "1000"),
             ("gc.autoPackLimit", "30"),
             ("gc.autoDetach", "false"),
-            // The clone's packs are hard links, which cost no room until they are rewritten.
-            ("gc.bigPackThreshold", "64m"),
+            ("gc.bigPackThreshold", &big_pack),
             // libgit2 cannot renew the age of an object in such a pack when it is needed again.
             ("gc.cruftPacks", "false"),
             ("pack.threads", "1"),
@@ -164,8 +180,11 @@ impl Store {
     }
 
     pub fn message_of(&self, commit: ObjectId) -> Result<String> {
-        let commit = self.git.find_commit(commit.0).map_err(|_| {
-            Code::ContractViolation.because(format!("{} is not a commit in the store.", commit.short()))
+        let commit = self.git.find_commit(commit.0).map_err(|_| match self.is_kept(commit) {
+            true => unreadable_object(),
+            false => {
+                Code::ContractViolation.because(format!("{} is not a commit in the store.", commit.short()))
+            }
         })?;
         Ok(String::from_utf8_lossy(commit.message_raw_bytes()).into_owned())
     }

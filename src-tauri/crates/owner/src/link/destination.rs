@@ -2,7 +2,7 @@
 
 use countersign_core::{
     Code, Home, Result,
-    record::{Account, Destination, ProviderKind},
+    record::{Account, Destination, ProviderKind, Record},
     text,
 };
 
@@ -15,11 +15,11 @@ use crate::{
     provider,
 };
 
-/// The destination, and its default branch if a provider named one.
+/// The destination, and its default branch if a provider named one. The `preferred` account is tried first.
 pub fn resolve(
     home: &Home,
     choice: &LinkChoice,
-    suggested: &RemoteSuggestion,
+    (suggested, preferred): (&RemoteSuggestion, Option<&Account>),
     address: &Address,
 ) -> Result<(Destination, Option<String>)> {
     let url =
@@ -30,6 +30,7 @@ pub fn resolve(
         Some(&account.url) == url.as_ref()
             && choice.login.as_ref().is_none_or(|login| login.eq_ignore_ascii_case(&account.login))
     });
+    accounts.sort_by_key(|account| preferred.is_none_or(|it| it.key() != account.key()));
     let kind =
         choice.provider.or(accounts.first().map(|account| account.provider)).unwrap_or(suggested.provider);
     if kind == ProviderKind::Git {

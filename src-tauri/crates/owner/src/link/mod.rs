@@ -1,9 +1,13 @@
 //! Linking a clone: pinning its destination and target, and giving it a store.
 
 mod destination;
+mod identify;
+mod inherit;
+mod moved;
 mod rename;
 mod seed;
 mod suggest;
+mod unlink;
 
 use std::{
     env, fs,
@@ -13,27 +17,31 @@ use std::{
 use countersign_core::{
     Code, Home, ObjectId, RepositoryId, Result, Time,
     checkout::Checkout,
-    journal::Writer,
+    journal::{Appended, Writer},
     record::{
         Actor, ChangeSetState, CloneRemote, CommitStyle, DEFAULT_BRANCH_PREFIX, Destination, Event,
         EventKind, Identity, LinkRequest, NO_IDENTITY, Observation, ProposalState, ProviderKind, Repository,
-        Step, is_branch_name,
+        Routing, Step, is_branch_name,
     },
     text,
 };
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 use specta::Type;
 
+use self::identify::{Candidate, has_lost_its_clone, is_same_destination};
 pub use self::{
     rename::follow_rename,
     suggest::{RemoteSuggestion, Suggestion, inspect},
+    unlink::{unlink, unpublished_work},
 };
 use crate::{
     connection::{Connection, names},
+    store::{self, LostWork, Rebuild},
     survey,
 };
 
-/// What the owner confirmed. Whatever is left out is as [`inspect`] suggests.
+/// What the owner confirmed. Whatever is left out is as it was linked before, or as [`inspect`] suggests.
 #[derive(Clone, Debug, Default, Deserialize, Type)]
 pub struct LinkChoice {
     pub path: PathBuf,
@@ -49,22 +57,68 @@ pub struct LinkChoice {
     pub target: Option<String>,
 }
 
-/// Linking a clone again keeps its id, its policy and its history.
-pub fn link(home: &Home, choice: &LinkChoice) -> Result<Repository> {
+/// A link that was made, and what the owner should know of it.
+#[derive(Clone, Debug, Serialize, Type)]
+pub struct LinkOutcome {
+    pub repository: Repository,
+    /// Where its clone was until now.
+    pub moved_from: Option<PathBuf>,
+    /// The names of the repositories whose policy it has taken over.
+    pub policy_from: Vec<String>,
+    /// Set if its store was damaged and has been rebuilt: the work that could not be brought back.
+    pub lost: Option<Vec<LostWork>>,
+}
+
+/// The remote and the destination that the owner's choice comes to.
+struct Resolved {
+    remote: Option<CloneRemote>,
+    destination: Destination,
+    /// What the clone takes for the default branch.
+    likely_target: String,
+    /// The default branch, if that is known without asking git.
+    default_branch: Option<String>,
+}
+
+/// Linking a clone again keeps its id, its policy and its history, wherever it has moved or was cloned anew.
+/// It also rebuilds a damaged store.
+pub fn link(home: &Home, choice: &LinkChoice) -> Result<LinkOutcome> {
     let checkout = suggest::clone_at(&choice.path)?;
     let _only_linker = home.lock("link")?;
-    let earlier = home.journal.repository_at(&checkout.git_dir)?;
+    let candidate = Candidate::new(home, &checkout, choice.remote.as_deref())?;
+    let likely = candidate.identify(None)?;
+    let mut templates = likely.iter().cloned().chain(home.journal.all()?);
+    let template = templates.find(|linked| candidate.names(linked));
+    let resolved = resolve(home, &choice.or_as_linked(template.as_ref()), &checkout, likely.as_ref())?;
+    let earlier = candidate.identify(Some(&resolved.destination))?;
+
     let id = earlier.as_ref().map_or_else(RepositoryId::random, |earlier| earlier.id);
-    let linked = verified(home, id, choice, &checkout, earlier.as_ref());
-    if linked.is_err() && earlier.is_none() {
+    let moved_from =
+        earlier.as_ref().map(|earlier| earlier.path.clone()).filter(|path| *path != checkout.root);
+    let same_destination = earlier
+        .as_ref()
+        .is_some_and(|earlier| is_same_destination(&earlier.destination, &resolved.destination));
+    let mut relatives = Vec::new();
+    for relative in candidate.relatives(&resolved.destination)?.into_iter().filter(|it| it.id != id) {
+        // Where several have lost their clone, and its name tells nothing, it may be any of them.
+        let may_be_it = moved_from.as_ref().is_some_and(|path| path.file_name() != checkout.root.file_name());
+        if !same_destination || (may_be_it && has_lost_its_clone(home, &relative)?) {
+            relatives.push(relative);
+        }
+    }
+
+    let verified = fetch_target(home, id, choice, (&checkout, &resolved), earlier.as_ref());
+    if verified.is_err() && earlier.is_none() {
         // It may not have been created yet.
         let _ = fs::remove_dir_all(home.store_path(id));
     }
-    let (repository, target_tip) = linked?;
+    let Target { name: target, tip: target_tip, rebuild } = verified?;
+    let fresh = describe(id, &checkout, resolved, target)?;
+    let new_ids = moved_from.as_ref().map(|path| moved::new_checkout_ids(path, &checkout)).transpose()?;
 
-    home.journal.write(&Actor::Owner, |journal| {
-        let aim = |linked: &Repository| (linked.destination.pin(), linked.target.clone());
-        if earlier.is_some_and(|earlier| aim(&earlier) != aim(&repository)) {
+    let repository = home.journal.write(&Actor::Owner, |journal| {
+        let earlier = journal.find::<Repository>(&id)?;
+        let repository = with_settings(fresh, earlier.as_ref(), &relatives)?;
+        if earlier.is_some_and(|earlier| !same_destination || earlier.target != repository.target) {
             leave_behind(journal, &repository)?;
         }
         let summary = format!(
@@ -73,9 +127,20 @@ pub fn link(home: &Home, choice: &LinkChoice) -> Result<Repository> {
             repository.destination.label(),
             repository.target
         );
-        let event = journal.append(Event::new(EventKind::RepositoryLinked, summary).in_repository(id))?;
-        let now = Time::now();
+        let event = Event::new(EventKind::RepositoryLinked, summary).in_repository(id);
+        let event = journal.append(event.with(json!({ "policy": repository.policy })))?;
+        if !relatives.is_empty() {
+            // A policy that was taken over starts no runs.
+            event.delete::<Routing>(&id)?;
+        }
+        if let Some(other) = journal.repository_at(&checkout.git_dir)?.filter(|other| other.id != id) {
+            event.put(&moved::displaced(other))?;
+        }
         event.put(&repository)?;
+        inherit::restrict_agents(journal, &event, &repository, &relatives)?;
+        new_ids.iter().try_for_each(|ids| moved::reassign_change_sets(journal, &event, &repository, ids))?;
+        clear_cured_refusals(journal, &event, id)?;
+        let now = Time::now();
         event.put(&Observation {
             repository_id: id,
             obstacle: None,
@@ -84,89 +149,173 @@ pub fn link(home: &Home, choice: &LinkChoice) -> Result<Repository> {
             target_tip,
             target_at: now,
         })?;
-        event.delete::<LinkRequest>(&repository.path.display().to_string())
+        event.delete::<LinkRequest>(&repository.path.display().to_string())?;
+        Ok(repository)
     })?;
-    Ok(repository)
+    let lost = rebuild.map(|rebuild| rebuild.finish(home, &repository)).transpose()?;
+    let with_policy = relatives.into_iter().filter(|relative| !relative.policy.trim().is_empty());
+    Ok(LinkOutcome { repository, moved_from, policy_from: with_policy.map(|it| it.name).collect(), lost })
 }
 
-/// The repository as it is to be linked, and its target's tip, fetched into the store.
-fn verified(
+impl LinkChoice {
+    /// With what the owner chose for the same remote before, unless this says where to publish.
+    fn or_as_linked(&self, linked: Option<&Repository>) -> Self {
+        let is_open = self.provider.is_none() && self.url.is_none() && self.repository.is_none();
+        let Some(destination) = linked.map(|linked| &linked.destination).filter(|_| is_open) else {
+            return self.clone();
+        };
+        let url = destination.account().map(|account| account.url.clone());
+        match destination {
+            Destination::Provider { account, repository, upstream } => Self {
+                provider: Some(account.provider),
+                url,
+                repository: Some(repository.path.clone()),
+                upstream: self.upstream.clone().or(upstream.as_ref().map(|it| it.path.clone())),
+                ..self.clone()
+            },
+            Destination::Git { .. } | Destination::Local { .. } => {
+                Self { provider: Some(ProviderKind::Git), url, ..self.clone() }
+            }
+        }
+    }
+}
+
+fn resolve(
+    home: &Home,
+    choice: &LinkChoice,
+    checkout: &Checkout,
+    likely: Option<&Repository>,
+) -> Result<Resolved> {
+    let remotes = suggest::remote_names(checkout, likely.and_then(|linked| linked.remote.as_ref()))?;
+    let Some(name) = choice.remote.as_ref().or(remotes.first()) else {
+        let own = suggest::likely_target(checkout, "refs/heads/")?;
+        let destination = Destination::Local { git_dir: checkout.git_dir.clone() };
+        return Ok(Resolved {
+            remote: None,
+            destination,
+            likely_target: own.clone(),
+            default_branch: Some(own),
+        });
+    };
+    let (suggested, address) =
+        (suggest::suggest(home, checkout, name)?, suggest::address_of(checkout, name)?);
+    let preferred = likely.and_then(|linked| linked.destination.account());
+    let (destination, default_branch) =
+        destination::resolve(home, choice, (&suggested, preferred), &address)?;
+    let remote = Some(CloneRemote { name: name.clone(), url: address.url() });
+    Ok(Resolved { remote, destination, likely_target: suggested.target, default_branch })
+}
+
+/// The target, whose tip is in the store.
+struct Target {
+    name: String,
+    tip: ObjectId,
+    /// Set if the store was damaged.
+    rebuild: Option<Rebuild>,
+}
+
+fn fetch_target(
     home: &Home,
     id: RepositoryId,
     choice: &LinkChoice,
-    checkout: &Checkout,
+    (checkout, resolved): (&Checkout, &Resolved),
     earlier: Option<&Repository>,
-) -> Result<(Repository, ObjectId)> {
-    let remotes = suggest::remote_names(checkout, earlier.and_then(|earlier| earlier.remote.as_ref()))?;
-    let (remote, destination, likely_target, default_branch) =
-        match choice.remote.as_ref().or(remotes.first()) {
-            Some(name) => {
-                let (suggested, address) =
-                    (suggest::suggest(home, checkout, name)?, suggest::address_of(checkout, name)?);
-                let (destination, default_branch) = destination::resolve(home, choice, &suggested, &address)?;
-                (
-                    Some(CloneRemote { name: name.clone(), url: address.url() }),
-                    destination,
-                    suggested.target,
-                    default_branch,
-                )
-            }
-            None => {
-                let own = suggest::likely_target(checkout, "refs/heads/")?;
-                (None, Destination::Local { git_dir: checkout.git_dir.clone() }, own.clone(), Some(own))
-            }
-        };
+) -> Result<Target> {
+    let Resolved { remote, destination, likely_target, default_branch } = resolved;
     let within =
         remote.as_ref().map_or("refs/heads".to_owned(), |remote| format!("refs/remotes/{}", remote.name));
     let tracked = checkout.commit(&format!("{within}/{likely_target}"))?;
-    let known = match earlier {
-        Some(_) => Some(home.journal.get::<Observation>(&id)?.target_tip),
-        None => seed::create_store(&home.store_path(id), checkout, tracked)?,
+    let (known, rebuild) = match earlier.map(|_| store::verify(home, id)) {
+        None => (seed::create_store(&home.store_path(id), checkout, tracked)?, None),
+        Some(Ok(())) => (Some(home.journal.get::<Observation>(&id)?.target_tip), None),
+        Some(Err(why)) if why.code == Code::StoreDamaged => {
+            let rebuild = Rebuild::begin(home, id)?;
+            (seed::refill(&rebuild.store, checkout, tracked)?, Some(rebuild))
+        }
+        Some(Err(why)) => return Err(why),
     };
-    let connection = Connection::open(home, id, &destination)?;
+    let connection = Connection::for_clone(home, id, &checkout.root, destination)?;
     let chosen = choice.target.as_deref().map(str::trim).or(earlier.map(|earlier| earlier.target.as_str()));
-    let target = match chosen.map(str::to_owned).or(default_branch) {
+    let name = match chosen.map(str::to_owned).or(default_branch.clone()) {
         Some(target) => target,
-        None => connection.remote.default_branch()?.unwrap_or(likely_target),
+        None => connection.remote.default_branch()?.unwrap_or(likely_target.clone()),
     };
-    if !is_branch_name(&target) {
-        return Err(Code::InvalidArgument.because(format!("{} is not a branch name.", text::quoted(&target))));
+    if !is_branch_name(&name) {
+        return Err(Code::InvalidArgument.because(format!("{} is not a branch name.", text::quoted(&name))));
     }
-    let tip = connection.tips(&target, &[], known)?.remove(&target).ok_or_else(|| {
+    let tip = connection.tips(&name, &[], known)?.remove(&name).ok_or_else(|| {
         Code::NotFound
-            .because(format!("{} has no branch {target}.", destination.label()))
+            .because(format!("{} has no branch {name}.", destination.label()))
             .hint("Choose a branch that is there, or push this one first.")
     })?;
+    Ok(Target { name, tip, rebuild })
+}
 
+/// The repository with the settings of a first link.
+fn describe(id: RepositoryId, checkout: &Checkout, resolved: Resolved, target: String) -> Result<Repository> {
+    let Resolved { remote, destination, .. } = resolved;
     let xdg_config_home = env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-    let repository = Repository {
+    Ok(Repository {
         id,
         name: checkout.name(),
         path: checkout.root.clone(),
         git_dir: checkout.git_dir.clone(),
         target_remote: match destination.upstream() {
-            Some(upstream) => remotes.into_iter().find(|name| {
+            Some(upstream) => suggest::remote_names(checkout, remote.as_ref())?.into_iter().find(|name| {
                 suggest::address_of(checkout, name).is_ok_and(|address| names(&address, &upstream))
             }),
             None => remote.as_ref().map(|remote| remote.name.clone()),
         },
         remote,
-        commits: match earlier {
-            Some(earlier) => earlier.commits.clone(),
-            None => CommitStyle {
-                committer: committer(checkout, xdg_config_home.as_deref())?,
-                sign_off: false,
-                signed: false,
-            },
+        commits: CommitStyle {
+            committer: committer(checkout, xdg_config_home.as_deref())?,
+            sign_off: false,
+            signed: false,
         },
         destination,
         target,
-        branch_prefix: earlier.map_or(DEFAULT_BRANCH_PREFIX, |earlier| &earlier.branch_prefix).to_owned(),
-        policy: earlier.map(|earlier| earlier.policy.clone()).unwrap_or_default(),
-        filters: earlier.map(|earlier| earlier.filters.clone()).unwrap_or_default(),
+        branch_prefix: DEFAULT_BRANCH_PREFIX.to_owned(),
+        policy: String::new(),
+        filters: Vec::new(),
         xdg_config_home,
-    };
-    Ok((repository, tip))
+    })
+}
+
+/// With its own earlier settings or else a relative's, and with rules that are no weaker than any of theirs.
+fn with_settings(
+    fresh: Repository,
+    earlier: Option<&Repository>,
+    relatives: &[Repository],
+) -> Result<Repository> {
+    let sources: Vec<_> = earlier.into_iter().chain(relatives).collect();
+    let Some(first) = sources.first() else { return Ok(fresh) };
+    let policies: Vec<_> = sources.iter().map(|source| source.policy.as_str()).collect();
+    Ok(Repository {
+        commits: CommitStyle {
+            committer: first.commits.committer.clone(),
+            sign_off: sources.iter().any(|source| source.commits.sign_off),
+            signed: sources.iter().any(|source| source.commits.signed),
+        },
+        branch_prefix: first.branch_prefix.clone(),
+        policy: if relatives.is_empty() { first.policy.clone() } else { inherit::strictest(&policies)? },
+        filters: earlier.map(|earlier| earlier.filters.clone()).unwrap_or_default(),
+        ..fresh
+    })
+}
+
+/// A card would otherwise go on asking for the link that has just been made.
+fn clear_cured_refusals(journal: &Writer, event: &Appended, id: RepositoryId) -> Result<()> {
+    for mut card in journal.unfinished_of(id)?.into_iter().filter(|card| card.state == ProposalState::Pending)
+    {
+        if card
+            .last_refusal
+            .take_if(|why| matches!(why.code, Code::RemoteMismatch | Code::StoreDamaged))
+            .is_some()
+        {
+            event.put(&card)?;
+        }
+    }
+    Ok(())
 }
 
 fn committer(checkout: &Checkout, xdg_config_home: Option<&Path>) -> Result<Identity> {

@@ -20,6 +20,20 @@ pub fn create_store(path: &Path, checkout: &Checkout, tracked: Option<ObjectId>)
     Ok(None)
 }
 
+/// Adds the clone's objects to a store that is being rebuilt. Returns `tracked` as [`create_store`] does.
+pub fn refill(store: &Store, checkout: &Checkout, tracked: Option<ObjectId>) -> Result<Option<ObjectId>> {
+    if is_whole(&checkout.git_dir)
+        && let Err(error) = hard_link(&checkout.git_dir.join("objects"), &store.path().join("objects"))
+    {
+        tracing::debug!(%error, "the rest of the objects come from the remote");
+    }
+    // A file that the two share is damaged in the clone as well.
+    store.quarantine_corrupt_files()?;
+    let whole = store.complete(tracked.as_slice(), None)?.into_iter().next();
+    whole.iter().try_for_each(|commit| store.keep(*commit))?;
+    Ok(whole)
+}
+
 /// Shallow, partial and borrowing clones lack objects that their commits name.
 fn is_whole(git_dir: &Path) -> bool {
     let packs = fs::read_dir(git_dir.join("objects/pack")).into_iter().flatten().flatten();
@@ -37,8 +51,9 @@ fn hard_link(from: &Path, to: &Path) -> io::Result<()> {
             let (file, is_pack) = (file?, folder == "pack");
             let wanted =
                 file.path().extension().map_or(!is_pack, |ending| ending == "pack" || ending == "idx");
-            if wanted && file.file_type()?.is_file() {
-                fs::hard_link(file.path(), to.join(&folder).join(file.file_name()))?;
+            let link = to.join(&folder).join(file.file_name());
+            if wanted && file.file_type()?.is_file() && !link.exists() {
+                fs::hard_link(file.path(), link)?;
             }
         }
     }

@@ -11,12 +11,14 @@ use countersign_core::{
 use serde::Serialize;
 use specta::Type;
 
+use super::identify::Candidate;
 use crate::{address::Address, provider};
 
 #[derive(Clone, Debug, Serialize, Type)]
 pub struct Suggestion {
     pub path: PathBuf,
     pub name: String,
+    /// The repository that it is, which may have been linked in another folder.
     pub linked: Option<RepositoryId>,
     /// The likely target among the clone's own branches, for a clone with no remote.
     pub own_target: String,
@@ -42,7 +44,7 @@ pub struct RemoteSuggestion {
 
 pub fn inspect(home: &Home, path: &Path) -> Result<Suggestion> {
     let checkout = clone_at(path)?;
-    let linked = home.journal.repository_at(&checkout.git_dir)?;
+    let linked = Candidate::new(home, &checkout, None)?.identify(None)?;
     let names = remote_names(&checkout, linked.as_ref().and_then(|linked| linked.remote.as_ref()))?;
     let (usable, unusable): (Vec<_>, Vec<_>) =
         names.iter().map(|name| suggest(home, &checkout, name)).partition(Result::is_ok);

@@ -18,7 +18,7 @@ use countersign_core::{
     dossier::Dossier,
     grant,
     recheck::{self, Approval},
-    record::{Actor, ChangeSetState, Effect, Proposal, ProposalState},
+    record::{Actor, ChangeSetState, Destination, Effect, Proposal, ProposalState},
 };
 use serde::{Deserialize, Serialize};
 use specta::Type;
@@ -239,7 +239,11 @@ impl<'a> Publisher<'a> {
     }
 }
 
-/// Two clones can share a destination, so the lock goes by that.
 fn lock_name(home: &Home, id: ProposalId) -> Result<String> {
-    Ok(format!("publish-{:.32}", digest(Dossier::read(&home.journal, id)?.repository.destination.pin())))
+    Ok(destination_lock_name(&Dossier::read(&home.journal, id)?.repository.destination))
+}
+
+/// Two clones can share a destination, so the lock goes by that.
+pub(crate) fn destination_lock_name(destination: &Destination) -> String {
+    format!("publish-{:.32}", digest(destination.pin()))
 }

@@ -5,7 +5,7 @@ use std::{fs::File, path::Path};
 use countersign_core::{
     Code, Result,
     lfs::{self, Pointer},
-    secret, text,
+    secret, store, text,
 };
 
 use super::{Remote, Transport};
@@ -13,8 +13,7 @@ use super::{Remote, Transport};
 impl Remote {
     pub fn upload(&self, pointers: &[Pointer], lock: &File) -> Result<()> {
         if let Some(hollow) = pointers.iter().find(|pointer| !pointer.object_in(&self.store).is_file()) {
-            return Err(Code::ContractViolation
-                .because(format!("The store lacks the content of {}.", text::quoted(&hollow.path))));
+            return Err(store::damaged(&format!("it lacks the content of {}", text::quoted(&hollow.path))));
         }
         match self.transport {
             Transport::Folder | Transport::Clone => {
@@ -34,21 +33,23 @@ impl Remote {
         if pointer.copy(&self.store, &git_dir)? {
             return Ok(());
         }
-        Err(Code::ContractViolation
-            .because(format!("The content of {} is damaged in the store.", text::quoted(&pointer.path))))
+        Err(store::damaged(&format!("the content of {} is corrupt", text::quoted(&pointer.path))))
     }
 
     fn send(&self, pointers: &[Pointer], lock: &File) -> Result<()> {
         lfs::require_program()?;
         let endpoint = format!("{}.git/info/lfs", self.url.trim_end_matches('/').trim_end_matches(".git"));
-        // The answer to the batch request says where each object goes, with a credential of its own.
         let mut git = self
-            .git_with_token_for(&format!("{endpoint}/objects/batch"))
+            .git()
             .config("remote.destination.url", &self.url)
             .config("lfs.locksverify", "false")
             .config("lfs.transfer.maxretries", "2");
         if matches!(self.transport, Transport::Web { .. }) {
             git = git.config("lfs.url", &endpoint).config("lfs.pushurl", &endpoint);
+        }
+        if matches!(self.transport, Transport::Web { login: Some(_), .. }) {
+            // Otherwise git-lfs logs in only after a 401.
+            git = git.config(&format!("lfs.{endpoint}.access"), "basic");
         }
         let git = git
             .args(["lfs", "push", "--object-id", "destination"])

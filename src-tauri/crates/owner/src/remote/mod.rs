@@ -11,12 +11,17 @@ use std::{
 };
 
 use countersign_core::{
-    Code, Error, Home, RepositoryId, Result, git::Git, record::Destination, secret, text,
+    Code, Error, Home, RepositoryId, Result,
+    git::{self, Git},
+    record::Destination,
+    secret,
+    store::{self, Store},
+    text,
 };
-use secrecy::{ExposeSecret, SecretString};
 
 pub use self::push::Pushed;
 use crate::{
+    Token,
     address::Address,
     network::{Network, UNTRUSTED_HINT},
 };
@@ -35,7 +40,7 @@ pub struct Remote {
 enum Transport {
     Web {
         network: Network,
-        authorization: Option<SecretString>,
+        login: Option<Login>,
     },
     Ssh {
         command: String,
@@ -45,38 +50,48 @@ enum Transport {
     Clone,
 }
 
+/// What git logs in with, and the only scheme, host and port that gets it.
+struct Login {
+    origin: String,
+    user: String,
+    token: Token,
+}
+
 impl Remote {
     pub fn new(
         home: &Home,
         repository: RepositoryId,
+        clone: &Path,
         destination: &Destination,
-        authorization: Option<SecretString>,
+        token: Option<&Token>,
     ) -> Result<Self> {
         let (store, url) = (home.store_path(repository), destination.git_url());
+        // Git runs in it.
+        Store::open(&store)?;
         let transport = match (destination, Address::parse(&url, Path::new("/"))?) {
             (Destination::Local { .. }, _) => Transport::Clone,
-            (_, Address::Web(_)) => Transport::Web { network: Network::to(home, &url)?, authorization },
-            (_, Address::Ssh { .. }) => Transport::Ssh { command: owners_ssh(&store)? },
+            (_, Address::Web(address)) => {
+                let login = destination.account().zip(token).map(|(account, token)| Login {
+                    origin: address.origin().ascii_serialization(),
+                    user: account.login.clone(),
+                    token: token.clone(),
+                });
+                Transport::Web { network: Network::to(home, &url)?, login }
+            }
+            (_, Address::Ssh { .. }) => {
+                Transport::Ssh { command: owners_ssh(if clone.is_dir() { clone } else { &store })? }
+            }
             (_, Address::Folder(_)) => Transport::Folder,
         };
         Ok(Self { store, url, label: destination.label(), transport })
     }
 
     fn git(&self) -> Git {
-        self.git_with_token_for(&self.url)
-    }
-
-    /// Only requests to `scope` and below it carry the token.
-    fn git_with_token_for(&self, scope: &str) -> Git {
         let git = Git::sealed(&self.store);
         match &self.transport {
-            Transport::Web { network, authorization } => {
-                authorization.iter().fold(network.configure(git), |git, value| {
-                    git.config(
-                        &format!("http.{scope}.extraHeader"),
-                        format!("Authorization: {}", value.expose_secret()),
-                    )
-                })
+            Transport::Web { network, login: None } => network.configure(git),
+            Transport::Web { network, login: Some(Login { origin, user, token }) } => {
+                network.configure(git).login(origin, user, token.password_of(user))
             }
             Transport::Ssh { command } => git
                 .config("protocol.ssh.allow", "always")
@@ -111,6 +126,12 @@ impl Remote {
             Code::DestinationChanged.because(format!("{label} has moved."))
         } else if has(&["No space left on device"]) && !has(&["remote:"]) {
             Code::DiskFull.because("The disk is full.")
+        } else if git::blames_a_store(&said) {
+            store::unreadable_object()
+        } else if has(&["bad object", "bad tree object", "unable to read", "is corrupt", "did not send all"])
+            && let Err(damage) = Store::open(&self.store).and_then(|store| store.verify())
+        {
+            damage
         } else if has(&["' not found", "does not appear to be a git repository"]) {
             Code::Unreachable.because(format!("There is no repository at {label}."))
         } else if has(&["certificate"]) {
@@ -132,9 +153,15 @@ fn servers_words(stderr: &str) -> String {
     }
 }
 
-/// From the owner's environment or global configuration. An agent can write the clone's.
-fn owners_ssh(store: &Path) -> Result<String> {
-    let configured =
-        Git::asking(store).args(["config", "--global", "--includes", "core.sshCommand"]).answer()?;
-    Ok(env::var("GIT_SSH_COMMAND").ok().or(configured).unwrap_or_else(|| "ssh".to_owned()))
+/// The SSH command of the owner's environment or global configuration, as it applies in `folder`.
+/// The clone's own setting is not read, since an agent can write it.
+fn owners_ssh(folder: &Path) -> Result<String> {
+    if let Ok(command) = env::var("GIT_SSH_COMMAND") {
+        return Ok(command);
+    }
+    let question = ["config", "--show-scope", "-z", "--get-all", "core.sshCommand"];
+    let listed = Git::asking(folder).args(question).answer()?.unwrap_or_default();
+    let fields: Vec<_> = listed.split('\0').collect();
+    let owners = fields.chunks_exact(2).rfind(|pair| matches!(pair[0], "system" | "global"));
+    Ok(owners.map_or("ssh", |pair| pair[1]).to_owned())
 }

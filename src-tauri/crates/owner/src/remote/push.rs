@@ -54,6 +54,12 @@ impl Remote {
                     .hint("Leave the branch there, as with `git switch --detach`, then try again."),
             ),
             Some(("!", summary)) if summary.starts_with("[remote rejected]") => {
+                // Each server has words of its own for a name that cannot exist.
+                if let Err(taken) = self.ensure_prefix_is_free(&branch.to_string())
+                    && taken.code == Code::PushRejected
+                {
+                    return Ok(Pushed::Refused(taken));
+                }
                 let reason = text::one_line(summary.trim_start_matches("[remote rejected]").trim());
                 let message = format!("{} rejected the push {reason}.{}", self.label, servers_words(&stderr));
                 Pushed::Refused(Code::PushRejected.because(secret::mask(&message)))

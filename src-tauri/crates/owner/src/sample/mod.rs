@@ -38,7 +38,7 @@ pub fn create_sample(home: &Home) -> Result<Repository> {
 
     let choice =
         LinkChoice { path: clone.clone(), provider: Some(ProviderKind::Git), ..LinkChoice::default() };
-    let repository = link(home, &choice)?;
+    let repository = link(home, &choice)?.repository;
     set_policy(home, repository.id, POLICY)?;
     for task in TASKS {
         let worktree = folder.join(task.worktree);

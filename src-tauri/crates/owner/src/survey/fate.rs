@@ -27,7 +27,8 @@ pub fn ending(
         Some(PullState::Closed) => Some((ChangeSetState::Closed, None)),
         None => {
             // What is squashed is the branch, on which a colleague may have edited the same lines.
-            let mut theirs = tip.or(last_tip).filter(|tip| *tip != published.composition);
+            let mut theirs =
+                tip.or(last_tip).filter(|tip| *tip != published.composition && store.has_commit(*tip));
             // One that was reset to the target brought nothing to it.
             if theirs.map(|tip| store.contains(target, tip)).transpose()? == Some(true) {
                 theirs = None;
@@ -54,6 +55,10 @@ pub fn absorbed(
 }
 
 fn holder(store: &Store, work: ObjectId, target: ObjectId, search: bool) -> Result<Option<ObjectId>> {
+    // It was lost with a damaged store, and its branch is gone.
+    if !store.has_commit(work) {
+        return Ok(None);
+    }
     let Some(base) = store.merge_base(work, target)? else { return Ok(None) };
     if base == work {
         return Ok(Some(work));

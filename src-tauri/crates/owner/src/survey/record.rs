@@ -15,8 +15,10 @@ use super::{Branch, Survey, fate};
 
 impl Survey {
     pub fn record(&self, home: &Home, repository: &Repository) -> Result<()> {
+        // First, so that the cards' gates name a store that does not open.
+        let is_newest = self.aside || self.record_observation(home, repository)?;
         let store = home.store(repository.id)?;
-        if (self.aside || self.record_observation(home, repository)?) && self.target.is_ok() {
+        if is_newest && self.target.is_ok() {
             let mut waiting = home.journal.unfinished_of(repository.id)?;
             waiting.retain(|proposal| {
                 proposal.state == ProposalState::Pending && proposal.effect == repository.destination.effect()
@@ -103,6 +105,7 @@ impl Survey {
             .transpose()?
             .flatten();
         let ours = published.iter().map(|version| version.composition).chain([*target]);
+        let ours = ours.filter(|commit| store.has_commit(*commit));
         let their_commits =
             store.lines(&tip.map(|tip| store.commits_beyond(tip, ours)).transpose()?.unwrap_or_default())?;
         home.journal.write(&Actor::Countersign, |journal| {

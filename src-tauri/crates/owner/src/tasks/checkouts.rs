@@ -12,13 +12,28 @@ use countersign_core::{
 use super::workspace;
 use crate::{connection::Connection, runs, side_by_side, survey::Survey};
 
-pub(super) fn root(home: &Home, task: TaskId) -> PathBuf {
+pub fn root(home: &Home, task: TaskId) -> PathBuf {
     home.root().join("tasks").join(task.to_string())
 }
 
 /// An implementer's working folder.
 pub fn folder(home: &Home, task: TaskId) -> PathBuf {
     root(home, task).join("work")
+}
+
+/// A part's checkout, and those that were set aside.
+pub fn folders_of(home: &Home, task: TaskId, part: &Part) -> Vec<PathBuf> {
+    let is_its_own = |entry: &fs::DirEntry| {
+        let name = entry.file_name();
+        let suffix = name.to_str().and_then(|name| name.strip_prefix(&part.folder)?.strip_prefix('-'));
+        suffix.is_some_and(|id| id.parse::<RunId>().is_ok())
+    };
+    let set_aside = fs::read_dir(root(home, task).join("earlier")).into_iter().flatten().flatten();
+    set_aside
+        .filter(is_its_own)
+        .map(|entry| entry.path())
+        .chain([folder(home, task).join(&part.folder)])
+        .collect()
 }
 
 /// Each repository's outcome is journaled by itself, so an interruption loses only those that were under way.

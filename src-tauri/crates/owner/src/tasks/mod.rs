@@ -26,7 +26,7 @@ pub use self::workspace::{
     RepositoryReadiness, readiness, remove_workspace, set_workspace, set_workspace_access,
 };
 pub(crate) use self::{
-    checkouts::{folder, freshen, note_composed, start_of},
+    checkouts::{folder, folders_of, freshen, note_composed, root, start_of},
     workflow::{start as start_workflows, work},
 };
 use crate::{runs, survey};
@@ -157,14 +157,20 @@ pub fn set_task_repositories(home: &Home, id: TaskId, wanted: &[RepositoryId]) -
             .filter(|id| task.parts.iter().all(|part| part.repository_id != *id))
             .collect();
         add_parts(journal, task.event(EventKind::TaskChanged, "its repositories change"), task, &joining)?;
-        if task.stage.is_at_work() || task.stage == TaskStage::Delivering {
-            let stage = if task.checkpoint.is_some() { TaskStage::Checking } else { task.stage };
-            thaw(journal, task, stage)?;
-            task.paused = by_the_owner("Its repositories have changed, which voids its review.");
-        }
+        void_review(journal, task)?;
         Ok(format!("has {} repositories", task.parts.len()))
     });
     view(home, changed)
+}
+
+/// Pauses a task whose repositories have changed. It is checked and reviewed again once it is resumed.
+pub(crate) fn void_review(journal: &Writer, task: &mut Task) -> Result<()> {
+    if task.stage.is_at_work() || task.stage == TaskStage::Delivering {
+        let stage = if task.checkpoint.is_some() { TaskStage::Checking } else { task.stage };
+        thaw(journal, task, stage)?;
+        task.paused = by_the_owner("Its repositories have changed, which voids its review.");
+    }
+    Ok(())
 }
 
 /// Its branches and pull requests stay, and are still followed.

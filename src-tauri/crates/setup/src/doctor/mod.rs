@@ -74,6 +74,11 @@ pub fn examine(root: &Path) -> Vec<Diagnosis> {
         let tried = Home::open(root).and_then(|home| examine::account(&home, account));
         Diagnosis::of(&format!("Account {}", account.key()), tried)
     }));
+    // One after another, as each reads a whole store.
+    found.extend(repositories.iter().map(|repository| {
+        let tried = Home::open(root).and_then(|home| examine::store(&home, repository));
+        Diagnosis::of(&format!("Store of {}", repository.name), tried)
+    }));
     found.extend(at_once(&repositories, |repository| {
         let tried = Home::open(root).and_then(|home| examine::repository(&home, repository));
         Diagnosis::of(&format!("Repository {}", repository.name), tried)

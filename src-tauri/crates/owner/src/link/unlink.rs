@@ -1,0 +1,199 @@
+//! Removes a repository with its records and its store. The clone, the remote and the events stay.
+
+use std::{
+    fs::{self, File},
+    io::ErrorKind,
+    path::PathBuf,
+    thread,
+    time::Duration,
+};
+
+use countersign_core::{
+    Code, Home, RepositoryId, Result,
+    compose::Composer,
+    journal::{Appended, Journal, Writer},
+    os,
+    record::{
+        Actor, Effect, Event, EventKind, Listing, Proposal, ProposalState, Record, Repository, Task,
+        TaskStage, Version, Workspace,
+    },
+    secret,
+    task::start::thaw,
+    text,
+};
+
+use crate::{checks, publish, runs, store, tasks};
+
+/// A check that is running notices within moments that its record is gone.
+const CHECK_END_POLLS: usize = 100;
+const CHECK_END_PAUSE: Duration = Duration::from_millis(100);
+
+/// The titles of all that unlinking would lose. Work that the owner rejected is no loss.
+pub fn unpublished_work(home: &Home, id: RepositoryId) -> Result<Vec<String>> {
+    home.journal.read(|| unpublished(&home.journal, id))
+}
+
+/// Refuses if there is unpublished work besides `discard`, which is what [`unpublished_work`] said.
+pub fn unlink(home: &Home, id: RepositoryId, discard: &[String]) -> Result<()> {
+    let _only_linker = home.lock("link")?;
+    let repository: Repository = home.journal.get(&id)?;
+    let _no_push = [
+        lock_out_pushes(home, &repository, Effect::ProviderPublication)?,
+        lock_out_pushes(home, &repository, Effect::NativePublication)?,
+    ];
+    let _no_writer = [home.lock(&store::pack_lock_name(id))?, Composer::lock(home, id)?];
+
+    let folders = home.journal.write(&Actor::Owner, |journal| {
+        ensure_no_agent_works(journal, id)?;
+        let work = unpublished(journal, id)?;
+        if !work.is_empty() && work != discard {
+            let titles: Vec<_> = work.iter().map(|title| text::quoted(title)).collect();
+            return Err(Code::UnpublishedWork
+                .because(format!("{} has unpublished work: {}.", text::one_line(&repository.name), titles.join(", ")))
+                .hint("Publish or reject it first, or unlink the repository with its work discarded (--discard)."));
+        }
+        let mut folders = vec![home.store_path(id)];
+        folders.extend(journal.runs_in(id)?.iter().map(|run| runs::folder(home).join(run.id.to_string())));
+        folders.extend(journal.check_runs_in(id)?.iter().map(|run| checks::log_folder(home).join(run.key())));
+        for task in journal.all::<Task>()? {
+            folders.extend(leave_task(home, journal, task, id)?);
+        }
+        let summary = format!("Unlinked {} from {}", repository.name, repository.destination.label());
+        let event = journal.append(Event::new(EventKind::RepositoryUnlinked, summary).in_repository(id))?;
+        leave_workspaces(journal, &event, id)?;
+        leave_deliveries(journal, &event, id)?;
+        event.delete_repository(id)?;
+        Ok(folders)
+    })?;
+
+    // What a crash leaves in the scratch folder is swept later.
+    let bin = home.scratch()?;
+    for (number, folder) in folders.iter().enumerate() {
+        match fs::rename(folder, bin.path().join(number.to_string())) {
+            Err(error) if error.kind() != ErrorKind::NotFound => os::remove_tree(folder)?,
+            _ => {}
+        }
+    }
+    os::remove_tree(bin.path())?;
+    remove_check_folder(home, id)
+}
+
+fn lock_out_pushes(home: &Home, repository: &Repository, effect: Effect) -> Result<Option<File>> {
+    // A clone that publishes to itself has one destination for both effects.
+    if effect == Effect::NativePublication && repository.destination.effect() == effect {
+        return Ok(None);
+    }
+    let lock =
+        home.try_lock(&publish::destination_lock_name(&repository.clone().for_effect(effect).destination))?;
+    lock.map(Some)
+        .ok_or_else(|| Code::Busy.because("A push is under way.").hint("Wait for its end, then try again."))
+}
+
+fn ensure_no_agent_works(journal: &Journal, id: RepositoryId) -> Result<()> {
+    let has_part = |task: &&Task| task.parts.iter().any(|part| part.repository_id == id);
+    if let Some(task) = journal.active_tasks()?.iter().filter(has_part).find(|task| task.is_owned()) {
+        return Err(Code::Busy
+            .because(format!("The task {} is at work in this repository.", text::quoted(task.title())))
+            .hint("Cancel it first."));
+    }
+    for run in journal.runs_under_way()? {
+        if run.reach(journal)?.iter().any(|(repository, _)| *repository == id) {
+            return Err(Code::Busy
+                .because(format!("A run of {} in this repository {}.", run.agent, run.state.in_words()))
+                .hint("Stop it, or wait for its end."));
+        }
+    }
+    Ok(())
+}
+
+fn unpublished(journal: &Journal, id: RepositoryId) -> Result<Vec<String>> {
+    let mut titles = Vec::new();
+    for change_set in journal.change_sets_in(id)?.iter().filter(|it| it.has_unpublished_work() && !it.foreign)
+    {
+        let newest: Version = journal.get(&change_set.newest())?;
+        let card = change_set.proposal_id.map(|id| journal.get::<Proposal>(&id)).transpose()?;
+        let is_rejected = card
+            .is_some_and(|card| card.version == change_set.version && card.state == ProposalState::Rejected);
+        if !is_rejected && newest.removed.is_none() {
+            titles.push(secret::mask(newest.message.title()));
+        }
+    }
+    // Imports and replies that wait, and pull requests that are owed.
+    for card in journal.unfinished_of(id)?.iter().filter(|card| card.effect != Effect::Delivery) {
+        if !card.effect.is_publication() || card.state == ProposalState::Pushed {
+            titles.push(journal.get::<Listing>(&card.id)?.title);
+        }
+    }
+    for task in journal.latest_tasks(u32::MAX)? {
+        let has_edits =
+            task.parts.iter().any(|part| part.repository_id == id && (part.edited || part.set_aside));
+        let title = secret::mask(task.title());
+        if has_edits && !titles.contains(&title) {
+            titles.push(title);
+        }
+    }
+    Ok(titles)
+}
+
+/// Takes the repository out of a task, which is removed if it has no other. Returns the folders to delete.
+fn leave_task(home: &Home, journal: &Writer, mut task: Task, id: RepositoryId) -> Result<Vec<PathBuf>> {
+    let Some(part) = task.parts.extract_if(.., |part| part.repository_id == id).last() else {
+        return Ok(Vec::new());
+    };
+    let mut folders = tasks::folders_of(home, task.id, &part);
+    if task.parts.is_empty() {
+        thaw(journal, &mut task, TaskStage::Removed)?;
+        let runs = journal.runs_of_task(task.id, u32::MAX)?;
+        folders.extend(runs.iter().map(|run| runs::folder(home).join(run.id.to_string())));
+        folders.push(tasks::root(home, task.id));
+    } else {
+        tasks::void_review(journal, &mut task)?;
+    }
+    let did = format!("{} is unlinked, and has left it", text::one_line(&part.folder));
+    journal.append(task.event(EventKind::TaskChanged, &did))?.put(&task)?;
+    Ok(folders)
+}
+
+fn leave_workspaces(journal: &Journal, event: &Appended, id: RepositoryId) -> Result<()> {
+    for mut workspace in journal.all::<Workspace>()?.into_iter().filter(|it| it.repositories.contains(&id)) {
+        workspace.repositories.retain(|other| *other != id);
+        match workspace.repositories.is_empty() {
+            true => event.delete::<Workspace>(&workspace.key())?,
+            false => event.put(&workspace)?,
+        }
+    }
+    Ok(())
+}
+
+/// A delivery's card goes on showing its other parts, and is filed under the first of them.
+fn leave_deliveries(journal: &Journal, event: &Appended, id: RepositoryId) -> Result<()> {
+    let own: Vec<_> = journal.proposals_in(id)?.iter().map(|card| card.id).collect();
+    for mut card in journal.deliveries()? {
+        let Some(consignment) = card.consignment.as_deref_mut() else { continue };
+        if consignment.parts.extract_if(.., |part| own.contains(part)).count() == 0 {
+            continue;
+        }
+        let Some(first) = consignment.parts.first().map(|id| journal.get::<Proposal>(id)).transpose()? else {
+            let mut task: Task = journal.get(&consignment.task_id)?;
+            task.delivery_id.take_if(|delivery| *delivery == card.id);
+            event.put(&task)?;
+            continue;
+        };
+        (card.repository_id, card.change_set_id) = (first.repository_id, first.change_set_id);
+        (card.version, card.composition) = (first.version, first.composition);
+        event.put(&card)?;
+    }
+    Ok(())
+}
+
+fn remove_check_folder(home: &Home, id: RepositoryId) -> Result<()> {
+    for _ in 0..CHECK_END_POLLS {
+        match checks::clear_check_cache(home, id) {
+            Err(why) if why.code == Code::Busy => thread::sleep(CHECK_END_PAUSE),
+            removed => return removed,
+        }
+    }
+    Err(Code::Busy
+        .because("The repository is unlinked, but one of its checks has not ended.")
+        .hint(format!("Once it has, delete checks/{id} in the Countersign home.")))
+}

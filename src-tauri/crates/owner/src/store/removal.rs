@@ -1,0 +1,134 @@
+//! Rewrites versions so that none needs the files of one that is removed.
+//!
+//! A later proposal from a checkout is measured against an earlier version's snapshot, so every snapshot must
+//! stay readable. A removed version gets one in which the checkout has made no edit.
+
+use std::collections::{HashMap, HashSet};
+
+use countersign_core::{
+    ObjectId, Result, diff,
+    record::{Footing, Version, VersionKey},
+    store::Store,
+};
+
+/// Gives `versions[index]`, which is removed, the snapshot of what it was measured against.
+pub fn drop_own_edits(versions: &mut [Version], index: usize, is_published: impl Fn(VersionKey) -> bool) {
+    let (earlier, [version, ..]) = versions.split_at_mut(index) else { return };
+    let (key, base) = (version.key, version.base);
+    for file in &mut version.amendments.left_out {
+        (file.base, file.held_in) = (base, base);
+    }
+    let Some(origin) = &mut version.origin else { return };
+    let origin_of = |key: VersionKey| earlier.iter().find(|it| it.key == key)?.origin.as_ref();
+    if origin.footing.anchor == Some(key) || origin.footing.carried == Some(key.number) {
+        let previous = VersionKey { number: key.number - 1, ..key };
+        origin.footing = match origin_of(previous) {
+            Some(_) if is_published(previous) => Footing { anchor: Some(previous), carried: None },
+            other => other.map(|it| it.footing).unwrap_or_default(),
+        };
+    }
+    (origin.snapshot, origin.snapshot_base) = match origin.footing.anchor.and_then(origin_of) {
+        Some(anchor) => (anchor.amended.unwrap_or(anchor.snapshot), anchor.snapshot_base),
+        None => (base, base),
+    };
+    (origin.head, origin.amended) = (origin.snapshot_base, None);
+    // The same files are new work now.
+    origin.fingerprint.clear();
+}
+
+/// Takes removed files out of the snapshots that other versions have of the same checkout.
+pub struct Scrubber<'a> {
+    store: &'a Store,
+    /// By path, the contents that only removed versions have.
+    unwanted: HashMap<String, HashSet<ObjectId>>,
+    /// The private commit that takes the place of each one that was rewritten.
+    replaced: HashMap<ObjectId, ObjectId>,
+}
+
+impl<'a> Scrubber<'a> {
+    pub fn new<'v>(
+        store: &'a Store,
+        removed: impl Iterator<Item = &'v Version>,
+        stored: impl Iterator<Item = &'v Version>,
+    ) -> Self {
+        let wanted: HashSet<_> = stored.flat_map(|it| &it.files).filter_map(|it| Some(it.new?.id)).collect();
+        let mut unwanted = HashMap::<_, HashSet<_>>::new();
+        for file in removed.flat_map(|version| &version.files) {
+            let [old, new] = [file.old, file.new].map(|side| side.map(|entry| entry.id));
+            if let Some(new) = new.filter(|new| Some(*new) != old && !wanted.contains(new)) {
+                unwanted.entry(file.path.clone()).or_default().insert(new);
+            }
+        }
+        Self { store, unwanted, replaced: HashMap::new() }
+    }
+
+    /// Notes that a removed version, which was `before`, is `now`. Later snapshots have its own as a parent.
+    pub fn note_removed(&mut self, before: &Version, now: &Version) {
+        if let Some((before, now)) = before.origin.as_ref().zip(now.origin.as_ref()) {
+            let own = [before.snapshot].into_iter().chain(before.amended);
+            self.replaced.extend(own.map(|commit| (commit, now.snapshot)));
+        }
+    }
+
+    /// Versions must come oldest first.
+    pub fn scrub(&mut self, version: &mut Version) -> Result<()> {
+        for file in &mut version.amendments.left_out {
+            let held = file.paths().collect::<Vec<_>>();
+            // It can be an earlier version's commit, which has that version's other files too.
+            if self.is_in_history(file.held_in, file.base)? {
+                let alone = self.store.grafted(file.base, &held, file.held_in)?;
+                let tree = self.without_unwanted(alone, file.base)?;
+                file.held_in = self.store.private_commit(tree, &[file.base])?;
+            }
+        }
+        let Some(origin) = &mut version.origin else { return Ok(()) };
+        if self.is_in_history(origin.head, origin.snapshot_base)? {
+            origin.head = origin.snapshot_base;
+        }
+        for commit in [&mut origin.snapshot].into_iter().chain(&mut origin.amended) {
+            *commit = self.rewritten(*commit, origin.snapshot_base)?;
+        }
+        Ok(())
+    }
+
+    /// Whether one of the commits from `base` up to `tip` has a removed file.
+    pub fn is_in_history(&self, tip: ObjectId, base: ObjectId) -> Result<bool> {
+        for commit in self.store.commits_beyond(tip, [base])? {
+            let parent = self.store.parents(commit)?.first().copied().unwrap_or(base);
+            if !self.unwanted_paths(commit, parent)?.is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn rewritten(&mut self, commit: ObjectId, base: ObjectId) -> Result<ObjectId> {
+        if commit == base {
+            return Ok(commit);
+        }
+        let (tree, parents) = (self.without_unwanted(commit, base)?, self.store.parents(commit)?);
+        let now: Vec<_> = parents.iter().map(|parent| *self.replaced.get(parent).unwrap_or(parent)).collect();
+        let same = now == parents && tree == self.store.tree_of(commit)?;
+        let rewritten = if same { commit } else { self.store.private_commit(tree, &now)? };
+        self.replaced.insert(commit, rewritten);
+        Ok(rewritten)
+    }
+
+    /// The tree, with each removed file as `base` has it.
+    fn without_unwanted(&self, tree: ObjectId, base: ObjectId) -> Result<ObjectId> {
+        let paths = self.unwanted_paths(tree, base)?;
+        self.store.grafted(tree, &paths.iter().map(String::as_str).collect::<Vec<_>>(), base)
+    }
+
+    fn unwanted_paths(&self, tree: ObjectId, base: ObjectId) -> Result<Vec<String>> {
+        let mut paths = Vec::new();
+        for path in diff::changed_paths(self.store, base, tree)? {
+            if let Some(contents) = self.unwanted.get(&path)
+                && self.store.entry(tree, &path)?.is_some_and(|entry| contents.contains(&entry.id))
+            {
+                paths.push(path);
+            }
+        }
+        Ok(paths)
+    }
+}
