@@ -1,25 +1,25 @@
 import { useIsMutating } from "@tanstack/react-query";
 import { useEffect, useRef, useState } from "react";
+import { Activity } from "./activity/Activity";
 import { AgentsPage } from "./agents/AgentsPage";
 import { onCardChosen } from "./backend";
 import { CardPage } from "./card/CardPage";
+import { DiscardQuestions } from "./components/DiscardQuestions";
 import { inOrder } from "./inbox/groups";
 import { Sidebar } from "./inbox/Sidebar";
+import { Start } from "./inbox/Start";
 import { useInbox } from "./inbox/useInbox";
 import { Help } from "./keys/Help";
 import { useShortcut } from "./keys/useShortcut";
-import { LinkDialog } from "./link/LinkDialog";
-import { Activity } from "./pages/Activity";
-import { Repositories } from "./pages/Repositories";
-import { SettingsPage } from "./pages/SettingsPage";
-import { Start } from "./pages/Start";
-import { DiscardQuestions } from "./parts/DiscardQuestions";
 import { identityOf, type Place } from "./place";
 import { useSettings } from "./queries";
+import { LinkDialog } from "./repositories/LinkDialog";
+import { Repositories } from "./repositories/Repositories";
+import { SettingsPage } from "./settings/SettingsPage";
+import { useZoom } from "./settings/useZoom";
 import { TaskPage } from "./tasks/TaskPage";
 import { TasksPage } from "./tasks/TasksPage";
 import { usePlace } from "./usePlace";
-import { useZoom } from "./useZoom";
 
 export function App({ start }: { start: Place }) {
   const { place, go, replace } = usePlace(start);

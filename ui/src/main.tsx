@@ -1,7 +1,6 @@
 import "@fontsource-variable/inter";
 import "@fontsource-variable/jetbrains-mono";
-import "./base.css";
-import "./parts/parts.css";
+import "./styles";
 
 import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";

@@ -9,7 +9,7 @@ import {
   type RepositoryId,
   type Settings,
 } from "./backend";
-import { topDialog, type DialogInput } from "./parts/dialogInput";
+import { topDialog, type DialogInput } from "./components/dialogInput";
 import { refresh } from "./refresh";
 
 /** The `meta` of a mutation that can start in a dialog, and does not save what has been entered there. */

@@ -1,7 +1,7 @@
 import { useCallback, useLayoutEffect, useRef, useState } from "react";
 import type { Card } from "./backend";
-import { draftsOn } from "./comments/unsaved";
-import { confirmDiscard, onScreen } from "./parts/unsaved";
+import { confirmDiscard, onScreen } from "./components/unsaved";
+import { draftsOn } from "./feedback/unsaved";
 import { identityOf, type Go, type Place } from "./place";
 import { cardQuery, client } from "./queries";
 

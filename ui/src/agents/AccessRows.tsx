@@ -1,10 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type Access, type AgentAccess, type RepositoryId } from "../backend";
-import { Button, Form, Select } from "../parts/Form";
-import { Failed } from "../parts/Notice";
-import { Text } from "../parts/Text";
-import { useUnsaved } from "../parts/unsaved";
+import { Button, Form, Select } from "../components/Form";
+import { Failed } from "../components/Notice";
+import { Text } from "../components/Text";
+import { useUnsaved } from "../components/unsaved";
 
 export const ACCESS = [
   ["propose", "May read and propose"],

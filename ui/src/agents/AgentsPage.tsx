@@ -1,8 +1,6 @@
-import "./agents.css";
-
-import { Failed } from "../parts/Notice";
-import { Page } from "../parts/Page";
-import { Text } from "../parts/Text";
+import { Failed } from "../components/Notice";
+import { Page } from "../components/Page";
+import { Text } from "../components/Text";
 import type { Go } from "../place";
 import { useRepositories } from "../queries";
 import { Runners } from "../runs/Runners";

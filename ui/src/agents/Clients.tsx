@@ -1,8 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type ClientStatus } from "../backend";
-import { Button } from "../parts/Form";
-import { Failed } from "../parts/Notice";
+import { Button } from "../components/Form";
+import { Failed } from "../components/Notice";
 import { ConnectDialog } from "./ConnectDialog";
 
 const STATES = {

@@ -1,10 +1,10 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type ClientStatus, type FileEdit } from "../backend";
-import { Dialog } from "../parts/Dialog";
-import { Button, Form, Tick } from "../parts/Form";
-import { Failed, Notice } from "../parts/Notice";
-import { Text } from "../parts/Text";
+import { Dialog } from "../components/Dialog";
+import { Button, Form, Tick } from "../components/Form";
+import { Failed, Notice } from "../components/Notice";
+import { Text } from "../components/Text";
 
 export function ConnectDialog({ status, onClose }: { status: ClientStatus; onClose: () => void }) {
   const { client, name, instructions_file, can_deny_push } = status;

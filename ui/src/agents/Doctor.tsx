@@ -1,9 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import { Check, TriangleAlert, X } from "lucide-react";
 import { backend } from "../backend";
-import { Button } from "../parts/Form";
-import { Failed } from "../parts/Notice";
-import { Text } from "../parts/Text";
+import { Button } from "../components/Form";
+import { Failed } from "../components/Notice";
+import { Text } from "../components/Text";
 
 const LOOKS = { passed: [Check, "good"], attention: [TriangleAlert, "warn"], failed: [X, "bad"] } as const;
 

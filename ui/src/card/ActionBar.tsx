@@ -1,12 +1,12 @@
 import { useState } from "react";
 import type { Card, Effect, ProposalState } from "../backend";
-import { useDrafts } from "../comments/useComments";
+import { Button } from "../components/Form";
+import { Text } from "../components/Text";
+import { useDrafts } from "../feedback/useComments";
 import { caps, spoken } from "../keys/chord";
+import { isHeld } from "../keys/heldKey";
 import { useShortcut } from "../keys/useShortcut";
-import { Button } from "../parts/Form";
-import { Text } from "../parts/Text";
 import { count } from "../words";
-import { isHeld } from "./heldKey";
 import { DeliveryProgress, Progress } from "./Progress";
 import { SendBackDialog, type Answer } from "./SendBackDialog";
 import type { Push } from "./usePush";

@@ -1,18 +1,16 @@
-import "./card.css";
-
 import { useEffect, useRef, useState } from "react";
 import type { Card } from "../backend";
-import { LeftOut } from "../comments/LeftOut";
-import { Amend, useAmend } from "../comments/useAmend";
-import { useCommentsQuery } from "../comments/useComments";
+import { Failed } from "../components/Notice";
+import { Page } from "../components/Page";
 import { Changes, type ShowFile } from "../diff/Changes";
 import { useDiffStatus } from "../diff/reading";
-import { FollowUp } from "../follow/FollowUp";
-import { ReplyPanel } from "../follow/ReplyPanel";
+import { LeftOut } from "../feedback/LeftOut";
+import { Amend, useAmend } from "../feedback/useAmend";
+import { useCommentsQuery } from "../feedback/useComments";
 import { waits } from "../inbox/groups";
-import { Failed } from "../parts/Notice";
-import { Page } from "../parts/Page";
 import type { CardPlace, Go } from "../place";
+import { FollowUp } from "../pull-requests/FollowUp";
+import { ReplyPanel } from "../pull-requests/ReplyPanel";
 import { useCard } from "../queries";
 import { DeliveryPage } from "../tasks/DeliveryPage";
 import { PartOfTask } from "../tasks/PartOfTask";

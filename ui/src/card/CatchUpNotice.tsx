@@ -1,8 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import type { CatchUp } from "../backend";
-import { Button } from "../parts/Form";
-import { Failed, Notice } from "../parts/Notice";
-import { Text } from "../parts/Text";
+import { Button } from "../components/Form";
+import { Failed, Notice } from "../components/Notice";
+import { Text } from "../components/Text";
 import { count } from "../words";
 
 /** More would push the command out of sight. */

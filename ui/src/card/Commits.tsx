@@ -1,5 +1,5 @@
 import type { CommitLine } from "../backend";
-import { Text } from "../parts/Text";
+import { Text } from "../components/Text";
 import { shortOid } from "../words";
 
 type Props = { label: string; commits: CommitLine[]; unlisted?: number };

@@ -1,8 +1,8 @@
 import { ChevronDown } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import type { Card, CheckoutNote } from "../backend";
-import { CommentList } from "../comments/CommentList";
-import { useComments } from "../comments/useComments";
+import { CommentList } from "../feedback/CommentList";
+import { useComments } from "../feedback/useComments";
 import { count } from "../words";
 import { Commits } from "./Commits";
 import { History } from "./History";

@@ -1,10 +1,8 @@
-import "./findings.css";
-
 import { Ban, Info } from "lucide-react";
 import { useState } from "react";
 import type { Finding, ProposalId } from "../backend";
-import { Button } from "../parts/Form";
-import { Text } from "../parts/Text";
+import { Button } from "../components/Form";
+import { Text } from "../components/Text";
 import { count } from "../words";
 import { NotSecretDialog } from "./NotSecretDialog";
 import { placeOf } from "./wording";

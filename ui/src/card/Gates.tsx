@@ -1,8 +1,8 @@
 import { Check, Clock, Minus, TriangleAlert, X } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Gate, GateName } from "../backend";
-import { Age } from "../parts/Age";
-import { Text } from "../parts/Text";
+import { Age } from "../components/Age";
+import { Text } from "../components/Text";
 
 const NAMES = { permission: "Permission", target: "Target", checks: "Checks", policy: "Policy" };
 const LOOKS = {

@@ -1,9 +1,9 @@
 import type { Card } from "../backend";
-import { Listening } from "../comments/Listening";
-import { Reword } from "../comments/Reword";
-import { Counts } from "../parts/Counts";
-import { scrolling } from "../parts/scrolling";
-import { Text } from "../parts/Text";
+import { Counts } from "../components/Counts";
+import { scrolling } from "../components/scrolling";
+import { Text } from "../components/Text";
+import { Listening } from "../feedback/Listening";
+import { Reword } from "../feedback/Reword";
 import { count, shortOid } from "../words";
 import { Disclosures } from "./Disclosures";
 import { publishes } from "./wording";

@@ -1,7 +1,7 @@
 import type { Card } from "../backend";
+import { Notice } from "../components/Notice";
+import { Text } from "../components/Text";
 import { GrantNotice } from "../grants/GrantNotice";
-import { Notice } from "../parts/Notice";
-import { Text } from "../parts/Text";
 import { count } from "../words";
 import { Commits } from "./Commits";
 import { RemedyButton } from "./RemedyButton";

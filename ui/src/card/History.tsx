@@ -1,11 +1,11 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type Card } from "../backend";
-import { Actor } from "../parts/Actor";
-import { Dialog } from "../parts/Dialog";
-import { Actions, Button } from "../parts/Form";
-import { Failed } from "../parts/Notice";
-import { Text } from "../parts/Text";
+import { Actor } from "../components/Actor";
+import { Dialog } from "../components/Dialog";
+import { Actions, Button } from "../components/Form";
+import { Failed } from "../components/Notice";
+import { Text } from "../components/Text";
 import { useLifecycle } from "../queries";
 
 /** Every event of the change set, oldest first. */

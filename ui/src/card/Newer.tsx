@@ -1,7 +1,7 @@
 import { useEffect } from "react";
 import type { Card } from "../backend";
-import { Button } from "../parts/Form";
-import { Notice } from "../parts/Notice";
+import { Button } from "../components/Form";
+import { Notice } from "../components/Notice";
 import type { Go } from "../place";
 import { useLifecycle } from "../queries";
 import { makers } from "./makers";

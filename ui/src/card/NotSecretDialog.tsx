@@ -1,9 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import { backend, type Finding, type ProposalId } from "../backend";
-import { Dialog } from "../parts/Dialog";
-import { Actions } from "../parts/Form";
-import { Failed } from "../parts/Notice";
-import { Text } from "../parts/Text";
+import { Dialog } from "../components/Dialog";
+import { Actions } from "../components/Form";
+import { Failed } from "../components/Notice";
+import { Text } from "../components/Text";
 import { placeOf } from "./wording";
 
 type Props = { proposal: ProposalId; finding: Finding; onClose: () => void };

@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
 import type { Card, ReceiptKind, Remedy } from "../backend";
-import { SentBack } from "../comments/SentBack";
-import { Button } from "../parts/Form";
-import { codeOf, Failed, Notice } from "../parts/Notice";
-import { Text } from "../parts/Text";
-import { WebLink } from "../parts/WebLink";
+import { Button } from "../components/Form";
+import { codeOf, Failed, Notice } from "../components/Notice";
+import { Text } from "../components/Text";
+import { WebLink } from "../components/WebLink";
+import { SentBack } from "../feedback/SentBack";
 import type { Go } from "../place";
 import { duration } from "../words";
 import { CatchUpNotice } from "./CatchUpNotice";

@@ -1,5 +1,5 @@
 import type { Card, Stage } from "../backend";
-import { Steps } from "../parts/Steps";
+import { Steps } from "../components/Steps";
 import { WORDING } from "./wording";
 
 export function Progress({ stage, card }: { stage: Stage; card: Card }) {

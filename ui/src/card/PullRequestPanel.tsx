@@ -1,10 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type Card, type PullRequestText } from "../backend";
-import { Dialog } from "../parts/Dialog";
-import { Actions, Button, Field, Form } from "../parts/Form";
-import { Failed } from "../parts/Notice";
-import { Text } from "../parts/Text";
+import { Dialog } from "../components/Dialog";
+import { Actions, Button, Field, Form } from "../components/Form";
+import { Failed } from "../components/Notice";
+import { Text } from "../components/Text";
 
 type Props = { card: Card; text: PullRequestText };
 

@@ -1,9 +1,9 @@
 import { useIsMutating } from "@tanstack/react-query";
 import { useState } from "react";
 import type { Card, Remedy } from "../backend";
-import { ReplaceToken } from "../link/ReplaceToken";
-import { Button } from "../parts/Form";
+import { Button } from "../components/Form";
 import { accountOf, useRepository } from "../queries";
+import { ReplaceToken } from "../repositories/ReplaceToken";
 import type { Mend } from "./useMend";
 
 type Props = { card: Card; remedy: Remedy; mend: Mend; look?: "plain" | "primary" | "link" };

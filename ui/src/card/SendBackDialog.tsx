@@ -1,15 +1,15 @@
 import { useMutation } from "@tanstack/react-query";
 import { Fragment, useState } from "react";
 import { backend, type Card } from "../backend";
-import { CommentList } from "../comments/CommentList";
-import { useListening } from "../comments/Listening";
-import { hasUnsaved, unsaved } from "../comments/unsaved";
-import { useDrafts } from "../comments/useComments";
+import { Dialog } from "../components/Dialog";
+import { Actions, Field } from "../components/Form";
+import { Failed } from "../components/Notice";
+import { Text } from "../components/Text";
+import { CommentList } from "../feedback/CommentList";
+import { useListening } from "../feedback/Listening";
+import { hasUnsaved, unsaved } from "../feedback/unsaved";
+import { useDrafts } from "../feedback/useComments";
 import { isPressed } from "../keys/chord";
-import { Dialog } from "../parts/Dialog";
-import { Actions, Field } from "../parts/Form";
-import { Failed } from "../parts/Notice";
-import { Text } from "../parts/Text";
 import { count } from "../words";
 import { publishes, subjectOf, WORDING } from "./wording";
 

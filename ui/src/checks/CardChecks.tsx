@@ -1,6 +1,6 @@
 import { useState } from "react";
 import type { Card } from "../backend";
-import { Text } from "../parts/Text";
+import { Text } from "../components/Text";
 import { CheckMark } from "./CheckMark";
 import { CheckPanel } from "./CheckPanel";
 import { barring } from "./standing";

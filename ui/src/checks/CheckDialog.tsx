@@ -1,9 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import type { CheckRule } from "../backend";
-import { Dialog } from "../parts/Dialog";
-import { Actions, Field, Form, Tick } from "../parts/Form";
-import { Failed } from "../parts/Notice";
+import { Dialog } from "../components/Dialog";
+import { Actions, Field, Form, Tick } from "../components/Form";
+import { Failed } from "../components/Notice";
 import { linesOf } from "../words";
 
 /** A policy may leave keys out. */

@@ -1,11 +1,9 @@
-import "./checks.css";
-
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { backend, type Check, type CheckSubject } from "../backend";
-import { Button } from "../parts/Form";
-import { Log, LOG_MS } from "../parts/Log";
-import { Failed } from "../parts/Notice";
-import { Text } from "../parts/Text";
+import { Button } from "../components/Form";
+import { Log, LOG_MS } from "../components/Log";
+import { Failed } from "../components/Notice";
+import { Text } from "../components/Text";
 import { duration } from "../words";
 import { stateInWords } from "./CheckMark";
 import { isUnderWay } from "./standing";

@@ -1,9 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type Repository } from "../backend";
-import { Button } from "../parts/Form";
-import { Failed } from "../parts/Notice";
-import { Text } from "../parts/Text";
+import { Button } from "../components/Form";
+import { Failed } from "../components/Notice";
+import { Text } from "../components/Text";
 import { useCheckTrials } from "../queries";
 import { BLANK_CHECK, CheckDialog, type WholeRule } from "./CheckDialog";
 import { CheckMark } from "./CheckMark";

@@ -1,7 +1,7 @@
 import { LoaderCircle } from "lucide-react";
 import { memo } from "react";
-import { Button } from "../parts/Form";
-import { Text } from "../parts/Text";
+import { Button } from "../components/Form";
+import { Text } from "../components/Text";
 import { length, type Block } from "./blocks";
 import { useDiff } from "./context";
 import { FileHeading } from "./FileHeading";

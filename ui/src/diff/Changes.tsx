@@ -1,16 +1,13 @@
-import "./diff.css";
-import "./lines.css";
-
 import { ListFilter, LoaderCircle } from "lucide-react";
 import { useCallback, useImperativeHandle, useMemo, useRef, useState, type Ref } from "react";
 import { flushSync } from "react-dom";
 import type { Card, Side } from "../backend";
-import { LeaveOut } from "../comments/LeaveOut";
-import { takesComments } from "../comments/useComments";
+import { Button } from "../components/Form";
+import { Failed } from "../components/Notice";
+import { Text } from "../components/Text";
+import { LeaveOut } from "../feedback/LeaveOut";
+import { takesComments } from "../feedback/useComments";
 import { useShortcut } from "../keys/useShortcut";
-import { Button } from "../parts/Form";
-import { Failed } from "../parts/Notice";
-import { Text } from "../parts/Text";
 import { count } from "../words";
 import { blocks as layOut, runsOf, type File } from "./blocks";
 import { DiffContext, type Diff } from "./context";

@@ -1,8 +1,8 @@
 import { ChevronDown, ChevronRight, MessageSquare } from "lucide-react";
 import type { Status } from "../backend";
-import { Counts } from "../parts/Counts";
-import { scrolling } from "../parts/scrolling";
-import { Text } from "../parts/Text";
+import { Counts } from "../components/Counts";
+import { scrolling } from "../components/scrolling";
+import { Text } from "../components/Text";
 import { count } from "../words";
 import type { File } from "./blocks";
 import { useDiff } from "./context";

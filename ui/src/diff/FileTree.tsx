@@ -11,8 +11,8 @@ import {
 } from "lucide-react";
 import { memo, useEffect, useImperativeHandle, useMemo, useRef, useState, type Ref } from "react";
 import type { Finding } from "../backend";
-import { Counts } from "../parts/Counts";
-import { Text } from "../parts/Text";
+import { Counts } from "../components/Counts";
+import { Text } from "../components/Text";
 import type { File } from "./blocks";
 import { branches } from "./tree";
 

@@ -1,5 +1,5 @@
 import { ArrowDownFromLine, ArrowUpFromLine, UnfoldVertical } from "lucide-react";
-import { Text } from "../parts/Text";
+import { Text } from "../components/Text";
 import { count } from "../words";
 import { length, type BlockOf } from "./blocks";
 import { languageOf } from "./colour/languages";

@@ -1,6 +1,6 @@
 import { Fragment, memo, useEffect, type CSSProperties } from "react";
 import type { Row, Side } from "../backend";
-import { Text } from "../parts/Text";
+import { Text } from "../components/Text";
 import { pairs, runsOf, type BlockOf, type File, type Note } from "./blocks";
 import { useColours, type Token } from "./colour/colour";
 import { useDiff } from "./context";

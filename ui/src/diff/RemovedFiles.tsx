@@ -1,6 +1,6 @@
 import type { FileChange } from "../backend";
-import { Notice } from "../parts/Notice";
-import { Text } from "../parts/Text";
+import { Notice } from "../components/Notice";
+import { Text } from "../components/Text";
 
 /** More would only be scrolled past. */
 const MAX_NAMED = 20;

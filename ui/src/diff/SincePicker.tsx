@@ -1,6 +1,6 @@
 import { useState } from "react";
+import { Select } from "../components/Form";
 import { useShortcut } from "../keys/useShortcut";
-import { Select } from "../parts/Form";
 
 type Props = { version: number; since: number | null; onSince: (since: number | null) => void };
 

@@ -2,7 +2,7 @@
 
 import { useEffect, useEffectEvent, type RefObject } from "react";
 import type { Row, Side } from "../backend";
-import { withEscapes } from "../parts/hidden";
+import { withEscapes } from "../components/hidden";
 import type { Block, File } from "./blocks";
 import { useDiff } from "./context";
 import { indexOf, selected, selectedLines } from "./cursor";

@@ -1,8 +1,8 @@
 import { useCallback, useMemo, useState } from "react";
 import type { Card, Lines, ProposalId } from "../backend";
-import { Composer } from "../comments/Composer";
-import { Thread } from "../comments/Thread";
-import { useComments } from "../comments/useComments";
+import { Composer } from "../feedback/Composer";
+import { Thread } from "../feedback/Thread";
+import { useComments } from "../feedback/useComments";
 import type { Note } from "./blocks";
 
 const NO_NOTES: ReadonlyMap<string, Note[]> = new Map();

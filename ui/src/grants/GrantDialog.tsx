@@ -1,9 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import { useId, useState } from "react";
 import { backend, type RepositoryId } from "../backend";
-import { Dialog } from "../parts/Dialog";
-import { Actions, Field, Form, Select, Tick } from "../parts/Form";
-import { Failed } from "../parts/Notice";
+import { Dialog } from "../components/Dialog";
+import { Actions, Field, Form, Select, Tick } from "../components/Form";
+import { Failed } from "../components/Notice";
 import { linesOf } from "../words";
 
 /** In hours. */

@@ -1,8 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { backend, type GrantNote } from "../backend";
-import { Button } from "../parts/Form";
-import { Failed, Notice } from "../parts/Notice";
-import { Text } from "../parts/Text";
+import { Button } from "../components/Form";
+import { Failed, Notice } from "../components/Notice";
+import { Text } from "../components/Text";
 
 /** What a grant will do with a waiting card, or why it will not. */
 export function GrantNotice({ id, name, one_card, obstacle }: GrantNote) {

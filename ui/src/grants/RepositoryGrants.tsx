@@ -1,10 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type GrantLimits, type GrantUse, type RepositoryId } from "../backend";
-import { Age } from "../parts/Age";
-import { Button } from "../parts/Form";
-import { Failed, Notice } from "../parts/Notice";
-import { Text } from "../parts/Text";
+import { Age } from "../components/Age";
+import { Button } from "../components/Form";
+import { Failed, Notice } from "../components/Notice";
+import { Text } from "../components/Text";
 import type { Go } from "../place";
 import { useGrants } from "../queries";
 import { count } from "../words";

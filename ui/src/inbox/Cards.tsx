@@ -1,8 +1,8 @@
 import { useEffect, useRef } from "react";
 import type { InboxEntry, ProposalId } from "../backend";
 import { publishes } from "../card/wording";
-import { Age } from "../parts/Age";
-import { Text } from "../parts/Text";
+import { Age } from "../components/Age";
+import { Text } from "../components/Text";
 import { grouped, standing, waits } from "./groups";
 
 type Props = {

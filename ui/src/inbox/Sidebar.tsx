@@ -1,16 +1,14 @@
-import "./inbox.css";
-
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { CirclePause, Inbox, SquareTerminal } from "lucide-react";
 import { useState, type KeyboardEvent } from "react";
 import { flushSync } from "react-dom";
 import type { InboxEntry, ProposalId } from "../backend";
+import { Button } from "../components/Form";
+import { Failed } from "../components/Notice";
 import { useShortcut } from "../keys/useShortcut";
-import { LinkOffers } from "../link/LinkOffers";
-import { Button } from "../parts/Form";
-import { Failed } from "../parts/Notice";
 import type { Go, Place } from "../place";
 import { cardQuery, useLinkRequests, useSettings } from "../queries";
+import { LinkOffers } from "../repositories/LinkOffers";
 import { Cards } from "./Cards";
 import { inOrder, waits } from "./groups";
 import { Pages, TasksButton } from "./Pages";

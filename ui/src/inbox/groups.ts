@@ -1,6 +1,6 @@
 import type { InboxEntry, ProposalState, Readiness } from "../backend";
 import { WORDING } from "../card/wording";
-import type { Tone } from "../parts/Notice";
+import type { Tone } from "../components/Notice";
 
 const GROUPS = ["Waiting for you", "With the agent", "Published", "Ended"] as const;
 

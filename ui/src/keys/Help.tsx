@@ -1,5 +1,5 @@
-import { Dialog } from "../parts/Dialog";
-import { Button } from "../parts/Form";
+import { Dialog } from "../components/Dialog";
+import { Button } from "../components/Form";
 import { Keys } from "./Keys";
 import { GROUPS, useShortcuts } from "./useShortcut";
 

@@ -1,5 +1,3 @@
-import "./keys.css";
-
 import { caps, type Chord } from "./chord";
 
 /** A chord, drawn as its keys. */

@@ -1,12 +1,10 @@
-import "./policy.css";
-
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type PolicyChange, type PolicyForm, type RepositoryId } from "../backend";
-import { Button, Field, Form, Select } from "../parts/Form";
-import { Failed } from "../parts/Notice";
-import { Text } from "../parts/Text";
-import { useUnsaved } from "../parts/unsaved";
+import { Button, Field, Form, Select } from "../components/Form";
+import { Failed } from "../components/Notice";
+import { Text } from "../components/Text";
+import { useUnsaved } from "../components/unsaved";
 import { usePolicyForm } from "../queries";
 import { linesOf } from "../words";
 import { RuleLevels } from "./RuleLevels";

@@ -1,7 +1,7 @@
 import { ChevronDown } from "lucide-react";
 import { useState } from "react";
 import type { PolicyChange, RuleRow } from "../backend";
-import { Button, Select } from "../parts/Form";
+import { Button, Select } from "../components/Form";
 
 const LEVELS = [
   ["block", "Block"],

@@ -2,12 +2,12 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type CheckState, type AgentRun, type RunState } from "../backend";
 import { CheckMark } from "../checks/CheckMark";
-import { Age } from "../parts/Age";
-import { Button } from "../parts/Form";
-import { Log, LOG_MS } from "../parts/Log";
-import { Failed } from "../parts/Notice";
-import { scrolling } from "../parts/scrolling";
-import { Text } from "../parts/Text";
+import { Age } from "../components/Age";
+import { Button } from "../components/Form";
+import { Log, LOG_MS } from "../components/Log";
+import { Failed } from "../components/Notice";
+import { scrolling } from "../components/scrolling";
+import { Text } from "../components/Text";
 import { duration } from "../words";
 
 const LOOKS: Record<RunState, [CheckState, string]> = {

@@ -1,9 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type Preset, type Runner } from "../backend";
-import { Dialog } from "../parts/Dialog";
-import { Actions, Button, Field, Form } from "../parts/Form";
-import { Failed } from "../parts/Notice";
+import { Dialog } from "../components/Dialog";
+import { Actions, Button, Field, Form } from "../components/Form";
+import { Failed } from "../components/Notice";
 
 type Props = { runner: Runner; presets: Preset[]; onClose: () => void };
 

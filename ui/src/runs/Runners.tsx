@@ -1,10 +1,10 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type Runner } from "../backend";
-import { Button } from "../parts/Form";
-import { Failed } from "../parts/Notice";
-import { Text } from "../parts/Text";
-import { WebLink } from "../parts/WebLink";
+import { Button } from "../components/Form";
+import { Failed } from "../components/Notice";
+import { Text } from "../components/Text";
+import { WebLink } from "../components/WebLink";
 import type { Go } from "../place";
 import { useRunners } from "../queries";
 import { RunnerDialog } from "./RunnerDialog";

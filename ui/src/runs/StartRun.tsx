@@ -1,8 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { backend, type Card } from "../backend";
-import { Button } from "../parts/Form";
-import { Failed } from "../parts/Notice";
-import { Text } from "../parts/Text";
+import { Button } from "../components/Form";
+import { Failed } from "../components/Notice";
+import { Text } from "../components/Text";
 import { useRunners } from "../queries";
 
 /** Hands a card's feedback to an agent that Countersign starts. */

@@ -1,17 +1,15 @@
-import "./tasks.css";
-
 import { useRef, useState } from "react";
 import type { Card, DeliveryCard, ProposalId } from "../backend";
 import { ActionBar } from "../card/ActionBar";
 import { confirmedOf, obstacle } from "../card/decision";
 import { usePush, type Push } from "../card/usePush";
+import { Counts } from "../components/Counts";
+import { Button } from "../components/Form";
+import { Failed, Notice } from "../components/Notice";
+import { scrolling } from "../components/scrolling";
+import { Text } from "../components/Text";
 import { Changes, type ShowFile } from "../diff/Changes";
 import { waits } from "../inbox/groups";
-import { Counts } from "../parts/Counts";
-import { Button } from "../parts/Form";
-import { Failed, Notice } from "../parts/Notice";
-import { scrolling } from "../parts/scrolling";
-import { Text } from "../parts/Text";
 import type { Go } from "../place";
 import { count, shortOid } from "../words";
 import { PartButton, PartHeader, type DiffStatus } from "./DeliveryPart";

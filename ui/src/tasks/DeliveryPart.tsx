@@ -5,14 +5,14 @@ import { Outcome } from "../card/Outcome";
 import { useMend } from "../card/useMend";
 import type { Push } from "../card/usePush";
 import { Verdicts } from "../card/Verdicts";
+import { Counts } from "../components/Counts";
+import type { Tone } from "../components/Notice";
+import { Text } from "../components/Text";
 import type { ShowFile } from "../diff/Changes";
 import { useDiffStatus } from "../diff/reading";
-import { FollowUp } from "../follow/FollowUp";
 import { waits } from "../inbox/groups";
-import { Counts } from "../parts/Counts";
-import type { Tone } from "../parts/Notice";
-import { Text } from "../parts/Text";
 import type { Go } from "../place";
+import { FollowUp } from "../pull-requests/FollowUp";
 import { shortOid } from "../words";
 
 export type DiffStatus = ReturnType<typeof useDiffStatus>;

@@ -1,9 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type TaskView } from "../backend";
-import { Dialog } from "../parts/Dialog";
-import { Actions, Button, Field, Form } from "../parts/Form";
-import { Failed } from "../parts/Notice";
+import { Dialog } from "../components/Dialog";
+import { Actions, Button, Field, Form } from "../components/Form";
+import { Failed } from "../components/Notice";
 import { isUnderWay } from "./standing";
 
 /** Rewrites the whole instruction of a task that is under way. The dialog keeps its text if the task moves on. */

@@ -1,6 +1,6 @@
 import type { TaskId } from "../backend";
-import { Button } from "../parts/Form";
-import { Notice } from "../parts/Notice";
+import { Button } from "../components/Form";
+import { Notice } from "../components/Notice";
 import type { Go } from "../place";
 
 export function PartOfTask({ task, go }: { task: TaskId; go: Go }) {

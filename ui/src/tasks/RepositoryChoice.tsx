@@ -1,6 +1,6 @@
 import type { RepositoryId } from "../backend";
-import { Tick } from "../parts/Form";
-import { Text } from "../parts/Text";
+import { Tick } from "../components/Form";
+import { Text } from "../components/Text";
 import { useRepositories } from "../queries";
 
 type Props = { chosen: RepositoryId[]; onChange: (chosen: RepositoryId[]) => void };

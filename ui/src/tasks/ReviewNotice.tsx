@@ -1,7 +1,7 @@
 import type { Review, ReviewFinding } from "../backend";
-import { Notice } from "../parts/Notice";
-import { scrolling } from "../parts/scrolling";
-import { Text } from "../parts/Text";
+import { Notice } from "../components/Notice";
+import { scrolling } from "../components/scrolling";
+import { Text } from "../components/Text";
 import { shortOid } from "../words";
 
 const placeOf = ({ repository, path, line }: ReviewFinding) =>

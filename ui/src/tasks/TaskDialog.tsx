@@ -1,9 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type TaskMode, type Workspace } from "../backend";
-import { Dialog } from "../parts/Dialog";
-import { Actions, Field, Form, Select } from "../parts/Form";
-import { Failed } from "../parts/Notice";
+import { Dialog } from "../components/Dialog";
+import { Actions, Field, Form, Select } from "../components/Form";
+import { Failed } from "../components/Notice";
 import type { Go } from "../place";
 import { useTasks } from "../queries";
 import { isAtWork } from "./standing";

@@ -1,9 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type TaskView } from "../backend";
-import { unsaved } from "../comments/unsaved";
-import { Button, Field, Form } from "../parts/Form";
-import { Failed } from "../parts/Notice";
+import { Button, Field, Form } from "../components/Form";
+import { Failed } from "../components/Notice";
+import { unsaved } from "../feedback/unsaved";
 import { isUnderWay } from "./standing";
 
 /** New words for a task: added to its instruction while it is under way, and a follow-up otherwise. */

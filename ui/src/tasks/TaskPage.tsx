@@ -1,14 +1,12 @@
-import "./tasks.css";
-
 import { useQuery } from "@tanstack/react-query";
 import { backend, type PartView, type TaskId, type TaskStage, type TaskView } from "../backend";
-import { Button } from "../parts/Form";
-import { Failed, Notice } from "../parts/Notice";
-import { Page } from "../parts/Page";
-import { scrolling } from "../parts/scrolling";
-import { Steps } from "../parts/Steps";
-import { Text } from "../parts/Text";
-import { WebLink } from "../parts/WebLink";
+import { Button } from "../components/Form";
+import { Failed, Notice } from "../components/Notice";
+import { Page } from "../components/Page";
+import { scrolling } from "../components/scrolling";
+import { Steps } from "../components/Steps";
+import { Text } from "../components/Text";
+import { WebLink } from "../components/WebLink";
 import type { Go } from "../place";
 import { RunPanel } from "../runs/RunPanel";
 import { count, shortOid } from "../words";

@@ -1,11 +1,9 @@
-import "./tasks.css";
-
 import { useState } from "react";
-import { Age } from "../parts/Age";
-import { Button } from "../parts/Form";
-import { Failed } from "../parts/Notice";
-import { Page } from "../parts/Page";
-import { Text } from "../parts/Text";
+import { Age } from "../components/Age";
+import { Button } from "../components/Form";
+import { Failed } from "../components/Notice";
+import { Page } from "../components/Page";
+import { Text } from "../components/Text";
 import type { Go } from "../place";
 import { useRunners, useTasks, useWorkspaces } from "../queries";
 import { standing } from "./standing";

@@ -1,6 +1,6 @@
-import { Notice } from "../parts/Notice";
-import { scrolling } from "../parts/scrolling";
-import { Text } from "../parts/Text";
+import { Notice } from "../components/Notice";
+import { scrolling } from "../components/scrolling";
+import { Text } from "../components/Text";
 
 /** The owner's answer to a delivery, with the note that went to the agent. */
 export function TurnedDownNotice({ title, note }: { title: string; note: string | null }) {

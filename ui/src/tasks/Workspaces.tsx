@@ -1,11 +1,11 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { backend, type Access, type Linked, type Workspace } from "../backend";
 import { ACCESS } from "../agents/AccessRows";
-import { Dialog } from "../parts/Dialog";
-import { Actions, Button, Field, Form, Select } from "../parts/Form";
-import { Failed } from "../parts/Notice";
-import { Text } from "../parts/Text";
+import { backend, type Access, type Linked, type Workspace } from "../backend";
+import { Dialog } from "../components/Dialog";
+import { Actions, Button, Field, Form, Select } from "../components/Form";
+import { Failed } from "../components/Notice";
+import { Text } from "../components/Text";
 import { useRepositories, useRunners, useWorkspaces } from "../queries";
 import { count } from "../words";
 import { RepositoryChoice } from "./RepositoryChoice";

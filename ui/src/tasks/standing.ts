@@ -1,5 +1,5 @@
 import type { TaskLine, TaskStage } from "../backend";
-import type { Tone } from "../parts/Notice";
+import type { Tone } from "../components/Notice";
 
 const WORKING: TaskStage[] = ["provisioning", "implementing", "checking", "reviewing"];
 

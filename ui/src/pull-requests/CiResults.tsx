@@ -1,0 +1,48 @@
+import { Check, CircleHelp, Clock, Minus, X } from "lucide-react";
+import type { Ci, CiState } from "../backend";
+import { Failed } from "../components/Notice";
+import { Text } from "../components/Text";
+import { WebLink } from "../components/WebLink";
+import { shortOid } from "../words";
+
+const LOOKS = {
+  failed: [X, "bad", "CI failed"],
+  unknown: [CircleHelp, "warn", "CI unknown"],
+  running: [Clock, "info", "CI running"],
+  passed: [Check, "good", "CI passed"],
+  skipped: [Minus, "", "CI skipped"],
+  none: [Minus, "", "No CI results"],
+} as const;
+
+export const ciInWords = (state: CiState) => LOOKS[state][2];
+
+export function CiMark({ state }: { state: CiState }) {
+  const [Icon, tone] = LOOKS[state];
+  return <Icon className={`check-mark ${tone}`} strokeWidth={2.5} />;
+}
+
+export function CiResults({ ci: { commit_oid, results, unread } }: { ci: Ci }) {
+  return (
+    <>
+      <Failed error={unread} tone="warn" lead="Not all results could be read." />
+      <p className="muted">
+        {results.length || unread ? "On" : "Nothing has reported on"} the published commit{" "}
+        <code>{shortOid(commit_oid)}</code>
+      </p>
+      {results.length > 0 && (
+        <ul className="ci-results" aria-label="CI results" tabIndex={0}>
+          {results.map(({ name, state, url }, index) => (
+            <li key={index}>
+              <CiMark state={state} />
+              <span className="cut">
+                <Text>{name}</Text>
+              </span>
+              <span className="muted">{state}</span>
+              {url && <WebLink url={url}>Details</WebLink>}
+            </li>
+          ))}
+        </ul>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,176 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import {
+  backend,
+  type LinkOutcome,
+  type RemoteSuggestion,
+  type Repository,
+  type Suggestion,
+} from "../backend";
+import { RepositoryChecks } from "../checks/RepositoryChecks";
+import { Dialog } from "../components/Dialog";
+import { Actions, Button, Field, Form, Select } from "../components/Form";
+import { Failed, Notice } from "../components/Notice";
+import { Text } from "../components/Text";
+import { SAVES_NO_INPUT, useRepository } from "../queries";
+import { DestinationForm } from "./DestinationForm";
+import { LinkReport } from "./LinkReport";
+import { OwnCloneForm } from "./OwnCloneForm";
+
+export function LinkDialog({ path, onClose }: { path: string; onClose: () => void }) {
+  const [typed, setTyped] = useState(path);
+  const [chosen, setChosen] = useState(path);
+  const inspection = useQuery({
+    queryKey: ["inspect", chosen],
+    queryFn: () => backend.inspect(chosen),
+    enabled: chosen !== "",
+    staleTime: "static",
+    gcTime: 0,
+  });
+  const choose = (folder: string) => {
+    setTyped(folder);
+    setChosen(folder);
+    if (folder === chosen) void inspection.refetch();
+  };
+  const browse = useMutation({
+    mutationFn: backend.pickFolder,
+    meta: SAVES_NO_INPUT,
+    onSuccess: (folder) => folder && choose(folder),
+  });
+  const suggestion = typed === chosen && !inspection.isError ? inspection.data : undefined;
+
+  const [linked, setLinked] = useState<Repository>();
+  // The link stands either way, and Repositories has the same form.
+  const offerChecks = async (repository: Repository) => {
+    const trials = await backend.checkTrials(repository.id).catch(() => []);
+    if (trials.length > 0 && trials.every(({ suggested }) => suggested)) setLinked(repository);
+    else onClose();
+  };
+
+  const [report, setReport] = useState<LinkOutcome>();
+  const onLinked = (outcome: LinkOutcome) =>
+    outcome.lost || outcome.policy_from.length > 0 ? setReport(outcome) : offerChecks(outcome.repository);
+
+  if (report) return <LinkReport outcome={report} onClose={onClose} />;
+  if (linked) {
+    return (
+      <Dialog title="Linked. Which checks must a change pass?" onClose={onClose}>
+        <RepositoryChecks repository={linked} />
+        <div className="buttons">
+          <span className="muted">You can change these later, under Repositories.</span>
+          <Button look="primary" onClick={onClose}>
+            Done
+          </Button>
+        </div>
+      </Dialog>
+    );
+  }
+  return (
+    <Dialog title="Link a repository" onClose={onClose}>
+      <Form onSubmit={() => choose(typed.trim())}>
+        <div className="fields">
+          <Field label="Folder of the clone">
+            <input
+              required
+              placeholder="~/code/shop"
+              value={typed}
+              onChange={(event) => setTyped(event.target.value)}
+            />
+          </Field>
+          <Button disabled={browse.isPending} onClick={() => browse.mutate()}>
+            Browse…
+          </Button>
+        </div>
+        <Failed error={inspection.error ?? browse.error} />
+        {!suggestion && (
+          <Actions onCancel={onClose} busy={inspection.isFetching}>
+            Continue
+          </Actions>
+        )}
+      </Form>
+      {suggestion && (
+        <Remotes key={suggestion.path} suggestion={suggestion} onLinked={onLinked} onClose={onClose} />
+      )}
+    </Dialog>
+  );
+}
+
+function Remotes({
+  suggestion: { path, remotes, linked, own_target },
+  ...ways
+}: {
+  suggestion: Suggestion;
+  onLinked: (outcome: LinkOutcome) => unknown;
+  onClose: () => void;
+}) {
+  const current = useRepository(linked);
+  const [name, setName] = useState<string>();
+  const remote = remotes.find((each) => each.name === name) ?? remotes[0];
+  const known = current && <AlreadyLinked repository={current} path={path} />;
+  if (!remote) {
+    return (
+      <>
+        {known}
+        <OwnCloneForm path={path} suggested={current?.target ?? own_target} {...ways} />
+      </>
+    );
+  }
+  return (
+    <>
+      {known}
+      <Field label="Remote">
+        <Select
+          value={remote.name}
+          options={remotes.map((each) => [each.name, `${each.name} — ${each.url}`] as const)}
+          onChange={setName}
+        />
+      </Field>
+      <DestinationForm
+        key={remote.name}
+        path={path}
+        remote={current ? asLinked(remote, current) : remote}
+        forked={
+          current?.destination.kind === "provider"
+            ? current.destination.upstream !== null
+            : remote.upstream !== null
+        }
+        {...ways}
+      />
+    </>
+  );
+}
+
+function AlreadyLinked({ repository, path }: { repository: Repository; path: string }) {
+  const title =
+    repository.path === path
+      ? "This clone is linked already."
+      : `This is ${repository.name}, which was linked in ${repository.path}.`;
+  return (
+    <Notice tone="info" title={<Text>{title}</Text>}>
+      <p>
+        It keeps its policy, cards and branches. Another destination or target withdraws the cards that wait.
+      </p>
+    </Notice>
+  );
+}
+
+/** What the owner chose before counts for more than what the clone suggests. */
+function asLinked(remote: RemoteSuggestion, linked: Repository): RemoteSuggestion {
+  const { destination, target } = linked;
+  const sameRepository =
+    destination.kind === "provider" &&
+    destination.account.url === remote.provider_url &&
+    destination.repository.path.toLowerCase() === remote.repository?.toLowerCase();
+  if (remote.url !== linked.remote?.url && !sameRepository) return { ...remote, target };
+  if (destination.kind !== "provider") return { ...remote, target, provider: "git" };
+  const { account, repository, upstream } = destination;
+  return {
+    ...remote,
+    target,
+    account,
+    provider: account.provider,
+    provider_url: account.url,
+    repository: repository.path,
+    upstream: upstream?.path ?? remote.upstream,
+  };
+}

@@ -1,0 +1,33 @@
+import { useMutation } from "@tanstack/react-query";
+import { backend } from "../backend";
+import { Button } from "../components/Form";
+import { Failed } from "../components/Notice";
+import { Text } from "../components/Text";
+import { useLinkRequests } from "../queries";
+
+/** One offer for each clone that an agent tried to propose from. */
+export function LinkOffers({ onLink }: { onLink: (path: string) => void }) {
+  const requests = useLinkRequests().data ?? [];
+  const dismiss = useMutation({ mutationFn: (path: string) => backend.dismissLinkRequest(path) });
+  return (
+    <>
+      {requests.map(({ path, agent }) => (
+        <section key={path} className="offer" aria-label="Offer to link">
+          <strong>
+            <Text>{agent}</Text> wants to propose from a clone that is not linked
+          </strong>
+          <code className="muted">
+            <Text>{path}</Text>
+          </code>
+          <div className="buttons">
+            <Button onClick={() => dismiss.mutate(path)}>Dismiss</Button>
+            <Button look="primary" onClick={() => onLink(path)}>
+              Link it…
+            </Button>
+          </div>
+        </section>
+      ))}
+      <Failed error={dismiss.error} />
+    </>
+  );
+}

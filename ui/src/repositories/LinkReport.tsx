@@ -1,0 +1,49 @@
+import type { LinkOutcome, LostWork } from "../backend";
+import { Dialog } from "../components/Dialog";
+import { Button } from "../components/Form";
+import { Notice } from "../components/Notice";
+import { Text } from "../components/Text";
+import { count } from "../words";
+
+/** What a link did besides linking: the policy that it took over, and the store that it rebuilt. */
+export function LinkReport({ outcome, onClose }: { outcome: LinkOutcome; onClose: () => void }) {
+  const { policy_from, lost } = outcome;
+  return (
+    <Dialog title="Linked" onClose={onClose}>
+      {policy_from.length > 0 && (
+        <Notice
+          tone="info"
+          title={<Text>{`Its policy is as strict as that of ${policy_from.join(", ")}.`}</Text>}
+        >
+          <p>Grants and routing are not taken over.</p>
+        </Notice>
+      )}
+      {lost?.length === 0 && (
+        <Notice tone="good" title="Its store was damaged, and is rebuilt with nothing lost." />
+      )}
+      {lost && lost.length > 0 && (
+        <Notice
+          tone="warn"
+          title={`Its store was damaged, and is rebuilt with the files of ${count(lost.length, "version")} lost.`}
+        >
+          <ul className="work">
+            {lost.map((work, index) => (
+              <li key={index}>
+                <Text>{describe(work)}</Text>
+              </li>
+            ))}
+          </ul>
+        </Notice>
+      )}
+      <div className="buttons">
+        <Button look="primary" onClick={onClose}>
+          Done
+        </Button>
+      </div>
+    </Dialog>
+  );
+}
+
+function describe({ title, version, was_waiting }: LostWork) {
+  return `${title}, version ${version}${was_waiting ? ". Its card is withdrawn: have the agent propose again." : ""}`;
+}

@@ -1,0 +1,45 @@
+import { useQuery } from "@tanstack/react-query";
+import type { Ref } from "react";
+import { backend, type ProviderKind } from "../backend";
+import { Button, Field } from "../components/Form";
+import { WebLink } from "../components/WebLink";
+
+type Props = {
+  provider: ProviderKind;
+  url: string;
+  required: boolean;
+  ref: Ref<HTMLInputElement>;
+  /** Null while the form is at work. */
+  onGh: (() => void) | null;
+};
+
+/** The token lives in the input alone: it is never React's state, an attribute or a cached value. */
+export function TokenField({ provider, url, required, ref, onGh }: Props) {
+  const page = useQuery({
+    queryKey: ["token page", provider, url],
+    queryFn: () => backend.tokenPage(provider, url),
+  }).data;
+  return (
+    <div className="field">
+      <div className="fields">
+        <Field label={required ? "Access token" : "Access token, if the remote needs one"}>
+          <input ref={ref} type="password" autoComplete="off" required={required} />
+        </Field>
+        {provider === "github" && (
+          <Button disabled={!onGh} onClick={() => onGh?.()}>
+            Use my gh login
+          </Button>
+        )}
+      </div>
+      {page && (
+        <p className="muted">
+          <WebLink url={page.url}>Create a token</WebLink> with the scopes{" "}
+          <code>{page.scopes.join(", ")}</code>.
+        </p>
+      )}
+      <p className="muted">
+        It is kept in your system keychain and sent only to this host. No agent is given it.
+      </p>
+    </div>
+  );
+}

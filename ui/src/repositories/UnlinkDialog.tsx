@@ -1,0 +1,45 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { backend, type Repository } from "../backend";
+import { Dialog } from "../components/Dialog";
+import { Actions } from "../components/Form";
+import { Failed, Notice } from "../components/Notice";
+import { Text } from "../components/Text";
+
+export function UnlinkDialog({ repository, onClose }: { repository: Repository; onClose: () => void }) {
+  const work = useQuery({
+    queryKey: ["unpublished", repository.id],
+    queryFn: () => backend.unpublishedWork(repository.id),
+    gcTime: 0,
+  });
+  const unlink = useMutation({ mutationFn: (discard: string[]) => backend.unlink(repository.id, discard) });
+  const titles = work.data ?? [];
+  return (
+    <Dialog title="Unlink the repository" onClose={onClose}>
+      <p>
+        <Text>{`This deletes the cards, policy, grants and store of ${repository.name}.`}</Text> The clone,
+        its branches and its pull requests stay.
+      </p>
+      {titles.length > 0 && (
+        <Notice tone="warn" title="This work is not published:">
+          <ul className="work">
+            {titles.map((title, index) => (
+              <li key={index}>
+                <Text>{title}</Text>
+              </li>
+            ))}
+          </ul>
+        </Notice>
+      )}
+      <Failed error={unlink.error ?? work.error} />
+      <Actions
+        onCancel={onClose}
+        look="danger"
+        busy={unlink.isPending}
+        disabled={!work.data}
+        onClick={() => unlink.mutate(titles)}
+      >
+        {titles.length > 0 ? "Unlink, and discard that work" : "Unlink"}
+      </Actions>
+    </Dialog>
+  );
+}

@@ -1,0 +1,96 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { backend } from "../backend";
+import { Button, Select } from "../components/Form";
+import { Failed } from "../components/Notice";
+import { Page } from "../components/Page";
+import { useHomePath, useSaveSettings, useSettings } from "../queries";
+import { ZOOMS } from "./useZoom";
+
+const THEMES = [
+  ["system", "As the system"],
+  ["light", "Light"],
+  ["dark", "Dark"],
+] as const;
+
+export function SettingsPage({ onHelp }: { onHelp: () => void }) {
+  const { data: settings, error } = useSettings();
+  const home = useHomePath().data;
+  const save = useSaveSettings();
+  const atLogin = useQuery({ queryKey: ["login"], queryFn: backend.startsAtLogin });
+  const setAtLogin = useMutation({ mutationFn: (on: boolean) => backend.startAtLogin(on) });
+  const zoom = settings?.zoom ?? 100;
+  const zooms = [...new Set([...ZOOMS, zoom])].sort((a, b) => a - b);
+  return (
+    <Page>
+      <header>
+        <h1>Settings</h1>
+        <Button onClick={onHelp}>Keyboard shortcuts</Button>
+      </header>
+      <Failed error={error ?? save.error ?? setAtLogin.error ?? atLogin.error} />
+      {settings && !error && (
+        <div className="box">
+          <Setting name="Theme" about="The colours of this window.">
+            <Select
+              value={settings.theme ?? "system"}
+              options={THEMES}
+              onChange={(theme) => save.mutate({ theme })}
+            />
+          </Setting>
+          <Setting name="Zoom" about="The size of everything in this window.">
+            <Select
+              value={String(zoom)}
+              options={zooms.map((each) => [String(each), `${each}%`])}
+              onChange={(chosen) => save.mutate({ zoom: Number(chosen) })}
+            />
+          </Setting>
+          <Setting
+            name="Start at login"
+            about="In the tray, with no window. Checks, grants and notifications work only while Countersign runs."
+          >
+            <input
+              type="checkbox"
+              checked={atLogin.data ?? false}
+              onChange={({ target }) => setAtLogin.mutate(target.checked)}
+            />
+          </Setting>
+          <Setting
+            name="Notifications"
+            about="Tell me when a card waits, a check fails, a push goes wrong or a grant publishes."
+          >
+            <input
+              type="checkbox"
+              checked={settings.notifications}
+              onChange={({ target }) => save.mutate({ notifications: target.checked })}
+            />
+          </Setting>
+          <Setting
+            name="Terminal approvals"
+            about="Lets “countersign owner” approve, reject and link from a terminal. While this is on, any program that runs as you can do the same, and so can an agent with a shell."
+          >
+            <input
+              type="checkbox"
+              checked={settings.terminal_approvals}
+              onChange={({ target }) => save.mutate({ terminal_approvals: target.checked })}
+            />
+          </Setting>
+        </div>
+      )}
+      <p className="muted">
+        The journal, the logs and these settings are in <code>{home}</code>.
+      </p>
+    </Page>
+  );
+}
+
+function Setting({ name, about, children }: { name: string; about: string; children: ReactNode }) {
+  return (
+    <label className="box-row">
+      <div>
+        <strong>{name}</strong>
+        <p className="muted">{about}</p>
+      </div>
+      {children}
+    </label>
+  );
+}

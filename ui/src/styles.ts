@@ -1,0 +1,21 @@
+// Every style sheet, in cascade order. They are listed here, and not imported by components, so that
+// moving or renaming a component cannot change which rule wins.
+
+import "./base.css";
+import "./components/components.css";
+import "./agents/agents.css";
+import "./card/card.css";
+import "./feedback/feedback.css";
+import "./diff/diff.css";
+import "./diff/lines.css";
+import "./pull-requests/pull-requests.css";
+import "./tasks/tasks.css";
+import "./checks/checks.css";
+import "./card/findings.css";
+import "./inbox/inbox.css";
+import "./keys/keys.css";
+import "./repositories/repositories.css";
+import "./policy/policy.css";
+import "./inbox/start.css";
+import "./components/page.css";
+import "./activity/activity.css";
