@@ -1,75 +1,75 @@
 import { useIsMutating } from "@tanstack/react-query";
 import { useEffect, useRef, useState } from "react";
-import { Activity } from "./activity/Activity";
+import { ActivityPage } from "./activity/ActivityPage";
 import { AgentsPage } from "./agents/AgentsPage";
 import { onCardChosen } from "./backend";
 import { CardPage } from "./card/CardPage";
-import { DiscardQuestions } from "./components/DiscardQuestions";
-import { inOrder } from "./inbox/groups";
+import { DiscardPrompts } from "./components/DiscardPrompts";
+import { inListOrder } from "./inbox/groups";
 import { Sidebar } from "./inbox/Sidebar";
-import { Start } from "./inbox/Start";
+import { StartPage } from "./inbox/StartPage";
 import { useInbox } from "./inbox/useInbox";
-import { Help } from "./keys/Help";
+import { ShortcutsDialog } from "./keys/ShortcutsDialog";
 import { useShortcut } from "./keys/useShortcut";
-import { identityOf, type Place } from "./place";
 import { useSettings } from "./queries";
 import { LinkDialog } from "./repositories/LinkDialog";
-import { Repositories } from "./repositories/Repositories";
+import { RepositoriesPage } from "./repositories/RepositoriesPage";
+import { routeKey, type Route } from "./route";
 import { SettingsPage } from "./settings/SettingsPage";
 import { useZoom } from "./settings/useZoom";
 import { TaskPage } from "./tasks/TaskPage";
 import { TasksPage } from "./tasks/TasksPage";
-import { usePlace } from "./usePlace";
+import { useRoute } from "./useRoute";
 
-export function App({ start }: { start: Place }) {
-  const { place, go, replace } = usePlace(start);
+export function App({ initialRoute }: { initialRoute: Route }) {
+  const { route, navigate, replace } = useRoute(initialRoute);
   /** The folder that the link dialog starts from, while it is open. */
-  const [linking, setLinking] = useState<string | null>(null);
-  const [helping, setHelping] = useState(false);
+  const [linkPath, setLinkPath] = useState<string | null>(null);
+  const [shortcutsOpen, setShortcutsOpen] = useState(false);
   const theme = useSettings().data?.theme;
   const inbox = useInbox();
-  const settled = useIsMutating() === 0;
+  const idle = useIsMutating() === 0;
 
   // A card is chosen once and then kept, so that a later arrival never takes its place.
-  const first = inOrder(inbox.data?.entries ?? [])[0];
-  if (place.page === "start" && first && settled) replace({ page: "card", id: first.proposal_id });
+  const firstEntry = inListOrder(inbox.data?.entries ?? [])[0];
+  if (route.page === "start" && firstEntry && idle) replace({ page: "card", id: firstEntry.proposal_id });
 
   useEffect(() => {
-    const listening = onCardChosen((id) => go({ page: "card", id }));
-    return () => void listening.then((stop) => stop());
-  }, [go]);
+    const subscription = onCardChosen((id) => navigate({ page: "card", id }));
+    return () => void subscription.then((unsubscribe) => unsubscribe());
+  }, [navigate]);
   // Tab goes on from the top of the page that was asked for, and the arrow keys scroll it.
   const main = useRef<HTMLElement>(null);
-  const shown = identityOf(place);
+  const pageKey = routeKey(route);
   useEffect(() => {
     if (!document.activeElement?.closest("main, dialog, .search")) main.current?.focus();
     main.current?.scrollTo(0, 0);
-  }, [shown]);
+  }, [pageKey]);
   useEffect(() => {
     document.documentElement.dataset.theme = theme ?? "system";
   }, [theme]);
 
   useZoom();
-  useShortcut({ keys: "?", label: "Show these shortcuts", group: "Window" }, () => setHelping(true));
+  useShortcut({ keys: "?", label: "Show these shortcuts", group: "Window" }, () => setShortcutsOpen(true));
 
   return (
     <div className="app">
-      <Sidebar place={place} go={go} onLink={setLinking} />
+      <Sidebar route={route} navigate={navigate} onLink={setLinkPath} />
       <main ref={main} tabIndex={-1}>
-        {place.page === "start" && !inbox.isPending && (
-          <Start failure={inbox.error} onLink={() => setLinking("")} go={go} />
+        {route.page === "start" && !inbox.isPending && (
+          <StartPage error={inbox.error} onLink={() => setLinkPath("")} navigate={navigate} />
         )}
-        {place.page === "card" && <CardPage key={place.id} place={place} go={go} />}
-        {place.page === "tasks" && <TasksPage go={go} />}
-        {place.page === "task" && <TaskPage key={place.id} id={place.id} go={go} />}
-        {place.page === "repositories" && <Repositories onLink={setLinking} go={go} />}
-        {place.page === "agents" && <AgentsPage go={go} />}
-        {place.page === "activity" && <Activity go={go} />}
-        {place.page === "settings" && <SettingsPage onHelp={() => setHelping(true)} />}
+        {route.page === "card" && <CardPage key={route.id} route={route} navigate={navigate} />}
+        {route.page === "tasks" && <TasksPage navigate={navigate} />}
+        {route.page === "task" && <TaskPage key={route.id} id={route.id} navigate={navigate} />}
+        {route.page === "repositories" && <RepositoriesPage onLink={setLinkPath} navigate={navigate} />}
+        {route.page === "agents" && <AgentsPage navigate={navigate} />}
+        {route.page === "activity" && <ActivityPage navigate={navigate} />}
+        {route.page === "settings" && <SettingsPage onHelp={() => setShortcutsOpen(true)} />}
       </main>
-      {helping && <Help onClose={() => setHelping(false)} />}
-      {linking !== null && <LinkDialog path={linking} onClose={() => setLinking(null)} />}
-      <DiscardQuestions />
+      {shortcutsOpen && <ShortcutsDialog onClose={() => setShortcutsOpen(false)} />}
+      {linkPath !== null && <LinkDialog path={linkPath} onClose={() => setLinkPath(null)} />}
+      <DiscardPrompts />
     </div>
   );
 }

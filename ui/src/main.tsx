@@ -7,18 +7,18 @@ import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./App";
 import { backend, onChanged } from "./backend";
-import { client } from "./queries";
-import { refresh } from "./refresh";
+import { queryClient } from "./queries";
+import { refetchAll } from "./refresh";
 
 // Listening starts before the first read, so that no event falls between the two.
-await onChanged(() => void refresh(client));
+await onChanged(() => void refetchAll(queryClient));
 
 const chosen = await backend.takeChosenCard();
 
 createRoot(document.getElementById("root") ?? document.body).render(
   <StrictMode>
-    <QueryClientProvider client={client}>
-      <App start={chosen ? { page: "card", id: chosen } : { page: "start" }} />
+    <QueryClientProvider client={queryClient}>
+      <App initialRoute={chosen ? { page: "card", id: chosen } : { page: "start" }} />
     </QueryClientProvider>
   </StrictMode>,
 );

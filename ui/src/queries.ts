@@ -10,15 +10,15 @@ import {
   type Settings,
 } from "./backend";
 import { topDialog, type DialogInput } from "./components/dialogInput";
-import { refresh } from "./refresh";
+import { refetchAll } from "./refresh";
 
 /** The `meta` of a mutation that can start in a dialog, and does not save what has been entered there. */
 export const SAVES_NO_INPUT = { savesInput: false };
 
 /** The dialog that each change was started from. Its input is saved once the change succeeds. */
-const startedFrom = new WeakMap<object, DialogInput | undefined>();
+const dialogOfMutation = new WeakMap<object, DialogInput | undefined>();
 
-export const client: QueryClient = new QueryClient({
+export const queryClient: QueryClient = new QueryClient({
   // Nothing here crosses the network from the web view, so being offline must not pause it.
   defaultOptions: {
     queries: { retry: false, networkMode: "always" },
@@ -27,17 +27,17 @@ export const client: QueryClient = new QueryClient({
   mutationCache: new MutationCache({
     onMutate: (_variables, mutation) => {
       if (mutation.meta === SAVES_NO_INPUT) return;
-      startedFrom.set(mutation, topDialog());
+      dialogOfMutation.set(mutation, topDialog());
       topDialog()?.beginSave();
     },
-    onSuccess: (_data, _variables, _context, mutation) => startedFrom.get(mutation)?.endSave(true),
-    onError: (_error, _variables, _context, mutation) => startedFrom.get(mutation)?.endSave(false),
-    onSettled: () => refresh(client),
+    onSuccess: (_data, _variables, _context, mutation) => dialogOfMutation.get(mutation)?.endSave(true),
+    onError: (_error, _variables, _context, mutation) => dialogOfMutation.get(mutation)?.endSave(false),
+    onSettled: () => refetchAll(queryClient),
   }),
 });
 
 /** An observation that finds nothing new is no event, yet it makes the gates younger. */
-const OBSERVATION_MS = 15_000;
+const CARD_POLL_MS = 15_000;
 
 export const useAccounts = () => useQuery({ queryKey: ["accounts"], queryFn: backend.accounts });
 export const useHosts = () => useQuery({ queryKey: ["hosts"], queryFn: backend.hosts });
@@ -79,4 +79,4 @@ export const useLifecycle = (id: ChangeSetId) =>
 
 export const cardQuery = (id: ProposalId) => ({ queryKey: ["card", id], queryFn: () => backend.card(id) });
 
-export const useCard = (id: ProposalId) => useQuery({ ...cardQuery(id), refetchInterval: OBSERVATION_MS });
+export const useCard = (id: ProposalId) => useQuery({ ...cardQuery(id), refetchInterval: CARD_POLL_MS });

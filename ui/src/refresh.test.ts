@@ -1,6 +1,6 @@
 import { QueryClient, QueryObserver } from "@tanstack/react-query";
 import { expect, test } from "vitest";
-import { refresh } from "./refresh";
+import { refetchAll } from "./refresh";
 
 test("a change during a first read is seen", async () => {
   const client = new QueryClient();
@@ -12,7 +12,7 @@ test("a change during a first read is seen", async () => {
   observer.subscribe(() => undefined);
 
   journal = "after";
-  await refresh(client);
+  await refetchAll(client);
 
   expect(observer.getCurrentResult().data).toBe("after");
 });

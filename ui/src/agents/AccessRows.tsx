@@ -2,11 +2,11 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type Access, type AgentAccess, type RepositoryId } from "../backend";
 import { Button, Form, Select } from "../components/Form";
-import { Failed } from "../components/Notice";
+import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
-import { useUnsaved } from "../components/unsaved";
+import { useUnsavedGuard } from "../components/unsavedGuard";
 
-export const ACCESS = [
+export const ACCESS_OPTIONS = [
   ["propose", "May read and propose"],
   ["read", "May only read"],
   ["none", "No access"],
@@ -15,8 +15,8 @@ export const ACCESS = [
 export function AccessRows({ id, agents }: { id: RepositoryId; agents: AgentAccess[] }) {
   const [name, setName] = useState("");
   const [access, setAccess] = useState<Access>("propose");
-  useUnsaved("Another agent's name", name.trim() || null);
-  const set = useMutation({
+  useUnsavedGuard("Another agent's name", name.trim() || null);
+  const saveAccess = useMutation({
     mutationFn: (row: { agent: string; access: Access }) => backend.setAccess(id, row.agent, row.access),
   });
   return (
@@ -29,14 +29,14 @@ export function AccessRows({ id, agents }: { id: RepositoryId; agents: AgentAcce
           <Select
             label={`Access of ${agent}`}
             value={access}
-            options={ACCESS}
-            onChange={(access) => set.mutate({ agent, access })}
+            options={ACCESS_OPTIONS}
+            onChange={(access) => saveAccess.mutate({ agent, access })}
           />
         </div>
       ))}
       <Form
         className="agent"
-        onSubmit={() => set.mutate({ agent: name.trim(), access }, { onSuccess: () => setName("") })}
+        onSubmit={() => saveAccess.mutate({ agent: name.trim(), access }, { onSuccess: () => setName("") })}
       >
         <input
           required
@@ -45,10 +45,10 @@ export function AccessRows({ id, agents }: { id: RepositoryId; agents: AgentAcce
           value={name}
           onChange={(event) => setName(event.target.value)}
         />
-        <Select label="Its access" value={access} options={ACCESS} onChange={setAccess} />
+        <Select label="Its access" value={access} options={ACCESS_OPTIONS} onChange={setAccess} />
         <Button type="submit">Add</Button>
       </Form>
-      <Failed error={set.error} />
+      <ErrorNotice error={saveAccess.error} />
     </div>
   );
 }

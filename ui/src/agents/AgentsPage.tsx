@@ -1,26 +1,26 @@
-import { Failed } from "../components/Notice";
+import { ErrorNotice } from "../components/Notice";
 import { Page } from "../components/Page";
 import { Text } from "../components/Text";
-import type { Go } from "../place";
 import { useRepositories } from "../queries";
-import { Runners } from "../runs/Runners";
+import type { Navigate } from "../route";
+import { RunnerList } from "../runs/RunnerList";
 import { AccessRows } from "./AccessRows";
-import { Clients } from "./Clients";
+import { ClientList } from "./ClientList";
 import { Doctor } from "./Doctor";
 
-export function AgentsPage({ go }: { go: Go }) {
+export function AgentsPage({ navigate }: { navigate: Navigate }) {
   const repositories = useRepositories();
   return (
     <Page>
       <header>
         <h1>Agents</h1>
       </header>
-      <Clients />
+      <ClientList />
       <h2>Access</h2>
       <p className="muted">
         Unless you decide otherwise, an agent may propose only in the clone that it was started in.
       </p>
-      <Failed error={repositories.error} />
+      <ErrorNotice error={repositories.error} />
       {!!repositories.data?.length && (
         <div className="box">
           {repositories.data.map(({ repository, agents }) => (
@@ -35,7 +35,7 @@ export function AgentsPage({ go }: { go: Go }) {
           ))}
         </div>
       )}
-      <Runners go={go} />
+      <RunnerList navigate={navigate} />
       <Doctor />
     </Page>
   );

@@ -2,8 +2,8 @@ import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type ClientStatus, type FileEdit } from "../backend";
 import { Dialog } from "../components/Dialog";
-import { Button, Form, Tick } from "../components/Form";
-import { Failed, Notice } from "../components/Notice";
+import { Button, Form, Checkbox } from "../components/Form";
+import { ErrorNotice, Notice } from "../components/Notice";
 import { Text } from "../components/Text";
 
 export function ConnectDialog({ status, onClose }: { status: ClientStatus; onClose: () => void }) {
@@ -15,48 +15,48 @@ export function ConnectDialog({ status, onClose }: { status: ClientStatus; onClo
     placeholderData: keepPreviousData,
   });
   const connect = useMutation({ mutationFn: (digest: string) => backend.connect(client, extras, digest) });
-  const shown = plan.isSuccess ? plan.data : null;
-  const done = shown?.files.length === 0;
+  const preview = plan.isSuccess ? plan.data : null;
+  const connected = preview?.files.length === 0;
 
   return (
     <Dialog title={`Connect ${name}`} onClose={onClose}>
-      <Form onSubmit={() => shown && connect.mutate(shown.digest)}>
-        <Tick
+      <Form onSubmit={() => preview && connect.mutate(preview.digest)}>
+        <Checkbox
           label="Tell it to publish through Countersign"
           checked={extras.instructions}
           onChange={(instructions) => setExtras({ ...extras, instructions })}
         >
           a line for {instructions_file ?? "AGENTS.md"}
-        </Tick>
+        </Checkbox>
         {can_deny_push && (
-          <Tick
+          <Checkbox
             label="Deny it git push and gh pr create"
             checked={extras.deny_push}
             onChange={(deny_push) => setExtras({ ...extras, deny_push })}
           >
             in every repository
-          </Tick>
+          </Checkbox>
         )}
-        {shown?.files.map((file) => (
-          <Edit key={file.path} {...file} />
+        {preview?.files.map((file) => (
+          <FileEditPreview key={file.path} {...file} />
         ))}
-        {shown?.notes.map((note) => (
+        {preview?.notes.map((note) => (
           <p key={note}>{note}</p>
         ))}
-        {done && (
+        {connected && (
           <Notice tone="good" title={`${name} is connected.`}>
             {connect.isSuccess && <p>Restart it to load Countersign's tools.</p>}
           </Notice>
         )}
-        <Failed error={plan.error ?? connect.error} />
+        <ErrorNotice error={plan.error ?? connect.error} />
         <div className="buttons">
-          <Button onClick={onClose}>{done ? "Close" : "Cancel"}</Button>
-          {!done && (
+          <Button onClick={onClose}>{connected ? "Close" : "Cancel"}</Button>
+          {!connected && (
             <Button
               type="submit"
-              look="primary"
+              variant="primary"
               busy={connect.isPending}
-              disabled={!shown || plan.isPlaceholderData}
+              disabled={!preview || plan.isPlaceholderData}
             >
               Apply this change
             </Button>
@@ -67,7 +67,7 @@ export function ConnectDialog({ status, onClose }: { status: ClientStatus; onClo
   );
 }
 
-function Edit({ path, exists, lines }: FileEdit) {
+function FileEditPreview({ path, exists, lines }: FileEdit) {
   return (
     <section className="file-edit" aria-label={path}>
       <h3 className="mono">

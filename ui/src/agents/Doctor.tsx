@@ -2,10 +2,14 @@ import { useMutation } from "@tanstack/react-query";
 import { Check, TriangleAlert, X } from "lucide-react";
 import { backend } from "../backend";
 import { Button } from "../components/Form";
-import { Failed } from "../components/Notice";
+import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
 
-const LOOKS = { passed: [Check, "good"], attention: [TriangleAlert, "warn"], failed: [X, "bad"] } as const;
+const HEALTH_STYLES = {
+  passed: [Check, "good"],
+  attention: [TriangleAlert, "warn"],
+  failed: [X, "bad"],
+} as const;
 
 /** It contacts every remote, so it runs only when asked. */
 export function Doctor() {
@@ -24,7 +28,7 @@ export function Doctor() {
           </Button>
         </li>
         {doctor.data?.map(({ name, state, message, hint }, index) => {
-          const [Icon, tone] = LOOKS[state];
+          const [Icon, tone] = HEALTH_STYLES[state];
           return (
             <li key={index} className={`diagnosis ${tone}`}>
               <Icon role="img" aria-hidden={false} aria-label={state} strokeWidth={2.5} />
@@ -43,7 +47,7 @@ export function Doctor() {
           );
         })}
       </ul>
-      <Failed error={doctor.error} />
+      <ErrorNotice error={doctor.error} />
     </>
   );
 }

@@ -1,96 +1,98 @@
 import { useEffect, useRef, useState } from "react";
 import type { Card } from "../backend";
-import { Failed } from "../components/Notice";
+import { ErrorNotice } from "../components/Notice";
 import { Page } from "../components/Page";
-import { Changes, type ShowFile } from "../diff/Changes";
-import { useDiffStatus } from "../diff/reading";
-import { LeftOut } from "../feedback/LeftOut";
-import { Amend, useAmend } from "../feedback/useAmend";
+import { DiffViewer, type ShowFile } from "../diff/DiffViewer";
+import { useDiffStatus } from "../diff/queries";
+import { LeftOutFiles } from "../feedback/LeftOutFiles";
+import { AmendContext, useAmend } from "../feedback/useAmend";
 import { useCommentsQuery } from "../feedback/useComments";
-import { waits } from "../inbox/groups";
-import type { CardPlace, Go } from "../place";
-import { FollowUp } from "../pull-requests/FollowUp";
+import { needsOwner } from "../inbox/groups";
+import { FollowUpTabs } from "../pull-requests/FollowUpTabs";
 import { ReplyPanel } from "../pull-requests/ReplyPanel";
 import { useCard } from "../queries";
+import type { CardRoute, Navigate } from "../route";
 import { DeliveryPage } from "../tasks/DeliveryPage";
-import { PartOfTask } from "../tasks/PartOfTask";
+import { PartOfTaskNotice } from "../tasks/PartOfTaskNotice";
 import { ActionBar } from "./ActionBar";
-import { confirmedOf, obstacle } from "./decision";
-import { Heading } from "./Heading";
-import { Hindrances } from "./Hindrances";
-import { Newer, Restyled } from "./Newer";
+import { confirmedFindingIds, pushBlocker } from "./approval";
+import { Blockers } from "./Blockers";
+import { CardHeading } from "./CardHeading";
+import { GatesAndFindings } from "./GatesAndFindings";
 import { Outcome } from "./Outcome";
-import { useFresh } from "./useFresh";
-import { useHeld } from "./useHeld";
-import { useMend } from "./useMend";
+import { useFrozenCard } from "./useFrozenCard";
+import { useJustReplaced } from "./useJustReplaced";
 import { usePush } from "./usePush";
-import { Verdicts } from "./Verdicts";
+import { useRemedy } from "./useRemedy";
+import { NewerVersionBanner, RestyledNotice } from "./VersionNotices";
 
-type Props = { place: CardPlace; go: Go };
+type Props = { route: CardRoute; navigate: Navigate };
 
-export function CardPage({ place, go }: Props) {
-  const card = useCard(place.id);
+export function CardPage({ route, navigate }: Props) {
+  const card = useCard(route.id);
   if (card.error) {
     return (
       <Page>
-        <Failed error={card.error} lead="The card did not load." />
+        <ErrorNotice error={card.error} lead="The card did not load." />
       </Page>
     );
   }
-  if (card.data?.delivery) return <DeliveryPage card={card.data} delivery={card.data.delivery} go={go} />;
-  return card.data && <LoadedCard card={card.data} place={place} go={go} />;
+  if (card.data?.delivery)
+    return <DeliveryPage card={card.data} delivery={card.data.delivery} navigate={navigate} />;
+  return card.data && <LoadedCard card={card.data} route={route} navigate={navigate} />;
 }
 
-function LoadedCard({ card: live, place, go }: Props & { card: Card }) {
-  const card = useHeld(live);
-  const amend = useAmend(live, go);
+function LoadedCard({ card: liveCard, route, navigate }: Props & { card: Card }) {
+  const card = useFrozenCard(liveCard);
+  const amend = useAmend(liveCard, navigate);
   const comments = useCommentsQuery(card);
-  const diff = useDiffStatus(card);
-  const [since, setSince] = useState<number | null>(place.since ?? null);
-  const [ticked, setTicked] = useState<string[]>([]);
-  const confirmed = confirmedOf(card, ticked);
+  const diffStatus = useDiffStatus(card);
+  const [since, setSince] = useState<number | null>(route.since ?? null);
+  const [checkedIds, setCheckedIds] = useState<string[]>([]);
+  const confirmed = confirmedFindingIds(card, checkedIds);
   const push = usePush(card, confirmed);
-  const mend = useMend(card, go, push.forget);
-  const fresh = useFresh(place.replacing ?? false);
+  const remedyAction = useRemedy(card, navigate, push.clearError);
+  const justReplaced = useJustReplaced(route.replacing ?? false);
   const showFile = useRef<ShowFile>(null);
   useEffect(() => {
-    if (place.file) showFile.current?.(place.file);
-  }, [place.file]);
+    if (route.file) showFile.current?.(route.file);
+  }, [route.file]);
 
   return (
-    <Amend value={card.part_of ? null : amend}>
+    <AmendContext value={card.part_of ? null : amend}>
       <article className="card" aria-label="Card">
         <header>
-          <Heading card={card} />
-          {card.part_of && <PartOfTask task={card.part_of} go={go} />}
-          <LeftOut card={card} />
-          <Failed error={comments.error} lead="The comments did not load." />
-          <Restyled card={card} />
-          <Outcome card={card} push={push} mend={mend} go={go} />
-          <Hindrances card={card} mend={mend} />
+          <CardHeading card={card} />
+          {card.part_of && <PartOfTaskNotice task={card.part_of} navigate={navigate} />}
+          <LeftOutFiles card={card} />
+          <ErrorNotice error={comments.error} lead="The comments did not load." />
+          <RestyledNotice card={card} />
+          <Outcome card={card} push={push} remedyAction={remedyAction} navigate={navigate} />
+          <Blockers card={card} remedyAction={remedyAction} />
           <ReplyPanel card={card} />
-          <Verdicts
+          <GatesAndFindings
             card={card}
-            mend={mend}
-            ticked={ticked}
-            onTick={push.stage ? null : setTicked}
+            remedyAction={remedyAction}
+            checkedIds={checkedIds}
+            onCheckedChange={push.stage ? null : setCheckedIds}
             onShow={(path, line) => showFile.current?.(path, line)}
           />
-          <FollowUp card={live} />
+          <FollowUpTabs card={liveCard} />
         </header>
-        <Changes ref={showFile} card={card} since={since} onSince={setSince} />
-        <Newer card={live} go={go} />
-        {!card.part_of && (waits(live) || live.state === "superseded") && (
+        <DiffViewer ref={showFile} card={card} since={since} onSince={setSince} />
+        <NewerVersionBanner card={liveCard} navigate={navigate} />
+        {!card.part_of && (needsOwner(liveCard) || liveCard.state === "superseded") && (
           <ActionBar
-            card={live}
+            card={liveCard}
             push={push}
-            mending={mend.running !== null || amend.running}
-            obstacle={
-              obstacle(live, confirmed, diff) ?? (fresh ? `This is now version ${card.version}` : null)
+            revising={remedyAction.running !== null || amend.running}
+            blocker={
+              pushBlocker(liveCard, confirmed, diffStatus) ??
+              (justReplaced ? `This is now version ${card.version}` : null)
             }
           />
         )}
       </article>
-    </Amend>
+    </AmendContext>
   );
 }

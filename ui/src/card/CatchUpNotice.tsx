@@ -1,24 +1,25 @@
 import { useMutation } from "@tanstack/react-query";
 import type { CatchUp } from "../backend";
 import { Button } from "../components/Form";
-import { Failed, Notice } from "../components/Notice";
+import { ErrorNotice, Notice } from "../components/Notice";
 import { Text } from "../components/Text";
-import { count } from "../words";
+import { formatCount } from "../format";
 
 /** More would push the command out of sight. */
-const MAX_NAMED = 8;
+const MAX_LISTED_FILES = 8;
 
 export function CatchUpNotice({ checkout, differing, command }: CatchUp) {
   const copy = useMutation({ mutationFn: () => navigator.clipboard.writeText(command) });
   const title = differing.length
-    ? `The checkout ${checkout} differs from what was merged, in ${count(differing.length, "file")}.`
+    ? `The checkout ${checkout} differs from what was merged, in ${formatCount(differing.length, "file")}.`
     : `The edits in the checkout ${checkout} equal what was merged.`;
   return (
     <Notice tone="info" title={<Text>{title}</Text>}>
       {differing.length > 0 && (
         <code>
           <Text>
-            {differing.slice(0, MAX_NAMED).join(", ") + (differing.length > MAX_NAMED ? ", …" : "")}
+            {differing.slice(0, MAX_LISTED_FILES).join(", ") +
+              (differing.length > MAX_LISTED_FILES ? ", …" : "")}
           </Text>
         </code>
       )}
@@ -29,7 +30,7 @@ export function CatchUpNotice({ checkout, differing, command }: CatchUp) {
         </pre>
         <Button onClick={() => copy.mutate()}>{copy.isSuccess ? "Copied" : "Copy"}</Button>
       </div>
-      <Failed error={copy.error} lead="It was not copied." />
+      <ErrorNotice error={copy.error} lead="It was not copied." />
     </Notice>
   );
 }

@@ -3,25 +3,25 @@ import { useState, type ReactNode } from "react";
 import type { Card, CheckoutNote } from "../backend";
 import { CommentList } from "../feedback/CommentList";
 import { useComments } from "../feedback/useComments";
-import { count } from "../words";
-import { Commits } from "./Commits";
+import { formatCount } from "../format";
+import { CommitList } from "./CommitList";
 import { History } from "./History";
 import { PullRequestPanel } from "./PullRequestPanel";
 
-const kindOf = (name: string) => name.replace(/^[\d,]+ |s$/g, "");
+const withoutCount = (name: string) => name.replace(/^[\d,]+ |s$/g, "");
 
 /** A row of facts, and beside them the panels that open below it. */
 export function Disclosures({ card, children }: { card: Card; children: ReactNode }) {
   const { checkout, pull_request_text } = card;
-  const [opened, setOpened] = useState<string | null>(null);
+  const [openName, setOpenName] = useState<string | null>(null);
   // A panel stays open while the number in its name changes.
-  const isOpen = (name: string) => opened !== null && kindOf(name) === kindOf(opened);
+  const isOpen = (name: string) => openName !== null && withoutCount(name) === withoutCount(openName);
   const comments = useComments(card);
   const panels: [string, ReactNode][] = [];
   if (comments.length)
-    panels.push([count(comments.length, "comment"), <CommentList card={card} comments={comments} />]);
+    panels.push([formatCount(comments.length, "comment"), <CommentList card={card} comments={comments} />]);
   if (checkout?.local_commit_count)
-    panels.push([count(checkout.local_commit_count, "local commit"), <LocalCommits {...checkout} />]);
+    panels.push([formatCount(checkout.local_commit_count, "local commit"), <LocalCommits {...checkout} />]);
   if (pull_request_text)
     panels.push(["Pull request text", <PullRequestPanel card={card} text={pull_request_text} />]);
   panels.push(["History", <History card={card} />]);
@@ -35,7 +35,7 @@ export function Disclosures({ card, children }: { card: Card; children: ReactNod
             <button
               key={name}
               aria-expanded={isOpen(name)}
-              onClick={() => setOpened(isOpen(name) ? null : name)}
+              onClick={() => setOpenName(isOpen(name) ? null : name)}
             >
               {name} <ChevronDown />
             </button>
@@ -51,7 +51,11 @@ function LocalCommits({ local_commits, local_commit_count }: CheckoutNote) {
   return (
     <section className="panel" aria-label="Local commits">
       <p className="muted">Their content is in this version. The commits themselves are not published.</p>
-      <Commits label="Commits" commits={local_commits} unlisted={local_commit_count - local_commits.length} />
+      <CommitList
+        label="Commits"
+        commits={local_commits}
+        unlisted={local_commit_count - local_commits.length}
+      />
     </section>
   );
 }

@@ -3,15 +3,15 @@ import { useState } from "react";
 import type { Finding, ProposalId } from "../backend";
 import { Button } from "../components/Form";
 import { Text } from "../components/Text";
-import { count } from "../words";
+import { formatCount } from "../format";
 import { NotSecretDialog } from "./NotSecretDialog";
-import { placeOf } from "./wording";
+import { findingLocation } from "./wording";
 
 const TONES = { block: "bad", confirm: "warn", info: "info" };
 /** More notes than this are folded, so that they do not push what needs an answer out of sight. */
-const OPEN_NOTES = 2;
+const MAX_UNFOLDED_NOTES = 2;
 /** These name what a version leaves out, which its diff cannot show. */
-const OMISSIONS: Finding["rule"][] = ["incomplete", "nested_repository", "not_looked_at"];
+const OMISSION_RULES: Finding["rule"][] = ["incomplete", "nested_repository", "not_looked_at"];
 
 type Props = {
   proposal: ProposalId;
@@ -26,30 +26,30 @@ export function Findings({ findings, ...rest }: Props) {
   const [unfolded, setUnfolded] = useState(false);
   if (!findings.length) return null;
   const notes = findings.filter(({ level }) => level === "info");
-  const folds = notes.length > OPEN_NOTES;
-  const row = (finding: Finding) => <Row key={finding.id} finding={finding} {...rest} />;
+  const foldable = notes.length > MAX_UNFOLDED_NOTES;
+  const renderRow = (finding: Finding) => <FindingRow key={finding.id} finding={finding} {...rest} />;
   return (
     <ul className="findings" aria-label="Findings">
-      {findings.filter(({ level }) => level !== "info").map(row)}
-      {folds && (
+      {findings.filter(({ level }) => level !== "info").map(renderRow)}
+      {foldable && (
         <li className="info">
           <div>
             <Info />
             <span>
-              {count(notes.length, "note")}: {[...new Set(notes.map(({ rule }) => rule))].join(", ")}
+              {formatCount(notes.length, "note")}: {[...new Set(notes.map(({ rule }) => rule))].join(", ")}
             </span>
           </div>
-          <Button look="link" aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)}>
+          <Button variant="link" aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)}>
             {unfolded ? "Hide notes" : "Read notes"}
           </Button>
         </li>
       )}
-      {(unfolded || !folds) && notes.map(row)}
+      {(unfolded || !foldable) && notes.map(renderRow)}
     </ul>
   );
 }
 
-function Row({
+function FindingRow({
   finding,
   proposal,
   confirmed,
@@ -58,11 +58,11 @@ function Row({
 }: Omit<Props, "findings"> & { finding: Finding }) {
   const { id, rule, level, path, line, message, fingerprint } = finding;
   const [marking, setMarking] = useState(false);
-  const words = (
+  const description = (
     <span>
       {path && (
         <code>
-          <Text>{placeOf(finding)}</Text>
+          <Text>{findingLocation(finding)}</Text>
         </code>
       )}{" "}
       <Text>{message}</Text>
@@ -80,24 +80,28 @@ function Row({
               onConfirm?.(target.checked ? [...confirmed, id] : confirmed.filter((other) => other !== id))
             }
           />
-          {words}
+          {description}
         </label>
       ) : (
         <div>
           {level === "block" ? <Ban role="img" aria-label="Blocks the push" /> : <Info />}
-          {words}
+          {description}
         </div>
       )}
       <span className="pill" title="The rule's name">
         {rule}
       </span>
       {fingerprint && rule !== "not_secret" && onConfirm && (
-        <Button look="link" onClick={() => setMarking(true)}>
+        <Button variant="link" onClick={() => setMarking(true)}>
           Not a secret…
         </Button>
       )}
-      {path && !OMISSIONS.includes(rule) && (
-        <Button look="link" aria-label={`Show ${placeOf(finding)}`} onClick={() => onShow(path, line)}>
+      {path && !OMISSION_RULES.includes(rule) && (
+        <Button
+          variant="link"
+          aria-label={`Show ${findingLocation(finding)}`}
+          onClick={() => onShow(path, line)}
+        >
           Show
         </Button>
       )}

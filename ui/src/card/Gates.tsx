@@ -4,8 +4,8 @@ import type { Gate, GateName } from "../backend";
 import { Age } from "../components/Age";
 import { Text } from "../components/Text";
 
-const NAMES = { permission: "Permission", target: "Target", checks: "Checks", policy: "Policy" };
-const LOOKS = {
+const GATE_LABELS = { permission: "Permission", target: "Target", checks: "Checks", policy: "Policy" };
+const GATE_STYLES = {
   passed: [Check, "good"],
   attention: [TriangleAlert, "warn"],
   failed: [X, "bad"],
@@ -19,12 +19,12 @@ export function Gates({ gates, remedies }: Props) {
   return (
     <ul className="gates" aria-label="Gates">
       {gates.map(({ name, state, text, observed_at }) => {
-        const [Icon, tone] = LOOKS[state];
+        const [Icon, tone] = GATE_STYLES[state];
         return (
           <li key={name} className={tone}>
             <h2>
               <Icon role="img" aria-hidden={false} aria-label={state} strokeWidth={2.5} />
-              {NAMES[name]}
+              {GATE_LABELS[name]}
               {observed_at && <Age time={observed_at} suffix=" ago" />}
             </h2>
             <p>

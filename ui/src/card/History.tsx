@@ -3,8 +3,8 @@ import { useState } from "react";
 import { backend, type Card } from "../backend";
 import { Actor } from "../components/Actor";
 import { Dialog } from "../components/Dialog";
-import { Actions, Button } from "../components/Form";
-import { Failed } from "../components/Notice";
+import { DialogActions, Button } from "../components/Form";
+import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
 import { useLifecycle } from "../queries";
 
@@ -17,12 +17,12 @@ export function History({ card }: { card: Card }) {
       <div className="panel-head">
         <p className="muted">All that has happened to this change set, which is {card.change_set_state}.</p>
         {card.change_set_state === "open" && (
-          <Button look="link" onClick={() => setEnding(true)}>
+          <Button variant="link" onClick={() => setEnding(true)}>
             End change set…
           </Button>
         )}
       </div>
-      <Failed error={lifecycle.error} />
+      <ErrorNotice error={lifecycle.error} />
       <ol className="lifecycle">
         {lifecycle.data?.map(({ event, failure }) => (
           <li key={event.seq}>
@@ -46,12 +46,12 @@ export function History({ card }: { card: Card }) {
           </li>
         ))}
       </ol>
-      {ending && <EndDialog card={card} onClose={() => setEnding(false)} />}
+      {ending && <EndChangeSetDialog card={card} onClose={() => setEnding(false)} />}
     </section>
   );
 }
 
-function EndDialog({ card, onClose }: { card: Card; onClose: () => void }) {
+function EndChangeSetDialog({ card, onClose }: { card: Card; onClose: () => void }) {
   const abandon = useMutation({ mutationFn: () => backend.abandon(card.proposal_id), onSuccess: onClose });
   return (
     <Dialog title="End this change set?" onClose={onClose}>
@@ -59,10 +59,15 @@ function EndDialog({ card, onClose }: { card: Card; onClose: () => void }) {
         A version that waits is rejected, and the agent's next proposal starts a new change set. The checkout,
         and any branch or pull request, stay as they are. This cannot be undone.
       </p>
-      <Failed error={abandon.error} />
-      <Actions onCancel={onClose} look="danger" busy={abandon.isPending} onClick={() => abandon.mutate()}>
+      <ErrorNotice error={abandon.error} />
+      <DialogActions
+        onCancel={onClose}
+        variant="danger"
+        busy={abandon.isPending}
+        onClick={() => abandon.mutate()}
+      >
         End change set
-      </Actions>
+      </DialogActions>
     </Dialog>
   );
 }

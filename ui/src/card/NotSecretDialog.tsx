@@ -1,10 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
 import { backend, type Finding, type ProposalId } from "../backend";
 import { Dialog } from "../components/Dialog";
-import { Actions } from "../components/Form";
-import { Failed } from "../components/Notice";
+import { DialogActions } from "../components/Form";
+import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
-import { placeOf } from "./wording";
+import { findingLocation } from "./wording";
 
 type Props = { proposal: ProposalId; finding: Finding; onClose: () => void };
 
@@ -17,7 +17,7 @@ export function NotSecretDialog({ proposal, finding, onClose }: Props) {
     <Dialog title="Is this safe to publish?" onClose={onClose}>
       <p>
         <code>
-          <Text>{placeOf(finding)}</Text>
+          <Text>{findingLocation(finding)}</Text>
         </code>{" "}
         <Text>{finding.message}</Text>
       </p>
@@ -25,10 +25,10 @@ export function NotSecretDialog({ proposal, finding, onClose }: Props) {
         From now on it holds up no version, and no grant. Any other value, or this one in another file, is
         still reported. You can take the mark back under Repositories.
       </p>
-      <Failed error={mark.error} />
-      <Actions onCancel={onClose} busy={mark.isPending} onClick={() => mark.mutate()}>
+      <ErrorNotice error={mark.error} />
+      <DialogActions onCancel={onClose} busy={mark.isPending} onClick={() => mark.mutate()}>
         Mark as not a secret
-      </Actions>
+      </DialogActions>
     </Dialog>
   );
 }

@@ -1,53 +1,60 @@
 import type { ReactNode } from "react";
 import type { Card, ReceiptKind, Remedy } from "../backend";
 import { Button } from "../components/Form";
-import { codeOf, Failed, Notice } from "../components/Notice";
+import { errorCode, ErrorNotice, Notice } from "../components/Notice";
 import { Text } from "../components/Text";
 import { WebLink } from "../components/WebLink";
-import { SentBack } from "../feedback/SentBack";
-import type { Go } from "../place";
-import { duration } from "../words";
+import { SentBackNotice } from "../feedback/SentBackNotice";
+import { formatDuration } from "../format";
+import type { Navigate } from "../route";
 import { CatchUpNotice } from "./CatchUpNotice";
 import { RemedyButton } from "./RemedyButton";
-import type { Mend } from "./useMend";
-import type { Push } from "./usePush";
-import { subjectOf, WORDING } from "./wording";
+import type { PushAction } from "./usePush";
+import type { RemedyAction } from "./useRemedy";
+import { cardNoun, EFFECT_WORDING } from "./wording";
 
 /** Refusals that the owner mends on the Repositories page. */
-const SET_UP = ["auth_failed", "policy_blocked", "remote_mismatch", "destination_changed"];
+const SETUP_ERROR_CODES = ["auth_failed", "policy_blocked", "remote_mismatch", "destination_changed"];
 
 /** The remedies that answer a refusal. The others stand beside what they change. */
-const ANSWERS: Remedy[] = ["replace_token", "follow_rename", "open_as_ready", "keep_branch_only"];
+const REFUSAL_REMEDIES: Remedy[] = ["replace_token", "follow_rename", "open_as_ready", "keep_branch_only"];
 
-type Props = { card: Card; push: Pick<Push, "stage" | "error">; mend: Mend; go: Go };
+type Props = {
+  card: Card;
+  push: Pick<PushAction, "stage" | "error">;
+  remedyAction: RemedyAction;
+  navigate: Navigate;
+};
 
 /** What came of the owner's decision. */
-export function Outcome({ card, push, mend, go }: Props) {
-  const refusal = push.stage || mend.running ? null : (push.error ?? mend.error ?? card.last_refusal);
-  const { act, done, asked } = WORDING[card.effect];
-  const nothing = `Nothing was ${done}.`;
-  const answers = ANSWERS.map((remedy) => (
-    <RemedyButton key={remedy} card={card} remedy={remedy} mend={mend} />
+export function Outcome({ card, push, remedyAction, navigate }: Props) {
+  const refusal =
+    push.stage || remedyAction.running ? null : (push.error ?? remedyAction.error ?? card.last_refusal);
+  const { verb, past, counterpart } = EFFECT_WORDING[card.effect];
+  const nothingHappened = `Nothing was ${past}.`;
+  const remedyButtons = REFUSAL_REMEDIES.map((remedy) => (
+    <RemedyButton key={remedy} card={card} remedy={remedy} remedyAction={remedyAction} />
   ));
   switch (card.state) {
     case "pending": {
-      const code = codeOf(refusal);
+      const code = errorCode(refusal);
       // Their commits are listed below, with what to do about them.
       if (code === "branch_moved" && card.remedies.includes("take_in_their_commits")) return null;
-      const setUp = SET_UP.includes(code ?? "") && !card.remedies.includes("follow_rename") && (
-        <Button onClick={() => go({ page: "repositories" })}>Open Repositories</Button>
-      );
+      const setupButton = SETUP_ERROR_CODES.includes(code ?? "") &&
+        !card.remedies.includes("follow_rename") && (
+          <Button onClick={() => navigate({ page: "repositories" })}>Open Repositories</Button>
+        );
       return (
-        <Failed
+        <ErrorNotice
           error={refusal}
-          lead={nothing}
+          lead={nothingHappened}
           actions={
             <>
-              {setUp}
+              {setupButton}
               {code === "agent_not_allowed" && (
-                <Button onClick={() => go({ page: "agents" })}>Open Agents</Button>
+                <Button onClick={() => navigate({ page: "agents" })}>Open Agents</Button>
               )}
-              {answers}
+              {remedyButtons}
             </>
           }
         />
@@ -57,8 +64,8 @@ export function Outcome({ card, push, mend, go }: Props) {
       return (
         <Notice
           tone="warn"
-          title={`It is not known whether the ${act.toLowerCase()} arrived.`}
-          actions={answers}
+          title={`It is not known whether the ${verb.toLowerCase()} arrived.`}
+          actions={remedyButtons}
         >
           {refusal && (
             <p>
@@ -66,8 +73,8 @@ export function Outcome({ card, push, mend, go }: Props) {
             </p>
           )}
           <p>
-            Countersign keeps asking {asked}, and finishes this with no second approval. Nothing is {done}{" "}
-            twice.
+            Countersign keeps asking {counterpart}, and finishes this with no second approval. Nothing is{" "}
+            {past} twice.
           </p>
         </Notice>
       );
@@ -75,7 +82,12 @@ export function Outcome({ card, push, mend, go }: Props) {
       return (
         <>
           <Receipts card={card} title="The branch is pushed." />
-          <Failed error={refusal} tone="warn" lead="The pull request is not open yet." actions={answers} />
+          <ErrorNotice
+            error={refusal}
+            tone="warn"
+            lead="The pull request is not open yet."
+            actions={remedyButtons}
+          />
         </>
       );
     case "published":
@@ -88,11 +100,16 @@ export function Outcome({ card, push, mend, go }: Props) {
             {card.remedies.includes("update_to_target") && (
               <p>
                 <Text>{`${card.target} has moved since. `}</Text>
-                <RemedyButton card={card} remedy="update_to_target" mend={mend} look="link" />
+                <RemedyButton
+                  card={card}
+                  remedy="update_to_target"
+                  remedyAction={remedyAction}
+                  variant="link"
+                />
               </p>
             )}
           </Receipts>
-          {card.change_set_state === "open" && <Failed error={refusal} tone="warn" />}
+          {card.change_set_state === "open" && <ErrorNotice error={refusal} tone="warn" />}
           {card.catch_up && <CatchUpNotice {...card.catch_up} />}
         </>
       );
@@ -104,26 +121,26 @@ export function Outcome({ card, push, mend, go }: Props) {
       );
     case "rejected":
       return (
-        <SentBack
+        <SentBackNotice
           card={card}
           title={
             card.change_set_state === "abandoned"
-              ? `This change set is ended. This ${subjectOf(card)} was not ${done}.`
-              : `You rejected this ${subjectOf(card)}. ${nothing}`
+              ? `This change set is ended. This ${cardNoun(card)} was not ${past}.`
+              : `You rejected this ${cardNoun(card)}. ${nothingHappened}`
           }
         />
       );
     case "changes_requested":
       return (
-        <SentBack
+        <SentBackNotice
           card={card}
           title={card.last_refusal ? "This went back to the agent." : "You requested changes."}
         />
       );
     case "withdrawn":
-      return <Notice tone="info" title={`This proposal was withdrawn. ${nothing}`} />;
+      return <Notice tone="info" title={`This proposal was withdrawn. ${nothingHappened}`} />;
     case "superseded":
-      return <Failed error={push.error} lead={nothing} />;
+      return <ErrorNotice error={push.error} lead={nothingHappened} />;
     case "publishing":
       return null;
   }
@@ -131,23 +148,23 @@ export function Outcome({ card, push, mend, go }: Props) {
 
 function Receipts({ card, title, children }: { card: Card; title: string; children?: ReactNode }) {
   const { receipts, compare_url, pull_request, duration_ms } = card;
-  const names: Record<ReceiptKind, string> = {
+  const labels: Record<ReceiptKind, string> = {
     grant: "Grant",
     commit: "Commit",
     branch: "Branch",
-    push: WORDING[card.effect].act,
+    push: EFFECT_WORDING[card.effect].verb,
     pull_request: "Pull request",
     reply: "Reply",
   };
   const links = (
     <>
       {compare_url && (
-        <WebLink look="button" url={compare_url}>
+        <WebLink variant="button" url={compare_url}>
           Compare
         </WebLink>
       )}
       {pull_request && (
-        <WebLink look="button" url={pull_request.url}>
+        <WebLink variant="button" url={pull_request.url}>
           {pull_request.draft ? "Draft pull request" : "Pull request"} #{pull_request.number}
         </WebLink>
       )}
@@ -158,7 +175,7 @@ function Receipts({ card, title, children }: { card: Card; title: string; childr
       <dl className="receipts" aria-label="Receipts">
         {receipts.map(({ kind, seq, detail }) => (
           <div key={`${kind} ${seq}`} title={`Event ${seq} in the journal`}>
-            <dt>{names[kind]}</dt>
+            <dt>{labels[kind]}</dt>
             <dd className="mono">
               <Text>{detail}</Text>
             </dd>
@@ -167,7 +184,7 @@ function Receipts({ card, title, children }: { card: Card; title: string; childr
         {duration_ms !== null && (
           <div>
             <dt>Took</dt>
-            <dd>{duration(duration_ms)}</dd>
+            <dd>{formatDuration(duration_ms)}</dd>
           </div>
         )}
       </dl>

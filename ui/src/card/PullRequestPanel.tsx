@@ -2,8 +2,8 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type Card, type PullRequestText } from "../backend";
 import { Dialog } from "../components/Dialog";
-import { Actions, Button, Field, Form } from "../components/Form";
-import { Failed } from "../components/Notice";
+import { DialogActions, Button, Field, Form } from "../components/Form";
+import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
 
 type Props = { card: Card; text: PullRequestText };
@@ -18,7 +18,7 @@ export function PullRequestPanel({ card, text }: Props) {
           {text.body.includes("\\") && " Backslashes keep the agent's words from acting as Markdown."}
         </p>
         {card.state === "pending" && (
-          <Button look="link" onClick={() => setEditing(true)}>
+          <Button variant="link" onClick={() => setEditing(true)}>
             Edit…
           </Button>
         )}
@@ -29,12 +29,12 @@ export function PullRequestPanel({ card, text }: Props) {
       <pre>
         <Text>{text.body}</Text>
       </pre>
-      {editing && <EditDialog card={card} text={text} onClose={() => setEditing(false)} />}
+      {editing && <EditPullRequestDialog card={card} text={text} onClose={() => setEditing(false)} />}
     </section>
   );
 }
 
-function EditDialog({ card, text, onClose }: Props & { onClose: () => void }) {
+function EditPullRequestDialog({ card, text, onClose }: Props & { onClose: () => void }) {
   const [title, setTitle] = useState(text.title);
   const [body, setBody] = useState(text.body);
   const save = useMutation({ mutationFn: () => backend.describe(card.proposal_id, { title, body }) });
@@ -55,10 +55,10 @@ function EditDialog({ card, text, onClose }: Props & { onClose: () => void }) {
         <p className="muted">
           Markdown and mentions that you write take effect. The commit's message stays as it is.
         </p>
-        <Failed error={save.error} />
-        <Actions onCancel={onClose} busy={save.isPending}>
+        <ErrorNotice error={save.error} />
+        <DialogActions onCancel={onClose} busy={save.isPending}>
           Save text
-        </Actions>
+        </DialogActions>
       </Form>
     </Dialog>
   );

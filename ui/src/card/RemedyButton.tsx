@@ -3,19 +3,24 @@ import { useState } from "react";
 import type { Card, Remedy } from "../backend";
 import { Button } from "../components/Form";
 import { accountOf, useRepository } from "../queries";
-import { ReplaceToken } from "../repositories/ReplaceToken";
-import type { Mend } from "./useMend";
+import { ReplaceTokenDialog } from "../repositories/ReplaceTokenDialog";
+import type { RemedyAction } from "./useRemedy";
 
-type Props = { card: Card; remedy: Remedy; mend: Mend; look?: "plain" | "primary" | "link" };
+type Props = {
+  card: Card;
+  remedy: Remedy;
+  remedyAction: RemedyAction;
+  variant?: "plain" | "primary" | "link";
+};
 
 /** Nothing, unless the card offers this remedy. */
-export function RemedyButton({ card, remedy, mend, look = "plain" }: Props) {
+export function RemedyButton({ card, remedy, remedyAction, variant = "plain" }: Props) {
   const repository = useRepository(card.repository_id);
-  const [replacing, setReplacing] = useState(false);
-  const working = useIsMutating() > 0;
+  const [replacingToken, setReplacingToken] = useState(false);
+  const anyMutating = useIsMutating() > 0;
   if (!card.remedies.includes(remedy) || !repository) return null;
   const account = accountOf(repository);
-  const words: Record<Remedy, string> = {
+  const labels: Record<Remedy, string> = {
     replace_token: "Replace token…",
     follow_rename: "Follow the rename",
     take_in_their_commits: "Take in their commits",
@@ -27,15 +32,19 @@ export function RemedyButton({ card, remedy, mend, look = "plain" }: Props) {
   return (
     <>
       <Button
-        look={look}
-        busy={mend.running === remedy}
-        disabled={working}
-        onClick={() => (remedy === "replace_token" ? setReplacing(true) : mend.start(remedy))}
+        variant={variant}
+        busy={remedyAction.running === remedy}
+        disabled={anyMutating}
+        onClick={() => (remedy === "replace_token" ? setReplacingToken(true) : remedyAction.start(remedy))}
       >
-        {words[remedy]}
+        {labels[remedy]}
       </Button>
-      {replacing && account && (
-        <ReplaceToken account={account} onReplaced={mend.forgetRefusal} onClose={() => setReplacing(false)} />
+      {replacingToken && account && (
+        <ReplaceTokenDialog
+          account={account}
+          onReplaced={remedyAction.clearRefusal}
+          onClose={() => setReplacingToken(false)}
+        />
       )}
     </>
   );

@@ -1,14 +1,14 @@
 import { useState } from "react";
 import type { Card } from "../backend";
 import { Text } from "../components/Text";
-import { CheckMark } from "./CheckMark";
+import { CheckIcon } from "./CheckIcon";
 import { CheckPanel } from "./CheckPanel";
-import { barring } from "./standing";
+import { failedRequiredCheck } from "./status";
 
 /** One row, whose height stays as results arrive. The owner alone opens and closes the output below it. */
 export function CardChecks({ card: { checks, proposal_id, state } }: { card: Card }) {
-  const [name, open] = useState(barring(checks)?.name);
-  const opened = checks.find((check) => check.name === name);
+  const [openName, setOpenName] = useState(failedRequiredCheck(checks)?.name);
+  const openCheck = checks.find((check) => check.name === openName);
   if (!checks.length) return null;
   return (
     <section className="card-checks" aria-label="Checks">
@@ -16,20 +16,20 @@ export function CardChecks({ card: { checks, proposal_id, state } }: { card: Car
         {checks.map((check) => (
           <button
             key={check.name}
-            aria-expanded={check === opened}
-            onClick={() => open(check === opened ? undefined : check.name)}
+            aria-expanded={check === openCheck}
+            onClick={() => setOpenName(check === openCheck ? undefined : check.name)}
           >
-            <CheckMark state={check.state} />
+            <CheckIcon state={check.state} />
             <Text>{check.name}</Text>
             {!check.required && <span className="muted">optional</span>}
           </button>
         ))}
       </div>
-      {opened && (
+      {openCheck && (
         <CheckPanel
-          key={opened.name}
-          check={opened}
-          subject={{ on: "card", proposal_id, name: opened.name }}
+          key={openCheck.name}
+          check={openCheck}
+          subject={{ on: "card", proposal_id, name: openCheck.name }}
           runnable={state === "pending"}
         />
       )}

@@ -2,14 +2,14 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import type { CheckRule } from "../backend";
 import { Dialog } from "../components/Dialog";
-import { Actions, Field, Form, Tick } from "../components/Form";
-import { Failed } from "../components/Notice";
-import { linesOf } from "../words";
+import { DialogActions, Field, Form, Checkbox } from "../components/Form";
+import { ErrorNotice } from "../components/Notice";
+import { nonEmptyLines } from "../format";
 
 /** A policy may leave keys out. */
-export type WholeRule = Required<CheckRule>;
+export type FullCheckRule = Required<CheckRule>;
 
-export const BLANK_CHECK: WholeRule = {
+export const BLANK_CHECK: FullCheckRule = {
   name: "",
   run: "",
   required: false,
@@ -19,14 +19,14 @@ export const BLANK_CHECK: WholeRule = {
   timeout_seconds: 600,
 };
 
-type Props = { rule: WholeRule; save: (rule: WholeRule) => Promise<unknown>; onClose: () => void };
+type Props = { rule: FullCheckRule; save: (rule: FullCheckRule) => Promise<unknown>; onClose: () => void };
 
 export function CheckDialog({ rule, save, onClose }: Props) {
-  const [draft, setDraft] = useState(rule);
+  const [values, setValues] = useState(rule);
   const [folders, setFolders] = useState(rule.read.join("\n"));
-  const edit = (more: Partial<WholeRule>) => setDraft({ ...draft, ...more });
+  const edit = (patch: Partial<FullCheckRule>) => setValues({ ...values, ...patch });
   const saving = useMutation({
-    mutationFn: () => save({ ...draft, name: draft.name.trim(), read: linesOf(folders) }),
+    mutationFn: () => save({ ...values, name: values.name.trim(), read: nonEmptyLines(folders) }),
     onSuccess: onClose,
   });
   return (
@@ -37,7 +37,7 @@ export function CheckDialog({ rule, save, onClose }: Props) {
             <input
               required
               placeholder="lint"
-              value={draft.name}
+              value={values.name}
               onChange={({ target }) => edit({ name: target.value })}
             />
           </Field>
@@ -46,7 +46,7 @@ export function CheckDialog({ rule, save, onClose }: Props) {
               required
               type="number"
               min={1}
-              value={draft.timeout_seconds || ""}
+              value={values.timeout_seconds || ""}
               onChange={({ target }) => edit({ timeout_seconds: Number(target.value) })}
             />
           </Field>
@@ -57,7 +57,7 @@ export function CheckDialog({ rule, save, onClose }: Props) {
             rows={2}
             className="mono"
             placeholder="npm run lint"
-            value={draft.run}
+            value={values.run}
             onChange={({ target }) => edit({ run: target.value })}
           />
         </Field>
@@ -66,7 +66,7 @@ export function CheckDialog({ rule, save, onClose }: Props) {
             rows={1}
             className="mono"
             placeholder="npm ci"
-            value={draft.setup}
+            value={values.setup}
             onChange={({ target }) => edit({ setup: target.value })}
           />
         </Field>
@@ -79,16 +79,20 @@ export function CheckDialog({ rule, save, onClose }: Props) {
             onChange={({ target }) => setFolders(target.value)}
           />
         </Field>
-        <Tick label="Required" checked={draft.required} onChange={(required) => edit({ required })}>
+        <Checkbox label="Required" checked={values.required} onChange={(required) => edit({ required })}>
           Nothing is pushed until it has passed.
-        </Tick>
-        <Tick label="Allow the network" checked={draft.network} onChange={(network) => edit({ network })}>
+        </Checkbox>
+        <Checkbox
+          label="Allow the network"
+          checked={values.network}
+          onChange={(network) => edit({ network })}
+        >
           The agent's code can then send this repository anywhere.
-        </Tick>
-        <Failed error={saving.error} />
-        <Actions onCancel={onClose} busy={saving.isPending}>
+        </Checkbox>
+        <ErrorNotice error={saving.error} />
+        <DialogActions onCancel={onClose} busy={saving.isPending}>
           Save the check
-        </Actions>
+        </DialogActions>
       </Form>
     </Dialog>
   );

@@ -1,4 +1,4 @@
-import { actorName } from "../words";
+import { actorName } from "../format";
 import { Text } from "./Text";
 
 /** An agent chooses its own name, and could choose "You", so the others stand out. */

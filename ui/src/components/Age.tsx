@@ -1,18 +1,18 @@
 import { useEffect, useState } from "react";
-import { age } from "../words";
+import { formatAge } from "../format";
 
 const TICK_MS = 20_000;
 
 export function Age({ time, suffix = "" }: { time: string; suffix?: string }) {
   const [now, setNow] = useState(Date.now);
   useEffect(() => {
-    const ticking = setInterval(() => setNow(Date.now()), TICK_MS);
-    return () => clearInterval(ticking);
+    const timer = setInterval(() => setNow(Date.now()), TICK_MS);
+    return () => clearInterval(timer);
   }, []);
-  const words = age(time, now);
+  const age = formatAge(time, now);
   return (
     <time dateTime={time} title={new Date(time).toLocaleString()}>
-      {words ? words + suffix : suffix ? "just now" : "now"}
+      {age ? age + suffix : suffix ? "just now" : "now"}
     </time>
   );
 }

@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent, useId, useLayoutEffect, useRef, type ReactNode } from "react";
 import { DialogInput } from "./dialogInput";
-import { confirmDiscard } from "./unsaved";
+import { confirmDiscard } from "./unsavedGuard";
 
 type Props = {
   title: string;
@@ -13,7 +13,7 @@ type Props = {
 export function Dialog({ title, onClose, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   const input = useRef<DialogInput>(null);
-  const heading = useId();
+  const headingId = useId();
   const close = useEffectEvent(() => onClose?.());
   // A layout effect ends while the fields are still in the page.
   useLayoutEffect(() => {
@@ -31,7 +31,7 @@ export function Dialog({ title, onClose, children }: Props) {
   return (
     <dialog
       ref={dialog}
-      aria-labelledby={heading}
+      aria-labelledby={headingId}
       onCancel={(event) => {
         // React passes the event on to a dialog that this one was opened from.
         if (event.target !== event.currentTarget) return;
@@ -42,7 +42,7 @@ export function Dialog({ title, onClose, children }: Props) {
       onClose={({ target, currentTarget }) => target === currentTarget && currentTarget.showModal()}
     >
       <div>
-        <h2 id={heading}>{title}</h2>
+        <h2 id={headingId}>{title}</h2>
         {children}
       </div>
     </dialog>

@@ -1,7 +1,7 @@
 import { LoaderCircle } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
 import { topDialog } from "./dialogInput";
-import { confirmDiscard } from "./unsaved";
+import { confirmDiscard } from "./unsavedGuard";
 
 export function Form({
   onSubmit,
@@ -31,14 +31,14 @@ export function Field({ label, children }: { label: string; children: ReactNode 
   );
 }
 
-type TickProps = {
+type CheckboxProps = {
   label: string;
   checked: boolean;
   onChange: (checked: boolean) => void;
   children: ReactNode;
 };
 
-export function Tick({ label, checked, onChange, children }: TickProps) {
+export function Checkbox({ label, checked, onChange, children }: CheckboxProps) {
   return (
     <label className="tick">
       <input type="checkbox" checked={checked} onChange={(event) => onChange(event.target.checked)} />
@@ -50,15 +50,15 @@ export function Tick({ label, checked, onChange, children }: TickProps) {
 }
 
 type ButtonProps = ComponentProps<"button"> & {
-  look?: "plain" | "primary" | "danger" | "link";
+  variant?: "plain" | "primary" | "danger" | "link";
   busy?: boolean;
 };
 
-export function Button({ look = "plain", busy = false, disabled, children, ...rest }: ButtonProps) {
+export function Button({ variant = "plain", busy = false, disabled, children, ...rest }: ButtonProps) {
   return (
     <button
       type="button"
-      className={look === "link" ? look : `button ${look}`}
+      className={variant === "link" ? variant : `button ${variant}`}
       disabled={busy || disabled}
       aria-busy={busy}
       {...rest}
@@ -70,7 +70,7 @@ export function Button({ look = "plain", busy = false, disabled, children, ...re
 }
 
 /** Cancel, and the action. Without `onClick`, the action submits its form. */
-export function Actions({ onCancel, ...action }: ButtonProps & { onCancel: () => void }) {
+export function DialogActions({ onCancel, ...action }: ButtonProps & { onCancel: () => void }) {
   const cancel = () => {
     const dialog = topDialog();
     if (dialog) confirmDiscard([{ read: () => dialog.read(), discard: () => dialog.markSaved() }], onCancel);
@@ -79,7 +79,7 @@ export function Actions({ onCancel, ...action }: ButtonProps & { onCancel: () =>
   return (
     <div className="buttons">
       <Button onClick={cancel}>Cancel</Button>
-      <Button type={action.onClick ? "button" : "submit"} look="primary" {...action} />
+      <Button type={action.onClick ? "button" : "submit"} variant="primary" {...action} />
     </div>
   );
 }
@@ -96,9 +96,9 @@ export function Select<T extends string>({ value, options, onChange, label }: Se
   return (
     <span className="select">
       <select value={value} aria-label={label} onChange={(event) => onChange(event.target.value as T)}>
-        {options.map(([option, words]) => (
+        {options.map(([option, optionLabel]) => (
           <option key={option} value={option}>
-            {words}
+            {optionLabel}
           </option>
         ))}
       </select>

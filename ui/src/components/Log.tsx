@@ -3,10 +3,10 @@ import { Text } from "./Text";
 
 /** Colours and cursor moves, which many programs print whatever they are told. */
 // eslint-disable-next-line no-control-regex
-const STYLING = /\u001b\[[0-9;]*[mK]/g;
+const ANSI_ESCAPES = /\u001b\[[0-9;]*[mK]/g;
 
 /** Output is no event in the journal, so it is asked for this often. */
-export const LOG_MS = 500;
+export const LOG_POLL_MS = 500;
 
 /** What a program prints. It follows the end, until the reader scrolls away from it. */
 export function Log({ label, children }: { label: string; children: string }) {
@@ -27,7 +27,7 @@ export function Log({ label, children }: { label: string; children: string }) {
         following.current = scrollHeight - scrollTop - clientHeight < 8;
       }}
     >
-      <Text>{children.replace(STYLING, "").replace(/\r\n?/g, "\n")}</Text>
+      <Text>{children.replace(ANSI_ESCAPES, "").replace(/\r\n?/g, "\n")}</Text>
     </pre>
   );
 }

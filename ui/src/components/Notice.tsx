@@ -13,7 +13,7 @@ export function Notice({ tone, title, actions, children }: Props) {
   const Icon = ICONS[tone];
   return (
     <div
-      ref={tone === "bad" ? intoView : null}
+      ref={tone === "bad" ? scrollIntoViewInDialog : null}
       className={`notice ${tone}`}
       role={tone === "bad" ? "alert" : "status"}
     >
@@ -28,7 +28,7 @@ export function Notice({ tone, title, actions, children }: Props) {
 }
 
 /** A long form would otherwise seem to ignore its button. */
-function intoView(notice: HTMLElement | null) {
+function scrollIntoViewInDialog(notice: HTMLElement | null) {
   if (notice?.closest("dialog")) notice.scrollIntoView({ block: "nearest" });
 }
 
@@ -36,12 +36,12 @@ function isFailure(error: unknown): error is Failure {
   return typeof error === "object" && error !== null && "code" in error && "hint" in error;
 }
 
-export const codeOf = (error: unknown): Code | null => (isFailure(error) ? error.code : null);
+export const errorCode = (error: unknown): Code | null => (isFailure(error) ? error.code : null);
 
-type FailedProps = { error: unknown; lead?: string; tone?: Tone; actions?: ReactNode };
+type ErrorNoticeProps = { error: unknown; lead?: string; tone?: Tone; actions?: ReactNode };
 
 /** What went wrong and what to do next. Nothing, if there is no error. */
-export function Failed({ error, lead, tone = "bad", actions }: FailedProps) {
+export function ErrorNotice({ error, lead, tone = "bad", actions }: ErrorNoticeProps) {
   if (!error) return null;
   const message = isFailure(error) || error instanceof Error ? error.message : JSON.stringify(error);
   return (

@@ -4,23 +4,23 @@ type Props = {
   label: string;
   steps: string[];
   /** The index of the step that is under way. */
-  reached: number;
+  currentIndex: number;
   /** That step waits for the owner. */
-  halted?: boolean;
+  paused?: boolean;
 };
 
-export function Steps({ label, steps, reached, halted = false }: Props) {
-  const current = halted ? <CirclePause /> : <LoaderCircle className="spin" />;
+export function Steps({ label, steps, currentIndex, paused = false }: Props) {
+  const current = paused ? <CirclePause /> : <LoaderCircle className="spin" />;
   return (
     <ol className="progress" aria-label={label} aria-live="polite">
-      {steps.map((words, index) => (
+      {steps.map((step, index) => (
         <li
           key={index}
-          className={index > reached ? "muted" : undefined}
-          aria-current={index === reached && "step"}
+          className={index > currentIndex ? "muted" : undefined}
+          aria-current={index === currentIndex && "step"}
         >
-          {index < reached ? <Check className="plus" /> : index === reached ? current : <Circle />}
-          {words}
+          {index < currentIndex ? <Check className="plus" /> : index === currentIndex ? current : <Circle />}
+          {step}
         </li>
       ))}
     </ol>

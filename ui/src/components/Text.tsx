@@ -1,15 +1,15 @@
-import { isByte, reveal } from "./hidden";
+import { isInvalidByte, revealHidden } from "./hiddenCharacters";
 
 /** Anything that an agent, a repository or a remote wrote. In `oneLine`, a line feed or a tab is marked too. */
 export function Text({ children, oneLine = false }: { children: string; oneLine?: boolean }) {
-  return reveal(children, oneLine).map((piece, index) =>
+  return revealHidden(children, oneLine).map((piece, index) =>
     piece.character ? (
       <span
         key={index}
         className="hidden-character"
         data-character={piece.character}
         title={
-          isByte(piece.character)
+          isInvalidByte(piece.character)
             ? "A byte that is not UTF-8"
             : "An invisible or direction-changing character"
         }

@@ -7,17 +7,17 @@ import { SAVES_NO_INPUT } from "../queries";
 /** Opens in the owner's browser. If that fails, it shows the address to copy. */
 export function WebLink({
   url,
-  look = "link",
+  variant = "link",
   children,
 }: {
   url: string;
-  look?: "link" | "button";
+  variant?: "link" | "button";
   children: ReactNode;
 }) {
   const open = useMutation({ mutationFn: () => backend.openLink(url), meta: SAVES_NO_INPUT });
   return (
     <>
-      <button type="button" role="link" className={look} title={url} onClick={() => open.mutate()}>
+      <button type="button" role="link" className={variant} title={url} onClick={() => open.mutate()}>
         {children}
         <ArrowUpRight />
       </button>

@@ -2,15 +2,15 @@ import { LoaderCircle } from "lucide-react";
 import { memo } from "react";
 import { Button } from "../components/Form";
 import { Text } from "../components/Text";
-import { length, type Block } from "./blocks";
+import { rangeLength, type Block } from "./blocks";
 import { useDiff } from "./context";
 import { FileHeading } from "./FileHeading";
-import { Gap } from "./Gap";
-import { Images } from "./Images";
-import { Lines, Notes } from "./Lines";
+import { GapBlock } from "./GapBlock";
+import { ImagesBlock } from "./ImagesBlock";
+import { LinesBlock, InlineComments } from "./LinesBlock";
 
 /** As in diff.css, with nothing wrapped but long lines. A block is measured once it is drawn. */
-export function height(block: Block): number {
+export function estimateHeight(block: Block): number {
   switch (block.kind) {
     case "heading":
       return 37;
@@ -21,17 +21,26 @@ export function height(block: Block): number {
     case "fold":
       return 36;
     case "notes":
-      return 80 * block.notes.length;
+      return 80 * block.comments.length;
     case "images":
       return 300;
     case "gap":
       return 26;
     case "lines":
-      return (block.long ? 200 : 20) * Math.max(length(block.rows), length(block.beside ?? block.rows));
+      return (
+        (block.long ? 200 : 20) *
+        Math.max(rangeLength(block.rows), rangeLength(block.rightRows ?? block.rows))
+      );
   }
 }
 
-export const BlockView = memo(function BlockView({ block, onDrawn }: { block: Block; onDrawn: () => void }) {
+export const BlockView = memo(function BlockView({
+  block,
+  onRendered,
+}: {
+  block: Block;
+  onRendered: () => void;
+}) {
   const { open } = useDiff();
   const { file } = block;
   switch (block.kind) {
@@ -57,18 +66,18 @@ export const BlockView = memo(function BlockView({ block, onDrawn }: { block: Bl
       return (
         <p className="file-words fold">
           {block.words}
-          <Button look="link" onClick={() => open(file)}>
+          <Button variant="link" onClick={() => open(file)}>
             Show the diff
           </Button>
         </p>
       );
     case "notes":
-      return <Notes notes={block.notes} />;
+      return <InlineComments comments={block.comments} />;
     case "images":
-      return <Images file={file} />;
+      return <ImagesBlock file={file} />;
     case "gap":
-      return <Gap block={block} />;
+      return <GapBlock block={block} />;
     case "lines":
-      return <Lines block={block} onDrawn={onDrawn} />;
+      return <LinesBlock block={block} onRendered={onRendered} />;
   }
 });

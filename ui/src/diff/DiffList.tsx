@@ -3,10 +3,10 @@ import { useCallback, useEffect, useState, type FocusEvent, type RefObject } fro
 import { runsOf, type Block } from "./blocks";
 import { BlockView } from "./BlockView";
 import { useDiff } from "./context";
-import { useCopy } from "./copy";
-import { useKeys } from "./useKeys";
-import { useList } from "./useList";
-import { usePointer } from "./usePointer";
+import { useCopy } from "./useCopy";
+import { useDiffShortcuts } from "./useDiffShortcuts";
+import { useLineSelection } from "./useLineSelection";
+import { useVirtualList } from "./useVirtualList";
 
 type Props = {
   scroller: RefObject<HTMLDivElement | null>;
@@ -19,18 +19,18 @@ type Props = {
 export function DiffList({ scroller, wrap, onCurrent }: Props) {
   const diff = useDiff();
   const { blocks, cursor, split } = diff;
-  const list = useList(scroller, blocks, cursor);
-  const { virtual, follow } = list;
-  const current = list.here?.file.change.path;
-  useEffect(() => onCurrent(current), [current, onCurrent]);
-  useKeys(diff, list);
-  const { side, handlers } = usePointer(scroller);
+  const list = useVirtualList(scroller, blocks, cursor);
+  const { virtualizer, scrollToCursor } = list;
+  const currentPath = list.activeBlock?.file.change.path;
+  useEffect(() => onCurrent(currentPath), [currentPath, onCurrent]);
+  useDiffShortcuts(diff, list);
+  const { side, handlers } = useLineSelection(scroller);
   useCopy(scroller, side);
 
   // Without wrapping, the list is as much wider than the window as its widest line so far needs.
   const [overflow, setOverflow] = useState(0);
-  const onDrawn = useCallback(() => {
-    follow();
+  const onRendered = useCallback(() => {
+    scrollToCursor();
     if (wrap) return;
     const cells = [...(scroller.current?.querySelectorAll(".code") ?? [])];
     const excess = cells.map(
@@ -39,18 +39,18 @@ export function DiffList({ scroller, wrap, onCurrent }: Props) {
         cell.clientWidth,
     );
     setOverflow((before) => Math.max(before, ...excess.map((pixels) => pixels + 24)));
-  }, [follow, scroller, wrap]);
+  }, [scrollToCursor, scroller, wrap]);
 
   function onFocus({ target }: FocusEvent) {
     if (target.matches("textarea")) target.closest(".notes > *")?.scrollIntoView({ block: "nearest" });
   }
 
   const files = new Map<Block["span"], [VirtualItem, Block][]>();
-  for (const item of virtual.getVirtualItems()) {
+  for (const item of virtualizer.getVirtualItems()) {
     const block = blocks[item.index];
     if (block) files.set(block.span, [...(files.get(block.span) ?? []), [item, block]]);
   }
-  const extra = wrap ? 0 : overflow;
+  const extraWidth = wrap ? 0 : overflow;
   return (
     <div
       ref={scroller}
@@ -65,25 +65,28 @@ export function DiffList({ scroller, wrap, onCurrent }: Props) {
       onFocus={onFocus}
       {...handlers}
     >
-      <div style={{ width: `calc(100% + ${extra}px)` }}>
-        <div className="sheet" style={{ width: `calc(100% - ${extra}px)`, height: virtual.getTotalSize() }}>
-          {[...files].map(([span, drawn]) => {
-            const top = virtual.measurementsCache[span.first]?.start ?? 0;
-            const height = (virtual.measurementsCache[span.last]?.end ?? 0) - top;
-            const file = drawn[0]?.[1].file;
+      <div style={{ width: `calc(100% + ${extraWidth}px)` }}>
+        <div
+          className="sheet"
+          style={{ width: `calc(100% - ${extraWidth}px)`, height: virtualizer.getTotalSize() }}
+        >
+          {[...files].map(([span, rendered]) => {
+            const top = virtualizer.measurementsCache[span.first]?.start ?? 0;
+            const height = (virtualizer.measurementsCache[span.last]?.end ?? 0) - top;
+            const file = rendered[0]?.[1].file;
             const last = file && runsOf(file).at(-1);
             const digits = String(last ? Math.max(last.old, last.new) + last.rows : 0).length;
             return (
               <section key={file?.change.path} data-digits={digits} style={{ top, height }}>
-                {drawn.map(([{ index, start }, block]) => (
+                {rendered.map(([{ index, start }, block]) => (
                   <div
                     key={block.key}
-                    ref={virtual.measureElement}
+                    ref={virtualizer.measureElement}
                     data-index={index}
                     className={index === list.cursorIndex && block.kind !== "lines" ? "cursor" : undefined}
                     style={{ top: start - top }}
                   >
-                    <BlockView block={block} onDrawn={onDrawn} />
+                    <BlockView block={block} onRendered={onRendered} />
                   </div>
                 ))}
               </section>

@@ -1,25 +1,25 @@
 import { ChevronDown, ChevronRight, MessageSquare } from "lucide-react";
 import type { Status } from "../backend";
-import { Counts } from "../components/Counts";
-import { scrolling } from "../components/scrolling";
+import { DiffStat } from "../components/DiffStat";
+import { focusableWhenScrollable } from "../components/focusableWhenScrollable";
 import { Text } from "../components/Text";
-import { count } from "../words";
-import type { File } from "./blocks";
+import { formatCount } from "../format";
+import type { DiffFile } from "./blocks";
 import { useDiff } from "./context";
-import { isCrlf } from "./Lines";
+import { isCrlf } from "./LinesBlock";
 
-const STATUS: Record<Status, string> = {
+const STATUS_LABELS: Record<Status, string> = {
   added: "New file",
   deleted: "Deleted",
   renamed: "Renamed",
   modified: "",
 };
 
-export function FileHeading({ file }: { file: File }) {
-  const { isViewed, setViewed, collapse, controls } = useDiff();
-  const { change, collapsed, notes } = file;
+export function FileHeading({ file }: { file: DiffFile }) {
+  const { isViewed, setViewed, collapse, renderControls } = useDiff();
+  const { change, collapsed, comments } = file;
   const viewed = isViewed(file);
-  const name = change.path.lastIndexOf("/") + 1;
+  const nameStart = change.path.lastIndexOf("/") + 1;
   return (
     <div className="file-heading">
       <button
@@ -30,25 +30,25 @@ export function FileHeading({ file }: { file: File }) {
       >
         {collapsed ? <ChevronRight /> : <ChevronDown />}
       </button>
-      <h2 ref={scrolling} title={change.path}>
+      <h2 ref={focusableWhenScrollable} title={change.path}>
         <code>
           <span className="muted">
-            <Text oneLine>{change.path.slice(0, name)}</Text>
+            <Text oneLine>{change.path.slice(0, nameStart)}</Text>
           </span>
           <span>
-            <Text oneLine>{change.path.slice(name)}</Text>
+            <Text oneLine>{change.path.slice(nameStart)}</Text>
           </span>
         </code>
       </h2>
-      {notes.length > 0 && (
-        <span className="note-count" title={count(notes.length, "comment")}>
-          <MessageSquare /> {notes.length}
+      {comments.length > 0 && (
+        <span className="note-count" title={formatCount(comments.length, "comment")}>
+          <MessageSquare /> {comments.length}
         </span>
       )}
       {isCrlf(file) && <span>CRLF</span>}
-      <span>{STATUS[change.status]}</span>
-      <Counts {...change} />
-      {controls(file)}
+      <span>{STATUS_LABELS[change.status]}</span>
+      <DiffStat {...change} />
+      {renderControls(file)}
       {viewed !== null && (
         <label>
           <input

@@ -11,22 +11,22 @@ import {
 } from "lucide-react";
 import { memo, useEffect, useImperativeHandle, useMemo, useRef, useState, type Ref } from "react";
 import type { Finding } from "../backend";
-import { Counts } from "../components/Counts";
+import { DiffStat } from "../components/DiffStat";
 import { Text } from "../components/Text";
-import type { File } from "./blocks";
-import { branches } from "./tree";
+import type { DiffFile } from "./blocks";
+import { flattenTree } from "./tree";
 
 const ICONS = { added: FilePlus, deleted: FileMinus, modified: FileDiff, renamed: FileSymlink };
 /** As in diff.css. */
-const HEIGHT = 26;
+const ROW_HEIGHT = 26;
 /** Deeper folders are indented no further, so that their names keep some room. */
-const DEEPEST = 6;
+const MAX_INDENT_DEPTH = 6;
 
 /** Says which file is being read. */
 export type MarkCurrent = (path: string | undefined) => void;
 
 type Props = {
-  files: File[];
+  files: DiffFile[];
   findings: Finding[];
   viewed: ReadonlySet<string>;
   ref: Ref<MarkCurrent>;
@@ -38,34 +38,34 @@ export const FileTree = memo(function FileTree({ files, findings, viewed, ref, o
   useImperativeHandle(ref, () => setCurrent, []);
   const scroller = useRef<HTMLElement>(null);
   const [closed, setClosed] = useState<ReadonlySet<string>>(new Set());
-  const all = useMemo(
+  const nodes = useMemo(
     () =>
-      branches(
-        files.map((file) => ({ path: file.change.path, change: file.change, notes: file.notes })),
+      flattenTree(
+        files.map((file) => ({ path: file.change.path, change: file.change, comments: file.comments })),
         closed,
       ),
     [files, closed],
   );
-  const list = useVirtualizer({
-    count: all.length,
+  const virtualizer = useVirtualizer({
+    count: nodes.length,
     getScrollElement: () => scroller.current,
-    estimateSize: () => HEIGHT,
+    estimateSize: () => ROW_HEIGHT,
     overscan: 10,
     paddingEnd: 8,
   });
-  const currentIndex = useMemo(() => all.findIndex(({ path }) => path === current), [all, current]);
+  const currentIndex = useMemo(() => nodes.findIndex(({ path }) => path === current), [nodes, current]);
   useEffect(() => {
-    if (currentIndex >= 0) list.scrollToIndex(currentIndex);
+    if (currentIndex >= 0) virtualizer.scrollToIndex(currentIndex);
     // Closing a folder moves the current file too, and must not scroll.
     // eslint-disable-next-line react-hooks/exhaustive-deps
   }, [current]);
 
-  const drawn = list.getVirtualItems();
+  const rendered = virtualizer.getVirtualItems();
   return (
     <nav ref={scroller} className="files" aria-label="Files">
-      <div style={{ height: list.getTotalSize(), paddingTop: drawn[0]?.start }}>
-        {drawn
-          .flatMap(({ index }) => all[index] ?? [])
+      <div style={{ height: virtualizer.getTotalSize(), paddingTop: rendered[0]?.start }}>
+        {rendered
+          .flatMap(({ index }) => nodes[index] ?? [])
           .map(({ name, depth, path, file }) => {
             const open = !closed.has(path);
             const toggle = () =>
@@ -78,7 +78,7 @@ export const FileTree = memo(function FileTree({ files, findings, viewed, ref, o
               <button
                 key={path}
                 className={file ? "file" : "file folder"}
-                style={{ paddingLeft: 6 + 10 * Math.min(depth, DEEPEST) }}
+                style={{ paddingLeft: 6 + 10 * Math.min(depth, MAX_INDENT_DEPTH) }}
                 aria-current={path === current}
                 aria-expanded={file ? undefined : open}
                 title={path}
@@ -92,12 +92,12 @@ export const FileTree = memo(function FileTree({ files, findings, viewed, ref, o
                 <span className="cut">
                   <Text oneLine>{name}</Text>
                 </span>
-                {file && file.notes.length > 0 && (
+                {file && file.comments.length > 0 && (
                   <MessageSquare role="img" aria-hidden={false} aria-label="has comments" />
                 )}
                 {level === "block" && <span className="pill bad">blocked</span>}
                 {level === "confirm" && <span className="pill warn">confirm</span>}
-                {file && (!level || level === "info") && <Counts {...file.change} />}
+                {file && (!level || level === "info") && <DiffStat {...file.change} />}
               </button>
             );
           })}

@@ -3,16 +3,16 @@ import { Notice } from "../components/Notice";
 import { Text } from "../components/Text";
 
 /** More would only be scrolled past. */
-const MAX_NAMED = 20;
+const MAX_LISTED_FILES = 20;
 
 /** What stands in the diff's place once the store no longer has a version's files. */
-export function RemovedFiles({ why, files }: { why: string; files: FileChange[] }) {
-  const named = files.slice(0, MAX_NAMED).map(({ path }) => path);
+export function RemovedFiles({ reason, files }: { reason: string; files: FileChange[] }) {
+  const listed = files.slice(0, MAX_LISTED_FILES).map(({ path }) => path);
   return (
     <div className="removed-files">
-      <Notice tone="info" title={why}>
+      <Notice tone="info" title={reason}>
         <code>
-          <Text>{named.join(", ") + (files.length > MAX_NAMED ? ", …" : "")}</Text>
+          <Text>{listed.join(", ") + (files.length > MAX_LISTED_FILES ? ", …" : "")}</Text>
         </code>
       </Notice>
     </div>

@@ -6,10 +6,10 @@ type Props = { version: number; since: number | null; onSince: (since: number | 
 
 /** Chooses between the whole change and what changed since an earlier version. */
 export function SincePicker({ version, since, onSince }: Props) {
-  const [remembered, remember] = useState(since ?? version - 1);
-  if (since !== null && since !== remembered) remember(since);
+  const [lastSince, setLastSince] = useState(since ?? version - 1);
+  if (since !== null && since !== lastSince) setLastSince(since);
   useShortcut({ keys: "d", label: "All changes, or since an earlier version", group: "Diff" }, () =>
-    onSince(since === null ? remembered : null),
+    onSince(since === null ? lastSince : null),
   );
   const earlier = Array.from({ length: version - 1 }, (_, index) => version - 1 - index);
   return (
@@ -25,8 +25,8 @@ export function SincePicker({ version, since, onSince }: Props) {
           onChange={(number) => onSince(Number(number))}
         />
       ) : (
-        <button aria-pressed={since !== null} onClick={() => onSince(remembered)}>
-          Since version {remembered}
+        <button aria-pressed={since !== null} onClick={() => onSince(lastSince)}>
+          Since version {lastSince}
         </button>
       )}
     </div>

@@ -9,16 +9,16 @@ import {
   type LucideIcon,
 } from "lucide-react";
 import type { ReactNode } from "react";
-import { caps, spoken, type Chord } from "../keys/chord";
+import { keyLabels, ariaShortcut, type Chord } from "../keys/chord";
 import { useShortcut } from "../keys/useShortcut";
-import type { Look } from "./useLook";
+import type { DiffOptions } from "./useDiffOptions";
 
-type Switch = [on: boolean, set: (on: boolean) => void];
+type ToggleState = [on: boolean, set: (on: boolean) => void];
 
-type Props = { look: Look; tree: Switch; full: Switch; children: ReactNode };
+type Props = { options: DiffOptions; tree: ToggleState; maximized: ToggleState; children: ReactNode };
 
-export function Toolbar({ look, tree, full, children }: Props) {
-  const { split, setSplit, wrap, setWrap, ignoreWhitespace, setIgnoreWhitespace } = look;
+export function Toolbar({ options, tree, maximized, children }: Props) {
+  const { split, setSplit, wrap, setWrap, ignoreWhitespace, setIgnoreWhitespace } = options;
   useShortcut({ keys: "s", label: "Unified or split", group: "Diff" }, () => setSplit(!split));
   return (
     <div className="diff-tools">
@@ -49,14 +49,20 @@ export function Toolbar({ look, tree, full, children }: Props) {
       <Toggle
         label="Give the diff the whole card"
         chord="f"
-        icon={full[0] ? Minimize2 : Maximize2}
-        state={full}
+        icon={maximized[0] ? Minimize2 : Maximize2}
+        state={maximized}
       />
     </div>
   );
 }
 
-type ToggleProps = { label: string; chord: Chord; icon: LucideIcon; state: Switch; children?: ReactNode };
+type ToggleProps = {
+  label: string;
+  chord: Chord;
+  icon: LucideIcon;
+  state: ToggleState;
+  children?: ReactNode;
+};
 
 function Toggle({ label, chord, icon: Icon, state: [on, set], children }: ToggleProps) {
   useShortcut({ keys: chord, label, group: "Diff" }, () => set(!on));
@@ -65,8 +71,8 @@ function Toggle({ label, chord, icon: Icon, state: [on, set], children }: Toggle
       className="icon"
       aria-label={children ? undefined : label}
       aria-pressed={on}
-      aria-keyshortcuts={spoken(chord)}
-      title={`${label} (${caps(chord).join(" ")})`}
+      aria-keyshortcuts={ariaShortcut(chord)}
+      title={`${label} (${keyLabels(chord).join(" ")})`}
       onClick={() => set(!on)}
     >
       <Icon />

@@ -1,16 +1,16 @@
 import { expect, test } from "vitest";
-import { blocks, pairs, type File } from "./blocks";
-import { change, file, runs } from "./examples";
-import { linesIn, MOST_ROWS, rowCount, rowOf } from "./runs";
-import { branches } from "./tree";
+import { layoutBlocks, rowPairs, type DiffFile } from "./blocks";
+import { makeChange, makeFile, makeRuns } from "./fixtures";
+import { linesIn, MAX_VISIBLE_ROWS, rowCount, rowOfLine } from "./rows";
+import { flattenTree } from "./tree";
 
-const laid = (file: File) =>
-  blocks([file], false).map((block) =>
+const layout = (file: DiffFile) =>
+  layoutBlocks([file], false).map((block) =>
     "rows" in block ? `${block.kind} ${block.rows.join("-")}` : block.kind,
   );
 
 test("a change has three lines of context, and a gap is never smaller than its own row", () => {
-  expect(laid(file("=40 -1 +1 =8 +1 =5"))).toEqual([
+  expect(layout(makeFile("=40 -1 +1 =8 +1 =5"))).toEqual([
     "heading",
     "gap 0-37",
     "lines 37-40",
@@ -31,54 +31,67 @@ test("in either layout, every row is drawn or in a gap exactly once, and no gap 
     );
     const from = random(200);
     for (const split of [false, true]) {
-      const seen = blocks([file(shape, { unfolded: true, asked: [[from, from + 20]] })], split).flatMap(
-        (block) => {
-          if (block.kind === "lines") return [...new Set(pairs(block).flat())].filter((row) => row !== null);
-          if (block.kind !== "gap") return [];
-          expect(block.changes, shape).toBe(false);
-          return Array.from({ length: block.rows[1] - block.rows[0] }, (_, index) => block.rows[0] + index);
-        },
-      );
+      const seen = layoutBlocks(
+        [makeFile(shape, { unfolded: true, expandedRanges: [[from, from + 20]] })],
+        split,
+      ).flatMap((block) => {
+        if (block.kind === "lines") return [...new Set(rowPairs(block).flat())].filter((row) => row !== null);
+        if (block.kind !== "gap") return [];
+        expect(block.hidesChanges, shape).toBe(false);
+        return Array.from({ length: block.rows[1] - block.rows[0] }, (_, index) => block.rows[0] + index);
+      });
       expect(
         seen.sort((one, other) => one - other),
         shape,
-      ).toEqual([...Array(rowCount(runs(shape))).keys()]);
+      ).toEqual([...Array(rowCount(makeRuns(shape))).keys()]);
     }
   }
 });
 
 test("changes that are past the limit are said to be there", () => {
-  expect(blocks([file(`+${MOST_ROWS + 503}`, { unfolded: true })], false).at(-1)).toMatchObject({
+  expect(
+    layoutBlocks([makeFile(`+${MAX_VISIBLE_ROWS + 503}`, { unfolded: true })], false).at(-1),
+  ).toMatchObject({
     kind: "gap",
     lines: 500,
-    changes: true,
+    hidesChanges: true,
   });
 });
 
 test("a comment opens the lines around it, and stands above a file that has none to show", () => {
-  const notes = [{ key: "", at: { side: "new", start: 10, end: 10 }, content: null } as const];
-  expect(laid(file("=40 +1", { notes }))).toContain("lines 6-13");
-  expect(laid(file("+3", { notes }))).toEqual(["heading", "notes", "lines 0-3"]);
-  const lock = change("file", "file", { path: "ui/package-lock.json" });
-  expect(laid(file("=40 +1", { notes, change: lock }))).toEqual(["heading", "notes", "fold"]);
+  const comments = [{ key: "", at: { side: "new", start: 10, end: 10 }, content: null } as const];
+  expect(layout(makeFile("=40 +1", { comments }))).toContain("lines 6-13");
+  expect(layout(makeFile("+3", { comments }))).toEqual(["heading", "notes", "lines 0-3"]);
+  const lock = makeChange("file", "file", { path: "ui/package-lock.json" });
+  expect(layout(makeFile("=40 +1", { comments, change: lock }))).toEqual(["heading", "notes", "fold"]);
 });
 
 test("a file that has not been compared is never shown as unchanged", () => {
-  expect(laid(file("+1", { outline: undefined }))).toEqual(["heading", "waiting"]);
+  expect(layout(makeFile("+1", { outline: undefined }))).toEqual(["heading", "waiting"]);
 });
 
 test("lines are found behind removals and the pieces of a long line", () => {
-  const all = runs("=2 -3 +5L +1 =2");
-  expect([3, 4, 6, 7].map((line) => rowOf(all, "new", line))).toEqual([5, 10, 12, null]);
-  expect(rowOf(all, "old", 6)).toBe(11);
+  const all = makeRuns("=2 -3 +5L +1 =2");
+  expect([3, 4, 6, 7].map((line) => rowOfLine(all, "new", line))).toEqual([5, 10, 12, null]);
+  expect(rowOfLine(all, "old", 6)).toBe(11);
   expect(linesIn(all, "new", [3, 11])).toEqual({ start: 3, end: 4 });
   expect(linesIn(all, "old", [5, 11])).toBeNull();
 });
 
 test("the tree lists folders first, and joins those that hold one another alone", () => {
   const files = ["README.md", "a/b/c/x", "a/b/y", "a/b", "docs/guide/z"].map((path) => ({ path }));
-  const drawn = (closed: string[]) =>
-    branches(files, new Set(closed)).map(({ depth, name }) => `${depth} ${name}`);
-  expect(drawn([])).toEqual(["0 a", "1 b", "2 c", "3 x", "2 y", "1 b", "0 docs/guide", "1 z", "0 README.md"]);
-  expect(drawn(["a/"])).toEqual(["0 a", "0 docs/guide", "1 z", "0 README.md"]);
+  const listed = (closed: string[]) =>
+    flattenTree(files, new Set(closed)).map(({ depth, name }) => `${depth} ${name}`);
+  expect(listed([])).toEqual([
+    "0 a",
+    "1 b",
+    "2 c",
+    "3 x",
+    "2 y",
+    "1 b",
+    "0 docs/guide",
+    "1 z",
+    "0 README.md",
+  ]);
+  expect(listed(["a/"])).toEqual(["0 a", "0 docs/guide", "1 z", "0 README.md"]);
 });

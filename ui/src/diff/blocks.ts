@@ -2,19 +2,28 @@
 
 import type { ReactNode } from "react";
 import type { FileChange, Lines, Outline, Run } from "../backend";
-import { fold, isOnly, remarks } from "./remarks";
-import { around, end, linesIn, rowCount, rowOf, runsIn, shownRows, type Range } from "./runs";
+import { foldSummary, hasOnlyMode, describeChange } from "./describe";
+import {
+  contextAround,
+  runEnd,
+  linesIn,
+  rowCount,
+  rowOfLine,
+  runsIn,
+  visibleRows,
+  type RowRange,
+} from "./rows";
 
 const BLOCK_ROWS = 20;
 /** Each piece of a long line wraps many times. */
 const LONG_BLOCK_ROWS = 2;
 /** The files after this many rows start folded: a web view cannot scroll through two million. */
-const CROWDED_ROWS = 500_000;
+const MAX_UNFOLDED_TOTAL_ROWS = 500_000;
 
 /** A comment, or the form for one. It stands under its last line, or above the file if that is not shown. */
-export type Note = { key: string; at: Omit<Lines, "path"> | null; content: ReactNode };
+export type InlineComment = { key: string; at: Omit<Lines, "path"> | null; content: ReactNode };
 
-export type File = {
+export type DiffFile = {
   change: FileChange;
   /** Undefined while it loads. */
   outline: Outline | undefined;
@@ -23,127 +32,170 @@ export type File = {
   collapsed: boolean;
   unfolded: boolean;
   /** The rows that are shown besides the changes. */
-  asked: Range[];
-  notes: Note[];
+  expandedRanges: RowRange[];
+  comments: InlineComment[];
   /** Said before all else. */
-  caveat: string | null;
+  warning: string | null;
 };
 
-type Part =
+type BlockContent =
   | { kind: "heading" | "waiting" | "images" }
   | { kind: "words"; words: string[] }
   | { kind: "fold"; words: string }
-  | { kind: "notes"; notes: Note[] }
-  | { kind: "gap"; rows: Range; lines: number; changes: boolean; heading: string | null; last: boolean }
+  | { kind: "notes"; comments: InlineComment[] }
+  | {
+      kind: "gap";
+      rows: RowRange;
+      lines: number;
+      hidesChanges: boolean;
+      heading: string | null;
+      last: boolean;
+    }
   | {
       kind: "lines";
       /** In a split view, those on the left. */
-      rows: Range;
+      rows: RowRange;
       /** In a split view, those on the right. */
-      beside: Range | null;
+      rightRows: RowRange | null;
       long: boolean;
       /** Its first row starts a change. */
-      opens: boolean;
-      notes: Map<number, Note[]>;
+      startsChange: boolean;
+      comments: Map<number, InlineComment[]>;
     };
 
 /** `span` has the indexes of the first and last block of its file. */
-export type Block = Part & { key: string; file: File; span: { first: number; last: number } };
+export type Block = BlockContent & { key: string; file: DiffFile; span: { first: number; last: number } };
 export type BlockOf<Kind> = Extract<Block, { kind: Kind }>;
 
-export const runsOf = ({ outline }: File): Run[] => (outline?.view.kind === "rows" ? outline.view.runs : []);
+export const runsOf = ({ outline }: DiffFile): Run[] =>
+  outline?.view.kind === "rows" ? outline.view.runs : [];
 
 /** A file that has only one side takes the whole width. */
-export const isSplit = ({ change }: File, split: boolean) =>
+export const isSplit = ({ change }: DiffFile, split: boolean) =>
   split && change.old !== null && change.new !== null;
 
-export function blocks(files: File[], split: boolean): Block[] {
-  const all: Block[] = [];
+export function layoutBlocks(files: DiffFile[], split: boolean): Block[] {
+  const blocks: Block[] = [];
   let rows = 0;
   for (const file of files) {
-    const span = { first: all.length, last: 0 };
-    for (const part of parts(file, split, rows > CROWDED_ROWS)) {
-      const place = part.kind === "lines" ? [part.rows, part.beside] : part.kind === "gap" ? part.rows : [];
+    const span = { first: blocks.length, last: 0 };
+    for (const content of fileBlocks(file, split, rows > MAX_UNFOLDED_TOTAL_ROWS)) {
+      const position =
+        content.kind === "lines"
+          ? [content.rows, content.rightRows]
+          : content.kind === "gap"
+            ? content.rows
+            : [];
       span.last =
-        all.push({ ...part, key: `${part.kind} ${place.join()} ${file.change.path}`, file, span }) - 1;
-      if (part.kind === "lines") rows += length(part.rows) || length(part.beside ?? part.rows);
+        blocks.push({
+          ...content,
+          key: `${content.kind} ${position.join()} ${file.change.path}`,
+          file,
+          span,
+        }) - 1;
+      if (content.kind === "lines")
+        rows += rangeLength(content.rows) || rangeLength(content.rightRows ?? content.rows);
     }
     // Outlines arrive in order, and the first screen should not wait for the layout of thousands more files.
     if (!file.outline) break;
   }
-  return all;
+  return blocks;
 }
 
-export const length = ([from, to]: Range) => to - from;
+export const rangeLength = ([from, to]: RowRange) => to - from;
 
-function* parts(file: File, split: boolean, crowded: boolean): Generator<Part> {
+function* fileBlocks(file: DiffFile, split: boolean, listIsLong: boolean): Generator<BlockContent> {
   const { change, outline } = file;
   yield { kind: "heading" };
   if (!outline) yield { kind: "waiting" };
   if (!outline || file.collapsed) return;
-  const words = [...(file.caveat ? [file.caveat] : []), ...remarks(change, outline)];
+  const words = [...(file.warning ? [file.warning] : []), ...describeChange(change, outline)];
   if (words.length) yield { kind: "words", words };
 
-  const folded = file.unfolded ? null : fold(change, outline, crowded);
-  const runs = folded !== null || isOnly("submodule", change) ? [] : runsOf(file);
-  const placed = new Map<number, Note[]>();
-  const loose = file.notes.filter((note) => {
-    const row = note.at && rowOf(runs, note.at.side, note.at.end);
-    if (row !== null) placed.set(row, [...(placed.get(row) ?? []), note]);
+  const folded = file.unfolded ? null : foldSummary(change, outline, listIsLong);
+  const runs = folded !== null || hasOnlyMode("submodule", change) ? [] : runsOf(file);
+  const commentsByRow = new Map<number, InlineComment[]>();
+  const unplaced = file.comments.filter((comment) => {
+    const row = comment.at && rowOfLine(runs, comment.at.side, comment.at.end);
+    if (row !== null) commentsByRow.set(row, [...(commentsByRow.get(row) ?? []), comment]);
     return row === null;
   });
-  if (loose.length) yield { kind: "notes", notes: loose };
+  if (unplaced.length) yield { kind: "notes", comments: unplaced };
   if (folded !== null) yield { kind: "fold", words: folded };
   else if (outline.view.kind === "large") yield { kind: "waiting" };
   else if (outline.view.kind === "image") yield { kind: "images" };
 
-  let reached = 0;
-  for (const range of shownRows(runs, [...file.asked, ...[...placed.keys()].map(around)])) {
-    if (range[0] > reached) yield gap(runs, [reached, range[0]]);
-    yield* lines(runs, range, isSplit(file, split), placed);
-    reached = range[1];
+  let nextRow = 0;
+  for (const range of visibleRows(runs, [
+    ...file.expandedRanges,
+    ...[...commentsByRow.keys()].map(contextAround),
+  ])) {
+    if (range[0] > nextRow) yield gapBlock(runs, [nextRow, range[0]]);
+    yield* lineBlocks(runs, range, isSplit(file, split), commentsByRow);
+    nextRow = range[1];
   }
-  if (reached < rowCount(runs)) yield gap(runs, [reached, rowCount(runs)]);
+  if (nextRow < rowCount(runs)) yield gapBlock(runs, [nextRow, rowCount(runs)]);
 }
 
-function gap(runs: Run[], rows: Range): Part {
+function gapBlock(runs: Run[], rows: RowRange): BlockContent {
   const hidden = runsIn(runs, rows);
-  const changes = hidden.some((run) => run.kind !== "context");
+  const hidesChanges = hidden.some((run) => run.kind !== "context");
   const { start, end } = linesIn(runs, "new", rows) ?? { start: 0, end: 0 };
   const last = rows[1] === rowCount(runs);
   const heading = last ? null : (hidden.at(-1)?.heading ?? null);
-  return { kind: "gap", rows, lines: changes ? length(rows) : end - start + 1, changes, heading, last };
+  return {
+    kind: "gap",
+    rows,
+    lines: hidesChanges ? rangeLength(rows) : end - start + 1,
+    hidesChanges,
+    heading,
+    last,
+  };
 }
 
 /** Unchanged rows, or one change: its removed rows and then, from `middle`, its added ones. */
-type Stretch = { changed: boolean; from: number; middle: number; to: number; long: boolean };
+type Hunk = { changed: boolean; from: number; middle: number; to: number; long: boolean };
 
-function* lines(runs: Run[], range: Range, split: boolean, notes: Map<number, Note[]>): Generator<Part> {
-  const stretches: Stretch[] = [];
+function* lineBlocks(
+  runs: Run[],
+  range: RowRange,
+  split: boolean,
+  comments: Map<number, InlineComment[]>,
+): Generator<BlockContent> {
+  const hunks: Hunk[] = [];
   for (const run of runsIn(runs, range)) {
-    const [from, to] = [Math.max(run.row, range[0]), Math.min(end(run), range[1])];
+    const [from, to] = [Math.max(run.row, range[0]), Math.min(runEnd(run), range[1])];
     const changed = run.kind !== "context";
-    let stretch = stretches.at(-1);
-    if (stretch?.changed !== changed)
-      stretches.push((stretch = { changed, from, middle: from, to, long: false }));
-    Object.assign(stretch, { to, long: stretch.long || run.long }, run.kind === "removed" && { middle: to });
+    let hunk = hunks.at(-1);
+    if (hunk?.changed !== changed) hunks.push((hunk = { changed, from, middle: from, to, long: false }));
+    Object.assign(hunk, { to, long: hunk.long || run.long }, run.kind === "removed" && { middle: to });
   }
-  for (const { changed, from, middle, to, long } of stretches) {
+  for (const { changed, from, middle, to, long } of hunks) {
     const step = long ? LONG_BLOCK_ROWS : BLOCK_ROWS;
-    const left: Range = split && changed ? [from, middle] : [from, to];
-    const right: Range = split && changed ? [middle, to] : left;
-    for (let skip = 0; skip < Math.max(length(left), length(right)); skip += step) {
-      const cut = ([from, to]: Range): Range => [Math.min(from + skip, to), Math.min(from + skip + step, to)];
-      const opens = changed && skip === 0;
-      yield { kind: "lines", rows: cut(left), beside: split ? cut(right) : null, long, opens, notes };
+    const left: RowRange = split && changed ? [from, middle] : [from, to];
+    const right: RowRange = split && changed ? [middle, to] : left;
+    for (let skip = 0; skip < Math.max(rangeLength(left), rangeLength(right)); skip += step) {
+      const cut = ([from, to]: RowRange): RowRange => [
+        Math.min(from + skip, to),
+        Math.min(from + skip + step, to),
+      ];
+      const startsChange = changed && skip === 0;
+      yield {
+        kind: "lines",
+        rows: cut(left),
+        rightRows: split ? cut(right) : null,
+        long,
+        startsChange,
+        comments,
+      };
     }
   }
 }
 
 /** A block's rows as they are drawn: each line of the screen has one, or one for each side. */
-export function pairs({ rows, beside }: BlockOf<"lines">): (number | null)[][] {
-  const sides = beside ? [rows, beside] : [rows];
-  return Array.from({ length: Math.max(...sides.map(length)) }, (_, index) =>
+export function rowPairs({ rows, rightRows }: BlockOf<"lines">): (number | null)[][] {
+  const sides = rightRows ? [rows, rightRows] : [rows];
+  return Array.from({ length: Math.max(...sides.map(rangeLength)) }, (_, index) =>
     sides.map(([from, to]) => (from + index < to ? from + index : null)),
   );
 }

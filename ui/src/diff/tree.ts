@@ -1,39 +1,43 @@
 // A card's files as a tree. The diff lists them in the same order.
 
-type Pathed = { path: string };
+type HasPath = { path: string };
 type Folder<F> = { folders: Map<string, Folder<F>>; files: F[] };
 
-export type Branch<F> = { name: string; depth: number; path: string; file: F | null };
+export type TreeNode<F> = { name: string; depth: number; path: string; file: F | null };
 
 /** Folders come before files, and a folder that holds only another shares its line. */
-export function branches<F extends Pathed>(files: F[], closed: ReadonlySet<string> = new Set()): Branch<F>[] {
+export function flattenTree<F extends HasPath>(
+  files: F[],
+  closed: ReadonlySet<string> = new Set(),
+): TreeNode<F>[] {
   const root: Folder<F> = { folders: new Map(), files: [] };
   for (const file of files) {
     let folder = root;
     for (const name of file.path.split("/").slice(0, -1)) {
-      const inner = folder.folders.get(name) ?? { folders: new Map<string, Folder<F>>(), files: [] };
-      folder.folders.set(name, inner);
-      folder = inner;
+      const subfolder = folder.folders.get(name) ?? { folders: new Map<string, Folder<F>>(), files: [] };
+      folder.folders.set(name, subfolder);
+      folder = subfolder;
     }
     folder.files.push(file);
   }
 
-  const all: Branch<F>[] = [];
-  const list = (folder: Folder<F>, above: string, from: number, depth: number) => {
-    for (const [name, inner] of folder.folders) {
-      const path = `${above}${name}/`;
-      if (inner.folders.size === 1 && !inner.files.length) {
-        list(inner, path, from, depth);
+  const nodes: TreeNode<F>[] = [];
+  const visit = (folder: Folder<F>, parentPath: string, nameStart: number, depth: number) => {
+    for (const [name, subfolder] of folder.folders) {
+      const path = `${parentPath}${name}/`;
+      if (subfolder.folders.size === 1 && !subfolder.files.length) {
+        visit(subfolder, path, nameStart, depth);
         continue;
       }
-      all.push({ name: path.slice(from, -1), depth, path, file: null });
-      if (!closed.has(path)) list(inner, path, path.length, depth + 1);
+      nodes.push({ name: path.slice(nameStart, -1), depth, path, file: null });
+      if (!closed.has(path)) visit(subfolder, path, path.length, depth + 1);
     }
-    for (const file of folder.files) all.push({ name: file.path.slice(from), depth, path: file.path, file });
+    for (const file of folder.files)
+      nodes.push({ name: file.path.slice(nameStart), depth, path: file.path, file });
   };
-  list(root, "", 0, 0);
-  return all;
+  visit(root, "", 0, 0);
+  return nodes;
 }
 
-export const ordered = <F extends Pathed>(files: F[]): F[] =>
-  branches(files).flatMap(({ file }) => file ?? []);
+export const inTreeOrder = <F extends HasPath>(files: F[]): F[] =>
+  flattenTree(files).flatMap(({ file }) => file ?? []);

@@ -5,23 +5,24 @@ import { backend, type ProposalId } from "../backend";
 /** The viewed marks. A tick shows at once, and is taken back if it cannot be stored. */
 export function useViewed(id: ProposalId) {
   const stored = useQuery({ queryKey: ["viewed", id], queryFn: () => backend.viewed(id), gcTime: 0 });
-  const [ticks, setTicks] = useState<ReadonlyMap<string, boolean>>(new Map());
+  const [overrides, setOverrides] = useState<ReadonlyMap<string, boolean>>(new Map());
   const [error, setError] = useState<unknown>(null);
   // Two quick ticks of one box must be stored in their order.
-  const saving = useRef<Promise<unknown>>(Promise.resolve());
+  const saveQueue = useRef<Promise<unknown>>(Promise.resolve());
 
   const paths = useMemo(
-    () => new Set([...(stored.data ?? []), ...ticks.keys()].filter((path) => ticks.get(path) ?? true)),
-    [stored.data, ticks],
+    () =>
+      new Set([...(stored.data ?? []), ...overrides.keys()].filter((path) => overrides.get(path) ?? true)),
+    [stored.data, overrides],
   );
   function set(path: string, viewed: boolean) {
-    const tick = (viewed: boolean) => setTicks((ticks) => new Map(ticks).set(path, viewed));
-    tick(viewed);
+    const override = (viewed: boolean) => setOverrides((overrides) => new Map(overrides).set(path, viewed));
+    override(viewed);
     setError(null);
-    saving.current = saving.current
+    saveQueue.current = saveQueue.current
       .then(() => backend.setViewed(id, path, viewed))
       .catch((error: unknown) => {
-        tick(!viewed);
+        override(!viewed);
         setError(error);
       });
   }

@@ -1,12 +1,12 @@
 import type { Card, Comment } from "../backend";
-import { Thread } from "./Thread";
+import { CommentView } from "./CommentView";
 
 /** Every comment, also those whose lines or files the diff does not show. */
 export function CommentList({ card, comments }: { card: Card; comments: Comment[] }) {
   return (
     <section className="comment-list" aria-label="Comments">
       {comments.map((comment) => (
-        <Thread key={comment.id} card={card} comment={comment} apart />
+        <CommentView key={comment.id} card={card} comment={comment} standalone />
       ))}
     </section>
   );

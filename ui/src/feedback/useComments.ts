@@ -1,7 +1,7 @@
 import { useQueries, useQuery } from "@tanstack/react-query";
 import { backend, type Card, type Comment } from "../backend";
 
-const NONE: Comment[] = [];
+const NO_COMMENTS: Comment[] = [];
 
 const commentsQuery = ({ proposal_id: id }: Card) => ({
   queryKey: ["comments", id],
@@ -15,14 +15,17 @@ export function useDrafts(card: Card) {
   const cards = card.delivery?.parts ?? [card];
   const comments = useQueries({ queries: cards.map(commentsQuery) });
   const groups = cards
-    .map((on, index) => ({ on, drafts: comments[index]?.data?.filter(({ draft }) => draft) ?? NONE }))
+    .map((part, index) => ({
+      part,
+      drafts: comments[index]?.data?.filter(({ draft }) => draft) ?? NO_COMMENTS,
+    }))
     .filter(({ drafts }) => drafts.length);
   return { groups, total: groups.reduce((sum, { drafts }) => sum + drafts.length, 0) };
 }
 
 /** The change set's comments, oldest first, each at the lines that it has on this card. */
-export const useComments = (card: Card): Comment[] => useCommentsQuery(card).data ?? NONE;
+export const useComments = (card: Card): Comment[] => useCommentsQuery(card).data ?? NO_COMMENTS;
 
 /** A comment on a version that has been replaced follows its lines into the new one. */
-export const takesComments = ({ state, change_set_state, effect }: Card) =>
+export const acceptsComments = ({ state, change_set_state, effect }: Card) =>
   effect !== "reply" && change_set_state === "open" && (state === "pending" || state === "superseded");

@@ -2,12 +2,12 @@ import { useMutation } from "@tanstack/react-query";
 import { useId, useState } from "react";
 import { backend, type RepositoryId } from "../backend";
 import { Dialog } from "../components/Dialog";
-import { Actions, Field, Form, Select, Tick } from "../components/Form";
-import { Failed } from "../components/Notice";
-import { linesOf } from "../words";
+import { DialogActions, Field, Form, Select, Checkbox } from "../components/Form";
+import { ErrorNotice } from "../components/Notice";
+import { nonEmptyLines } from "../format";
 
 /** In hours. */
-const LASTS = [
+const DURATIONS = [
   ["1", "An hour"],
   ["8", "8 hours"],
   ["24", "A day"],
@@ -19,7 +19,7 @@ const LASTS = [
 type Props = { id: RepositoryId; agents: string[]; onClose: () => void };
 
 export function GrantDialog({ id, agents, onClose }: Props) {
-  const [draft, setDraft] = useState({
+  const [values, setValues] = useState({
     agent: agents[0] ?? "",
     name: "",
     paths: "",
@@ -27,18 +27,18 @@ export function GrantDialog({ id, agents, onClose }: Props) {
     lines: "500",
     daily: "10",
   });
-  const [hours, setHours] = useState<(typeof LASTS)[number][0]>("168");
+  const [hours, setHours] = useState<(typeof DURATIONS)[number][0]>("168");
   const [replies, setReplies] = useState(false);
-  const known = useId();
-  const bound = (key: keyof typeof draft) => ({
-    value: draft[key],
-    onChange: ({ target }: { target: { value: string } }) => setDraft({ ...draft, [key]: target.value }),
+  const agentListId = useId();
+  const bindField = (key: keyof typeof values) => ({
+    value: values[key],
+    onChange: ({ target }: { target: { value: string } }) => setValues({ ...values, [key]: target.value }),
   });
-  const make = useMutation({
-    mutationFn: ({ agent, name, paths, files, lines, daily }: typeof draft) => {
+  const create = useMutation({
+    mutationFn: ({ agent, name, paths, files, lines, daily }: typeof values) => {
       const limits = {
         agent,
-        paths: linesOf(paths),
+        paths: nonEmptyLines(paths),
         files: Number(files),
         lines: Number(lines),
         per_day: Number(daily),
@@ -48,9 +48,9 @@ export function GrantDialog({ id, agents, onClose }: Props) {
     },
     onSuccess: onClose,
   });
-  const limit = (label: string, key: keyof typeof draft) => (
+  const limitField = (label: string, key: keyof typeof values) => (
     <Field label={label}>
-      <input required type="number" min={1} max={1_000_000} {...bound(key)} />
+      <input required type="number" min={1} max={1_000_000} {...bindField(key)} />
     </Field>
   );
   return (
@@ -59,38 +59,38 @@ export function GrantDialog({ id, agents, onClose }: Props) {
         It covers what the agent proposes from now on. Nobody reads those changes before they are pushed, and
         your CI runs them.
       </p>
-      <Form onSubmit={() => make.mutate(draft)}>
+      <Form onSubmit={() => create.mutate(values)}>
         <div className="fields">
           <Field label="Agent">
-            <input required list={known} {...bound("agent")} />
+            <input required list={agentListId} {...bindField("agent")} />
           </Field>
           <Field label="Name on receipts">
-            <input placeholder="Docs fixes" {...bound("name")} />
+            <input placeholder="Docs fixes" {...bindField("name")} />
           </Field>
         </div>
-        <datalist id={known}>
+        <datalist id={agentListId}>
           {agents.map((agent) => (
             <option key={agent} value={agent} />
           ))}
         </datalist>
         <Field label="Paths, one pattern on each line. None means any path">
-          <textarea rows={3} className="mono" placeholder="docs/**" {...bound("paths")} />
+          <textarea rows={3} className="mono" placeholder="docs/**" {...bindField("paths")} />
         </Field>
         <div className="fields">
-          {limit("Most files", "files")}
-          {limit("Most lines", "lines")}
-          {limit("Most in a day", "daily")}
+          {limitField("Most files", "files")}
+          {limitField("Most lines", "lines")}
+          {limitField("Most in a day", "daily")}
           <Field label="Lasts">
-            <Select value={hours} options={LASTS} onChange={setHours} />
+            <Select value={hours} options={DURATIONS} onChange={setHours} />
           </Field>
         </div>
-        <Tick label="Post its replies too" checked={replies} onChange={setReplies}>
+        <Checkbox label="Post its replies too" checked={replies} onChange={setReplies}>
           unread and from your account, on its own pull requests only
-        </Tick>
-        <Failed error={make.error} />
-        <Actions onCancel={onClose} busy={make.isPending}>
+        </Checkbox>
+        <ErrorNotice error={create.error} />
+        <DialogActions onCancel={onClose} busy={create.isPending}>
           Make the grant
-        </Actions>
+        </DialogActions>
       </Form>
     </Dialog>
   );

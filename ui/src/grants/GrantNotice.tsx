@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { backend, type GrantNote } from "../backend";
 import { Button } from "../components/Form";
-import { Failed, Notice } from "../components/Notice";
+import { ErrorNotice, Notice } from "../components/Notice";
 import { Text } from "../components/Text";
 
 /** What a grant will do with a waiting card, or why it will not. */
@@ -21,7 +21,7 @@ export function GrantNotice({ id, name, one_card, obstacle }: GrantNote) {
       <Notice tone="info" title={<Text>{title}</Text>} actions={action}>
         {!obstacle && <p>Everything is rechecked first, as on a click.</p>}
       </Notice>
-      <Failed error={revoke.error} />
+      <ErrorNotice error={revoke.error} />
     </>
   );
 }

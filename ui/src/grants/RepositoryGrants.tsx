@@ -3,18 +3,18 @@ import { useState } from "react";
 import { backend, type GrantLimits, type GrantUse, type RepositoryId } from "../backend";
 import { Age } from "../components/Age";
 import { Button } from "../components/Form";
-import { Failed, Notice } from "../components/Notice";
+import { ErrorNotice, Notice } from "../components/Notice";
 import { Text } from "../components/Text";
-import type { Go } from "../place";
+import { formatCount } from "../format";
 import { useGrants } from "../queries";
-import { count } from "../words";
+import type { Navigate } from "../route";
 import { GrantDialog } from "./GrantDialog";
 
-type Props = { id: RepositoryId; agents: string[]; go: Go };
+type Props = { id: RepositoryId; agents: string[]; navigate: Navigate };
 
-export function RepositoryGrants({ id, agents, go }: Props) {
+export function RepositoryGrants({ id, agents, navigate }: Props) {
   const { data, error } = useGrants();
-  const [making, setMaking] = useState(false);
+  const [creating, setCreating] = useState(false);
   const pause = useMutation({ mutationFn: backend.pauseGrants });
   const grants = data?.grants.filter((grant) => grant.repository_id === id) ?? [];
   const anyLive = grants.some(({ live }) => live);
@@ -27,33 +27,33 @@ export function RepositoryGrants({ id, agents, go }: Props) {
       {grants.length > 0 && (
         <ul aria-label="Grants">
           {grants.map((grant) => (
-            <GrantRow key={grant.id} grant={grant} go={go} />
+            <GrantRow key={grant.id} grant={grant} navigate={navigate} />
           ))}
         </ul>
       )}
-      <Failed error={error ?? pause.error} />
+      <ErrorNotice error={error ?? pause.error} />
       <div className="check-actions">
-        <Button look="link" onClick={() => setMaking(true)}>
+        <Button variant="link" onClick={() => setCreating(true)}>
           Make a grant…
         </Button>
         {anyLive && (
-          <Button look="link" onClick={() => pause.mutate(!data?.paused)}>
+          <Button variant="link" onClick={() => pause.mutate(!data?.paused)}>
             {data?.paused ? "Resume all grants" : "Pause all grants"}
           </Button>
         )}
       </div>
-      {making && <GrantDialog id={id} agents={agents} onClose={() => setMaking(false)} />}
+      {creating && <GrantDialog id={id} agents={agents} onClose={() => setCreating(false)} />}
     </div>
   );
 }
 
-function limitsInWords({ agent, paths, files, lines, per_day, replies }: GrantLimits) {
-  const place = paths.length ? paths.join(", ") : "any path";
-  const size = `${count(files, "file")} and ${count(lines, "line")}`;
-  return `${agent}, in ${place}, up to ${size}, ${per_day} a day${replies ? ", with replies" : ""}`;
+function describeLimits({ agent, paths, files, lines, per_day, replies }: GrantLimits) {
+  const where = paths.length ? paths.join(", ") : "any path";
+  const size = `${formatCount(files, "file")} and ${formatCount(lines, "line")}`;
+  return `${agent}, in ${where}, up to ${size}, ${per_day} a day${replies ? ", with replies" : ""}`;
 }
 
-function GrantRow({ grant, go }: { grant: GrantUse; go: Go }) {
+function GrantRow({ grant, navigate }: { grant: GrantUse; navigate: Navigate }) {
   const { id, name, scope, live, revoked, expires_at, published } = grant;
   const revoke = useMutation({ mutationFn: () => backend.revokeGrant(id) });
   const until = new Date(expires_at).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
@@ -71,27 +71,27 @@ function GrantRow({ grant, go }: { grant: GrantUse; go: Go }) {
           </p>
           <p className="muted">
             {scope.kind === "standing" ? (
-              <Text>{limitsInWords(scope.limits)}</Text>
+              <Text>{describeLimits(scope.limits)}</Text>
             ) : (
-              <Button look="link" onClick={() => go({ page: "card", id: scope.proposal_id })}>
+              <Button variant="link" onClick={() => navigate({ page: "card", id: scope.proposal_id })}>
                 Show its card
               </Button>
             )}
           </p>
         </div>
         {live && (
-          <Button look="link" aria-label={`Revoke ${name}`} onClick={() => revoke.mutate()}>
+          <Button variant="link" aria-label={`Revoke ${name}`} onClick={() => revoke.mutate()}>
             Revoke
           </Button>
         )}
       </div>
-      <Failed error={revoke.error} />
+      <ErrorNotice error={revoke.error} />
       {published.length > 0 && (
         <details>
-          <summary>{count(published.length, "publication")}</summary>
+          <summary>{formatCount(published.length, "publication")}</summary>
           {published.map(({ proposal_id, title, at }) => (
             <p key={proposal_id} className="muted">
-              <Button look="link" onClick={() => go({ page: "card", id: proposal_id })}>
+              <Button variant="link" onClick={() => navigate({ page: "card", id: proposal_id })}>
                 <Text>{title}</Text>
               </Button>{" "}
               <Age time={at} suffix=" ago" />

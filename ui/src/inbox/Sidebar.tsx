@@ -4,47 +4,48 @@ import { useState, type KeyboardEvent } from "react";
 import { flushSync } from "react-dom";
 import type { InboxEntry, ProposalId } from "../backend";
 import { Button } from "../components/Form";
-import { Failed } from "../components/Notice";
+import { ErrorNotice } from "../components/Notice";
 import { useShortcut } from "../keys/useShortcut";
-import type { Go, Place } from "../place";
 import { cardQuery, useLinkRequests, useSettings } from "../queries";
 import { LinkOffers } from "../repositories/LinkOffers";
-import { Cards } from "./Cards";
-import { inOrder, waits } from "./groups";
-import { Pages, TasksButton } from "./Pages";
-import { Search } from "./Search";
+import type { Navigate, Route } from "../route";
+import { CardList } from "./CardList";
+import { inListOrder, needsOwner } from "./groups";
+import { InboxSearch } from "./InboxSearch";
+import { PageNav, TasksButton } from "./PageNav";
 import { inboxQuery, useInbox } from "./useInbox";
 
-type Props = { place: Place; go: Go; onLink: (path: string) => void };
+type Props = { route: Route; navigate: Navigate; onLink: (path: string) => void };
 
-export function Sidebar({ place, go, onLink }: Props) {
-  const [{ search, pages }, show] = useState({ search: "", pages: 1 });
+export function Sidebar({ route, navigate, onLink }: Props) {
+  const [{ search, pages }, setListing] = useState({ search: "", pages: 1 });
   /** In a narrow window the list is folded away, and opens over the page. */
-  const [unfolded, unfold] = useState(false);
+  const [unfolded, setUnfolded] = useState(false);
   const client = useQueryClient();
   const inbox = useInbox(search, pages);
   const terminalApprovals = useSettings().data?.terminal_approvals;
-  const entries = inOrder(inbox.data?.entries ?? []);
-  const offers = useLinkRequests().data?.length ?? 0;
-  const waiting = entries.filter(waits).length + offers;
-  const current = useCurrent(place, entries);
+  const entries = inListOrder(inbox.data?.entries ?? []);
+  const offerCount = useLinkRequests().data?.length ?? 0;
+  const waitingCount = entries.filter(needsOwner).length + offerCount;
+  const current = useCurrentEntry(route, entries);
 
-  const leave: Go = (next) => {
-    unfold(false);
-    go(next);
+  const foldAndNavigate: Navigate = (next) => {
+    setUnfolded(false);
+    navigate(next);
   };
-  const open = (id?: ProposalId) => id && leave({ page: "card", id });
-  const step = (by: number) => open(entries[current ? entries.indexOf(current) + by : 0]?.proposal_id);
+  const open = (id?: ProposalId) => id && foldAndNavigate({ page: "card", id });
+  const step = (direction: number) =>
+    open(entries[current ? entries.indexOf(current) + direction : 0]?.proposal_id);
   useShortcut({ keys: "j", label: "Next card", group: "Inbox", repeat: true }, () => step(1));
   useShortcut({ keys: "k", label: "Previous card", group: "Inbox", repeat: true }, () => step(-1));
   useShortcut({ keys: "Shift+W", label: "Next card that waits", group: "Inbox" }, () => {
     const after = entries.slice(current ? entries.indexOf(current) + 1 : 0);
-    open([...after, ...entries].find(waits)?.proposal_id);
+    open([...after, ...entries].find(needsOwner)?.proposal_id);
   });
   // The list on screen may still be that of the letters before.
   const openFirst = () =>
     client.query(inboxQuery(search, pages)).then(
-      (found) => open(inOrder(found.entries)[0]?.proposal_id),
+      (found) => open(inListOrder(found.entries)[0]?.proposal_id),
       () => undefined,
     );
 
@@ -52,29 +53,29 @@ export function Sidebar({ place, go, onLink }: Props) {
     <aside className="sidebar" data-unfolded={unfolded} onKeyDown={moveFocus}>
       <button
         className="unfold"
-        aria-label={`Inbox, ${waiting} waiting`}
+        aria-label={`Inbox, ${waitingCount} waiting`}
         aria-expanded={unfolded}
         title={terminalApprovals ? "Inbox. Terminal approvals are on" : "Inbox"}
-        onClick={() => unfold(!unfolded)}
+        onClick={() => setUnfolded(!unfolded)}
       >
         <Inbox />
-        {waiting > 0 && <span className="pill info">{waiting}</span>}
+        {waitingCount > 0 && <span className="pill info">{waitingCount}</span>}
         {terminalApprovals && <SquareTerminal className="warn" />}
       </button>
-      <div className="backdrop" onClick={() => unfold(false)} />
+      <div className="backdrop" onClick={() => setUnfolded(false)} />
       <div className="drawer">
-        <Search
+        <InboxSearch
           value={search}
-          onChange={(search) => show({ search, pages: 1 })}
+          onChange={(search) => setListing({ search, pages: 1 })}
           onEnter={() => void openFirst()}
-          onWanted={(wanted) => flushSync(() => unfold(wanted))}
+          onActiveChange={(active) => flushSync(() => setUnfolded(active))}
         />
         <nav className="inbox" aria-label="Cards" aria-busy={inbox.isPlaceholderData}>
           <LinkOffers onLink={onLink} />
-          {place.page !== "start" && <Failed error={inbox.error} />}
-          <Cards entries={entries} more={inbox.data?.more ?? false} current={current} onOpen={open} />
+          {route.page !== "start" && <ErrorNotice error={inbox.error} />}
+          <CardList entries={entries} more={inbox.data?.more ?? false} current={current} onOpen={open} />
           {inbox.data?.more && (
-            <Button look="link" onClick={() => show({ search, pages: pages + 1 })}>
+            <Button variant="link" onClick={() => setListing({ search, pages: pages + 1 })}>
               Show older cards
             </Button>
           )}
@@ -87,28 +88,28 @@ export function Sidebar({ place, go, onLink }: Props) {
           )}
         </nav>
         {inbox.data?.grants_paused && (
-          <button className="standing-notice info" onClick={() => leave({ page: "repositories" })}>
+          <button className="standing-notice info" onClick={() => foldAndNavigate({ page: "repositories" })}>
             <CirclePause /> Grants are paused
           </button>
         )}
         {terminalApprovals && (
           <button
             className="standing-notice terminal-approvals warn"
-            onClick={() => leave({ page: "settings" })}
+            onClick={() => foldAndNavigate({ page: "settings" })}
           >
             <SquareTerminal /> Terminal approvals are on
           </button>
         )}
-        <TasksButton place={place} go={leave} />
-        <Pages place={place} go={leave} />
+        <TasksButton route={route} navigate={foldAndNavigate} />
+        <PageNav route={route} navigate={foldAndNavigate} />
       </div>
     </aside>
   );
 }
 
 /** The entry of the card on screen, even once a newer version has taken its place in the list. */
-function useCurrent(place: Place, entries: InboxEntry[]) {
-  const id = place.page === "card" ? place.id : null;
+function useCurrentEntry(route: Route, entries: InboxEntry[]) {
+  const id = route.page === "card" ? route.id : null;
   const card = useQuery({ ...cardQuery(id ?? ""), enabled: id !== null }).data;
   return (
     entries.find((entry) => entry.proposal_id === id) ??

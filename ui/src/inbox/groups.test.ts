@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import type { ProposalState } from "../backend";
-import { grouped } from "./groups";
+import { groupCards } from "./groups";
 
 test("unfinished cards come first, in the order given, and an empty group is left out", () => {
   const states: ProposalState[] = ["published", "pushed", "pending", "uncertain"];
-  const groups = grouped(states.map((state) => ({ state })));
+  const groups = groupCards(states.map((state) => ({ state })));
   expect(groups.map((group) => [group.name, group.cards.map((card) => card.state)])).toEqual([
     ["Waiting for you", ["pushed", "pending", "uncertain"]],
     ["Published", ["published"]],

@@ -2,11 +2,11 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { backend } from "../backend";
 
 /** Finished cards come this many at a time. */
-const PAGE = 30;
+const PAGE_SIZE = 30;
 
 export const inboxQuery = (search: string, pages: number) => ({
   queryKey: ["inbox", search.trim(), pages],
-  queryFn: () => backend.inbox(search, pages * PAGE),
+  queryFn: () => backend.inbox(search, pages * PAGE_SIZE),
 });
 
 export const useInbox = (search = "", pages = 1) =>

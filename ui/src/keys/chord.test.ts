@@ -1,34 +1,34 @@
 import { expect, test } from "vitest";
-import { isPressed, type Press } from "./chord";
+import { isPressed, type KeyPress } from "./chord";
 
-const press = (key: string, more: Partial<Press> = {}): Press => ({
+const press = (key: string, overrides: Partial<KeyPress> = {}): KeyPress => ({
   key,
   code: "",
   ctrlKey: false,
   metaKey: false,
   altKey: false,
   shiftKey: false,
-  ...more,
+  ...overrides,
 });
 
 const CHORDS = ["j", "Shift+J", "Mod+J", "?", "]", "Mod++", "Space", "Enter", "Mod+Enter"];
-const meant = (press: Press) => CHORDS.filter((chord) => isPressed(chord, press));
+const matching = (press: KeyPress) => CHORDS.filter((chord) => isPressed(chord, press));
 
 test("a press means one chord, by its modifiers and not by Caps Lock", () => {
-  expect(meant(press("j"))).toEqual(["j"]);
-  expect(meant(press("J"))).toEqual(["j"]);
-  expect(meant(press("J", { shiftKey: true }))).toEqual(["Shift+J"]);
-  expect(meant(press("j", { ctrlKey: true }))).toEqual(["Mod+J"]);
-  expect(meant(press("j", { altKey: true }))).toEqual([]);
-  expect(meant(press(" "))).toEqual(["Space"]);
-  expect(meant(press("Enter", { metaKey: true }))).toEqual(["Mod+Enter"]);
-  expect(meant(press("Enter", { ctrlKey: true, shiftKey: true }))).toEqual([]);
+  expect(matching(press("j"))).toEqual(["j"]);
+  expect(matching(press("J"))).toEqual(["j"]);
+  expect(matching(press("J", { shiftKey: true }))).toEqual(["Shift+J"]);
+  expect(matching(press("j", { ctrlKey: true }))).toEqual(["Mod+J"]);
+  expect(matching(press("j", { altKey: true }))).toEqual([]);
+  expect(matching(press(" "))).toEqual(["Space"]);
+  expect(matching(press("Enter", { metaKey: true }))).toEqual(["Mod+Enter"]);
+  expect(matching(press("Enter", { ctrlKey: true, shiftKey: true }))).toEqual([]);
 });
 
 test("chords work on any layout", () => {
-  expect(meant(press("?", { shiftKey: true }))).toEqual(["?"]);
-  expect(meant(press("]", { altKey: true }))).toEqual(["]"]);
-  expect(meant(press("+", { ctrlKey: true, shiftKey: true }))).toEqual(["Mod++"]);
-  expect(meant(press("о", { code: "KeyJ" }))).toEqual(["j"]);
-  expect(meant(press("h", { code: "KeyJ" }))).toEqual([]);
+  expect(matching(press("?", { shiftKey: true }))).toEqual(["?"]);
+  expect(matching(press("]", { altKey: true }))).toEqual(["]"]);
+  expect(matching(press("+", { ctrlKey: true, shiftKey: true }))).toEqual(["Mod++"]);
+  expect(matching(press("о", { code: "KeyJ" }))).toEqual(["j"]);
+  expect(matching(press("h", { code: "KeyJ" }))).toEqual([]);
 });

@@ -4,13 +4,13 @@
  */
 export type Chord = string;
 
-export type Press = Pick<KeyboardEvent, "key" | "code" | "ctrlKey" | "metaKey" | "altKey" | "shiftKey">;
+export type KeyPress = Pick<KeyboardEvent, "key" | "code" | "ctrlKey" | "metaKey" | "altKey" | "shiftKey">;
 
-const MAC = typeof navigator !== "undefined" && navigator.userAgent.includes("Mac");
+const IS_MAC = typeof navigator !== "undefined" && navigator.userAgent.includes("Mac");
 
-const CAPS: Record<string, string> = {
-  Mod: MAC ? "⌘" : "Ctrl",
-  Alt: MAC ? "⌥" : "Alt",
+const KEY_LABELS: Record<string, string> = {
+  Mod: IS_MAC ? "⌘" : "Ctrl",
+  Alt: IS_MAC ? "⌥" : "Alt",
   Escape: "Esc",
   ArrowUp: "↑",
   ArrowDown: "↓",
@@ -20,27 +20,27 @@ const CAPS: Record<string, string> = {
 
 const partsOf = (chord: Chord) => chord.split(/\b\+/);
 
-export function isPressed(chord: Chord, press: Press): boolean {
+export function isPressed(chord: Chord, press: KeyPress): boolean {
   const parts = partsOf(chord);
   const key = parts.at(-1) ?? "";
   // Which of Shift and Alt it takes to type a symbol or a digit depends on the layout.
-  const symbol = /^[^a-z]$/i.test(key);
+  const isSymbol = /^[^a-z]$/i.test(key);
   return (
-    key.toLowerCase() === nameOf(press).toLowerCase() &&
+    key.toLowerCase() === keyName(press).toLowerCase() &&
     parts.includes("Mod") === (press.ctrlKey || press.metaKey) &&
-    (symbol || (parts.includes("Shift") === press.shiftKey && parts.includes("Alt") === press.altKey))
+    (isSymbol || (parts.includes("Shift") === press.shiftKey && parts.includes("Alt") === press.altKey))
   );
 }
 
 /** A layout with no Latin letters has them where the US layout does. */
-function nameOf({ key, code }: Press): string {
+function keyName({ key, code }: KeyPress): string {
   if (key === " ") return "Space";
   return /^(?!\p{Script=Latin})\p{L}$/u.test(key) ? code.replace(/^Key/, "") : key;
 }
 
 /** What is printed on each of a chord's keys. */
-export const caps = (chord: Chord) =>
-  partsOf(chord).map((part) => CAPS[part] ?? (part.length === 1 ? part.toUpperCase() : part));
+export const keyLabels = (chord: Chord) =>
+  partsOf(chord).map((part) => KEY_LABELS[part] ?? (part.length === 1 ? part.toUpperCase() : part));
 
 /** For `aria-keyshortcuts`. */
-export const spoken = (chord: Chord) => chord.replace("Mod", MAC ? "Meta" : "Control");
+export const ariaShortcut = (chord: Chord) => chord.replace("Mod", IS_MAC ? "Meta" : "Control");

@@ -2,13 +2,13 @@ import { useEffect, useEffectEvent, useSyncExternalStore } from "react";
 import { isPressed, type Chord } from "./chord";
 
 /** The headings of the help, in its order. */
-export const GROUPS = ["Inbox", "Review", "Window", "Diff"] as const;
+export const SHORTCUT_GROUPS = ["Inbox", "Review", "Window", "Diff"] as const;
 
 export type Shortcut = {
   /** Any of these does it. */
   keys: Chord | Chord[];
   label: string;
-  group: (typeof GROUPS)[number];
+  group: (typeof SHORTCUT_GROUPS)[number];
   /** A held key does it again and again. */
   repeat?: boolean;
   /** It works in a text field too, so each of its chords has Mod. */
@@ -17,59 +17,64 @@ export type Shortcut = {
   enabled?: boolean;
 };
 
-export type Listed = Pick<Shortcut, "label" | "group"> & { chords: Chord[] };
+export type RegisteredShortcut = Pick<Shortcut, "label" | "group"> & { chords: Chord[] };
 
-let listed: Listed[] = [];
-const watchers = new Set<() => void>();
+let registered: RegisteredShortcut[] = [];
+const subscribers = new Set<() => void>();
 
-function list(shortcuts: Listed[]) {
-  listed = shortcuts;
-  for (const watcher of watchers) watcher();
+function setRegistered(shortcuts: RegisteredShortcut[]) {
+  registered = shortcuts;
+  for (const subscriber of subscribers) subscriber();
 }
 
-function watch(watcher: () => void) {
-  watchers.add(watcher);
-  return () => watchers.delete(watcher);
+function subscribe(subscriber: () => void) {
+  subscribers.add(subscriber);
+  return () => subscribers.delete(subscriber);
 }
 
 /** The shortcuts of all that is on screen. */
-export const useShortcuts = () => useSyncExternalStore(watch, () => listed);
+export const useRegisteredShortcuts = () => useSyncExternalStore(subscribe, () => registered);
 
 /**
  * Gives a component a shortcut for as long as it is on screen. Shortcuts are silent under a dialog,
  * and for a key that the focused element has handled with `preventDefault`.
  */
-export function useShortcut(shortcut: Shortcut, act: (event: KeyboardEvent) => void) {
+export function useShortcut(shortcut: Shortcut, handler: (event: KeyboardEvent) => void) {
   const { label, group, repeat = false, whileTyping = false, enabled = true } = shortcut;
   const keys = [shortcut.keys].flat().join(" ");
 
   const onKey = useEffectEvent((event: KeyboardEvent) => {
     if (!enabled || event.defaultPrevented || event.isComposing) return;
     if (!keys.split(" ").some((chord) => isPressed(chord, event))) return;
-    if (document.querySelector("dialog[open]") || (!whileTyping && isTyping(event)) || activates(event))
+    if (
+      document.querySelector("dialog[open]") ||
+      (!whileTyping && isTyping(event)) ||
+      activatesControl(event)
+    )
       return;
     event.preventDefault();
-    if (repeat || !event.repeat) act(event);
+    if (repeat || !event.repeat) handler(event);
   });
 
   useEffect(() => {
     const entry = { label, group, chords: keys.split(" ") };
     const listener = (event: KeyboardEvent) => onKey(event);
-    list([...listed, entry]);
+    setRegistered([...registered, entry]);
     window.addEventListener("keydown", listener);
     return () => {
-      list(listed.filter((other) => other !== entry));
+      setRegistered(registered.filter((other) => other !== entry));
       window.removeEventListener("keydown", listener);
     };
   }, [keys, label, group]);
 }
 
-const isIn = ({ target }: KeyboardEvent, selector: string) =>
+const targetMatches = ({ target }: KeyboardEvent, selector: string) =>
   target instanceof Element && target.matches(selector);
 
 const isTyping = (event: KeyboardEvent) =>
-  isIn(event, "input:not([type=checkbox], [type=radio]), textarea, select");
+  targetMatches(event, "input:not([type=checkbox], [type=radio]), textarea, select");
 
 /** Enter and Space belong to the control that has the focus. */
-const activates = (event: KeyboardEvent) =>
-  (isPressed("Enter", event) || isPressed("Space", event)) && isIn(event, "button, input, summary, a");
+const activatesControl = (event: KeyboardEvent) =>
+  (isPressed("Enter", event) || isPressed("Space", event)) &&
+  targetMatches(event, "button, input, summary, a");

@@ -2,8 +2,8 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type Repository } from "../backend";
 import { Button, Form } from "../components/Form";
-import { Failed, Notice } from "../components/Notice";
-import { useUnsaved } from "../components/unsaved";
+import { ErrorNotice, Notice } from "../components/Notice";
+import { useUnsavedGuard } from "../components/unsavedGuard";
 
 const EXAMPLE = `# For example:
 # block = ["deploy/prod/**"]    never pushed
@@ -11,27 +11,29 @@ const EXAMPLE = `# For example:
 # target = "exact"              the target may not move at all`;
 
 export function PolicyEditor({ repository }: { repository: Repository }) {
-  const [draft, setDraft] = useState<{ toml: string; from: string } | null>(null);
+  const [edit, setEdit] = useState<{ toml: string; basePolicy: string } | null>(null);
   const save = useMutation({ mutationFn: (toml: string) => backend.setPolicy(repository.id, toml) });
-  const toml = draft?.toml ?? repository.policy;
+  const toml = edit?.toml ?? repository.policy;
   const unsaved = toml !== repository.policy;
-  useUnsaved(`The policy of ${repository.name}`, unsaved ? toml : null);
+  useUnsavedGuard(`The policy of ${repository.name}`, unsaved ? toml : null);
   return (
-    <Form className="policy" onSubmit={() => save.mutate(toml, { onSuccess: () => setDraft(null) })}>
+    <Form className="policy" onSubmit={() => save.mutate(toml, { onSuccess: () => setEdit(null) })}>
       <textarea
         className="mono"
         aria-label="Policy"
         rows={Math.max(4, toml.split("\n").length)}
         placeholder={EXAMPLE}
         value={toml}
-        onChange={(event) => setDraft({ toml: event.target.value, from: draft?.from ?? repository.policy })}
+        onChange={(event) =>
+          setEdit({ toml: event.target.value, basePolicy: edit?.basePolicy ?? repository.policy })
+        }
       />
-      {unsaved && <Failed error={save.error} />}
-      {unsaved && draft?.from !== repository.policy && (
+      {unsaved && <ErrorNotice error={save.error} />}
+      {unsaved && edit?.basePolicy !== repository.policy && (
         <Notice
           tone="warn"
           title="The policy has changed since you began this edit, and saving undoes that."
-          actions={<Button onClick={() => setDraft(null)}>Discard my edit</Button>}
+          actions={<Button onClick={() => setEdit(null)}>Discard my edit</Button>}
         />
       )}
       <div className="buttons">

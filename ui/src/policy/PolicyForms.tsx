@@ -2,44 +2,44 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type PolicyChange, type PolicyForm, type RepositoryId } from "../backend";
 import { Button, Field, Form, Select } from "../components/Form";
-import { Failed } from "../components/Notice";
+import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
-import { useUnsaved } from "../components/unsaved";
+import { useUnsavedGuard } from "../components/unsavedGuard";
+import { nonEmptyLines } from "../format";
 import { usePolicyForm } from "../queries";
-import { linesOf } from "../words";
 import { RuleLevels } from "./RuleLevels";
 
-const TARGETS = [
+const TARGET_OPTIONS = [
   ["unrelated", "May move in other files"],
   ["exact", "May not move at all"],
 ] as const;
-const IMPORTS = [
+const IMPORT_OPTIONS = [
   ["apply", "Go into the change set"],
   ["ask", "Each wait for my approval"],
 ] as const;
 
-const useChange = (id: RepositoryId) =>
+const usePolicyChange = (id: RepositoryId) =>
   useMutation({ mutationFn: (change: PolicyChange) => backend.changePolicy(id, change) });
 
-/** Each form edits the stored TOML, and leaves the rest of it as it was written. */
+/** Each form edits the stored TOML, and leaves the rest of it was written. */
 export function PolicyForms({ id }: { id: RepositoryId }) {
   const { data: policy, error } = usePolicyForm(id);
-  const change = useChange(id);
-  if (!policy) return <Failed error={error} />;
+  const change = usePolicyChange(id);
+  if (!policy) return <ErrorNotice error={error} />;
   return (
     <>
       <div className="fields">
         <Field label="Once a card is drawn, the target">
           <Select
             value={policy.target}
-            options={TARGETS}
+            options={TARGET_OPTIONS}
             onChange={(to) => change.mutate({ set: "target", to })}
           />
         </Field>
         <Field label="Files that agents import">
           <Select
             value={policy.imports}
-            options={IMPORTS}
+            options={IMPORT_OPTIONS}
             onChange={(to) => change.mutate({ set: "imports", to })}
           />
         </Field>
@@ -53,12 +53,12 @@ export function PolicyForms({ id }: { id: RepositoryId }) {
             <Text>{path || "a message"}</Text>
           </code>
           {" · "}
-          <Button look="link" onClick={() => change.mutate({ set: "suspect", fingerprint })}>
+          <Button variant="link" onClick={() => change.mutate({ set: "suspect", fingerprint })}>
             Take back
           </Button>
         </p>
       ))}
-      <Failed error={change.error} />
+      <ErrorNotice error={change.error} />
     </>
   );
 }
@@ -66,26 +66,26 @@ export function PolicyForms({ id }: { id: RepositoryId }) {
 function PatternsForm({ id, policy }: { id: RepositoryId; policy: PolicyForm }) {
   const saved = { block: policy.block.join("\n"), confirm: policy.confirm.join("\n") };
   const [edits, setEdits] = useState<Partial<typeof saved>>({});
-  const draft = { ...saved, ...edits };
-  const unsaved = draft.block !== saved.block || draft.confirm !== saved.confirm;
-  useUnsaved("Files that are never pushed", draft.block === saved.block ? null : draft.block);
-  useUnsaved("Files that I confirm first", draft.confirm === saved.confirm ? null : draft.confirm);
-  const save = useChange(id);
-  const rows = Math.max(2, ...Object.values(draft).map((text) => text.split("\n").length));
+  const values = { ...saved, ...edits };
+  const unsaved = values.block !== saved.block || values.confirm !== saved.confirm;
+  useUnsavedGuard("Files that are never pushed", values.block === saved.block ? null : values.block);
+  useUnsavedGuard("Files that I confirm first", values.confirm === saved.confirm ? null : values.confirm);
+  const save = usePolicyChange(id);
+  const rows = Math.max(2, ...Object.values(values).map((text) => text.split("\n").length));
   const field = (key: keyof typeof saved, label: string, example: string) => (
     <Field label={label}>
       <textarea
         className="mono"
         rows={rows}
         placeholder={example}
-        value={draft[key]}
+        value={values[key]}
         onChange={(event) => setEdits({ ...edits, [key]: event.target.value })}
       />
     </Field>
   );
   const submit = () =>
     save.mutate(
-      { set: "patterns", block: linesOf(draft.block), confirm: linesOf(draft.confirm) },
+      { set: "patterns", block: nonEmptyLines(values.block), confirm: nonEmptyLines(values.confirm) },
       { onSuccess: () => setEdits({}) },
     );
   return (
@@ -94,7 +94,7 @@ function PatternsForm({ id, policy }: { id: RepositoryId; policy: PolicyForm }) 
         {field("block", "Files that are never pushed", "such as deploy/prod/**")}
         {field("confirm", "Files that I confirm first", "such as migrations/**")}
       </div>
-      {unsaved && <Failed error={save.error} />}
+      {unsaved && <ErrorNotice error={save.error} />}
       <div className="buttons">
         <span className="muted" role="status">
           {unsaved

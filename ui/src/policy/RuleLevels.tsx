@@ -3,7 +3,7 @@ import { useState } from "react";
 import type { PolicyChange, RuleRow } from "../backend";
 import { Button, Select } from "../components/Form";
 
-const LEVELS = [
+const LEVEL_OPTIONS = [
   ["block", "Block"],
   ["confirm", "Confirm"],
   ["info", "Note"],
@@ -18,7 +18,7 @@ export function RuleLevels({ rules, onChange }: Props) {
   return (
     <>
       <p>
-        <Button look="link" aria-expanded={open} onClick={() => setOpen(!open)}>
+        <Button variant="link" aria-expanded={open} onClick={() => setOpen(!open)}>
           Levels of the {rules.length} rules <ChevronDown />
         </Button>{" "}
         <span className="muted">{changed.length ? `Changed: ${changed.join(", ")}` : "All as usual"}</span>
@@ -32,8 +32,8 @@ export function RuleLevels({ rules, onChange }: Props) {
               <Select
                 label={`Level of ${rule}`}
                 value={level}
-                options={LEVELS.map(
-                  ([value, words]) => [value, value === usual ? `${words} (usual)` : words] as const,
+                options={LEVEL_OPTIONS.map(
+                  ([value, label]) => [value, value === usual ? `${label} (usual)` : label] as const,
                 )}
                 onChange={(to) => onChange({ set: "level", rule, to })}
               />

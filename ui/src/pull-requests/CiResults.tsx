@@ -1,11 +1,11 @@
 import { Check, CircleHelp, Clock, Minus, X } from "lucide-react";
 import type { Ci, CiState } from "../backend";
-import { Failed } from "../components/Notice";
+import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
 import { WebLink } from "../components/WebLink";
-import { shortOid } from "../words";
+import { shortOid } from "../format";
 
-const LOOKS = {
+const CI_STYLES = {
   failed: [X, "bad", "CI failed"],
   unknown: [CircleHelp, "warn", "CI unknown"],
   running: [Clock, "info", "CI running"],
@@ -14,26 +14,26 @@ const LOOKS = {
   none: [Minus, "", "No CI results"],
 } as const;
 
-export const ciInWords = (state: CiState) => LOOKS[state][2];
+export const ciStateLabel = (state: CiState) => CI_STYLES[state][2];
 
-export function CiMark({ state }: { state: CiState }) {
-  const [Icon, tone] = LOOKS[state];
+export function CiIcon({ state }: { state: CiState }) {
+  const [Icon, tone] = CI_STYLES[state];
   return <Icon className={`check-mark ${tone}`} strokeWidth={2.5} />;
 }
 
-export function CiResults({ ci: { commit_oid, results, unread } }: { ci: Ci }) {
+export function CiResults({ ci: { commit_oid, results, unread: fetchError } }: { ci: Ci }) {
   return (
     <>
-      <Failed error={unread} tone="warn" lead="Not all results could be read." />
+      <ErrorNotice error={fetchError} tone="warn" lead="Not all results could be read." />
       <p className="muted">
-        {results.length || unread ? "On" : "Nothing has reported on"} the published commit{" "}
+        {results.length || fetchError ? "On" : "Nothing has reported on"} the published commit{" "}
         <code>{shortOid(commit_oid)}</code>
       </p>
       {results.length > 0 && (
         <ul className="ci-results" aria-label="CI results" tabIndex={0}>
           {results.map(({ name, state, url }, index) => (
             <li key={index}>
-              <CiMark state={state} />
+              <CiIcon state={state} />
               <span className="cut">
                 <Text>{name}</Text>
               </span>

@@ -1,9 +1,9 @@
 import type { Discussion, Post, PostKind } from "../backend";
 import { Age } from "../components/Age";
-import { Failed } from "../components/Notice";
+import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
 
-const DID: Record<PostKind, string> = {
+const POST_VERBS: Record<PostKind, string> = {
   comment: "commented",
   line_comment: "commented on",
   review: "reviewed",
@@ -11,11 +11,11 @@ const DID: Record<PostKind, string> = {
   changes_requested: "requested changes",
 };
 
-export function Posts({ discussion: { posts, unread } }: { discussion: Discussion }) {
+export function Posts({ discussion: { posts, unread: fetchError } }: { discussion: Discussion }) {
   return (
     <>
-      <Failed error={unread} tone="warn" lead="There may be newer comments." />
-      {!posts.length && !unread && (
+      <ErrorNotice error={fetchError} tone="warn" lead="There may be newer comments." />
+      {!posts.length && !fetchError && (
         <p className="muted">Comments and reviews appear here as people write them.</p>
       )}
       {posts.length > 0 && (
@@ -36,7 +36,7 @@ function PostItem({ author, kind, path, line, at, text, ours, run_id, passed_ove
         <strong>
           <Text>{author}</Text>
         </strong>
-        <span className="muted">{ours ? "replied, as you" : DID[kind]}</span>
+        <span className="muted">{ours ? "replied, as you" : POST_VERBS[kind]}</span>
         {path && (
           <code>
             <Text>{line ? `${path}:${line}` : path}</Text>

@@ -2,24 +2,24 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type FollowUp, type RepositoryId } from "../backend";
 import { Button, Field, Form, Select } from "../components/Form";
-import { Failed } from "../components/Notice";
-import { useUnsaved } from "../components/unsaved";
-import type { Go } from "../place";
+import { ErrorNotice } from "../components/Notice";
+import { useUnsavedGuard } from "../components/unsavedGuard";
 import { usePolicyForm, useRunners } from "../queries";
+import type { Navigate } from "../route";
 
-const OFF: Required<FollowUp> = { agent: "", handle: "", rounds: 10 };
+const ROUTING_OFF: Required<FollowUp> = { agent: "", handle: "", rounds: 10 };
 
 /** Who answers comments on a repository's pull requests. */
-export function RoutingForm({ id, go }: { id: RepositoryId; go: Go }) {
-  const saved = { ...OFF, ...usePolicyForm(id).data?.follow_up };
+export function RoutingForm({ id, navigate }: { id: RepositoryId; navigate: Navigate }) {
+  const saved = { ...ROUTING_OFF, ...usePolicyForm(id).data?.follow_up };
   const runners = useRunners().data?.runners.map(({ agent }) => agent) ?? [];
   const [edits, setEdits] = useState<Partial<FollowUp>>({});
-  const edit = (more: typeof edits) => setEdits({ ...edits, ...more });
-  const draft = { ...saved, ...edits };
-  const unsaved = JSON.stringify(draft) !== JSON.stringify(saved);
-  useUnsaved("Who answers comments", unsaved ? `${draft.agent} ${draft.handle}`.trim() : null);
+  const edit = (patch: typeof edits) => setEdits({ ...edits, ...patch });
+  const values = { ...saved, ...edits };
+  const unsaved = JSON.stringify(values) !== JSON.stringify(saved);
+  useUnsavedGuard("Who answers comments", unsaved ? `${values.agent} ${values.handle}`.trim() : null);
   const save = useMutation({
-    mutationFn: () => backend.changePolicy(id, { set: "follow_up", to: draft.agent ? draft : null }),
+    mutationFn: () => backend.changePolicy(id, { set: "follow_up", to: values.agent ? values : null }),
     onSuccess: () => setEdits({}),
   });
   const agents = [...new Set([...runners, saved.agent])].filter(Boolean);
@@ -27,7 +27,7 @@ export function RoutingForm({ id, go }: { id: RepositoryId; go: Go }) {
     return (
       <p className="muted">
         Comments are shown on the card, and start nothing. To have an agent answer them,{" "}
-        <Button look="link" onClick={() => go({ page: "agents" })}>
+        <Button variant="link" onClick={() => navigate({ page: "agents" })}>
           say how to start one
         </Button>
         .
@@ -39,24 +39,24 @@ export function RoutingForm({ id, go }: { id: RepositoryId; go: Go }) {
     <Form className="commits" onSubmit={save.mutate}>
       <div className="fields">
         <Field label="Comments are answered by">
-          <Select value={draft.agent} options={options} onChange={(agent) => edit({ agent })} />
+          <Select value={values.agent} options={options} onChange={(agent) => edit({ agent })} />
         </Field>
         <Field label="Handle">
           <input
-            disabled={!draft.agent}
-            placeholder={`@${draft.agent || "agent"}`}
-            value={draft.handle}
+            disabled={!values.agent}
+            placeholder={`@${values.agent || "agent"}`}
+            value={values.handle}
             onChange={({ target }) => edit({ handle: target.value })}
           />
         </Field>
         <Field label="Most rounds">
           <input
             required
-            disabled={!draft.agent}
+            disabled={!values.agent}
             type="number"
             min={1}
             max={100}
-            value={draft.rounds || ""}
+            value={values.rounds || ""}
             onChange={({ target }) => edit({ rounds: Number(target.value) })}
           />
         </Field>
@@ -65,7 +65,7 @@ export function RoutingForm({ id, go }: { id: RepositoryId; go: Go }) {
         Anybody with write access can then start that agent on this machine, by a review or with the handle.
         What it makes still needs your click, or a grant.
       </p>
-      <Failed error={save.error} />
+      <ErrorNotice error={save.error} />
       <div className="buttons">
         <Button type="submit" disabled={!unsaved} busy={save.isPending}>
           Save routing

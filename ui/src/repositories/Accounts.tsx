@@ -2,11 +2,11 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type Account } from "../backend";
 import { Dialog } from "../components/Dialog";
-import { Actions, Button } from "../components/Form";
-import { Failed } from "../components/Notice";
+import { DialogActions, Button } from "../components/Form";
+import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
 import { useAccounts } from "../queries";
-import { ReplaceToken } from "./ReplaceToken";
+import { ReplaceTokenDialog } from "./ReplaceTokenDialog";
 
 export function Accounts() {
   const accounts = useAccounts().data ?? [];
@@ -36,15 +36,15 @@ function AccountRow({ account }: { account: Account }) {
       </div>
       <Button onClick={() => setDialog("replace")}>Replace token…</Button>
       <Button onClick={() => setDialog("remove")}>Remove…</Button>
-      {dialog === "replace" && <ReplaceToken account={account} onClose={close} />}
-      {dialog === "remove" && <RemoveAccount account={account} onClose={close} />}
+      {dialog === "replace" && <ReplaceTokenDialog account={account} onClose={close} />}
+      {dialog === "remove" && <RemoveAccountDialog account={account} onClose={close} />}
     </li>
   );
 }
 
 type Props = { account: Account; onClose: () => void };
 
-function RemoveAccount({ account, onClose }: Props) {
+function RemoveAccountDialog({ account, onClose }: Props) {
   const remove = useMutation({ mutationFn: () => backend.removeAccount(account), onSuccess: onClose });
   return (
     <Dialog title={`Remove ${account.login}?`} onClose={onClose}>
@@ -52,10 +52,15 @@ function RemoveAccount({ account, onClose }: Props) {
         Its token is deleted from your keychain, and nothing can be pushed with it until you add it again. The
         token stays valid at {account.url} until you revoke it there.
       </p>
-      <Failed error={remove.error} />
-      <Actions onCancel={onClose} look="danger" busy={remove.isPending} onClick={() => remove.mutate()}>
+      <ErrorNotice error={remove.error} />
+      <DialogActions
+        onCancel={onClose}
+        variant="danger"
+        busy={remove.isPending}
+        onClick={() => remove.mutate()}
+      >
         Remove account
-      </Actions>
+      </DialogActions>
     </Dialog>
   );
 }

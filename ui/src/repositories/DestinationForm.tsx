@@ -1,13 +1,13 @@
 import { useMutation } from "@tanstack/react-query";
 import { useRef, useState } from "react";
 import { backend, type LinkOutcome, type ProviderKind, type RemoteSuggestion } from "../backend";
-import { Actions, Button, Field, Form, Select, Tick } from "../components/Form";
-import { codeOf, Failed } from "../components/Notice";
+import { DialogActions, Button, Field, Form, Select, Checkbox } from "../components/Form";
+import { errorCode, ErrorNotice } from "../components/Notice";
 import { useAccounts } from "../queries";
-import { GH, PASTED, sourceOf, type Grant } from "./grant";
 import { hostOf } from "./host";
 import { HostDialog } from "./HostDialog";
-import { NoKeychain } from "./NoKeychain";
+import { NoKeychainNotice } from "./NoKeychainNotice";
+import { GH_LOGIN, PASTED_TOKEN, tokenSource, type TokenChoice } from "./tokenChoice";
 import { TokenField } from "./TokenField";
 
 const PROVIDERS: Record<ProviderKind, string> = {
@@ -31,10 +31,10 @@ type Props = {
 /** What Countersign read from one remote, for the owner to confirm or correct. */
 export function DestinationForm({ path, remote, forked, onLinked, onClose }: Props) {
   const [provider, setProvider] = useState(remote.provider);
-  const [typedUrl, setUrl] = useState(remote.provider_url ?? "");
+  const [typedUrl, setTypedUrl] = useState(remote.provider_url ?? "");
   const [repository, setRepository] = useState(remote.repository ?? "");
   const [target, setTarget] = useState(remote.target);
-  const [picked, setPicked] = useState(remote.account?.login);
+  const [selectedLogin, setSelectedLogin] = useState(remote.account?.login);
   const [toUpstream, setToUpstream] = useState(forked);
   const [upstream, setUpstream] = useState(remote.upstream ?? "");
   const [connecting, setConnecting] = useState(false);
@@ -46,18 +46,19 @@ export function DestinationForm({ path, remote, forked, onLinked, onClose }: Pro
   const logins = (useAccounts().data ?? [])
     .filter((account) => account.url === url.trim().replace(/\/+$/, ""))
     .map((account) => account.login);
-  const login = picked === NEW_TOKEN ? undefined : (logins.find((each) => each === picked) ?? logins[0]);
+  const login =
+    selectedLogin === NEW_TOKEN ? undefined : (logins.find((each) => each === selectedLogin) ?? logins[0]);
 
   const link = useMutation({
-    mutationFn: async (grant: Grant) => {
-      const given = grant.from === "gh" || token.current?.value;
-      const account = given
-        ? await backend.addAccount(provider, url, sourceOf(grant, token.current), grant.keep)
+    mutationFn: async (choice: TokenChoice) => {
+      const hasNewToken = choice.from === "gh" || token.current?.value;
+      const account = hasNewToken
+        ? await backend.addAccount(provider, url, tokenSource(choice, token.current), choice.keep)
         : undefined;
       // The token is stored now, so a second try at the link does not send it again.
       if (account) {
-        setUrl(account.url);
-        setPicked(account.login);
+        setTypedUrl(account.url);
+        setSelectedLogin(account.login);
       }
       return backend.link({
         path,
@@ -73,17 +74,17 @@ export function DestinationForm({ path, remote, forked, onLinked, onClose }: Pro
     onSuccess: onLinked,
   });
 
-  const code = codeOf(link.error);
-  const unreached = code === "unreachable" || (code === "invalid_argument" && /^\s*http:/i.test(url));
-  const mend =
-    unreached && hostOf(url) ? (
+  const code = errorCode(link.error);
+  const unreachable = code === "unreachable" || (code === "invalid_argument" && /^\s*http:/i.test(url));
+  const fixButton =
+    unreachable && hostOf(url) ? (
       <Button onClick={() => setConnecting(true)}>Connection…</Button>
     ) : (
       login &&
       (code === "auth_failed" || code === "keychain_unavailable") && (
         <Button
           onClick={() => {
-            setPicked(NEW_TOKEN);
+            setSelectedLogin(NEW_TOKEN);
             link.reset();
           }}
         >
@@ -94,7 +95,7 @@ export function DestinationForm({ path, remote, forked, onLinked, onClose }: Pro
 
   return (
     <>
-      <Form onSubmit={() => link.mutate(PASTED)}>
+      <Form onSubmit={() => link.mutate(PASTED_TOKEN)}>
         <div className="fields">
           <Field label="Provider">
             <Select
@@ -109,7 +110,7 @@ export function DestinationForm({ path, remote, forked, onLinked, onClose }: Pro
                 required
                 placeholder="https://git.example.com"
                 value={url}
-                onChange={(event) => setUrl(event.target.value)}
+                onChange={(event) => setTypedUrl(event.target.value)}
               />
             </Field>
           )}
@@ -130,9 +131,9 @@ export function DestinationForm({ path, remote, forked, onLinked, onClose }: Pro
           </Field>
         </div>
         {hosted && (
-          <Tick label="This is a fork" checked={toUpstream} onChange={setToUpstream}>
+          <Checkbox label="This is a fork" checked={toUpstream} onChange={setToUpstream}>
             Open its pull requests upstream.
-          </Tick>
+          </Checkbox>
         )}
         {hosted && toUpstream && (
           <Field label="Upstream repository">
@@ -149,7 +150,7 @@ export function DestinationForm({ path, remote, forked, onLinked, onClose }: Pro
             <Select
               value={login ?? NEW_TOKEN}
               options={[...logins.map((each) => [each, each] as const), [NEW_TOKEN, "Use another token…"]]}
-              onChange={setPicked}
+              onChange={setSelectedLogin}
             />
           </Field>
         )}
@@ -159,17 +160,17 @@ export function DestinationForm({ path, remote, forked, onLinked, onClose }: Pro
             provider={provider}
             url={url}
             required={hosted}
-            onGh={link.isPending ? null : () => link.mutate(GH)}
+            onUseGhLogin={link.isPending ? null : () => link.mutate(GH_LOGIN)}
           />
         )}
         {link.isError && code === "keychain_unavailable" && !login ? (
-          <NoKeychain onHold={() => link.mutate({ ...link.variables, keep: "until_quit" })} />
+          <NoKeychainNotice onKeepInMemory={() => link.mutate({ ...link.variables, keep: "until_quit" })} />
         ) : (
-          <Failed error={link.error} actions={mend} />
+          <ErrorNotice error={link.error} actions={fixButton} />
         )}
-        <Actions onCancel={onClose} busy={link.isPending}>
+        <DialogActions onCancel={onClose} busy={link.isPending}>
           Link repository
-        </Actions>
+        </DialogActions>
       </Form>
       {connecting && <HostDialog url={url} onClose={() => setConnecting(false)} />}
     </>

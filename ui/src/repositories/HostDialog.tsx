@@ -2,8 +2,8 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type Host } from "../backend";
 import { Dialog } from "../components/Dialog";
-import { Actions, Field, Form, Tick } from "../components/Form";
-import { Failed } from "../components/Notice";
+import { DialogActions, Field, Form, Checkbox } from "../components/Form";
+import { ErrorNotice } from "../components/Notice";
 import { useHosts } from "../queries";
 import { hostOf } from "./host";
 
@@ -15,7 +15,7 @@ export function HostDialog({ url, onClose }: Props) {
   const name = hostOf(url) ?? url;
   return (
     <Dialog title={`Connection to ${name}`} onClose={onClose}>
-      <Failed error={hosts.error} />
+      <ErrorNotice error={hosts.error} />
       {hosts.data && (
         <HostForm url={url} host={hosts.data.find((host) => host.name === name)} onClose={onClose} />
       )}
@@ -44,13 +44,13 @@ function HostForm({ url, host, onClose }: Props & { host: Host | undefined }) {
         </Field>
         <p className="muted">As PEM. It is trusted for this host alone, by git and the API alike.</p>
       </div>
-      <Tick label="Allow plain http" checked={plainHttp} onChange={setPlainHttp}>
+      <Checkbox label="Allow plain http" checked={plainHttp} onChange={setPlainHttp}>
         Anyone on the network between can then read your token.
-      </Tick>
-      <Failed error={save.error} />
-      <Actions onCancel={onClose} busy={save.isPending}>
+      </Checkbox>
+      <ErrorNotice error={save.error} />
+      <DialogActions onCancel={onClose} busy={save.isPending}>
         Save connection
-      </Actions>
+      </DialogActions>
     </Form>
   );
 }

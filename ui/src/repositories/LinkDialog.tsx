@@ -9,35 +9,35 @@ import {
 } from "../backend";
 import { RepositoryChecks } from "../checks/RepositoryChecks";
 import { Dialog } from "../components/Dialog";
-import { Actions, Button, Field, Form, Select } from "../components/Form";
-import { Failed, Notice } from "../components/Notice";
+import { DialogActions, Button, Field, Form, Select } from "../components/Form";
+import { ErrorNotice, Notice } from "../components/Notice";
 import { Text } from "../components/Text";
 import { SAVES_NO_INPUT, useRepository } from "../queries";
 import { DestinationForm } from "./DestinationForm";
 import { LinkReport } from "./LinkReport";
-import { OwnCloneForm } from "./OwnCloneForm";
+import { LocalCloneForm } from "./LocalCloneForm";
 
 export function LinkDialog({ path, onClose }: { path: string; onClose: () => void }) {
-  const [typed, setTyped] = useState(path);
-  const [chosen, setChosen] = useState(path);
+  const [typedPath, setTypedPath] = useState(path);
+  const [inspectedPath, setInspectedPath] = useState(path);
   const inspection = useQuery({
-    queryKey: ["inspect", chosen],
-    queryFn: () => backend.inspect(chosen),
-    enabled: chosen !== "",
+    queryKey: ["inspect", inspectedPath],
+    queryFn: () => backend.inspect(inspectedPath),
+    enabled: inspectedPath !== "",
     staleTime: "static",
     gcTime: 0,
   });
-  const choose = (folder: string) => {
-    setTyped(folder);
-    setChosen(folder);
-    if (folder === chosen) void inspection.refetch();
+  const inspect = (folder: string) => {
+    setTypedPath(folder);
+    setInspectedPath(folder);
+    if (folder === inspectedPath) void inspection.refetch();
   };
   const browse = useMutation({
     mutationFn: backend.pickFolder,
     meta: SAVES_NO_INPUT,
-    onSuccess: (folder) => folder && choose(folder),
+    onSuccess: (folder) => folder && inspect(folder),
   });
-  const suggestion = typed === chosen && !inspection.isError ? inspection.data : undefined;
+  const suggestion = typedPath === inspectedPath && !inspection.isError ? inspection.data : undefined;
 
   const [linked, setLinked] = useState<Repository>();
   // The link stands either way, and Repositories has the same form.
@@ -58,7 +58,7 @@ export function LinkDialog({ path, onClose }: { path: string; onClose: () => voi
         <RepositoryChecks repository={linked} />
         <div className="buttons">
           <span className="muted">You can change these later, under Repositories.</span>
-          <Button look="primary" onClick={onClose}>
+          <Button variant="primary" onClick={onClose}>
             Done
           </Button>
         </div>
@@ -67,37 +67,37 @@ export function LinkDialog({ path, onClose }: { path: string; onClose: () => voi
   }
   return (
     <Dialog title="Link a repository" onClose={onClose}>
-      <Form onSubmit={() => choose(typed.trim())}>
+      <Form onSubmit={() => inspect(typedPath.trim())}>
         <div className="fields">
           <Field label="Folder of the clone">
             <input
               required
               placeholder="~/code/shop"
-              value={typed}
-              onChange={(event) => setTyped(event.target.value)}
+              value={typedPath}
+              onChange={(event) => setTypedPath(event.target.value)}
             />
           </Field>
           <Button disabled={browse.isPending} onClick={() => browse.mutate()}>
             Browse…
           </Button>
         </div>
-        <Failed error={inspection.error ?? browse.error} />
+        <ErrorNotice error={inspection.error ?? browse.error} />
         {!suggestion && (
-          <Actions onCancel={onClose} busy={inspection.isFetching}>
+          <DialogActions onCancel={onClose} busy={inspection.isFetching}>
             Continue
-          </Actions>
+          </DialogActions>
         )}
       </Form>
       {suggestion && (
-        <Remotes key={suggestion.path} suggestion={suggestion} onLinked={onLinked} onClose={onClose} />
+        <RemotePicker key={suggestion.path} suggestion={suggestion} onLinked={onLinked} onClose={onClose} />
       )}
     </Dialog>
   );
 }
 
-function Remotes({
+function RemotePicker({
   suggestion: { path, remotes, linked, own_target },
-  ...ways
+  ...callbacks
 }: {
   suggestion: Suggestion;
   onLinked: (outcome: LinkOutcome) => unknown;
@@ -106,18 +106,18 @@ function Remotes({
   const current = useRepository(linked);
   const [name, setName] = useState<string>();
   const remote = remotes.find((each) => each.name === name) ?? remotes[0];
-  const known = current && <AlreadyLinked repository={current} path={path} />;
+  const alreadyLinked = current && <AlreadyLinked repository={current} path={path} />;
   if (!remote) {
     return (
       <>
-        {known}
-        <OwnCloneForm path={path} suggested={current?.target ?? own_target} {...ways} />
+        {alreadyLinked}
+        <LocalCloneForm path={path} suggestedTarget={current?.target ?? own_target} {...callbacks} />
       </>
     );
   }
   return (
     <>
-      {known}
+      {alreadyLinked}
       <Field label="Remote">
         <Select
           value={remote.name}
@@ -128,13 +128,13 @@ function Remotes({
       <DestinationForm
         key={remote.name}
         path={path}
-        remote={current ? asLinked(remote, current) : remote}
+        remote={current ? withCurrentLink(remote, current) : remote}
         forked={
           current?.destination.kind === "provider"
             ? current.destination.upstream !== null
             : remote.upstream !== null
         }
-        {...ways}
+        {...callbacks}
       />
     </>
   );
@@ -155,7 +155,7 @@ function AlreadyLinked({ repository, path }: { repository: Repository; path: str
 }
 
 /** What the owner chose before counts for more than what the clone suggests. */
-function asLinked(remote: RemoteSuggestion, linked: Repository): RemoteSuggestion {
+function withCurrentLink(remote: RemoteSuggestion, linked: Repository): RemoteSuggestion {
   const { destination, target } = linked;
   const sameRepository =
     destination.kind === "provider" &&

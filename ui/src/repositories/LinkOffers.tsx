@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { backend } from "../backend";
 import { Button } from "../components/Form";
-import { Failed } from "../components/Notice";
+import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
 import { useLinkRequests } from "../queries";
 
@@ -21,13 +21,13 @@ export function LinkOffers({ onLink }: { onLink: (path: string) => void }) {
           </code>
           <div className="buttons">
             <Button onClick={() => dismiss.mutate(path)}>Dismiss</Button>
-            <Button look="primary" onClick={() => onLink(path)}>
+            <Button variant="primary" onClick={() => onLink(path)}>
               Link it…
             </Button>
           </div>
         </section>
       ))}
-      <Failed error={dismiss.error} />
+      <ErrorNotice error={dismiss.error} />
     </>
   );
 }

@@ -3,7 +3,7 @@ import { Dialog } from "../components/Dialog";
 import { Button } from "../components/Form";
 import { Notice } from "../components/Notice";
 import { Text } from "../components/Text";
-import { count } from "../words";
+import { formatCount } from "../format";
 
 /** What a link did besides linking: the policy that it took over, and the store that it rebuilt. */
 export function LinkReport({ outcome, onClose }: { outcome: LinkOutcome; onClose: () => void }) {
@@ -24,19 +24,19 @@ export function LinkReport({ outcome, onClose }: { outcome: LinkOutcome; onClose
       {lost && lost.length > 0 && (
         <Notice
           tone="warn"
-          title={`Its store was damaged, and is rebuilt with the files of ${count(lost.length, "version")} lost.`}
+          title={`Its store was damaged, and is rebuilt with the files of ${formatCount(lost.length, "version")} lost.`}
         >
           <ul className="work">
             {lost.map((work, index) => (
               <li key={index}>
-                <Text>{describe(work)}</Text>
+                <Text>{describeLostWork(work)}</Text>
               </li>
             ))}
           </ul>
         </Notice>
       )}
       <div className="buttons">
-        <Button look="primary" onClick={onClose}>
+        <Button variant="primary" onClick={onClose}>
           Done
         </Button>
       </div>
@@ -44,6 +44,6 @@ export function LinkReport({ outcome, onClose }: { outcome: LinkOutcome; onClose
   );
 }
 
-function describe({ title, version, was_waiting }: LostWork) {
+function describeLostWork({ title, version, was_waiting }: LostWork) {
   return `${title}, version ${version}${was_waiting ? ". Its card is withdrawn: have the agent propose again." : ""}`;
 }

@@ -10,11 +10,11 @@ type Props = {
   required: boolean;
   ref: Ref<HTMLInputElement>;
   /** Null while the form is at work. */
-  onGh: (() => void) | null;
+  onUseGhLogin: (() => void) | null;
 };
 
 /** The token lives in the input alone: it is never React's state, an attribute or a cached value. */
-export function TokenField({ provider, url, required, ref, onGh }: Props) {
+export function TokenField({ provider, url, required, ref, onUseGhLogin }: Props) {
   const page = useQuery({
     queryKey: ["token page", provider, url],
     queryFn: () => backend.tokenPage(provider, url),
@@ -26,7 +26,7 @@ export function TokenField({ provider, url, required, ref, onGh }: Props) {
           <input ref={ref} type="password" autoComplete="off" required={required} />
         </Field>
         {provider === "github" && (
-          <Button disabled={!onGh} onClick={() => onGh?.()}>
+          <Button disabled={!onUseGhLogin} onClick={() => onUseGhLogin?.()}>
             Use my gh login
           </Button>
         )}

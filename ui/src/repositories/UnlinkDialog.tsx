@@ -1,8 +1,8 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { backend, type Repository } from "../backend";
 import { Dialog } from "../components/Dialog";
-import { Actions } from "../components/Form";
-import { Failed, Notice } from "../components/Notice";
+import { DialogActions } from "../components/Form";
+import { ErrorNotice, Notice } from "../components/Notice";
 import { Text } from "../components/Text";
 
 export function UnlinkDialog({ repository, onClose }: { repository: Repository; onClose: () => void }) {
@@ -30,16 +30,16 @@ export function UnlinkDialog({ repository, onClose }: { repository: Repository; 
           </ul>
         </Notice>
       )}
-      <Failed error={unlink.error ?? work.error} />
-      <Actions
+      <ErrorNotice error={unlink.error ?? work.error} />
+      <DialogActions
         onCancel={onClose}
-        look="danger"
+        variant="danger"
         busy={unlink.isPending}
         disabled={!work.data}
         onClick={() => unlink.mutate(titles)}
       >
         {titles.length > 0 ? "Unlink, and discard that work" : "Unlink"}
-      </Actions>
+      </DialogActions>
     </Dialog>
   );
 }

@@ -1,16 +1,16 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type CheckState, type AgentRun, type RunState } from "../backend";
-import { CheckMark } from "../checks/CheckMark";
+import { CheckIcon } from "../checks/CheckIcon";
 import { Age } from "../components/Age";
+import { focusableWhenScrollable } from "../components/focusableWhenScrollable";
 import { Button } from "../components/Form";
-import { Log, LOG_MS } from "../components/Log";
-import { Failed } from "../components/Notice";
-import { scrolling } from "../components/scrolling";
+import { Log, LOG_POLL_MS } from "../components/Log";
+import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
-import { duration } from "../words";
+import { formatDuration } from "../format";
 
-const LOOKS: Record<RunState, [CheckState, string]> = {
+const RUN_STYLES: Record<RunState, [CheckState, string]> = {
   queued: ["queued", "is queued"],
   running: ["running", "is working"],
   stopping: ["running", "is being stopped"],
@@ -22,63 +22,65 @@ const LOOKS: Record<RunState, [CheckState, string]> = {
   interrupted: ["cancelled", "was interrupted"],
 };
 
-export const runInWords = ({ agent, state }: AgentRun) => `${agent} ${LOOKS[state][1]}`;
+export const runStateLabel = ({ agent, state }: AgentRun) => `${agent} ${RUN_STYLES[state][1]}`;
 
-export const RunMark = ({ run }: { run: AgentRun }) => <CheckMark state={LOOKS[run.state][0]} />;
+export const RunIcon = ({ run }: { run: AgentRun }) => <CheckIcon state={RUN_STYLES[run.state][0]} />;
 
 /** Only the `newest` of a change set can be run again. A task is resumed instead. */
 export function RunPanel({ run, newest }: { run: AgentRun; newest: boolean }) {
   const { id, state, answer, duration_ms } = run;
   const live = state === "running" || state === "stopping";
-  const [chosen, show] = useState<boolean>();
-  const shown = chosen ?? live;
+  const [logToggle, setLogToggle] = useState<boolean>();
+  const logOpen = logToggle ?? live;
   const output = useQuery({
     queryKey: ["run output", id],
     queryFn: () => backend.runOutput(id),
-    enabled: shown,
-    refetchInterval: live && LOG_MS,
+    enabled: logOpen,
+    refetchInterval: live && LOG_POLL_MS,
   });
-  const underWay = live || state === "queued";
-  const act = useMutation({ mutationFn: () => (underWay ? backend.stopRun(id) : backend.retryRun(id)) });
+  const inProgress = live || state === "queued";
+  const stopOrRetry = useMutation({
+    mutationFn: () => (inProgress ? backend.stopRun(id) : backend.retryRun(id)),
+  });
   return (
     <div className="check-panel run">
       <div className="panel-head">
         <p>
           <strong>
-            <Text>{runInWords(run)}</Text>
+            <Text>{runStateLabel(run)}</Text>
           </strong>{" "}
           <span className="muted">
             as {run.role}
-            {duration_ms !== null && `, after ${duration(duration_ms)}`} ·{" "}
+            {duration_ms !== null && `, after ${formatDuration(duration_ms)}`} ·{" "}
             <Age time={run.created_at} suffix=" ago" />
           </span>
         </p>
         <div className="check-actions">
           {run.started_at && (
-            <Button look="link" onClick={() => show(!shown)}>
-              {shown ? "Hide the log" : "Show the log"}
+            <Button variant="link" onClick={() => setLogToggle(!logOpen)}>
+              {logOpen ? "Hide the log" : "Show the log"}
             </Button>
           )}
-          {(underWay || (newest && run.on === "change_set" && state !== "succeeded")) && (
+          {(inProgress || (newest && run.on === "change_set" && state !== "succeeded")) && (
             <Button
-              look="link"
-              busy={act.isPending}
+              variant="link"
+              busy={stopOrRetry.isPending}
               disabled={state === "stopping"}
-              onClick={() => act.mutate()}
+              onClick={() => stopOrRetry.mutate()}
             >
-              {underWay ? "Stop" : "Retry"}
+              {inProgress ? "Stop" : "Retry"}
             </Button>
           )}
         </div>
       </div>
-      <Failed error={act.error ?? output.error} />
-      {newest && state !== "stopped" && <Failed error={run.failure} tone="warn" />}
-      {answer && !shown && (
-        <p ref={scrolling} className="post-words note">
+      <ErrorNotice error={stopOrRetry.error ?? output.error} />
+      {newest && state !== "stopped" && <ErrorNotice error={run.failure} tone="warn" />}
+      {answer && !logOpen && (
+        <p ref={focusableWhenScrollable} className="post-words note">
           <Text>{answer}</Text>
         </p>
       )}
-      {shown && <Log label={`Log of ${run.agent}`}>{output.data || "It has printed nothing."}</Log>}
+      {logOpen && <Log label={`Log of ${run.agent}`}>{output.data || "It has printed nothing."}</Log>}
     </div>
   );
 }

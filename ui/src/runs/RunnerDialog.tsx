@@ -2,8 +2,8 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type Preset, type Runner } from "../backend";
 import { Dialog } from "../components/Dialog";
-import { Actions, Button, Field, Form } from "../components/Form";
-import { Failed } from "../components/Notice";
+import { DialogActions, Button, Field, Form } from "../components/Form";
+import { ErrorNotice } from "../components/Notice";
 
 type Props = { runner: Runner; presets: Preset[]; onClose: () => void };
 
@@ -85,10 +85,10 @@ export function RunnerDialog({ runner, presets, onClose }: Props) {
             />
           </Field>
         </div>
-        <Failed error={save.error} />
-        <Actions onCancel={onClose} busy={save.isPending}>
+        <ErrorNotice error={save.error} />
+        <DialogActions onCancel={onClose} busy={save.isPending}>
           Save the agent
-        </Actions>
+        </DialogActions>
       </Form>
     </Dialog>
   );

@@ -2,10 +2,10 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { backend } from "../backend";
 import { Button, Select } from "../components/Form";
-import { Failed } from "../components/Notice";
+import { ErrorNotice } from "../components/Notice";
 import { Page } from "../components/Page";
 import { useHomePath, useSaveSettings, useSettings } from "../queries";
-import { ZOOMS } from "./useZoom";
+import { ZOOM_LEVELS } from "./useZoom";
 
 const THEMES = [
   ["system", "As the system"],
@@ -20,24 +20,24 @@ export function SettingsPage({ onHelp }: { onHelp: () => void }) {
   const atLogin = useQuery({ queryKey: ["login"], queryFn: backend.startsAtLogin });
   const setAtLogin = useMutation({ mutationFn: (on: boolean) => backend.startAtLogin(on) });
   const zoom = settings?.zoom ?? 100;
-  const zooms = [...new Set([...ZOOMS, zoom])].sort((a, b) => a - b);
+  const zooms = [...new Set([...ZOOM_LEVELS, zoom])].sort((a, b) => a - b);
   return (
     <Page>
       <header>
         <h1>Settings</h1>
         <Button onClick={onHelp}>Keyboard shortcuts</Button>
       </header>
-      <Failed error={error ?? save.error ?? setAtLogin.error ?? atLogin.error} />
+      <ErrorNotice error={error ?? save.error ?? setAtLogin.error ?? atLogin.error} />
       {settings && !error && (
         <div className="box">
-          <Setting name="Theme" about="The colours of this window.">
+          <Setting name="Theme" description="The colours of this window.">
             <Select
               value={settings.theme ?? "system"}
               options={THEMES}
               onChange={(theme) => save.mutate({ theme })}
             />
           </Setting>
-          <Setting name="Zoom" about="The size of everything in this window.">
+          <Setting name="Zoom" description="The size of everything in this window.">
             <Select
               value={String(zoom)}
               options={zooms.map((each) => [String(each), `${each}%`])}
@@ -46,7 +46,7 @@ export function SettingsPage({ onHelp }: { onHelp: () => void }) {
           </Setting>
           <Setting
             name="Start at login"
-            about="In the tray, with no window. Checks, grants and notifications work only while Countersign runs."
+            description="In the tray, with no window. Checks, grants and notifications work only while Countersign runs."
           >
             <input
               type="checkbox"
@@ -56,7 +56,7 @@ export function SettingsPage({ onHelp }: { onHelp: () => void }) {
           </Setting>
           <Setting
             name="Notifications"
-            about="Tell me when a card waits, a check fails, a push goes wrong or a grant publishes."
+            description="Tell me when a card waits, a check fails, a push goes wrong or a grant publishes."
           >
             <input
               type="checkbox"
@@ -66,7 +66,7 @@ export function SettingsPage({ onHelp }: { onHelp: () => void }) {
           </Setting>
           <Setting
             name="Terminal approvals"
-            about="Lets “countersign owner” approve, reject and link from a terminal. While this is on, any program that runs as you can do the same, and so can an agent with a shell."
+            description="Lets “countersign owner” approve, reject and link from a terminal. While this is on, any program that runs as you can do the same, and so can an agent with a shell."
           >
             <input
               type="checkbox"
@@ -83,12 +83,20 @@ export function SettingsPage({ onHelp }: { onHelp: () => void }) {
   );
 }
 
-function Setting({ name, about, children }: { name: string; about: string; children: ReactNode }) {
+function Setting({
+  name,
+  description,
+  children,
+}: {
+  name: string;
+  description: string;
+  children: ReactNode;
+}) {
   return (
     <label className="box-row">
       <div>
         <strong>{name}</strong>
-        <p className="muted">{about}</p>
+        <p className="muted">{description}</p>
       </div>
       {children}
     </label>

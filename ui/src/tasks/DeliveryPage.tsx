@@ -1,47 +1,55 @@
 import { useRef, useState } from "react";
 import type { Card, DeliveryCard, ProposalId } from "../backend";
 import { ActionBar } from "../card/ActionBar";
-import { confirmedOf, obstacle } from "../card/decision";
-import { usePush, type Push } from "../card/usePush";
-import { Counts } from "../components/Counts";
+import { confirmedFindingIds, pushBlocker } from "../card/approval";
+import { usePush, type PushAction } from "../card/usePush";
+import { DiffStat } from "../components/DiffStat";
+import { focusableWhenScrollable } from "../components/focusableWhenScrollable";
 import { Button } from "../components/Form";
-import { Failed, Notice } from "../components/Notice";
-import { scrolling } from "../components/scrolling";
+import { ErrorNotice, Notice } from "../components/Notice";
 import { Text } from "../components/Text";
-import { Changes, type ShowFile } from "../diff/Changes";
-import { waits } from "../inbox/groups";
-import type { Go } from "../place";
-import { count, shortOid } from "../words";
+import { DiffViewer, type ShowFile } from "../diff/DiffViewer";
+import { formatCount, shortOid } from "../format";
+import { needsOwner } from "../inbox/groups";
+import type { Navigate } from "../route";
 import { PartButton, PartHeader, type DiffStatus } from "./DeliveryPart";
 import { ReviewNotice } from "./ReviewNotice";
 import { TurnedDownNotice } from "./TurnedDownNotice";
 
 /** One approval over a card for each repository, which are read one at a time. */
-export function DeliveryPage({ card, delivery, go }: { card: Card; delivery: DeliveryCard; go: Go }) {
+export function DeliveryPage({
+  card,
+  delivery,
+  navigate,
+}: {
+  card: Card;
+  delivery: DeliveryCard;
+  navigate: Navigate;
+}) {
   const { parts, review, checkpoint, task_id } = delivery;
-  const [chosen, choose] = useState<ProposalId>();
-  const part = parts.find(({ proposal_id }) => proposal_id === chosen) ?? parts[0];
+  const [selectedId, setSelectedId] = useState<ProposalId>();
+  const part = parts.find(({ proposal_id }) => proposal_id === selectedId) ?? parts[0];
   const [since, setSince] = useState<number | null>(null);
-  const [ticked, setTicked] = useState<string[]>([]);
-  const confirmed = confirmedOf(card, ticked);
+  const [checkedIds, setCheckedIds] = useState<string[]>([]);
+  const confirmed = confirmedFindingIds(card, checkedIds);
   const push = usePush(card, confirmed);
-  const [diffs, setDiffs] = useState<Record<ProposalId, DiffStatus>>({});
+  const [diffStatuses, setDiffStatuses] = useState<Record<ProposalId, DiffStatus>>({});
   const showFile = useRef<ShowFile>(null);
   if (!part) return null;
 
-  const obstacleOf = (each: Card) =>
+  const blockerOf = (each: Card) =>
     each.state === "pending"
-      ? obstacle(each, confirmedOf(each, confirmed), diffs[each.proposal_id] ?? "pending")
+      ? pushBlocker(each, confirmedFindingIds(each, confirmed), diffStatuses[each.proposal_id] ?? "pending")
       : null;
-  const hindered = parts.find(obstacleOf);
+  const blockedPart = parts.find(blockerOf);
   return (
     <article className="card" aria-label="Card">
       <header>
         <div className="message">
-          <h1 ref={scrolling}>
+          <h1 ref={focusableWhenScrollable}>
             <Text>{card.title}</Text>
           </h1>
-          <Button look="link" onClick={() => go({ page: "task", id: task_id })}>
+          <Button variant="link" onClick={() => navigate({ page: "task", id: task_id })}>
             Open the task
           </Button>
         </div>
@@ -50,11 +58,11 @@ export function DeliveryPage({ card, delivery, go }: { card: Card; delivery: Del
             Checkpoint <code>{shortOid(checkpoint)}</code>
           </span>
           <span className="muted">
-            <Text>{`${card.repository} · ${card.agent}`}</Text> · {count(card.summary.files, "file")} in{" "}
-            {count(parts.length, "repository", "repositories")}
+            <Text>{`${card.repository} · ${card.agent}`}</Text> · {formatCount(card.summary.files, "file")} in{" "}
+            {formatCount(parts.length, "repository", "repositories")}
             {!review && " · no second agent has reviewed it"}
           </span>
-          <Counts {...card.summary} />
+          <DiffStat {...card.summary} />
         </div>
         <DeliveryOutcome card={card} parts={parts} push={push} />
         {review && card.state === "pending" && <ReviewNotice review={review} checkpoint={checkpoint} />}
@@ -64,12 +72,14 @@ export function DeliveryPage({ card, delivery, go }: { card: Card; delivery: Del
               key={each.proposal_id}
               part={each}
               unconfirmed={
-                each.findings.filter((it) => it.level === "confirm" && !confirmed.includes(it.id)).length
+                each.findings.filter(
+                  (finding) => finding.level === "confirm" && !confirmed.includes(finding.id),
+                ).length
               }
               current={each === part}
-              onDiffs={setDiffs}
+              setDiffStatuses={setDiffStatuses}
               onClick={() => {
-                choose(each.proposal_id);
+                setSelectedId(each.proposal_id);
                 setSince(null);
               }}
             />
@@ -79,37 +89,37 @@ export function DeliveryPage({ card, delivery, go }: { card: Card; delivery: Del
           key={part.proposal_id}
           part={part}
           push={push}
-          ticked={confirmed}
-          onTick={card.state === "pending" || card.state === "pushed" ? setTicked : null}
+          checkedIds={confirmed}
+          onCheckedChange={card.state === "pending" || card.state === "pushed" ? setCheckedIds : null}
           onShow={(path, line) => showFile.current?.(path, line)}
-          go={go}
+          navigate={navigate}
         />
       </header>
-      <Changes key={part.proposal_id} ref={showFile} card={part} since={since} onSince={setSince} />
-      {waits(card) && (
+      <DiffViewer key={part.proposal_id} ref={showFile} card={part} since={since} onSince={setSince} />
+      {needsOwner(card) && (
         <ActionBar
           card={card}
           push={push}
-          mending={false}
-          obstacle={hindered ? `${hindered.repository}: ${obstacleOf(hindered) ?? ""}` : null}
+          revising={false}
+          blocker={blockedPart ? `${blockedPart.repository}: ${blockerOf(blockedPart) ?? ""}` : null}
         />
       )}
     </article>
   );
 }
 
-function DeliveryOutcome({ card, parts, push }: { card: Card; parts: Card[]; push: Push }) {
+function DeliveryOutcome({ card, parts, push }: { card: Card; parts: Card[]; push: PushAction }) {
   const refusal = push.stage ? null : (push.error ?? card.last_refusal);
   const done = parts.filter(({ state }) => state === "published").length;
-  const all = count(parts.length, "repository", "repositories");
+  const total = formatCount(parts.length, "repository", "repositories");
   switch (card.state) {
     case "pending":
-      return <Failed error={refusal} lead="Nothing was pushed." />;
+      return <ErrorNotice error={refusal} lead="Nothing was pushed." />;
     case "pushed":
     case "uncertain":
-      return <Failed error={refusal} tone="warn" lead={`Delivered to ${done} of ${all}.`} />;
+      return <ErrorNotice error={refusal} tone="warn" lead={`Delivered to ${done} of ${total}.`} />;
     case "published":
-      return <Notice tone="good" title={`Delivered to ${all}. Nothing is merged.`} />;
+      return <Notice tone="good" title={`Delivered to ${total}. Nothing is merged.`} />;
     case "changes_requested":
       return (
         <TurnedDownNotice title="You requested changes. The task will bring a new card." note={card.note} />
@@ -120,7 +130,7 @@ function DeliveryOutcome({ card, parts, push }: { card: Card; parts: Card[]; pus
     case "superseded":
       return (
         <Notice tone="info" title="The task has moved on, so this card is withdrawn.">
-          {done > 0 && <p>{`It was delivered to ${done} of ${all}.`}</p>}
+          {done > 0 && <p>{`It was delivered to ${done} of ${total}.`}</p>}
         </Notice>
       );
     case "publishing":

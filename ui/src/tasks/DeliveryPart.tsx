@@ -1,23 +1,23 @@
 import { useEffect } from "react";
 import type { Card, ProposalId } from "../backend";
 import { Disclosures } from "../card/Disclosures";
+import { GatesAndFindings } from "../card/GatesAndFindings";
 import { Outcome } from "../card/Outcome";
-import { useMend } from "../card/useMend";
-import type { Push } from "../card/usePush";
-import { Verdicts } from "../card/Verdicts";
-import { Counts } from "../components/Counts";
+import type { PushAction } from "../card/usePush";
+import { useRemedy } from "../card/useRemedy";
+import { DiffStat } from "../components/DiffStat";
 import type { Tone } from "../components/Notice";
 import { Text } from "../components/Text";
-import type { ShowFile } from "../diff/Changes";
-import { useDiffStatus } from "../diff/reading";
-import { waits } from "../inbox/groups";
-import type { Go } from "../place";
-import { FollowUp } from "../pull-requests/FollowUp";
-import { shortOid } from "../words";
+import type { ShowFile } from "../diff/DiffViewer";
+import { useDiffStatus } from "../diff/queries";
+import { shortOid } from "../format";
+import { needsOwner } from "../inbox/groups";
+import { FollowUpTabs } from "../pull-requests/FollowUpTabs";
+import type { Navigate } from "../route";
 
 export type DiffStatus = ReturnType<typeof useDiffStatus>;
 
-function standing(part: Card, unconfirmed: number): [Tone, string] | null {
+function partStatus(part: Card, unconfirmed: number): [Tone, string] | null {
   if (part.state === "published")
     return ["good", part.pull_request ? `#${part.pull_request.number}` : "pushed"];
   if (part.state === "publishing") return ["info", "pushing"];
@@ -34,21 +34,23 @@ type PartButtonProps = {
   unconfirmed: number;
   current: boolean;
   /** Every part's diff has to load before the push, also those that are not on screen. */
-  onDiffs: (change: (before: Record<ProposalId, DiffStatus>) => Record<ProposalId, DiffStatus>) => void;
+  setDiffStatuses: (
+    change: (before: Record<ProposalId, DiffStatus>) => Record<ProposalId, DiffStatus>,
+  ) => void;
   onClick: () => void;
 };
 
-export function PartButton({ part, unconfirmed, current, onDiffs, onClick }: PartButtonProps) {
+export function PartButton({ part, unconfirmed, current, setDiffStatuses, onClick }: PartButtonProps) {
   const status = useDiffStatus(part);
   const id = part.proposal_id;
-  useEffect(() => onDiffs((before) => ({ ...before, [id]: status })), [id, status, onDiffs]);
-  const pill = standing(part, unconfirmed);
+  useEffect(() => setDiffStatuses((before) => ({ ...before, [id]: status })), [id, status, setDiffStatuses]);
+  const pill = partStatus(part, unconfirmed);
   return (
     <button aria-current={current} onClick={onClick}>
       <span>
         <Text>{part.repository}</Text>
       </span>
-      <Counts {...part.summary} />
+      <DiffStat {...part.summary} />
       {pill && <span className={`pill ${pill[0]}`}>{pill[1]}</span>}
     </button>
   );
@@ -56,15 +58,15 @@ export function PartButton({ part, unconfirmed, current, onDiffs, onClick }: Par
 
 type PartHeaderProps = {
   part: Card;
-  push: Push;
-  ticked: string[];
-  onTick: ((ticked: string[]) => void) | null;
+  push: PushAction;
+  checkedIds: string[];
+  onCheckedChange: ((checkedIds: string[]) => void) | null;
   onShow: ShowFile;
-  go: Go;
+  navigate: Navigate;
 };
 
-export function PartHeader({ part, push, ticked, onTick, onShow, go }: PartHeaderProps) {
-  const mend = useMend(part, go, push.forget);
+export function PartHeader({ part, push, checkedIds, onCheckedChange, onShow, navigate }: PartHeaderProps) {
+  const remedyAction = useRemedy(part, navigate, push.clearError);
   return (
     <>
       <Disclosures card={part}>
@@ -79,11 +81,22 @@ export function PartHeader({ part, push, ticked, onTick, onShow, go }: PartHeade
           <Text>{`into ${part.target} of ${part.upstream ?? part.destination}`}</Text>
         </span>
       </Disclosures>
-      {(waits(part) || part.state === "published") && (
-        <Outcome card={part} push={{ stage: push.stage, error: null }} mend={mend} go={go} />
+      {(needsOwner(part) || part.state === "published") && (
+        <Outcome
+          card={part}
+          push={{ stage: push.stage, error: null }}
+          remedyAction={remedyAction}
+          navigate={navigate}
+        />
       )}
-      <Verdicts card={part} mend={mend} ticked={ticked} onTick={push.stage ? null : onTick} onShow={onShow} />
-      <FollowUp card={part} />
+      <GatesAndFindings
+        card={part}
+        remedyAction={remedyAction}
+        checkedIds={checkedIds}
+        onCheckedChange={push.stage ? null : onCheckedChange}
+        onShow={onShow}
+      />
+      <FollowUpTabs card={part} />
     </>
   );
 }

@@ -1,10 +1,10 @@
 import type { Review, ReviewFinding } from "../backend";
+import { focusableWhenScrollable } from "../components/focusableWhenScrollable";
 import { Notice } from "../components/Notice";
-import { scrolling } from "../components/scrolling";
 import { Text } from "../components/Text";
-import { shortOid } from "../words";
+import { shortOid } from "../format";
 
-const placeOf = ({ repository, path, line }: ReviewFinding) =>
+const reviewFindingLocation = ({ repository, path, line }: ReviewFinding) =>
   [[repository, path].filter(Boolean).join("/"), line].filter(Boolean).join(":");
 
 type Props = {
@@ -18,19 +18,19 @@ type Props = {
 export function ReviewNotice({ review, checkpoint, overruled = false }: Props) {
   const approved = review.verdict === "approve";
   const current = review.checkpoint === checkpoint;
-  const did = approved ? "approved" : "requested changes to";
-  const what = current ? "this checkpoint" : `an earlier checkpoint, ${shortOid(review.checkpoint)}`;
+  const verb = approved ? "approved" : "requested changes to";
+  const subject = current ? "this checkpoint" : `an earlier checkpoint, ${shortOid(review.checkpoint)}`;
   return (
     <Notice
       tone={!current || overruled ? "info" : approved ? "good" : "warn"}
-      title={<Text>{`${review.agent} ${did} ${what}.`}</Text>}
+      title={<Text>{`${review.agent} ${verb} ${subject}.`}</Text>}
     >
       {review.findings.length > 0 && (
-        <ul className="review-findings" aria-label="The reviewer's findings" ref={scrolling}>
+        <ul className="review-findings" aria-label="The reviewer's findings" ref={focusableWhenScrollable}>
           {review.findings.map((finding, index) => (
             <li key={index}>
               <code>
-                <Text>{placeOf(finding)}</Text>
+                <Text>{reviewFindingLocation(finding)}</Text>
               </code>{" "}
               <Text>{finding.text}</Text>
             </li>

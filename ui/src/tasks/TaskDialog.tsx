@@ -2,11 +2,11 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type TaskMode, type Workspace } from "../backend";
 import { Dialog } from "../components/Dialog";
-import { Actions, Field, Form, Select } from "../components/Form";
-import { Failed } from "../components/Notice";
-import type { Go } from "../place";
+import { DialogActions, Field, Form, Select } from "../components/Form";
+import { ErrorNotice } from "../components/Notice";
 import { useTasks } from "../queries";
-import { isAtWork } from "./standing";
+import type { Navigate } from "../route";
+import { isTaskRunning } from "./status";
 
 const MODES = [
   ["implement_and_review", "Implement and review"],
@@ -14,20 +14,20 @@ const MODES = [
   ["inspect", "Inspect"],
 ] as const;
 
-const MEANING: Record<TaskMode, string> = {
+const MODE_DESCRIPTIONS: Record<TaskMode, string> = {
   implement_and_review:
     "The reviewer starts afresh and can only read. The work goes back and forth until it approves, and then you get one card.",
   implement: "Once the required checks pass, you get one card.",
   inspect: "The agent reads the files and answers. It changes nothing.",
 };
 
-const named = (names: string[]) => names.map((name) => [name, name] as const);
+const toOptions = (names: string[]) => names.map((name) => [name, name] as const);
 
-type Props = { workspaces: Workspace[]; agents: string[]; go: Go; onClose: () => void };
+type Props = { workspaces: Workspace[]; agents: string[]; navigate: Navigate; onClose: () => void };
 
-export function TaskDialog({ workspaces, agents, go, onClose }: Props) {
+export function TaskDialog({ workspaces, agents, navigate, onClose }: Props) {
   const [workspace, setWorkspace] = useState(workspaces[0]?.name ?? "");
-  const [chosenTask, setTask] = useState("");
+  const [selectedTask, setSelectedTask] = useState("");
   const [instruction, setInstruction] = useState("");
   const [mode, setMode] = useState<TaskMode>(agents.length > 1 ? "implement_and_review" : "implement");
   const [implementer, setImplementer] = useState(agents[0] ?? "");
@@ -36,9 +36,9 @@ export function TaskDialog({ workspaces, agents, go, onClose }: Props) {
   const [minutes, setMinutes] = useState("120");
   const [request_id] = useState(() => crypto.randomUUID());
   const existing = (useTasks().data ?? []).filter(
-    (task) => task.workspace === workspace && (mode === "inspect" || !isAtWork(task)),
+    (task) => task.workspace === workspace && (mode === "inspect" || !isTaskRunning(task)),
   );
-  const task_id = existing.find((task) => task.task_id === chosenTask)?.task_id ?? null;
+  const task_id = existing.find((task) => task.task_id === selectedTask)?.task_id ?? null;
   const start = useMutation({
     mutationFn: () =>
       backend.startTask({
@@ -51,7 +51,7 @@ export function TaskDialog({ workspaces, agents, go, onClose }: Props) {
         budget: { rounds: Number(rounds), seconds: Number(minutes) * 60 },
         request_id,
       }),
-    onSuccess: ({ task_id: id }) => go({ page: "task", id }),
+    onSuccess: ({ task_id: id }) => navigate({ page: "task", id }),
   });
   return (
     <Dialog title="Start a task" onClose={onClose}>
@@ -60,7 +60,7 @@ export function TaskDialog({ workspaces, agents, go, onClose }: Props) {
           <Field label="Workspace">
             <Select
               value={workspace}
-              options={named(workspaces.map(({ name }) => name))}
+              options={toOptions(workspaces.map(({ name }) => name))}
               onChange={setWorkspace}
             />
           </Field>
@@ -68,7 +68,7 @@ export function TaskDialog({ workspaces, agents, go, onClose }: Props) {
             <Select
               value={task_id ?? ""}
               options={[["", "A new task"], ...existing.map((task) => [task.task_id, task.title] as const)]}
-              onChange={setTask}
+              onChange={setSelectedTask}
             />
           </Field>
         </div>
@@ -85,14 +85,14 @@ export function TaskDialog({ workspaces, agents, go, onClose }: Props) {
         <Field label="Mode">
           <Select value={mode} options={MODES} onChange={setMode} />
         </Field>
-        <p className="muted">{MEANING[mode]}</p>
+        <p className="muted">{MODE_DESCRIPTIONS[mode]}</p>
         <div className="fields">
           <Field label={mode === "inspect" ? "Agent" : "Implementer"}>
-            <Select value={implementer} options={named(agents)} onChange={setImplementer} />
+            <Select value={implementer} options={toOptions(agents)} onChange={setImplementer} />
           </Field>
           {mode === "implement_and_review" && (
             <Field label="Reviewer">
-              <Select value={reviewer} options={named(agents)} onChange={setReviewer} />
+              <Select value={reviewer} options={toOptions(agents)} onChange={setReviewer} />
             </Field>
           )}
         </div>
@@ -120,10 +120,10 @@ export function TaskDialog({ workspaces, agents, go, onClose }: Props) {
             </Field>
           </div>
         )}
-        <Failed error={start.error} />
-        <Actions onCancel={onClose} busy={start.isPending}>
+        <ErrorNotice error={start.error} />
+        <DialogActions onCancel={onClose} busy={start.isPending}>
           Start
-        </Actions>
+        </DialogActions>
       </Form>
     </Dialog>
   );

@@ -1,42 +1,42 @@
 import { useQuery } from "@tanstack/react-query";
 import { backend, type PartView, type TaskId, type TaskStage, type TaskView } from "../backend";
+import { focusableWhenScrollable } from "../components/focusableWhenScrollable";
 import { Button } from "../components/Form";
-import { Failed, Notice } from "../components/Notice";
+import { ErrorNotice, Notice } from "../components/Notice";
 import { Page } from "../components/Page";
-import { scrolling } from "../components/scrolling";
 import { Steps } from "../components/Steps";
 import { Text } from "../components/Text";
 import { WebLink } from "../components/WebLink";
-import type { Go } from "../place";
+import { formatCount, shortOid } from "../format";
+import type { Navigate } from "../route";
 import { RunPanel } from "../runs/RunPanel";
-import { count, shortOid } from "../words";
-import { EditInstruction } from "./EditInstruction";
+import { EditInstructionButton } from "./EditInstructionButton";
+import { InstructionForm } from "./InstructionForm";
 import { ReviewNotice } from "./ReviewNotice";
-import { isAtWork, standing } from "./standing";
+import { isTaskRunning, taskStatus } from "./status";
 import { TaskControls } from "./TaskControls";
-import { TaskInstruction } from "./TaskInstruction";
 import { TurnedDownNotice } from "./TurnedDownNotice";
 
 /** A checkout that is ready is no event. */
-const PROVISIONING_MS = 400;
+const PROVISIONING_POLL_MS = 400;
 
-export function TaskPage({ id, go }: { id: TaskId; go: Go }) {
+export function TaskPage({ id, navigate }: { id: TaskId; navigate: Navigate }) {
   const { data: task, error } = useQuery({
     queryKey: ["task", id],
     queryFn: () => backend.task(id),
-    refetchInterval: ({ state }) => state.data?.stage === "provisioning" && PROVISIONING_MS,
+    refetchInterval: ({ state }) => state.data?.stage === "provisioning" && PROVISIONING_POLL_MS,
   });
   return (
     <Page>
-      <Failed error={error} lead="The task did not load." />
-      {task && <LoadedTask task={task} go={go} />}
+      <ErrorNotice error={error} lead="The task did not load." />
+      {task && <LoadedTask task={task} navigate={navigate} />}
     </Page>
   );
 }
 
-function LoadedTask({ task, go }: { task: TaskView; go: Go }) {
-  const { words, tone } = standing(task);
-  const { proposal_id: card, turned_down: turnedDown, runs, spent, budget } = task;
+function LoadedTask({ task, navigate }: { task: TaskView; navigate: Navigate }) {
+  const { label, tone } = taskStatus(task);
+  const { proposal_id: cardId, turned_down: turnedDown, runs, spent, budget } = task;
   const agents = task.reviewer ? `${task.implementer}, reviewed by ${task.reviewer}` : task.implementer;
   return (
     <>
@@ -44,36 +44,36 @@ function LoadedTask({ task, go }: { task: TaskView; go: Go }) {
         <h1>
           <Text>{task.title}</Text>
         </h1>
-        <TaskControls task={task} go={go} />
+        <TaskControls task={task} navigate={navigate} />
       </header>
       <div className="facts">
         <span className={`pill ${tone}`} role="status">
-          {words}
+          {label}
         </span>
         <span className="chip" title={task.checkpoint}>
           Checkpoint <code>{shortOid(task.checkpoint)}</code>
         </span>
         <span className="muted">
           <Text>{`${task.workspace} · ${agents}`}</Text> · round {spent.rounds} of {budget.rounds} ·{" "}
-          {Math.floor(spent.seconds / 60)} of {count(Math.ceil(budget.seconds / 60), "minute")}
+          {Math.floor(spent.seconds / 60)} of {formatCount(Math.ceil(budget.seconds / 60), "minute")}
         </span>
       </div>
       <Stages task={task} />
-      <Failed error={task.paused} tone="warn" lead="Paused." />
+      <ErrorNotice error={task.paused} tone="warn" lead="Paused." />
       {turnedDown && (
         <TurnedDownNotice
           title={`You ${turnedDown.state === "rejected" ? "rejected" : "sent back"} its last delivery.`}
           note={turnedDown.note}
         />
       )}
-      {card && task.stage === "delivering" && !turnedDown && (
+      {cardId && task.stage === "delivering" && !turnedDown && (
         <Notice
           tone="info"
           title={
             task.delivery_state === "pushed" ? "It is partly delivered." : "Its delivery card waits for you."
           }
           actions={
-            <Button look="primary" onClick={() => go({ page: "card", id: card })}>
+            <Button variant="primary" onClick={() => navigate({ page: "card", id: cardId })}>
               Open the delivery card
             </Button>
           }
@@ -85,25 +85,25 @@ function LoadedTask({ task, go }: { task: TaskView; go: Go }) {
       <section className="box" aria-label="Instruction and answer">
         <div className="padded">
           <h2>Instruction</h2>
-          <p className="note" ref={scrolling}>
+          <p className="note" ref={focusableWhenScrollable}>
             <Text>{task.instruction}</Text>
           </p>
-          <EditInstruction task={task} />
+          <EditInstructionButton task={task} />
         </div>
         {task.answer && (
           <div className="padded">
             <h2>Latest answer</h2>
-            <p className="note" ref={scrolling}>
+            <p className="note" ref={focusableWhenScrollable}>
               <Text>{task.answer}</Text>
             </p>
           </div>
         )}
-        <TaskInstruction task={task} />
+        <InstructionForm task={task} />
       </section>
       <h2>Repositories</h2>
       <ul className="box task-parts" aria-label="Repositories of the task">
         {task.repositories.map((part) => (
-          <Part key={part.change_set_id} part={part} go={go} />
+          <TaskPartRow key={part.change_set_id} part={part} navigate={navigate} />
         ))}
       </ul>
       {runs.length > 0 && (
@@ -132,16 +132,22 @@ function Stages({ task }: { task: TaskView }) {
     ["reviewing", "Review"],
     ["delivering", "Your approval"],
   ];
-  const own = stages.filter(([stage]) => stage !== "reviewing" || task.reviewer);
-  const reached = task.stage === "delivered" ? own.length : own.findIndex(([stage]) => stage === task.stage);
-  if (reached < 0) return null;
+  const applicable = stages.filter(([stage]) => stage !== "reviewing" || task.reviewer);
+  const currentIndex =
+    task.stage === "delivered" ? applicable.length : applicable.findIndex(([stage]) => stage === task.stage);
+  if (currentIndex < 0) return null;
   return (
-    <Steps label="Stages" steps={own.map(([, words]) => words)} reached={reached} halted={!isAtWork(task)} />
+    <Steps
+      label="Stages"
+      steps={applicable.map(([, label]) => label)}
+      currentIndex={currentIndex}
+      paused={!isTaskRunning(task)}
+    />
   );
 }
 
-function Part({ part, go }: { part: PartView; go: Go }) {
-  const { folder, target, version, unpublished, proposal_id: card, pull_request: pull } = part;
+function TaskPartRow({ part, navigate }: { part: PartView; navigate: Navigate }) {
+  const { folder, target, version, unpublished, proposal_id: cardId, pull_request: pullRequest } = part;
   const state = version ? `version ${version}${unpublished ? ", not published" : ""}` : "unchanged";
   return (
     <li className="box-row">
@@ -151,21 +157,21 @@ function Part({ part, go }: { part: PartView; go: Go }) {
           <Text>{`into ${target} · ${state}`}</Text>
         </span>
       </span>
-      {pull && (
-        <WebLink url={pull.url}>
-          {pull.draft ? "Draft pull request" : "Pull request"} #{pull.number}
+      {pullRequest && (
+        <WebLink url={pullRequest.url}>
+          {pullRequest.draft ? "Draft pull request" : "Pull request"} #{pullRequest.number}
         </WebLink>
       )}
-      {card && (
+      {cardId && (
         <Button
-          look="link"
+          variant="link"
           aria-label={`Show the diff of ${folder}`}
-          onClick={() => go({ page: "card", id: card })}
+          onClick={() => navigate({ page: "card", id: cardId })}
         >
           Show the diff
         </Button>
       )}
-      <Failed error={part.problem} tone="warn" />
+      <ErrorNotice error={part.problem} tone="warn" />
       {part.set_aside && (
         <span className="muted">
           Unfinished edits were moved to the task's folder <code>earlier</code>.

@@ -1,16 +1,16 @@
 import { useState } from "react";
 import { Age } from "../components/Age";
 import { Button } from "../components/Form";
-import { Failed } from "../components/Notice";
+import { ErrorNotice } from "../components/Notice";
 import { Page } from "../components/Page";
 import { Text } from "../components/Text";
-import type { Go } from "../place";
 import { useRunners, useTasks, useWorkspaces } from "../queries";
-import { standing } from "./standing";
+import type { Navigate } from "../route";
+import { taskStatus } from "./status";
 import { TaskDialog } from "./TaskDialog";
 import { Workspaces } from "./Workspaces";
 
-export function TasksPage({ go }: { go: Go }) {
+export function TasksPage({ navigate }: { navigate: Navigate }) {
   const tasks = useTasks();
   const workspaces = useWorkspaces().data ?? [];
   const runners = useRunners().data?.runners;
@@ -20,7 +20,7 @@ export function TasksPage({ go }: { go: Go }) {
       <header>
         <h1>Tasks</h1>
         <Button
-          look="primary"
+          variant="primary"
           disabled={!workspaces.length || !runners?.length}
           onClick={() => setStarting(true)}
         >
@@ -34,21 +34,21 @@ export function TasksPage({ go }: { go: Go }) {
       {runners?.length === 0 && (
         <p>
           A task needs agents that Countersign can start.{" "}
-          <Button look="link" onClick={() => go({ page: "agents" })}>
+          <Button variant="link" onClick={() => navigate({ page: "agents" })}>
             Add one under Agents
           </Button>
         </p>
       )}
-      <Failed error={tasks.error} />
+      <ErrorNotice error={tasks.error} />
       {!!tasks.data?.length && (
         <div className="box task-list">
           {tasks.data.map((task) => {
-            const { words, tone } = standing(task);
+            const { label, tone } = taskStatus(task);
             return (
               <button
                 key={task.task_id}
                 className="box-row"
-                onClick={() => go({ page: "task", id: task.task_id })}
+                onClick={() => navigate({ page: "task", id: task.task_id })}
               >
                 <span>
                   <strong>
@@ -58,7 +58,7 @@ export function TasksPage({ go }: { go: Go }) {
                     <Text>{task.workspace}</Text> · <Age time={task.created_at} suffix=" ago" />
                   </span>
                 </span>
-                <span className={`pill ${tone}`}>{words}</span>
+                <span className={`pill ${tone}`}>{label}</span>
               </button>
             );
           })}
@@ -69,7 +69,7 @@ export function TasksPage({ go }: { go: Go }) {
         <TaskDialog
           workspaces={workspaces}
           agents={runners.map(({ agent }) => agent)}
-          go={go}
+          navigate={navigate}
           onClose={() => setStarting(false)}
         />
       )}

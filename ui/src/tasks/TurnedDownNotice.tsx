@@ -1,5 +1,5 @@
+import { focusableWhenScrollable } from "../components/focusableWhenScrollable";
 import { Notice } from "../components/Notice";
-import { scrolling } from "../components/scrolling";
 import { Text } from "../components/Text";
 
 /** The owner's answer to a delivery, with the note that went to the agent. */
@@ -7,7 +7,7 @@ export function TurnedDownNotice({ title, note }: { title: string; note: string 
   return (
     <Notice tone="warn" title={title}>
       {note && (
-        <p className="note" ref={scrolling}>
+        <p className="note" ref={focusableWhenScrollable}>
           <Text>{note}</Text>
         </p>
       )}

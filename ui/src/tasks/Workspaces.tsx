@@ -1,32 +1,32 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { ACCESS } from "../agents/AccessRows";
+import { ACCESS_OPTIONS } from "../agents/AccessRows";
 import { backend, type Access, type Linked, type Workspace } from "../backend";
 import { Dialog } from "../components/Dialog";
-import { Actions, Button, Field, Form, Select } from "../components/Form";
-import { Failed } from "../components/Notice";
+import { DialogActions, Button, Field, Form, Select } from "../components/Form";
+import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
+import { formatCount } from "../format";
 import { useRepositories, useRunners, useWorkspaces } from "../queries";
-import { count } from "../words";
-import { RepositoryChoice } from "./RepositoryChoice";
+import { RepositoryPicker } from "./RepositoryPicker";
 
 export function Workspaces() {
   const workspaces = useWorkspaces();
-  const [editing, edit] = useState<Workspace | null>(null);
+  const [editing, setEditing] = useState<Workspace | null>(null);
   return (
     <>
       <h2>Workspaces</h2>
-      <Failed error={workspaces.error} />
+      <ErrorNotice error={workspaces.error} />
       {workspaces.data?.map((workspace) => (
-        <WorkspaceBox key={workspace.name} workspace={workspace} onEdit={() => edit(workspace)} />
+        <WorkspaceBox key={workspace.name} workspace={workspace} onEdit={() => setEditing(workspace)} />
       ))}
       <div className="box box-row">
         <span className="muted">
           A workspace is a group of linked repositories, each with its own target.
         </span>
-        <Button onClick={() => edit({ name: "", repositories: [] })}>Add a workspace…</Button>
+        <Button onClick={() => setEditing({ name: "", repositories: [] })}>Add a workspace…</Button>
       </div>
-      {editing && <WorkspaceDialog workspace={editing} onClose={() => edit(null)} />}
+      {editing && <WorkspaceDialog workspace={editing} onClose={() => setEditing(null)} />}
     </>
   );
 }
@@ -62,7 +62,7 @@ function WorkspaceBox({
           <Text>
             {linked.map(({ repository }) => `${repository.name} (${repository.target})`).join(", ")}
           </Text>
-          <Failed error={readiness.error ?? remove.error} />
+          <ErrorNotice error={readiness.error ?? remove.error} />
         </dd>
         {readiness.data && (
           <>
@@ -70,10 +70,10 @@ function WorkspaceBox({
             <dd className="agents">
               <span role="status">
                 {readiness.data.length - unready.length} of{" "}
-                {count(readiness.data.length, "repository", "repositories")} ready
+                {formatCount(readiness.data.length, "repository", "repositories")} ready
               </span>
               {unready.map(({ repository_id, name, problem }) => (
-                <Failed key={repository_id} tone="warn" lead={`${name}:`} error={problem} />
+                <ErrorNotice key={repository_id} tone="warn" lead={`${name}:`} error={problem} />
               ))}
             </dd>
           </>
@@ -91,7 +91,7 @@ function WorkspaceBox({
 function WorkspaceAccess({ name, linked }: { name: string; linked: Linked[] }) {
   const runners = useRunners().data?.runners ?? [];
   const agents = new Set([...runners, ...linked.flatMap(({ agents }) => agents)].map(({ agent }) => agent));
-  const set = useMutation({
+  const saveAccess = useMutation({
     mutationFn: (row: { agent: string; access: Access }) =>
       backend.setWorkspaceAccess(name, row.agent, row.access),
   });
@@ -100,8 +100,8 @@ function WorkspaceAccess({ name, linked }: { name: string; linked: Linked[] }) {
     <div className="agents">
       {[...agents].map((agent) => {
         const levels = new Set(linked.map(({ agents }) => agents.find((row) => row.agent === agent)?.access));
-        const [only] = levels.size === 1 ? levels : [];
-        const unset = ["", levels.size > 1 ? "Differs by repository" : "Not set"] as const;
+        const [commonAccess] = levels.size === 1 ? levels : [];
+        const placeholder = ["", levels.size > 1 ? "Differs by repository" : "Not set"] as const;
         return (
           <div key={agent} className="agent">
             <span className="cut">
@@ -109,24 +109,24 @@ function WorkspaceAccess({ name, linked }: { name: string; linked: Linked[] }) {
             </span>
             <Select<Access | "">
               label={`Access of ${agent}`}
-              value={only ?? ""}
-              options={only ? ACCESS : [unset, ...ACCESS]}
-              onChange={(access) => access && set.mutate({ agent, access })}
+              value={commonAccess ?? ""}
+              options={commonAccess ? ACCESS_OPTIONS : [placeholder, ...ACCESS_OPTIONS]}
+              onChange={(access) => access && saveAccess.mutate({ agent, access })}
             />
           </div>
         );
       })}
-      <Failed error={set.error} />
+      <ErrorNotice error={saveAccess.error} />
     </div>
   );
 }
 
 function WorkspaceDialog({ workspace, onClose }: { workspace: Workspace; onClose: () => void }) {
   const [name, setName] = useState(workspace.name);
-  const [chosen, choose] = useState(workspace.repositories);
+  const [selected, setSelected] = useState(workspace.repositories);
   const taken = useWorkspaces().data?.some((other) => other.name.toLowerCase() === name.trim().toLowerCase());
-  const clashes = !workspace.name && taken;
-  const save = useMutation({ mutationFn: () => backend.setWorkspace(name, chosen), onSuccess: onClose });
+  const nameConflict = !workspace.name && taken;
+  const save = useMutation({ mutationFn: () => backend.setWorkspace(name, selected), onSuccess: onClose });
   return (
     <Dialog title={workspace.name ? "Edit the workspace" : "Add a workspace"} onClose={onClose}>
       <Form onSubmit={() => save.mutate()}>
@@ -138,13 +138,13 @@ function WorkspaceDialog({ workspace, onClose }: { workspace: Workspace; onClose
             onChange={(event) => setName(event.target.value)}
           />
         </Field>
-        {clashes && <p className="obstacle">Another workspace has this name.</p>}
-        <RepositoryChoice chosen={chosen} onChange={choose} />
+        {nameConflict && <p className="obstacle">Another workspace has this name.</p>}
+        <RepositoryPicker selected={selected} onChange={setSelected} />
         <p className="muted">A task keeps the repositories that it began with.</p>
-        <Failed error={save.error} />
-        <Actions onCancel={onClose} busy={save.isPending} disabled={!chosen.length || clashes}>
+        <ErrorNotice error={save.error} />
+        <DialogActions onCancel={onClose} busy={save.isPending} disabled={!selected.length || nameConflict}>
           Save workspace
-        </Actions>
+        </DialogActions>
       </Form>
     </Dialog>
   );

@@ -1,5 +1,5 @@
 /** Each grammar, with the extensions and whole names of its files. */
-const NAMES = {
+const FILE_PATTERNS = {
   c: "c h",
   cmake: "cmake cmakelists.txt",
   cpp: "cc cpp cxx hh hpp hxx",
@@ -8,7 +8,7 @@ const NAMES = {
   dart: "dart",
   docker: "dockerfile containerfile",
   elixir: "ex exs",
-  go: "go",
+  navigate: "go",
   graphql: "graphql gql",
   groovy: "groovy gradle",
   haskell: "hs",
@@ -44,10 +44,10 @@ const NAMES = {
   zig: "zig",
 };
 
-export type Language = keyof typeof NAMES;
+export type Language = keyof typeof FILE_PATTERNS;
 
 const LANGUAGES = new Map(
-  Object.entries(NAMES).flatMap(([language, names]) =>
+  Object.entries(FILE_PATTERNS).flatMap(([language, names]) =>
     names.split(" ").map((name) => [name, language as Language]),
   ),
 );

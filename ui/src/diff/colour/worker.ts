@@ -2,8 +2,8 @@
 
 import { createHighlighterCore } from "@shikijs/core";
 import { createJavaScriptRegexEngine } from "@shikijs/engine-javascript";
-import type { Job, Token } from "./colour";
 import { GRAMMARS } from "./grammars";
+import type { TokenizeJob, Token } from "./useSyntaxTokens";
 
 /** Each colour is a class in diff.css, which has its light and its dark shade. */
 const SCOPES = {
@@ -44,7 +44,7 @@ const SCOPES = {
   ],
 };
 /** A longer line is minified, and slow to read. */
-const LONGEST_LINE = 1000;
+const MAX_LINE_LENGTH = 1000;
 
 const highlighter = createHighlighterCore({
   engine: createJavaScriptRegexEngine({ forgiving: true }),
@@ -58,13 +58,13 @@ const highlighter = createHighlighterCore({
   ],
 });
 
-async function tokens({ source, language }: Job): Promise<Token[][]> {
+async function tokenize({ source, language }: TokenizeJob): Promise<Token[][]> {
   const shiki = await highlighter;
   await shiki.loadLanguage(GRAMMARS[language]);
   const lines = shiki.codeToTokensBase(source, {
     lang: language,
     theme: "classes",
-    tokenizeMaxLineLength: LONGEST_LINE,
+    tokenizeMaxLineLength: MAX_LINE_LENGTH,
     // A grammar's first lines compile its patterns, and a line that is cut short spoils those after it.
     tokenizeTimeLimit: 0,
   });
@@ -77,6 +77,6 @@ async function tokens({ source, language }: Job): Promise<Token[][]> {
   });
 }
 
-onmessage = ({ data }: MessageEvent<Job>) => {
-  tokens(data).then(postMessage, () => postMessage([]));
+onmessage = ({ data }: MessageEvent<TokenizeJob>) => {
+  tokenize(data).then(postMessage, () => postMessage([]));
 };

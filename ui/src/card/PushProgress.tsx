@@ -1,0 +1,20 @@
+import type { Card, Stage } from "../backend";
+import { Steps } from "../components/Steps";
+import { EFFECT_WORDING } from "./wording";
+
+export function PushProgress({ stage, card }: { stage: Stage; card: Card }) {
+  const labels: Record<Stage, string> = {
+    rechecking: "Rechecking everything",
+    pushing: `${EFFECT_WORDING[card.effect].progressive} the branch`,
+    opening_pull_request: "Opening the pull request",
+  };
+  const steps = Object.values(labels).slice(0, card.pull_request_text === null ? -1 : undefined);
+  return <Steps label="Progress" steps={steps} currentIndex={Object.keys(labels).indexOf(stage)} />;
+}
+
+export function DeliveryProgress({ parts }: { parts: Card[] }) {
+  const done = parts.filter(({ state }) => state === "published").length;
+  const started = parts.some(({ state }) => state !== "pending");
+  const steps = ["Rechecking every repository", `Publishing: ${done} of ${parts.length} done`];
+  return <Steps label="Progress" steps={steps} currentIndex={Number(started)} />;
+}

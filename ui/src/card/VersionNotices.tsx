@@ -1,0 +1,65 @@
+import { useEffect } from "react";
+import type { Card } from "../backend";
+import { Button } from "../components/Form";
+import { Notice } from "../components/Notice";
+import { useLifecycle } from "../queries";
+import type { Navigate } from "../route";
+import { versionAuthors } from "./versionAuthors";
+import { EFFECT_WORDING } from "./wording";
+
+const useChangeSetEvents = (card: Card) =>
+  useLifecycle(card.change_set_id).data?.map(({ event }) => event) ?? [];
+
+/**
+ * The card being read stays on screen when the agent moves on, and the owner chooses when to follow.
+ * The banner floats, so that nothing moves to make room for it. A version that was only signed takes
+ * the card's place.
+ */
+export function NewerVersionBanner({ card, navigate }: { card: Card; navigate: Navigate }) {
+  const id = card.newer_proposal_id;
+  const events = useChangeSetEvents(card);
+  const { onlyRestyled, byAgent } = versionAuthors(events, card.proposal_id);
+  // The card and the events are read apart, and must agree on which proposal is the newest.
+  const autoFollow = onlyRestyled && id !== null && events.some((event) => event.proposal_id === id);
+  useEffect(() => {
+    // A dialog or an editor holds what the owner has typed.
+    if (autoFollow && !document.querySelector("dialog[open], .comment.editing"))
+      navigate({ page: "card", id, replacing: true });
+  }, [autoFollow, id, navigate]);
+
+  if (id === null && card.state !== "superseded") return null;
+  const title = !id
+    ? "The agent has changed this since, and has not proposed it yet."
+    : byAgent
+      ? "The agent has proposed a newer version."
+      : "A newer version has been made from this one.";
+  const actions = id && (
+    <>
+      <Button onClick={() => navigate({ page: "card", id, replacing: true, since: card.version })}>
+        What changed since version {card.version}
+      </Button>
+      <Button onClick={() => navigate({ page: "card", id, replacing: true })}>Show the new version</Button>
+    </>
+  );
+  return (
+    <div className="newer">
+      <Notice tone="info" title={title} actions={actions}>
+        <p>
+          You are reading version {card.version}
+          {card.state === "superseded" && `, which can no longer be ${EFFECT_WORDING[card.effect].past}`}.
+        </p>
+      </Notice>
+    </div>
+  );
+}
+
+export function RestyledNotice({ card }: { card: Card }) {
+  const { author } = versionAuthors(useChangeSetEvents(card), card.proposal_id);
+  if (author !== "countersign" || card.state !== "pending") return null;
+  return (
+    <Notice
+      tone="info"
+      title={`Version ${card.version} has replaced version ${card.version - 1}, to carry your commit settings.`}
+    />
+  );
+}

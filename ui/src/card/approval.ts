@@ -1,0 +1,51 @@
+// What the owner's ticks change on a card. The recheck at the click has the last word.
+
+import type { Card, Gate } from "../backend";
+import { hasPendingRequiredCheck, failedRequiredCheck, type CheckStatus } from "../checks/status";
+import { formatCount } from "../format";
+
+type CardReview = Pick<Card, "state" | "findings" | "gates" | "confirmed">;
+
+/** The findings that count as confirmed. Once a push has begun, its ticks stand. */
+export function confirmedFindingIds(card: CardReview, checkedIds: string[]): string[] {
+  const candidates = card.state === "pending" ? checkedIds : [...checkedIds, ...card.confirmed];
+  return card.findings
+    .filter(({ id, level }) => level === "confirm" && candidates.includes(id))
+    .map(({ id }) => id);
+}
+
+function countUnconfirmed(card: CardReview, confirmed: string[]): number {
+  return card.findings.filter(({ id, level }) => level === "confirm" && !confirmed.includes(id)).length;
+}
+
+/** The gates, with the policy's following the boxes on screen. */
+export function gatesWithConfirmations(card: CardReview, confirmed: string[]): Gate[] {
+  const unconfirmedCount = countUnconfirmed(card, confirmed);
+  return card.gates.map((gate) => {
+    if (gate.name !== "policy" || gate.state === "failed" || unconfirmedCount + confirmed.length === 0)
+      return gate;
+    return unconfirmedCount
+      ? { ...gate, state: "attention", text: `${formatCount(unconfirmedCount, "finding")} to confirm` }
+      : { ...gate, state: "passed", text: `${formatCount(confirmed.length, "finding")}, confirmed by you` };
+  });
+}
+
+/** Why the push is not on offer. A failed observation is no reason: the click looks afresh. */
+export function pushBlocker(
+  card: CardReview & Pick<Card, "change_set_state" | "remedies" | "grant"> & { checks: CheckStatus[] },
+  confirmed: string[],
+  diffStatus: "pending" | "error" | "success",
+): string | null {
+  if (card.state === "pushed") return null;
+  if (card.state === "superseded") return "This version has been replaced";
+  if (card.state === "pending" && card.change_set_state !== "open") return "This change set has ended";
+  if (card.remedies.includes("take_in_their_commits")) return "Take in their commits first";
+  if (card.remedies.includes("restyle")) return "The commit is not ready";
+  if (diffStatus !== "success") return diffStatus === "error" ? "The diff did not load" : "Loading the diff";
+  if (card.findings.some(({ level }) => level === "block")) return "Policy blocks this change";
+  const failed = card.state === "pending" && failedRequiredCheck(card.checks);
+  if (failed) return `${failed.name} has not passed`;
+  if (card.grant?.obstacle === null && hasPendingRequiredCheck(card.checks)) return "Waiting for the checks";
+  const unconfirmedCount = countUnconfirmed(card, confirmed);
+  return unconfirmedCount ? `Confirm ${formatCount(unconfirmedCount, "finding")} first` : null;
+}

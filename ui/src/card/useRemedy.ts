@@ -1,0 +1,46 @@
+import { useMutation } from "@tanstack/react-query";
+import { backend, type Card, type Remedy } from "../backend";
+import type { Navigate } from "../route";
+
+export type RemedyAction = ReturnType<typeof useRemedy>;
+
+/** A new token needs a dialog. Every other remedy is one call. */
+type DirectRemedy = Exclude<Remedy, "replace_token">;
+
+export function useRemedy(
+  { proposal_id: id, repository_id }: Card,
+  navigate: Navigate,
+  clearRefusal: () => void,
+) {
+  const mutation = useMutation({
+    mutationFn: async (remedy: DirectRemedy): Promise<Card | null> => {
+      switch (remedy) {
+        case "follow_rename":
+          return backend.followRename(repository_id).then(() => null);
+        case "open_as_ready":
+          return backend.settle(id, "ready");
+        case "keep_branch_only":
+          return backend.settle(id, "branch_only");
+        case "take_in_their_commits":
+        case "update_to_target":
+        case "restyle":
+          return backend.revise(id, remedy);
+      }
+    },
+  });
+  return {
+    running: mutation.isPending ? mutation.variables : null,
+    error: mutation.error,
+    clearRefusal,
+    start: (remedy: DirectRemedy) => {
+      clearRefusal();
+      // Given here, this is dropped if the owner has gone to another card meanwhile.
+      mutation.mutate(remedy, {
+        onSuccess: (next) => {
+          if (next && next.proposal_id !== id)
+            navigate({ page: "card", id: next.proposal_id, replacing: true });
+        },
+      });
+    },
+  };
+}

@@ -1,0 +1,8 @@
+export function DiffStat({ additions, deletions }: { additions: number; deletions: number }) {
+  return (
+    <span className="counts">
+      {additions > 0 && <span className="plus">+{additions.toLocaleString("en")}</span>}
+      {deletions > 0 && <span className="minus">−{deletions.toLocaleString("en")}</span>}
+    </span>
+  );
+}

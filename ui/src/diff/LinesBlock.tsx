@@ -1,0 +1,180 @@
+import { Fragment, memo, useEffect, type CSSProperties } from "react";
+import type { Row, Side } from "../backend";
+import { Text } from "../components/Text";
+import { rowPairs, runsOf, type BlockOf, type DiffFile, type InlineComment } from "./blocks";
+import { useSyntaxTokens, type Token } from "./colour/useSyntaxTokens";
+import { useDiff } from "./context";
+import { selectedRows } from "./cursor";
+import { hasOnlyMode } from "./describe";
+import { highlightRow } from "./highlight";
+import { useRows } from "./queries";
+import { runsIn } from "./rows";
+
+const SIGNS = { context: "", added: "+", removed: "−" };
+const MAX_HANGING_INDENT = 12;
+/** The blocks of Unicode whose scripts are written from the right. */
+const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+
+export function LinesBlock({ block, onRendered }: { block: BlockOf<"lines">; onRendered: () => void }) {
+  const { source, cursor, query, split, acceptsComment } = useDiff();
+  const { file, rows, rightRows } = block;
+  const { path, old_path, old: oldEntry, new: newEntry } = file.change;
+  const { loaded, rowAt } = useRows(source, file, rightRows ? [rows, rightRows] : [rows]);
+  const hasRemovals = runsIn(runsOf(file), rows).some((run) => run.kind === "removed");
+  const syntaxTokens = {
+    new: useSyntaxTokens(source.repository_id, path, loaded && !block.long ? newEntry : null),
+    old: useSyntaxTokens(
+      source.repository_id,
+      old_path ?? path,
+      loaded && hasRemovals && !block.long ? oldEntry : null,
+    ),
+  };
+  useEffect(onRendered, [onRendered, loaded]);
+
+  const fileCursor = cursor?.path === path ? cursor : null;
+  const [from, to] = fileCursor ? selectedRows(fileCursor) : [0, 0];
+
+  function renderCell(index: number | null, column: Side | null) {
+    const row = index === null ? undefined : rowAt(index);
+    if (index === null) return <div key={column} className="line vacant" />;
+    const side = column ?? (row?.kind === "removed" ? "old" : "new");
+    const text = row?.kind === "removed" ? "old" : "new";
+    const coversRow = ({ at }: InlineComment) => {
+      const line = at && (column === null || column === at.side) && row?.[at.side];
+      return line && line >= at.start && line <= at.end;
+    };
+    const onSide = column === null || row?.kind !== "context" || fileCursor?.side === column;
+    const state = [
+      index === fileCursor?.row && onSide && "cursor",
+      index >= from && index < to && (column === null || fileCursor?.side === column) && "selected",
+      file.comments.some(coversRow) && "noted",
+      block.long && "long",
+    ];
+    return (
+      <Line
+        key={column}
+        index={index}
+        row={row}
+        side={side}
+        bothNumbers={!split}
+        state={state.filter(Boolean).join(" ")}
+        tokens={syntaxTokens[text]?.[(row?.[text] ?? 0) - 1]}
+        query={query}
+        ending={row ? lineEndingLabel(file, row) : null}
+        commentable={acceptsComment(file, side)}
+      />
+    );
+  }
+
+  return rowPairs(block).map((pair) => {
+    const [left = null, right = null] = pair;
+    const comments = [...new Set(pair)].flatMap((row) =>
+      row === null ? [] : (block.comments.get(row) ?? []),
+    );
+    return (
+      <Fragment key={left ?? right}>
+        {rightRows ? (
+          <div className="pair">{[renderCell(left, "old"), renderCell(right, "new")]}</div>
+        ) : (
+          renderCell(left, null)
+        )}
+        {comments.length > 0 && <InlineComments comments={comments} />}
+      </Fragment>
+    );
+  });
+}
+
+export function InlineComments({ comments }: { comments: InlineComment[] }) {
+  return (
+    <div className="notes">
+      {comments.map(({ key, at, content }) => (
+        <div key={key} data-under={at?.side}>
+          {content}
+        </div>
+      ))}
+    </div>
+  );
+}
+
+/** A file that is CRLF throughout says so once, in its heading. */
+export function isCrlf({ outline }: DiffFile): boolean {
+  const endings = outline?.view.kind === "rows" ? [outline.view.old.endings, outline.view.new.endings] : [];
+  return endings.includes("crlf") && endings.every((each) => each === "crlf" || each === null);
+}
+
+function lineEndingLabel(file: DiffFile, { ending, kind }: Row): string | null {
+  if (kind === "context") return null;
+  if (ending === "crlf") return isCrlf(file) ? null : "CRLF";
+  return ending === "none" && !hasOnlyMode("symlink", file.change) ? "No newline at end of file" : null;
+}
+
+/** Wrapped text goes on under its own start. Tabs are left alone, since an indent moves their stops. */
+function hangingIndent(row: Row | undefined): CSSProperties | undefined {
+  const text = row?.spans.map((span) => span.text).join("") ?? "";
+  const columns = Math.min(text.search(/[^ ]|$/), MAX_HANGING_INDENT) + 2;
+  if (!row || row.continues || row.ending === "continued" || text.includes("\t")) return undefined;
+  return { paddingLeft: `${columns}ch`, textIndent: `-${columns}ch` };
+}
+
+type LineProps = {
+  index: number;
+  /** Undefined while it loads. */
+  row: Row | undefined;
+  side: Side;
+  /** It has the numbers of both sides. */
+  bothNumbers: boolean;
+  state: string;
+  tokens: Token[] | undefined;
+  query: string;
+  ending: string | null;
+  commentable: boolean;
+};
+
+/** The list hears the pointer for all lines, and knows each by its data attributes. */
+const Line = memo(function Line({
+  index,
+  row,
+  side,
+  bothNumbers,
+  state,
+  tokens,
+  query,
+  ending,
+  commentable,
+}: LineProps) {
+  const number = (side: Side) => <span className="number">{row?.continues ? null : row?.[side]}</span>;
+  return (
+    <div className={`line mono ${row?.kind ?? "loading"} ${state}`} data-row={index} data-side={side}>
+      {bothNumbers && number("old")}
+      {number(bothNumbers ? "new" : side)}
+      <span className="sign">
+        {row && !row.continues && SIGNS[row.kind]}
+        {row && commentable && (
+          <button tabIndex={-1} aria-label={`Comment on ${side} line ${row[side] ?? 0}`} />
+        )}
+      </span>
+      <span className="code" style={hangingIndent(row)}>
+        <span className="text">
+          {highlightRow(row?.spans ?? [], tokens ?? [], query).map(
+            ({ text, changed, colour, matched }, at) => (
+              <span
+                key={at}
+                className={[
+                  changed && "changed",
+                  matched && "found",
+                  colour && `as-${colour}`,
+                  RIGHT_TO_LEFT.test(text) && "from-right",
+                ]
+                  .filter(Boolean)
+                  .join(" ")}
+              >
+                <Text>{text}</Text>
+              </span>
+            ),
+          )}
+        </span>
+        {ending && <span className="ending">{ending}</span>}
+      </span>
+    </div>
+  );
+});

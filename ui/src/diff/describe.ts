@@ -1,0 +1,100 @@
+// What a file's lines alone would not tell, and why some files start folded.
+
+import type { Endings, FileChange, Mode, Outline } from "../backend";
+import { formatCount, shortOid, formatSize } from "../format";
+
+const MODE_LABELS: Record<Mode, string> = {
+  file: "a regular file",
+  executable: "an executable file",
+  symlink: "a symbolic link",
+  submodule: "a submodule",
+  folder: "a folder",
+};
+const ENDING_LABELS: Record<Endings, string> = { lf: "LF", crlf: "CRLF", mixed: "a mix of LF and CRLF" };
+
+/** By name alone: the change's own attributes must not be able to fold its code away. */
+const LOCK_FILE =
+  /(^|\/)((Cargo|Gemfile|Pipfile|Podfile|bun|composer|deno|flake|mix|pdm|pixi|poetry|pubspec|uv|yarn)\.lock|package-lock\.json|packages\.lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum|gradle\.lockfile|Package\.resolved|\.terraform\.lock\.hcl)$/;
+/** More than this in one file is generated or data, and would bury the files after it. */
+const MAX_UNFOLDED_ROWS = 3000;
+const MAX_UNFOLDED_LONG_ROWS = 100;
+
+export const isLockFile = (path: string) => LOCK_FILE.test(path);
+
+export const hasOnlyMode = (mode: Mode, { old, new: now }: FileChange) =>
+  [old, now].every((side) => !side || side.mode === mode);
+
+export function describeChange(change: FileChange, outline: Outline): string[] {
+  const [before, after] = [change.old?.mode, change.new?.mode];
+  const sentences = [];
+  if (change.old_path !== null) sentences.push(`Renamed from ${change.old_path}.`);
+  if (before && after && before !== after)
+    sentences.push(`Changed from ${MODE_LABELS[before]} to ${MODE_LABELS[after]}.`);
+  if (!before && after === "executable") sentences.push("This file is executable.");
+  if ((after ?? before) === "symlink")
+    sentences.push("A symbolic link. Its content is the path that it points to.");
+  if (hasOnlyMode("submodule", change)) {
+    const commits = beforeAndAfter(
+      change.old && shortOid(change.old.id),
+      change.new && shortOid(change.new.id),
+    );
+    return [...sentences, `A submodule at commit ${commits}. Its files are not shown.`];
+  }
+  return [...sentences, ...describeContent(change, outline)];
+}
+
+const beforeAndAfter = (old: string | null, now: string | null) =>
+  old && now && old !== now ? `${now} (was ${old})` : (now ?? old ?? "");
+
+const formatSizes = (change: FileChange, outline: Outline) =>
+  beforeAndAfter(change.old && formatSize(outline.old_bytes), change.new && formatSize(outline.new_bytes));
+
+function describeContent(change: FileChange, outline: Outline): string[] {
+  const { view } = outline;
+  switch (view.kind) {
+    case "rows": {
+      const sentences = [];
+      const [old, now] = [view.old.endings, view.new.endings];
+      if (old && now && (old !== now || view.only_endings)) {
+        const detail = old === now ? "" : `, from ${ENDING_LABELS[old]} to ${ENDING_LABELS[now]}`;
+        sentences.push(`${view.only_endings ? "Only the line" : "Line"} endings change${detail}.`);
+      }
+      if (!view.only_endings && view.runs.every((run) => run.kind === "context"))
+        sentences.push("Only whitespace changes, and you are ignoring whitespace.");
+      const lfsSize = (bytes: number | null) => (bytes === null ? null : formatSize(bytes));
+      const lfsSizes = beforeAndAfter(lfsSize(view.old.lfs_bytes), lfsSize(view.new.lfs_bytes));
+      if (change.new && view.new.lfs_bytes === null && lfsSizes)
+        sentences.push("No longer a Git LFS pointer.");
+      else if (lfsSizes) sentences.push(`A file of ${lfsSizes} in Git LFS. These lines are its pointer.`);
+      return sentences;
+    }
+    case "no_lines":
+      return [change.old && change.new ? "The content is unchanged." : "An empty file."];
+    case "binary":
+      return [`A binary file of ${formatSizes(change, outline)}. Its content is not shown.`];
+    case "image":
+    case "large":
+      return [];
+  }
+}
+
+/** What stands in for a file that starts folded. `crowded` says that the list is very long already. */
+export function foldSummary(change: FileChange, outline: Outline, listIsLong: boolean): string | null {
+  const { view } = outline;
+  const bytes = formatSize(change.new ? outline.new_bytes : outline.old_bytes);
+  if (view.kind === "large") return `A very large file of ${formatSizes(change, outline)}, not compared yet.`;
+  if (view.kind !== "rows") return null;
+  let [rows, longRows, lines] = [0, 0, 0];
+  for (const run of view.runs) {
+    if (run.kind === "context") continue;
+    rows += run.rows;
+    longRows += run.long ? run.rows : 0;
+    lines += run.long ? 1 : run.rows;
+  }
+  const summary = `${formatCount(lines, "changed line")} in ${bytes}.`;
+  if (!rows) return null;
+  if (view.only_endings) return summary;
+  if (isLockFile(change.path)) return `A lock file: ${summary}`;
+  if (rows > MAX_UNFOLDED_ROWS || longRows > MAX_UNFOLDED_LONG_ROWS) return `A very large diff: ${summary}`;
+  return listIsLong ? `Folded to keep a very large change usable: ${summary}` : null;
+}

@@ -1,0 +1,63 @@
+// Files for the unit tests.
+
+import type { FileChange, Mode, Outline, RowKind, Run } from "../backend";
+import type { DiffFile } from "./blocks";
+
+const KINDS: Record<string, RowKind> = { "=": "context", "-": "removed", "+": "added" };
+
+/** "=40 -1 +2" is forty unchanged lines, then one replaced by two. "+5L" is one long line in five pieces. */
+export function makeRuns(shape: string): Run[] {
+  let [row, old, now] = [0, 1, 1];
+  return shape.split(" ").map((part) => {
+    const [kind, rows, long] = [
+      KINDS[part.charAt(0)] ?? "context",
+      parseInt(part.slice(1)),
+      part.endsWith("L"),
+    ];
+    const run = { kind, row, rows, old, new: now, long, heading: null };
+    row += rows;
+    old += kind === "added" ? 0 : long ? 1 : rows;
+    now += kind === "removed" ? 0 : long ? 1 : rows;
+    return run;
+  });
+}
+
+export function makeChange(
+  before: Mode | null,
+  after: Mode | null,
+  overrides: Partial<FileChange> = {},
+): FileChange {
+  const [old, now] = [
+    before && { id: "a".repeat(40), mode: before },
+    after && { id: "b".repeat(40), mode: after },
+  ];
+  return {
+    path: "a",
+    status: "modified",
+    old_path: null,
+    old,
+    new: now,
+    additions: 0,
+    deletions: 0,
+    ...overrides,
+  };
+}
+
+export const makeOutline = (view: Outline["view"]): Outline => ({ old_bytes: 1024, new_bytes: 2048, view });
+
+export function makeRowsView(shape: string) {
+  const side = { endings: "lf", lfs_bytes: null } as const;
+  return { kind: "rows", runs: makeRuns(shape), old: side, new: side, only_endings: false } as const;
+}
+
+export const makeFile = (shape: string, overrides: Partial<DiffFile> = {}): DiffFile => ({
+  change: makeChange("file", "file"),
+  outline: makeOutline(makeRowsView(shape)),
+  numbering: "",
+  collapsed: false,
+  unfolded: false,
+  expandedRanges: [],
+  comments: [],
+  warning: null,
+  ...overrides,
+});

@@ -1,0 +1,157 @@
+// What the diff reads from Rust. None of it ever changes, and a failure of any of it disables the push.
+
+import {
+  notifyManager,
+  queryOptions,
+  useQueries,
+  useQuery,
+  type UseQueryResult,
+} from "@tanstack/react-query";
+import { useMemo, useSyncExternalStore } from "react";
+import {
+  backend,
+  type Card,
+  type Entry,
+  type FileChange,
+  type Outline,
+  type Reading,
+  type Row,
+} from "../backend";
+import { queryClient } from "../queries";
+import { runsOf, type DiffFile } from "./blocks";
+import { runsIn, type RowRange } from "./rows";
+import { inTreeOrder } from "./tree";
+
+export type DiffSource = Pick<Card, "proposal_id" | "repository_id">;
+
+const PAGE_ROWS = 200;
+/** The first screen waits for the first batch of outlines alone. */
+const FIRST_BATCH_SIZE = 12;
+/** Each further batch is this many files larger than all before it, since each has the list laid out again. */
+const BATCH_GROWTH = 1000;
+/** The time that the first screen has to itself. */
+const HEAD_START_MS = 200;
+
+const immutableQuery = <T>({ proposal_id }: DiffSource, key: unknown[], queryFn: () => Promise<T>) =>
+  queryOptions({ queryKey: ["diff", proposal_id, ...key], queryFn, staleTime: "static", gcTime: 60_000 });
+
+export const sidesOf = ({ old, new: now }: FileChange) => ({ old, new: now });
+
+const outlinesQuery = (
+  source: DiffSource,
+  key: unknown[],
+  files: FileChange[],
+  reading: Reading,
+  after = 0,
+) =>
+  immutableQuery(source, ["outlines", ...key, reading], async () => {
+    if (after) await new Promise((resolve) => setTimeout(resolve, after));
+    return backend.diffOutlines(source.repository_id, files.map(sidesOf), reading);
+  });
+
+const concatOutlines = (results: UseQueryResult<Outline[]>[]) => results.flatMap(({ data }) => data ?? []);
+const firstOutlines = (results: UseQueryResult<Outline[]>[]) => results.map(({ data }) => data?.[0]);
+
+/** The outlines of the first files, and in the end of all. */
+export function useOutlines(
+  source: DiffSource,
+  since: number | null,
+  files: FileChange[],
+  ignore_whitespace: boolean,
+) {
+  const batches = [];
+  for (let from = 0, to = FIRST_BATCH_SIZE; from < files.length; from = to, to += to + BATCH_GROWTH) {
+    const after = from === FIRST_BATCH_SIZE && files.length > BATCH_GROWTH ? HEAD_START_MS : 0;
+    batches.push(
+      outlinesQuery(source, [since, from], files.slice(from, to), { ignore_whitespace, large: false }, after),
+    );
+  }
+  const firstUnloaded = batches.findIndex(({ queryKey }) => !queryClient.getQueryData(queryKey));
+  return useQueries({
+    queries: firstUnloaded < 0 ? batches : batches.slice(0, firstUnloaded + 1),
+    combine: concatOutlines,
+  });
+}
+
+/** The outlines of files that are too large to compare unasked. */
+export const useLargeOutlines = (source: DiffSource, files: FileChange[], ignore_whitespace: boolean) =>
+  useQueries({
+    queries: files.map((file) =>
+      outlinesQuery(source, [sidesOf(file)], [file], { ignore_whitespace, large: true }),
+    ),
+    combine: firstOutlines,
+  });
+
+export const useComparisonSince = (source: DiffSource, version: number | null) =>
+  useQuery({
+    ...immutableQuery(source, ["since", version], () => backend.diffSince(source.proposal_id, version ?? 0)),
+    enabled: version !== null,
+  }).data;
+
+export const useImage = (source: DiffSource, { id }: Entry) =>
+  useQuery(immutableQuery(source, ["image", id], () => backend.diffImage(source.repository_id, id))).data;
+
+function pageQuery(source: DiffSource, file: DiffFile, number: number) {
+  const [sides, from] = [sidesOf(file.change), number * PAGE_ROWS];
+  return immutableQuery(source, ["page", sides, file.numbering, number], async () => {
+    const runs = runsOf(file);
+    // Words are compared across a whole change, which may start or end on another page.
+    const pageRuns = runsIn(runs, [from, from + PAGE_ROWS]);
+    const start = runs.findLastIndex((run) => run.kind === "context" && run.row <= from);
+    const after = runs.findIndex((run) => run.kind === "context" && run.row >= (pageRuns.at(-1)?.row ?? 0));
+    const surroundingRuns = runs.slice(Math.max(start, 0), after < 0 ? undefined : after + 1);
+    return {
+      from,
+      rows: await backend.diffPage(source.repository_id, sides, surroundingRuns, from, from + PAGE_ROWS),
+    };
+  });
+}
+
+type RowPage = { from: number; rows: Row[] } | undefined;
+
+function pageQueries(source: DiffSource, file: DiffFile, ranges: RowRange[]) {
+  const numbers = new Set<number>();
+  for (const [from, to] of ranges.filter(([from, to]) => to > from))
+    for (let number = Math.floor(from / PAGE_ROWS); number * PAGE_ROWS < to; number++) numbers.add(number);
+  return [...numbers].map((number) => pageQuery(source, file, number));
+}
+
+const findRow = (pages: RowPage[], row: number) =>
+  pages.find((page) => page?.from === row - (row % PAGE_ROWS))?.rows[row % PAGE_ROWS];
+
+/** Finds any row in the ranges, once it has loaded. */
+export function useRows(source: DiffSource, file: DiffFile, ranges: RowRange[]) {
+  const pages = useQueries({ queries: pageQueries(source, file, ranges) }).map(({ data }) => data);
+  return { loaded: pages.every(Boolean), rowAt: (row: number) => findRow(pages, row) };
+}
+
+export async function readRows(source: DiffSource, file: DiffFile, [from, to]: RowRange): Promise<Row[]> {
+  const pages = await Promise.all(
+    pageQueries(source, file, [[from, to]]).map((page) => queryClient.query(page)),
+  );
+  return pages.flatMap((page) => page.rows.slice(Math.max(from - page.from, 0), to - page.from));
+}
+
+const subscribeToCache = (changed: () => void) =>
+  queryClient.getQueryCache().subscribe(notifyManager.batchCalls(changed));
+
+const failedQueries = ({ proposal_id }: DiffSource) =>
+  queryClient
+    .getQueryCache()
+    .getAll()
+    .filter(({ queryKey, state }) => state.error && queryKey[0] === "diff" && queryKey[1] === proposal_id);
+
+export function useDiffError(source: DiffSource) {
+  const error = useSyncExternalStore(subscribeToCache, () => failedQueries(source)[0]?.state.error ?? null);
+  return { error, retry: () => void Promise.allSettled(failedQueries(source).map((query) => query.fetch())) };
+}
+
+/** Whether every file of the card has been read and compared, and nothing has failed since. */
+export function useDiffStatus(card: Card): "pending" | "error" | "success" {
+  const files = useMemo(
+    () => (card.files_removed ? [] : inTreeOrder(card.files)),
+    [card.files, card.files_removed],
+  );
+  const loaded = useOutlines(card, null, files, false).length === files.length;
+  return useDiffError(card).error ? "error" : loaded ? "success" : "pending";
+}

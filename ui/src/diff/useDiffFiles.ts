@@ -1,0 +1,94 @@
+import { useMemo, useState } from "react";
+import type { Card, FileChange, Since } from "../backend";
+import type { DiffFile, InlineComment } from "./blocks";
+import { useLargeOutlines, useOutlines } from "./queries";
+import type { RowRange } from "./rows";
+import { inTreeOrder } from "./tree";
+
+/** What the owner has opened or closed in a file. Rows are remembered by their numbering. */
+type FileState = { collapsed?: boolean; unfolded?: boolean; expandedRanges?: Record<string, RowRange[]> };
+
+type Inputs = {
+  card: Card;
+  since: number | null;
+  comparison: Since | undefined;
+  ignoreWhitespace: boolean;
+  viewed: ReadonlySet<string>;
+  comments: ReadonlyMap<string, InlineComment[]>;
+};
+
+const NO_FILES: FileChange[] = [];
+const ALL_ROWS: RowRange = [0, Infinity];
+
+/** The files of the comparison on screen, in the tree's order, each with all that shapes its diff. */
+export function useDiffFiles({ card, since, comparison, ignoreWhitespace, viewed, comments }: Inputs) {
+  const listed = since === null ? card.files : (comparison?.files ?? NO_FILES);
+  const changes = useMemo(() => inTreeOrder(listed), [listed]);
+  const [fileStates, setFileStates] = useState<ReadonlyMap<string, FileState>>(new Map());
+
+  const exactOutlines = useOutlines(card, since, changes, false);
+  const whitespaceOutlines = useOutlines(card, since, ignoreWhitespace ? changes : NO_FILES, true);
+  const largeFiles = useMemo(
+    () =>
+      changes.filter(
+        ({ path }, index) => exactOutlines[index]?.view.kind === "large" && fileStates.get(path)?.unfolded,
+      ),
+    [changes, exactOutlines, fileStates],
+  );
+  const largeOutlines = useLargeOutlines(card, largeFiles, ignoreWhitespace);
+
+  // An import is asked about for its text, so its card has all of it.
+  const showAll = card.effect === "import";
+  const files = useMemo(() => {
+    const conflicts = new Set(comparison?.clashes);
+    return changes.map((change, index): DiffFile => {
+      const { collapsed, unfolded = showAll, expandedRanges } = fileStates.get(change.path) ?? {};
+      const largeOutline = largeOutlines[largeFiles.indexOf(change)];
+      const numbering = `${since ?? "all"} ${(largeOutline ? ignoreWhitespace : whitespaceOutlines[index]) ? "loose" : "exact"}`;
+      const outline = largeOutline ?? whitespaceOutlines[index] ?? exactOutlines[index];
+      return {
+        change,
+        outline,
+        numbering,
+        collapsed: collapsed ?? viewed.has(change.path),
+        unfolded: outline?.view.kind === "large" ? largeFiles.includes(change) : unfolded,
+        expandedRanges: showAll ? [ALL_ROWS] : (expandedRanges?.[numbering] ?? []),
+        comments: comments.get(change.path) ?? [],
+        warning: conflicts.has(change.path)
+          ? `The target has changed what version ${since ?? 0} changed here. In those places, the old side is the target's.`
+          : null,
+      };
+    });
+  }, [
+    changes,
+    comparison,
+    exactOutlines,
+    ignoreWhitespace,
+    largeFiles,
+    largeOutlines,
+    whitespaceOutlines,
+    comments,
+    fileStates,
+    since,
+    viewed,
+    showAll,
+  ]);
+
+  const change = ({ change: { path } }: DiffFile, makePatch: (before: FileState) => FileState) =>
+    setFileStates((all) => new Map(all).set(path, { ...all.get(path), ...makePatch(all.get(path) ?? {}) }));
+  return {
+    files,
+    /** Undefined leaves it to the viewed mark. */
+    collapse: (file: DiffFile, collapsed: boolean | undefined) => change(file, () => ({ collapsed })),
+    /** Opens a file, and shows these rows of it too. */
+    open: (file: DiffFile, ...rows: RowRange[]) =>
+      change(file, ({ expandedRanges }) => ({
+        collapsed: false,
+        unfolded: true,
+        expandedRanges: {
+          ...expandedRanges,
+          [file.numbering]: [...(expandedRanges?.[file.numbering] ?? []), ...rows],
+        },
+      })),
+  };
+}

@@ -1,0 +1,110 @@
+import type { Chord } from "../keys/chord";
+import { useShortcut, type Shortcut } from "../keys/useShortcut";
+import type { Block } from "./blocks";
+import type { DiffState } from "./context";
+import { switchSide, cursorAt, HEADING_ROW, stepCursor, cursorStops, type Cursor } from "./cursor";
+import { capRange } from "./GapBlock";
+import type { VirtualList } from "./useVirtualList";
+
+const diffShortcut = (keys: Chord | Chord[], label: string, overrides?: Partial<Shortcut>): Shortcut => ({
+  keys,
+  label,
+  group: "Diff",
+  ...overrides,
+});
+const REPEATS = { repeat: true };
+
+/** The keys that move through the diff, and that act on where they have got to. */
+export function useDiffShortcuts(diff: DiffState, { activeBlock, cursorVisible, scroller }: VirtualList) {
+  const { blocks, split } = diff;
+  // A cursor that has been scrolled out of sight starts again from what is in sight.
+  const cursor = cursorVisible ? diff.cursor : null;
+  const side = diff.cursor?.side ?? "new";
+  const blocksAhead = () => blocks.slice(activeBlock ? blocks.indexOf(activeBlock) : 0);
+  const blocksBehind = () => blocks.slice(0, activeBlock ? blocks.indexOf(activeBlock) : 0);
+
+  function setCursor(to: Cursor | undefined) {
+    if (!to) return;
+    diff.setCursor(to);
+    getSelection()?.removeAllRanges();
+    scroller.current?.focus({ preventScroll: true });
+  }
+  const firstStop = (block: Block | undefined, align: Cursor["align"]) => {
+    const stop = block && cursorStops(block, side)[0];
+    return stop && { ...stop, align };
+  };
+  const goToFile = (block: Block | undefined) =>
+    setCursor(block && cursorAt(block.file.change.path, HEADING_ROW, "start", side));
+  const moveByLine = (event: KeyboardEvent, extend: boolean) =>
+    setCursor(
+      cursor
+        ? stepCursor(blocks, cursor, event.key === "ArrowUp" ? -1 : 1, extend)
+        : firstStop(
+            blocksAhead().find((block) => cursorStops(block, side).length),
+            "nearest",
+          ),
+    );
+  const startsChange = (block: Block) =>
+    (block.kind === "lines" && block.startsChange) || block.kind === "fold";
+
+  useShortcut(diffShortcut(["ArrowDown", "ArrowUp"], "Move the line cursor", REPEATS), (event) =>
+    moveByLine(event, false),
+  );
+  useShortcut(diffShortcut(["Shift+ArrowDown", "Shift+ArrowUp"], "Select lines", REPEATS), (event) =>
+    moveByLine(event, true),
+  );
+  useShortcut(
+    diffShortcut(["ArrowLeft", "ArrowRight"], "Old or new side, when split", {
+      enabled: split && cursor !== null,
+    }),
+    (event) =>
+      setCursor(cursor ? switchSide(blocks, cursor, event.key === "ArrowLeft" ? "old" : "new") : undefined),
+  );
+  useShortcut(diffShortcut("]", "Next change", REPEATS), () =>
+    setCursor(
+      firstStop(
+        blocksAhead()
+          .slice(cursor ? 1 : 0)
+          .find(startsChange),
+        "center",
+      ),
+    ),
+  );
+  useShortcut(diffShortcut("[", "Previous change", REPEATS), () =>
+    setCursor(firstStop(blocksBehind().findLast(startsChange), "center")),
+  );
+  useShortcut(diffShortcut("n", "Next file", REPEATS), () =>
+    goToFile(activeBlock && blocks[activeBlock.span.last + 1]),
+  );
+  useShortcut(diffShortcut("p", "Previous file", REPEATS), () =>
+    goToFile(blocksBehind().at(-1) ?? activeBlock),
+  );
+  useShortcut(
+    diffShortcut("Enter", "Open or close what is at the cursor", { enabled: cursor !== null }),
+    () => {
+      if (activeBlock?.kind === "heading") diff.collapse(activeBlock.file, !activeBlock.file.collapsed);
+      else if (activeBlock?.kind === "fold") diff.open(activeBlock.file);
+      else if (activeBlock?.kind === "gap") diff.open(activeBlock.file, capRange(activeBlock.rows));
+    },
+  );
+  useShortcut(diffShortcut("v", "Mark the file as viewed, and go on"), () => {
+    const viewed = activeBlock && diff.isViewed(activeBlock.file);
+    if (!activeBlock || typeof viewed !== "boolean") return;
+    diff.setViewed(activeBlock.file, !viewed);
+    const next = blocksAhead().find(
+      (block) => block.file !== activeBlock.file && diff.isViewed(block.file) !== true,
+    );
+    goToFile(viewed ? activeBlock : (next ?? activeBlock));
+  });
+  useShortcut(diffShortcut("c", "Comment on the selected lines"), () => {
+    if (cursor && activeBlock?.kind === "lines") diff.startComment(activeBlock.file, cursor);
+    // With no line chosen, the first press chooses one.
+    else
+      setCursor(
+        firstStop(
+          blocksAhead().find((block) => block.kind === "lines" && block.startsChange),
+          "center",
+        ),
+      );
+  });
+}

@@ -1,0 +1,137 @@
+import { defaultRangeExtractor, useVirtualizer, type Range } from "@tanstack/react-virtual";
+import { useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState, type RefObject } from "react";
+import { runsOf, type Block } from "./blocks";
+import { estimateHeight } from "./BlockView";
+import { HEADING_ROW, findBlockIndex, type Cursor } from "./cursor";
+import { blockIndexAt } from "./hitTest";
+import { linesIn, rowOfLine } from "./rows";
+
+/** The room that a file's heading takes at the top, and a line or two more. */
+const SCROLL_MARGIN = 80;
+
+export type VirtualList = ReturnType<typeof useVirtualList>;
+
+/** The virtual list: what it draws, and where it scrolls. */
+export function useVirtualList(
+  scroller: RefObject<HTMLDivElement | null>,
+  blocks: Block[],
+  cursor: Cursor | null,
+) {
+  const cursorIndex = useMemo(() => (cursor ? findBlockIndex(blocks, cursor) : -1), [blocks, cursor]);
+  const pinned = usePinnedBlocks(blocks);
+
+  const virtualizer = useVirtualizer({
+    count: blocks.length,
+    getScrollElement: () => scroller.current,
+    getItemKey: useCallback((index: number) => blocks[index]?.key ?? index, [blocks]),
+    estimateSize: (index) => (blocks[index] ? estimateHeight(blocks[index]) : 0),
+    rangeExtractor: useCallback(
+      (range: Range) => {
+        const indexes = [...defaultRangeExtractor(range), cursorIndex, ...pinned];
+        const withHeadings = indexes.flatMap((index) =>
+          blocks[index] ? [blocks[index].span.first, index] : [],
+        );
+        return [...new Set(withHeadings)].sort((one, other) => one - other);
+      },
+      [blocks, cursorIndex, pinned],
+    ),
+    overscan: 6,
+    paddingEnd: 40,
+  });
+
+  // What is at the top stays there when the blocks change.
+  const top = useRef<{ block: Block; start: number; offset: number } | null>(null);
+  function onScroll() {
+    const { scrollTop = 0 } = scroller.current ?? {};
+    const item = virtualizer.getVirtualItemForOffset(scrollTop);
+    const block = item && blocks[item.index];
+    top.current =
+      block && scrollTop > 0 ? { block, start: item.start, offset: scrollTop - item.start } : null;
+  }
+  useLayoutEffect(() => {
+    if (!top.current) return;
+    const { block, offset } = top.current;
+    const sameIndex = blocks.findIndex(({ key }) => key === block.key);
+    const start =
+      virtualizer.measurementsCache[sameIndex < 0 ? replacementIndex(blocks, block) : sameIndex]?.start;
+    if (sameIndex >= 0 && start === top.current.start) return;
+    const targetOffset = start === undefined ? 0 : start + (sameIndex < 0 ? 0 : offset);
+    if (Math.abs(targetOffset - (scroller.current?.scrollTop ?? 0)) > 1)
+      virtualizer.scrollToOffset(targetOffset);
+  }, [blocks, scroller, virtualizer]);
+
+  // The list follows a cursor until its row has been drawn with its text, and not after that.
+  const reachedCursor = useRef<Cursor | null>(null);
+  const scrollToCursor = useCallback(() => {
+    const view = scroller.current;
+    if (!cursor?.align || reachedCursor.current === cursor || !view) return;
+    const cursorElement = [...view.querySelectorAll(".cursor")].at(-1);
+    if (!cursorElement) return;
+    if (!cursorElement.matches(".loading")) reachedCursor.current = cursor;
+    const { top, height } = cursorElement.getBoundingClientRect();
+    const heading = cursor.row === HEADING_ROW ? virtualizer.measurementsCache[cursorIndex] : undefined;
+    const start = heading?.start ?? view.scrollTop + top - view.getBoundingClientRect().top;
+    const margin = Math.min(SCROLL_MARGIN, view.clientHeight / 3);
+    const [lowest, highest] = [
+      start + height + margin / 2 - view.clientHeight,
+      start - (heading ? 0 : margin),
+    ];
+    const nearest = Math.min(Math.max(view.scrollTop, lowest), highest);
+    const center = nearest === view.scrollTop ? nearest : start - view.clientHeight / 3;
+    if (heading && cursor.align === "start") virtualizer.scrollToIndex(cursorIndex, { align: "start" });
+    else virtualizer.scrollToOffset(cursor.align === "nearest" ? nearest : center);
+  }, [cursor, cursorIndex, scroller, virtualizer]);
+  useEffect(scrollToCursor, [scrollToCursor]);
+
+  const { startIndex = 0, endIndex = 0 } = virtualizer.range ?? {};
+  const cursorVisible = cursorIndex >= startIndex && cursorIndex <= endIndex;
+  return {
+    scroller,
+    virtualizer,
+    cursorIndex,
+    onScroll,
+    scrollToCursor,
+    /** The block that keys act on: the cursor's while that is in sight, or else the top one. */
+    activeBlock: blocks[cursorVisible ? cursorIndex : startIndex],
+    cursorVisible,
+  };
+}
+
+/** The blocks that have the focus or an end of the selected text. Either would be lost if they were not drawn. */
+function usePinnedBlocks(blocks: Block[]): number[] {
+  const [keys, setKeys] = useState<(string | undefined)[]>([]);
+  useEffect(() => {
+    const update = () => {
+      const nodes = [document.activeElement, getSelection()?.anchorNode, getSelection()?.focusNode];
+      const next = nodes.map((node) => blocks[blockIndexAt(node)]?.key);
+      setKeys((before) => (next.every((key, index) => key === before[index]) ? before : next));
+    };
+    const events = ["focusin", "selectionchange"];
+    for (const event of events) document.addEventListener(event, update);
+    return () => events.forEach((event) => document.removeEventListener(event, update));
+  }, [blocks]);
+  return useMemo(
+    () => keys.map((pinned) => (pinned ? blocks.findIndex(({ key }) => key === pinned) : -1)),
+    [blocks, keys],
+  );
+}
+
+/** The block that now has the first line of one that is gone. */
+function replacementIndex(blocks: Block[], removed: Block): number {
+  const { path } = removed.file.change;
+  const file = blocks.find((block) => block.file.change.path === path)?.file;
+  const rows =
+    removed.kind === "lines"
+      ? (removed.rightRows ?? removed.rows)
+      : removed.kind === "gap"
+        ? removed.rows
+        : null;
+  for (const side of ["new", "old"] as const) {
+    const lines =
+      rows &&
+      linesIn(runsOf(removed.file), side, side === "old" && removed.kind === "lines" ? removed.rows : rows);
+    const row = file && lines && rowOfLine(runsOf(file), side, lines.start);
+    if (typeof row === "number") return findBlockIndex(blocks, { path, row });
+  }
+  return findBlockIndex(blocks, { path, row: HEADING_ROW });
+}

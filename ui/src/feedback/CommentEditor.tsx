@@ -1,0 +1,66 @@
+import { useEffect, useRef, useState } from "react";
+import { Button, Form } from "../components/Form";
+import { ErrorNotice } from "../components/Notice";
+import { confirmDiscard } from "../components/unsavedGuard";
+import { unsavedTextSource, openEditor, unsavedText } from "./unsavedText";
+
+type Props = {
+  /** Names the text among those that are unsaved. */
+  textKey: string;
+  heading: string;
+  initial: string;
+  submitLabel: string;
+  save: { isPending: boolean; error: unknown; mutate: (text: string) => void };
+  onCancel: () => void;
+};
+
+export function CommentEditor({ textKey, heading, initial, submitLabel, save, onCancel }: Props) {
+  const [text, setText] = useState(unsavedText.get(textKey) ?? initial);
+  const field = useRef<HTMLTextAreaElement>(null);
+  useEffect(() => {
+    // Scrolling back to an editor that is open already must not take the focus.
+    if (unsavedText.has(textKey)) return;
+    openEditor(textKey, heading, initial);
+    field.current?.focus();
+    field.current?.setSelectionRange(initial.length, initial.length);
+  }, [textKey, heading, initial]);
+
+  const canSubmit = text.trim() !== "" && !save.isPending;
+  const submit = () => {
+    if (canSubmit) save.mutate(text);
+  };
+  const cancel = () => confirmDiscard([unsavedTextSource(textKey)], onCancel);
+  return (
+    <Form spellCheck className="comment editing" onSubmit={submit}>
+      <p className="muted">{heading}</p>
+      <textarea
+        ref={field}
+        aria-label="Comment"
+        data-draft={textKey}
+        rows={3}
+        placeholder="What should the agent change here?"
+        value={text}
+        onChange={({ target: { value } }) => {
+          unsavedText.set(textKey, value);
+          setText(value);
+        }}
+        onKeyDown={(event) => {
+          if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) submit();
+          // Escape never costs what has been typed.
+          else if (event.key === "Escape" && text === initial) cancel();
+          else return;
+          event.preventDefault();
+          event.stopPropagation();
+        }}
+      />
+      <ErrorNotice error={save.error} />
+      <div className="buttons">
+        <span className="muted">The agent gets it when you request changes.</span>
+        <Button onClick={cancel}>Cancel</Button>
+        <Button type="submit" busy={save.isPending} disabled={!canSubmit}>
+          {submitLabel}
+        </Button>
+      </div>
+    </Form>
+  );
+}

@@ -1,0 +1,29 @@
+import { useQuery } from "@tanstack/react-query";
+import { backend, type Card } from "../backend";
+
+/** An agent that starts or stops waiting leaves no event. */
+const POLL_MS = 1000;
+
+export function useListening({ change_set_id: id, listening }: Card): boolean {
+  const query = useQuery({
+    queryKey: ["listening", id],
+    queryFn: () => backend.listening(id),
+    refetchInterval: POLL_MS,
+  });
+  return query.data ?? listening ?? false;
+}
+
+export function ListeningIndicator({ card }: { card: Card }) {
+  return useListening(card) ? (
+    <span className="listening live" title="It waits for your answer, and gets it at once.">
+      Agent listening
+    </span>
+  ) : (
+    <span
+      className="listening muted"
+      title="Your feedback comes back with the agent's next call to Countersign."
+    >
+      No agent listening
+    </span>
+  );
+}

@@ -1,0 +1,48 @@
+import { use, useState } from "react";
+import type { Card } from "../backend";
+import { Dialog } from "../components/Dialog";
+import { DialogActions, Button, Field, Form } from "../components/Form";
+import { ErrorNotice } from "../components/Notice";
+import { AmendContext, canAmend } from "./useAmend";
+
+export function RewordButton({ card }: { card: Card }) {
+  const amend = use(AmendContext);
+  const original = `${card.title}\n\n${card.body}`.trim();
+  /** What is typed, while the dialog is open. */
+  const [message, setMessage] = useState<string | null>(null);
+  if (!amend) return null;
+  const close = () => {
+    amend.clearError();
+    setMessage(null);
+  };
+  return (
+    <>
+      {canAmend(card) && (
+        <Button variant="link" disabled={!amend.ready} onClick={() => setMessage(original)}>
+          Reword…
+        </Button>
+      )}
+      {message !== null && (
+        <Dialog title="Reword the message" onClose={close}>
+          <Form spellCheck onSubmit={() => amend.start({ kind: "reword", message })}>
+            <Field label="Commit message">
+              <textarea
+                required
+                rows={8}
+                value={message}
+                onChange={(event) => setMessage(event.target.value)}
+              />
+            </Field>
+            <p className="muted">
+              The first line is the title. This makes version {card.version + 1}, and the agent is told.
+            </p>
+            <ErrorNotice error={amend.error} />
+            <DialogActions onCancel={close} busy={amend.running} disabled={message.trim() === original}>
+              Save message
+            </DialogActions>
+          </Form>
+        </Dialog>
+      )}
+    </>
+  );
+}

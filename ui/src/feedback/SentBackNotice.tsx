@@ -1,0 +1,58 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { backend, type Card } from "../backend";
+import { focusableWhenScrollable } from "../components/focusableWhenScrollable";
+import { Button } from "../components/Form";
+import { ErrorNotice, Notice } from "../components/Notice";
+import { Text } from "../components/Text";
+import { formatCount } from "../format";
+import { StartRunButtons } from "../runs/StartRunButtons";
+
+/** A card that went back to the agent: what it was told, and whether it has heard. */
+export function SentBackNotice({ card, title }: { card: Card; title: string }) {
+  const { feedback, proposal_id: id } = card;
+  const awaitingAgent =
+    card.effect !== "reply" &&
+    card.change_set_state === "open" &&
+    card.newer_proposal_id === null &&
+    feedback.length > 0;
+  const unread = awaitingAgent && feedback.some((remark) => remark.unread);
+  // The clipboard takes text only during the click, so the prompt is at hand before it.
+  const prompt = useQuery({
+    queryKey: ["prompt", id],
+    queryFn: () => backend.prompt(id),
+    enabled: awaitingAgent,
+  });
+  const copy = useMutation({ mutationFn: (text: string) => navigator.clipboard.writeText(text) });
+  const commentCount = feedback.filter(({ kind }) => kind === "comment").length;
+  const copyButton = awaitingAgent && (
+    <Button
+      variant={unread ? "primary" : "plain"}
+      disabled={!prompt.data}
+      onClick={() => copy.mutate(prompt.data ?? "")}
+    >
+      {copy.isSuccess ? "Copied" : "Copy as prompt"}
+    </Button>
+  );
+  return (
+    <Notice
+      tone={card.last_refusal ? "warn" : "info"}
+      title={commentCount ? `${title} ${formatCount(commentCount, "comment")} went with it.` : title}
+      actions={copyButton}
+    >
+      {card.note && (
+        <p className="note" ref={focusableWhenScrollable}>
+          <Text>{card.note}</Text>
+        </p>
+      )}
+      {awaitingAgent && (
+        <p className="muted">
+          {unread
+            ? "No agent has read this yet. Paste it into the agent as a prompt, or it comes back with the agent's next call to Countersign."
+            : "The agent has read this. Its next version will be announced here."}
+        </p>
+      )}
+      {awaitingAgent && <StartRunButtons card={card} />}
+      <ErrorNotice error={copy.error ?? prompt.error} lead="It was not copied." />
+    </Notice>
+  );
+}

@@ -1,0 +1,36 @@
+export function formatCount(number: number, noun: string, plural = `${noun}s`): string {
+  return `${number.toLocaleString("en")} ${number === 1 ? noun : plural}`;
+}
+
+/** How long ago, or null within the last minute. */
+export function formatAge(time: string, now: number): string | null {
+  const minutes = Math.floor((now - Date.parse(time)) / 60_000);
+  if (minutes < 1) return null;
+  if (minutes < 60) return `${minutes} min`;
+  if (minutes < 24 * 60) return `${Math.floor(minutes / 60)} h`;
+  return formatCount(Math.floor(minutes / (24 * 60)), "day");
+}
+
+export function formatSize(bytes: number): string {
+  if (bytes < 1024) return formatCount(bytes, "byte");
+  const kibibytes = bytes / 1024;
+  return kibibytes < 1024 ? `${kibibytes.toFixed(1)} KiB` : `${(kibibytes / 1024).toFixed(1)} MiB`;
+}
+
+export const shortOid = (oid: string) => oid.slice(0, 12);
+
+export function formatDuration(milliseconds: number): string {
+  const seconds = Math.max(milliseconds / 1000, 0.1);
+  if (seconds < 60) return `${seconds.toFixed(1)} s`;
+  return seconds < 3600 ? `${Math.floor(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}
+
+export const actorName = (actor: string) =>
+  ({ owner: "You", countersign: "Countersign" })[actor] ?? actor.replace(/^agent:/, "");
+
+/** The entries of a field that takes one on each line. */
+export const nonEmptyLines = (text: string) =>
+  text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);

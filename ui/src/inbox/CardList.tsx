@@ -1,0 +1,54 @@
+import { useEffect, useRef } from "react";
+import type { InboxEntry, ProposalId } from "../backend";
+import { isPublication } from "../card/wording";
+import { Age } from "../components/Age";
+import { Text } from "../components/Text";
+import { groupCards, cardStatus, needsOwner } from "./groups";
+
+type Props = {
+  entries: InboxEntry[];
+  /** There are older ones, so only those that wait can be counted. */
+  more: boolean;
+  current: InboxEntry | undefined;
+  onOpen: (id: ProposalId) => void;
+};
+
+export function CardList({ entries, more, current, onOpen }: Props) {
+  return groupCards(entries).map(({ name, cards }) => (
+    <section key={name} aria-label={name}>
+      <h2>
+        {name} {(!more || cards.some(needsOwner)) && <span>{cards.length}</span>}
+      </h2>
+      {cards.map((card) => (
+        <CardListItem
+          key={isPublication(card) ? card.change_set_id : card.proposal_id}
+          card={card}
+          current={card === current}
+          onOpen={() => onOpen(card.proposal_id)}
+        />
+      ))}
+    </section>
+  ));
+}
+
+function CardListItem({ card, current, onOpen }: { card: InboxEntry; current: boolean; onOpen: () => void }) {
+  const { label, tone } = cardStatus(card);
+  const button = useRef<HTMLButtonElement>(null);
+  useEffect(() => {
+    if (current) button.current?.scrollIntoView({ block: "nearest" });
+  }, [current]);
+  return (
+    <button ref={button} className="entry" aria-current={current} onClick={onOpen}>
+      <span className="entry-title">
+        <Text>{card.title}</Text>
+      </span>
+      <span className="entry-facts">
+        <span className="cut">
+          <Text>{`${card.repository} · ${card.agent} · `}</Text>
+          {needsOwner(card) ? <Age time={card.created_at} /> : label}
+        </span>
+        {tone && <span className={`pill ${tone}`}>{label}</span>}
+      </span>
+    </button>
+  );
+}

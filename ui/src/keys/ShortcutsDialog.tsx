@@ -1,0 +1,39 @@
+import { Dialog } from "../components/Dialog";
+import { Button } from "../components/Form";
+import { KeyCaps } from "./KeyCaps";
+import { SHORTCUT_GROUPS, useRegisteredShortcuts } from "./useShortcut";
+
+export function ShortcutsDialog({ onClose }: { onClose: () => void }) {
+  const shortcuts = useRegisteredShortcuts();
+  const groups = SHORTCUT_GROUPS.map((name) => ({
+    name,
+    shortcuts: shortcuts.filter(({ group }) => group === name),
+  })).filter((group) => group.shortcuts.length);
+  return (
+    <Dialog title="Keyboard shortcuts" onClose={onClose}>
+      {/* It takes the focus, so that a long list opens at its top and scrolls by the keyboard. */}
+      <div className="help" role="group" aria-label="Shortcuts" tabIndex={0}>
+        {groups.map(({ name, shortcuts }) => (
+          <section key={name}>
+            <h3>{name}</h3>
+            <dl>
+              {shortcuts.map(({ label, chords }) => (
+                <div key={label}>
+                  <dt>{label}</dt>
+                  <dd>
+                    {chords.map((chord) => (
+                      <KeyCaps key={chord} chord={chord} />
+                    ))}
+                  </dd>
+                </div>
+              ))}
+            </dl>
+          </section>
+        ))}
+      </div>
+      <div className="buttons">
+        <Button onClick={onClose}>Close</Button>
+      </div>
+    </Dialog>
+  );
+}

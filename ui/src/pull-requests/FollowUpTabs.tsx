@@ -1,0 +1,79 @@
+import { useMutation } from "@tanstack/react-query";
+import { MessageSquare } from "lucide-react";
+import { useState, type ReactNode } from "react";
+import { backend, type Card } from "../backend";
+import { Button } from "../components/Form";
+import { ErrorNotice } from "../components/Notice";
+import { Text } from "../components/Text";
+import { formatCount } from "../format";
+import { RunIcon, runStateLabel, RunPanel } from "../runs/RunPanel";
+import { CiIcon, ciStateLabel, CiResults } from "./CiResults";
+import { Posts } from "./Posts";
+
+type Tab = { id: string; label: ReactNode; panel: ReactNode };
+
+/** What has happened since the push, and the runs that work on the change. */
+export function FollowUpTabs({ card }: { card: Card }) {
+  const { discussion, pull_request: pullRequest, runs } = card;
+  const [run] = runs;
+  // Until the owner has chosen, a run that is at work or went wrong shows itself.
+  const [selectedId, setSelectedId] = useState<string | null>();
+  const id = selectedId === undefined && run && run.state !== "succeeded" ? "runs" : selectedId;
+  const markReady = useMutation({ mutationFn: () => backend.markReady(card.proposal_id) });
+  const tabs: Tab[] = [];
+  if (discussion && pullRequest) {
+    const { ci, posts, unread: fetchError } = discussion;
+    if (ci) {
+      const label = (
+        <>
+          <CiIcon state={ci.state} /> {ciStateLabel(ci.state)}
+        </>
+      );
+      tabs.push({ id: "ci", label, panel: <CiResults ci={ci} /> });
+    }
+    const label = (
+      <>
+        <MessageSquare /> {fetchError ? "Comments unknown" : formatCount(posts.length, "comment")} on #
+        {pullRequest.number}
+      </>
+    );
+    tabs.push({ id: "posts", label, panel: <Posts discussion={discussion} /> });
+  }
+  if (run) {
+    const label = (
+      <>
+        <RunIcon run={run} /> <Text>{runStateLabel(run)}</Text>
+      </>
+    );
+    const panel = runs.map((each) => <RunPanel key={each.id} run={each} newest={each === run} />);
+    tabs.push({ id: "runs", label, panel });
+  }
+  if (!tabs.length) return null;
+  const openTab = tabs.find((tab) => tab.id === id);
+  return (
+    <section className="verdicts card-checks follow-up" aria-label="Follow-up">
+      <div className="check-chips">
+        {tabs.map((tab) => (
+          <button
+            key={tab.id}
+            aria-expanded={tab === openTab}
+            onClick={() => setSelectedId(tab === openTab ? null : tab.id)}
+          >
+            {tab.label}
+          </button>
+        ))}
+        {pullRequest?.draft && card.change_set_state === "open" && card.effect !== "reply" && (
+          <Button variant="link" busy={markReady.isPending} onClick={() => markReady.mutate()}>
+            Mark ready for review
+          </Button>
+        )}
+      </div>
+      {(openTab || markReady.error) && (
+        <div className="check-panel">
+          <ErrorNotice error={markReady.error} />
+          {openTab?.panel}
+        </div>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,52 @@
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import { backend, type TaskView } from "../backend";
+import { Dialog } from "../components/Dialog";
+import { DialogActions, Button, Field, Form } from "../components/Form";
+import { ErrorNotice } from "../components/Notice";
+import { isTaskInProgress } from "./status";
+
+/** Rewrites the whole instruction of a task that is under way. The dialog keeps its text if the task moves on. */
+export function EditInstructionButton({ task }: { task: TaskView }) {
+  const [editing, setEditing] = useState(false);
+  return (
+    <>
+      {isTaskInProgress(task) && (
+        <Button variant="link" onClick={() => setEditing(true)}>
+          Edit…
+        </Button>
+      )}
+      {editing && <EditInstructionDialog task={task} onClose={() => setEditing(false)} />}
+    </>
+  );
+}
+
+function EditInstructionDialog({ task, onClose }: { task: TaskView; onClose: () => void }) {
+  const [instruction, setInstruction] = useState(task.instruction);
+  const save = useMutation({
+    mutationFn: () => backend.controlTask(task.task_id, { do: "replace", instruction }),
+    onSuccess: onClose,
+  });
+  return (
+    <Dialog title="Edit the instruction" onClose={onClose}>
+      <Form spellCheck onSubmit={() => save.mutate()}>
+        <Field label="Whole instruction">
+          <textarea
+            required
+            rows={8}
+            value={instruction}
+            onChange={(event) => setInstruction(event.target.value)}
+          />
+        </Field>
+        <p className="muted">
+          Saving stops the run at work, and keeps the files. The first line of a task's first instruction is
+          its title.
+        </p>
+        <ErrorNotice error={save.error} />
+        <DialogActions onCancel={onClose} busy={save.isPending} disabled={instruction === task.instruction}>
+          Save the instruction
+        </DialogActions>
+      </Form>
+    </Dialog>
+  );
+}
