@@ -21,7 +21,7 @@ const IMPORT_OPTIONS = [
 const usePolicyChange = (id: RepositoryId) =>
   useMutation({ mutationFn: (change: PolicyChange) => backend.changePolicy(id, change) });
 
-/** Each form edits the stored TOML, and leaves the rest of it was written. */
+/** Each form edits the stored TOML, and leaves the rest of it as it was written. */
 export function PolicyForms({ id }: { id: RepositoryId }) {
   const { data: policy, error } = usePolicyForm(id);
   const change = usePolicyChange(id);

@@ -8,7 +8,7 @@ const FILE_PATTERNS = {
   dart: "dart",
   docker: "dockerfile containerfile",
   elixir: "ex exs",
-  navigate: "go",
+  go: "go",
   graphql: "graphql gql",
   groovy: "groovy gradle",
   haskell: "hs",
