@@ -17,11 +17,11 @@ export function onChanged(handler: () => void) {
 
 /** From here on, closing the window or quitting waits until the page calls `exit`. */
 export async function onExitRequested(handler: (exit: Exit) => void) {
-  const stop = await events.exitRequested.listen(({ payload }) => {
+  const unsubscribe = await events.exitRequested.listen(({ payload }) => {
     void commands.confirmExits().then(() => handler(payload));
   });
   await commands.confirmExits();
-  return stop;
+  return unsubscribe;
 }
 
 export function onCardChosen(handler: (id: ProposalId) => void) {

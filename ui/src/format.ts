@@ -22,11 +22,16 @@ export const shortOid = (oid: string) => oid.slice(0, 12);
 export function formatDuration(milliseconds: number): string {
   const seconds = Math.max(milliseconds / 1000, 0.1);
   if (seconds < 60) return `${seconds.toFixed(1)} s`;
-  return seconds < 3600 ? `${Math.floor(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+  if (seconds < 3600) return `${Math.floor(seconds / 60)} min`;
+  return `${(seconds / 3600).toFixed(1)} h`;
 }
 
-export const actorName = (actor: string) =>
-  ({ owner: "You", countersign: "Countersign" })[actor] ?? actor.replace(/^agent:/, "");
+/** Returns the display name for an event's actor: `owner`, `countersign` or `agent:NAME`. */
+export function actorName(actor: string): string {
+  if (actor === "owner") return "You";
+  if (actor === "countersign") return "Countersign";
+  return actor.replace(/^agent:/, "");
+}
 
 /** The entries of a field that takes one on each line. */
 export const nonEmptyLines = (text: string) =>

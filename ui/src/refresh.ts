@@ -6,7 +6,10 @@ const initialFetches = (client: QueryClient) =>
     predicate: ({ state }) => state.data === undefined,
   });
 
-/** Reads all again. The library lets a first read run on, though it began before the change, so that is repeated. */
+/**
+ * Reads all again. The library lets a first read run on, though it began before the change, so that is
+ * repeated.
+ */
 export async function refetchAll(client: QueryClient) {
   const initial = initialFetches(client);
   await client.invalidateQueries();

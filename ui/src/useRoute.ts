@@ -5,7 +5,10 @@ import { unsavedCommentsOn } from "./feedback/unsavedText";
 import { cardQuery, queryClient } from "./queries";
 import { routeKey, type Navigate, type Route } from "./route";
 
-/** What the main pane shows. `go` asks before it loses unsaved input, and `replace` is for a page that has none. */
+/**
+ * What the main pane shows. `go` asks before it loses unsaved input, and `replace` is for a page that has
+ * none.
+ */
 export function useRoute(initial: Route) {
   const [route, replace] = useState(initial);
   const current = useRef(route);
@@ -20,11 +23,13 @@ export function useRoute(initial: Route) {
   return { route, navigate, replace };
 }
 
-/** A comment that is being written stays with its card, which the inbox no longer leads to once it has a successor. */
+/**
+ * A comment that is being written stays with its card, which the inbox no longer leads to once it has a
+ * successor.
+ */
 function strandedComments(from: Route, next: Route) {
   if (from.page !== "card") return [];
   const card = queryClient.getQueryData<Card>(cardQuery(from.id).queryKey);
-  return (next.page === "card" && next.replacing) || card?.newer_proposal_id
-    ? unsavedCommentsOn(from.id)
-    : [];
+  const replacing = next.page === "card" && next.replacing;
+  return replacing || card?.newer_proposal_id ? unsavedCommentsOn(from.id) : [];
 }

@@ -75,15 +75,9 @@ export function ActivityPage({ navigate }: { navigate: Navigate }) {
   );
 }
 
-function EventRow({
-  event,
-  repository = "",
-  navigate,
-}: {
-  event: Event;
-  repository?: string;
-  navigate: Navigate;
-}) {
+type EventRowProps = { event: Event; repository?: string; navigate: Navigate };
+
+function EventRow({ event, repository = "", navigate }: EventRowProps) {
   const id = event.proposal_id;
   return (
     <li>

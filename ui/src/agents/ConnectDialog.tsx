@@ -2,7 +2,7 @@ import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type ClientStatus, type FileEdit } from "../backend";
 import { Dialog } from "../components/Dialog";
-import { Button, Form, Checkbox } from "../components/Form";
+import { Button, Checkbox, Form } from "../components/Form";
 import { ErrorNotice, Notice } from "../components/Notice";
 import { Text } from "../components/Text";
 

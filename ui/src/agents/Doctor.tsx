@@ -6,9 +6,9 @@ import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
 
 const HEALTH_STYLES = {
-  passed: [Check, "good"],
-  attention: [TriangleAlert, "warn"],
-  failed: [X, "bad"],
+  passed: { Icon: Check, tone: "good" },
+  attention: { Icon: TriangleAlert, tone: "warn" },
+  failed: { Icon: X, tone: "bad" },
 } as const;
 
 /** It contacts every remote, so it runs only when asked. */
@@ -28,7 +28,7 @@ export function Doctor() {
           </Button>
         </li>
         {doctor.data?.map(({ name, state, message, hint }, index) => {
-          const [Icon, tone] = HEALTH_STYLES[state];
+          const { Icon, tone } = HEALTH_STYLES[state];
           return (
             <li key={index} className={`diagnosis ${tone}`}>
               <Icon role="img" aria-hidden={false} aria-label={state} strokeWidth={2.5} />

@@ -4,13 +4,13 @@ import { Button } from "../components/Form";
 import { Text } from "../components/Text";
 import { useDrafts } from "../feedback/useComments";
 import { formatCount } from "../format";
-import { keyLabels, ariaShortcut } from "../keys/chord";
+import { ariaShortcut, keyLabels } from "../keys/chord";
 import { isKeyRepeat } from "../keys/keyRepeat";
 import { useShortcut } from "../keys/useShortcut";
 import { DeliveryProgress, PushProgress } from "./PushProgress";
 import { SendBackDialog, type SendBackKind } from "./SendBackDialog";
 import type { PushAction } from "./usePush";
-import { isPublication, EFFECT_WORDING } from "./wording";
+import { EFFECT_WORDING, isPublication } from "./wording";
 
 /** What the click does to a card that has had one. */
 const RETRY_LABELS: Partial<Record<ProposalState, string>> = {
@@ -27,17 +27,21 @@ const NO_BRANCH_LABELS: Partial<Record<Effect, string>> = {
 /** Mod+Enter saves a comment, and pressing that once too often must not push. */
 const PUSH_CHORD = "Mod+Shift+Enter";
 
-type Props = { card: Card; push: PushAction; blocker: string | null; revising: boolean };
+type Props = {
+  card: Card;
+  push: PushAction;
+  /** Why the push button is disabled, or null if nothing blocks it. */
+  blocker: string | null;
+  /** Whether a remedy or an amendment is running, which disables every button. */
+  revising: boolean;
+};
 
 export function ActionBar({ card, push, blocker, revising }: Props) {
   const [sendBackKind, setSendBackKind] = useState<SendBackKind | null>(null);
   const draftCount = useDrafts(card).total;
   // Another process may be the one that is pushing.
   const stage = push.stage ?? (card.state === "publishing" ? "pushing" : null);
-  const pushLabel = card.delivery
-    ? `Push ${formatCount(card.delivery.parts.length, "branch", "branches")}`
-    : (NO_BRANCH_LABELS[card.effect] ??
-      `${EFFECT_WORDING[card.effect].verb} ${push.deferred ? "when the checks pass" : "change-set branch"}`);
+  const pushLabel = pushButtonLabel(card, push.deferred);
   const retryLabel = card.delivery && card.state === "pushed" ? "Retry" : RETRY_LABELS[card.state];
   const idle = stage === null && !revising;
   const canReject = idle && card.state === "pending";
@@ -53,15 +57,16 @@ export function ActionBar({ card, push, blocker, revising }: Props) {
   useShortcut({ keys: PUSH_CHORD, label: pushLabel, group, enabled: canPush }, (event) => {
     if (!isKeyRepeat(event)) push.start();
   });
+
+  function renderStatus() {
+    if (stage && card.delivery) return <DeliveryProgress parts={card.delivery.parts} />;
+    if (stage && isPublication(card)) return <PushProgress stage={stage} card={card} />;
+    return <ActionSummary card={card} blocker={blocker} draftCount={draftCount} />;
+  }
+
   return (
     <footer className="action-bar">
-      {stage && card.delivery ? (
-        <DeliveryProgress parts={card.delivery.parts} />
-      ) : stage && isPublication(card) ? (
-        <PushProgress stage={stage} card={card} />
-      ) : (
-        <ActionSummary card={card} blocker={blocker} draftCount={draftCount} />
-      )}
+      {renderStatus()}
       <Button disabled={!canReject} onClick={() => setSendBackKind("reject")}>
         Reject
       </Button>
@@ -74,10 +79,12 @@ export function ActionBar({ card, push, blocker, revising }: Props) {
         title={keyLabels(PUSH_CHORD).join(" ")}
         aria-keyshortcuts={ariaShortcut(PUSH_CHORD)}
         // The second click of a pair, like a key that is still held, was meant for what stood here before.
-        onClick={(event) => event.detail < 2 && push.start()}
-        onKeyDown={(event) =>
-          isKeyRepeat(event.nativeEvent) && ["Enter", " "].includes(event.key) && event.preventDefault()
-        }
+        onClick={(event) => {
+          if (event.detail < 2) push.start();
+        }}
+        onKeyDown={(event) => {
+          if (isKeyRepeat(event.nativeEvent) && ["Enter", " "].includes(event.key)) event.preventDefault();
+        }}
       >
         {(!stage && retryLabel) || pushLabel}
       </Button>
@@ -88,43 +95,61 @@ export function ActionBar({ card, push, blocker, revising }: Props) {
   );
 }
 
-function ActionSummary({
-  card,
-  blocker,
-  draftCount,
-}: Pick<Props, "card" | "blocker"> & { draftCount: number }) {
-  const [before, after] = isPublication(card) ? card.action.split(card.branch) : [];
-  const visibility = card.private === null ? "" : card.private ? " (private)" : " (public)";
-  const where =
-    card.effect === "import"
-      ? "Publishing the change set has a card of its own"
-      : card.effect === "reply"
-        ? `${card.upstream ?? card.destination}${visibility}. Nothing is pushed`
-        : card.delivery
-          ? card.destination
-          : `${card.destination}${visibility}, into ${card.target}${card.upstream ? ` of ${card.upstream}` : ""}`;
+function pushButtonLabel(card: Card, deferred: boolean): string {
+  if (card.delivery) return `Push ${formatCount(card.delivery.parts.length, "branch", "branches")}`;
+  const { verb } = EFFECT_WORDING[card.effect];
+  return (
+    NO_BRANCH_LABELS[card.effect] ?? `${verb} ${deferred ? "when the checks pass" : "change-set branch"}`
+  );
+}
+
+type ActionSummaryProps = Pick<Props, "card" | "blocker"> & { draftCount: number };
+
+function ActionSummary({ card, blocker, draftCount }: ActionSummaryProps) {
   return (
     <div className="action">
-      {card.state === "pushed" ? (
-        <p>
-          {card.delivery
-            ? "Finishes the rest, under the approval that you gave. Nothing is pushed twice."
-            : "Opens the draft pull request. Nothing more is pushed."}
-        </p>
-      ) : after === undefined ? (
-        <p>{card.action}</p>
-      ) : (
-        <p>
-          {before}
-          <code>{card.branch}</code>
-          {after}
-        </p>
-      )}
+      <ActionSentence card={card} />
       <p className="muted">
-        <Text>{where}</Text>
+        <Text>{describeDestination(card)}</Text>
         {blocker && <span className="obstacle"> · {blocker}</span>}
         {draftCount > 0 && <span className="obstacle"> · {formatCount(draftCount, "comment")} not sent</span>}
       </p>
     </div>
   );
+}
+
+/** Says what approving does, with the branch name set as code. */
+function ActionSentence({ card }: { card: Card }) {
+  if (card.state === "pushed") {
+    return (
+      <p>
+        {card.delivery
+          ? "Finishes the rest, under the approval that you gave. Nothing is pushed twice."
+          : "Opens the draft pull request. Nothing more is pushed."}
+      </p>
+    );
+  }
+  const [before, after] = isPublication(card) ? card.action.split(card.branch) : [];
+  if (after === undefined) return <p>{card.action}</p>;
+  return (
+    <p>
+      {before}
+      <code>{card.branch}</code>
+      {after}
+    </p>
+  );
+}
+
+function describeDestination(card: Card): string {
+  const visibility = visibilitySuffix(card);
+  if (card.effect === "import") return "Publishing the change set has a card of its own";
+  if (card.effect === "reply") return `${card.upstream ?? card.destination}${visibility}. Nothing is pushed`;
+  if (card.delivery) return card.destination;
+  const upstream = card.upstream ? ` of ${card.upstream}` : "";
+  return `${card.destination}${visibility}, into ${card.target}${upstream}`;
+}
+
+function visibilitySuffix(card: Card): string {
+  if (card.private === null) return "";
+  return card.private ? " (private)" : " (public)";
 }

@@ -9,7 +9,7 @@ import { Disclosures } from "./Disclosures";
 import { isPublication } from "./wording";
 
 export function CardHeading({ card }: { card: Card }) {
-  const { checkout, summary } = card;
+  const { summary } = card;
   return (
     <>
       <div className="message">
@@ -37,21 +37,16 @@ export function CardHeading({ card }: { card: Card }) {
           </>
         )}
         <span className="muted">
-          <Text>
-            {[
-              card.agent,
-              card.effect === "reply"
-                ? `on ${shortOid(card.composition_oid)}`
-                : checkout
-                  ? `checkout ${checkout.name}`
-                  : "imported",
-              formatCount(summary.files, "file"),
-            ].join(" · ")}
-          </Text>
+          <Text>{[card.agent, describeOrigin(card), formatCount(summary.files, "file")].join(" · ")}</Text>
         </span>
         <DiffStat {...summary} />
         {card.state === "pending" && card.effect !== "reply" && <ListeningIndicator card={card} />}
       </Disclosures>
     </>
   );
+}
+
+function describeOrigin(card: Card): string {
+  if (card.effect === "reply") return `on ${shortOid(card.composition_oid)}`;
+  return card.checkout ? `checkout ${card.checkout.name}` : "imported";
 }

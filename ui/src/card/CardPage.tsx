@@ -37,8 +37,9 @@ export function CardPage({ route, navigate }: Props) {
       </Page>
     );
   }
-  if (card.data?.delivery)
+  if (card.data?.delivery) {
     return <DeliveryPage card={card.data} delivery={card.data.delivery} navigate={navigate} />;
+  }
   return card.data && <LoadedCard card={card.data} route={route} navigate={navigate} />;
 }
 
@@ -57,6 +58,9 @@ function LoadedCard({ card: liveCard, route, navigate }: Props & { card: Card })
   useEffect(() => {
     if (route.file) showFile.current?.(route.file);
   }, [route.file]);
+
+  const replacedBlocker = justReplaced ? `This is now version ${card.version}` : null;
+  const blocker = pushBlocker(liveCard, confirmed, diffStatus) ?? replacedBlocker;
 
   return (
     <AmendContext value={card.part_of ? null : amend}>
@@ -86,10 +90,7 @@ function LoadedCard({ card: liveCard, route, navigate }: Props & { card: Card })
             card={liveCard}
             push={push}
             revising={remedyAction.running !== null || amend.running}
-            blocker={
-              pushBlocker(liveCard, confirmed, diffStatus) ??
-              (justReplaced ? `This is now version ${card.version}` : null)
-            }
+            blocker={blocker}
           />
         )}
       </article>

@@ -17,21 +17,33 @@ export function Disclosures({ card, children }: { card: Card; children: ReactNod
   // A panel stays open while the number in its name changes.
   const isOpen = (name: string) => openName !== null && withoutCount(name) === withoutCount(openName);
   const comments = useComments(card);
-  const panels: [string, ReactNode][] = [];
-  if (comments.length)
-    panels.push([formatCount(comments.length, "comment"), <CommentList card={card} comments={comments} />]);
-  if (checkout?.local_commit_count)
-    panels.push([formatCount(checkout.local_commit_count, "local commit"), <LocalCommits {...checkout} />]);
-  if (pull_request_text)
-    panels.push(["Pull request text", <PullRequestPanel card={card} text={pull_request_text} />]);
-  panels.push(["History", <History card={card} />]);
+  const panels: { name: string; content: ReactNode }[] = [];
+  if (comments.length) {
+    panels.push({
+      name: formatCount(comments.length, "comment"),
+      content: <CommentList card={card} comments={comments} />,
+    });
+  }
+  if (checkout?.local_commit_count) {
+    panels.push({
+      name: formatCount(checkout.local_commit_count, "local commit"),
+      content: <LocalCommits {...checkout} />,
+    });
+  }
+  if (pull_request_text) {
+    panels.push({
+      name: "Pull request text",
+      content: <PullRequestPanel card={card} text={pull_request_text} />,
+    });
+  }
+  panels.push({ name: "History", content: <History card={card} /> });
 
   return (
     <>
       <div className="facts">
         {children}
         <span className="disclosures">
-          {panels.map(([name]) => (
+          {panels.map(({ name }) => (
             <button
               key={name}
               aria-expanded={isOpen(name)}
@@ -42,7 +54,7 @@ export function Disclosures({ card, children }: { card: Card; children: ReactNod
           ))}
         </span>
       </div>
-      {panels.find(([name]) => isOpen(name))?.[1]}
+      {panels.find(({ name }) => isOpen(name))?.content}
     </>
   );
 }

@@ -6,11 +6,11 @@ import { Text } from "../components/Text";
 
 const GATE_LABELS = { permission: "Permission", target: "Target", checks: "Checks", policy: "Policy" };
 const GATE_STYLES = {
-  passed: [Check, "good"],
-  attention: [TriangleAlert, "warn"],
-  failed: [X, "bad"],
-  waiting: [Clock, "info"],
-  idle: [Minus, "idle"],
+  passed: { Icon: Check, tone: "good" },
+  attention: { Icon: TriangleAlert, tone: "warn" },
+  failed: { Icon: X, tone: "bad" },
+  waiting: { Icon: Clock, tone: "info" },
+  idle: { Icon: Minus, tone: "idle" },
 } as const;
 
 type Props = { gates: Gate[]; remedies: Partial<Record<GateName, ReactNode>> };
@@ -19,7 +19,7 @@ export function Gates({ gates, remedies }: Props) {
   return (
     <ul className="gates" aria-label="Gates">
       {gates.map(({ name, state, text, observed_at }) => {
-        const [Icon, tone] = GATE_STYLES[state];
+        const { Icon, tone } = GATE_STYLES[state];
         return (
           <li key={name} className={tone}>
             <h2>

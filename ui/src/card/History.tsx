@@ -3,7 +3,7 @@ import { useState } from "react";
 import { backend, type Card } from "../backend";
 import { Actor } from "../components/Actor";
 import { Dialog } from "../components/Dialog";
-import { DialogActions, Button } from "../components/Form";
+import { Button, DialogActions } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
 import { useLifecycle } from "../queries";

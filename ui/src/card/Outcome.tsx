@@ -28,8 +28,8 @@ type Props = {
 
 /** What came of the owner's decision. */
 export function Outcome({ card, push, remedyAction, navigate }: Props) {
-  const refusal =
-    push.stage || remedyAction.running ? null : (push.error ?? remedyAction.error ?? card.last_refusal);
+  const busy = push.stage || remedyAction.running;
+  const refusal = busy ? null : (push.error ?? remedyAction.error ?? card.last_refusal);
   const { verb, past, counterpart } = EFFECT_WORDING[card.effect];
   const nothingHappened = `Nothing was ${past}.`;
   const remedyButtons = REFUSAL_REMEDIES.map((remedy) => (
@@ -40,17 +40,16 @@ export function Outcome({ card, push, remedyAction, navigate }: Props) {
       const code = errorCode(refusal);
       // Their commits are listed below, with what to do about them.
       if (code === "branch_moved" && card.remedies.includes("take_in_their_commits")) return null;
-      const setupButton = SETUP_ERROR_CODES.includes(code ?? "") &&
-        !card.remedies.includes("follow_rename") && (
-          <Button onClick={() => navigate({ page: "repositories" })}>Open Repositories</Button>
-        );
+      const needsSetup = SETUP_ERROR_CODES.includes(code ?? "") && !card.remedies.includes("follow_rename");
       return (
         <ErrorNotice
           error={refusal}
           lead={nothingHappened}
           actions={
             <>
-              {setupButton}
+              {needsSetup && (
+                <Button onClick={() => navigate({ page: "repositories" })}>Open Repositories</Button>
+              )}
               {code === "agent_not_allowed" && (
                 <Button onClick={() => navigate({ page: "agents" })}>Open Agents</Button>
               )}
@@ -93,10 +92,7 @@ export function Outcome({ card, push, remedyAction, navigate }: Props) {
     case "published":
       return (
         <>
-          <Receipts
-            card={card}
-            title={`${card.effect === "reply" ? "Posted" : "Published"} to ${card.destination}${card.change_set_state === "open" ? "" : `, and since ${card.change_set_state}`}.`}
-          >
+          <Receipts card={card} title={publishedTitle(card)}>
             {card.remedies.includes("update_to_target") && (
               <p>
                 <Text>{`${card.target} has moved since. `}</Text>
@@ -144,6 +140,12 @@ export function Outcome({ card, push, remedyAction, navigate }: Props) {
     case "publishing":
       return null;
   }
+}
+
+function publishedTitle(card: Card): string {
+  const verb = card.effect === "reply" ? "Posted" : "Published";
+  const ending = card.change_set_state === "open" ? "" : `, and since ${card.change_set_state}`;
+  return `${verb} to ${card.destination}${ending}.`;
 }
 
 function Receipts({ card, title, children }: { card: Card; title: string; children?: ReactNode }) {

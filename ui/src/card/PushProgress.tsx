@@ -8,7 +8,9 @@ export function PushProgress({ stage, card }: { stage: Stage; card: Card }) {
     pushing: `${EFFECT_WORDING[card.effect].progressive} the branch`,
     opening_pull_request: "Opening the pull request",
   };
-  const steps = Object.values(labels).slice(0, card.pull_request_text === null ? -1 : undefined);
+  const steps = Object.values(labels);
+  // Drop the last step if there is no pull request to open.
+  if (card.pull_request_text === null) steps.pop();
   return <Steps label="Progress" steps={steps} currentIndex={Object.keys(labels).indexOf(stage)} />;
 }
 
@@ -16,5 +18,5 @@ export function DeliveryProgress({ parts }: { parts: Card[] }) {
   const done = parts.filter(({ state }) => state === "published").length;
   const started = parts.some(({ state }) => state !== "pending");
   const steps = ["Rechecking every repository", `Publishing: ${done} of ${parts.length} done`];
-  return <Steps label="Progress" steps={steps} currentIndex={Number(started)} />;
+  return <Steps label="Progress" steps={steps} currentIndex={started ? 1 : 0} />;
 }

@@ -11,7 +11,7 @@ import { hasUnsavedComment, unsavedText } from "../feedback/unsavedText";
 import { useDrafts } from "../feedback/useComments";
 import { formatCount } from "../format";
 import { isPressed } from "../keys/chord";
-import { isPublication, cardNoun, EFFECT_WORDING } from "./wording";
+import { cardNoun, EFFECT_WORDING, isPublication } from "./wording";
 
 export type SendBackKind = "request_changes" | "reject";
 
@@ -65,13 +65,7 @@ export function SendBackDialog({ card, kind, onClose }: Props) {
       ))}
       <p className="muted">
         Nothing is {EFFECT_WORDING[card.effect].past}, and the agent's work stays where it is.{" "}
-        {card.delivery
-          ? rejecting
-            ? "The task waits for a follow-up."
-            : "The implementer starts on this, and its work is checked and reviewed again."
-          : listening
-            ? "The agent is listening, and gets this at once."
-            : "No agent is listening, so you can copy this as a prompt next."}
+        {describeNextStep(card, rejecting, listening)}
       </p>
       {(card.delivery?.parts ?? [card]).some((part) => hasUnsavedComment(part.proposal_id)) && (
         <p className="obstacle">
@@ -93,4 +87,15 @@ export function SendBackDialog({ card, kind, onClose }: Props) {
       </DialogActions>
     </Dialog>
   );
+}
+
+function describeNextStep(card: Card, rejecting: boolean, listening: boolean): string {
+  if (card.delivery) {
+    return rejecting
+      ? "The task waits for a follow-up."
+      : "The implementer starts on this, and its work is checked and reviewed again.";
+  }
+  return listening
+    ? "The agent is listening, and gets this at once."
+    : "No agent is listening, so you can copy this as a prompt next.";
 }

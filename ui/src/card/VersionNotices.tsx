@@ -23,16 +23,13 @@ export function NewerVersionBanner({ card, navigate }: { card: Card; navigate: N
   const autoFollow = onlyRestyled && id !== null && events.some((event) => event.proposal_id === id);
   useEffect(() => {
     // A dialog or an editor holds what the owner has typed.
-    if (autoFollow && !document.querySelector("dialog[open], .comment.editing"))
+    if (autoFollow && !document.querySelector("dialog[open], .comment.editing")) {
       navigate({ page: "card", id, replacing: true });
+    }
   }, [autoFollow, id, navigate]);
 
   if (id === null && card.state !== "superseded") return null;
-  const title = !id
-    ? "The agent has changed this since, and has not proposed it yet."
-    : byAgent
-      ? "The agent has proposed a newer version."
-      : "A newer version has been made from this one.";
+  const title = bannerTitle(id !== null, byAgent);
   const actions = id && (
     <>
       <Button onClick={() => navigate({ page: "card", id, replacing: true, since: card.version })}>
@@ -51,6 +48,11 @@ export function NewerVersionBanner({ card, navigate }: { card: Card; navigate: N
       </Notice>
     </div>
   );
+}
+
+function bannerTitle(proposed: boolean, byAgent: boolean): string {
+  if (!proposed) return "The agent has changed this since, and has not proposed it yet.";
+  return byAgent ? "The agent has proposed a newer version." : "A newer version has been made from this one.";
 }
 
 export function RestyledNotice({ card }: { card: Card }) {

@@ -1,7 +1,7 @@
 // What the owner's ticks change on a card. The recheck at the click has the last word.
 
 import type { Card, Gate } from "../backend";
-import { hasPendingRequiredCheck, failedRequiredCheck, type CheckStatus } from "../checks/status";
+import { failedRequiredCheck, hasPendingRequiredCheck, type CheckStatus } from "../checks/status";
 import { formatCount } from "../format";
 
 type CardReview = Pick<Card, "state" | "findings" | "gates" | "confirmed">;
@@ -14,7 +14,7 @@ export function confirmedFindingIds(card: CardReview, checkedIds: string[]): str
     .map(({ id }) => id);
 }
 
-function countUnconfirmed(card: CardReview, confirmed: string[]): number {
+export function countUnconfirmed(card: CardReview, confirmed: string[]): number {
   return card.findings.filter(({ id, level }) => level === "confirm" && !confirmed.includes(id)).length;
 }
 
@@ -22,8 +22,9 @@ function countUnconfirmed(card: CardReview, confirmed: string[]): number {
 export function gatesWithConfirmations(card: CardReview, confirmed: string[]): Gate[] {
   const unconfirmedCount = countUnconfirmed(card, confirmed);
   return card.gates.map((gate) => {
-    if (gate.name !== "policy" || gate.state === "failed" || unconfirmedCount + confirmed.length === 0)
+    if (gate.name !== "policy" || gate.state === "failed" || unconfirmedCount + confirmed.length === 0) {
       return gate;
+    }
     return unconfirmedCount
       ? { ...gate, state: "attention", text: `${formatCount(unconfirmedCount, "finding")} to confirm` }
       : { ...gate, state: "passed", text: `${formatCount(confirmed.length, "finding")}, confirmed by you` };
@@ -41,7 +42,8 @@ export function pushBlocker(
   if (card.state === "pending" && card.change_set_state !== "open") return "This change set has ended";
   if (card.remedies.includes("take_in_their_commits")) return "Take in their commits first";
   if (card.remedies.includes("restyle")) return "The commit is not ready";
-  if (diffStatus !== "success") return diffStatus === "error" ? "The diff did not load" : "Loading the diff";
+  if (diffStatus === "error") return "The diff did not load";
+  if (diffStatus === "pending") return "Loading the diff";
   if (card.findings.some(({ level }) => level === "block")) return "Policy blocks this change";
   const failed = card.state === "pending" && failedRequiredCheck(card.checks);
   if (failed) return `${failed.name} has not passed`;

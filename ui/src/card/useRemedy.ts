@@ -37,8 +37,9 @@ export function useRemedy(
       // Given here, this is dropped if the owner has gone to another card meanwhile.
       mutation.mutate(remedy, {
         onSuccess: (next) => {
-          if (next && next.proposal_id !== id)
+          if (next && next.proposal_id !== id) {
             navigate({ page: "card", id: next.proposal_id, replacing: true });
+          }
         },
       });
     },

@@ -5,10 +5,10 @@ type VersionEvent = Pick<Event, "kind" | "actor" | "proposal_id">;
 /** Who made this proposal, and who has composed or proposed in its change set since. */
 export function versionAuthors(events: VersionEvent[], id: ProposalId) {
   const versionEvents = events.filter(({ kind }) => kind === "composed" || kind === "proposed");
-  const author = versionEvents.findIndex((event) => event.kind === "proposed" && event.proposal_id === id);
-  const laterAuthors = author < 0 ? [] : versionEvents.slice(author + 1).map(({ actor }) => actor);
+  const index = versionEvents.findIndex((event) => event.kind === "proposed" && event.proposal_id === id);
+  const laterAuthors = index < 0 ? [] : versionEvents.slice(index + 1).map(({ actor }) => actor);
   return {
-    author: versionEvents[author]?.actor,
+    author: versionEvents[index]?.actor,
     /** All that has changed since is the owner's signature or commit settings. */
     onlyRestyled: laterAuthors.length > 0 && laterAuthors.every((actor) => actor === "countersign"),
     byAgent: laterAuthors.length === 0 || laterAuthors.some((actor) => actor.startsWith("agent:")),

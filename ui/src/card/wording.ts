@@ -1,4 +1,4 @@
-import type { Finding, Card, Effect } from "../backend";
+import type { Card, Effect, Finding } from "../backend";
 
 /** A native publication and an import reach no remote, so their cards speak of no push. */
 export const EFFECT_WORDING = {
@@ -17,5 +17,6 @@ export const cardNoun = (card: Card) => (isPublication(card) ? "version" : card.
 
 /** Where a finding is. With no path, its line is one of the message. */
 export function findingLocation({ path, line }: Finding): string {
-  return `${path || "message"}${line === null ? "" : `:${line}`}`;
+  const file = path || "message";
+  return line === null ? file : `${file}:${line}`;
 }

@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import type { CheckRule } from "../backend";
 import { Dialog } from "../components/Dialog";
-import { DialogActions, Field, Form, Checkbox } from "../components/Form";
+import { Checkbox, DialogActions, Field, Form } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
 import { nonEmptyLines } from "../format";
 

@@ -21,12 +21,9 @@ export function RepositoryChecks({ repository }: { repository: Repository }) {
   const replaceRule = (old: FullCheckRule, rule?: FullCheckRule) => {
     const index = savedRules.findIndex(({ name }) => name === old.name);
     const replacement = rule ? [rule] : [];
-    return backend.setChecks(
-      id,
-      index < 0
-        ? [...savedRules, ...replacement]
-        : [...savedRules.slice(0, index), ...replacement, ...savedRules.slice(index + 1)],
-    );
+    const rules =
+      index < 0 ? [...savedRules, ...replacement] : savedRules.toSpliced(index, 1, ...replacement);
+    return backend.setChecks(id, rules);
   };
   const mutation = useMutation({ mutationFn: (work: () => Promise<unknown>) => work() });
   const actionLink = (label: string, { name }: FullCheckRule, onClick: () => void) => (
@@ -38,6 +35,13 @@ export function RepositoryChecks({ repository }: { repository: Repository }) {
   const renderRow = ({ rule, suggested, trial }: (typeof trials)[number]) => {
     const subject = { on: "target", repository_id: id, rule } as const;
     const required = rule.required && !suggested;
+    const isOpen = openName === rule.name;
+    const makeRequired = () => mutation.mutate(() => replaceRule(rule, { ...rule, required: true }));
+    const toggleOutput = () => setOpenName(isOpen ? undefined : rule.name);
+    const startTrial = () => {
+      setOpenName(rule.name);
+      mutation.mutate(() => backend.runCheck(subject, false));
+    };
     return (
       <li key={rule.name}>
         <div className="rule-row">
@@ -47,33 +51,22 @@ export function RepositoryChecks({ repository }: { repository: Repository }) {
               <strong>
                 <Text>{rule.name}</Text>
               </strong>
-              <span className={`pill ${required ? "good" : "info"}`}>
-                {suggested ? "Suggested" : required ? "Required" : "Optional"}
-              </span>
+              <span className={`pill ${required ? "good" : "info"}`}>{ruleLabel(suggested, required)}</span>
             </p>
             <code className="muted">
               <Text>{[rule.setup, rule.run].filter(Boolean).join(", then ")}</Text>
             </code>
           </div>
           <div className="check-actions">
-            {!required &&
-              trial?.state === "passed" &&
-              actionLink("Require", rule, () =>
-                mutation.mutate(() => replaceRule(rule, { ...rule, required: true })),
-              )}
+            {!required && trial?.state === "passed" && actionLink("Require", rule, makeRequired)}
             {trial
-              ? actionLink(openName === rule.name ? "Hide" : "Output", rule, () =>
-                  setOpenName(openName === rule.name ? undefined : rule.name),
-                )
-              : actionLink("Try", rule, () => {
-                  setOpenName(rule.name);
-                  mutation.mutate(() => backend.runCheck(subject, false));
-                })}
+              ? actionLink(isOpen ? "Hide" : "Output", rule, toggleOutput)
+              : actionLink("Try", rule, startTrial)}
             {actionLink("Edit", rule, () => setEditing({ ...rule, required }))}
             {!suggested && actionLink("Remove", rule, () => mutation.mutate(() => replaceRule(rule)))}
           </div>
         </div>
-        {trial && openName === rule.name && <CheckPanel check={trial} subject={subject} runnable />}
+        {trial && isOpen && <CheckPanel check={trial} subject={subject} runnable />}
       </li>
     );
   };
@@ -104,4 +97,9 @@ export function RepositoryChecks({ repository }: { repository: Repository }) {
       )}
     </div>
   );
+}
+
+function ruleLabel(suggested: boolean, required: boolean): string {
+  if (suggested) return "Suggested";
+  return required ? "Required" : "Optional";
 }

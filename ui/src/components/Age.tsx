@@ -10,9 +10,10 @@ export function Age({ time, suffix = "" }: { time: string; suffix?: string }) {
     return () => clearInterval(timer);
   }, []);
   const age = formatAge(time, now);
+  const nowLabel = suffix ? "just now" : "now";
   return (
     <time dateTime={time} title={new Date(time).toLocaleString()}>
-      {age ? age + suffix : suffix ? "just now" : "now"}
+      {age ? age + suffix : nowLabel}
     </time>
   );
 }

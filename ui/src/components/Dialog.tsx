@@ -39,7 +39,9 @@ export function Dialog({ title, onClose, children }: Props) {
         if (input.current) confirmDiscard([input.current], () => undefined);
       }}
       // A browser closes it regardless on a second Esc.
-      onClose={({ target, currentTarget }) => target === currentTarget && currentTarget.showModal()}
+      onClose={({ target, currentTarget }) => {
+        if (target === currentTarget) currentTarget.showModal();
+      }}
     >
       <div>
         <h2 id={headingId}>{title}</h2>

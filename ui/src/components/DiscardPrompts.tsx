@@ -16,14 +16,18 @@ const MAX_ROWS = 6;
 
 const allUnsavedSources = () => [...mountedSources(), ...allUnsavedTextSources(), orphanedSource];
 
-/** Asks before unsaved input is lost, which closing the window, quitting and reloading would do to all of it. */
+/**
+ * Asks before unsaved input is lost, which closing the window, quitting and reloading would do to all of
+ * it.
+ */
 export function DiscardPrompts() {
   useEffect(() => {
     const subscription = onExitRequested((exit) =>
       confirmDiscard(allUnsavedSources(), () => void backend.exit(exit)),
     );
-    const onUnload = (event: Event) =>
-      allUnsavedSources().some((source) => source.read().length) && event.preventDefault();
+    const onUnload = (event: Event) => {
+      if (allUnsavedSources().some((source) => source.read().length)) event.preventDefault();
+    };
     window.addEventListener("beforeunload", onUnload);
     return () => {
       window.removeEventListener("beforeunload", onUnload);

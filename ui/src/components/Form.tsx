@@ -73,8 +73,13 @@ export function Button({ variant = "plain", busy = false, disabled, children, ..
 export function DialogActions({ onCancel, ...action }: ButtonProps & { onCancel: () => void }) {
   const cancel = () => {
     const dialog = topDialog();
-    if (dialog) confirmDiscard([{ read: () => dialog.read(), discard: () => dialog.markSaved() }], onCancel);
-    else onCancel();
+    if (dialog) {
+      // Cancelling only forgets the input. Closing the dialog is up to `onCancel`.
+      const input = { read: () => dialog.read(), discard: () => dialog.markSaved() };
+      confirmDiscard([input], onCancel);
+    } else {
+      onCancel();
+    }
   };
   return (
     <div className="buttons">

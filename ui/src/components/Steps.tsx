@@ -10,7 +10,11 @@ type Props = {
 };
 
 export function Steps({ label, steps, currentIndex, paused = false }: Props) {
-  const current = paused ? <CirclePause /> : <LoaderCircle className="spin" />;
+  function renderIcon(index: number) {
+    if (index < currentIndex) return <Check className="plus" />;
+    if (index > currentIndex) return <Circle />;
+    return paused ? <CirclePause /> : <LoaderCircle className="spin" />;
+  }
   return (
     <ol className="progress" aria-label={label} aria-live="polite">
       {steps.map((step, index) => (
@@ -19,7 +23,7 @@ export function Steps({ label, steps, currentIndex, paused = false }: Props) {
           className={index > currentIndex ? "muted" : undefined}
           aria-current={index === currentIndex && "step"}
         >
-          {index < currentIndex ? <Check className="plus" /> : index === currentIndex ? current : <Circle />}
+          {renderIcon(index)}
           {step}
         </li>
       ))}

@@ -1,6 +1,8 @@
 import { isInvalidByte, revealHidden } from "./hiddenCharacters";
 
-/** Anything that an agent, a repository or a remote wrote. In `oneLine`, a line feed or a tab is marked too. */
+/**
+ * Anything that an agent, a repository or a remote wrote. In `oneLine`, a line feed or a tab is marked too.
+ */
 export function Text({ children, oneLine = false }: { children: string; oneLine?: boolean }) {
   return revealHidden(children, oneLine).map((piece, index) =>
     piece.character ? (

@@ -4,16 +4,10 @@ import type { ReactNode } from "react";
 import { backend } from "../backend";
 import { SAVES_NO_INPUT } from "../queries";
 
+type Props = { url: string; variant?: "link" | "button"; children: ReactNode };
+
 /** Opens in the owner's browser. If that fails, it shows the address to copy. */
-export function WebLink({
-  url,
-  variant = "link",
-  children,
-}: {
-  url: string;
-  variant?: "link" | "button";
-  children: ReactNode;
-}) {
+export function WebLink({ url, variant = "link", children }: Props) {
   const open = useMutation({ mutationFn: () => backend.openLink(url), meta: SAVES_NO_INPUT });
   return (
     <>

@@ -1,9 +1,11 @@
 // What has been entered in each open dialog. It is read from the fields, so no dialog can forget to guard it.
 
 import { unsavedText } from "../feedback/unsavedText";
-import { registerSource, recoverUnsaved, type UnsavedSource, type UnsavedItem } from "./unsavedGuard";
+import { recoverUnsaved, registerSource, type UnsavedItem, type UnsavedSource } from "./unsavedGuard";
 
 type FieldElement = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
+
+const FIELD_EVENTS = ["focusin", "beforeinput", "input"];
 
 const openDialogs: DialogInput[] = [];
 
@@ -26,18 +28,17 @@ export class DialogInput implements UnsavedSource {
   /** Watches the fields, until the function that it returns is called as the dialog is removed. */
   watch() {
     const recordInitialValue = ({ type, target }: Event) => {
-      if (!isField(target) || target.closest("dialog") !== this.dialog || this.initialValues.has(target))
+      if (!isField(target) || target.closest("dialog") !== this.dialog || this.initialValues.has(target)) {
         return;
+      }
       // Safari ticks a box without giving it the focus.
       this.initialValues.set(target, type === "input" ? null : valueOf(target));
     };
-    for (const type of ["focusin", "beforeinput", "input"])
-      this.dialog.addEventListener(type, recordInitialValue);
+    for (const type of FIELD_EVENTS) this.dialog.addEventListener(type, recordInitialValue);
     openDialogs.push(this);
     const unregister = registerSource(this);
     return () => {
-      for (const type of ["focusin", "beforeinput", "input"])
-        this.dialog.removeEventListener(type, recordInitialValue);
+      for (const type of FIELD_EVENTS) this.dialog.removeEventListener(type, recordInitialValue);
       openDialogs.splice(openDialogs.indexOf(this), 1);
       unregister();
       const typed = this.editedFields().filter((field) => textOf(field));

@@ -14,16 +14,19 @@ const HIDDEN_IN_A_LINE = new RegExp(`([\\n\\t]|${HIDDEN.source.slice(1)}`, "u");
 /** `character` is the hidden one that the text stands for. */
 export type TextPiece = { text: string; character?: string };
 
-/** Cuts text into pieces, each hidden character replaced by its code point, and each stray byte by its escape. */
+/**
+ * Cuts text into pieces, each hidden character replaced by its code point, and each stray byte by its
+ * escape.
+ */
 export function revealHidden(text: string, oneLine = false): TextPiece[] {
-  return text
-    .split(oneLine ? HIDDEN_IN_A_LINE : HIDDEN)
-    .map((part, index) =>
-      index % 2
-        ? { text: isInvalidByte(part) ? escapeInvalidBytes(part) : formatCodePoint(part), character: part }
-        : { text: part },
-    )
-    .filter((piece) => piece.text);
+  const parts = text.split(oneLine ? HIDDEN_IN_A_LINE : HIDDEN);
+  const pieces = parts.map((part, index): TextPiece => {
+    // The pattern has one capture group, so the matches are at the odd indexes.
+    if (index % 2 === 0) return { text: part };
+    const standIn = isInvalidByte(part) ? escapeInvalidBytes(part) : formatCodePoint(part);
+    return { text: standIn, character: part };
+  });
+  return pieces.filter((piece) => piece.text);
 }
 
 export function isInvalidByte(character: string): boolean {
@@ -32,10 +35,10 @@ export function isInvalidByte(character: string): boolean {
 
 /** Writes each byte that is not UTF-8 as an escape such as `\xFC`. */
 export function escapeInvalidBytes(text: string): string {
-  return text.replace(
-    INVALID_BYTE,
-    (byte) => `\\x${((byte.codePointAt(0) ?? 0) - INVALID_BYTE_BASE).toString(16).toUpperCase()}`,
-  );
+  return text.replace(INVALID_BYTE, (character) => {
+    const byte = (character.codePointAt(0) ?? 0) - INVALID_BYTE_BASE;
+    return `\\x${byte.toString(16).toUpperCase()}`;
+  });
 }
 
 function formatCodePoint(character: string): string {

@@ -29,6 +29,16 @@ function setPrompts(next: DiscardPrompt[]) {
   for (const listener of listeners) listener();
 }
 
+/**
+ * Opens a prompt. It replaces an ordinary open prompt, but not an orphaned one, which has the only copy of
+ * its text.
+ */
+function openPrompt(prompt: Omit<DiscardPrompt, "id">) {
+  lastPromptId += 1;
+  const orphans = prompts.filter(({ orphaned }) => orphaned);
+  setPrompts([...orphans, { id: lastPromptId, ...prompt }]);
+}
+
 function subscribe(listener: () => void) {
   listeners.add(listener);
   return () => listeners.delete(listener);
@@ -55,15 +65,13 @@ export function confirmDiscard(sources: UnsavedSource[], proceed: () => void) {
     for (const source of sources) source.discard();
     proceed();
   };
-  const others = prompts.filter(({ orphaned }) => orphaned);
-  if (items.length) setPrompts([...others, { id: ++lastPromptId, items, orphaned: false, discard }]);
+  if (items.length) openPrompt({ items, orphaned: false, discard });
   else discard();
 }
 
 /** Shows what a form held when a live update removed it. */
 export function recoverUnsaved(items: UnsavedItem[], discard: () => void = () => undefined) {
-  const others = prompts.filter(({ orphaned }) => orphaned);
-  if (items.length) setPrompts([...others, { id: ++lastPromptId, items, orphaned: true, discard }]);
+  if (items.length) openPrompt({ items, orphaned: true, discard });
 }
 
 /** Counts a holder as on screen, until the function that it returns is called. */
@@ -77,7 +85,12 @@ export function useUnsavedGuard(label: string, text: string | null) {
   const read = useEffectEvent(() => (text === null ? [] : [{ label, text }]));
   useLayoutEffect(() => {
     let discarded = false;
-    const unregister = registerSource({ read: () => read(), discard: () => (discarded = true) });
+    const unregister = registerSource({
+      read: () => read(),
+      discard: () => {
+        discarded = true;
+      },
+    });
     return () => {
       unregister();
       if (!discarded) recoverUnsaved(read());

@@ -7,57 +7,53 @@ import { useDiff } from "./context";
 import { FileHeading } from "./FileHeading";
 import { GapBlock } from "./GapBlock";
 import { ImagesBlock } from "./ImagesBlock";
-import { LinesBlock, InlineComments } from "./LinesBlock";
+import { InlineComments, LinesBlock } from "./LinesBlock";
 
 /** As in diff.css, with nothing wrapped but long lines. A block is measured once it is drawn. */
 export function estimateHeight(block: Block): number {
   switch (block.kind) {
     case "heading":
       return 37;
-    case "waiting":
+    case "loading":
       return 36;
-    case "words":
-      return 16 + 20 * block.words.length;
+    case "description":
+      return 16 + 20 * block.sentences.length;
     case "fold":
       return 36;
-    case "notes":
+    case "comments":
       return 80 * block.comments.length;
     case "images":
       return 300;
     case "gap":
       return 26;
-    case "lines":
-      return (
-        (block.long ? 200 : 20) *
-        Math.max(rangeLength(block.rows), rangeLength(block.rightRows ?? block.rows))
-      );
+    case "lines": {
+      const rowHeight = block.long ? 200 : 20;
+      return rowHeight * Math.max(rangeLength(block.rows), rangeLength(block.rightRows ?? block.rows));
+    }
   }
 }
 
-export const BlockView = memo(function BlockView({
-  block,
-  onRendered,
-}: {
-  block: Block;
-  onRendered: () => void;
-}) {
+type Props = { block: Block; onRendered: () => void };
+
+/** Renders one item of the diff's virtual list. */
+export const BlockView = memo(function BlockView({ block, onRendered }: Props) {
   const { open } = useDiff();
   const { file } = block;
   switch (block.kind) {
     case "heading":
       return <FileHeading file={file} />;
-    case "waiting":
+    case "loading":
       return (
         <p className="file-words waiting">
           <LoaderCircle className="spin" /> Comparing…
         </p>
       );
-    case "words":
+    case "description":
       return (
         <div className="file-words">
-          {block.words.map((words) => (
-            <p key={words}>
-              <Text oneLine>{words}</Text>
+          {block.sentences.map((sentence) => (
+            <p key={sentence}>
+              <Text oneLine>{sentence}</Text>
             </p>
           ))}
         </div>
@@ -65,13 +61,13 @@ export const BlockView = memo(function BlockView({
     case "fold":
       return (
         <p className="file-words fold">
-          {block.words}
+          {block.summary}
           <Button variant="link" onClick={() => open(file)}>
             Show the diff
           </Button>
         </p>
       );
-    case "notes":
+    case "comments":
       return <InlineComments comments={block.comments} />;
     case "images":
       return <ImagesBlock file={file} />;

@@ -1,6 +1,6 @@
 import type { VirtualItem } from "@tanstack/react-virtual";
 import { useCallback, useEffect, useState, type FocusEvent, type RefObject } from "react";
-import { runsOf, type Block } from "./blocks";
+import { runsOf, type Block, type DiffFile } from "./blocks";
 import { BlockView } from "./BlockView";
 import { useDiff } from "./context";
 import { useCopy } from "./useCopy";
@@ -33,22 +33,22 @@ export function DiffList({ scroller, wrap, onCurrent }: Props) {
     scrollToCursor();
     if (wrap) return;
     const cells = [...(scroller.current?.querySelectorAll(".code") ?? [])];
-    const excess = cells.map(
-      (cell) =>
-        [...cell.children].reduce((sum, part) => sum + part.getBoundingClientRect().width, 0) -
-        cell.clientWidth,
-    );
-    setOverflow((before) => Math.max(before, ...excess.map((pixels) => pixels + 24)));
+    const needed = cells.map((cell) => overflowOf(cell) + 24);
+    setOverflow((before) => Math.max(before, ...needed));
   }, [scrollToCursor, scroller, wrap]);
 
   function onFocus({ target }: FocusEvent) {
     if (target.matches("textarea")) target.closest(".notes > *")?.scrollIntoView({ block: "nearest" });
   }
 
-  const files = new Map<Block["span"], [VirtualItem, Block][]>();
+  // Group the rendered blocks by file. All blocks of a file share one `span` object.
+  const files = new Map<Block["span"], { item: VirtualItem; block: Block }[]>();
   for (const item of virtualizer.getVirtualItems()) {
     const block = blocks[item.index];
-    if (block) files.set(block.span, [...(files.get(block.span) ?? []), [item, block]]);
+    if (!block) continue;
+    const rendered = files.get(block.span) ?? [];
+    rendered.push({ item, block });
+    files.set(block.span, rendered);
   }
   const extraWidth = wrap ? 0 : overflow;
   return (
@@ -73,12 +73,10 @@ export function DiffList({ scroller, wrap, onCurrent }: Props) {
           {[...files].map(([span, rendered]) => {
             const top = virtualizer.measurementsCache[span.first]?.start ?? 0;
             const height = (virtualizer.measurementsCache[span.last]?.end ?? 0) - top;
-            const file = rendered[0]?.[1].file;
-            const last = file && runsOf(file).at(-1);
-            const digits = String(last ? Math.max(last.old, last.new) + last.rows : 0).length;
+            const file = rendered[0]?.block.file;
             return (
-              <section key={file?.change.path} data-digits={digits} style={{ top, height }}>
-                {rendered.map(([{ index, start }, block]) => (
+              <section key={file?.change.path} data-digits={lineNumberDigits(file)} style={{ top, height }}>
+                {rendered.map(({ item: { index, start }, block }) => (
                   <div
                     key={block.key}
                     ref={virtualizer.measureElement}
@@ -96,4 +94,17 @@ export function DiffList({ scroller, wrap, onCurrent }: Props) {
       </div>
     </div>
   );
+}
+
+/** Returns how many pixels wider a cell's content is than the cell. */
+function overflowOf(cell: Element): number {
+  const contentWidth = [...cell.children].reduce((sum, part) => sum + part.getBoundingClientRect().width, 0);
+  return contentWidth - cell.clientWidth;
+}
+
+/** Returns how many digits a file's line numbers need, which sets the width of its gutter. */
+function lineNumberDigits(file: DiffFile | undefined): number {
+  const lastRun = file && runsOf(file).at(-1);
+  const highest = lastRun ? Math.max(lastRun.old, lastRun.new) + lastRun.rows : 0;
+  return String(highest).length;
 }

@@ -53,30 +53,41 @@ export function DiffSearch({ files, onQuery, onLeave }: Props) {
   /** The match that was last gone to, and the query that it was a match of. */
   const [lastMatch, setLastMatch] = useState({ query: "", path: "", row: 0 });
   const hitIndex = hits.findIndex(
-    ([file, row]) =>
-      lastMatch.query === query && row === lastMatch.row && files[file]?.change.path === lastMatch.path,
+    ([fileIndex, row]) =>
+      lastMatch.query === query && row === lastMatch.row && files[fileIndex]?.change.path === lastMatch.path,
   );
   function goToMatch(direction: 1 | -1) {
-    const [index = -1, row = 0] =
-      hits.at(hitIndex < 0 && direction < 0 ? -1 : (hitIndex + direction) % hits.length) ?? [];
-    const file = files[index];
+    // With no current match, going back starts from the last one.
+    const nextIndex = hitIndex < 0 && direction < 0 ? -1 : (hitIndex + direction) % hits.length;
+    const hit = hits.at(nextIndex);
+    if (!hit) return;
+    const [fileIndex, row] = hit;
+    const file = files[fileIndex];
     if (!file) return;
     const removed = runsIn(runsOf(file), [row, row + 1])[0]?.kind === "removed";
     setLastMatch({ query, path: file.change.path, row });
     open(file);
     setCursor(cursorAt(file.change.path, row, "center", removed ? "old" : "new"));
   }
-  const goToFirst = useEffectEvent(() => lastMatch.query !== query && goToMatch(1));
-  // eslint-disable-next-line react-hooks/set-state-in-effect -- it answers Rust, once for each query
-  useEffect(() => void goToFirst(), [search.data]);
+  const goToFirst = useEffectEvent(() => {
+    if (lastMatch.query !== query) goToMatch(1);
+  });
+  // eslint-disable-next-line react-hooks/set-state-in-effect -- runs once per query, when its results arrive
+  useEffect(() => goToFirst(), [search.data]);
 
   useShortcut({ keys: "Mod+F", label: "Search the diff", group: "Diff", whileTyping: true }, () => {
     field.current?.focus();
     field.current?.select();
   });
 
-  const total = `${hits.length.toLocaleString("en")}${search.data?.more ? "+" : ""}`;
-  const errorLabel = errorCode(search.error) === "invalid_argument" ? "Too long" : "Search failed";
+  function resultLabel(): string | null {
+    if (search.error) return errorCode(search.error) === "invalid_argument" ? "Too long" : "Search failed";
+    if (!search.data) return null;
+    if (!hits.length) return "No matches";
+    const total = `${hits.length.toLocaleString("en")}${search.data.more ? "+" : ""}`;
+    return hitIndex < 0 ? total : `${hitIndex + 1} of ${total}`;
+  }
+
   return (
     <div className="find" role="search" aria-label="Diff">
       {query && search.isPending ? <LoaderCircle className="spin" /> : <Search />}
@@ -88,20 +99,17 @@ export function DiffSearch({ files, onQuery, onLeave }: Props) {
         value={typed}
         onChange={({ target }) => setTyped(target.value)}
         onKeyDown={(event) => {
-          if (event.key === "Enter" && !event.ctrlKey && !event.metaKey) goToMatch(event.shiftKey ? -1 : 1);
-          else if (event.key === "Escape") {
+          if (event.key === "Enter" && !event.ctrlKey && !event.metaKey) {
+            goToMatch(event.shiftKey ? -1 : 1);
+            event.preventDefault();
+          } else if (event.key === "Escape") {
             setTyped("");
             onLeave();
-          } else return;
-          event.preventDefault();
+            event.preventDefault();
+          }
         }}
       />
-      <output title={search.error?.message}>
-        {search.error
-          ? errorLabel
-          : search.data &&
-            (!hits.length ? "No matches" : hitIndex < 0 ? total : `${hitIndex + 1} of ${total}`)}
-      </output>
+      <output title={search.error?.message}>{resultLabel()}</output>
       {hits.length > 0 && (
         <>
           <button

@@ -15,7 +15,7 @@ import { cursorAt, HEADING_ROW, selectedLines, type Cursor } from "./cursor";
 import { DiffList } from "./DiffList";
 import { DiffSearch } from "./DiffSearch";
 import { FileTree, type MarkCurrent } from "./FileTree";
-import { useDiffError, useComparisonSince } from "./queries";
+import { useComparisonSince, useDiffError } from "./queries";
 import { RemovedFiles } from "./RemovedFiles";
 import { contextAround, rowOfLine } from "./rows";
 import { SincePicker } from "./SincePicker";
@@ -72,6 +72,7 @@ function StoredDiff({ card, since, onSince, ref }: Props) {
     [filteredFiles, split, viewed.loading],
   );
 
+  // Another comparison or whitespace setting renumbers the rows, so it resets the cursor.
   const [cursor, setCursor] = useState<Cursor | null>(null);
   const numbering = `${since ?? 0} ${String(ignoreWhitespace)}`;
   const [cursorNumbering, setCursorNumbering] = useState(numbering);
@@ -83,12 +84,7 @@ function StoredDiff({ card, since, onSince, ref }: Props) {
   // A place can be asked for before its file has been compared.
   const [pendingTarget, setPendingTarget] = useState<{ path: string; line: number | null } | null>(null);
   if (pendingTarget && since === null) {
-    const file =
-      files.find(({ change }) => change.path === pendingTarget.path) ??
-      files.find(({ change }) => change.old_path === pendingTarget.path) ??
-      files.find(
-        ({ change }) => pendingTarget.path.endsWith("/") && change.path.startsWith(pendingTarget.path),
-      );
+    const file = findFile(files, pendingTarget.path);
     if (!file || file.outline) setPendingTarget(null);
     if (file?.outline) {
       const row = pendingTarget.line === null ? null : rowOfLine(runsOf(file), "new", pendingTarget.line);
@@ -133,9 +129,8 @@ function StoredDiff({ card, since, onSince, ref }: Props) {
       const lines = selectedLines(file, cursor, split);
       if (!lines || !acceptsComment(file, lines.side)) return;
       openCommentForm({ path, ...lines });
-      setCursor(
-        cursorAt(path, rowOfLine(runsOf(file), lines.side, lines.end) ?? cursor.row, "nearest", lines.side),
-      );
+      const lastRow = rowOfLine(runsOf(file), lines.side, lines.end) ?? cursor.row;
+      setCursor(cursorAt(path, lastRow, "nearest", lines.side));
     },
     renderControls: ({ change }) =>
       paths.has(change.path) && <LeaveOutButton card={card} path={change.path} />,
@@ -144,6 +139,7 @@ function StoredDiff({ card, since, onSince, ref }: Props) {
   // Whatever the card has to say next takes its room back.
   const statusKey = JSON.stringify([card.state, card.last_refusal]);
   const [maximizedFor, setMaximizedFor] = useState<string | null>(null);
+  const maximized = maximizedFor === statusKey;
   // Beside the tree, a very narrow window has no room for code.
   const [treeOpen, setTreeOpen] = useState(innerWidth >= 660);
   const filterField = useRef<HTMLInputElement>(null);
@@ -157,13 +153,44 @@ function StoredDiff({ card, since, onSince, ref }: Props) {
   });
   const showFile = useCallback((path: string) => setCursor(cursorAt(path, HEADING_ROW, "start")), []);
 
+  function renderEmptyState() {
+    if (since !== null && !comparison) {
+      return (
+        <>
+          <LoaderCircle className="spin" /> Comparing with version {since}…
+        </>
+      );
+    }
+    if (files.length) {
+      return (
+        <>
+          No file matches the filter.
+          <Button variant="link" onClick={() => setFilter("")}>
+            Show all files
+          </Button>
+        </>
+      );
+    }
+    if (since !== null) {
+      return (
+        <>
+          No file has changed since version {since}, apart from what came from {card.target}.
+          <Button variant="link" onClick={() => onSince(null)}>
+            Show all changes
+          </Button>
+        </>
+      );
+    }
+    return `This version has the same files as ${card.target}.`;
+  }
+
   return (
     <DiffContext value={diff}>
-      <div className={maximizedFor === statusKey ? "changes full" : "changes"}>
+      <div className={maximized ? "changes full" : "changes"}>
         <Toolbar
           options={options}
-          tree={[treeOpen, setTreeOpen]}
-          maximized={[maximizedFor === statusKey, (on) => setMaximizedFor(on ? statusKey : null)]}
+          tree={{ on: treeOpen, set: setTreeOpen }}
+          maximized={{ on: maximized, set: (on) => setMaximizedFor(on ? statusKey : null) }}
         >
           {card.version > 1 && card.effect !== "import" && (
             <SincePicker version={card.version} since={since} onSince={onSince} />
@@ -219,35 +246,23 @@ function StoredDiff({ card, since, onSince, ref }: Props) {
               </p>
             </details>
           )}
-          {!failure.error && !filteredFiles.length && (
-            <p className="no-files">
-              {since !== null && !comparison ? (
-                <>
-                  <LoaderCircle className="spin" /> Comparing with version {since}…
-                </>
-              ) : files.length ? (
-                <>
-                  No file matches the filter.
-                  <Button variant="link" onClick={() => setFilter("")}>
-                    Show all files
-                  </Button>
-                </>
-              ) : since !== null ? (
-                <>
-                  No file has changed since version {since}, apart from what came from {card.target}.
-                  <Button variant="link" onClick={() => onSince(null)}>
-                    Show all changes
-                  </Button>
-                </>
-              ) : (
-                `This version has the same files as ${card.target}.`
-              )}
-            </p>
-          )}
+          {!failure.error && !filteredFiles.length && <p className="no-files">{renderEmptyState()}</p>}
           <DiffList key={since} scroller={scroller} wrap={options.wrap} onCurrent={onCurrent} />
           {!cursor && <div className="focus-ring" />}
         </div>
       </div>
     </DiffContext>
+  );
+}
+
+/**
+ * Finds a file by its path, or by its path before a rename. For a folder's path, finds the first file in
+ * it.
+ */
+function findFile(files: DiffFile[], path: string): DiffFile | undefined {
+  return (
+    files.find(({ change }) => change.path === path) ??
+    files.find(({ change }) => change.old_path === path) ??
+    files.find(({ change }) => path.endsWith("/") && change.path.startsWith(path))
   );
 }

@@ -16,7 +16,13 @@ import { Text } from "../components/Text";
 import type { DiffFile } from "./blocks";
 import { flattenTree } from "./tree";
 
-const ICONS = { added: FilePlus, deleted: FileMinus, modified: FileDiff, renamed: FileSymlink };
+const FILE_ICONS = {
+  added: FilePlus,
+  deleted: FileMinus,
+  modified: FileDiff,
+  renamed: FileSymlink,
+  viewed: Check,
+};
 /** As in diff.css. */
 const ROW_HEIGHT = 26;
 /** Deeper folders are indented no further, so that their names keep some room. */
@@ -60,6 +66,13 @@ export const FileTree = memo(function FileTree({ files, findings, viewed, ref, o
     // eslint-disable-next-line react-hooks/exhaustive-deps
   }, [current]);
 
+  function toggleFolder(path: string) {
+    const next = new Set(closed);
+    if (closed.has(path)) next.delete(path);
+    else next.add(path);
+    setClosed(next);
+  }
+
   const rendered = virtualizer.getVirtualItems();
   return (
     <nav ref={scroller} className="files" aria-label="Files">
@@ -68,12 +81,10 @@ export const FileTree = memo(function FileTree({ files, findings, viewed, ref, o
           .flatMap(({ index }) => nodes[index] ?? [])
           .map(({ name, depth, path, file }) => {
             const open = !closed.has(path);
-            const toggle = () =>
-              setClosed(new Set(open ? [...closed, path] : [...closed].filter((other) => other !== path)));
             const level = file && findings.find((finding) => finding.path === path)?.level;
             const state = file && (viewed.has(path) ? "viewed" : file.change.status);
-            const Icon =
-              state === "viewed" ? Check : state ? ICONS[state] : open ? ChevronDown : ChevronRight;
+            const FolderIcon = open ? ChevronDown : ChevronRight;
+            const Icon = state ? FILE_ICONS[state] : FolderIcon;
             return (
               <button
                 key={path}
@@ -82,7 +93,7 @@ export const FileTree = memo(function FileTree({ files, findings, viewed, ref, o
                 aria-current={path === current}
                 aria-expanded={file ? undefined : open}
                 title={path}
-                onClick={file ? () => onShow(path) : toggle}
+                onClick={() => (file ? onShow(path) : toggleFolder(path))}
               >
                 {state ? (
                   <Icon className={state} role="img" aria-hidden={false} aria-label={state} />

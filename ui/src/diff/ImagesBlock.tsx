@@ -42,8 +42,11 @@ function ImagePreview({ side, tone, name, bytes }: ImagePreviewProps) {
     createImageBitmap(blob).then(
       (bitmap) => {
         const { width, height } = bitmap;
-        if (canvas.current)
-          Object.assign(canvas.current, { width, height }).getContext("2d")?.drawImage(bitmap, 0, 0);
+        if (canvas.current) {
+          canvas.current.width = width;
+          canvas.current.height = height;
+          canvas.current.getContext("2d")?.drawImage(bitmap, 0, 0);
+        }
         bitmap.close();
         setDimensions(`${width} × ${height} · `);
       },

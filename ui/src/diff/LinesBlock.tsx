@@ -15,6 +15,8 @@ const MAX_HANGING_INDENT = 12;
 /** The blocks of Unicode whose scripts are written from the right. */
 const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
 
+const classNames = (...names: (string | false | null)[]) => names.filter(Boolean).join(" ");
+
 export function LinesBlock({ block, onRendered }: { block: BlockOf<"lines">; onRendered: () => void }) {
   const { source, cursor, query, split, acceptsComment } = useDiff();
   const { file, rows, rightRows } = block;
@@ -32,24 +34,29 @@ export function LinesBlock({ block, onRendered }: { block: BlockOf<"lines">; onR
   useEffect(onRendered, [onRendered, loaded]);
 
   const fileCursor = cursor?.path === path ? cursor : null;
-  const [from, to] = fileCursor ? selectedRows(fileCursor) : [0, 0];
+  const selection = fileCursor && selectedRows(fileCursor);
 
   function renderCell(index: number | null, column: Side | null) {
-    const row = index === null ? undefined : rowAt(index);
     if (index === null) return <div key={column} className="line vacant" />;
-    const side = column ?? (row?.kind === "removed" ? "old" : "new");
-    const text = row?.kind === "removed" ? "old" : "new";
-    const coversRow = ({ at }: InlineComment) => {
-      const line = at && (column === null || column === at.side) && row?.[at.side];
-      return line && line >= at.start && line <= at.end;
+    const row = rowAt(index);
+    const textSide = row?.kind === "removed" ? "old" : "new";
+    const side = column ?? textSide;
+    const coversRow = ({ anchor }: InlineComment) => {
+      if (!anchor || (column !== null && column !== anchor.side)) return false;
+      const line = row?.[anchor.side];
+      return line && line >= anchor.start && line <= anchor.end;
     };
-    const onSide = column === null || row?.kind !== "context" || fileCursor?.side === column;
-    const state = [
-      index === fileCursor?.row && onSide && "cursor",
-      index >= from && index < to && (column === null || fileCursor?.side === column) && "selected",
+    const inCursorColumn = column === null || fileCursor?.side === column;
+    // An unchanged row appears in both columns, and only one of them shows the cursor.
+    const hasCursor = index === fileCursor?.row && (inCursorColumn || row?.kind !== "context");
+    const isSelected = selection !== null && index >= selection[0] && index < selection[1] && inCursorColumn;
+    const stateClasses = classNames(
+      hasCursor && "cursor",
+      isSelected && "selected",
       file.comments.some(coversRow) && "noted",
       block.long && "long",
-    ];
+    );
+    const lineNumber = row?.[textSide] ?? 0;
     return (
       <Line
         key={column}
@@ -57,8 +64,8 @@ export function LinesBlock({ block, onRendered }: { block: BlockOf<"lines">; onR
         row={row}
         side={side}
         bothNumbers={!split}
-        state={state.filter(Boolean).join(" ")}
-        tokens={syntaxTokens[text]?.[(row?.[text] ?? 0) - 1]}
+        stateClasses={stateClasses}
+        tokens={syntaxTokens[textSide]?.[lineNumber - 1]}
         query={query}
         ending={row ? lineEndingLabel(file, row) : null}
         commentable={acceptsComment(file, side)}
@@ -87,8 +94,8 @@ export function LinesBlock({ block, onRendered }: { block: BlockOf<"lines">; onR
 export function InlineComments({ comments }: { comments: InlineComment[] }) {
   return (
     <div className="notes">
-      {comments.map(({ key, at, content }) => (
-        <div key={key} data-under={at?.side}>
+      {comments.map(({ key, anchor, content }) => (
+        <div key={key} data-under={anchor?.side}>
           {content}
         </div>
       ))}
@@ -123,7 +130,7 @@ type LineProps = {
   side: Side;
   /** It has the numbers of both sides. */
   bothNumbers: boolean;
-  state: string;
+  stateClasses: string;
   tokens: Token[] | undefined;
   query: string;
   ending: string | null;
@@ -136,17 +143,18 @@ const Line = memo(function Line({
   row,
   side,
   bothNumbers,
-  state,
+  stateClasses,
   tokens,
   query,
   ending,
   commentable,
 }: LineProps) {
-  const number = (side: Side) => <span className="number">{row?.continues ? null : row?.[side]}</span>;
+  const renderNumber = (side: Side) => <span className="number">{row?.continues ? null : row?.[side]}</span>;
+  const segments = highlightRow(row?.spans ?? [], tokens ?? [], query);
   return (
-    <div className={`line mono ${row?.kind ?? "loading"} ${state}`} data-row={index} data-side={side}>
-      {bothNumbers && number("old")}
-      {number(bothNumbers ? "new" : side)}
+    <div className={`line mono ${row?.kind ?? "loading"} ${stateClasses}`} data-row={index} data-side={side}>
+      {bothNumbers && renderNumber("old")}
+      {renderNumber(bothNumbers ? "new" : side)}
       <span className="sign">
         {row && !row.continues && SIGNS[row.kind]}
         {row && commentable && (
@@ -155,23 +163,19 @@ const Line = memo(function Line({
       </span>
       <span className="code" style={hangingIndent(row)}>
         <span className="text">
-          {highlightRow(row?.spans ?? [], tokens ?? [], query).map(
-            ({ text, changed, colour, matched }, at) => (
-              <span
-                key={at}
-                className={[
-                  changed && "changed",
-                  matched && "found",
-                  colour && `as-${colour}`,
-                  RIGHT_TO_LEFT.test(text) && "from-right",
-                ]
-                  .filter(Boolean)
-                  .join(" ")}
-              >
-                <Text>{text}</Text>
-              </span>
-            ),
-          )}
+          {segments.map(({ text, changed, colour, matched }, segmentIndex) => (
+            <span
+              key={segmentIndex}
+              className={classNames(
+                changed && "changed",
+                matched && "found",
+                colour && `as-${colour}`,
+                RIGHT_TO_LEFT.test(text) && "from-right",
+              )}
+            >
+              <Text>{text}</Text>
+            </span>
+          ))}
         </span>
         {ending && <span className="ending">{ending}</span>}
       </span>

@@ -9,11 +9,11 @@ import {
   type LucideIcon,
 } from "lucide-react";
 import type { ReactNode } from "react";
-import { keyLabels, ariaShortcut, type Chord } from "../keys/chord";
+import { ariaShortcut, keyLabels, type Chord } from "../keys/chord";
 import { useShortcut } from "../keys/useShortcut";
 import type { DiffOptions } from "./useDiffOptions";
 
-type ToggleState = [on: boolean, set: (on: boolean) => void];
+type ToggleState = { on: boolean; set: (on: boolean) => void };
 
 type Props = { options: DiffOptions; tree: ToggleState; maximized: ToggleState; children: ReactNode };
 
@@ -28,11 +28,11 @@ export function Toolbar({ options, tree, maximized, children }: Props) {
         label="Ignore whitespace"
         chord="w"
         icon={Pilcrow}
-        state={[ignoreWhitespace, setIgnoreWhitespace]}
+        state={{ on: ignoreWhitespace, set: setIgnoreWhitespace }}
       >
         {ignoreWhitespace && "Whitespace ignored"}
       </Toggle>
-      <Toggle label="Wrap long lines" chord="z" icon={TextWrap} state={[wrap, setWrap]} />
+      <Toggle label="Wrap long lines" chord="z" icon={TextWrap} state={{ on: wrap, set: setWrap }} />
       <div className="segments" role="group" aria-label="Layout">
         <button
           aria-label="Unified"
@@ -49,7 +49,7 @@ export function Toolbar({ options, tree, maximized, children }: Props) {
       <Toggle
         label="Give the diff the whole card"
         chord="f"
-        icon={maximized[0] ? Minimize2 : Maximize2}
+        icon={maximized.on ? Minimize2 : Maximize2}
         state={maximized}
       />
     </div>
@@ -64,7 +64,7 @@ type ToggleProps = {
   children?: ReactNode;
 };
 
-function Toggle({ label, chord, icon: Icon, state: [on, set], children }: ToggleProps) {
+function Toggle({ label, chord, icon: Icon, state: { on, set }, children }: ToggleProps) {
   useShortcut({ keys: chord, label, group: "Diff" }, () => set(!on));
   return (
     <button

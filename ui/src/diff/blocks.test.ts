@@ -23,18 +23,23 @@ test("a change has three lines of context, and a gap is never smaller than its o
 
 test("in either layout, every row is drawn or in a gap exactly once, and no gap hides a change", () => {
   let seed = 1;
-  const random = (below: number) => (seed = (seed * 48271) % 2147483647) % below;
+  const random = (below: number) => {
+    seed = (seed * 48271) % 2147483647;
+    return seed % below;
+  };
+  const randomRun = (sign: string) => {
+    if (random(4) === 0) return [];
+    const rows = 1 + random(45);
+    const long = random(8) === 0;
+    return [`${sign}${rows}${long ? "L" : ""}`];
+  };
   for (let round = 0; round < 100; round++) {
-    const part = (sign: string) => (random(4) ? [`${sign}${1 + random(45)}${random(8) ? "" : "L"}`] : []);
-    const shape = [...Array.from({ length: 4 }, () => ["=", "-", "+"].flatMap(part)).flat(), "=1", "+1"].join(
-      " ",
-    );
+    const randomRuns = Array.from({ length: 4 }, () => ["=", "-", "+"].flatMap(randomRun)).flat();
+    const shape = [...randomRuns, "=1", "+1"].join(" ");
     const from = random(200);
     for (const split of [false, true]) {
-      const seen = layoutBlocks(
-        [makeFile(shape, { unfolded: true, expandedRanges: [[from, from + 20]] })],
-        split,
-      ).flatMap((block) => {
+      const file = makeFile(shape, { unfolded: true, expandedRanges: [[from, from + 20]] });
+      const seen = layoutBlocks([file], split).flatMap((block) => {
         if (block.kind === "lines") return [...new Set(rowPairs(block).flat())].filter((row) => row !== null);
         if (block.kind !== "gap") return [];
         expect(block.hidesChanges, shape).toBe(false);
@@ -59,15 +64,15 @@ test("changes that are past the limit are said to be there", () => {
 });
 
 test("a comment opens the lines around it, and stands above a file that has none to show", () => {
-  const comments = [{ key: "", at: { side: "new", start: 10, end: 10 }, content: null } as const];
+  const comments = [{ key: "", anchor: { side: "new", start: 10, end: 10 }, content: null } as const];
   expect(layout(makeFile("=40 +1", { comments }))).toContain("lines 6-13");
-  expect(layout(makeFile("+3", { comments }))).toEqual(["heading", "notes", "lines 0-3"]);
+  expect(layout(makeFile("+3", { comments }))).toEqual(["heading", "comments", "lines 0-3"]);
   const lock = makeChange("file", "file", { path: "ui/package-lock.json" });
-  expect(layout(makeFile("=40 +1", { comments, change: lock }))).toEqual(["heading", "notes", "fold"]);
+  expect(layout(makeFile("=40 +1", { comments, change: lock }))).toEqual(["heading", "comments", "fold"]);
 });
 
 test("a file that has not been compared is never shown as unchanged", () => {
-  expect(layout(makeFile("+1", { outline: undefined }))).toEqual(["heading", "waiting"]);
+  expect(layout(makeFile("+1", { outline: undefined }))).toEqual(["heading", "loading"]);
 });
 
 test("lines are found behind removals and the pieces of a long line", () => {

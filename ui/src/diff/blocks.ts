@@ -2,13 +2,13 @@
 
 import type { ReactNode } from "react";
 import type { FileChange, Lines, Outline, Run } from "../backend";
-import { foldSummary, hasOnlyMode, describeChange } from "./describe";
+import { describeChange, foldSummary, hasOnlyMode } from "./describe";
 import {
   contextAround,
-  runEnd,
   linesIn,
   rowCount,
   rowOfLine,
+  runEnd,
   runsIn,
   visibleRows,
   type RowRange,
@@ -21,7 +21,7 @@ const LONG_BLOCK_ROWS = 2;
 const MAX_UNFOLDED_TOTAL_ROWS = 500_000;
 
 /** A comment, or the form for one. It stands under its last line, or above the file if that is not shown. */
-export type InlineComment = { key: string; at: Omit<Lines, "path"> | null; content: ReactNode };
+export type InlineComment = { key: string; anchor: Omit<Lines, "path"> | null; content: ReactNode };
 
 export type DiffFile = {
   change: FileChange;
@@ -39,10 +39,10 @@ export type DiffFile = {
 };
 
 type BlockContent =
-  | { kind: "heading" | "waiting" | "images" }
-  | { kind: "words"; words: string[] }
-  | { kind: "fold"; words: string }
-  | { kind: "notes"; comments: InlineComment[] }
+  | { kind: "heading" | "loading" | "images" }
+  | { kind: "description"; sentences: string[] }
+  | { kind: "fold"; summary: string }
+  | { kind: "comments"; comments: InlineComment[] }
   | {
       kind: "gap";
       rows: RowRange;
@@ -80,21 +80,12 @@ export function layoutBlocks(files: DiffFile[], split: boolean): Block[] {
   for (const file of files) {
     const span = { first: blocks.length, last: 0 };
     for (const content of fileBlocks(file, split, rows > MAX_UNFOLDED_TOTAL_ROWS)) {
-      const position =
-        content.kind === "lines"
-          ? [content.rows, content.rightRows]
-          : content.kind === "gap"
-            ? content.rows
-            : [];
-      span.last =
-        blocks.push({
-          ...content,
-          key: `${content.kind} ${position.join()} ${file.change.path}`,
-          file,
-          span,
-        }) - 1;
-      if (content.kind === "lines")
+      const key = `${content.kind} ${positionKey(content)} ${file.change.path}`;
+      span.last = blocks.length;
+      blocks.push({ ...content, key, file, span });
+      if (content.kind === "lines") {
         rows += rangeLength(content.rows) || rangeLength(content.rightRows ?? content.rows);
+      }
     }
     // Outlines arrive in order, and the first screen should not wait for the layout of thousands more files.
     if (!file.outline) break;
@@ -102,34 +93,44 @@ export function layoutBlocks(files: DiffFile[], split: boolean): Block[] {
   return blocks;
 }
 
+/** Returns the part of a block's key that tells it from other blocks of its kind in the same file. */
+function positionKey(content: BlockContent): string {
+  if (content.kind === "lines") return [content.rows, content.rightRows].join();
+  if (content.kind === "gap") return content.rows.join();
+  return "";
+}
+
 export const rangeLength = ([from, to]: RowRange) => to - from;
 
 function* fileBlocks(file: DiffFile, split: boolean, listIsLong: boolean): Generator<BlockContent> {
   const { change, outline } = file;
   yield { kind: "heading" };
-  if (!outline) yield { kind: "waiting" };
-  if (!outline || file.collapsed) return;
-  const words = [...(file.warning ? [file.warning] : []), ...describeChange(change, outline)];
-  if (words.length) yield { kind: "words", words };
+  if (!outline) {
+    yield { kind: "loading" };
+    return;
+  }
+  if (file.collapsed) return;
+  const sentences = describeChange(change, outline);
+  if (file.warning) sentences.unshift(file.warning);
+  if (sentences.length) yield { kind: "description", sentences };
 
-  const folded = file.unfolded ? null : foldSummary(change, outline, listIsLong);
-  const runs = folded !== null || hasOnlyMode("submodule", change) ? [] : runsOf(file);
+  const summary = file.unfolded ? null : foldSummary(change, outline, listIsLong);
+  const runs = summary !== null || hasOnlyMode("submodule", change) ? [] : runsOf(file);
   const commentsByRow = new Map<number, InlineComment[]>();
-  const unplaced = file.comments.filter((comment) => {
-    const row = comment.at && rowOfLine(runs, comment.at.side, comment.at.end);
-    if (row !== null) commentsByRow.set(row, [...(commentsByRow.get(row) ?? []), comment]);
-    return row === null;
-  });
-  if (unplaced.length) yield { kind: "notes", comments: unplaced };
-  if (folded !== null) yield { kind: "fold", words: folded };
-  else if (outline.view.kind === "large") yield { kind: "waiting" };
+  const unplaced: InlineComment[] = [];
+  for (const comment of file.comments) {
+    const row = comment.anchor && rowOfLine(runs, comment.anchor.side, comment.anchor.end);
+    if (row === null) unplaced.push(comment);
+    else commentsByRow.set(row, [...(commentsByRow.get(row) ?? []), comment]);
+  }
+  if (unplaced.length) yield { kind: "comments", comments: unplaced };
+  if (summary !== null) yield { kind: "fold", summary };
+  else if (outline.view.kind === "large") yield { kind: "loading" };
   else if (outline.view.kind === "image") yield { kind: "images" };
 
+  const aroundComments = [...commentsByRow.keys()].map(contextAround);
   let nextRow = 0;
-  for (const range of visibleRows(runs, [
-    ...file.expandedRanges,
-    ...[...commentsByRow.keys()].map(contextAround),
-  ])) {
+  for (const range of visibleRows(runs, [...file.expandedRanges, ...aroundComments])) {
     if (range[0] > nextRow) yield gapBlock(runs, [nextRow, range[0]]);
     yield* lineBlocks(runs, range, isSplit(file, split), commentsByRow);
     nextRow = range[1];
@@ -156,21 +157,32 @@ function gapBlock(runs: Run[], rows: RowRange): BlockContent {
 /** Unchanged rows, or one change: its removed rows and then, from `middle`, its added ones. */
 type Hunk = { changed: boolean; from: number; middle: number; to: number; long: boolean };
 
+/** Groups the runs in a range into hunks, joining removed rows with the added rows that follow them. */
+function hunksIn(runs: Run[], range: RowRange): Hunk[] {
+  const hunks: Hunk[] = [];
+  for (const run of runsIn(runs, range)) {
+    const from = Math.max(run.row, range[0]);
+    const to = Math.min(runEnd(run), range[1]);
+    const changed = run.kind !== "context";
+    let hunk = hunks.at(-1);
+    if (hunk?.changed !== changed) {
+      hunk = { changed, from, middle: from, to, long: false };
+      hunks.push(hunk);
+    }
+    hunk.to = to;
+    hunk.long ||= run.long;
+    if (run.kind === "removed") hunk.middle = to;
+  }
+  return hunks;
+}
+
 function* lineBlocks(
   runs: Run[],
   range: RowRange,
   split: boolean,
   comments: Map<number, InlineComment[]>,
 ): Generator<BlockContent> {
-  const hunks: Hunk[] = [];
-  for (const run of runsIn(runs, range)) {
-    const [from, to] = [Math.max(run.row, range[0]), Math.min(runEnd(run), range[1])];
-    const changed = run.kind !== "context";
-    let hunk = hunks.at(-1);
-    if (hunk?.changed !== changed) hunks.push((hunk = { changed, from, middle: from, to, long: false }));
-    Object.assign(hunk, { to, long: hunk.long || run.long }, run.kind === "removed" && { middle: to });
-  }
-  for (const { changed, from, middle, to, long } of hunks) {
+  for (const { changed, from, middle, to, long } of hunksIn(runs, range)) {
     const step = long ? LONG_BLOCK_ROWS : BLOCK_ROWS;
     const left: RowRange = split && changed ? [from, middle] : [from, to];
     const right: RowRange = split && changed ? [middle, to] : left;

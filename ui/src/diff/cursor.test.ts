@@ -1,16 +1,18 @@
 import { expect, test } from "vitest";
 import { layoutBlocks } from "./blocks";
-import { switchSide, cursorAt, HEADING_ROW, selectedLines, stepCursor, type Cursor } from "./cursor";
+import { cursorAt, HEADING_ROW, selectedLines, stepCursor, switchSide, type Cursor } from "./cursor";
 import { makeChange, makeFile } from "./fixtures";
 
 const FILES = [makeFile("=10 -2 +1 =1"), makeFile("+1", { change: makeChange(null, "file", { path: "b" }) })];
 
 function walk(split: boolean, cursor: Cursor, steps: number, extend = false) {
   const list = layoutBlocks(FILES, split);
-  return Array.from(
-    { length: Math.abs(steps) },
-    () => (cursor = stepCursor(list, cursor, steps < 0 ? -1 : 1, extend)),
-  );
+  const visited: Cursor[] = [];
+  for (let step = 0; step < Math.abs(steps); step++) {
+    const from = visited.at(-1) ?? cursor;
+    visited.push(stepCursor(list, from, steps < 0 ? -1 : 1, extend));
+  }
+  return visited;
 }
 
 test("the cursor stops at headings, gaps and lines, and at the list's ends", () => {

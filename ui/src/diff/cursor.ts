@@ -50,8 +50,9 @@ export function cursorStops(block: Block, side: Side): Cursor[] {
   const { path } = block.file.change;
   if (block.kind === "lines") {
     return rowPairs(block).map(([left = null, right = null]) => {
-      const old = block.rightRows !== null && left !== null && (side === "old" || right === null);
-      return cursorAt(path, (old ? left : (right ?? left)) ?? 0, "nearest", old ? "old" : "new");
+      const onOldSide = block.rightRows !== null && left !== null && (side === "old" || right === null);
+      if (onOldSide) return cursorAt(path, left, "nearest", "old");
+      return cursorAt(path, right ?? left ?? 0, "nearest", "new");
     });
   }
   if (block.kind === "gap") return [cursorAt(path, block.rows[0], "nearest", side)];
@@ -62,16 +63,15 @@ export function cursorStops(block: Block, side: Side): Cursor[] {
 /** One line up or down. A selection that is extended stays in its file, and on its side. */
 export function stepCursor(blocks: Block[], cursor: Cursor, direction: 1 | -1, extend: boolean): Cursor {
   const start = findBlockIndex(blocks, cursor);
-  for (let index = start, block; (block = blocks[index]); index += direction) {
+  for (let index = start; ; index += direction) {
+    const block = blocks[index];
+    if (!block) break;
     let ahead = cursorStops(block, cursor.side);
     if (direction < 0) ahead.reverse();
-    if (index === start)
-      ahead = ahead.slice(
-        Math.max(
-          0,
-          ahead.findIndex(({ row }) => row === cursor.row),
-        ) + 1,
-      );
+    if (index === start) {
+      const current = ahead.findIndex(({ row }) => row === cursor.row);
+      ahead = ahead.slice(Math.max(0, current) + 1);
+    }
     if (extend && block.kind !== "lines") break;
     const split = block.kind === "lines" && block.rightRows !== null;
     const next = ahead.find(({ side }) => !extend || !split || side === cursor.side);
@@ -91,7 +91,8 @@ export function switchSide(blocks: Block[], cursor: Cursor, side: Side): Cursor 
 export function selectedLines(file: DiffFile, cursor: Cursor, split: boolean): Omit<Lines, "path"> | null {
   const runs = runsIn(runsOf(file), selectedRows(cursor));
   const has = (kind: string) => runs.some((run) => run.kind === kind);
-  const side = isSplit(file, split) ? cursor.side : has("removed") && !has("added") ? "old" : "new";
+  const unifiedSide = has("removed") && !has("added") ? "old" : "new";
+  const side = isSplit(file, split) ? cursor.side : unifiedSide;
   const lines = linesIn(runs, side, selectedRows(cursor));
   return lines && { side, ...lines };
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { foldSummary, describeChange } from "./describe";
+import { describeChange, foldSummary } from "./describe";
 import { makeChange, makeOutline, makeRowsView } from "./fixtures";
 
 const EDITED = makeChange("file", "file");

@@ -1,7 +1,7 @@
 // What a file's lines alone would not tell, and why some files start folded.
 
 import type { Endings, FileChange, Mode, Outline } from "../backend";
-import { formatCount, shortOid, formatSize } from "../format";
+import { formatCount, formatSize, shortOid } from "../format";
 
 const MODE_LABELS: Record<Mode, string> = {
   file: "a regular file",
@@ -21,18 +21,22 @@ const MAX_UNFOLDED_LONG_ROWS = 100;
 
 export const isLockFile = (path: string) => LOCK_FILE.test(path);
 
-export const hasOnlyMode = (mode: Mode, { old, new: now }: FileChange) =>
-  [old, now].every((side) => !side || side.mode === mode);
+/** Whether every side that the file has is of this mode. */
+export const hasOnlyMode = (mode: Mode, change: FileChange) =>
+  [change.old, change.new].every((side) => !side || side.mode === mode);
 
 export function describeChange(change: FileChange, outline: Outline): string[] {
-  const [before, after] = [change.old?.mode, change.new?.mode];
+  const before = change.old?.mode;
+  const after = change.new?.mode;
   const sentences = [];
   if (change.old_path !== null) sentences.push(`Renamed from ${change.old_path}.`);
-  if (before && after && before !== after)
+  if (before && after && before !== after) {
     sentences.push(`Changed from ${MODE_LABELS[before]} to ${MODE_LABELS[after]}.`);
+  }
   if (!before && after === "executable") sentences.push("This file is executable.");
-  if ((after ?? before) === "symlink")
+  if ((after ?? before) === "symlink") {
     sentences.push("A symbolic link. Its content is the path that it points to.");
+  }
   if (hasOnlyMode("submodule", change)) {
     const commits = beforeAndAfter(
       change.old && shortOid(change.old.id),
@@ -43,8 +47,10 @@ export function describeChange(change: FileChange, outline: Outline): string[] {
   return [...sentences, ...describeContent(change, outline)];
 }
 
-const beforeAndAfter = (old: string | null, now: string | null) =>
-  old && now && old !== now ? `${now} (was ${old})` : (now ?? old ?? "");
+function beforeAndAfter(before: string | null, after: string | null): string {
+  if (before && after && before !== after) return `${after} (was ${before})`;
+  return after ?? before ?? "";
+}
 
 const formatSizes = (change: FileChange, outline: Outline) =>
   beforeAndAfter(change.old && formatSize(outline.old_bytes), change.new && formatSize(outline.new_bytes));
@@ -54,18 +60,22 @@ function describeContent(change: FileChange, outline: Outline): string[] {
   switch (view.kind) {
     case "rows": {
       const sentences = [];
-      const [old, now] = [view.old.endings, view.new.endings];
-      if (old && now && (old !== now || view.only_endings)) {
-        const detail = old === now ? "" : `, from ${ENDING_LABELS[old]} to ${ENDING_LABELS[now]}`;
+      const before = view.old.endings;
+      const after = view.new.endings;
+      if (before && after && (before !== after || view.only_endings)) {
+        const detail = before === after ? "" : `, from ${ENDING_LABELS[before]} to ${ENDING_LABELS[after]}`;
         sentences.push(`${view.only_endings ? "Only the line" : "Line"} endings change${detail}.`);
       }
-      if (!view.only_endings && view.runs.every((run) => run.kind === "context"))
+      if (!view.only_endings && view.runs.every((run) => run.kind === "context")) {
         sentences.push("Only whitespace changes, and you are ignoring whitespace.");
+      }
       const lfsSize = (bytes: number | null) => (bytes === null ? null : formatSize(bytes));
       const lfsSizes = beforeAndAfter(lfsSize(view.old.lfs_bytes), lfsSize(view.new.lfs_bytes));
-      if (change.new && view.new.lfs_bytes === null && lfsSizes)
+      if (change.new && view.new.lfs_bytes === null && lfsSizes) {
         sentences.push("No longer a Git LFS pointer.");
-      else if (lfsSizes) sentences.push(`A file of ${lfsSizes} in Git LFS. These lines are its pointer.`);
+      } else if (lfsSizes) {
+        sentences.push(`A file of ${lfsSizes} in Git LFS. These lines are its pointer.`);
+      }
       return sentences;
     }
     case "no_lines":
@@ -84,7 +94,9 @@ export function foldSummary(change: FileChange, outline: Outline, listIsLong: bo
   const bytes = formatSize(change.new ? outline.new_bytes : outline.old_bytes);
   if (view.kind === "large") return `A very large file of ${formatSizes(change, outline)}, not compared yet.`;
   if (view.kind !== "rows") return null;
-  let [rows, longRows, lines] = [0, 0, 0];
+  let rows = 0;
+  let longRows = 0;
+  let lines = 0;
   for (const run of view.runs) {
     if (run.kind === "context") continue;
     rows += run.rows;

@@ -7,17 +7,18 @@ const KINDS: Record<string, RowKind> = { "=": "context", "-": "removed", "+": "a
 
 /** "=40 -1 +2" is forty unchanged lines, then one replaced by two. "+5L" is one long line in five pieces. */
 export function makeRuns(shape: string): Run[] {
-  let [row, old, now] = [0, 1, 1];
+  let row = 0;
+  let oldLine = 1;
+  let newLine = 1;
   return shape.split(" ").map((part) => {
-    const [kind, rows, long] = [
-      KINDS[part.charAt(0)] ?? "context",
-      parseInt(part.slice(1)),
-      part.endsWith("L"),
-    ];
-    const run = { kind, row, rows, old, new: now, long, heading: null };
+    const kind = KINDS[part.charAt(0)] ?? "context";
+    const rows = parseInt(part.slice(1));
+    const long = part.endsWith("L");
+    const run = { kind, row, rows, old: oldLine, new: newLine, long, heading: null };
+    const lines = long ? 1 : rows;
     row += rows;
-    old += kind === "added" ? 0 : long ? 1 : rows;
-    now += kind === "removed" ? 0 : long ? 1 : rows;
+    if (kind !== "added") oldLine += lines;
+    if (kind !== "removed") newLine += lines;
     return run;
   });
 }
@@ -27,16 +28,12 @@ export function makeChange(
   after: Mode | null,
   overrides: Partial<FileChange> = {},
 ): FileChange {
-  const [old, now] = [
-    before && { id: "a".repeat(40), mode: before },
-    after && { id: "b".repeat(40), mode: after },
-  ];
   return {
     path: "a",
     status: "modified",
     old_path: null,
-    old,
-    new: now,
+    old: before && { id: "a".repeat(40), mode: before },
+    new: after && { id: "b".repeat(40), mode: after },
     additions: 0,
     deletions: 0,
     ...overrides,

@@ -5,29 +5,39 @@ import type { Token } from "./colour/useSyntaxTokens";
 
 export type Segment = Span & { colour: string | null; matched: boolean };
 
+/** Splits a row's text into segments, within each of which the highlighting is the same. */
 export function highlightRow(spans: Span[], tokens: Token[], query: string): Segment[] {
   const text = spans.map((span) => span.text).join("");
-  const pattern = query && new RegExp(query.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"), "giu");
-  const matches = pattern
-    ? [...text.matchAll(pattern)].flatMap(({ index, 0: { length } }) => [index, index + length])
-    : [];
+  const boundaries = matchBoundaries(text, query);
 
   const segments: Segment[] = [];
-  let [at, token, match] = [0, 0, 0];
-  for (const { text: part, changed } of spans) {
-    for (const until = at + part.length; at < until;) {
-      while ((tokens[token]?.end ?? Infinity) <= at) token++;
-      while ((matches[match] ?? Infinity) <= at) match++;
-      const to = Math.min(until, tokens[token]?.end ?? until, matches[match] ?? until);
-      // Only the row's own text is ever drawn, whatever the colours were made from.
+  let offset = 0;
+  let tokenIndex = 0;
+  let boundaryIndex = 0;
+  for (const span of spans) {
+    const spanEnd = offset + span.text.length;
+    while (offset < spanEnd) {
+      while ((tokens[tokenIndex]?.end ?? Infinity) <= offset) tokenIndex++;
+      while ((boundaries[boundaryIndex] ?? Infinity) <= offset) boundaryIndex++;
+      const end = Math.min(spanEnd, tokens[tokenIndex]?.end ?? spanEnd, boundaries[boundaryIndex] ?? spanEnd);
+      // The text always comes from the row, so tokens made from other text cannot change what is shown.
       segments.push({
-        text: text.slice(at, to),
-        changed,
-        colour: tokens[token]?.colour ?? null,
-        matched: match % 2 === 1,
+        text: text.slice(offset, end),
+        changed: span.changed,
+        colour: tokens[tokenIndex]?.colour ?? null,
+        // If the next boundary is a match's end, this segment is inside that match.
+        matched: boundaryIndex % 2 === 1,
       });
-      at = to;
+      offset = end;
     }
   }
   return segments;
+}
+
+/** Returns the start and end offset of each case-insensitive match, as one flat list. */
+function matchBoundaries(text: string, query: string): number[] {
+  if (!query) return [];
+  const escaped = query.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
+  const matches = [...text.matchAll(new RegExp(escaped, "giu"))];
+  return matches.flatMap((match) => [match.index, match.index + match[0].length]);
 }

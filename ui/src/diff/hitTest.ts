@@ -1,8 +1,10 @@
 import type { Side } from "../backend";
 import type { Block } from "./blocks";
 
-const elementOf = (node: unknown) =>
-  node instanceof Element ? node : node instanceof Node ? node.parentElement : null;
+function elementOf(node: unknown): Element | null {
+  if (node instanceof Element) return node;
+  return node instanceof Node ? node.parentElement : null;
+}
 
 /** The index of the block that a node of the list is in. */
 export const blockIndexAt = (node: unknown) =>

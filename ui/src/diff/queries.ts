@@ -27,7 +27,9 @@ export type DiffSource = Pick<Card, "proposal_id" | "repository_id">;
 const PAGE_ROWS = 200;
 /** The first screen waits for the first batch of outlines alone. */
 const FIRST_BATCH_SIZE = 12;
-/** Each further batch is this many files larger than all before it, since each has the list laid out again. */
+/**
+ * Each further batch is this many files larger than all before it, since each has the list laid out again.
+ */
 const BATCH_GROWTH = 1000;
 /** The time that the first screen has to itself. */
 const HEAD_START_MS = 200;
@@ -35,18 +37,18 @@ const HEAD_START_MS = 200;
 const immutableQuery = <T>({ proposal_id }: DiffSource, key: unknown[], queryFn: () => Promise<T>) =>
   queryOptions({ queryKey: ["diff", proposal_id, ...key], queryFn, staleTime: "static", gcTime: 60_000 });
 
-export const sidesOf = ({ old, new: now }: FileChange) => ({ old, new: now });
+export const sidesOf = (change: FileChange) => ({ old: change.old, new: change.new });
 
 const outlinesQuery = (
   source: DiffSource,
   key: unknown[],
   files: FileChange[],
-  reading: Reading,
-  after = 0,
+  options: Reading,
+  delayMs = 0,
 ) =>
-  immutableQuery(source, ["outlines", ...key, reading], async () => {
-    if (after) await new Promise((resolve) => setTimeout(resolve, after));
-    return backend.diffOutlines(source.repository_id, files.map(sidesOf), reading);
+  immutableQuery(source, ["outlines", ...key, options], async () => {
+    if (delayMs) await new Promise((resolve) => setTimeout(resolve, delayMs));
+    return backend.diffOutlines(source.repository_id, files.map(sidesOf), options);
   });
 
 const concatOutlines = (results: UseQueryResult<Outline[]>[]) => results.flatMap(({ data }) => data ?? []);
@@ -59,12 +61,15 @@ export function useOutlines(
   files: FileChange[],
   ignore_whitespace: boolean,
 ) {
+  const options = { ignore_whitespace, large: false };
   const batches = [];
-  for (let from = 0, to = FIRST_BATCH_SIZE; from < files.length; from = to, to += to + BATCH_GROWTH) {
-    const after = from === FIRST_BATCH_SIZE && files.length > BATCH_GROWTH ? HEAD_START_MS : 0;
-    batches.push(
-      outlinesQuery(source, [since, from], files.slice(from, to), { ignore_whitespace, large: false }, after),
-    );
+  let from = 0;
+  let to = FIRST_BATCH_SIZE;
+  while (from < files.length) {
+    const delayMs = from === FIRST_BATCH_SIZE && files.length > BATCH_GROWTH ? HEAD_START_MS : 0;
+    batches.push(outlinesQuery(source, [since, from], files.slice(from, to), options, delayMs));
+    from = to;
+    to = 2 * to + BATCH_GROWTH;
   }
   const firstUnloaded = batches.findIndex(({ queryKey }) => !queryClient.getQueryData(queryKey));
   return useQueries({
@@ -91,9 +96,10 @@ export const useComparisonSince = (source: DiffSource, version: number | null) =
 export const useImage = (source: DiffSource, { id }: Entry) =>
   useQuery(immutableQuery(source, ["image", id], () => backend.diffImage(source.repository_id, id))).data;
 
-function pageQuery(source: DiffSource, file: DiffFile, number: number) {
-  const [sides, from] = [sidesOf(file.change), number * PAGE_ROWS];
-  return immutableQuery(source, ["page", sides, file.numbering, number], async () => {
+function pageQuery(source: DiffSource, file: DiffFile, pageIndex: number) {
+  const sides = sidesOf(file.change);
+  const from = pageIndex * PAGE_ROWS;
+  return immutableQuery(source, ["page", sides, file.numbering, pageIndex], async () => {
     const runs = runsOf(file);
     // Words are compared across a whole change, which may start or end on another page.
     const pageRuns = runsIn(runs, [from, from + PAGE_ROWS]);
@@ -110,10 +116,14 @@ function pageQuery(source: DiffSource, file: DiffFile, number: number) {
 type RowPage = { from: number; rows: Row[] } | undefined;
 
 function pageQueries(source: DiffSource, file: DiffFile, ranges: RowRange[]) {
-  const numbers = new Set<number>();
-  for (const [from, to] of ranges.filter(([from, to]) => to > from))
-    for (let number = Math.floor(from / PAGE_ROWS); number * PAGE_ROWS < to; number++) numbers.add(number);
-  return [...numbers].map((number) => pageQuery(source, file, number));
+  const pageIndexes = new Set<number>();
+  for (const [from, to] of ranges) {
+    if (to <= from) continue;
+    for (let index = Math.floor(from / PAGE_ROWS); index * PAGE_ROWS < to; index++) {
+      pageIndexes.add(index);
+    }
+  }
+  return [...pageIndexes].map((index) => pageQuery(source, file, index));
 }
 
 const findRow = (pages: RowPage[], row: number) =>
@@ -153,5 +163,7 @@ export function useDiffStatus(card: Card): "pending" | "error" | "success" {
     [card.files, card.files_removed],
   );
   const loaded = useOutlines(card, null, files, false).length === files.length;
-  return useDiffError(card).error ? "error" : loaded ? "success" : "pending";
+  const { error } = useDiffError(card);
+  if (error) return "error";
+  return loaded ? "success" : "pending";
 }

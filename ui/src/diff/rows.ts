@@ -12,15 +12,22 @@ const MAX_UNHIDDEN_GAP = 3;
 /** How many rows of a file are shown at a time. A web view cannot scroll through two million. */
 export const MAX_VISIBLE_ROWS = 100_000;
 
+/** Returns the row just after a run. */
 export const runEnd = (run: Run) => run.row + run.rows;
-export const rowCount = (runs: Run[]) => runs.slice(-1).reduce((_, last) => runEnd(last), 0);
+
+export function rowCount(runs: Run[]): number {
+  const last = runs.at(-1);
+  return last ? runEnd(last) : 0;
+}
+
 export const isOnSide = (side: Side, { kind }: Pick<Run, "kind">) =>
   kind !== (side === "old" ? "added" : "removed");
 
 /** The runs that have a row in the range. */
 export function runsIn(runs: Run[], [from, to]: RowRange): Run[] {
   const lowerBound = (test: (run: Run) => boolean) => {
-    let [low, high] = [0, runs.length];
+    let low = 0;
+    let high = runs.length;
     while (low < high) {
       const middle = (low + high) >> 1;
       const run = runs[middle];
@@ -38,7 +45,10 @@ export function runsIn(runs: Run[], [from, to]: RowRange): Run[] {
 /** The first row of a line. */
 export function rowOfLine(runs: Run[], side: Side, line: number): number | null {
   const run = runs.findLast((run) => isOnSide(side, run) && run[side] <= line);
-  return run && line - run[side] < (run.long ? 1 : run.rows) ? run.row + line - run[side] : null;
+  if (!run) return null;
+  const offset = line - run[side];
+  const lineCount = run.long ? 1 : run.rows;
+  return offset < lineCount ? run.row + offset : null;
 }
 
 /** The first and last line that a range has on one side. */
@@ -48,7 +58,8 @@ export function linesIn(
   [from, to]: RowRange,
 ): { start: number; end: number } | null {
   const sideRuns = runsIn(runs, [from, to]).filter((run) => isOnSide(side, run));
-  const [first, last] = [sideRuns[0], sideRuns.at(-1)];
+  const first = sideRuns[0];
+  const last = sideRuns.at(-1);
   const line = (run: Run, row: number) => run[side] + (run.long ? 0 : row - run.row);
   if (!first || !last) return null;
   return { start: line(first, Math.max(from, first.row)), end: line(last, Math.min(to, runEnd(last)) - 1) };
@@ -67,7 +78,8 @@ export function visibleRows(runs: Run[], expandedRanges: RowRange[]): RowRange[]
     return [[run.row - CONTEXT_ROWS, run.row + rows + CONTEXT_ROWS]];
   });
   const visible: RowRange[] = [];
-  for (const [from, to] of [...changes, ...expandedRanges].sort(([one], [other]) => one - other)) {
+  const sorted = [...changes, ...expandedRanges].sort(([one], [other]) => one - other);
+  for (const [from, to] of sorted) {
     const last = visible.at(-1);
     const until = to >= total - MAX_UNHIDDEN_GAP ? total : to;
     if (last && from <= last[1] + MAX_UNHIDDEN_GAP) last[1] = Math.max(last[1], until);

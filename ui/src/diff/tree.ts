@@ -32,8 +32,9 @@ export function flattenTree<F extends HasPath>(
       nodes.push({ name: path.slice(nameStart, -1), depth, path, file: null });
       if (!closed.has(path)) visit(subfolder, path, path.length, depth + 1);
     }
-    for (const file of folder.files)
+    for (const file of folder.files) {
       nodes.push({ name: file.path.slice(nameStart), depth, path: file.path, file });
+    }
   };
   visit(root, "", 0, 0);
   return nodes;

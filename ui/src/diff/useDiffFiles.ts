@@ -44,7 +44,8 @@ export function useDiffFiles({ card, since, comparison, ignoreWhitespace, viewed
     return changes.map((change, index): DiffFile => {
       const { collapsed, unfolded = showAll, expandedRanges } = fileStates.get(change.path) ?? {};
       const largeOutline = largeOutlines[largeFiles.indexOf(change)];
-      const numbering = `${since ?? "all"} ${(largeOutline ? ignoreWhitespace : whitespaceOutlines[index]) ? "loose" : "exact"}`;
+      const ignoresWhitespace = largeOutline ? ignoreWhitespace : whitespaceOutlines[index] !== undefined;
+      const numbering = `${since ?? "all"} ${ignoresWhitespace ? "loose" : "exact"}`;
       const outline = largeOutline ?? whitespaceOutlines[index] ?? exactOutlines[index];
       return {
         change,
@@ -74,15 +75,20 @@ export function useDiffFiles({ card, since, comparison, ignoreWhitespace, viewed
     showAll,
   ]);
 
-  const change = ({ change: { path } }: DiffFile, makePatch: (before: FileState) => FileState) =>
-    setFileStates((all) => new Map(all).set(path, { ...all.get(path), ...makePatch(all.get(path) ?? {}) }));
+  function update(file: DiffFile, makePatch: (before: FileState) => FileState) {
+    const { path } = file.change;
+    setFileStates((states) => {
+      const before = states.get(path) ?? {};
+      return new Map(states).set(path, { ...before, ...makePatch(before) });
+    });
+  }
   return {
     files,
     /** Undefined leaves it to the viewed mark. */
-    collapse: (file: DiffFile, collapsed: boolean | undefined) => change(file, () => ({ collapsed })),
+    collapse: (file: DiffFile, collapsed: boolean | undefined) => update(file, () => ({ collapsed })),
     /** Opens a file, and shows these rows of it too. */
     open: (file: DiffFile, ...rows: RowRange[]) =>
-      change(file, ({ expandedRanges }) => ({
+      update(file, ({ expandedRanges }) => ({
         collapsed: false,
         unfolded: true,
         expandedRanges: {

@@ -2,7 +2,7 @@ import type { Chord } from "../keys/chord";
 import { useShortcut, type Shortcut } from "../keys/useShortcut";
 import type { Block } from "./blocks";
 import type { DiffState } from "./context";
-import { switchSide, cursorAt, HEADING_ROW, stepCursor, cursorStops, type Cursor } from "./cursor";
+import { cursorAt, cursorStops, HEADING_ROW, stepCursor, switchSide, type Cursor } from "./cursor";
 import { capRange } from "./GapBlock";
 import type { VirtualList } from "./useVirtualList";
 
@@ -20,30 +20,31 @@ export function useDiffShortcuts(diff: DiffState, { activeBlock, cursorVisible, 
   // A cursor that has been scrolled out of sight starts again from what is in sight.
   const cursor = cursorVisible ? diff.cursor : null;
   const side = diff.cursor?.side ?? "new";
-  const blocksAhead = () => blocks.slice(activeBlock ? blocks.indexOf(activeBlock) : 0);
-  const blocksBehind = () => blocks.slice(0, activeBlock ? blocks.indexOf(activeBlock) : 0);
+  const activeIndex = () => (activeBlock ? blocks.indexOf(activeBlock) : 0);
+  const blocksAhead = () => blocks.slice(activeIndex());
+  const blocksBehind = () => blocks.slice(0, activeIndex());
 
-  function setCursor(to: Cursor | undefined) {
-    if (!to) return;
+  function moveTo(to: Cursor) {
     diff.setCursor(to);
     getSelection()?.removeAllRanges();
     scroller.current?.focus({ preventScroll: true });
   }
-  const firstStop = (block: Block | undefined, align: Cursor["align"]) => {
-    const stop = block && cursorStops(block, side)[0];
-    return stop && { ...stop, align };
-  };
-  const goToFile = (block: Block | undefined) =>
-    setCursor(block && cursorAt(block.file.change.path, HEADING_ROW, "start", side));
-  const moveByLine = (event: KeyboardEvent, extend: boolean) =>
-    setCursor(
-      cursor
-        ? stepCursor(blocks, cursor, event.key === "ArrowUp" ? -1 : 1, extend)
-        : firstStop(
-            blocksAhead().find((block) => cursorStops(block, side).length),
-            "nearest",
-          ),
-    );
+  function goToBlock(block: Block | undefined, align: Cursor["align"]) {
+    const firstStop = block && cursorStops(block, side)[0];
+    if (firstStop) moveTo({ ...firstStop, align });
+  }
+  function goToFile(block: Block | undefined) {
+    if (block) moveTo(cursorAt(block.file.change.path, HEADING_ROW, "start", side));
+  }
+  function moveByLine(event: KeyboardEvent, extend: boolean) {
+    if (cursor) {
+      const direction = event.key === "ArrowUp" ? -1 : 1;
+      moveTo(stepCursor(blocks, cursor, direction, extend));
+    } else {
+      const firstBlock = blocksAhead().find((block) => cursorStops(block, side).length);
+      goToBlock(firstBlock, "nearest");
+    }
+  }
   const startsChange = (block: Block) =>
     (block.kind === "lines" && block.startsChange) || block.kind === "fold";
 
@@ -57,21 +58,16 @@ export function useDiffShortcuts(diff: DiffState, { activeBlock, cursorVisible, 
     diffShortcut(["ArrowLeft", "ArrowRight"], "Old or new side, when split", {
       enabled: split && cursor !== null,
     }),
-    (event) =>
-      setCursor(cursor ? switchSide(blocks, cursor, event.key === "ArrowLeft" ? "old" : "new") : undefined),
+    (event) => {
+      if (cursor) moveTo(switchSide(blocks, cursor, event.key === "ArrowLeft" ? "old" : "new"));
+    },
   );
-  useShortcut(diffShortcut("]", "Next change", REPEATS), () =>
-    setCursor(
-      firstStop(
-        blocksAhead()
-          .slice(cursor ? 1 : 0)
-          .find(startsChange),
-        "center",
-      ),
-    ),
-  );
+  useShortcut(diffShortcut("]", "Next change", REPEATS), () => {
+    const candidates = blocksAhead().slice(cursor ? 1 : 0);
+    goToBlock(candidates.find(startsChange), "center");
+  });
   useShortcut(diffShortcut("[", "Previous change", REPEATS), () =>
-    setCursor(firstStop(blocksBehind().findLast(startsChange), "center")),
+    goToBlock(blocksBehind().findLast(startsChange), "center"),
   );
   useShortcut(diffShortcut("n", "Next file", REPEATS), () =>
     goToFile(activeBlock && blocks[activeBlock.span.last + 1]),
@@ -97,14 +93,12 @@ export function useDiffShortcuts(diff: DiffState, { activeBlock, cursorVisible, 
     goToFile(viewed ? activeBlock : (next ?? activeBlock));
   });
   useShortcut(diffShortcut("c", "Comment on the selected lines"), () => {
-    if (cursor && activeBlock?.kind === "lines") diff.startComment(activeBlock.file, cursor);
-    // With no line chosen, the first press chooses one.
-    else
-      setCursor(
-        firstStop(
-          blocksAhead().find((block) => block.kind === "lines" && block.startsChange),
-          "center",
-        ),
-      );
+    if (cursor && activeBlock?.kind === "lines") {
+      diff.startComment(activeBlock.file, cursor);
+    } else {
+      // With no line selected, the first press moves the cursor to the next change.
+      const nextChange = blocksAhead().find((block) => block.kind === "lines" && block.startsChange);
+      goToBlock(nextChange, "center");
+    }
   });
 }

@@ -32,9 +32,10 @@ export function useInlineComments(card: Card, since: number | null, onClosed: ()
     const anchorOf = (lines: Lines) => (since !== null && lines.side === "old" ? null : lines);
     const byPath = new Map<string, InlineComment[]>();
     const add = (key: string, lines: Lines, content: InlineComment["content"]) =>
-      byPath.set(lines.path, [...(byPath.get(lines.path) ?? []), { key, at: anchorOf(lines), content }]);
-    for (const comment of cardComments)
+      byPath.set(lines.path, [...(byPath.get(lines.path) ?? []), { key, anchor: anchorOf(lines), content }]);
+    for (const comment of cardComments) {
       add(comment.id, comment, <CommentView card={card} comment={comment} standalone={!anchorOf(comment)} />);
+    }
     for (const lines of forms) {
       const close = () => {
         setOpen(lines, false);

@@ -10,11 +10,10 @@ export function useViewed(id: ProposalId) {
   // Two quick ticks of one box must be stored in their order.
   const saveQueue = useRef<Promise<unknown>>(Promise.resolve());
 
-  const paths = useMemo(
-    () =>
-      new Set([...(stored.data ?? []), ...overrides.keys()].filter((path) => overrides.get(path) ?? true)),
-    [stored.data, overrides],
-  );
+  const paths = useMemo(() => {
+    const candidates = [...(stored.data ?? []), ...overrides.keys()];
+    return new Set(candidates.filter((path) => overrides.get(path) ?? true));
+  }, [stored.data, overrides]);
   function set(path: string, viewed: boolean) {
     const override = (viewed: boolean) => setOverrides((overrides) => new Map(overrides).set(path, viewed));
     override(viewed);

@@ -1,10 +1,11 @@
 import { defaultRangeExtractor, useVirtualizer, type Range } from "@tanstack/react-virtual";
 import { useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState, type RefObject } from "react";
+import type { Side } from "../backend";
 import { runsOf, type Block } from "./blocks";
 import { estimateHeight } from "./BlockView";
-import { HEADING_ROW, findBlockIndex, type Cursor } from "./cursor";
+import { findBlockIndex, HEADING_ROW, type Cursor } from "./cursor";
 import { blockIndexAt } from "./hitTest";
-import { linesIn, rowOfLine } from "./rows";
+import { linesIn, rowOfLine, type RowRange } from "./rows";
 
 /** The room that a file's heading takes at the top, and a line or two more. */
 const SCROLL_MARGIN = 80;
@@ -52,12 +53,15 @@ export function useVirtualList(
     if (!top.current) return;
     const { block, offset } = top.current;
     const sameIndex = blocks.findIndex(({ key }) => key === block.key);
-    const start =
-      virtualizer.measurementsCache[sameIndex < 0 ? replacementIndex(blocks, block) : sameIndex]?.start;
-    if (sameIndex >= 0 && start === top.current.start) return;
-    const targetOffset = start === undefined ? 0 : start + (sameIndex < 0 ? 0 : offset);
-    if (Math.abs(targetOffset - (scroller.current?.scrollTop ?? 0)) > 1)
+    const survived = sameIndex >= 0;
+    const index = survived ? sameIndex : replacementIndex(blocks, block);
+    const start = virtualizer.measurementsCache[index]?.start;
+    if (survived && start === top.current.start) return;
+    const offsetInBlock = survived ? offset : 0;
+    const targetOffset = start === undefined ? 0 : start + offsetInBlock;
+    if (Math.abs(targetOffset - (scroller.current?.scrollTop ?? 0)) > 1) {
       virtualizer.scrollToOffset(targetOffset);
+    }
   }, [blocks, scroller, virtualizer]);
 
   // The list follows a cursor until its row has been drawn with its text, and not after that.
@@ -72,10 +76,9 @@ export function useVirtualList(
     const heading = cursor.row === HEADING_ROW ? virtualizer.measurementsCache[cursorIndex] : undefined;
     const start = heading?.start ?? view.scrollTop + top - view.getBoundingClientRect().top;
     const margin = Math.min(SCROLL_MARGIN, view.clientHeight / 3);
-    const [lowest, highest] = [
-      start + height + margin / 2 - view.clientHeight,
-      start - (heading ? 0 : margin),
-    ];
+    // The cursor is in view at any scroll offset between these two.
+    const lowest = start + height + margin / 2 - view.clientHeight;
+    const highest = start - (heading ? 0 : margin);
     const nearest = Math.min(Math.max(view.scrollTop, lowest), highest);
     const center = nearest === view.scrollTop ? nearest : start - view.clientHeight / 3;
     if (heading && cursor.align === "start") virtualizer.scrollToIndex(cursorIndex, { align: "start" });
@@ -97,7 +100,10 @@ export function useVirtualList(
   };
 }
 
-/** The blocks that have the focus or an end of the selected text. Either would be lost if they were not drawn. */
+/**
+ * The blocks that have the focus or an end of the selected text. Either would be lost if they were not
+ * drawn.
+ */
 function usePinnedBlocks(blocks: Block[]): number[] {
   const [keys, setKeys] = useState<(string | undefined)[]>([]);
   useEffect(() => {
@@ -120,18 +126,17 @@ function usePinnedBlocks(blocks: Block[]): number[] {
 function replacementIndex(blocks: Block[], removed: Block): number {
   const { path } = removed.file.change;
   const file = blocks.find((block) => block.file.change.path === path)?.file;
-  const rows =
-    removed.kind === "lines"
-      ? (removed.rightRows ?? removed.rows)
-      : removed.kind === "gap"
-        ? removed.rows
-        : null;
   for (const side of ["new", "old"] as const) {
-    const lines =
-      rows &&
-      linesIn(runsOf(removed.file), side, side === "old" && removed.kind === "lines" ? removed.rows : rows);
+    const rows = rowsOnSide(removed, side);
+    const lines = rows && linesIn(runsOf(removed.file), side, rows);
     const row = file && lines && rowOfLine(runsOf(file), side, lines.start);
     if (typeof row === "number") return findBlockIndex(blocks, { path, row });
   }
   return findBlockIndex(blocks, { path, row: HEADING_ROW });
+}
+
+function rowsOnSide(block: Block, side: Side): RowRange | null {
+  if (block.kind === "gap") return block.rows;
+  if (block.kind !== "lines") return null;
+  return side === "old" ? block.rows : (block.rightRows ?? block.rows);
 }

@@ -2,7 +2,7 @@ import { useEffect, useRef, useState } from "react";
 import { Button, Form } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
 import { confirmDiscard } from "../components/unsavedGuard";
-import { unsavedTextSource, openEditor, unsavedText } from "./unsavedText";
+import { openEditor, unsavedText, unsavedTextSource } from "./unsavedText";
 
 type Props = {
   /** Names the text among those that are unsaved. */
@@ -45,10 +45,12 @@ export function CommentEditor({ textKey, heading, initial, submitLabel, save, on
           setText(value);
         }}
         onKeyDown={(event) => {
-          if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) submit();
-          // Escape never costs what has been typed.
-          else if (event.key === "Escape" && text === initial) cancel();
-          else return;
+          const submits = event.key === "Enter" && (event.ctrlKey || event.metaKey);
+          // Escape cancels only if the text is unchanged, so that it never loses typing.
+          const cancels = event.key === "Escape" && text === initial;
+          if (!submits && !cancels) return;
+          if (submits) submit();
+          else cancel();
           event.preventDefault();
           event.stopPropagation();
         }}

@@ -1,7 +1,7 @@
 import { use, useState } from "react";
 import type { Card } from "../backend";
 import { Dialog } from "../components/Dialog";
-import { DialogActions, Button, Field, Form } from "../components/Form";
+import { Button, DialogActions, Field, Form } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
 import { AmendContext, canAmend } from "./useAmend";
 

@@ -10,7 +10,10 @@ const commentsQuery = ({ proposal_id: id }: Card) => ({
 
 export const useCommentsQuery = (card: Card) => useQuery(commentsQuery(card));
 
-/** The comments that an answer to this card would send, with the card that each is on. A delivery's are on its parts. */
+/**
+ * The comments that an answer to this card would send, with the card that each is on. A delivery's are on
+ * its parts.
+ */
 export function useDrafts(card: Card) {
   const cards = card.delivery?.parts ?? [card];
   const comments = useQueries({ queries: cards.map(commentsQuery) });

@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useId, useState } from "react";
 import { backend, type RepositoryId } from "../backend";
 import { Dialog } from "../components/Dialog";
-import { DialogActions, Field, Form, Select, Checkbox } from "../components/Form";
+import { Checkbox, DialogActions, Field, Form, Select } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
 import { nonEmptyLines } from "../format";
 

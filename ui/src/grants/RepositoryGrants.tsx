@@ -53,10 +53,15 @@ function describeLimits({ agent, paths, files, lines, per_day, replies }: GrantL
   return `${agent}, in ${where}, up to ${size}, ${per_day} a day${replies ? ", with replies" : ""}`;
 }
 
-function GrantRow({ grant, navigate }: { grant: GrantUse; navigate: Navigate }) {
-  const { id, name, scope, live, revoked, expires_at, published } = grant;
-  const revoke = useMutation({ mutationFn: () => backend.revokeGrant(id) });
+function grantStatusLabel({ live, revoked, expires_at }: GrantUse): string {
+  if (!live) return revoked ? "Revoked" : "Expired";
   const until = new Date(expires_at).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
+  return `Until ${until}`;
+}
+
+function GrantRow({ grant, navigate }: { grant: GrantUse; navigate: Navigate }) {
+  const { id, name, scope, live, published } = grant;
+  const revoke = useMutation({ mutationFn: () => backend.revokeGrant(id) });
   return (
     <li>
       <div className="rule-row">
@@ -65,9 +70,7 @@ function GrantRow({ grant, navigate }: { grant: GrantUse; navigate: Navigate }) 
             <strong>
               <Text>{name}</Text>
             </strong>
-            <span className={`pill ${live ? "good" : "warn"}`}>
-              {live ? `Until ${until}` : revoked ? "Revoked" : "Expired"}
-            </span>
+            <span className={`pill ${live ? "good" : "warn"}`}>{grantStatusLabel(grant)}</span>
           </p>
           <p className="muted">
             {scope.kind === "standing" ? (

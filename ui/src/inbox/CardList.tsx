@@ -3,7 +3,7 @@ import type { InboxEntry, ProposalId } from "../backend";
 import { isPublication } from "../card/wording";
 import { Age } from "../components/Age";
 import { Text } from "../components/Text";
-import { groupCards, cardStatus, needsOwner } from "./groups";
+import { cardStatus, groupCards, needsOwner } from "./groups";
 
 type Props = {
   entries: InboxEntry[];

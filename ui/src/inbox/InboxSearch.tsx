@@ -1,5 +1,5 @@
 import { useRef } from "react";
-import { keyLabels, ariaShortcut } from "../keys/chord";
+import { ariaShortcut, keyLabels } from "../keys/chord";
 import { useShortcut } from "../keys/useShortcut";
 
 const CHORD = "Mod+K";

@@ -18,7 +18,8 @@ import { inboxQuery, useInbox } from "./useInbox";
 type Props = { route: Route; navigate: Navigate; onLink: (path: string) => void };
 
 export function Sidebar({ route, navigate, onLink }: Props) {
-  const [{ search, pages }, setListing] = useState({ search: "", pages: 1 });
+  const [listing, setListing] = useState({ search: "", pages: 1 });
+  const { search, pages } = listing;
   /** In a narrow window the list is folded away, and opens over the page. */
   const [unfolded, setUnfolded] = useState(false);
   const client = useQueryClient();
@@ -34,8 +35,10 @@ export function Sidebar({ route, navigate, onLink }: Props) {
     navigate(next);
   };
   const open = (id?: ProposalId) => id && foldAndNavigate({ page: "card", id });
-  const step = (direction: number) =>
-    open(entries[current ? entries.indexOf(current) + direction : 0]?.proposal_id);
+  const step = (direction: number) => {
+    const index = current ? entries.indexOf(current) + direction : 0;
+    open(entries[index]?.proposal_id);
+  };
   useShortcut({ keys: "j", label: "Next card", group: "Inbox", repeat: true }, () => step(1));
   useShortcut({ keys: "k", label: "Previous card", group: "Inbox", repeat: true }, () => step(-1));
   useShortcut({ keys: "Shift+W", label: "Next card that waits", group: "Inbox" }, () => {
@@ -125,5 +128,6 @@ function moveFocus(event: KeyboardEvent<HTMLElement>) {
   const stops = [
     ...event.currentTarget.querySelectorAll<HTMLElement>(".search input, .entry, .inbox > .link"),
   ];
-  stops[stops.findIndex((stop) => stop === event.target) + step]?.focus();
+  const index = stops.findIndex((stop) => stop === event.target);
+  stops[index + step]?.focus();
 }

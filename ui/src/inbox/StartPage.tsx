@@ -6,16 +6,10 @@ import { ErrorNotice } from "../components/Notice";
 import { useRepositories } from "../queries";
 import type { Navigate } from "../route";
 
+type Props = { error: unknown; onLink: () => void; navigate: Navigate };
+
 /** What the window shows until there is a card. */
-export function StartPage({
-  error,
-  onLink,
-  navigate,
-}: {
-  error: unknown;
-  onLink: () => void;
-  navigate: Navigate;
-}) {
+export function StartPage({ error, onLink, navigate }: Props) {
   const repositories = useRepositories();
   const sample = useMutation({ mutationFn: backend.createSample });
   if (repositories.isPending) return null;

@@ -23,7 +23,8 @@ type Groupable = Pick<InboxEntry, "state"> & Partial<Pick<InboxEntry, "change_se
 
 /** Nothing more comes from the agent for a change set that has ended. */
 function groupOf({ state, change_set_state = "open" }: Groupable) {
-  return GROUP_OF[state] === "With the agent" && change_set_state !== "open" ? "Ended" : GROUP_OF[state];
+  const group = GROUP_OF[state];
+  return group === "With the agent" && change_set_state !== "open" ? "Ended" : group;
 }
 
 export function groupCards<T extends Groupable>(cards: T[]) {
@@ -56,7 +57,8 @@ export function cardStatus(card: InboxEntry): CardStatus {
       if (card.effect === "delivery") return { label: "delivered" };
       if (!card.pull_request) return { label: ended ?? past };
       const { number, draft } = card.pull_request;
-      return { label: ended ? `#${number} ${ended}` : `${draft ? "draft " : ""}#${number}` };
+      if (ended) return { label: `#${number} ${ended}` };
+      return { label: draft ? `draft #${number}` : `#${number}` };
     }
     case "applied":
       return { label: past };

@@ -11,7 +11,7 @@ export function ShortcutsDialog({ onClose }: { onClose: () => void }) {
   })).filter((group) => group.shortcuts.length);
   return (
     <Dialog title="Keyboard shortcuts" onClose={onClose}>
-      {/* It takes the focus, so that a long list opens at its top and scrolls by the keyboard. */}
+      {/* Focusable, so that a long list opens at its top and the keyboard can scroll it. */}
       <div className="help" role="group" aria-label="Shortcuts" tabIndex={0}>
         {groups.map(({ name, shortcuts }) => (
           <section key={name}>

@@ -25,11 +25,11 @@ export function isPressed(chord: Chord, press: KeyPress): boolean {
   const key = parts.at(-1) ?? "";
   // Which of Shift and Alt it takes to type a symbol or a digit depends on the layout.
   const isSymbol = /^[^a-z]$/i.test(key);
-  return (
-    key.toLowerCase() === keyName(press).toLowerCase() &&
-    parts.includes("Mod") === (press.ctrlKey || press.metaKey) &&
-    (isSymbol || (parts.includes("Shift") === press.shiftKey && parts.includes("Alt") === press.altKey))
-  );
+  const keyMatches = key.toLowerCase() === keyName(press).toLowerCase();
+  const modMatches = parts.includes("Mod") === (press.ctrlKey || press.metaKey);
+  const shiftMatches = parts.includes("Shift") === press.shiftKey;
+  const altMatches = parts.includes("Alt") === press.altKey;
+  return keyMatches && modMatches && (isSymbol || (shiftMatches && altMatches));
 }
 
 /** A layout with no Latin letters has them where the US layout does. */

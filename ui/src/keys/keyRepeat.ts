@@ -12,8 +12,8 @@ addEventListener(
   "keydown",
   (event) => {
     const { code, timeStamp, repeat } = event;
-    if (repeat || keysDown.has(code) || timeStamp - (pressedAt.get(code) ?? -Infinity) < REPEAT_MS)
-      repeatEvents.add(event);
+    const sinceLastPress = timeStamp - (pressedAt.get(code) ?? -Infinity);
+    if (repeat || keysDown.has(code) || sinceLastPress < REPEAT_MS) repeatEvents.add(event);
     // macOS reports no release of a key that was pressed with ⌘.
     if (!event.metaKey) keysDown.add(code);
     pressedAt.set(code, timeStamp);

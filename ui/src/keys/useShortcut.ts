@@ -46,12 +46,9 @@ export function useShortcut(shortcut: Shortcut, handler: (event: KeyboardEvent) 
   const onKey = useEffectEvent((event: KeyboardEvent) => {
     if (!enabled || event.defaultPrevented || event.isComposing) return;
     if (!keys.split(" ").some((chord) => isPressed(chord, event))) return;
-    if (
-      document.querySelector("dialog[open]") ||
-      (!whileTyping && isTyping(event)) ||
-      activatesControl(event)
-    )
-      return;
+    if (document.querySelector("dialog[open]")) return;
+    if (!whileTyping && isTyping(event)) return;
+    if (activatesControl(event)) return;
     event.preventDefault();
     if (repeat || !event.repeat) handler(event);
   });

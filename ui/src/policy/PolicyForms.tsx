@@ -88,6 +88,9 @@ function PatternsForm({ id, policy }: { id: RepositoryId; policy: PolicyForm }) 
       { set: "patterns", block: nonEmptyLines(values.block), confirm: nonEmptyLines(values.confirm) },
       { onSuccess: () => setEdits({}) },
     );
+  const savedHint = save.isSuccess
+    ? "Saved. They apply to waiting cards too."
+    : "One pattern a line, as in .gitignore";
   return (
     <Form onSubmit={submit}>
       <div className="fields">
@@ -97,11 +100,7 @@ function PatternsForm({ id, policy }: { id: RepositoryId; policy: PolicyForm }) 
       {unsaved && <ErrorNotice error={save.error} />}
       <div className="buttons">
         <span className="muted" role="status">
-          {unsaved
-            ? "Not saved yet"
-            : save.isSuccess
-              ? "Saved. They apply to waiting cards too."
-              : "One pattern a line, as in .gitignore"}
+          {unsaved ? "Not saved yet" : savedHint}
         </span>
         <Button type="submit" disabled={!unsaved} busy={save.isPending}>
           Save patterns

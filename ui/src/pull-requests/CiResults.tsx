@@ -6,18 +6,18 @@ import { WebLink } from "../components/WebLink";
 import { shortOid } from "../format";
 
 const CI_STYLES = {
-  failed: [X, "bad", "CI failed"],
-  unknown: [CircleHelp, "warn", "CI unknown"],
-  running: [Clock, "info", "CI running"],
-  passed: [Check, "good", "CI passed"],
-  skipped: [Minus, "", "CI skipped"],
-  none: [Minus, "", "No CI results"],
+  failed: { Icon: X, tone: "bad", label: "CI failed" },
+  unknown: { Icon: CircleHelp, tone: "warn", label: "CI unknown" },
+  running: { Icon: Clock, tone: "info", label: "CI running" },
+  passed: { Icon: Check, tone: "good", label: "CI passed" },
+  skipped: { Icon: Minus, tone: "", label: "CI skipped" },
+  none: { Icon: Minus, tone: "", label: "No CI results" },
 } as const;
 
-export const ciStateLabel = (state: CiState) => CI_STYLES[state][2];
+export const ciStateLabel = (state: CiState) => CI_STYLES[state].label;
 
 export function CiIcon({ state }: { state: CiState }) {
-  const [Icon, tone] = CI_STYLES[state];
+  const { Icon, tone } = CI_STYLES[state];
   return <Icon className={`check-mark ${tone}`} strokeWidth={2.5} />;
 }
 

@@ -6,8 +6,8 @@ import { Button } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
 import { formatCount } from "../format";
-import { RunIcon, runStateLabel, RunPanel } from "../runs/RunPanel";
-import { CiIcon, ciStateLabel, CiResults } from "./CiResults";
+import { RunIcon, RunPanel, runStateLabel } from "../runs/RunPanel";
+import { CiIcon, CiResults, ciStateLabel } from "./CiResults";
 import { Posts } from "./Posts";
 
 type Tab = { id: string; label: ReactNode; panel: ReactNode };
@@ -15,10 +15,12 @@ type Tab = { id: string; label: ReactNode; panel: ReactNode };
 /** What has happened since the push, and the runs that work on the change. */
 export function FollowUpTabs({ card }: { card: Card }) {
   const { discussion, pull_request: pullRequest, runs } = card;
-  const [run] = runs;
+  const latestRun = runs[0];
   // Until the owner has chosen, a run that is at work or went wrong shows itself.
   const [selectedId, setSelectedId] = useState<string | null>();
-  const id = selectedId === undefined && run && run.state !== "succeeded" ? "runs" : selectedId;
+  // By default, open the runs if the latest is still going or did not succeed.
+  const showsRuns = selectedId === undefined && latestRun && latestRun.state !== "succeeded";
+  const id = showsRuns ? "runs" : selectedId;
   const markReady = useMutation({ mutationFn: () => backend.markReady(card.proposal_id) });
   const tabs: Tab[] = [];
   if (discussion && pullRequest) {
@@ -39,13 +41,13 @@ export function FollowUpTabs({ card }: { card: Card }) {
     );
     tabs.push({ id: "posts", label, panel: <Posts discussion={discussion} /> });
   }
-  if (run) {
+  if (latestRun) {
     const label = (
       <>
-        <RunIcon run={run} /> <Text>{runStateLabel(run)}</Text>
+        <RunIcon run={latestRun} /> <Text>{runStateLabel(latestRun)}</Text>
       </>
     );
-    const panel = runs.map((each) => <RunPanel key={each.id} run={each} newest={each === run} />);
+    const panel = runs.map((run) => <RunPanel key={run.id} run={run} newest={run === latestRun} />);
     tabs.push({ id: "runs", label, panel });
   }
   if (!tabs.length) return null;

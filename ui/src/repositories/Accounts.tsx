@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type Account } from "../backend";
 import { Dialog } from "../components/Dialog";
-import { DialogActions, Button } from "../components/Form";
+import { Button, DialogActions } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
 import { useAccounts } from "../queries";

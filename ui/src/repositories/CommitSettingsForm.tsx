@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type Repository } from "../backend";
-import { Button, Field, Form, Checkbox } from "../components/Form";
+import { Button, Checkbox, Field, Form } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
 import { useUnsavedGuard } from "../components/unsavedGuard";
 import { accountOf } from "../queries";

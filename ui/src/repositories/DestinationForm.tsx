@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useRef, useState } from "react";
 import { backend, type LinkOutcome, type ProviderKind, type RemoteSuggestion } from "../backend";
-import { DialogActions, Button, Field, Form, Select, Checkbox } from "../components/Form";
+import { Button, Checkbox, DialogActions, Field, Form, Select } from "../components/Form";
 import { errorCode, ErrorNotice } from "../components/Notice";
 import { useAccounts } from "../queries";
 import { hostOf } from "./host";
@@ -76,22 +76,18 @@ export function DestinationForm({ path, remote, forked, onLinked, onClose }: Pro
 
   const code = errorCode(link.error);
   const unreachable = code === "unreachable" || (code === "invalid_argument" && /^\s*http:/i.test(url));
-  const fixButton =
-    unreachable && hostOf(url) ? (
-      <Button onClick={() => setConnecting(true)}>Connection…</Button>
-    ) : (
-      login &&
-      (code === "auth_failed" || code === "keychain_unavailable") && (
-        <Button
-          onClick={() => {
-            setSelectedLogin(NEW_TOKEN);
-            link.reset();
-          }}
-        >
-          Give a token…
-        </Button>
-      )
-    );
+  const tokenFailed = code === "auth_failed" || code === "keychain_unavailable";
+
+  function askForToken() {
+    setSelectedLogin(NEW_TOKEN);
+    link.reset();
+  }
+
+  function renderFixButton() {
+    if (unreachable && hostOf(url)) return <Button onClick={() => setConnecting(true)}>Connection…</Button>;
+    if (login && tokenFailed) return <Button onClick={askForToken}>Give a token…</Button>;
+    return null;
+  }
 
   return (
     <>
@@ -166,7 +162,7 @@ export function DestinationForm({ path, remote, forked, onLinked, onClose }: Pro
         {link.isError && code === "keychain_unavailable" && !login ? (
           <NoKeychainNotice onKeepInMemory={() => link.mutate({ ...link.variables, keep: "until_quit" })} />
         ) : (
-          <ErrorNotice error={link.error} actions={fixButton} />
+          <ErrorNotice error={link.error} actions={renderFixButton()} />
         )}
         <DialogActions onCancel={onClose} busy={link.isPending}>
           Link repository

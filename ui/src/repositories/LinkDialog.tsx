@@ -9,7 +9,7 @@ import {
 } from "../backend";
 import { RepositoryChecks } from "../checks/RepositoryChecks";
 import { Dialog } from "../components/Dialog";
-import { DialogActions, Button, Field, Form, Select } from "../components/Form";
+import { Button, DialogActions, Field, Form, Select } from "../components/Form";
 import { ErrorNotice, Notice } from "../components/Notice";
 import { Text } from "../components/Text";
 import { SAVES_NO_INPUT, useRepository } from "../queries";
@@ -48,8 +48,10 @@ export function LinkDialog({ path, onClose }: { path: string; onClose: () => voi
   };
 
   const [report, setReport] = useState<LinkOutcome>();
-  const onLinked = (outcome: LinkOutcome) =>
-    outcome.lost || outcome.policy_from.length > 0 ? setReport(outcome) : offerChecks(outcome.repository);
+  const onLinked = async (outcome: LinkOutcome) => {
+    if (outcome.lost || outcome.policy_from.length > 0) setReport(outcome);
+    else await offerChecks(outcome.repository);
+  };
 
   if (report) return <LinkReport outcome={report} onClose={onClose} />;
   if (linked) {
@@ -95,14 +97,14 @@ export function LinkDialog({ path, onClose }: { path: string; onClose: () => voi
   );
 }
 
-function RemotePicker({
-  suggestion: { path, remotes, linked, own_target },
-  ...callbacks
-}: {
+type RemotePickerProps = {
   suggestion: Suggestion;
   onLinked: (outcome: LinkOutcome) => unknown;
   onClose: () => void;
-}) {
+};
+
+function RemotePicker({ suggestion, ...callbacks }: RemotePickerProps) {
+  const { path, remotes, linked, own_target } = suggestion;
   const current = useRepository(linked);
   const [name, setName] = useState<string>();
   const remote = remotes.find((each) => each.name === name) ?? remotes[0];

@@ -45,5 +45,6 @@ export function LinkReport({ outcome, onClose }: { outcome: LinkOutcome; onClose
 }
 
 function describeLostWork({ title, version, was_waiting }: LostWork) {
-  return `${title}, version ${version}${was_waiting ? ". Its card is withdrawn: have the agent propose again." : ""}`;
+  const advice = was_waiting ? ". Its card is withdrawn: have the agent propose again." : "";
+  return `${title}, version ${version}${advice}`;
 }

@@ -45,15 +45,22 @@ export function RepositoriesPage({ onLink, navigate }: Props) {
   );
 }
 
-function RepositoryBox({ repository, destination, agents, onLink, navigate }: Linked & Props) {
+function RepositoryBox({
+  repository,
+  destination: destinationName,
+  agents,
+  onLink,
+  navigate,
+}: Linked & Props) {
   const [unlinking, setUnlinking] = useState(false);
-  const [account, to] = [accountOf(repository), repository.destination];
+  const account = accountOf(repository);
+  const { destination } = repository;
   const destinationParts = [
-    destination,
+    destinationName,
     repository.remote && `the remote ${repository.remote.name}`,
     account && `as ${account.login}`,
   ];
-  const url = to.kind === "git" ? to.url : account?.url;
+  const url = destination.kind === "git" ? destination.url : account?.url;
   return (
     <section className="box" aria-label={repository.name}>
       <div className="box-row">
@@ -80,7 +87,9 @@ function RepositoryBox({ repository, destination, agents, onLink, navigate }: Li
           <code>
             <Text>{repository.target}</Text>
           </code>
-          {to.kind === "provider" && to.upstream && <Text>{` of ${to.upstream.path}`}</Text>}
+          {destination.kind === "provider" && destination.upstream && (
+            <Text>{` of ${destination.upstream.path}`}</Text>
+          )}
         </dd>
         <dt>Commits</dt>
         <dd>
@@ -99,7 +108,7 @@ function RepositoryBox({ repository, destination, agents, onLink, navigate }: Li
             navigate={navigate}
           />
         </dd>
-        {to.kind === "provider" && (
+        {destination.kind === "provider" && (
           <>
             <dt>Comments</dt>
             <dd>

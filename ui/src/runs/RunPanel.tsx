@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { backend, type CheckState, type AgentRun, type RunState } from "../backend";
+import { backend, type AgentRun, type CheckState, type RunState } from "../backend";
 import { CheckIcon } from "../checks/CheckIcon";
 import { Age } from "../components/Age";
 import { focusableWhenScrollable } from "../components/focusableWhenScrollable";
@@ -10,21 +10,21 @@ import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
 import { formatDuration } from "../format";
 
-const RUN_STYLES: Record<RunState, [CheckState, string]> = {
-  queued: ["queued", "is queued"],
-  running: ["running", "is working"],
-  stopping: ["running", "is being stopped"],
-  succeeded: ["passed", "has finished"],
-  failed: ["failed", "failed"],
-  timed_out: ["timed_out", "ran out of time"],
-  stopped: ["cancelled", "was stopped"],
-  not_started: ["failed", "did not start"],
-  interrupted: ["cancelled", "was interrupted"],
+const RUN_STYLES: Record<RunState, { icon: CheckState; label: string }> = {
+  queued: { icon: "queued", label: "is queued" },
+  running: { icon: "running", label: "is working" },
+  stopping: { icon: "running", label: "is being stopped" },
+  succeeded: { icon: "passed", label: "has finished" },
+  failed: { icon: "failed", label: "failed" },
+  timed_out: { icon: "timed_out", label: "ran out of time" },
+  stopped: { icon: "cancelled", label: "was stopped" },
+  not_started: { icon: "failed", label: "did not start" },
+  interrupted: { icon: "cancelled", label: "was interrupted" },
 };
 
-export const runStateLabel = ({ agent, state }: AgentRun) => `${agent} ${RUN_STYLES[state][1]}`;
+export const runStateLabel = ({ agent, state }: AgentRun) => `${agent} ${RUN_STYLES[state].label}`;
 
-export const RunIcon = ({ run }: { run: AgentRun }) => <CheckIcon state={RUN_STYLES[run.state][0]} />;
+export const RunIcon = ({ run }: { run: AgentRun }) => <CheckIcon state={RUN_STYLES[run.state].icon} />;
 
 /** Only the `newest` of a change set can be run again. A task is resumed instead. */
 export function RunPanel({ run, newest }: { run: AgentRun; newest: boolean }) {
@@ -39,6 +39,7 @@ export function RunPanel({ run, newest }: { run: AgentRun; newest: boolean }) {
     refetchInterval: live && LOG_POLL_MS,
   });
   const inProgress = live || state === "queued";
+  const canRetry = newest && run.on === "change_set" && state !== "succeeded";
   const stopOrRetry = useMutation({
     mutationFn: () => (inProgress ? backend.stopRun(id) : backend.retryRun(id)),
   });
@@ -61,7 +62,7 @@ export function RunPanel({ run, newest }: { run: AgentRun; newest: boolean }) {
               {logOpen ? "Hide the log" : "Show the log"}
             </Button>
           )}
-          {(inProgress || (newest && run.on === "change_set" && state !== "succeeded")) && (
+          {(inProgress || canRetry) && (
             <Button
               variant="link"
               busy={stopOrRetry.isPending}

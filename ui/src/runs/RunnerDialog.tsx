@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type Preset, type Runner } from "../backend";
 import { Dialog } from "../components/Dialog";
-import { DialogActions, Button, Field, Form } from "../components/Form";
+import { Button, DialogActions, Field, Form } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
 
 type Props = { runner: Runner; presets: Preset[]; onClose: () => void };

@@ -83,15 +83,9 @@ export function SettingsPage({ onHelp }: { onHelp: () => void }) {
   );
 }
 
-function Setting({
-  name,
-  description,
-  children,
-}: {
-  name: string;
-  description: string;
-  children: ReactNode;
-}) {
+type SettingProps = { name: string; description: string; children: ReactNode };
+
+function Setting({ name, description, children }: SettingProps) {
   return (
     <label className="box-row">
       <div>

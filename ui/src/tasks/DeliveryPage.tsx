@@ -1,7 +1,7 @@
 import { useRef, useState } from "react";
 import type { Card, DeliveryCard, ProposalId } from "../backend";
 import { ActionBar } from "../card/ActionBar";
-import { confirmedFindingIds, pushBlocker } from "../card/approval";
+import { confirmedFindingIds, countUnconfirmed, pushBlocker } from "../card/approval";
 import { usePush, type PushAction } from "../card/usePush";
 import { DiffStat } from "../components/DiffStat";
 import { focusableWhenScrollable } from "../components/focusableWhenScrollable";
@@ -16,16 +16,10 @@ import { PartButton, PartHeader, type DiffStatus } from "./DeliveryPart";
 import { ReviewNotice } from "./ReviewNotice";
 import { TurnedDownNotice } from "./TurnedDownNotice";
 
+type Props = { card: Card; delivery: DeliveryCard; navigate: Navigate };
+
 /** One approval over a card for each repository, which are read one at a time. */
-export function DeliveryPage({
-  card,
-  delivery,
-  navigate,
-}: {
-  card: Card;
-  delivery: DeliveryCard;
-  navigate: Navigate;
-}) {
+export function DeliveryPage({ card, delivery, navigate }: Props) {
   const { parts, review, checkpoint, task_id } = delivery;
   const [selectedId, setSelectedId] = useState<ProposalId>();
   const part = parts.find(({ proposal_id }) => proposal_id === selectedId) ?? parts[0];
@@ -71,11 +65,7 @@ export function DeliveryPage({
             <PartButton
               key={each.proposal_id}
               part={each}
-              unconfirmed={
-                each.findings.filter(
-                  (finding) => finding.level === "confirm" && !confirmed.includes(finding.id),
-                ).length
-              }
+              unconfirmed={countUnconfirmed(each, confirmed)}
               current={each === part}
               setDiffStatuses={setDiffStatuses}
               onClick={() => {

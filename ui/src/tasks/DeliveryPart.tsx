@@ -17,16 +17,17 @@ import type { Navigate } from "../route";
 
 export type DiffStatus = ReturnType<typeof useDiffStatus>;
 
-function partStatus(part: Card, unconfirmed: number): [Tone, string] | null {
-  if (part.state === "published")
-    return ["good", part.pull_request ? `#${part.pull_request.number}` : "pushed"];
-  if (part.state === "publishing") return ["info", "pushing"];
-  if (part.state === "uncertain") return ["warn", "no answer"];
-  if (part.state === "pushed") return ["warn", "no pull request"];
+function partStatus(part: Card, unconfirmed: number): { tone: Tone; label: string } | null {
+  if (part.state === "published") {
+    return { tone: "good", label: part.pull_request ? `#${part.pull_request.number}` : "pushed" };
+  }
+  if (part.state === "publishing") return { tone: "info", label: "pushing" };
+  if (part.state === "uncertain") return { tone: "warn", label: "no answer" };
+  if (part.state === "pushed") return { tone: "warn", label: "no pull request" };
   if (part.state !== "pending") return null;
-  if (part.last_refusal) return ["bad", "refused"];
-  if (part.gates.some(({ state }) => state === "failed")) return ["bad", "blocked"];
-  return unconfirmed ? ["warn", `${unconfirmed} to confirm`] : null;
+  if (part.last_refusal) return { tone: "bad", label: "refused" };
+  if (part.gates.some(({ state }) => state === "failed")) return { tone: "bad", label: "blocked" };
+  return unconfirmed ? { tone: "warn", label: `${unconfirmed} to confirm` } : null;
 }
 
 type PartButtonProps = {
@@ -51,7 +52,7 @@ export function PartButton({ part, unconfirmed, current, setDiffStatuses, onClic
         <Text>{part.repository}</Text>
       </span>
       <DiffStat {...part.summary} />
-      {pill && <span className={`pill ${pill[0]}`}>{pill[1]}</span>}
+      {pill && <span className={`pill ${pill.tone}`}>{pill.label}</span>}
     </button>
   );
 }

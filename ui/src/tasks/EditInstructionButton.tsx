@@ -2,11 +2,14 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type TaskView } from "../backend";
 import { Dialog } from "../components/Dialog";
-import { DialogActions, Button, Field, Form } from "../components/Form";
+import { Button, DialogActions, Field, Form } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
 import { isTaskInProgress } from "./status";
 
-/** Rewrites the whole instruction of a task that is under way. The dialog keeps its text if the task moves on. */
+/**
+ * Rewrites the whole instruction of a task that is under way. The dialog keeps its text if the task moves
+ * on.
+ */
 export function EditInstructionButton({ task }: { task: TaskView }) {
   const [editing, setEditing] = useState(false);
   return (

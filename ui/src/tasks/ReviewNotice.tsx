@@ -4,8 +4,10 @@ import { Notice } from "../components/Notice";
 import { Text } from "../components/Text";
 import { shortOid } from "../format";
 
-const reviewFindingLocation = ({ repository, path, line }: ReviewFinding) =>
-  [[repository, path].filter(Boolean).join("/"), line].filter(Boolean).join(":");
+function reviewFindingLocation({ repository, path, line }: ReviewFinding): string {
+  const file = [repository, path].filter(Boolean).join("/");
+  return [file, line].filter(Boolean).join(":");
+}
 
 type Props = {
   review: Review;
@@ -20,9 +22,10 @@ export function ReviewNotice({ review, checkpoint, overruled = false }: Props) {
   const current = review.checkpoint === checkpoint;
   const verb = approved ? "approved" : "requested changes to";
   const subject = current ? "this checkpoint" : `an earlier checkpoint, ${shortOid(review.checkpoint)}`;
+  const verdictTone = approved ? "good" : "warn";
   return (
     <Notice
-      tone={!current || overruled ? "info" : approved ? "good" : "warn"}
+      tone={current && !overruled ? verdictTone : "info"}
       title={<Text>{`${review.agent} ${verb} ${subject}.`}</Text>}
     >
       {review.findings.length > 0 && (

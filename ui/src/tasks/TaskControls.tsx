@@ -2,12 +2,12 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type TaskControl, type TaskView } from "../backend";
 import { Dialog } from "../components/Dialog";
-import { DialogActions, Button, Form } from "../components/Form";
+import { Button, DialogActions, Form } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
 import type { Navigate } from "../route";
 import { RepositoryPicker } from "./RepositoryPicker";
-import { isTaskRunning, isTaskInProgress } from "./status";
+import { isTaskInProgress, isTaskRunning } from "./status";
 
 const useTaskControl = ({ task_id }: TaskView) =>
   useMutation({ mutationFn: (command: TaskControl) => backend.controlTask(task_id, command) });
@@ -50,12 +50,12 @@ export function TaskControls({ task, navigate }: { task: TaskView; navigate: Nav
 }
 
 function RepositoriesDialog({ task, onClose }: { task: TaskView; onClose: () => void }) {
-  const [ids, setSelected] = useState(task.repositories.map(({ repository_id }) => repository_id));
+  const [ids, setIds] = useState(task.repositories.map(({ repository_id }) => repository_id));
   const control = useTaskControl(task);
   return (
     <Dialog title="Change the task's repositories" onClose={onClose}>
       <Form onSubmit={() => control.mutate({ do: "repositories", ids }, { onSuccess: onClose })}>
-        <RepositoryPicker selected={ids} onChange={setSelected} />
+        <RepositoryPicker selected={ids} onChange={setIds} />
         <p className="muted">This voids the task's review, and withdraws its delivery card.</p>
         <ErrorNotice error={control.error} />
         <DialogActions onCancel={onClose} busy={control.isPending} disabled={!ids.length}>
@@ -66,15 +66,9 @@ function RepositoriesDialog({ task, onClose }: { task: TaskView; onClose: () => 
   );
 }
 
-function RemoveTaskDialog({
-  task,
-  navigate,
-  onClose,
-}: {
-  task: TaskView;
-  navigate: Navigate;
-  onClose: () => void;
-}) {
+type RemoveTaskDialogProps = { task: TaskView; navigate: Navigate; onClose: () => void };
+
+function RemoveTaskDialog({ task, navigate, onClose }: RemoveTaskDialogProps) {
   const remove = useMutation({
     mutationFn: async (discard: boolean) => {
       await backend.removeTask(task.task_id, discard);

@@ -125,21 +125,23 @@ function LoadedTask({ task, navigate }: { task: TaskView; navigate: Navigate }) 
 }
 
 function Stages({ task }: { task: TaskView }) {
-  const stages: [TaskStage, string][] = [
-    ["provisioning", `Checkouts: ${task.provisioned} of ${task.repositories.length}`],
-    ["implementing", "Implement"],
-    ["checking", "Required checks"],
-    ["reviewing", "Review"],
-    ["delivering", "Your approval"],
+  const stages: { stage: TaskStage; label: string }[] = [
+    { stage: "provisioning", label: `Checkouts: ${task.provisioned} of ${task.repositories.length}` },
+    { stage: "implementing", label: "Implement" },
+    { stage: "checking", label: "Required checks" },
+    { stage: "reviewing", label: "Review" },
+    { stage: "delivering", label: "Your approval" },
   ];
-  const applicable = stages.filter(([stage]) => stage !== "reviewing" || task.reviewer);
+  const applicable = stages.filter(({ stage }) => stage !== "reviewing" || task.reviewer);
   const currentIndex =
-    task.stage === "delivered" ? applicable.length : applicable.findIndex(([stage]) => stage === task.stage);
+    task.stage === "delivered"
+      ? applicable.length
+      : applicable.findIndex(({ stage }) => stage === task.stage);
   if (currentIndex < 0) return null;
   return (
     <Steps
       label="Stages"
-      steps={applicable.map(([, label]) => label)}
+      steps={applicable.map(({ label }) => label)}
       currentIndex={currentIndex}
       paused={!isTaskRunning(task)}
     />
@@ -148,7 +150,8 @@ function Stages({ task }: { task: TaskView }) {
 
 function TaskPartRow({ part, navigate }: { part: PartView; navigate: Navigate }) {
   const { folder, target, version, unpublished, proposal_id: cardId, pull_request: pullRequest } = part;
-  const state = version ? `version ${version}${unpublished ? ", not published" : ""}` : "unchanged";
+  const unpublishedSuffix = unpublished ? ", not published" : "";
+  const state = version ? `version ${version}${unpublishedSuffix}` : "unchanged";
   return (
     <li className="box-row">
       <span>

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { ACCESS_OPTIONS } from "../agents/AccessRows";
 import { backend, type Access, type Linked, type Workspace } from "../backend";
 import { Dialog } from "../components/Dialog";
-import { DialogActions, Button, Field, Form, Select } from "../components/Form";
+import { Button, DialogActions, Field, Form, Select } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
 import { formatCount } from "../format";
@@ -31,13 +31,8 @@ export function Workspaces() {
   );
 }
 
-function WorkspaceBox({
-  workspace: { name, repositories },
-  onEdit,
-}: {
-  workspace: Workspace;
-  onEdit: () => void;
-}) {
+function WorkspaceBox({ workspace, onEdit }: { workspace: Workspace; onEdit: () => void }) {
+  const { name, repositories } = workspace;
   const linked = (useRepositories().data ?? []).filter(({ repository }) =>
     repositories.includes(repository.id),
   );
@@ -100,7 +95,7 @@ function WorkspaceAccess({ name, linked }: { name: string; linked: Linked[] }) {
     <div className="agents">
       {[...agents].map((agent) => {
         const levels = new Set(linked.map(({ agents }) => agents.find((row) => row.agent === agent)?.access));
-        const [commonAccess] = levels.size === 1 ? levels : [];
+        const commonAccess = levels.size === 1 ? [...levels][0] : undefined;
         const placeholder = ["", levels.size > 1 ? "Differs by repository" : "Not set"] as const;
         return (
           <div key={agent} className="agent">

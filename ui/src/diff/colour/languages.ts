@@ -54,5 +54,6 @@ const LANGUAGES = new Map(
 
 export function languageOf(path: string): Language | null {
   const name = path.slice(path.lastIndexOf("/") + 1).toLowerCase();
-  return LANGUAGES.get(name) ?? LANGUAGES.get(name.slice(name.lastIndexOf(".") + 1)) ?? null;
+  const extension = name.slice(name.lastIndexOf(".") + 1);
+  return LANGUAGES.get(name) ?? LANGUAGES.get(extension) ?? null;
 }

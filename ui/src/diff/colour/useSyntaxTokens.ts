@@ -15,7 +15,8 @@ let worker: Worker | null = null;
 let queue: Promise<unknown> = Promise.resolve();
 
 function tokenizeInWorker(job: TokenizeJob): Promise<Token[][]> {
-  const activeWorker = (worker ??= new Worker(new URL("./worker.ts", import.meta.url), { type: "module" }));
+  worker ??= new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
+  const activeWorker = worker;
   return new Promise((resolve) => {
     const giveUp = () => {
       clearTimeout(timer);
@@ -44,11 +45,11 @@ export function useSyntaxTokens(
     queryKey: ["colours", side?.id, language],
     queryFn: ({ signal }) => {
       // One file at a time, so that those which have scrolled away meanwhile are skipped.
-      const result = queue.then(async () =>
-        side && language && !signal.aborted
-          ? tokenizeInWorker({ source: await backend.diffSource(repository, side.id), language })
-          : [],
-      );
+      const result = queue.then(async () => {
+        if (!side || !language || signal.aborted) return [];
+        const source = await backend.diffSource(repository, side.id);
+        return tokenizeInWorker({ source, language });
+      });
       queue = result.catch(() => null);
       return result;
     },

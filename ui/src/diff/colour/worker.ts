@@ -3,7 +3,7 @@
 import { createHighlighterCore } from "@shikijs/core";
 import { createJavaScriptRegexEngine } from "@shikijs/engine-javascript";
 import { GRAMMARS } from "./grammars";
-import type { TokenizeJob, Token } from "./useSyntaxTokens";
+import type { Token, TokenizeJob } from "./useSyntaxTokens";
 
 /** Each colour is a class in diff.css, which has its light and its dark shade. */
 const SCOPES = {
@@ -70,10 +70,10 @@ async function tokenize({ source, language }: TokenizeJob): Promise<Token[][]> {
   });
   return lines.map((line) => {
     let end = 0;
-    return line.map(({ content, color }) => ({
-      end: (end += content.length),
-      colour: color && color !== "plain" ? color : null,
-    }));
+    return line.map(({ content, color }) => {
+      end += content.length;
+      return { end, colour: color && color !== "plain" ? color : null };
+    });
   });
 }
 
