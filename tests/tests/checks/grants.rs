@@ -230,3 +230,62 @@ fn work_that_the_owner_turned_down_waits_in_a_new_change_set_and_other_work_does
         assert_eq!(world.show(&other).state(), "published");
     }
 }
+
+#[test]
+fn a_rejected_file_waits_after_the_owner_has_approved_the_change_set_without_it() {
+    let world = World::with_bare_remote().linked();
+    let first = world.propose("Add notes", &[("notes.txt", "Private\n")]);
+    world.reject(&first, "Not this").unwrap();
+    world.git(&["clean", "--force"]);
+    world.assert_click_publishes(&world.revise(&first, &[THREE_RETRIES]));
+    grant(&world, &[]);
+
+    let again = world.revise(&first, &[("notes.txt", "Private!\n")]);
+    world.sync();
+
+    assert_eq!(
+        world.show(&again)["grant"]["obstacle"],
+        "It changes notes.txt, which the owner turned down on an earlier card."
+    );
+}
+
+#[test]
+fn content_that_the_owner_turned_down_waits_under_another_name() {
+    for left_out in [false, true] {
+        let world = World::with_bare_remote().linked();
+        let first = world.propose("Add notes", &[THREE_RETRIES, ("notes.txt", "Private\n"), ("a/empty", "")]);
+        if left_out {
+            let rest = world.cli(&["owner", "leave-out", first.id(), "notes.txt", "a/empty"]).unwrap();
+            world.assert_click_publishes(&Card(rest));
+        } else {
+            world.reject(&first, "Not this").unwrap();
+        }
+        grant(&world, &[]);
+
+        let files = [("b/copy.txt", "Private\n"), ("b/empty", "")];
+        let again = world.propose_with(&["-m", "Add notes", "--new", "b"], &files).unwrap();
+
+        assert_eq!(
+            assert_waits(&world, &again),
+            "It changes b/copy.txt, which the owner turned down on an earlier card."
+        );
+    }
+}
+
+#[test]
+fn a_rejection_holds_in_a_second_clone() {
+    let world = World::with_bare_remote().linked();
+    world.reject(&world.propose("Add notes", &[("notes.txt", "Private\n")]), "Not this").unwrap();
+    world.git_in(world.root(), &["clone", &world.remote_url(), "second"]);
+    let second = world.path("second");
+    world.cli_in(&second, &["owner", "link", "."]).unwrap();
+    world.cli(&["owner", "grant", "add", "second", "cli"]).unwrap();
+    std::fs::write(second.join("notes.txt"), "Private\n").unwrap();
+
+    let again = Card(world.cli_in(&second, &["propose", "-m", "Add notes"]).unwrap());
+
+    assert_eq!(
+        assert_waits(&world, &again),
+        "It changes notes.txt, which the owner turned down on an earlier card."
+    );
+}

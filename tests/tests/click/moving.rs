@@ -184,6 +184,10 @@ fn another_project_in_the_old_folder_does_not_take_the_repository_over() {
     let clone = move_clone(&world, "code/payments");
     world.git_in(world.root(), &["init", "home/payments"]);
     world.commit("Start another project", &[NOTES]);
+    assert_eq!(
+        world.propose_with(&["-m", "Too early"], &[FIVE_RETRIES]).unwrap_err().code,
+        Code::BaseNotOnTarget
+    );
 
     let other = link(&world, &world.clone_path());
 
@@ -252,4 +256,14 @@ fn a_clone_that_is_pointed_at_a_linked_destination_takes_on_its_rules() {
     link(&world, &clone);
 
     assert_deploy_is_blocked(&world, &clone);
+}
+
+#[test]
+fn a_remote_folder_that_is_named_without_its_git_suffix_is_the_same_destination() {
+    let world = World::with_bare_remote().linked();
+    world.set_policy(POLICY).unwrap();
+    let clone = clone_to(&world, "second");
+    world.git_in(&clone, &["remote", "set-url", "origin", world.remote_url().trim_end_matches(".git")]);
+
+    assert_eq!(policy_of(&world, &link(&world, &clone)), POLICY);
 }

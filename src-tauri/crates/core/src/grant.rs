@@ -11,7 +11,9 @@ use crate::{
     journal::Journal,
     patterns::Patterns,
     recheck::{self, Approval},
-    record::{ChangeSet, Effect, Grant, GrantLimits, GrantScope, Proposal, ProposalState, Version},
+    record::{
+        ChangeSet, Effect, Grant, GrantLimits, GrantScope, Proposal, ProposalState, Repository, Version,
+    },
     text,
 };
 
@@ -158,9 +160,12 @@ fn ensure_no_decision_is_undone(journal: &Journal, dossier: &Dossier) -> Result<
     if holds_undelivered_task_work(journal, change_set)? {
         return refused("It holds work of a task that the owner has not approved.");
     }
-    // A new change set must not carry the same work past the owner.
-    let paths: Vec<_> = version.files.iter().flat_map(|file| file.paths()).collect();
-    let turned_down = journal.turned_down_elsewhere(change_set, &paths)?;
+    // Neither a new change set nor another clone may carry the same work past the owner.
+    let destination = journal.get::<Repository>(&change_set.repository_id)?.destination.pin();
+    let mut clones = journal.all::<Repository>()?;
+    clones.retain(|clone| clone.destination.pin() == destination);
+    let clones: Vec<_> = clones.iter().map(|clone| clone.id).collect();
+    let turned_down = journal.turned_down_files(&clones, &version.files)?;
     if !turned_down.is_empty() {
         let files = text::listed(&turned_down);
         return refused(&format!("It changes {files}, which the owner turned down on an earlier card."));

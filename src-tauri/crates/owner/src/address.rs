@@ -31,7 +31,11 @@ impl Address {
                         (?<path>/?[^:/\s-][^\n]*)$",
             )
         });
-        let folder = |path: PathBuf| Ok(Self::Folder(path.canonicalize().unwrap_or(path)));
+        let folder = |path: PathBuf| {
+            // Git tries the name with `.git` too.
+            let found = path.canonicalize().or_else(|_| path.with_added_extension("git").canonicalize());
+            Ok(Self::Folder(found.unwrap_or(path)))
+        };
         if let Some(parts) = SSH.captures(written) {
             let host = parts.name("a").or(parts.name("b")).map_or("", |host| host.as_str());
             return Ok(Self::Ssh { written: written.into(), host: host.into(), path: parts["path"].into() });

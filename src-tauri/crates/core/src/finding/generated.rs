@@ -38,6 +38,7 @@ pub fn findings(store: &Store, version: &Version) -> Result<Vec<Finding>> {
     for (folder, files) in sizes {
         let is_among = |names: &str| names.split(' ').any(|name| folder.rsplit('/').next() == Some(name));
         let suspect = is_among(TOOLS_FOLDERS)
+            || folder.ends_with(".egg-info")
             || marked.contains(folder)
             || (files >= SEVERAL && is_among(OUTPUT_FOLDERS));
         if suspect && store.entry(version.base, folder)?.is_none() {

@@ -44,8 +44,8 @@ impl Repository {
         Ok(Checkout::around(&self.path)?.filter(|found| found.git_dir == self.git_dir))
     }
 
-    /// Whether `checkout` is of the same project: it has the target as that was last seen, or the store has
-    /// its first commit.
+    /// Whether `checkout` is of the same project: it has the target as that was last seen, or the target has
+    /// its first commit. A refused proposal can leave a stranger's commits in the store, so those prove nothing.
     pub fn shares_history_with(&self, home: &Home, checkout: &Checkout) -> Result<bool> {
         let target = home.journal.get::<Observation>(&self.id)?.target_tip;
         if checkout.commit(&target.to_string())?.is_some() {
@@ -53,7 +53,11 @@ impl Repository {
         }
         let Ok(store) = home.store(self.id) else { return Ok(false) };
         let roots = checkout.ask().args(["rev-list", "--max-parents=0", "HEAD", "--"]).answer()?;
-        Ok(roots.unwrap_or_default().lines().flat_map(str::parse).any(|root| store.has_commit(root)))
+        Ok(roots
+            .unwrap_or_default()
+            .lines()
+            .flat_map(str::parse)
+            .any(|root| store.contains(target, root).unwrap_or(false)))
     }
 
     /// Where the clone keeps its own view of the target.

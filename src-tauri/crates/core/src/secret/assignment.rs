@@ -67,6 +67,7 @@ pub fn read(text: &[u8], name: Range<usize>) -> Option<Hit> {
     }
     let is_plain_word = || found.iter().all(u8::is_ascii_lowercase) && value::could_be_password(found);
     let is_secret = match (role, syntax(before, name, operator)) {
+        (_, Syntax::Quoted) if role != Role::Login && value::has_random_symbols(found) => true,
         _ if value::is_reference(found) || is_address(found) => false,
         (_, Syntax::Bare | Syntax::Adjacent) if is_field(found) => false,
         (Role::Key, Syntax::Adjacent) => false,

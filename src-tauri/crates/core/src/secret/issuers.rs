@@ -84,7 +84,7 @@ pub const ISSUED_KINDS: &[Kind] = &[
     // Firebase and Maps keys have this form, and are sent to every browser.
     likely("a Google API key", "AIza{35w}"),
     sure("a Google client secret", "*GOCSPX-{28w}"),
-    sure("a Google token", "ya29.{50+t} AQ.Ab8RN6{44w}"),
+    sure("a Google token", "ya29.{50+t} 1//0{90+w} AQ.Ab8RN6{44w}"),
     sure("a Heroku key", "HRKU-{60w} HRKU-{36g}"),
     sure("a Netlify token", "nfp_{36a} nfc_{36a} nfo_{36a} nfu_{36a} nfb_{36a}"),
     // The public name of a token has the same form.

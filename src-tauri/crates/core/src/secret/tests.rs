@@ -201,6 +201,17 @@ fn a_password_that_a_person_chose_is_found() {
 }
 
 #[test]
+fn a_key_that_django_drew_is_found() {
+    let alphabet = "abcdefghijklmnopqrstuvwxyz0123456789!@#$%^&*(-_=+)";
+    let mut random = fastrand::Rng::with_seed(1);
+    for prefix in ["", "django-insecure-"].repeat(20) {
+        let key: String =
+            (0..50).filter_map(|_| random.choice(alphabet.as_bytes()).map(|it| char::from(*it))).collect();
+        assert_eq!(mask(&format!("SECRET_KEY = '{prefix}{key}'")), format!("SECRET_KEY = '{MASK}'"));
+    }
+}
+
+#[test]
 fn base64_is_read_where_a_credential_is_usually_encoded() {
     let encoded = |template| STANDARD.encode(drawn(template));
     let basic = |login| names(&format!("Authorization: Basic {}", encoded(login)));

@@ -81,6 +81,18 @@ pub fn is_random(value: &[u8]) -> bool {
     (is_mixed || has_random_piece) && could_be_issued(value)
 }
 
+/// Whether it looks drawn from an alphabet with punctuation, as Django's `SECRET_KEY` is. Such a value can
+/// hold `$(` by chance, and has no long run of letters.
+pub fn has_random_symbols(value: &[u8]) -> bool {
+    let symbols = b"!@#$%^&*+=".iter().filter(|symbol| value.contains(symbol)).count();
+    let is_pattern_or_template = value.iter().any(|byte| b"\\/[{<".contains(byte));
+    value.len() >= 40
+        && symbols >= 3
+        && value.iter().any(u8::is_ascii_digit)
+        && !is_pattern_or_template
+        && could_be_issued(value)
+}
+
 /// Whether it could be a password, where nothing but a password can stand. A plain word could.
 pub fn could_be_password(value: &[u8]) -> bool {
     if is_reference(value) {

@@ -171,7 +171,11 @@ fn finding(
 }
 
 fn reached_changes(parts: &BTreeMap<Part, Runner>, contents: [&str; 2]) -> Vec<Change> {
-    let scripts = std::cell::LazyCell::new(|| contents.map(package_scripts));
+    let scripts = std::cell::LazyCell::new(|| {
+        let [old, new] = contents.map(package_scripts);
+        let new = with_old_names(&old, new);
+        [old, new]
+    });
     let recipes = std::cell::LazyCell::new(|| contents.map(Recipes::parse));
     let change = |(part, runner): (&Part, &Runner)| {
         let text = |side: usize| match part {
@@ -198,15 +202,13 @@ fn reached_changes(parts: &BTreeMap<Part, Runner>, contents: [&str; 2]) -> Vec<C
 }
 
 impl Change {
-    /// Whether more differs than white space, kinds of quote and version numbers.
+    /// Whether more differs than layout, kinds of quote and version numbers.
     fn matters(&self) -> bool {
+        static LAYOUT: LazyLock<Regex> = LazyLock::new(|| text::pattern(r"([\[{]) |,? ?([\]}])"));
         let plain = |lines: &[String]| {
-            VERSION_NUMBER
-                .replace_all(&lines.join(" "), "")
-                .replace('\'', "\"")
-                .split_whitespace()
-                .collect::<Vec<_>>()
-                .join(" ")
+            let text = VERSION_NUMBER.replace_all(&lines.join(" "), "").replace('\'', "\"");
+            let words: Vec<_> = text.split_whitespace().collect();
+            LAYOUT.replace_all(&words.join(" "), "$1$2").into_owned()
         };
         self.old != self.new && plain(&self.old) != plain(&self.new)
     }
@@ -246,6 +248,40 @@ impl Change {
 
 fn named(noun: &str, name: &str) -> String {
     format!("the {noun} {}", text::quoted(name))
+}
+
+/// The `new` scripts, with each one that is only renamed under its old name, also where another runs it.
+fn with_old_names(
+    old: &BTreeMap<String, String>,
+    mut new: BTreeMap<String, String>,
+) -> BTreeMap<String, String> {
+    // A package manager runs these by their names alone.
+    let is_implicit = |name: &str| ["test", "pre", "post"].iter().any(|start| name.starts_with(start));
+    for (old_name, command) in old.iter().filter(|(name, _)| !is_implicit(name)) {
+        let has_hooks = |name: &str| {
+            ["pre", "post"]
+                .iter()
+                .any(|hook| [old, &new].iter().any(|all| all.contains_key(&format!("{hook}{name}"))))
+        };
+        let is_mentioned = new.values().any(|it| it.split(' ').any(|word| word == old_name));
+        if new.contains_key(old_name) || is_mentioned || has_hooks(old_name) {
+            continue;
+        }
+        let renamed =
+            new.iter().find(|(name, it)| *it == command && !old.contains_key(*name) && !has_hooks(name));
+        let Some(new_name) = renamed.map(|(name, _)| name.clone()) else { continue };
+        let mut is_run = false;
+        for script in new.values_mut() {
+            is_run |= script.split(' ').any(|word| word == new_name);
+            let words: Vec<_> =
+                script.split(' ').map(|word| if word == new_name { old_name } else { word }).collect();
+            *script = words.join(" ");
+        }
+        if is_run {
+            new.insert(old_name.clone(), command.clone());
+        }
+    }
+    new
 }
 
 /// Empty if the manifest is missing or invalid, as no script runs then.

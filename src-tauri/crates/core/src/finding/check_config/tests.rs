@@ -209,3 +209,19 @@ fn scripts_and_variables_that_call_themselves_end() {
         said_by(Rule::CheckConfig, "", &[("Makefile", &makefile("go"))], &[("Makefile", &makefile("true"))]);
     assert_eq!(said.len(), 1);
 }
+
+#[test]
+fn a_reformatted_setting_and_a_script_that_is_only_renamed_change_nothing() {
+    let old = ("jest.config.js", "export default {\n  roots: [\n    'src'\n  ]\n}\n");
+    let new = ("jest.config.js", "export default { roots: ['src'], }\n");
+    assert_eq!(said_by(Rule::CheckConfig, "", &[old], &[new]), [""; 0]);
+
+    let unit = "npm run unit && node tools/smoke.js\",\n    \"unit\": \"jest\"";
+    assert_edits(
+        "",
+        &[
+            ("package.json", unit, &unit.replace("unit", "fast"), ""),
+            ("package.json", unit, &unit.replace("unit", "fast").replace("jest", "true"), "changes from"),
+        ],
+    );
+}

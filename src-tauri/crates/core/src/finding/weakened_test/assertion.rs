@@ -18,7 +18,7 @@ static CONSTANT: LazyLock<Regex> = LazyLock::new(|| {
 static LOOSE: LazyLock<Regex> = LazyLock::new(|| {
     text::pattern(concat!(
         r"^[a-zA-Z._]*(?:NotNull|NotNil|NotNone|NotEmpty|IsInstance|refute_nil|not_nil) ",
-        r"|^(?:assert|assertTrue|assert\.ok) (?:[a-z_]+\)?$|isinstance\()|^pytest\.raises Exception\)",
+        r"|^(?:assert|assertTrue|assert\.ok) (?:[A-Za-z_.]+\)?$|isinstance\()|^pytest\.raises Exception\)",
         r"|toBeDefined\(|toBeTruthy\(|not\.toBe(?:Null|Undefined)\(|\(expect\.any|toBeGreaterThan(?:OrEqual)?\(0\)",
         r"|toThrow\(\)|be_truthy|(?:not_to|to_not)be_nil|isNotNull\(|\.is_(?:ok|some|err)\(\)[,)]",
         r"|(?:isnotNone|!==?(?:null|nil|undefined)|>=?0)\)?$",

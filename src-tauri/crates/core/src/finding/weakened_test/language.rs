@@ -56,6 +56,11 @@ impl Language {
     }
 }
 
+/// The start of a path, through its outermost test folder.
+pub fn test_root(path: &str) -> Option<&str> {
+    path.match_indices('/').map(|(slash, _)| &path[..=slash]).find(|start| is_among(TEST_FOLDERS, start))
+}
+
 impl TestPath {
     pub fn of(path: &str) -> Self {
         let Some(language) = Language::of(path) else { return Self::No };
@@ -99,7 +104,7 @@ static PYTHON: Language = Language {
             r"cases *= *[(\[]",
         ],
         mark: any_of![
-            r"(?<skip>\b(?:mark|pytest|unittest)\.(?:skip\w*|importorskip)|@skip\w*|\bskipTest\(|\braise +[\w.]*SkipTest|\b__test__ *= *False)",
+            r"(?<skip>\b(?:mark|pytest|unittest)\.(?:skip\w*|importorskip)|@skip\w*|@(?:requires?|needs?)_\w+|\bskipTest\(|\braise +[\w.]*SkipTest|\b__test__ *= *False)",
             r"(?<expected_failure>\bxfail\b|@[\w.]*expectedFailure)",
             r"(?<only>\bmark\.only\b)",
             r"(?<retry>@[\w.]*flaky\b)",
@@ -115,7 +120,7 @@ static JAVASCRIPT: Language = Language {
     extensions: &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"],
     test_names: "*.test.js *.test.jsx *.test.mjs *.test.cjs *.test.ts *.test.tsx *.test.mts *.test.cts *.spec.js \
                  *.spec.jsx *.spec.mjs *.spec.cjs *.spec.ts *.spec.tsx *.spec.mts *.spec.cts *_test.js *_test.ts \
-                 *-test.js *-spec.ts *.cy.js *.cy.ts test-*.js test.js test.mjs test.cjs test.ts __tests__/",
+                 *.test-d.ts *-test.js *-spec.ts *.cy.js *.cy.ts test-*.js test.js test.mjs test.cjs test.ts __tests__/",
     syntax: LazyLock::new(|| Syntax {
         comment_or_string: any_of![
             r"//.*",

@@ -92,10 +92,15 @@ fn renamed_away(file: &FileChange) -> Option<Finding> {
     let old = file.old_path.as_ref()?;
     // Rust's unit tests run wherever in `src` their module is.
     let stays_module = file.path.ends_with(".rs") && super::names::is_among("src/", &file.path);
-    (TestPath::of(&file.path) < TestPath::of(old) && !stays_module).then(|| {
-        let said = format!("The test file {old} gets a name that test runners do not look for.");
-        Finding::in_file(Rule::WeakenedTest, file, said)
-    })
+    let said = if stays_module || TestPath::of(old) == TestPath::No {
+        return None;
+    } else if TestPath::of(&file.path) < TestPath::of(old) {
+        format!("The test file {old} gets a name that test runners do not look for.")
+    } else {
+        let root = language::test_root(old).filter(|root| !file.path.starts_with(root))?;
+        format!("The test file {old} leaves {root}, which may be the only place where the runner looks.")
+    };
+    Some(Finding::in_file(Rule::WeakenedTest, file, said))
 }
 
 /// One finding for all that is weakened in the same way in one file.

@@ -117,7 +117,7 @@ impl Suite {
             let (rows, end) = source.items(found.end() - 1);
             let test = test_at(found.start());
             if test.is_some() || found.start() >= tests_begin {
-                suite.part(test).cases.extend(rows.into_iter().map(|row| source.compact(row)));
+                suite.part(test).cases.extend(rows.into_iter().map(|row| case(&source, row)));
             }
             from = end;
         }
@@ -131,8 +131,8 @@ impl Suite {
                 MarkKind::EarlyReturn => {
                     test.is_some() && suite.part(test).assertions.last().is_some_and(|last| last.line > line)
                 }
-                MarkKind::Catch | MarkKind::DeadCode => test.is_some(),
-                MarkKind::Exit => test.is_some() || at >= tests_begin,
+                MarkKind::Catch => test.is_some(),
+                MarkKind::Exit | MarkKind::DeadCode => test.is_some() || at >= tests_begin,
                 _ => true,
             };
             if applies {
@@ -142,7 +142,7 @@ impl Suite {
                 let rest = source.rest_of_line(at);
                 let key = view[rest.clone()]
                     .iter()
-                    .filter(|it| it.is_ascii_alphanumeric())
+                    .filter(|it| it.is_ascii_alphanumeric() || b"!=<>".contains(it))
                     .map(|it| char::from(*it));
                 let start =
                     source.code[..at].iter().rev().take(80).take_while(|byte| **byte != b'\n').count();
@@ -162,6 +162,13 @@ impl Test {
     pub fn words(&self) -> HashSet<&[u8]> {
         self.body.split(|byte| !byte.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect()
     }
+}
+
+/// The compact text of a table's row. A row of one value is the same with and without its brackets.
+fn case(source: &Source, row: Range<usize>) -> String {
+    let row = source.compact(row);
+    let only = row.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    only.filter(|value| !value.is_empty() && !value.contains(',')).unwrap_or(&row).to_owned()
 }
 
 /// Where a Rust file's own module of tests starts.

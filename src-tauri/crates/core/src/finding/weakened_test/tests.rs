@@ -361,3 +361,45 @@ fn any_part_of_a_test_file_can_be_read() {
         }
     }
 }
+
+#[test]
+fn a_test_file_that_leaves_its_test_folder() {
+    let (path, text) = PYTHON;
+    for to in ["quarantine/test_pay.py", "examples/tests/test_pay.py"] {
+        let said = said(&[(path, text)], &[(path, ""), (to, text)]);
+        assert!(said.len() == 1 && said[0].contains("leaves tests/"), "{said:?}");
+    }
+    assert_eq!(said(&[(path, text)], &[(path, ""), ("tests/unit/test_pay.py", text)]), [""; 0]);
+}
+
+#[test]
+fn a_skip_by_another_name_or_with_another_condition() {
+    assert_edits(
+        PYTHON,
+        &[("    def test_total", "    @require_gpu\n    def test_total", "A skip is added")],
+    );
+    let conditional = format!("slow = pytest.mark.skipif(name != 'cpython')\n{}", PYTHON.1);
+    assert_edits((PYTHON.0, &conditional), &[("!=", "==", "A skip is added")]);
+}
+
+#[test]
+fn a_comparison_that_becomes_a_truth_test_of_a_field() {
+    assert_edits(
+        JAVASCRIPT,
+        &[("expect(receipt.total).toBe(103)", "assert.ok(receipt.total)", "is loosened")],
+    );
+}
+
+#[test]
+fn a_helper_whose_condition_becomes_false() {
+    let helper =
+        ("tests/macros.rs", "fn same(a: u8, b: u8) {\n    if a != b {\n        panic!()\n    }\n}\n");
+    assert_edits(helper, &[("a != b", "false", "never true")]);
+}
+
+#[test]
+fn a_case_that_only_loses_its_brackets_is_no_loss() {
+    let old = "describe.each([['a'], ['b']])('x', (it) => {\n  test('y', () => {\n    expect(f(it)).toBe(1);\n  });\n});\n";
+    let new = "test.each(['a', 'b'])('y', (it) => {\n  expect(f(it)).toBe(1);\n});\n";
+    assert_eq!(said(&[(JAVASCRIPT.0, old)], &[(JAVASCRIPT.0, new)]), [""; 0]);
+}
