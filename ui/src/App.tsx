@@ -21,16 +21,17 @@ import { TaskPage } from "./tasks/TaskPage";
 import { TasksPage } from "./tasks/TasksPage";
 import { useRoute } from "./useRoute";
 
+/** The whole window: the sidebar, the page for the current route, and the dialogs that any page can open. */
 export function App({ initialRoute }: { initialRoute: Route }) {
   const { route, navigate, replace } = useRoute(initialRoute);
-  /** The folder that the link dialog starts from, while it is open. */
+  /** The initial folder of the link dialog, or null while that dialog is closed. */
   const [linkPath, setLinkPath] = useState<string | null>(null);
   const [shortcutsOpen, setShortcutsOpen] = useState(false);
   const theme = useSettings().data?.theme;
   const inbox = useInbox();
   const idle = useIsMutating() === 0;
 
-  // A card is chosen once and then kept, so that a later arrival never takes its place.
+  // Leave the start page for the first card, once. A card that arrives later never replaces the open one.
   const firstEntry = inListOrder(inbox.data?.entries ?? [])[0];
   if (route.page === "start" && firstEntry && idle) replace({ page: "card", id: firstEntry.proposal_id });
 
@@ -38,7 +39,7 @@ export function App({ initialRoute }: { initialRoute: Route }) {
     const subscription = onCardChosen((id) => navigate({ page: "card", id }));
     return () => void subscription.then((unsubscribe) => unsubscribe());
   }, [navigate]);
-  // Tab goes on from the top of the page that was asked for, and the arrow keys scroll it.
+  // On a new page, focus the main pane, so that Tab starts from its top and the arrow keys scroll it.
   const main = useRef<HTMLElement>(null);
   const pageKey = routeKey(route);
   useEffect(() => {

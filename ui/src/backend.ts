@@ -6,16 +6,23 @@ import { commands, events, type Card, type Exit, type ProposalId, type Stage } f
 export type * from "./bindings";
 export { commands as backend };
 
-/** Takes the card that is on screen, so that the digest is of what the owner saw. */
+/**
+ * Approves a card and reports each stage of the push. Pass the card that is on screen, so that the digest
+ * covers what the owner saw.
+ */
 export function approve(card: Card, confirmed: string[], onStage: (stage: Stage) => void) {
   return commands.approve(card.proposal_id, card.card_digest, confirmed, new Channel(onStage));
 }
 
+/** Calls `handler` whenever the journal has new events. */
 export function onChanged(handler: () => void) {
   return events.changed.listen(handler);
 }
 
-/** From here on, closing the window or quitting waits until the page calls `exit`. */
+/**
+ * Calls `handler` when the owner closes the window or quits. From now on the app waits for the page to call
+ * `backend.exit`.
+ */
 export async function onExitRequested(handler: (exit: Exit) => void) {
   const unsubscribe = await events.exitRequested.listen(({ payload }) => {
     void commands.confirmExits().then(() => handler(payload));
@@ -24,6 +31,7 @@ export async function onExitRequested(handler: (exit: Exit) => void) {
   return unsubscribe;
 }
 
+/** Calls `handler` when the owner picks a card in the tray or in a notification. */
 export function onCardChosen(handler: (id: ProposalId) => void) {
   return events.cardChosen.listen(() => void commands.takeChosenCard().then((id) => id && handler(id)));
 }

@@ -1,8 +1,9 @@
+/** Formats a number with its noun, such as "1 file" or "1,200 files". */
 export function formatCount(number: number, noun: string, plural = `${noun}s`): string {
   return `${number.toLocaleString("en")} ${number === 1 ? noun : plural}`;
 }
 
-/** How long ago, or null within the last minute. */
+/** Formats the time since `time`, such as "5 min". Returns null if that is under a minute. */
 export function formatAge(time: string, now: number): string | null {
   const minutes = Math.floor((now - Date.parse(time)) / 60_000);
   if (minutes < 1) return null;
@@ -33,7 +34,7 @@ export function actorName(actor: string): string {
   return actor.replace(/^agent:/, "");
 }
 
-/** The entries of a field that takes one on each line. */
+/** Splits a text area's value into trimmed lines, without the blank ones. */
 export const nonEmptyLines = (text: string) =>
   text
     .split("\n")

@@ -10,7 +10,7 @@ import { backend, onChanged } from "./backend";
 import { queryClient } from "./queries";
 import { refetchAll } from "./refresh";
 
-// Listening starts before the first read, so that no event falls between the two.
+// Subscribe before the first fetch, so that no change is missed in between.
 await onChanged(() => void refetchAll(queryClient));
 
 const chosen = await backend.takeChosenCard();

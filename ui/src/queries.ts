@@ -1,4 +1,5 @@
-// What the window reads. The journal is the only store: any event in it makes all of this stale.
+// The query client and the shared queries. The backend's journal is the only store, so any event in it
+// invalidates every query.
 
 import { MutationCache, QueryClient, useMutation, useQuery } from "@tanstack/react-query";
 import {
@@ -12,14 +13,17 @@ import {
 import { topDialog, type DialogInput } from "./components/dialogInput";
 import { refetchAll } from "./refresh";
 
-/** The `meta` of a mutation that can start in a dialog, and does not save what has been entered there. */
+/** The `meta` for a mutation that can start inside a dialog but does not save the dialog's input. */
 export const SAVES_NO_INPUT = { savesInput: false };
 
-/** The dialog that each change was started from. Its input is saved once the change succeeds. */
+/**
+ * The dialog that each mutation started in. When the mutation succeeds, that dialog's input counts as
+ * saved.
+ */
 const dialogOfMutation = new WeakMap<object, DialogInput | undefined>();
 
 export const queryClient: QueryClient = new QueryClient({
-  // Nothing here crosses the network from the web view, so being offline must not pause it.
+  // The web view only calls the local backend, so being offline must not pause anything.
   defaultOptions: {
     queries: { retry: false, networkMode: "always" },
     mutations: { networkMode: "always" },
@@ -36,7 +40,10 @@ export const queryClient: QueryClient = new QueryClient({
   }),
 });
 
-/** An observation that finds nothing new is no event, yet it makes the gates younger. */
+/**
+ * How often to refetch the open card. A poll of the remote that finds nothing new adds no journal event,
+ * but it does update when the gates were last checked.
+ */
 const CARD_POLL_MS = 15_000;
 
 export const useAccounts = () => useQuery({ queryKey: ["accounts"], queryFn: backend.accounts });
@@ -47,7 +54,10 @@ export const useLinkRequests = () => useQuery({ queryKey: ["requests"], queryFn:
 export const useHomePath = () =>
   useQuery({ queryKey: ["home"], queryFn: backend.homePath, staleTime: "static" });
 
-/** A file that cannot be read is never written over. */
+/**
+ * Saves some settings. It reads the current ones first, so that an unreadable settings file is never
+ * overwritten.
+ */
 export const useSaveSettings = () =>
   useMutation({
     scope: { id: "settings" },
@@ -74,6 +84,7 @@ export const usePolicyForm = (id: RepositoryId) =>
 export const accountOf = ({ destination }: Repository) =>
   destination.kind === "local" ? null : destination.account;
 
+/** Fetches every event of a change set, oldest first. */
 export const useLifecycle = (id: ChangeSetId) =>
   useQuery({ queryKey: ["lifecycle", id], queryFn: () => backend.lifecycle(id) });
 

@@ -1,5 +1,6 @@
 import type { QueryClient } from "@tanstack/react-query";
 
+/** Returns the queries that are fetching for the first time. */
 const initialFetches = (client: QueryClient) =>
   client.getQueryCache().findAll({
     fetchStatus: "fetching",
@@ -7,8 +8,8 @@ const initialFetches = (client: QueryClient) =>
   });
 
 /**
- * Reads all again. The library lets a first read run on, though it began before the change, so that is
- * repeated.
+ * Refetches every query. React Query does not restart a first fetch that is in flight, although its result
+ * may predate the change, so those are invalidated a second time.
  */
 export async function refetchAll(client: QueryClient) {
   const initial = initialFetches(client);
@@ -16,10 +17,10 @@ export async function refetchAll(client: QueryClient) {
   await client.invalidateQueries({ predicate: (query) => initial.includes(query) });
 }
 
-/** Waits until all that is on screen has an answer or an error. */
+/** Waits until every query on screen has data or an error. */
 export async function waitForInitialFetches(client: QueryClient) {
   for (;;) {
-    // An answer is drawn on a timer, and what it draws may start reads of its own.
+    // Results are rendered on a timer, and the components that they mount may start more queries.
     await new Promise((resolve) => setTimeout(resolve));
     const pending = initialFetches(client).filter((query) => query.isActive());
     if (!pending.length) return;

@@ -2,22 +2,25 @@ import type { ProposalId, TaskId } from "./backend";
 
 export type PageName = "start" | "tasks" | "repositories" | "agents" | "activity" | "settings";
 
-/** What the main pane shows. */
+/** The page that the main pane shows. */
 export type Route =
   | { page: PageName }
   | { page: "task"; id: TaskId }
   | {
       page: "card";
       id: ProposalId;
-      /** It takes the place of an earlier version that was on screen. */
+      /** Whether this card replaces an earlier version that was on screen. */
       replacing?: boolean;
-      /** It opens on what has changed since this version. */
+      /** An earlier version to compare with when the card opens. */
       since?: number;
-      /** It opens at this file. */
+      /** A file to scroll to when the card opens. */
       file?: string | undefined;
     };
 
-/** Two places with one identity are the same page, and moving between them loses nothing. */
+/**
+ * Identifies a route's page. Moving between routes with the same key keeps the page mounted, so no input is
+ * lost.
+ */
 export const routeKey = (route: Route) => ("id" in route ? route.id : route.page);
 
 export type CardRoute = Extract<Route, { page: "card" }>;

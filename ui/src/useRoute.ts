@@ -6,8 +6,8 @@ import { cardQuery, queryClient } from "./queries";
 import { routeKey, type Navigate, type Route } from "./route";
 
 /**
- * What the main pane shows. `go` asks before it loses unsaved input, and `replace` is for a page that has
- * none.
+ * Holds the current route. `navigate` asks before it loses unsaved input. `replace` does not ask, so use it
+ * only on a page with no input.
  */
 export function useRoute(initial: Route) {
   const [route, replace] = useState(initial);
@@ -24,8 +24,8 @@ export function useRoute(initial: Route) {
 }
 
 /**
- * A comment that is being written stays with its card, which the inbox no longer leads to once it has a
- * successor.
+ * Returns the unsaved comments that this navigation would make unreachable. They stay with their card, and
+ * the inbox stops listing a card once it has a newer version.
  */
 function strandedComments(from: Route, next: Route) {
   if (from.page !== "card") return [];

@@ -12,8 +12,10 @@ import { useRepositories } from "../queries";
 import type { Navigate } from "../route";
 
 const PAGE_SIZE = 100;
+/** The value of a filter that matches everything. */
 const ANY = "";
 
+/** The journal's events, newest first, with filters and an export. */
 export function ActivityPage({ navigate }: { navigate: Navigate }) {
   const [repository, setRepository] = useState(ANY);
   const [actor, setActor] = useState(ANY);

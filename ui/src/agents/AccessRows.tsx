@@ -12,6 +12,7 @@ export const ACCESS_OPTIONS = [
   ["none", "No access"],
 ] as const;
 
+/** Each agent's access to one repository, and a form to add another agent. */
 export function AccessRows({ id, agents }: { id: RepositoryId; agents: AgentAccess[] }) {
   const [name, setName] = useState("");
   const [access, setAccess] = useState<Access>("propose");

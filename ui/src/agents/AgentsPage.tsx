@@ -8,6 +8,10 @@ import { AccessRows } from "./AccessRows";
 import { ClientList } from "./ClientList";
 import { Doctor } from "./Doctor";
 
+/**
+ * The page for connecting agents, setting their access, configuring unattended runs and checking the
+ * set-up.
+ */
 export function AgentsPage({ navigate }: { navigate: Navigate }) {
   const repositories = useRepositories();
   return (

@@ -11,6 +11,7 @@ const CLIENT_STATES = {
   not_connected: { pill: null, action: "Connect" },
 };
 
+/** The supported MCP clients, each with its connection state and a button to connect it. */
 export function ClientList() {
   const clients = useQuery({ queryKey: ["clients"], queryFn: backend.clients });
   const [selected, setSelected] = useState<ClientStatus | null>(null);

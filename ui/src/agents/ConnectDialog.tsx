@@ -6,6 +6,7 @@ import { Button, Checkbox, Form } from "../components/Form";
 import { ErrorNotice, Notice } from "../components/Notice";
 import { Text } from "../components/Text";
 
+/** Previews the edits that connect a client to Countersign, and applies exactly those. */
 export function ConnectDialog({ status, onClose }: { status: ClientStatus; onClose: () => void }) {
   const { client, name, instructions_file, can_deny_push } = status;
   const [extras, setExtras] = useState({ instructions: false, deny_push: false });

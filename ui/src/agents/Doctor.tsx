@@ -11,7 +11,7 @@ const HEALTH_STYLES = {
   failed: { Icon: X, tone: "bad" },
 } as const;
 
-/** It contacts every remote, so it runs only when asked. */
+/** Checks this machine's set-up. It runs only on a click, because it contacts every remote. */
 export function Doctor() {
   const doctor = useMutation({ mutationFn: backend.doctor });
   return (

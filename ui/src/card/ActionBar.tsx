@@ -12,19 +12,22 @@ import { SendBackDialog, type SendBackKind } from "./SendBackDialog";
 import type { PushAction } from "./usePush";
 import { EFFECT_WORDING, isPublication } from "./wording";
 
-/** What the click does to a card that has had one. */
+/** Labels of the push button for a card that was approved but did not finish. */
 const RETRY_LABELS: Partial<Record<ProposalState, string>> = {
   pushed: "Open the pull request",
   uncertain: "Check and finish",
 };
 
-/** What it does where no branch is written. */
+/** Labels of the push button for cards that write no branch. */
 const NO_BRANCH_LABELS: Partial<Record<Effect, string>> = {
   import: "Add to change set",
   reply: "Post the reply",
 };
 
-/** Mod+Enter saves a comment, and pressing that once too often must not push. */
+/**
+ * The shortcut for pushing. It needs Shift because Mod+Enter saves a comment, and one press too many must
+ * not push.
+ */
 const PUSH_CHORD = "Mod+Shift+Enter";
 
 type Props = {
@@ -36,10 +39,11 @@ type Props = {
   revising: boolean;
 };
 
+/** The card's footer: what approving does, and the buttons to reject, request changes and push. */
 export function ActionBar({ card, push, blocker, revising }: Props) {
   const [sendBackKind, setSendBackKind] = useState<SendBackKind | null>(null);
   const draftCount = useDrafts(card).total;
-  // Another process may be the one that is pushing.
+  // With no push running in this window, another process may be publishing the card.
   const stage = push.stage ?? (card.state === "publishing" ? "pushing" : null);
   const pushLabel = pushButtonLabel(card, push.deferred);
   const retryLabel = card.delivery && card.state === "pushed" ? "Retry" : RETRY_LABELS[card.state];
@@ -78,7 +82,8 @@ export function ActionBar({ card, push, blocker, revising }: Props) {
         disabled={!canPush}
         title={keyLabels(PUSH_CHORD).join(" ")}
         aria-keyshortcuts={ariaShortcut(PUSH_CHORD)}
-        // The second click of a pair, like a key that is still held, was meant for what stood here before.
+        // Ignore the second click of a double click, and a held key. Both were meant for the previous
+        // button.
         onClick={(event) => {
           if (event.detail < 2) push.start();
         }}

@@ -8,7 +8,10 @@ import { RemedyButton } from "./RemedyButton";
 import type { RemedyAction } from "./useRemedy";
 import { EFFECT_WORDING } from "./wording";
 
-/** What stands between a waiting card and the click, said before the click. */
+/**
+ * Notices on a pending card about what would stop its push, so that the owner knows before approving. A
+ * grant that applies is shown here too.
+ */
 export function Blockers({ card, remedyAction }: { card: Card; remedyAction: RemedyAction }) {
   if (card.state !== "pending") return null;
   if (card.change_set_state !== "open") {

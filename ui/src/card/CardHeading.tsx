@@ -8,6 +8,7 @@ import { formatCount, shortOid } from "../format";
 import { Disclosures } from "./Disclosures";
 import { isPublication } from "./wording";
 
+/** The top of a card: its commit message, its version and origin, and the expandable panels. */
 export function CardHeading({ card }: { card: Card }) {
   const { summary } = card;
   return (

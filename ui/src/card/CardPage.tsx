@@ -28,6 +28,7 @@ import { NewerVersionBanner, RestyledNotice } from "./VersionNotices";
 
 type Props = { route: CardRoute; navigate: Navigate };
 
+/** Loads a card and shows it for review. A task's delivery card has its own page. */
 export function CardPage({ route, navigate }: Props) {
   const card = useCard(route.id);
   if (card.error) {

@@ -5,9 +5,10 @@ import { ErrorNotice, Notice } from "../components/Notice";
 import { Text } from "../components/Text";
 import { formatCount } from "../format";
 
-/** More would push the command out of sight. */
+/** The most file names to list. More would push the command out of view. */
 const MAX_LISTED_FILES = 8;
 
+/** Shows the command that brings the agent's checkout up to date after a merge. */
 export function CatchUpNotice({ checkout, differing, command }: CatchUp) {
   const copy = useMutation({ mutationFn: () => navigator.clipboard.writeText(command) });
   const title = differing.length

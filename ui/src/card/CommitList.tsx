@@ -4,6 +4,7 @@ import { shortOid } from "../format";
 
 type Props = { label: string; commits: CommitLine[]; unlisted?: number };
 
+/** Lists commits. `unlisted` is the number of further commits that are only counted. */
 export function CommitList({ label, commits, unlisted = 0 }: Props) {
   return (
     <ul aria-label={label}>

@@ -8,13 +8,16 @@ import { CommitList } from "./CommitList";
 import { History } from "./History";
 import { PullRequestPanel } from "./PullRequestPanel";
 
+/**
+ * Strips the count and the plural from a panel's name, so that "1 comment" and "2 comments" compare equal.
+ */
 const withoutCount = (name: string) => name.replace(/^[\d,]+ |s$/g, "");
 
-/** A row of facts, and beside them the panels that open below it. */
+/** A row with the card's facts (`children`) and buttons that each expand a panel below the row. */
 export function Disclosures({ card, children }: { card: Card; children: ReactNode }) {
   const { checkout, pull_request_text } = card;
   const [openName, setOpenName] = useState<string | null>(null);
-  // A panel stays open while the number in its name changes.
+  // Compare without the count, so that a panel stays open when its count changes.
   const isOpen = (name: string) => openName !== null && withoutCount(name) === withoutCount(openName);
   const comments = useComments(card);
   const panels: { name: string; content: ReactNode }[] = [];

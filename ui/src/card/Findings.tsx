@@ -8,20 +8,21 @@ import { NotSecretDialog } from "./NotSecretDialog";
 import { findingLocation } from "./wording";
 
 const TONES = { block: "bad", confirm: "warn", info: "info" };
-/** More notes than this are folded, so that they do not push what needs an answer out of sight. */
+/** The most info findings to show unfolded. More would push those that need an answer out of view. */
 const MAX_UNFOLDED_NOTES = 2;
-/** These name what a version leaves out, which its diff cannot show. */
+/** Rules about files that a version leaves out. The diff cannot show those, so they get no "Show" link. */
 const OMISSION_RULES: Finding["rule"][] = ["incomplete", "nested_repository", "not_looked_at"];
 
 type Props = {
   proposal: ProposalId;
   findings: Finding[];
   confirmed: string[];
-  /** Null once the ticks can no longer change. */
+  /** Receives the ids of the confirmed findings. Null makes the checkboxes read-only. */
   onConfirm: ((confirmed: string[]) => void) | null;
   onShow: (path: string, line: number | null) => void;
 };
 
+/** Lists a card's findings: first those that block or need confirming, then the informational ones. */
 export function Findings({ findings, ...rest }: Props) {
   const [unfolded, setUnfolded] = useState(false);
   if (!findings.length) return null;

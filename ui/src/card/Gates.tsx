@@ -15,6 +15,7 @@ const GATE_STYLES = {
 
 type Props = { gates: Gate[]; remedies: Partial<Record<GateName, ReactNode>> };
 
+/** The conditions that a push must meet, each with its state and any buttons that fix it. */
 export function Gates({ gates, remedies }: Props) {
   return (
     <ul className="gates" aria-label="Gates">

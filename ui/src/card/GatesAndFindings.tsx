@@ -11,18 +11,18 @@ type Props = {
   card: Card;
   remedyAction: RemedyAction;
   checkedIds: string[];
-  /** Null while the ticks cannot change. */
+  /** Receives the ids of all checked findings. Null makes the checkboxes read-only. */
   onCheckedChange: ((checkedIds: string[]) => void) | null;
   onShow: ShowFile;
 };
 
-/** The gates, the checks and the findings. */
+/** The box in a card's header that holds its gates, checks and findings. */
 export function GatesAndFindings({ card, remedyAction, checkedIds, onCheckedChange, onShow }: Props) {
   const confirmed = confirmedFindingIds(card, checkedIds);
   const remedyLink = (remedy: Remedy) => (
     <RemedyButton card={card} remedy={remedy} remedyAction={remedyAction} variant="link" />
   );
-  // A refusal's own notice has these.
+  // After a refusal, its error notice already has these buttons.
   const permissionRemedies = !card.last_refusal && (
     <>
       {remedyLink("replace_token")}
@@ -30,7 +30,7 @@ export function GatesAndFindings({ card, remedyAction, checkedIds, onCheckedChan
     </>
   );
   const undecided = card.state === "pending" || card.state === "uncertain";
-  // The ticks of a delivery's other parts stay.
+  // In a delivery, `checkedIds` also has findings of the other repositories. Those must stay checked.
   const otherIds = checkedIds.filter((id) => !confirmed.includes(id));
   return (
     <div className="verdicts">

@@ -8,7 +8,7 @@ import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
 import { useLifecycle } from "../queries";
 
-/** Every event of the change set, oldest first. */
+/** Lists every event of the card's change set, oldest first, and offers to end the change set. */
 export function History({ card }: { card: Card }) {
   const lifecycle = useLifecycle(card.change_set_id);
   const [ending, setEnding] = useState(false);

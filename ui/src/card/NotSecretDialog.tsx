@@ -8,6 +8,7 @@ import { findingLocation } from "./wording";
 
 type Props = { proposal: ProposalId; finding: Finding; onClose: () => void };
 
+/** Asks the owner to confirm that a suspected secret is a false positive. */
 export function NotSecretDialog({ proposal, finding, onClose }: Props) {
   const mark = useMutation({
     mutationFn: () => backend.markNotSecret(proposal, finding.id),

@@ -13,10 +13,10 @@ import type { PushAction } from "./usePush";
 import type { RemedyAction } from "./useRemedy";
 import { cardNoun, EFFECT_WORDING } from "./wording";
 
-/** Refusals that the owner mends on the Repositories page. */
+/** Error codes that the owner can fix on the Repositories page. */
 const SETUP_ERROR_CODES = ["auth_failed", "policy_blocked", "remote_mismatch", "destination_changed"];
 
-/** The remedies that answer a refusal. The others stand beside what they change. */
+/** The remedies offered in a refusal's notice. The others appear next to what they change. */
 const REFUSAL_REMEDIES: Remedy[] = ["replace_token", "follow_rename", "open_as_ready", "keep_branch_only"];
 
 type Props = {
@@ -26,7 +26,7 @@ type Props = {
   navigate: Navigate;
 };
 
-/** What came of the owner's decision. */
+/** Shows the result of the owner's decision: receipts, a refusal, or the feedback that was sent. */
 export function Outcome({ card, push, remedyAction, navigate }: Props) {
   const busy = push.stage || remedyAction.running;
   const refusal = busy ? null : (push.error ?? remedyAction.error ?? card.last_refusal);
@@ -38,7 +38,7 @@ export function Outcome({ card, push, remedyAction, navigate }: Props) {
   switch (card.state) {
     case "pending": {
       const code = errorCode(refusal);
-      // Their commits are listed below, with what to do about them.
+      // `Blockers` already lists the other person's commits, with the remedy.
       if (code === "branch_moved" && card.remedies.includes("take_in_their_commits")) return null;
       const needsSetup = SETUP_ERROR_CODES.includes(code ?? "") && !card.remedies.includes("follow_rename");
       return (

@@ -8,6 +8,7 @@ import { Text } from "../components/Text";
 
 type Props = { card: Card; text: PullRequestText };
 
+/** Shows the title and body that the pull request will get. They can be edited while the card is pending. */
 export function PullRequestPanel({ card, text }: Props) {
   const [editing, setEditing] = useState(false);
   return (

@@ -14,6 +14,7 @@ export function PushProgress({ stage, card }: { stage: Stage; card: Card }) {
   return <Steps label="Progress" steps={steps} currentIndex={Object.keys(labels).indexOf(stage)} />;
 }
 
+/** The progress of a delivery, counted in published repositories. */
 export function DeliveryProgress({ parts }: { parts: Card[] }) {
   const done = parts.filter(({ state }) => state === "published").length;
   const started = parts.some(({ state }) => state !== "pending");

@@ -13,7 +13,7 @@ type Props = {
   variant?: "plain" | "primary" | "link";
 };
 
-/** Nothing, unless the card offers this remedy. */
+/** A button that applies one remedy. Renders nothing unless the card offers that remedy. */
 export function RemedyButton({ card, remedy, remedyAction, variant = "plain" }: Props) {
   const repository = useRepository(card.repository_id);
   const [replacingToken, setReplacingToken] = useState(false);

@@ -17,9 +17,10 @@ export type SendBackKind = "request_changes" | "reject";
 
 type Props = { card: Card; kind: SendBackKind; onClose: () => void };
 
-/** Both answers send a note and the drafted comments. */
+/** The dialog for rejecting a card or requesting changes. Both send a note and the draft comments. */
 export function SendBackDialog({ card, kind, onClose }: Props) {
-  // The note outlasts the dialog, so that the owner can take another look, or follow a new version.
+  // The note is kept after the dialog closes, so that the owner can reread the diff or open a newer
+  // version.
   const textKey = `note ${card.change_set_id}`;
   const [note, setNote] = useState(unsavedText.get(textKey) ?? "");
   const drafts = useDrafts(card);

@@ -11,18 +11,18 @@ const useChangeSetEvents = (card: Card) =>
   useLifecycle(card.change_set_id).data?.map(({ event }) => event) ?? [];
 
 /**
- * The card being read stays on screen when the agent moves on, and the owner chooses when to follow.
- * The banner floats, so that nothing moves to make room for it. A version that was only signed takes
- * the card's place.
+ * Tells the owner that a newer version exists. The open card stays until the owner switches, unless the
+ * newer version only adds their signature or commit settings. The banner floats, so that the layout does
+ * not shift.
  */
 export function NewerVersionBanner({ card, navigate }: { card: Card; navigate: Navigate }) {
   const id = card.newer_proposal_id;
   const events = useChangeSetEvents(card);
   const { onlyRestyled, byAgent } = versionAuthors(events, card.proposal_id);
-  // The card and the events are read apart, and must agree on which proposal is the newest.
+  // The card and the events are fetched separately, so wait until the events include the newer proposal.
   const autoFollow = onlyRestyled && id !== null && events.some((event) => event.proposal_id === id);
   useEffect(() => {
-    // A dialog or an editor holds what the owner has typed.
+    // Stay here while a dialog or a comment editor is open, because it may hold typed text.
     if (autoFollow && !document.querySelector("dialog[open], .comment.editing")) {
       navigate({ page: "card", id, replacing: true });
     }
@@ -55,6 +55,7 @@ function bannerTitle(proposed: boolean, byAgent: boolean): string {
   return byAgent ? "The agent has proposed a newer version." : "A newer version has been made from this one.";
 }
 
+/** Explains that Countersign made this version, to apply the owner's commit settings. */
 export function RestyledNotice({ card }: { card: Card }) {
   const { author } = versionAuthors(useChangeSetEvents(card), card.proposal_id);
   if (author !== "countersign" || card.state !== "pending") return null;

@@ -1,4 +1,5 @@
-// What the owner's ticks change on a card. The recheck at the click has the last word.
+// Decides whether a card can be approved, given the findings that the owner has checked. This only drives
+// the window: the backend checks everything again on approval.
 
 import type { Card, Gate } from "../backend";
 import { failedRequiredCheck, hasPendingRequiredCheck, type CheckStatus } from "../checks/status";
@@ -6,7 +7,10 @@ import { formatCount } from "../format";
 
 type CardReview = Pick<Card, "state" | "findings" | "gates" | "confirmed">;
 
-/** The findings that count as confirmed. Once a push has begun, its ticks stand. */
+/**
+ * Returns the ids of the findings that count as confirmed. Once a push has begun, those confirmed for it
+ * still count.
+ */
 export function confirmedFindingIds(card: CardReview, checkedIds: string[]): string[] {
   const candidates = card.state === "pending" ? checkedIds : [...checkedIds, ...card.confirmed];
   return card.findings
@@ -18,7 +22,7 @@ export function countUnconfirmed(card: CardReview, confirmed: string[]): number 
   return card.findings.filter(({ id, level }) => level === "confirm" && !confirmed.includes(id)).length;
 }
 
-/** The gates, with the policy's following the boxes on screen. */
+/** Returns the card's gates, with the policy gate updated to match the checkboxes on screen. */
 export function gatesWithConfirmations(card: CardReview, confirmed: string[]): Gate[] {
   const unconfirmedCount = countUnconfirmed(card, confirmed);
   return card.gates.map((gate) => {
@@ -31,7 +35,10 @@ export function gatesWithConfirmations(card: CardReview, confirmed: string[]): G
   });
 }
 
-/** Why the push is not on offer. A failed observation is no reason: the click looks afresh. */
+/**
+ * Returns why the push button is disabled, or null. A gate whose last poll of the remote failed does not
+ * disable it, because approving asks the remote again.
+ */
 export function pushBlocker(
   card: CardReview & Pick<Card, "change_set_state" | "remedies" | "grant"> & { checks: CheckStatus[] },
   confirmed: string[],

@@ -1,7 +1,10 @@
 import { useState } from "react";
 import type { Card } from "../backend";
 
-/** The card as it last stood before a newer version arrived. Drawn from this, the header keeps its height. */
+/**
+ * Returns the card as it was just before a newer version arrived, or else the live card. This keeps the
+ * header's height from changing while the owner reads.
+ */
 export function useFrozenCard(card: Card): Card {
   const [frozen, setFrozen] = useState(card);
   const outdated =

@@ -1,9 +1,15 @@
 import { useEffect, useState } from "react";
 
-/** Longer than a double click, or than a hand takes to stop. */
+/**
+ * How long pushing stays disabled. Longer than a double click, or than it takes to stop a click in
+ * progress.
+ */
 const CLICK_GUARD_MS = 1200;
 
-/** True for a moment after a card has taken another's place, when a click may be meant for that one. */
+/**
+ * Returns true for a moment after this card has replaced another, when a click may still be meant for the
+ * old one.
+ */
 export function useJustReplaced(replacing: boolean): boolean {
   const [justReplaced, setJustReplaced] = useState(replacing);
   useEffect(() => {

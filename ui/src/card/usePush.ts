@@ -5,6 +5,7 @@ import { hasPendingRequiredCheck } from "../checks/status";
 
 export type PushAction = ReturnType<typeof usePush>;
 
+/** Approves the card and tracks the push that follows. */
 export function usePush(card: Card, confirmed: string[]) {
   const [stage, setStage] = useState<Stage>("rechecking");
   const deferred = card.state === "pending" && !card.delivery && hasPendingRequiredCheck(card.checks);
@@ -15,9 +16,9 @@ export function usePush(card: Card, confirmed: string[]) {
         : approve(displayedCard, confirmed, setStage),
   });
   return {
-    /** The click is put off until the required checks have passed. */
+    /** Whether approving schedules the push for when the required checks have passed. */
     deferred,
-    /** How far this window's click has come, while it runs. */
+    /** The stage of the push that this window started, or null if none is running. */
     stage: mutation.isPending ? stage : null,
     error: mutation.error,
     clearError: mutation.reset,

@@ -4,9 +4,10 @@ import type { Navigate } from "../route";
 
 export type RemedyAction = ReturnType<typeof useRemedy>;
 
-/** A new token needs a dialog. Every other remedy is one call. */
+/** The remedies that are a single backend call. Replacing a token needs a dialog. */
 type DirectRemedy = Exclude<Remedy, "replace_token">;
 
+/** Applies a remedy to the card, and opens the new version if the remedy makes one. */
 export function useRemedy(
   { proposal_id: id, repository_id }: Card,
   navigate: Navigate,
@@ -34,7 +35,7 @@ export function useRemedy(
     clearRefusal,
     start: (remedy: DirectRemedy) => {
       clearRefusal();
-      // Given here, this is dropped if the owner has gone to another card meanwhile.
+      // A callback passed to `mutate` is skipped if the owner has left this card in the meantime.
       mutation.mutate(remedy, {
         onSuccess: (next) => {
           if (next && next.proposal_id !== id) {

@@ -1,6 +1,9 @@
 import type { Card, Effect, Finding } from "../backend";
 
-/** A native publication and an import reach no remote, so their cards speak of no push. */
+/**
+ * The words for what approving each kind of card does. Cards that push nothing must not say "push".
+ * `counterpart` is what Countersign keeps asking while the result is uncertain.
+ */
 export const EFFECT_WORDING = {
   provider_publication: { verb: "Push", progressive: "Pushing", past: "pushed", counterpart: "the remote" },
   native_publication: { verb: "Write", progressive: "Writing", past: "written", counterpart: "your clone" },
@@ -9,13 +12,14 @@ export const EFFECT_WORDING = {
   reply: { verb: "Post", progressive: "Posting", past: "posted", counterpart: "the provider" },
 } satisfies Record<Effect, Record<string, string>>;
 
-/** Only such a card is its change set's own. An import, a reply or a delivery stands beside that. */
+/** Whether the card publishes a version of its change set, as opposed to an import, a reply or a delivery. */
 export const isPublication = ({ effect }: Pick<Card, "effect">) =>
   effect === "provider_publication" || effect === "native_publication";
 
+/** What messages call the card's subject: "version", "import", "reply" or "delivery". */
 export const cardNoun = (card: Card) => (isPublication(card) ? "version" : card.effect);
 
-/** Where a finding is. With no path, its line is one of the message. */
+/** Formats a finding's location as `path:line`. A finding with no path is in the commit message. */
 export function findingLocation({ path, line }: Finding): string {
   const file = path || "message";
   return line === null ? file : `${file}:${line}`;

@@ -5,7 +5,10 @@ import { CheckIcon } from "./CheckIcon";
 import { CheckPanel } from "./CheckPanel";
 import { failedRequiredCheck } from "./status";
 
-/** One row, whose height stays as results arrive. The owner alone opens and closes the output below it. */
+/**
+ * A card's checks as one row of buttons. A new result never opens or closes the output below the row, so
+ * the layout does not shift.
+ */
 export function CardChecks({ card: { checks, proposal_id, state } }: { card: Card }) {
   const [openName, setOpenName] = useState(failedRequiredCheck(checks)?.name);
   const openCheck = checks.find((check) => check.name === openName);

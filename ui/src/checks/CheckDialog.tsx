@@ -6,7 +6,7 @@ import { Checkbox, DialogActions, Field, Form } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
 import { nonEmptyLines } from "../format";
 
-/** A policy may leave keys out. */
+/** A check's rule with every key filled in. The policy may omit keys. */
 export type FullCheckRule = Required<CheckRule>;
 
 export const BLANK_CHECK: FullCheckRule = {
@@ -21,6 +21,7 @@ export const BLANK_CHECK: FullCheckRule = {
 
 type Props = { rule: FullCheckRule; save: (rule: FullCheckRule) => Promise<unknown>; onClose: () => void };
 
+/** The dialog for adding or editing a check. */
 export function CheckDialog({ rule, save, onClose }: Props) {
   const [values, setValues] = useState(rule);
   const [folders, setFolders] = useState(rule.read.join("\n"));

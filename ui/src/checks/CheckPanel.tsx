@@ -10,7 +10,7 @@ import { isCheckInProgress } from "./status";
 
 type Props = { check: Check; subject: CheckSubject; runnable: boolean };
 
-/** One run: how it stands, what it prints, and what can be done about it. */
+/** Shows one run of a check: its state, its output, and buttons to cancel it or run it again. */
 export function CheckPanel({ check, subject, runnable }: Props) {
   const output = useQuery({
     queryKey: ["check output", subject],

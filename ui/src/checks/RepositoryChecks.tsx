@@ -9,7 +9,7 @@ import { BLANK_CHECK, CheckDialog, type FullCheckRule } from "./CheckDialog";
 import { CheckIcon } from "./CheckIcon";
 import { CheckPanel } from "./CheckPanel";
 
-/** The checks that a repository has, and those that its files suggest. */
+/** Lists and edits a repository's checks, along with the checks suggested from its files. */
 export function RepositoryChecks({ repository }: { repository: Repository }) {
   const { id, target } = repository;
   const { data = [], error } = useCheckTrials(id);
@@ -17,7 +17,10 @@ export function RepositoryChecks({ repository }: { repository: Repository }) {
   const [editing, setEditing] = useState<FullCheckRule | null>(null);
   const [openName, setOpenName] = useState<string>();
   const savedRules = trials.filter(({ suggested }) => !suggested).map(({ rule }) => rule);
-  /** Puts `rule` where `old` stands in the policy, or at its end. No rule takes `old` out. */
+  /**
+   * Saves the checks with `old` replaced by `rule`, or with `rule` appended if `old` is not saved. Without
+   * `rule`, removes `old`.
+   */
   const replaceRule = (old: FullCheckRule, rule?: FullCheckRule) => {
     const index = savedRules.findIndex(({ name }) => name === old.name);
     const replacement = rule ? [rule] : [];

@@ -5,10 +5,10 @@ export const isCheckInProgress = ({ state }: Pick<Check, "state">) =>
 
 export type CheckStatus = Pick<Check, "name" | "state" | "required">;
 
-/** A required check that has ended without passing. */
+/** Finds the first required check that has ended without passing. */
 export const failedRequiredCheck = (checks: CheckStatus[]) =>
   checks.find((check) => check.required && check.state !== "passed" && !isCheckInProgress(check));
 
-/** Whether a required check is still to answer. */
+/** Whether any required check is still queued or running. */
 export const hasPendingRequiredCheck = (checks: CheckStatus[]) =>
   checks.some((check) => check.required && isCheckInProgress(check));

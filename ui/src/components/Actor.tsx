@@ -1,7 +1,10 @@
 import { actorName } from "../format";
 import { Text } from "./Text";
 
-/** An agent chooses its own name, and could choose "You", so the others stand out. */
+/**
+ * Shows who did something. The owner and Countersign are bold, because an agent picks its own name and
+ * could pick "You".
+ */
 export function Actor({ actor }: { actor: string }) {
   return (
     <span className={actor.startsWith("agent:") ? "cut" : "cut ours"} title={actor}>

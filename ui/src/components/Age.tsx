@@ -3,6 +3,7 @@ import { formatAge } from "../format";
 
 const TICK_MS = 20_000;
 
+/** Shows how long ago something happened, and keeps that up to date. */
 export function Age({ time, suffix = "" }: { time: string; suffix?: string }) {
   const [now, setNow] = useState(Date.now);
   useEffect(() => {

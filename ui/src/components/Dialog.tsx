@@ -4,18 +4,18 @@ import { confirmDiscard } from "./unsavedGuard";
 
 type Props = {
   title: string;
-  /** With null, only one of its buttons closes it. */
+  /** Called when the owner dismisses the dialog. If null, only the dialog's own buttons close it. */
   onClose: (() => void) | null;
   children: ReactNode;
 };
 
-/** A modal dialog. It asks before it loses what has been entered in it. */
+/** A modal dialog. It asks for confirmation before discarding what was entered in it. */
 export function Dialog({ title, onClose, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   const input = useRef<DialogInput>(null);
   const headingId = useId();
   const close = useEffectEvent(() => onClose?.());
-  // A layout effect ends while the fields are still in the page.
+  // A layout effect, because its cleanup runs while the fields are still in the DOM and can be read.
   useLayoutEffect(() => {
     input.current = dialog.current && new DialogInput(dialog.current, () => close());
     return input.current?.watch();
@@ -23,7 +23,7 @@ export function Dialog({ title, onClose, children }: Props) {
   useEffect(() => {
     const opener = document.activeElement;
     dialog.current?.showModal();
-    // A dialog that is removed, and not closed, does not give the focus back by itself.
+    // The browser restores focus when a dialog is closed, but not when it is removed from the DOM.
     return () => {
       if (opener instanceof HTMLElement) opener.focus();
     };
@@ -33,12 +33,12 @@ export function Dialog({ title, onClose, children }: Props) {
       ref={dialog}
       aria-labelledby={headingId}
       onCancel={(event) => {
-        // React passes the event on to a dialog that this one was opened from.
+        // React bubbles the event from a nested dialog to its parent. Handle only this dialog's own.
         if (event.target !== event.currentTarget) return;
         event.preventDefault();
         if (input.current) confirmDiscard([input.current], () => undefined);
       }}
-      // A browser closes it regardless on a second Esc.
+      // The browser closes a dialog on a second Esc even if that is prevented, so reopen it.
       onClose={({ target, currentTarget }) => {
         if (target === currentTarget) currentTarget.showModal();
       }}

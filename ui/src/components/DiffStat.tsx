@@ -1,3 +1,4 @@
+/** The numbers of added and deleted lines, such as "+12 −3". */
 export function DiffStat({ additions, deletions }: { additions: number; deletions: number }) {
   return (
     <span className="counts">

@@ -17,8 +17,8 @@ const MAX_ROWS = 6;
 const allUnsavedSources = () => [...mountedSources(), ...allUnsavedTextSources(), orphanedSource];
 
 /**
- * Asks before unsaved input is lost, which closing the window, quitting and reloading would do to all of
- * it.
+ * Renders the "discard unsaved input?" dialogs. It also asks before closing the window, quitting or
+ * reloading, which would lose all unsaved input.
  */
 export function DiscardPrompts() {
   useEffect(() => {

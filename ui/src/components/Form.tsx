@@ -3,6 +3,7 @@ import type { ComponentProps, ReactNode } from "react";
 import { topDialog } from "./dialogInput";
 import { confirmDiscard } from "./unsavedGuard";
 
+/** A form that never reloads the page, with spell checking and autocompletion off by default. */
 export function Form({
   onSubmit,
   ...rest
@@ -69,7 +70,7 @@ export function Button({ variant = "plain", busy = false, disabled, children, ..
   );
 }
 
-/** Cancel, and the action. Without `onClick`, the action submits its form. */
+/** A dialog's Cancel button and its main button. Without `onClick`, the main button submits the form. */
 export function DialogActions({ onCancel, ...action }: ButtonProps & { onCancel: () => void }) {
   const cancel = () => {
     const dialog = topDialog();
@@ -91,7 +92,7 @@ export function DialogActions({ onCancel, ...action }: ButtonProps & { onCancel:
 
 type SelectProps<T> = {
   value: T;
-  /** Each value, with its words. */
+  /** Pairs of a value and its label. */
   options: readonly (readonly [T, string])[];
   onChange: (value: T) => void;
   label?: string;

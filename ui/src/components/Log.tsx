@@ -1,14 +1,16 @@
 import { useLayoutEffect, useRef } from "react";
 import { Text } from "./Text";
 
-/** Colours and cursor moves, which many programs print whatever they are told. */
+/** Matches ANSI colour and erase-line codes, which many programs print even when told not to. */
 // eslint-disable-next-line no-control-regex
 const ANSI_ESCAPES = /\u001b\[[0-9;]*[mK]/g;
 
-/** Output is no event in the journal, so it is asked for this often. */
+/**
+ * How often to poll a running program's output. Output adds no journal event, so nothing else refreshes it.
+ */
 export const LOG_POLL_MS = 500;
 
-/** What a program prints. It follows the end, until the reader scrolls away from it. */
+/** Shows a program's output. It stays scrolled to the end unless the reader scrolls up. */
 export function Log({ label, children }: { label: string; children: string }) {
   const pane = useRef<HTMLPreElement>(null);
   const following = useRef(true);

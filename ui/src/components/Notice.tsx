@@ -9,6 +9,7 @@ export type Tone = keyof typeof ICONS;
 
 type Props = { tone: Tone; title: ReactNode; actions?: ReactNode; children?: ReactNode };
 
+/** A coloured message box with an icon, a title and optional buttons. */
 export function Notice({ tone, title, actions, children }: Props) {
   const Icon = ICONS[tone];
   return (
@@ -27,7 +28,7 @@ export function Notice({ tone, title, actions, children }: Props) {
   );
 }
 
-/** A long form would otherwise seem to ignore its button. */
+/** Scrolls an error in a dialog into view. Otherwise a long form would seem to ignore its submit button. */
 function scrollIntoViewInDialog(notice: HTMLElement | null) {
   if (notice?.closest("dialog")) notice.scrollIntoView({ block: "nearest" });
 }
@@ -36,11 +37,15 @@ function isFailure(error: unknown): error is Failure {
   return typeof error === "object" && error !== null && "code" in error && "hint" in error;
 }
 
+/** Returns the code of a backend failure, or null for any other error. */
 export const errorCode = (error: unknown): Code | null => (isFailure(error) ? error.code : null);
 
 type ErrorNoticeProps = { error: unknown; lead?: string; tone?: Tone; actions?: ReactNode };
 
-/** What went wrong and what to do next. Nothing, if there is no error. */
+/**
+ * Shows an error with its hint on what to do next, after the optional `lead` sentence. Renders nothing if
+ * there is no error.
+ */
 export function ErrorNotice({ error, lead, tone = "bad", actions }: ErrorNoticeProps) {
   if (!error) return null;
   const message = isFailure(error) || error instanceof Error ? error.message : JSON.stringify(error);

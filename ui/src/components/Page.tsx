@@ -3,8 +3,8 @@ import { useEffect, useState, type ReactNode } from "react";
 import { waitForInitialFetches } from "../refresh";
 
 /**
- * What is under the header appears all at once, so that a late section moves no button from under the
- * pointer.
+ * The frame of a page. Everything below the header stays hidden until its data has loaded, so that a late
+ * section cannot move a button from under the pointer.
  */
 export function Page({ children }: { children: ReactNode }) {
   const client = useQueryClient();

@@ -3,12 +3,13 @@ import { Check, Circle, CirclePause, LoaderCircle } from "lucide-react";
 type Props = {
   label: string;
   steps: string[];
-  /** The index of the step that is under way. */
+  /** The index of the step in progress. */
   currentIndex: number;
-  /** That step waits for the owner. */
+  /** Whether the current step is waiting for the owner. */
   paused?: boolean;
 };
 
+/** A progress indicator that shows each step as done, current or still to come. */
 export function Steps({ label, steps, currentIndex, paused = false }: Props) {
   function renderIcon(index: number) {
     if (index < currentIndex) return <Check className="plus" />;

@@ -1,7 +1,8 @@
 import { isInvalidByte, revealHidden } from "./hiddenCharacters";
 
 /**
- * Anything that an agent, a repository or a remote wrote. In `oneLine`, a line feed or a tab is marked too.
+ * Renders untrusted text with its hidden characters made visible. Use it for anything that an agent, a
+ * repository or a remote wrote. With `oneLine`, line feeds and tabs are marked too.
  */
 export function Text({ children, oneLine = false }: { children: string; oneLine?: boolean }) {
   return revealHidden(children, oneLine).map((piece, index) =>

@@ -6,7 +6,7 @@ import { SAVES_NO_INPUT } from "../queries";
 
 type Props = { url: string; variant?: "link" | "button"; children: ReactNode };
 
-/** Opens in the owner's browser. If that fails, it shows the address to copy. */
+/** A link that opens in the owner's browser. If that fails, it shows the URL to copy. */
 export function WebLink({ url, variant = "link", children }: Props) {
   const open = useMutation({ mutationFn: () => backend.openLink(url), meta: SAVES_NO_INPUT });
   return (

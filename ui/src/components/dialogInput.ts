@@ -1,4 +1,5 @@
-// What has been entered in each open dialog. It is read from the fields, so no dialog can forget to guard it.
+// Tracks unsaved input in open dialogs. It reads the DOM fields directly, so no dialog can forget to opt
+// in.
 
 import { unsavedText } from "../feedback/unsavedText";
 import { recoverUnsaved, registerSource, type UnsavedItem, type UnsavedSource } from "./unsavedGuard";
@@ -9,11 +10,12 @@ const FIELD_EVENTS = ["focusin", "beforeinput", "input"];
 
 const openDialogs: DialogInput[] = [];
 
-/** The dialog that the owner can reach. */
+/** Returns the topmost open dialog, which is the only one that takes input. */
 export const topDialog = () => openDialogs.at(-1);
 
+/** The unsaved input of one dialog. */
 export class DialogInput implements UnsavedSource {
-  /** Each field that the owner has been in, with the value that it had then. */
+  /** The value that each field had when the owner first entered it, or null if that is unknown. */
   private readonly initialValues = new Map<FieldElement, string | null>();
   private readonly dialog: HTMLDialogElement;
   private readonly close: () => void;
@@ -25,13 +27,16 @@ export class DialogInput implements UnsavedSource {
     this.close = close;
   }
 
-  /** Watches the fields, until the function that it returns is called as the dialog is removed. */
+  /**
+   * Starts tracking the fields. Returns the cleanup to call when the dialog is removed, which offers any
+   * unsaved text for copying.
+   */
   watch() {
     const recordInitialValue = ({ type, target }: Event) => {
       if (!isField(target) || target.closest("dialog") !== this.dialog || this.initialValues.has(target)) {
         return;
       }
-      // Safari ticks a box without giving it the focus.
+      // Safari toggles a checkbox without focusing it, so by the first event its old value is gone.
       this.initialValues.set(target, type === "input" ? null : valueOf(target));
     };
     for (const type of FIELD_EVENTS) this.dialog.addEventListener(type, recordInitialValue);
@@ -44,7 +49,8 @@ export class DialogInput implements UnsavedSource {
       const typed = this.editedFields().filter((field) => textOf(field));
       const discardText = () => typed.forEach(({ dataset }) => unsavedText.delete(dataset.draft ?? ""));
       const recover = () => recoverUnsaved(typed.map(toUnsavedItem), discardText);
-      // The news of a save can arrive before its answer, and remove the dialog.
+      // A save's journal event can remove the dialog before the save returns. Recover only if it then
+      // fails.
       if (this.pendingSaves > 0) this.onFailedSave = recover;
       else recover();
     };
@@ -60,7 +66,10 @@ export class DialogInput implements UnsavedSource {
     else this.onFailedSave?.();
   }
 
-  /** A field with `data-draft` keeps its text among the drafts, so closing the dialog does not lose it. */
+  /**
+   * Returns the edits that closing the dialog would lose. Fields with `data-draft` are skipped, because
+   * `unsavedText` keeps their text.
+   */
   read() {
     return this.editedFields()
       .filter(({ dataset }) => !dataset.draft)
@@ -90,12 +99,16 @@ const isField = (target: EventTarget | null): target is FieldElement =>
 const isCheckable = (field: FieldElement): field is HTMLInputElement =>
   ["checkbox", "radio"].includes(field.type);
 
-/** A token stays in its field: only its length is remembered. */
+/**
+ * Returns a value for detecting edits. For a password that is its length, so that a token is never copied
+ * out of its field.
+ */
 function valueOf(field: FieldElement) {
   if (isCheckable(field)) return String(field.checked);
   return field.type === "password" ? String(field.value.length) : field.value;
 }
 
+/** Returns the text to offer for copying. Checkboxes, selects and passwords have none. */
 const textOf = (field: FieldElement) =>
   isCheckable(field) || ["password", "select-one"].includes(field.type) ? "" : field.value;
 

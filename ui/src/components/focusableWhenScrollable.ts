@@ -1,4 +1,7 @@
-/** A `ref` for text whose height is capped. While it scrolls, it is a stop for the keyboard. */
+/**
+ * A `ref` callback for an element with a maximum height. It makes the element a tab stop while it
+ * overflows, so that the keyboard can scroll it.
+ */
 export function focusableWhenScrollable(element: HTMLElement | null) {
   if (!element) return;
   const observer = new ResizeObserver(() => {

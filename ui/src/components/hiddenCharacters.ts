@@ -1,22 +1,26 @@
 /**
- * What draws nothing, reorders its neighbours, or passes for a plain space. Line feeds, tabs, the
- * ideographic space and the selector that makes the character before it an emoji are ordinary.
+ * Matches a character that is invisible, reorders its neighbours, or looks like a plain space. Line feeds,
+ * tabs, the ideographic space and the variation selector after an emoji are allowed.
  */
 const HIDDEN =
   /((?![\n\t \u3000]|(?<=\p{Extended_Pictographic})\ufe0f)[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}\u{10ff80}-\u{10ffff}])/u;
 
-/** A byte that is not UTF-8 arrives as this code point plus its value. */
+/** The backend sends a byte that is not valid UTF-8 as this code point plus the byte's value. */
 const INVALID_BYTE_BASE = 0x10ff00;
 const INVALID_BYTE = /[\u{10ff80}-\u{10ffff}]/gu;
 
+/** Like `HIDDEN`, but also matches line feeds and tabs. */
 const HIDDEN_IN_A_LINE = new RegExp(`([\\n\\t]|${HIDDEN.source.slice(1)}`, "u");
 
-/** `character` is the hidden one that the text stands for. */
+/**
+ * A piece of text to render. If `character` is set, `text` is the visible stand-in for that hidden
+ * character.
+ */
 export type TextPiece = { text: string; character?: string };
 
 /**
- * Cuts text into pieces, each hidden character replaced by its code point, and each stray byte by its
- * escape.
+ * Splits text into pieces, replacing each hidden character with its code point and each invalid byte with
+ * its escape.
  */
 export function revealHidden(text: string, oneLine = false): TextPiece[] {
   const parts = text.split(oneLine ? HIDDEN_IN_A_LINE : HIDDEN);

@@ -1,20 +1,22 @@
-// What the owner has typed and not saved. Whatever would lose it asks first, through `confirmDiscard`.
+// Guards input that the owner has typed and not saved. Any action that would lose it goes through
+// `confirmDiscard`, which asks first.
 
 import { useEffectEvent, useLayoutEffect, useSyncExternalStore } from "react";
 
 export type UnsavedItem = { label: string; text: string };
 
-/** A form, a dialog or a draft that may hold unsaved input. */
+/** Anything that may hold unsaved input: a form, a dialog, or an entry of `unsavedText`. */
 export type UnsavedSource = {
   read: () => UnsavedItem[];
   /** Forgets the input. */
   discard: () => void;
 };
 
+/** An open request to confirm that unsaved input may be discarded. */
 export type DiscardPrompt = {
   id: number;
   items: UnsavedItem[];
-  /** The items' form has gone, so they can only be copied. */
+  /** Whether the form is already gone, so that its text can only be copied. */
   orphaned: boolean;
   discard: () => void;
 };
@@ -49,16 +51,16 @@ export const useDiscardPrompts = () => useSyncExternalStore(subscribe, () => pro
 export const dismissPrompt = (prompt: DiscardPrompt) =>
   setPrompts(prompts.filter((other) => other !== prompt));
 
-/** The forms and dialogs on screen. */
+/** Returns the forms and dialogs that are on screen. */
 export const mountedSources = () => [...mounted];
 
-/** The text that is still shown after its form has gone. */
+/** The text in orphaned prompts, as a source, so that quitting asks about it too. */
 export const orphanedSource: UnsavedSource = {
   read: () => prompts.filter(({ orphaned }) => orphaned).flatMap(({ items }) => items),
   discard: () => setPrompts([]),
 };
 
-/** Discards what these hold and goes on: at once if that is nothing, and otherwise if the owner agrees. */
+/** Discards the sources' input and calls `proceed`. If any input is unsaved, it asks the owner first. */
 export function confirmDiscard(sources: UnsavedSource[], proceed: () => void) {
   const items = sources.flatMap((source) => source.read());
   const discard = () => {
@@ -69,18 +71,21 @@ export function confirmDiscard(sources: UnsavedSource[], proceed: () => void) {
   else discard();
 }
 
-/** Shows what a form held when a live update removed it. */
+/** Shows the text of a form that a live update has removed, so that the owner can copy it. */
 export function recoverUnsaved(items: UnsavedItem[], discard: () => void = () => undefined) {
   if (items.length) openPrompt({ items, orphaned: true, discard });
 }
 
-/** Counts a holder as on screen, until the function that it returns is called. */
+/** Adds a source to those on screen. Returns a function that removes it. */
 export function registerSource(source: UnsavedSource) {
   mounted.add(source);
   return () => void mounted.delete(source);
 }
 
-/** Guards a form on a page. `text` is what it holds, or null while that is saved. A dialog guards its own. */
+/**
+ * Guards a form on a page against losing its input. `text` is the unsaved input, or null if there is none.
+ * `Dialog` guards its own fields.
+ */
 export function useUnsavedGuard(label: string, text: string | null) {
   const read = useEffectEvent(() => (text === null ? [] : [{ label, text }]));
   useLayoutEffect(() => {

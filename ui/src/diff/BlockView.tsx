@@ -9,7 +9,10 @@ import { GapBlock } from "./GapBlock";
 import { ImagesBlock } from "./ImagesBlock";
 import { InlineComments, LinesBlock } from "./LinesBlock";
 
-/** As in diff.css, with nothing wrapped but long lines. A block is measured once it is drawn. */
+/**
+ * Estimates a block's height in pixels until it is rendered and measured. The numbers follow diff.css and
+ * lines.css, and assume that only long lines wrap.
+ */
 export function estimateHeight(block: Block): number {
   switch (block.kind) {
     case "heading":

@@ -11,11 +11,11 @@ import { useVirtualList } from "./useVirtualList";
 type Props = {
   scroller: RefObject<HTMLDivElement | null>;
   wrap: boolean;
-  /** Hears which file is being read. */
+  /** Called with the path of the file that is being read. */
   onCurrent: (path: string | undefined) => void;
 };
 
-/** Every file's diff in one list, of which only the part in sight is drawn. */
+/** Every file's diff in one virtual list, which renders only the part in view. */
 export function DiffList({ scroller, wrap, onCurrent }: Props) {
   const diff = useDiff();
   const { blocks, cursor, split } = diff;
@@ -27,7 +27,7 @@ export function DiffList({ scroller, wrap, onCurrent }: Props) {
   const { side, handlers } = useLineSelection(scroller);
   useCopy(scroller, side);
 
-  // Without wrapping, the list is as much wider than the window as its widest line so far needs.
+  // With wrapping off, the list is widened by this many pixels, to fit the widest line rendered so far.
   const [overflow, setOverflow] = useState(0);
   const onRendered = useCallback(() => {
     scrollToCursor();

@@ -14,7 +14,10 @@ const DEBOUNCE_MS = 200;
 
 type Props = { files: DiffFile[]; onQuery: (query: string) => void; onLeave: () => void };
 
-/** Searches the rows of every listed file, folded ones too. Rust does it, since most rows are not loaded. */
+/**
+ * The field that searches the diff of every listed file, including folded ones. The backend does the
+ * search, because most rows are not loaded.
+ */
 export function DiffSearch({ files, onQuery, onLeave }: Props) {
   const { source, query, setCursor, open } = useDiff();
   const field = useRef<HTMLInputElement>(null);
@@ -50,7 +53,7 @@ export function DiffSearch({ files, onQuery, onLeave }: Props) {
   });
   const hits = search.data?.hits ?? [];
 
-  /** The match that was last gone to, and the query that it was a match of. */
+  /** The match that was last visited, and the query that found it. */
   const [lastMatch, setLastMatch] = useState({ query: "", path: "", row: 0 });
   const hitIndex = hits.findIndex(
     ([fileIndex, row]) =>

@@ -25,7 +25,7 @@ import { useDiffOptions } from "./useDiffOptions";
 import { useInlineComments } from "./useInlineComments";
 import { useViewed } from "./useViewed";
 
-/** Brings a file of the whole change into sight, or a line of its new side. */
+/** Switches to the whole change and scrolls to a file, or to a line on the file's new side. */
 export type ShowFile = (path: string, line?: number | null) => void;
 
 type Props = {
@@ -36,7 +36,7 @@ type Props = {
   ref: Ref<ShowFile>;
 };
 
-/** The file tree and the diff, with the tools for reading them. */
+/** A card's file tree and diff, with their toolbar. */
 export function DiffViewer(props: Props) {
   const { files_removed, files } = props.card;
   return files_removed ? <RemovedFiles reason={files_removed} files={files} /> : <StoredDiff {...props} />;
@@ -66,7 +66,7 @@ function StoredDiff({ card, since, onSince, ref }: Props) {
     const terms = filter.toLowerCase().split(/\s+/);
     return files.filter(({ change }) => terms.every((term) => change.path.toLowerCase().includes(term)));
   }, [files, filter]);
-  // Until the marks are known, a file would be drawn open and then collapse.
+  // Wait for the viewed marks. Otherwise a viewed file would render open and then collapse.
   const blocks = useMemo(
     () => layoutBlocks(viewed.loading ? [] : filteredFiles, split),
     [filteredFiles, split, viewed.loading],
@@ -81,7 +81,7 @@ function StoredDiff({ card, since, onSince, ref }: Props) {
     setCursor(null);
   }
 
-  // A place can be asked for before its file has been compared.
+  // The file and line to scroll to. They wait here until that file's outline has loaded.
   const [pendingTarget, setPendingTarget] = useState<{ path: string; line: number | null } | null>(null);
   if (pendingTarget && since === null) {
     const file = findFile(files, pendingTarget.path);
@@ -136,15 +136,15 @@ function StoredDiff({ card, since, onSince, ref }: Props) {
       paths.has(change.path) && <LeaveOutButton card={card} path={change.path} />,
   };
 
-  // Whatever the card has to say next takes its room back.
+  // Maximizing hides the card's header, so it lasts only until the card has a new state or refusal to show.
   const statusKey = JSON.stringify([card.state, card.last_refusal]);
   const [maximizedFor, setMaximizedFor] = useState<string | null>(null);
   const maximized = maximizedFor === statusKey;
-  // Beside the tree, a very narrow window has no room for code.
+  // Start with the tree closed in a very narrow window, where it would leave no room for code.
   const [treeOpen, setTreeOpen] = useState(innerWidth >= 660);
   const filterField = useRef<HTMLInputElement>(null);
 
-  // The tree keeps this, so that scrolling draws nothing else again.
+  // The tree holds the current file in its own state, so that scrolling re-renders nothing else.
   const markCurrent = useRef<MarkCurrent>(null);
   const onCurrent = useCallback<MarkCurrent>((path) => markCurrent.current?.(path), []);
   useShortcut({ keys: "t", label: "Filter the files", group: "Diff" }, () => {

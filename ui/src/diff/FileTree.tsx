@@ -23,12 +23,12 @@ const FILE_ICONS = {
   renamed: FileSymlink,
   viewed: Check,
 };
-/** As in diff.css. */
+/** The height of a row in pixels. It must match `.file` in diff.css. */
 const ROW_HEIGHT = 26;
-/** Deeper folders are indented no further, so that their names keep some room. */
+/** The deepest level that is indented, so that deeply nested names keep some room. */
 const MAX_INDENT_DEPTH = 6;
 
-/** Says which file is being read. */
+/** Tells the tree which file is being read, so that it highlights that file. */
 export type MarkCurrent = (path: string | undefined) => void;
 
 type Props = {
@@ -39,6 +39,7 @@ type Props = {
   onShow: (path: string) => void;
 };
 
+/** The changed files as a virtual list of folders and files. */
 export const FileTree = memo(function FileTree({ files, findings, viewed, ref, onShow }: Props) {
   const [current, setCurrent] = useState<string>();
   useImperativeHandle(ref, () => setCurrent, []);
@@ -62,7 +63,8 @@ export const FileTree = memo(function FileTree({ files, findings, viewed, ref, o
   const currentIndex = useMemo(() => nodes.findIndex(({ path }) => path === current), [nodes, current]);
   useEffect(() => {
     if (currentIndex >= 0) virtualizer.scrollToIndex(currentIndex);
-    // Closing a folder moves the current file too, and must not scroll.
+    // Scroll only when the current file changes. Closing a folder changes its index too, and must not
+    // scroll.
     // eslint-disable-next-line react-hooks/exhaustive-deps
   }, [current]);
 

@@ -8,14 +8,15 @@ import { MAX_VISIBLE_ROWS, type RowRange } from "./rows";
 
 const EXPAND_STEP = 20;
 
+/** Limits a range to the number of rows that can be expanded at once. */
 export const capRange = ([from, to]: RowRange): RowRange => [from, Math.min(to, from + MAX_VISIBLE_ROWS)];
 
-/** Rows that are left out, and the ways to show them. */
+/** Stands in for hidden rows, with buttons to expand them. */
 export function GapBlock({ block }: { block: BlockOf<"gap"> }) {
   const { open } = useDiff();
   const { file, rows, lines, hidesChanges, heading, last } = block;
   const [from, to] = rows;
-  // In prose, the line that passes for a declaration is any line.
+  // Show the enclosing declaration only for code. In prose, any line would be taken for one.
   const isCode = ![null, "markdown"].includes(languageOf(file.change.path));
   const stepwise = rangeLength(rows) > EXPAND_STEP && !hidesChanges;
   return (

@@ -5,6 +5,7 @@ import type { DiffFile } from "./blocks";
 import { useDiff } from "./context";
 import { useImage } from "./queries";
 
+/** Shows a changed image before and after. */
 export function ImagesBlock({ file: { change, outline } }: { file: DiffFile }) {
   const { old: oldEntry, new: newEntry } = change;
   return (
@@ -31,7 +32,10 @@ export function ImagesBlock({ file: { change, outline } }: { file: DiffFile }) {
 
 type ImagePreviewProps = { side: Entry; tone: "good" | "bad"; name: string; bytes: number };
 
-/** Drawn on a canvas, so that nothing from a change is ever given an address or a document. */
+/**
+ * Draws one side of an image on a canvas, so that untrusted content never gets a URL or is loaded as a
+ * document.
+ */
 function ImagePreview({ side, tone, name, bytes }: ImagePreviewProps) {
   const content = useImage(useDiff().source, side);
   const canvas = useRef<HTMLCanvasElement>(null);

@@ -12,11 +12,12 @@ import { runsIn } from "./rows";
 
 const SIGNS = { context: "", added: "+", removed: "−" };
 const MAX_HANGING_INDENT = 12;
-/** The blocks of Unicode whose scripts are written from the right. */
+/** Matches a character in one of Unicode's right-to-left blocks. */
 const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
 
 const classNames = (...names: (string | false | null)[]) => names.filter(Boolean).join(" ");
 
+/** Renders a block of diff lines, unified or side by side, with their inline comments. */
 export function LinesBlock({ block, onRendered }: { block: BlockOf<"lines">; onRendered: () => void }) {
   const { source, cursor, query, split, acceptsComment } = useDiff();
   const { file, rows, rightRows } = block;
@@ -36,6 +37,7 @@ export function LinesBlock({ block, onRendered }: { block: BlockOf<"lines">; onR
   const fileCursor = cursor?.path === path ? cursor : null;
   const selection = fileCursor && selectedRows(fileCursor);
 
+  /** Renders one row. `column` is its side in a split view, and null in a unified one. */
   function renderCell(index: number | null, column: Side | null) {
     if (index === null) return <div key={column} className="line vacant" />;
     const row = rowAt(index);
@@ -103,7 +105,7 @@ export function InlineComments({ comments }: { comments: InlineComment[] }) {
   );
 }
 
-/** A file that is CRLF throughout says so once, in its heading. */
+/** Whether a file uses CRLF throughout. Its heading then says so once, in place of a label on each line. */
 export function isCrlf({ outline }: DiffFile): boolean {
   const endings = outline?.view.kind === "rows" ? [outline.view.old.endings, outline.view.new.endings] : [];
   return endings.includes("crlf") && endings.every((each) => each === "crlf" || each === null);
@@ -115,7 +117,10 @@ function lineEndingLabel(file: DiffFile, { ending, kind }: Row): string | null {
   return ending === "none" && !hasOnlyMode("symlink", file.change) ? "No newline at end of file" : null;
 }
 
-/** Wrapped text goes on under its own start. Tabs are left alone, since an indent moves their stops. */
+/**
+ * Returns the style that indents a wrapped line's continuation under its own start. Lines with tabs get
+ * none, because an indent would move the tab stops.
+ */
 function hangingIndent(row: Row | undefined): CSSProperties | undefined {
   const text = row?.spans.map((span) => span.text).join("") ?? "";
   const columns = Math.min(text.search(/[^ ]|$/), MAX_HANGING_INDENT) + 2;
@@ -125,10 +130,10 @@ function hangingIndent(row: Row | undefined): CSSProperties | undefined {
 
 type LineProps = {
   index: number;
-  /** Undefined while it loads. */
+  /** The row's content, or undefined while it loads. */
   row: Row | undefined;
   side: Side;
-  /** It has the numbers of both sides. */
+  /** Whether to show both the old and the new line number. */
   bothNumbers: boolean;
   stateClasses: string;
   tokens: Token[] | undefined;
@@ -137,7 +142,10 @@ type LineProps = {
   commentable: boolean;
 };
 
-/** The list hears the pointer for all lines, and knows each by its data attributes. */
+/**
+ * One line of the diff. It has no mouse handlers: the list handles those for all lines, and identifies each
+ * by its data attributes.
+ */
 const Line = memo(function Line({
   index,
   row,

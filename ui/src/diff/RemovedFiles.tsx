@@ -2,10 +2,10 @@ import type { FileChange } from "../backend";
 import { Notice } from "../components/Notice";
 import { Text } from "../components/Text";
 
-/** More would only be scrolled past. */
+/** The most file names to list. A longer list would not be read. */
 const MAX_LISTED_FILES = 20;
 
-/** What stands in the diff's place once the store no longer has a version's files. */
+/** Replaces the diff when the store no longer has a version's files. */
 export function RemovedFiles({ reason, files }: { reason: string; files: FileChange[] }) {
   const listed = files.slice(0, MAX_LISTED_FILES).map(({ path }) => path);
   return (

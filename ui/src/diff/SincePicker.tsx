@@ -4,7 +4,7 @@ import { useShortcut } from "../keys/useShortcut";
 
 type Props = { version: number; since: number | null; onSince: (since: number | null) => void };
 
-/** Chooses between the whole change and what changed since an earlier version. */
+/** Switches the diff between the whole change and what changed since an earlier version. */
 export function SincePicker({ version, since, onSince }: Props) {
   const [lastSince, setLastSince] = useState(since ?? version - 1);
   if (since !== null && since !== lastSince) setLastSince(since);

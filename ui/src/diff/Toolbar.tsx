@@ -17,6 +17,7 @@ type ToggleState = { on: boolean; set: (on: boolean) => void };
 
 type Props = { options: DiffOptions; tree: ToggleState; maximized: ToggleState; children: ReactNode };
 
+/** The row of view options above the diff, each with its shortcut. */
 export function Toolbar({ options, tree, maximized, children }: Props) {
   const { split, setSplit, wrap, setWrap, ignoreWhitespace, setIgnoreWhitespace } = options;
   useShortcut({ keys: "s", label: "Unified or split", group: "Diff" }, () => setSplit(!split));

@@ -1,4 +1,5 @@
-// Lays all of a card's files out as one list. An item is a few rows, so that the list stays short.
+// Lays out all of a card's files as one flat list of blocks. A block holds several rows, so that the list
+// stays short.
 
 import type { ReactNode } from "react";
 import type { FileChange, Lines, Outline, Run } from "../backend";
@@ -15,26 +16,35 @@ import {
 } from "./rows";
 
 const BLOCK_ROWS = 20;
-/** Each piece of a long line wraps many times. */
+/** The rows per block for very long lines. It is small because each of those rows wraps many times. */
 const LONG_BLOCK_ROWS = 2;
-/** The files after this many rows start folded: a web view cannot scroll through two million. */
+/**
+ * The number of rows after which further files start folded. A web view cannot scroll through two million
+ * rows.
+ */
 const MAX_UNFOLDED_TOTAL_ROWS = 500_000;
 
-/** A comment, or the form for one. It stands under its last line, or above the file if that is not shown. */
+/**
+ * A comment, or the form for a new one. It appears under the last line of `anchor`, or above the file if
+ * that line is not shown.
+ */
 export type InlineComment = { key: string; anchor: Omit<Lines, "path"> | null; content: ReactNode };
 
+/** A changed file, with all the state that decides how its diff is shown. */
 export type DiffFile = {
   change: FileChange;
-  /** Undefined while it loads. */
+  /** The structure of the diff without its text, or undefined while it loads. */
   outline: Outline | undefined;
-  /** Names the numbering of its rows, which ignoring whitespace changes. */
+  /** A key for how the rows are numbered, which depends on the comparison and on ignoring whitespace. */
   numbering: string;
+  /** Whether only the heading is shown. */
   collapsed: boolean;
+  /** Whether the owner has opened a diff that starts folded, such as a lock file's. */
   unfolded: boolean;
-  /** The rows that are shown besides the changes. */
+  /** Extra rows to show besides the changes and their context. */
   expandedRanges: RowRange[];
   comments: InlineComment[];
-  /** Said before all else. */
+  /** A warning to show first, above the file's description. */
   warning: string | null;
 };
 
@@ -53,24 +63,27 @@ type BlockContent =
     }
   | {
       kind: "lines";
-      /** In a split view, those on the left. */
+      /** The rows to show. In a split view, those of the left column. */
       rows: RowRange;
-      /** In a split view, those on the right. */
+      /** The rows of the right column in a split view, or else null. */
       rightRows: RowRange | null;
       long: boolean;
-      /** Its first row starts a change. */
+      /** Whether its first row is the start of a change. */
       startsChange: boolean;
       comments: Map<number, InlineComment[]>;
     };
 
-/** `span` has the indexes of the first and last block of its file. */
+/** One item of the virtual list. `span` has the indexes of the first and last block of the same file. */
 export type Block = BlockContent & { key: string; file: DiffFile; span: { first: number; last: number } };
 export type BlockOf<Kind> = Extract<Block, { kind: Kind }>;
 
+/** Returns a file's runs, which are stretches of unchanged, removed or added rows. */
 export const runsOf = ({ outline }: DiffFile): Run[] =>
   outline?.view.kind === "rows" ? outline.view.runs : [];
 
-/** A file that has only one side takes the whole width. */
+/**
+ * Whether a file is shown side by side. An added or deleted file has one side, so it takes the whole width.
+ */
 export const isSplit = ({ change }: DiffFile, split: boolean) =>
   split && change.old !== null && change.new !== null;
 
@@ -87,7 +100,8 @@ export function layoutBlocks(files: DiffFile[], split: boolean): Block[] {
         rows += rangeLength(content.rows) || rangeLength(content.rightRows ?? content.rows);
       }
     }
-    // Outlines arrive in order, and the first screen should not wait for the layout of thousands more files.
+    // Stop at the first file that is still loading. Outlines arrive in order, and the first screen should
+    // not wait for the layout of thousands more files.
     if (!file.outline) break;
   }
   return blocks;
@@ -154,7 +168,10 @@ function gapBlock(runs: Run[], rows: RowRange): BlockContent {
   };
 }
 
-/** Unchanged rows, or one change: its removed rows and then, from `middle`, its added ones. */
+/**
+ * A stretch of unchanged rows, or one change. A change has its removed rows before `middle`, and its added
+ * rows from there on.
+ */
 type Hunk = { changed: boolean; from: number; middle: number; to: number; long: boolean };
 
 /** Groups the runs in a range into hunks, joining removed rows with the added rows that follow them. */
@@ -204,7 +221,10 @@ function* lineBlocks(
   }
 }
 
-/** A block's rows as they are drawn: each line of the screen has one, or one for each side. */
+/**
+ * Returns a block's rows for each line on screen: one row in a unified view, or a left and a right one in a
+ * split view. Null is an empty cell.
+ */
 export function rowPairs({ rows, rightRows }: BlockOf<"lines">): (number | null)[][] {
   const sides = rightRows ? [rows, rightRows] : [rows];
   return Array.from({ length: Math.max(...sides.map(rangeLength)) }, (_, index) =>

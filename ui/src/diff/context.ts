@@ -5,7 +5,7 @@ import type { Cursor } from "./cursor";
 import type { DiffSource } from "./queries";
 import type { RowRange } from "./rows";
 
-/** What the parts of the list show and do, besides their own block. */
+/** The state and actions that all components of the diff share. */
 export type DiffState = {
   source: DiffSource;
   blocks: Block[];
@@ -13,14 +13,17 @@ export type DiffState = {
   query: string;
   cursor: Cursor | null;
   setCursor: (cursor: Cursor | null) => void;
-  /** Null for a file that only an earlier version changed. */
+  /**
+   * Whether a file is marked as viewed. Null if it cannot be marked, because only an earlier version
+   * changed it.
+   */
   isViewed: (file: DiffFile) => boolean | null;
   setViewed: (file: DiffFile, viewed: boolean) => void;
   collapse: (file: DiffFile, collapsed: boolean) => void;
   open: (file: DiffFile, ...rows: RowRange[]) => void;
   acceptsComment: (file: DiffFile, side: Side) => boolean;
   startComment: (file: DiffFile, cursor: Cursor) => void;
-  /** More controls for a file's heading. */
+  /** Renders extra buttons for a file's heading. */
   renderControls: (file: DiffFile) => ReactNode;
 };
 

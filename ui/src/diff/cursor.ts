@@ -1,11 +1,12 @@
-// The line cursor, and the lines that it has selected.
+// The diff's line cursor: how it moves, and which lines it selects.
 
 import type { Lines, Side } from "../backend";
 import { isSplit, rowPairs, runsOf, type Block, type DiffFile } from "./blocks";
 import { linesIn, runsIn, type RowRange } from "./rows";
 
-/** What a cursor has for a row while it is on a file's heading, or on its fold. */
+/** The cursor's `row` while it is on a file's heading. */
 export const HEADING_ROW = -1;
+/** The cursor's `row` while it is on the summary of a folded file. */
 const FOLD_ROW = -2;
 
 export type Cursor = {
@@ -14,7 +15,10 @@ export type Cursor = {
   side: Side;
   /** The row at which the selection began. */
   anchor: number;
-  /** Where the list scrolls to show it. The pointer puts it where it is seen already. */
+  /**
+   * Where to scroll the cursor to. Null means no scrolling, as after a click on a row that is already in
+   * view.
+   */
   align: "start" | "center" | "nearest" | null;
 };
 
@@ -39,13 +43,19 @@ export function blockContains(block: Block, { path, row }: Pick<Cursor, "path" |
   return (block.kind === "heading" && row === HEADING_ROW) || (block.kind === "fold" && row === FOLD_ROW);
 }
 
-/** The block that has a row, or else its file's heading. -1 if the file is not in the list. */
+/**
+ * Returns the index of the block that contains a row, or else of its file's heading. Returns -1 if the file
+ * is not in the list.
+ */
 export function findBlockIndex(blocks: Block[], target: Pick<Cursor, "path" | "row">): number {
   const index = blocks.findIndex((block) => blockContains(block, target));
   return index >= 0 ? index : blocks.findIndex((block) => block.file.change.path === target.path);
 }
 
-/** Where in a block the cursor can stand, from the top. In a split view it keeps its side where it can. */
+/**
+ * Returns the positions that the cursor can take in a block, from the top. In a split view they stay on
+ * `side` wherever it has a row.
+ */
 export function cursorStops(block: Block, side: Side): Cursor[] {
   const { path } = block.file.change;
   if (block.kind === "lines") {
@@ -60,7 +70,10 @@ export function cursorStops(block: Block, side: Side): Cursor[] {
   return block.kind === "fold" ? [cursorAt(path, FOLD_ROW, "nearest", side)] : [];
 }
 
-/** One line up or down. A selection that is extended stays in its file, and on its side. */
+/**
+ * Moves the cursor one line up or down. With `extend` it grows the selection, which stays in its file and
+ * on its side.
+ */
 export function stepCursor(blocks: Block[], cursor: Cursor, direction: 1 | -1, extend: boolean): Cursor {
   const start = findBlockIndex(blocks, cursor);
   for (let index = start; ; index += direction) {
@@ -80,14 +93,17 @@ export function stepCursor(blocks: Block[], cursor: Cursor, direction: 1 | -1, e
   return { ...cursor, align: "nearest" };
 }
 
-/** The row across from the cursor in a split view. */
+/** Moves the cursor to the given side of a split view, on the same line of the screen. */
 export function switchSide(blocks: Block[], cursor: Cursor, side: Side): Cursor {
   const block = blocks[findBlockIndex(blocks, cursor)];
   const index = block?.kind === "lines" ? rowPairs(block).findIndex((pair) => pair.includes(cursor.row)) : -1;
   return (block && cursorStops(block, side)[index]) ?? cursor;
 }
 
-/** A selection is of one side. In a unified view that is the new one, unless it has only removals. */
+/**
+ * Returns the selected line numbers, which are all on one side. In a unified view that is the new side,
+ * unless the only changes selected are removals.
+ */
 export function selectedLines(file: DiffFile, cursor: Cursor, split: boolean): Omit<Lines, "path"> | null {
   const runs = runsIn(runsOf(file), selectedRows(cursor));
   const has = (kind: string) => runs.some((run) => run.kind === kind);

@@ -1,4 +1,5 @@
-// What a file's lines alone would not tell, and why some files start folded.
+// Describes what a file's lines do not show, such as a rename or a new mode, and decides which files start
+// folded.
 
 import type { Endings, FileChange, Mode, Outline } from "../backend";
 import { formatCount, formatSize, shortOid } from "../format";
@@ -12,10 +13,16 @@ const MODE_LABELS: Record<Mode, string> = {
 };
 const ENDING_LABELS: Record<Endings, string> = { lf: "LF", crlf: "CRLF", mixed: "a mix of LF and CRLF" };
 
-/** By name alone: the change's own attributes must not be able to fold its code away. */
+/**
+ * Matches lock files by name. Git attributes are not used, because a change could set them to fold its own
+ * code away.
+ */
 const LOCK_FILE =
   /(^|\/)((Cargo|Gemfile|Pipfile|Podfile|bun|composer|deno|flake|mix|pdm|pixi|poetry|pubspec|uv|yarn)\.lock|package-lock\.json|packages\.lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum|gradle\.lockfile|Package\.resolved|\.terraform\.lock\.hcl)$/;
-/** More than this in one file is generated or data, and would bury the files after it. */
+/**
+ * The most changed rows that a file shows unfolded. A larger diff is probably generated or data, and would
+ * bury the files after it.
+ */
 const MAX_UNFOLDED_ROWS = 3000;
 const MAX_UNFOLDED_LONG_ROWS = 100;
 
@@ -25,6 +32,7 @@ export const isLockFile = (path: string) => LOCK_FILE.test(path);
 export const hasOnlyMode = (mode: Mode, change: FileChange) =>
   [change.old, change.new].every((side) => !side || side.mode === mode);
 
+/** Returns the sentences to show above a file's diff. */
 export function describeChange(change: FileChange, outline: Outline): string[] {
   const before = change.old?.mode;
   const after = change.new?.mode;
@@ -88,7 +96,10 @@ function describeContent(change: FileChange, outline: Outline): string[] {
   }
 }
 
-/** What stands in for a file that starts folded. `crowded` says that the list is very long already. */
+/**
+ * Returns the summary to show in place of a diff that starts folded, or null if it starts open.
+ * `listIsLong` says that the files before it already have very many rows.
+ */
 export function foldSummary(change: FileChange, outline: Outline, listIsLong: boolean): string | null {
   const { view } = outline;
   const bytes = formatSize(change.new ? outline.new_bytes : outline.old_bytes);

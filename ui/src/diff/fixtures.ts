@@ -1,11 +1,14 @@
-// Files for the unit tests.
+// Builders of diff data for the unit tests.
 
 import type { FileChange, Mode, Outline, RowKind, Run } from "../backend";
 import type { DiffFile } from "./blocks";
 
 const KINDS: Record<string, RowKind> = { "=": "context", "-": "removed", "+": "added" };
 
-/** "=40 -1 +2" is forty unchanged lines, then one replaced by two. "+5L" is one long line in five pieces. */
+/**
+ * Builds runs from a short notation. "=40 -1 +2" is forty unchanged lines, then one replaced by two. "+5L"
+ * is one long line in five rows.
+ */
 export function makeRuns(shape: string): Run[] {
   let row = 0;
   let oldLine = 1;

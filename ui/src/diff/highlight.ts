@@ -1,4 +1,4 @@
-// Lays changed words, syntax colours and search matches over a row's text.
+// Combines the three kinds of highlighting in a row: changed words, syntax colours and search matches.
 
 import type { Span } from "../backend";
 import type { Token } from "./colour/useSyntaxTokens";

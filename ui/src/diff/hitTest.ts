@@ -6,11 +6,11 @@ function elementOf(node: unknown): Element | null {
   return node instanceof Node ? node.parentElement : null;
 }
 
-/** The index of the block that a node of the list is in. */
+/** Returns the index of the block that contains a DOM node, or NaN if it is in none. */
 export const blockIndexAt = (node: unknown) =>
   Number(elementOf(node)?.closest<HTMLElement>(".diff [data-index]")?.dataset.index);
 
-/** The line that a node of the list is in. */
+/** Returns the diff line that contains a DOM node, or null. */
 export function lineAt(blocks: Block[], node: unknown) {
   const line = elementOf(node)?.closest<HTMLElement>(".line[data-row]");
   const block = blocks[blockIndexAt(node)];

@@ -1,4 +1,5 @@
-// What the diff reads from Rust. None of it ever changes, and a failure of any of it disables the push.
+// The queries for a card's diff. Their results never change. If any fails, the push is disabled, because
+// the owner has not seen the whole change.
 
 import {
   notifyManager,
@@ -25,13 +26,14 @@ import { inTreeOrder } from "./tree";
 export type DiffSource = Pick<Card, "proposal_id" | "repository_id">;
 
 const PAGE_ROWS = 200;
-/** The first screen waits for the first batch of outlines alone. */
+/** The number of files in the first batch of outlines. It is small because the first screen waits for it. */
 const FIRST_BATCH_SIZE = 12;
 /**
- * Each further batch is this many files larger than all before it, since each has the list laid out again.
+ * How many more files each later batch has than all earlier ones together. Batches grow because each one
+ * makes the list lay itself out again.
  */
 const BATCH_GROWTH = 1000;
-/** The time that the first screen has to itself. */
+/** How long the second batch of a large change waits, so that the first screen renders first. */
 const HEAD_START_MS = 200;
 
 const immutableQuery = <T>({ proposal_id }: DiffSource, key: unknown[], queryFn: () => Promise<T>) =>
@@ -54,7 +56,9 @@ const outlinesQuery = (
 const concatOutlines = (results: UseQueryResult<Outline[]>[]) => results.flatMap(({ data }) => data ?? []);
 const firstOutlines = (results: UseQueryResult<Outline[]>[]) => results.map(({ data }) => data?.[0]);
 
-/** The outlines of the first files, and in the end of all. */
+/**
+ * Loads the files' outlines in batches, one after another. Returns those that have loaded so far, in order.
+ */
 export function useOutlines(
   source: DiffSource,
   since: number | null,
@@ -78,7 +82,7 @@ export function useOutlines(
   });
 }
 
-/** The outlines of files that are too large to compare unasked. */
+/** Loads the outlines of files that are so large that they are compared only on request. */
 export const useLargeOutlines = (source: DiffSource, files: FileChange[], ignore_whitespace: boolean) =>
   useQueries({
     queries: files.map((file) =>
@@ -87,6 +91,7 @@ export const useLargeOutlines = (source: DiffSource, files: FileChange[], ignore
     combine: firstOutlines,
   });
 
+/** Loads what changed since an earlier version. Does nothing if `version` is null. */
 export const useComparisonSince = (source: DiffSource, version: number | null) =>
   useQuery({
     ...immutableQuery(source, ["since", version], () => backend.diffSince(source.proposal_id, version ?? 0)),
@@ -101,7 +106,8 @@ function pageQuery(source: DiffSource, file: DiffFile, pageIndex: number) {
   const from = pageIndex * PAGE_ROWS;
   return immutableQuery(source, ["page", sides, file.numbering, pageIndex], async () => {
     const runs = runsOf(file);
-    // Words are compared across a whole change, which may start or end on another page.
+    // Send whole changes, even where they start or end on another page, because words are compared across a
+    // whole change.
     const pageRuns = runsIn(runs, [from, from + PAGE_ROWS]);
     const start = runs.findLastIndex((run) => run.kind === "context" && run.row <= from);
     const after = runs.findIndex((run) => run.kind === "context" && run.row >= (pageRuns.at(-1)?.row ?? 0));
@@ -129,12 +135,13 @@ function pageQueries(source: DiffSource, file: DiffFile, ranges: RowRange[]) {
 const findRow = (pages: RowPage[], row: number) =>
   pages.find((page) => page?.from === row - (row % PAGE_ROWS))?.rows[row % PAGE_ROWS];
 
-/** Finds any row in the ranges, once it has loaded. */
+/** Loads the rows in the given ranges. `rowAt` returns undefined for a row that has not loaded yet. */
 export function useRows(source: DiffSource, file: DiffFile, ranges: RowRange[]) {
   const pages = useQueries({ queries: pageQueries(source, file, ranges) }).map(({ data }) => data);
   return { loaded: pages.every(Boolean), rowAt: (row: number) => findRow(pages, row) };
 }
 
+/** Fetches a range of rows outside of rendering, as copying needs. */
 export async function readRows(source: DiffSource, file: DiffFile, [from, to]: RowRange): Promise<Row[]> {
   const pages = await Promise.all(
     pageQueries(source, file, [[from, to]]).map((page) => queryClient.query(page)),
@@ -151,12 +158,13 @@ const failedQueries = ({ proposal_id }: DiffSource) =>
     .getAll()
     .filter(({ queryKey, state }) => state.error && queryKey[0] === "diff" && queryKey[1] === proposal_id);
 
+/** Returns the first error of any of the card's diff queries, and a function that retries the failed ones. */
 export function useDiffError(source: DiffSource) {
   const error = useSyncExternalStore(subscribeToCache, () => failedQueries(source)[0]?.state.error ?? null);
   return { error, retry: () => void Promise.allSettled(failedQueries(source).map((query) => query.fetch())) };
 }
 
-/** Whether every file of the card has been read and compared, and nothing has failed since. */
+/** Returns "success" once every file of the card has been compared, unless a diff query has failed. */
 export function useDiffStatus(card: Card): "pending" | "error" | "success" {
   const files = useMemo(
     () => (card.files_removed ? [] : inTreeOrder(card.files)),

@@ -1,15 +1,16 @@
-// Between a file's rows and its lines. Rows count from 0 through both sides, the removed before the added.
+// Converts between a diff's rows and a file's line numbers. Rows count from 0 through both sides, with
+// removed rows before added ones. Lines count from 1 on each side. A very long line takes several rows.
 
 import type { Run, Side } from "../backend";
 
-/** The first row, and the one after the last. */
+/** A half-open range of rows: `from` is included and `to` is not. */
 export type RowRange = [from: number, to: number];
 
-/** The unchanged rows that are shown beside a change. */
+/** The number of unchanged rows to show on each side of a change. */
 export const CONTEXT_ROWS = 3;
-/** A gap of this many rows would take nearly as much room as they do. */
+/** The largest gap that is shown in full. Hiding so few rows would save almost no room. */
 const MAX_UNHIDDEN_GAP = 3;
-/** How many rows of a file are shown at a time. A web view cannot scroll through two million. */
+/** The most rows of one file to show at a time. A web view cannot scroll through two million rows. */
 export const MAX_VISIBLE_ROWS = 100_000;
 
 /** Returns the row just after a run. */
@@ -23,7 +24,7 @@ export function rowCount(runs: Run[]): number {
 export const isOnSide = (side: Side, { kind }: Pick<Run, "kind">) =>
   kind !== (side === "old" ? "added" : "removed");
 
-/** The runs that have a row in the range. */
+/** Returns the runs that overlap a range, by binary search. */
 export function runsIn(runs: Run[], [from, to]: RowRange): Run[] {
   const lowerBound = (test: (run: Run) => boolean) => {
     let low = 0;
@@ -42,7 +43,7 @@ export function runsIn(runs: Run[], [from, to]: RowRange): Run[] {
   );
 }
 
-/** The first row of a line. */
+/** Returns the first row of a line, or null if that side has no such line. */
 export function rowOfLine(runs: Run[], side: Side, line: number): number | null {
   const run = runs.findLast((run) => isOnSide(side, run) && run[side] <= line);
   if (!run) return null;
@@ -51,7 +52,7 @@ export function rowOfLine(runs: Run[], side: Side, line: number): number | null 
   return offset < lineCount ? run.row + offset : null;
 }
 
-/** The first and last line that a range has on one side. */
+/** Returns the first and last line number that a range of rows has on one side, or null if it has none. */
 export function linesIn(
   runs: Run[],
   side: Side,
@@ -67,7 +68,10 @@ export function linesIn(
 
 export const contextAround = (row: number): RowRange => [row - CONTEXT_ROWS, row + CONTEXT_ROWS + 1];
 
-/** The changes with their context, and the ranges that were asked for, in order and apart. */
+/**
+ * Returns the rows to show: the changes with their context, plus `expandedRanges`. The result is sorted and
+ * has no overlaps.
+ */
 export function visibleRows(runs: Run[], expandedRanges: RowRange[]): RowRange[] {
   const total = rowCount(runs);
   let budget = MAX_VISIBLE_ROWS;

@@ -1,11 +1,14 @@
-// A card's files as a tree. The diff lists them in the same order.
+// Arranges a card's files as a tree. The diff lists them in the same order.
 
 type HasPath = { path: string };
 type Folder<F> = { folders: Map<string, Folder<F>>; files: F[] };
 
 export type TreeNode<F> = { name: string; depth: number; path: string; file: F | null };
 
-/** Folders come before files, and a folder that holds only another shares its line. */
+/**
+ * Returns the tree's visible rows, from the top. Folders come before files, and a folder that holds only
+ * another folder shares its row.
+ */
 export function flattenTree<F extends HasPath>(
   files: F[],
   closed: ReadonlySet<string> = new Set(),

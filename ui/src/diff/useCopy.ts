@@ -1,4 +1,4 @@
-// Copying gives code as the file has it: one side, with no numbers, signs or marks.
+// Copies code from the diff as the file has it: one side, without line numbers, signs or markers.
 
 import { useEffect, useEffectEvent, type RefObject } from "react";
 import type { Row, Side } from "../backend";
@@ -12,7 +12,10 @@ import { isOnSide, type RowRange } from "./rows";
 
 const LINE_TERMINATORS = { lf: "\n", crlf: "\r\n", none: "", continued: "" };
 
-/** The rows of one file, less some characters of the first and the last. */
+/**
+ * A range of rows to copy. It starts at column `startColumn` of the first row, and ends at `endColumn` of
+ * the last.
+ */
 type Excerpt = { file: DiffFile; rows: RowRange; startColumn: number; endColumn: number };
 
 export function rowsToText(rows: Row[], side: Side, startColumn: number, endColumn: number): string {
@@ -26,7 +29,7 @@ export function rowsToText(rows: Row[], side: Side, startColumn: number, endColu
   return escapeInvalidBytes(texts.join(""));
 }
 
-/** How many of a line's own characters come before a place in it. */
+/** Converts a DOM position in a line to a column in the line's source text. */
 function columnAt(line: Element, node: Node, offset: number): number {
   const text = line.querySelector(".text");
   if (!text) return 0;
@@ -42,7 +45,10 @@ function columnAt(line: Element, node: Node, offset: number): number {
   return copy.textContent.length;
 }
 
-/** The selection may reach far beyond what is drawn, so it is read from the blocks and not from the page. */
+/**
+ * Converts a text selection to excerpts. It reads the blocks and not the DOM, because a selection can span
+ * rows that are not rendered.
+ */
 function selectedExcerpts(blocks: Block[], range: Range, side: Side): Excerpt[] {
   const start = lineAt(blocks, range.startContainer);
   const end = lineAt(blocks, range.endContainer);
@@ -74,7 +80,10 @@ async function readExcerpts(source: DiffSource, excerpts: Excerpt[], side: Side)
   return new Blob(await Promise.all(texts), { type: "text/plain" });
 }
 
-/** Copies the selected text, or else the cursor's lines. */
+/**
+ * Handles the copy command in the diff. It copies the selected text, or else the lines that the cursor has
+ * selected.
+ */
 export function useCopy(list: RefObject<HTMLElement | null>, textSide: Side) {
   const { source, blocks, cursor, split } = useDiff();
   const onCopy = useEffectEvent((event: ClipboardEvent) => {

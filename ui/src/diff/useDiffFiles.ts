@@ -5,7 +5,10 @@ import { useLargeOutlines, useOutlines } from "./queries";
 import type { RowRange } from "./rows";
 import { inTreeOrder } from "./tree";
 
-/** What the owner has opened or closed in a file. Rows are remembered by their numbering. */
+/**
+ * What the owner has opened or closed in one file. Expanded ranges are keyed by `DiffFile.numbering`,
+ * because row numbers differ between numberings.
+ */
 type FileState = { collapsed?: boolean; unfolded?: boolean; expandedRanges?: Record<string, RowRange[]> };
 
 type Inputs = {
@@ -20,7 +23,10 @@ type Inputs = {
 const NO_FILES: FileChange[] = [];
 const ALL_ROWS: RowRange = [0, Infinity];
 
-/** The files of the comparison on screen, in the tree's order, each with all that shapes its diff. */
+/**
+ * Returns the files of the current comparison in tree order, each with its outline, comments and open
+ * state.
+ */
 export function useDiffFiles({ card, since, comparison, ignoreWhitespace, viewed, comments }: Inputs) {
   const listed = since === null ? card.files : (comparison?.files ?? NO_FILES);
   const changes = useMemo(() => inTreeOrder(listed), [listed]);
@@ -37,7 +43,7 @@ export function useDiffFiles({ card, since, comparison, ignoreWhitespace, viewed
   );
   const largeOutlines = useLargeOutlines(card, largeFiles, ignoreWhitespace);
 
-  // An import is asked about for its text, so its card has all of it.
+  // An import is approved for its content, so its card shows every row.
   const showAll = card.effect === "import";
   const files = useMemo(() => {
     const conflicts = new Set(comparison?.clashes);
@@ -84,9 +90,9 @@ export function useDiffFiles({ card, since, comparison, ignoreWhitespace, viewed
   }
   return {
     files,
-    /** Undefined leaves it to the viewed mark. */
+    /** Collapses or expands a file. With undefined, the file is collapsed if it is marked as viewed. */
     collapse: (file: DiffFile, collapsed: boolean | undefined) => update(file, () => ({ collapsed })),
-    /** Opens a file, and shows these rows of it too. */
+    /** Expands and unfolds a file, and also shows the given rows. */
     open: (file: DiffFile, ...rows: RowRange[]) =>
       update(file, ({ expandedRanges }) => ({
         collapsed: false,

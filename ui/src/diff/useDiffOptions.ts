@@ -6,7 +6,10 @@ type SavedOptions = Pick<Settings, "split_diff" | "wrap_lines">;
 
 export type DiffOptions = ReturnType<typeof useDiffOptions>;
 
-/** How the diff is drawn. What can hide a change lasts for one card, and the rest is a setting. */
+/**
+ * The diff's view options. Split view and wrapping are saved as settings. Ignoring whitespace can hide a
+ * change, so it lasts for one card only.
+ */
 export function useDiffOptions() {
   const settings = useSettings().data;
   const [overrides, setOverrides] = useState<SavedOptions>({});

@@ -14,10 +14,10 @@ const diffShortcut = (keys: Chord | Chord[], label: string, overrides?: Partial<
 });
 const REPEATS = { repeat: true };
 
-/** The keys that move through the diff, and that act on where they have got to. */
+/** Registers the shortcuts that move through the diff and act on the current line or file. */
 export function useDiffShortcuts(diff: DiffState, { activeBlock, cursorVisible, scroller }: VirtualList) {
   const { blocks, split } = diff;
-  // A cursor that has been scrolled out of sight starts again from what is in sight.
+  // If the cursor has scrolled out of view, the keys start again from the top of the view.
   const cursor = cursorVisible ? diff.cursor : null;
   const side = diff.cursor?.side ?? "new";
   const activeIndex = () => (activeBlock ? blocks.indexOf(activeBlock) : 0);

@@ -7,12 +7,18 @@ import type { InlineComment } from "./blocks";
 
 const NO_INLINE_COMMENTS: ReadonlyMap<string, InlineComment[]> = new Map();
 
-/** The comments that are being written on each card, so that a look at another card does not close them. */
+/**
+ * The open forms for new comments on each card. They live outside React, so that visiting another card does
+ * not close them.
+ */
 const openForms = new Map<ProposalId, Lines[]>();
 
 const keyOf = ({ path, side, start, end }: Lines) => `${side} ${start} ${end} ${path}`;
 
-/** The comments and the open forms for new ones, by path. `onClosed` hears when a form goes. */
+/**
+ * Returns the comments and the open forms for new ones, by file path. `onClosed` is called when a form
+ * closes.
+ */
 export function useInlineComments(card: Card, since: number | null, onClosed: () => void) {
   const id = card.proposal_id;
   const cardComments = useComments(card);
@@ -28,7 +34,8 @@ export function useInlineComments(card: Card, since: number | null, onClosed: ()
   );
 
   const comments = useMemo(() => {
-    // The old side of a comparison with an earlier version has other lines than those commented on.
+    // When comparing with an earlier version, the old side is another file, so old-side comments have no
+    // anchor.
     const anchorOf = (lines: Lines) => (since !== null && lines.side === "old" ? null : lines);
     const byPath = new Map<string, InlineComment[]>();
     const add = (key: string, lines: Lines, content: InlineComment["content"]) =>

@@ -5,15 +5,18 @@ import { useDiff } from "./context";
 import { cursorAt, selectedRows, type Cursor } from "./cursor";
 import { lineAt } from "./hitTest";
 
-/** `row` is where the pointer last was, and `comments` says that it began on a comment button. */
+/**
+ * A drag in the gutter. `row` is the last row under the pointer, and `onCommentButton` says that the drag
+ * began on a comment button.
+ */
 type Drag = { file: DiffFile; row: number; cursor: Cursor; onCommentButton: boolean };
 
-/** Selecting lines in the gutter, by a click, a drag or a shift-click. */
+/** Selects lines by a click, a drag or a shift-click in the gutter. */
 export function useLineSelection(scroller: RefObject<HTMLElement | null>) {
   const { blocks, cursor, setCursor, split, startComment } = useDiff();
-  /** Text is selected on the side where the pointer went down. */
+  /** The side on which text can be selected, which is the side where the pointer last went down. */
   const [side, setSide] = useState<Side>("new");
-  // Not state: the button can come up before the last move has been drawn.
+  // A ref and not state, because the button can be released before the last move has rendered.
   const drag = useRef<Drag | null>(null);
 
   type LineHit = NonNullable<ReturnType<typeof lineAt>>;

@@ -2,12 +2,15 @@ import { useQuery } from "@tanstack/react-query";
 import { useMemo, useRef, useState } from "react";
 import { backend, type ProposalId } from "../backend";
 
-/** The viewed marks. A tick shows at once, and is taken back if it cannot be stored. */
+/**
+ * Tracks which files are marked as viewed. A change shows at once, and is rolled back if it cannot be
+ * saved.
+ */
 export function useViewed(id: ProposalId) {
   const stored = useQuery({ queryKey: ["viewed", id], queryFn: () => backend.viewed(id), gcTime: 0 });
   const [overrides, setOverrides] = useState<ReadonlyMap<string, boolean>>(new Map());
   const [error, setError] = useState<unknown>(null);
-  // Two quick ticks of one box must be stored in their order.
+  // Saves are queued, so that two quick toggles of one file are stored in order.
   const saveQueue = useRef<Promise<unknown>>(Promise.resolve());
 
   const paths = useMemo(() => {

@@ -7,12 +7,12 @@ import { findBlockIndex, HEADING_ROW, type Cursor } from "./cursor";
 import { blockIndexAt } from "./hitTest";
 import { linesIn, rowOfLine, type RowRange } from "./rows";
 
-/** The room that a file's heading takes at the top, and a line or two more. */
+/** The pixels to keep clear above the cursor: the sticky file heading, and a line or two. */
 const SCROLL_MARGIN = 80;
 
 export type VirtualList = ReturnType<typeof useVirtualList>;
 
-/** The virtual list: what it draws, and where it scrolls. */
+/** Decides which blocks of the diff are rendered, and keeps the scroll position and the cursor in view. */
 export function useVirtualList(
   scroller: RefObject<HTMLDivElement | null>,
   blocks: Block[],
@@ -40,7 +40,7 @@ export function useVirtualList(
     paddingEnd: 40,
   });
 
-  // What is at the top stays there when the blocks change.
+  // Scroll anchoring: remember the block at the top of the view, and keep it there when the blocks change.
   const top = useRef<{ block: Block; start: number; offset: number } | null>(null);
   function onScroll() {
     const { scrollTop = 0 } = scroller.current ?? {};
@@ -64,7 +64,8 @@ export function useVirtualList(
     }
   }, [blocks, scroller, virtualizer]);
 
-  // The list follows a cursor until its row has been drawn with its text, and not after that.
+  // Keep scrolling to a new cursor until its row has rendered with its text. After that, let the owner
+  // scroll away.
   const reachedCursor = useRef<Cursor | null>(null);
   const scrollToCursor = useCallback(() => {
     const view = scroller.current;
@@ -94,15 +95,15 @@ export function useVirtualList(
     cursorIndex,
     onScroll,
     scrollToCursor,
-    /** The block that keys act on: the cursor's while that is in sight, or else the top one. */
+    /** The block that shortcuts act on: the cursor's if that is in view, or else the top one. */
     activeBlock: blocks[cursorVisible ? cursorIndex : startIndex],
     cursorVisible,
   };
 }
 
 /**
- * The blocks that have the focus or an end of the selected text. Either would be lost if they were not
- * drawn.
+ * Returns the indexes of the blocks that hold the focus or an end of the text selection. They must stay
+ * rendered, or the focus or the selection would be lost.
  */
 function usePinnedBlocks(blocks: Block[]): number[] {
   const [keys, setKeys] = useState<(string | undefined)[]>([]);
@@ -122,7 +123,10 @@ function usePinnedBlocks(blocks: Block[]): number[] {
   );
 }
 
-/** The block that now has the first line of one that is gone. */
+/**
+ * Returns the index of the block that now contains the first line of a removed block, or else of its file's
+ * heading.
+ */
 function replacementIndex(blocks: Block[], removed: Block): number {
   const { path } = removed.file.change;
   const file = blocks.find((block) => block.file.change.path === path)?.file;

@@ -5,7 +5,7 @@ import { confirmDiscard } from "../components/unsavedGuard";
 import { openEditor, unsavedText, unsavedTextSource } from "./unsavedText";
 
 type Props = {
-  /** Names the text among those that are unsaved. */
+  /** The key under which `unsavedText` keeps what is typed. */
   textKey: string;
   heading: string;
   initial: string;
@@ -14,11 +14,12 @@ type Props = {
   onCancel: () => void;
 };
 
+/** The form for writing or editing a comment. Its text survives scrolling out of view. */
 export function CommentEditor({ textKey, heading, initial, submitLabel, save, onCancel }: Props) {
   const [text, setText] = useState(unsavedText.get(textKey) ?? initial);
   const field = useRef<HTMLTextAreaElement>(null);
   useEffect(() => {
-    // Scrolling back to an editor that is open already must not take the focus.
+    // An editor that scrolls back into view is mounted again, and must not steal the focus.
     if (unsavedText.has(textKey)) return;
     openEditor(textKey, heading, initial);
     field.current?.focus();

@@ -1,7 +1,7 @@
 import type { Card, Comment } from "../backend";
 import { CommentView } from "./CommentView";
 
-/** Every comment, also those whose lines or files the diff does not show. */
+/** Lists comments outside the diff, including those whose lines or files the diff does not show. */
 export function CommentList({ card, comments }: { card: Card; comments: Comment[] }) {
   return (
     <section className="comment-list" aria-label="Comments">

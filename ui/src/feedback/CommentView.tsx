@@ -13,10 +13,11 @@ import { unsavedText } from "./unsavedText";
 type Props = {
   card: Card;
   comment: Comment;
-  /** It is shown away from its lines, so it names and quotes them. */
+  /** Whether it is shown away from its lines. It then names the file and quotes the lines. */
   standalone?: boolean;
 };
 
+/** Shows one comment. A draft can be edited or deleted. */
 export function CommentView({ card, comment, standalone = false }: Props) {
   const { id, author, version, draft, outdated, text, quote } = comment;
   const [editing, setEditing] = useState(unsavedText.has(id));

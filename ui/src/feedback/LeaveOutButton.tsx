@@ -3,7 +3,10 @@ import type { Card } from "../backend";
 import { AmendContext } from "./useAmend";
 import { acceptsComments } from "./useComments";
 
-/** For a file's header. It keeps its place when the version is replaced, so that nothing shifts. */
+/**
+ * The button in a file's heading that makes a new version without the file. On a replaced version it is
+ * disabled and not removed, so that the layout does not shift.
+ */
 export function LeaveOutButton({ card, path }: { card: Card; path: string }) {
   const amend = use(AmendContext);
   if (!amend || !acceptsComments(card) || card.effect === "import" || card.files.length < 2) return null;

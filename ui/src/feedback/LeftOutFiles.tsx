@@ -5,7 +5,10 @@ import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
 import { AmendContext, canAmend } from "./useAmend";
 
-/** The files that the owner keeps out, and why a file could not be taken out or put back. */
+/**
+ * Lists the files that the owner has left out, and shows any error from leaving one out or putting one
+ * back.
+ */
 export function LeftOutFiles({ card }: { card: Card }) {
   const amend = use(AmendContext);
   return (

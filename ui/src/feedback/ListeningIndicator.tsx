@@ -1,9 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
 import { backend, type Card } from "../backend";
 
-/** An agent that starts or stops waiting leaves no event. */
+/** How often to poll. No journal event says that an agent has started or stopped waiting. */
 const POLL_MS = 1000;
 
+/** Whether an agent is waiting right now for the owner's answer on this change set. */
 export function useListening({ change_set_id: id, listening }: Card): boolean {
   const query = useQuery({
     queryKey: ["listening", id],

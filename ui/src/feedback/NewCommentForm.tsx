@@ -6,7 +6,10 @@ import { unsavedText } from "./unsavedText";
 
 type Props = Lines & { card: Card; onClose: () => void };
 
-/** Writes a new comment on these lines. `path` is the file's path on the card, on either side. */
+/**
+ * The form for a new comment on a range of lines. `path` is the path that the card lists, even for the old
+ * side of a rename.
+ */
 export function NewCommentForm({ card, onClose, path, side, start, end }: Props) {
   const lines = { path, side, start, end };
   const textKey = JSON.stringify([card.proposal_id, lines]);

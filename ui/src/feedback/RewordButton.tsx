@@ -5,10 +5,11 @@ import { Button, DialogActions, Field, Form } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
 import { AmendContext, canAmend } from "./useAmend";
 
+/** The button and dialog for editing the commit message, which makes a new version. */
 export function RewordButton({ card }: { card: Card }) {
   const amend = use(AmendContext);
   const original = `${card.title}\n\n${card.body}`.trim();
-  /** What is typed, while the dialog is open. */
+  /** The message being edited, or null while the dialog is closed. */
   const [message, setMessage] = useState<string | null>(null);
   if (!amend) return null;
   const close = () => {

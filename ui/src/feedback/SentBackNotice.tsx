@@ -7,7 +7,10 @@ import { Text } from "../components/Text";
 import { formatCount } from "../format";
 import { StartRunButtons } from "../runs/StartRunButtons";
 
-/** A card that went back to the agent: what it was told, and whether it has heard. */
+/**
+ * The notice on a card that was rejected or sent back. It shows the note, and whether the agent has read
+ * it.
+ */
 export function SentBackNotice({ card, title }: { card: Card; title: string }) {
   const { feedback, proposal_id: id } = card;
   const awaitingAgent =
@@ -16,7 +19,7 @@ export function SentBackNotice({ card, title }: { card: Card; title: string }) {
     card.newer_proposal_id === null &&
     feedback.length > 0;
   const unread = awaitingAgent && feedback.some((remark) => remark.unread);
-  // The clipboard takes text only during the click, so the prompt is at hand before it.
+  // Fetch the prompt ahead of time, because the clipboard accepts text only during the click.
   const prompt = useQuery({
     queryKey: ["prompt", id],
     queryFn: () => backend.prompt(id),

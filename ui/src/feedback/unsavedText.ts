@@ -1,11 +1,14 @@
-// Drafts: text that outlasts its field, so that the owner can look elsewhere and come back to it.
+// Keeps typed text after its field is unmounted, so that the owner can look elsewhere and come back to it.
 
 import type { UnsavedSource } from "../components/unsavedGuard";
 
-/** What has been typed into each open editor. The virtual list unmounts those that are out of sight. */
+/**
+ * The text of each open editor, by key. It lives outside React because the diff unmounts editors that
+ * scroll out of view.
+ */
 export const unsavedText = new Map<string, string>();
 
-/** Of each comment's editor: its heading, and the text that it opened with. */
+/** The heading and the initial text of each comment editor, by key. */
 const editors = new Map<string, { heading: string; initial: string }>();
 
 export function openEditor(textKey: string, heading: string, initial: string) {
@@ -13,6 +16,7 @@ export function openEditor(textKey: string, heading: string, initial: string) {
   unsavedText.set(textKey, initial);
 }
 
+/** Wraps one entry of `unsavedText` for `confirmDiscard`. */
 export function unsavedTextSource(textKey: string): UnsavedSource {
   const { heading = "A message for the agent", initial = "" } = editors.get(textKey) ?? {};
   return {
@@ -26,7 +30,10 @@ export function unsavedTextSource(textKey: string): UnsavedSource {
 
 export const allUnsavedTextSources = () => [...unsavedText.keys()].map(unsavedTextSource);
 
-/** The new comments on this card that are neither added nor cancelled. */
+/**
+ * Returns the new comments on a card that have been neither added nor cancelled. Their keys contain the
+ * proposal's id.
+ */
 export const unsavedCommentsOn = (proposalId: string) =>
   [...unsavedText.keys()].filter((textKey) => textKey.includes(proposalId)).map(unsavedTextSource);
 

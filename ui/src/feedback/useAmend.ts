@@ -7,12 +7,18 @@ import type { Navigate } from "../route";
 export const canAmend = ({ state, change_set_state, effect }: Card) =>
   state === "pending" && change_set_state === "open" && isPublication({ effect });
 
-/** The owner's own changes to a version. Each makes a new card, which takes this one's place. */
+/**
+ * Applies the owner's own edits to a version: leaving files out, putting them back and rewording. Each
+ * makes a new card, which replaces this one.
+ */
 export function useAmend(card: Card, navigate: Navigate) {
   const mutation = useMutation({
     mutationFn: (amendment: Amendment) => backend.amend(card.proposal_id, amendment),
   });
-  /** The review goes on at the file that now stands where the one that left did. */
+  /**
+   * Returns the file to open on the new card: the one put back, or the one now in the position of the one
+   * left out.
+   */
   const fileToShow = (amendment: Amendment, next: Card) => {
     if (amendment.kind === "reword") return undefined;
     if (amendment.kind === "put_back") return amendment.paths[0];
@@ -26,7 +32,7 @@ export function useAmend(card: Card, navigate: Navigate) {
     lastKind: mutation.variables?.kind,
     clearError: mutation.reset,
     start: (amendment: Amendment) =>
-      // Given here, this is dropped if the owner has gone to another card meanwhile.
+      // A callback passed to `mutate` is skipped if the owner has left this card in the meantime.
       mutation.mutate(amendment, {
         onSuccess: (next) =>
           navigate({
@@ -39,5 +45,8 @@ export function useAmend(card: Card, navigate: Navigate) {
   };
 }
 
-/** The card page holds it, since a file's header can scroll out of the page while it runs. */
+/**
+ * Shares `useAmend` with the card's buttons. The card page owns it, because a file's heading can scroll out
+ * of view and unmount while an amendment runs.
+ */
 export const AmendContext = createContext<ReturnType<typeof useAmend> | null>(null);

@@ -11,8 +11,8 @@ const commentsQuery = ({ proposal_id: id }: Card) => ({
 export const useCommentsQuery = (card: Card) => useQuery(commentsQuery(card));
 
 /**
- * The comments that an answer to this card would send, with the card that each is on. A delivery's are on
- * its parts.
+ * Returns the draft comments that rejecting or requesting changes would send, grouped by card. A delivery's
+ * comments are on its parts.
  */
 export function useDrafts(card: Card) {
   const cards = card.delivery?.parts ?? [card];
@@ -26,9 +26,12 @@ export function useDrafts(card: Card) {
   return { groups, total: groups.reduce((sum, { drafts }) => sum + drafts.length, 0) };
 }
 
-/** The change set's comments, oldest first, each at the lines that it has on this card. */
+/** Returns the change set's comments, oldest first, with their lines mapped to this card's version. */
 export const useComments = (card: Card): Comment[] => useCommentsQuery(card).data ?? NO_COMMENTS;
 
-/** A comment on a version that has been replaced follows its lines into the new one. */
+/**
+ * Whether the owner can comment on the card. A superseded version still accepts comments, because they
+ * carry over to the new one.
+ */
 export const acceptsComments = ({ state, change_set_state, effect }: Card) =>
   effect !== "reply" && change_set_state === "open" && (state === "pending" || state === "superseded");

@@ -6,7 +6,7 @@ import { Checkbox, DialogActions, Field, Form, Select } from "../components/Form
 import { ErrorNotice } from "../components/Notice";
 import { nonEmptyLines } from "../format";
 
-/** In hours. */
+/** The choices for how long a grant lasts. The values are hours. */
 const DURATIONS = [
   ["1", "An hour"],
   ["8", "8 hours"],
@@ -18,6 +18,7 @@ const DURATIONS = [
 
 type Props = { id: RepositoryId; agents: string[]; onClose: () => void };
 
+/** The dialog for making a grant, which lets one agent publish within limits and without approval. */
 export function GrantDialog({ id, agents, onClose }: Props) {
   const [values, setValues] = useState({
     agent: agents[0] ?? "",

@@ -4,7 +4,7 @@ import { Button } from "../components/Form";
 import { ErrorNotice, Notice } from "../components/Notice";
 import { Text } from "../components/Text";
 
-/** What a grant will do with a waiting card, or why it will not. */
+/** Says that a grant will publish this pending card, or why it will not. */
 export function GrantNotice({ id, name, one_card, obstacle }: GrantNote) {
   const revoke = useMutation({ mutationFn: () => backend.revokeGrant(id) });
   const subject = one_card ? "Your approval" : `The grant “${name}”`;

@@ -12,6 +12,7 @@ import { GrantDialog } from "./GrantDialog";
 
 type Props = { id: RepositoryId; agents: string[]; navigate: Navigate };
 
+/** Lists a repository's grants, with buttons to make, revoke and pause them. */
 export function RepositoryGrants({ id, agents, navigate }: Props) {
   const { data, error } = useGrants();
   const [creating, setCreating] = useState(false);

@@ -7,12 +7,16 @@ import { cardStatus, groupCards, needsOwner } from "./groups";
 
 type Props = {
   entries: InboxEntry[];
-  /** There are older ones, so only those that wait can be counted. */
+  /**
+   * Whether older cards exist that are not loaded. Then only the group that waits for the owner has a known
+   * count.
+   */
   more: boolean;
   current: InboxEntry | undefined;
   onOpen: (id: ProposalId) => void;
 };
 
+/** The inbox's cards, under a heading for each group. */
 export function CardList({ entries, more, current, onOpen }: Props) {
   return groupCards(entries).map(({ name, cards }) => (
     <section key={name} aria-label={name}>

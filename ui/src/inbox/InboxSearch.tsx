@@ -8,7 +8,7 @@ type Props = {
   value: string;
   onChange: (value: string) => void;
   onEnter: () => void;
-  /** The owner has come to search, or has given up. */
+  /** Called with true when the shortcut starts a search, and with false when Escape cancels it. */
   onActiveChange: (active: boolean) => void;
 };
 
@@ -31,7 +31,7 @@ export function InboxSearch({ value, onChange, onEnter, onActiveChange }: Props)
         onChange={(event) => onChange(event.target.value)}
         onKeyDown={(event) => {
           if (event.nativeEvent.isComposing || (event.key !== "Enter" && event.key !== "Escape")) return;
-          // Letters are shortcuts again.
+          // Leave the field, so that single-letter shortcuts work again.
           event.preventDefault();
           event.currentTarget.blur();
           if (event.key === "Enter") {

@@ -12,6 +12,7 @@ const PAGES = [
   ["settings", "Settings"],
 ] as const;
 
+/** The page links at the bottom of the sidebar. */
 export function PageNav({ route, navigate }: { route: Route; navigate: Navigate }) {
   return (
     <nav className="pages" aria-label="Pages">
@@ -46,6 +47,7 @@ function PageButton({ page, name, chord, route, navigate }: Props) {
 
 const TASKS_CHORD = "Mod+5";
 
+/** The sidebar's link to the Tasks page, with the numbers of running and paused tasks. */
 export function TasksButton({ route, navigate }: { route: Route; navigate: Navigate }) {
   const open = () => navigate({ page: "tasks" });
   useShortcut({ keys: TASKS_CHORD, label: "Tasks", group: "Window" }, open);

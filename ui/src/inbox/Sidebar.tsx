@@ -17,10 +17,14 @@ import { inboxQuery, useInbox } from "./useInbox";
 
 type Props = { route: Route; navigate: Navigate; onLink: (path: string) => void };
 
+/** The inbox, its search and the page links. */
 export function Sidebar({ route, navigate, onLink }: Props) {
   const [listing, setListing] = useState({ search: "", pages: 1 });
   const { search, pages } = listing;
-  /** In a narrow window the list is folded away, and opens over the page. */
+  /**
+   * Whether the sidebar is open over the page. It applies only in a narrow window, where the sidebar folds
+   * away.
+   */
   const [unfolded, setUnfolded] = useState(false);
   const client = useQueryClient();
   const inbox = useInbox(search, pages);
@@ -45,7 +49,7 @@ export function Sidebar({ route, navigate, onLink }: Props) {
     const after = entries.slice(current ? entries.indexOf(current) + 1 : 0);
     open([...after, ...entries].find(needsOwner)?.proposal_id);
   });
-  // The list on screen may still be that of the letters before.
+  // Query again, because the list on screen may still be the result for an earlier search text.
   const openFirst = () =>
     client.query(inboxQuery(search, pages)).then(
       (found) => open(inListOrder(found.entries)[0]?.proposal_id),
@@ -110,7 +114,10 @@ export function Sidebar({ route, navigate, onLink }: Props) {
   );
 }
 
-/** The entry of the card on screen, even once a newer version has taken its place in the list. */
+/**
+ * Finds the inbox entry of the open card. If a newer version has replaced it in the list, returns that
+ * version's entry.
+ */
 function useCurrentEntry(route: Route, entries: InboxEntry[]) {
   const id = route.page === "card" ? route.id : null;
   const card = useQuery({ ...cardQuery(id ?? ""), enabled: id !== null }).data;
@@ -120,7 +127,7 @@ function useCurrentEntry(route: Route, entries: InboxEntry[]) {
   );
 }
 
-/** The arrow keys walk from the search field through the cards. */
+/** Moves the focus between the search field and the cards, on the up and down arrow keys. */
 function moveFocus(event: KeyboardEvent<HTMLElement>) {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (!step) return;

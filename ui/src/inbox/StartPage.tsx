@@ -8,7 +8,7 @@ import type { Navigate } from "../route";
 
 type Props = { error: unknown; onLink: () => void; navigate: Navigate };
 
-/** What the window shows until there is a card. */
+/** The welcome page, shown until there is a card. */
 export function StartPage({ error, onLink, navigate }: Props) {
   const repositories = useRepositories();
   const sample = useMutation({ mutationFn: backend.createSample });

@@ -21,12 +21,16 @@ export const needsOwner = (card: Pick<InboxEntry, "state">) => GROUP_OF[card.sta
 
 type Groupable = Pick<InboxEntry, "state"> & Partial<Pick<InboxEntry, "change_set_state">>;
 
-/** Nothing more comes from the agent for a change set that has ended. */
+/**
+ * Returns a card's inbox group. A card of an ended change set is never "With the agent", because the agent
+ * will send nothing more.
+ */
 function groupOf({ state, change_set_state = "open" }: Groupable) {
   const group = GROUP_OF[state];
   return group === "With the agent" && change_set_state !== "open" ? "Ended" : group;
 }
 
+/** Sorts cards into the inbox's groups, and drops the empty groups. */
 export function groupCards<T extends Groupable>(cards: T[]) {
   return GROUPS.map((name) => ({
     name,
@@ -34,12 +38,12 @@ export function groupCards<T extends Groupable>(cards: T[]) {
   })).filter((group) => group.cards.length);
 }
 
-/** In the order of the list. */
+/** Returns the entries in the order that the sidebar lists them. */
 export const inListOrder = (entries: InboxEntry[]) => groupCards(entries).flatMap((group) => group.cards);
 
 type CardStatus = { label: string; tone?: Tone };
 
-/** A card's state in a word or two. Those that want a look have a tone. */
+/** Returns a short label for a card's state. It has a tone if the card needs the owner's attention. */
 export function cardStatus(card: InboxEntry): CardStatus {
   if (groupOf(card) === "Ended") return { label: card.change_set_state };
   const { progressive, past } = EFFECT_WORDING[card.effect];

@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { backend } from "../backend";
 
-/** Finished cards come this many at a time. */
+/** How many finished cards to load at a time. */
 const PAGE_SIZE = 30;
 
 export const inboxQuery = (search: string, pages: number) => ({

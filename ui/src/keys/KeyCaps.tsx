@@ -1,6 +1,6 @@
 import { keyLabels, type Chord } from "./chord";
 
-/** A chord, drawn as its keys. */
+/** Draws a chord as a row of key caps. */
 export function KeyCaps({ chord }: { chord: Chord }) {
   return (
     <span className="keys">

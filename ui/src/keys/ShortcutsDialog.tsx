@@ -3,6 +3,7 @@ import { Button } from "../components/Form";
 import { KeyCaps } from "./KeyCaps";
 import { SHORTCUT_GROUPS, useRegisteredShortcuts } from "./useShortcut";
 
+/** Lists the keyboard shortcuts of everything that is on screen. */
 export function ShortcutsDialog({ onClose }: { onClose: () => void }) {
   const shortcuts = useRegisteredShortcuts();
   const groups = SHORTCUT_GROUPS.map((name) => ({

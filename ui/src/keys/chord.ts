@@ -1,6 +1,6 @@
 /**
- * A key as `KeyboardEvent.key` names it, after any of `Mod+`, `Alt+` and `Shift+`: "j", "Shift+J", "?",
- * "Space", "Mod+Enter". Mod is ⌘ on macOS and Ctrl elsewhere.
+ * A key combination: any of `Mod+`, `Alt+` and `Shift+`, then a key as `KeyboardEvent.key` names it.
+ * Examples are "j", "Shift+J", "?", "Space" and "Mod+Enter". Mod is ⌘ on macOS and Ctrl elsewhere.
  */
 export type Chord = string;
 
@@ -20,10 +20,12 @@ const KEY_LABELS: Record<string, string> = {
 
 const partsOf = (chord: Chord) => chord.split(/\b\+/);
 
+/** Whether a key press matches a chord. */
 export function isPressed(chord: Chord, press: KeyPress): boolean {
   const parts = partsOf(chord);
   const key = parts.at(-1) ?? "";
-  // Which of Shift and Alt it takes to type a symbol or a digit depends on the layout.
+  // Ignore Shift and Alt for symbols and digits, because the keyboard layout decides whether they are
+  // needed.
   const isSymbol = /^[^a-z]$/i.test(key);
   const keyMatches = key.toLowerCase() === keyName(press).toLowerCase();
   const modMatches = parts.includes("Mod") === (press.ctrlKey || press.metaKey);
@@ -32,15 +34,18 @@ export function isPressed(chord: Chord, press: KeyPress): boolean {
   return keyMatches && modMatches && (isSymbol || (shiftMatches && altMatches));
 }
 
-/** A layout with no Latin letters has them where the US layout does. */
+/**
+ * Returns the pressed key's name as a chord spells it. A non-Latin letter maps to the US layout's letter in
+ * the same position.
+ */
 function keyName({ key, code }: KeyPress): string {
   if (key === " ") return "Space";
   return /^(?!\p{Script=Latin})\p{L}$/u.test(key) ? code.replace(/^Key/, "") : key;
 }
 
-/** What is printed on each of a chord's keys. */
+/** Returns the label of each key in a chord, as printed on this platform's keyboard. */
 export const keyLabels = (chord: Chord) =>
   partsOf(chord).map((part) => KEY_LABELS[part] ?? (part.length === 1 ? part.toUpperCase() : part));
 
-/** For `aria-keyshortcuts`. */
+/** Formats a chord for the `aria-keyshortcuts` attribute. */
 export const ariaShortcut = (chord: Chord) => chord.replace("Mod", IS_MAC ? "Meta" : "Control");

@@ -1,7 +1,10 @@
-// Whether a key is still down from before. The web view's own `repeat` misses some auto-repeats, so
-// this also goes by the releases that it has seen, and by the clock.
+// Detects key presses that come from a key being held down. The web view's `repeat` flag misses some
+// auto-repeats, so this also tracks key releases and the time between presses.
 
-/** Longer than the gap between two auto-repeats, and shorter than that between two decisions. */
+/**
+ * Presses closer together than this count as repeats. It is longer than the auto-repeat interval, and
+ * shorter than the time between two deliberate presses.
+ */
 const REPEAT_MS = 300;
 
 const keysDown = new Set<string>();
@@ -14,7 +17,7 @@ addEventListener(
     const { code, timeStamp, repeat } = event;
     const sinceLastPress = timeStamp - (pressedAt.get(code) ?? -Infinity);
     if (repeat || keysDown.has(code) || sinceLastPress < REPEAT_MS) repeatEvents.add(event);
-    // macOS reports no release of a key that was pressed with ⌘.
+    // macOS sends no keyup for a key that was pressed with ⌘.
     if (!event.metaKey) keysDown.add(code);
     pressedAt.set(code, timeStamp);
   },

@@ -1,19 +1,19 @@
 import { useEffect, useEffectEvent, useSyncExternalStore } from "react";
 import { isPressed, type Chord } from "./chord";
 
-/** The headings of the help, in its order. */
+/** The headings of the shortcuts dialog, in order. */
 export const SHORTCUT_GROUPS = ["Inbox", "Review", "Window", "Diff"] as const;
 
 export type Shortcut = {
-  /** Any of these does it. */
+  /** The chord that triggers it, or several alternatives. */
   keys: Chord | Chord[];
   label: string;
   group: (typeof SHORTCUT_GROUPS)[number];
-  /** A held key does it again and again. */
+  /** Whether holding the key triggers it repeatedly. */
   repeat?: boolean;
-  /** It works in a text field too, so each of its chords has Mod. */
+  /** Whether it also works in a text field. Each of its chords must then include Mod. */
   whileTyping?: boolean;
-  /** While this is false the keys do nothing, and the help still lists them. */
+  /** If false, the keys do nothing, but the shortcuts dialog still lists them. */
   enabled?: boolean;
 };
 
@@ -32,12 +32,12 @@ function subscribe(subscriber: () => void) {
   return () => subscribers.delete(subscriber);
 }
 
-/** The shortcuts of all that is on screen. */
+/** Returns the shortcuts of all mounted components. */
 export const useRegisteredShortcuts = () => useSyncExternalStore(subscribe, () => registered);
 
 /**
- * Gives a component a shortcut for as long as it is on screen. Shortcuts are silent under a dialog,
- * and for a key that the focused element has handled with `preventDefault`.
+ * Registers a keyboard shortcut while the component is mounted. It does not fire while a dialog is open, or
+ * if the focused element has handled the key with `preventDefault`.
  */
 export function useShortcut(shortcut: Shortcut, handler: (event: KeyboardEvent) => void) {
   const { label, group, repeat = false, whileTyping = false, enabled = true } = shortcut;
@@ -71,7 +71,7 @@ const targetMatches = ({ target }: KeyboardEvent, selector: string) =>
 const isTyping = (event: KeyboardEvent) =>
   targetMatches(event, "input:not([type=checkbox], [type=radio]), textarea, select");
 
-/** Enter and Space belong to the control that has the focus. */
+/** Whether this is Enter or Space on a focused control, which takes priority over any shortcut. */
 const activatesControl = (event: KeyboardEvent) =>
   (isPressed("Enter", event) || isPressed("Space", event)) &&
   targetMatches(event, "button, input, summary, a");

@@ -10,6 +10,9 @@ const EXAMPLE = `# For example:
 # confirm = ["migrations/**"]   you tick each file first
 # target = "exact"              the target may not move at all`;
 
+/**
+ * Edits a repository's policy as raw TOML. It warns if the stored policy has changed since the edit began.
+ */
 export function PolicyEditor({ repository }: { repository: Repository }) {
   const [edit, setEdit] = useState<{ toml: string; basePolicy: string } | null>(null);
   const save = useMutation({ mutationFn: (toml: string) => backend.setPolicy(repository.id, toml) });

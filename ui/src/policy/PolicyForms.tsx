@@ -21,7 +21,10 @@ const IMPORT_OPTIONS = [
 const usePolicyChange = (id: RepositoryId) =>
   useMutation({ mutationFn: (change: PolicyChange) => backend.changePolicy(id, change) });
 
-/** Each form edits the stored TOML, and leaves the rest of it as it was written. */
+/**
+ * Forms for the common policy settings. Each changes its own keys in the stored TOML, and leaves the rest
+ * as it was written.
+ */
 export function PolicyForms({ id }: { id: RepositoryId }) {
   const { data: policy, error } = usePolicyForm(id);
   const change = usePolicyChange(id);
@@ -63,6 +66,7 @@ export function PolicyForms({ id }: { id: RepositoryId }) {
   );
 }
 
+/** Edits the path patterns that block a push or need confirming. */
 function PatternsForm({ id, policy }: { id: RepositoryId; policy: PolicyForm }) {
   const saved = { block: policy.block.join("\n"), confirm: policy.confirm.join("\n") };
   const [edits, setEdits] = useState<Partial<typeof saved>>({});

@@ -12,6 +12,7 @@ const LEVEL_OPTIONS = [
 
 type Props = { rules: RuleRow[]; onChange: (change: PolicyChange) => void };
 
+/** An expandable list that sets each rule to block, confirm, note or off. */
 export function RuleLevels({ rules, onChange }: Props) {
   const [open, setOpen] = useState(false);
   const changed = rules.filter(({ level, usual }) => level !== usual).map(({ rule }) => rule);

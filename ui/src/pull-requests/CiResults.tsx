@@ -21,6 +21,7 @@ export function CiIcon({ state }: { state: CiState }) {
   return <Icon className={`check-mark ${tone}`} strokeWidth={2.5} />;
 }
 
+/** Lists the provider's CI results for the published commit. */
 export function CiResults({ ci: { commit_oid, results, unread: fetchError } }: { ci: Ci }) {
   return (
     <>

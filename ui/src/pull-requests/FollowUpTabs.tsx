@@ -12,11 +12,13 @@ import { Posts } from "./Posts";
 
 type Tab = { id: string; label: ReactNode; panel: ReactNode };
 
-/** What has happened since the push, and the runs that work on the change. */
+/**
+ * Tabs for what follows a push: CI results, comments on the pull request, and agent runs on the change set.
+ */
 export function FollowUpTabs({ card }: { card: Card }) {
   const { discussion, pull_request: pullRequest, runs } = card;
   const latestRun = runs[0];
-  // Until the owner has chosen, a run that is at work or went wrong shows itself.
+  // Undefined until the owner picks a tab, and null once they close it.
   const [selectedId, setSelectedId] = useState<string | null>();
   // By default, open the runs if the latest is still going or did not succeed.
   const showsRuns = selectedId === undefined && latestRun && latestRun.state !== "succeeded";

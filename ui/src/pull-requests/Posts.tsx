@@ -11,6 +11,7 @@ const POST_VERBS: Record<PostKind, string> = {
   changes_requested: "requested changes",
 };
 
+/** Lists the comments and reviews on a pull request, newest first. */
 export function Posts({ discussion: { posts, unread: fetchError } }: { discussion: Discussion }) {
   return (
     <>

@@ -1,7 +1,10 @@
 import type { Card } from "../backend";
 import { Text } from "../components/Text";
 
-/** The words that the click posts, for as long as they are the owner's to decide on. */
+/**
+ * Shows the agent's reply that approving will post on the pull request. It is hidden once the version that
+ * it came with is published.
+ */
 export function ReplyPanel({ card: { reply, state, effect, pull_request, agent } }: { card: Card }) {
   if (reply === null || (state === "published" && effect !== "reply")) return null;
   return (

@@ -9,7 +9,7 @@ import type { Navigate } from "../route";
 
 const ROUTING_OFF: Required<FollowUp> = { agent: "", handle: "", rounds: 10 };
 
-/** Who answers comments on a repository's pull requests. */
+/** The form that chooses which agent answers comments on a repository's pull requests. */
 export function RoutingForm({ id, navigate }: { id: RepositoryId; navigate: Navigate }) {
   const saved = { ...ROUTING_OFF, ...usePolicyForm(id).data?.follow_up };
   const runners = useRunners().data?.runners.map(({ agent }) => agent) ?? [];

@@ -8,6 +8,7 @@ import { Text } from "../components/Text";
 import { useAccounts } from "../queries";
 import { ReplaceTokenDialog } from "./ReplaceTokenDialog";
 
+/** Lists the provider accounts, with buttons to replace a token or remove an account. */
 export function Accounts() {
   const accounts = useAccounts().data ?? [];
   if (!accounts.length) return null;

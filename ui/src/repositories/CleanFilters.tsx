@@ -5,7 +5,10 @@ import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
 import { useFilters } from "../queries";
 
-/** A row of a repository's particulars, for a clone that has clean filters. */
+/**
+ * Lists the clone's git clean filters, and lets the owner pin the command that each may run. Renders
+ * nothing if there are none.
+ */
 export function CleanFilters({ id }: { id: RepositoryId }) {
   const { data = [], error } = useFilters(id);
   if (data.length === 0 && !error) return null;

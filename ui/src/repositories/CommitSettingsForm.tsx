@@ -6,6 +6,7 @@ import { ErrorNotice } from "../components/Notice";
 import { useUnsavedGuard } from "../components/unsavedGuard";
 import { accountOf } from "../queries";
 
+/** Edits a repository's committer, branch prefix, sign-off and signing. */
 export function CommitSettingsForm({ repository }: { repository: Repository }) {
   const { committer, ...signing } = repository.commits;
   const saved = { ...committer, ...signing, prefix: repository.branch_prefix };

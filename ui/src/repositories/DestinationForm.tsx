@@ -17,18 +17,22 @@ const PROVIDERS: Record<ProviderKind, string> = {
   forgejo: "Forgejo",
   git: "Plain git, no pull requests",
 };
+/** The value of the "Use another token…" option in the account list. */
 const NEW_TOKEN = "";
 
 type Props = {
   path: string;
   remote: RemoteSuggestion;
-  /** Whether pull requests go upstream, until the owner says otherwise. */
+  /** The initial state of the "This is a fork" checkbox. */
   forked: boolean;
   onLinked: (outcome: LinkOutcome) => unknown;
   onClose: () => void;
 };
 
-/** What Countersign read from one remote, for the owner to confirm or correct. */
+/**
+ * The form that links a clone to one of its remotes. It is filled in with what Countersign detected, for
+ * the owner to confirm or correct.
+ */
 export function DestinationForm({ path, remote, forked, onLinked, onClose }: Props) {
   const [provider, setProvider] = useState(remote.provider);
   const [typedUrl, setTypedUrl] = useState(remote.provider_url ?? "");
@@ -55,7 +59,7 @@ export function DestinationForm({ path, remote, forked, onLinked, onClose }: Pro
       const account = hasNewToken
         ? await backend.addAccount(provider, url, tokenSource(choice, token.current), choice.keep)
         : undefined;
-      // The token is stored now, so a second try at the link does not send it again.
+      // The token is stored now. Select its account, so that a retry does not send the token again.
       if (account) {
         setTypedUrl(account.url);
         setSelectedLogin(account.login);

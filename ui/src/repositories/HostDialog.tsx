@@ -9,7 +9,9 @@ import { hostOf } from "./host";
 
 type Props = { url: string; onClose: () => void };
 
-/** What the owner allows for one host, beyond HTTPS with the system's trust store. */
+/**
+ * Edits one host's connection settings: an extra certificate authority, and whether plain HTTP is allowed.
+ */
 export function HostDialog({ url, onClose }: Props) {
   const hosts = useHosts();
   const name = hostOf(url) ?? url;

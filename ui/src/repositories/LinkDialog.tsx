@@ -17,6 +17,7 @@ import { DestinationForm } from "./DestinationForm";
 import { LinkReport } from "./LinkReport";
 import { LocalCloneForm } from "./LocalCloneForm";
 
+/** The dialog for linking a clone: pick its folder, confirm the destination, then choose checks. */
 export function LinkDialog({ path, onClose }: { path: string; onClose: () => void }) {
   const [typedPath, setTypedPath] = useState(path);
   const [inspectedPath, setInspectedPath] = useState(path);
@@ -40,7 +41,7 @@ export function LinkDialog({ path, onClose }: { path: string; onClose: () => voi
   const suggestion = typedPath === inspectedPath && !inspection.isError ? inspection.data : undefined;
 
   const [linked, setLinked] = useState<Repository>();
-  // The link stands either way, and Repositories has the same form.
+  // Errors are ignored here: the link has succeeded, and the Repositories page has the same form.
   const offerChecks = async (repository: Repository) => {
     const trials = await backend.checkTrials(repository.id).catch(() => []);
     if (trials.length > 0 && trials.every(({ suggested }) => suggested)) setLinked(repository);
@@ -156,7 +157,10 @@ function AlreadyLinked({ repository, path }: { repository: Repository; path: str
   );
 }
 
-/** What the owner chose before counts for more than what the clone suggests. */
+/**
+ * Overlays the existing link on a remote's suggested values, because the owner's earlier choices take
+ * priority.
+ */
 function withCurrentLink(remote: RemoteSuggestion, linked: Repository): RemoteSuggestion {
   const { destination, target } = linked;
   const sameRepository =

@@ -5,7 +5,7 @@ import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
 import { useLinkRequests } from "../queries";
 
-/** One offer for each clone that an agent tried to propose from. */
+/** Offers to link each unlinked clone that an agent has tried to propose from. */
 export function LinkOffers({ onLink }: { onLink: (path: string) => void }) {
   const requests = useLinkRequests().data ?? [];
   const dismiss = useMutation({ mutationFn: (path: string) => backend.dismissLinkRequest(path) });

@@ -5,7 +5,7 @@ import { Notice } from "../components/Notice";
 import { Text } from "../components/Text";
 import { formatCount } from "../format";
 
-/** What a link did besides linking: the policy that it took over, and the store that it rebuilt. */
+/** Reports the side effects of linking: a policy inherited from another repository, or a rebuilt store. */
 export function LinkReport({ outcome, onClose }: { outcome: LinkOutcome; onClose: () => void }) {
   const { policy_from, lost } = outcome;
   return (

@@ -11,7 +11,7 @@ type Props = {
   onClose: () => void;
 };
 
-/** A clone with no remote publishes to itself. */
+/** The form that links a clone with no remote. Approved changes become branches in the clone itself. */
 export function LocalCloneForm({ path, suggestedTarget, onLinked, onClose }: Props) {
   const [target, setTarget] = useState(suggestedTarget);
   const link = useMutation({

@@ -21,6 +21,7 @@ import { UnlinkDialog } from "./UnlinkDialog";
 
 type Props = { onLink: (path: string) => void; navigate: Navigate };
 
+/** The page with every linked repository's settings, and the accounts. */
 export function RepositoriesPage({ onLink, navigate }: Props) {
   const repositories = useRepositories();
   const sample = useMutation({ mutationFn: backend.createSample });

@@ -9,11 +9,14 @@ type Props = {
   url: string;
   required: boolean;
   ref: Ref<HTMLInputElement>;
-  /** Null while the form is at work. */
+  /** Uses the GitHub CLI's login in place of a pasted token. Null while the form is submitting. */
   onUseGhLogin: (() => void) | null;
 };
 
-/** The token lives in the input alone: it is never React's state, an attribute or a cached value. */
+/**
+ * The field for an access token. The token stays in the input element: it is never put in React state, an
+ * attribute or a cache.
+ */
 export function TokenField({ provider, url, required, ref, onUseGhLogin }: Props) {
   const page = useQuery({
     queryKey: ["token page", provider, url],

@@ -5,6 +5,7 @@ import { DialogActions } from "../components/Form";
 import { ErrorNotice, Notice } from "../components/Notice";
 import { Text } from "../components/Text";
 
+/** Confirms unlinking a repository, and lists the unpublished work that would be lost. */
 export function UnlinkDialog({ repository, onClose }: { repository: Repository; onClose: () => void }) {
   const work = useQuery({
     queryKey: ["unpublished", repository.id],

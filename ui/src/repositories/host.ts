@@ -1,4 +1,7 @@
-/** What the settings of this address's host go by. Null if it is not a web address. */
+/**
+ * Returns the host and port under which an address's connection settings are stored, or null if it is not a
+ * web address.
+ */
 export function hostOf(address: string): string | null {
   try {
     const url = new URL(address.includes("://") ? address : `https://${address.trim()}`);

@@ -26,7 +26,10 @@ export const runStateLabel = ({ agent, state }: AgentRun) => `${agent} ${RUN_STY
 
 export const RunIcon = ({ run }: { run: AgentRun }) => <CheckIcon state={RUN_STYLES[run.state].icon} />;
 
-/** Only the `newest` of a change set can be run again. A task is resumed instead. */
+/**
+ * Shows one agent run, with its log and a button to stop or retry it. Only the `newest` run of a change set
+ * can be retried. A task is resumed instead.
+ */
 export function RunPanel({ run, newest }: { run: AgentRun; newest: boolean }) {
   const { id, state, answer, duration_ms } = run;
   const live = state === "running" || state === "stopping";

@@ -7,6 +7,7 @@ import { ErrorNotice } from "../components/Notice";
 
 type Props = { runner: Runner; presets: Preset[]; onClose: () => void };
 
+/** Adds or edits a runner: the command that starts an agent, and the folders that its sandbox allows. */
 export function RunnerDialog({ runner, presets, onClose }: Props) {
   const [name, setName] = useState(runner.agent);
   const [command, setCommand] = useState(runner.command);

@@ -12,7 +12,7 @@ import { RunPanel } from "./RunPanel";
 
 const BLANK_RUNNER: Runner = { agent: "", command: "", timeout_seconds: 1800, read: [], write: [] };
 
-/** The agents that Countersign can start by itself, and what they have done. */
+/** Lists the agents that Countersign can start unattended, and their latest runs. */
 export function RunnerList({ navigate }: { navigate: Navigate }) {
   const { data, error } = useRunners();
   const runs = useQuery({ queryKey: ["runs"], queryFn: backend.latestRuns }).data ?? [];

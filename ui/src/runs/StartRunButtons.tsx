@@ -5,7 +5,7 @@ import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
 import { useRunners } from "../queries";
 
-/** Hands a card's feedback to an agent that Countersign starts. */
+/** One button for each runner, which starts that agent on the card's feedback. */
 export function StartRunButtons({ card }: { card: Card }) {
   const runners = useRunners().data?.runners ?? [];
   const start = useMutation({ mutationFn: (agent: string) => backend.startRun(card.proposal_id, agent) });

@@ -1,9 +1,10 @@
 import { useShortcut } from "../keys/useShortcut";
 import { useSaveSettings, useSettings } from "../queries";
 
-/** In percent. */
+/** The zoom steps, in percent. */
 export const ZOOM_LEVELS = [80, 90, 100, 110, 125, 150, 175, 200];
 
+/** Registers the shortcuts that zoom the window. */
 export function useZoom() {
   const zoom = useSettings().data?.zoom ?? 100;
   const save = useSaveSettings();

@@ -18,7 +18,10 @@ import { TurnedDownNotice } from "./TurnedDownNotice";
 
 type Props = { card: Card; delivery: DeliveryCard; navigate: Navigate };
 
-/** One approval over a card for each repository, which are read one at a time. */
+/**
+ * The page for a task's delivery card. It shows one repository's card at a time, and a single approval
+ * pushes them all.
+ */
 export function DeliveryPage({ card, delivery, navigate }: Props) {
   const { parts, review, checkpoint, task_id } = delivery;
   const [selectedId, setSelectedId] = useState<ProposalId>();

@@ -34,13 +34,17 @@ type PartButtonProps = {
   part: Card;
   unconfirmed: number;
   current: boolean;
-  /** Every part's diff has to load before the push, also those that are not on screen. */
+  /**
+   * Records whether this part's diff has loaded. Every diff must load before the push, including those not
+   * on screen.
+   */
   setDiffStatuses: (
     change: (before: Record<ProposalId, DiffStatus>) => Record<ProposalId, DiffStatus>,
   ) => void;
   onClick: () => void;
 };
 
+/** The tab for one repository of a delivery. */
 export function PartButton({ part, unconfirmed, current, setDiffStatuses, onClick }: PartButtonProps) {
   const status = useDiffStatus(part);
   const id = part.proposal_id;
@@ -66,6 +70,7 @@ type PartHeaderProps = {
   navigate: Navigate;
 };
 
+/** The facts, outcome, gates and findings of the selected repository of a delivery. */
 export function PartHeader({ part, push, checkedIds, onCheckedChange, onShow, navigate }: PartHeaderProps) {
   const remedyAction = useRemedy(part, navigate, push.clearError);
   return (

@@ -7,8 +7,8 @@ import { ErrorNotice } from "../components/Notice";
 import { isTaskInProgress } from "./status";
 
 /**
- * Rewrites the whole instruction of a task that is under way. The dialog keeps its text if the task moves
- * on.
+ * The button and dialog that replace the whole instruction of a task in progress. The dialog stays open
+ * with its text if the task moves on.
  */
 export function EditInstructionButton({ task }: { task: TaskView }) {
   const [editing, setEditing] = useState(false);

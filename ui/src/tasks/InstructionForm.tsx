@@ -6,10 +6,13 @@ import { ErrorNotice } from "../components/Notice";
 import { unsavedText } from "../feedback/unsavedText";
 import { isTaskInProgress } from "./status";
 
-/** New words for a task: added to its instruction while it is under way, and a follow-up otherwise. */
+/**
+ * The form that sends text to a task: an addition to its instruction while it is in progress, a follow-up
+ * afterwards, or a question.
+ */
 export function InstructionForm({ task }: { task: TaskView }) {
   const { task_id, workspace, implementer, reviewer, budget } = task;
-  // What is typed outlasts a look at a diff.
+  // Keep the text outside this component, so that it survives a visit to a diff.
   const textKey = `instruction ${task_id}`;
   const [instruction, setInstruction] = useState(unsavedText.get(textKey) ?? "");
   const updateText = (text: string) => {

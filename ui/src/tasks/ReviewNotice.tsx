@@ -11,12 +11,13 @@ function reviewFindingLocation({ repository, path, line }: ReviewFinding): strin
 
 type Props = {
   review: Review;
-  /** The one on screen. A review of another counts for nothing. */
+  /** The checkpoint on screen. A review of any other checkpoint does not count. */
   checkpoint: string;
-  /** The owner has turned the work down since. */
+  /** Whether the owner has rejected the work or sent it back since the review. */
   overruled?: boolean;
 };
 
+/** Shows the reviewing agent's verdict and findings. */
 export function ReviewNotice({ review, checkpoint, overruled = false }: Props) {
   const approved = review.verdict === "approve";
   const current = review.checkpoint === checkpoint;

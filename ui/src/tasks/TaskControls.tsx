@@ -12,6 +12,7 @@ import { isTaskInProgress, isTaskRunning } from "./status";
 const useTaskControl = ({ task_id }: TaskView) =>
   useMutation({ mutationFn: (command: TaskControl) => backend.controlTask(task_id, command) });
 
+/** The buttons that pause, resume, cancel or remove a task, or change its repositories. */
 export function TaskControls({ task, navigate }: { task: TaskView; navigate: Navigate }) {
   const control = useTaskControl(task);
   const [dialog, setDialog] = useState<"repositories" | "remove" | null>(null);

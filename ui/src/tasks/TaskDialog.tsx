@@ -25,6 +25,7 @@ const toOptions = (names: string[]) => names.map((name) => [name, name] as const
 
 type Props = { workspaces: Workspace[]; agents: string[]; navigate: Navigate; onClose: () => void };
 
+/** The dialog that starts a new task, or continues an existing one. */
 export function TaskDialog({ workspaces, agents, navigate, onClose }: Props) {
   const [workspace, setWorkspace] = useState(workspaces[0]?.name ?? "");
   const [selectedTask, setSelectedTask] = useState("");

@@ -17,9 +17,10 @@ import { isTaskRunning, taskStatus } from "./status";
 import { TaskControls } from "./TaskControls";
 import { TurnedDownNotice } from "./TurnedDownNotice";
 
-/** A checkout that is ready is no event. */
+/** How often to poll while checkouts are being made. A finished checkout adds no journal event. */
 const PROVISIONING_POLL_MS = 400;
 
+/** The page for one task: its progress, instruction, repositories and runs. */
 export function TaskPage({ id, navigate }: { id: TaskId; navigate: Navigate }) {
   const { data: task, error } = useQuery({
     queryKey: ["task", id],

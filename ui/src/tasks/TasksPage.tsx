@@ -10,6 +10,7 @@ import { taskStatus } from "./status";
 import { TaskDialog } from "./TaskDialog";
 import { Workspaces } from "./Workspaces";
 
+/** The page that lists the tasks and the workspaces. */
 export function TasksPage({ navigate }: { navigate: Navigate }) {
   const tasks = useTasks();
   const workspaces = useWorkspaces().data ?? [];

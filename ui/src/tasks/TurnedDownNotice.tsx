@@ -2,7 +2,7 @@ import { focusableWhenScrollable } from "../components/focusableWhenScrollable";
 import { Notice } from "../components/Notice";
 import { Text } from "../components/Text";
 
-/** The owner's answer to a delivery, with the note that went to the agent. */
+/** Says that the owner rejected a delivery or sent it back, with the note that went to the agent. */
 export function TurnedDownNotice({ title, note }: { title: string; note: string | null }) {
   return (
     <Notice tone="warn" title={title}>

@@ -10,6 +10,7 @@ import { formatCount } from "../format";
 import { useRepositories, useRunners, useWorkspaces } from "../queries";
 import { RepositoryPicker } from "./RepositoryPicker";
 
+/** Lists and edits the workspaces, which are the groups of repositories that tasks work across. */
 export function Workspaces() {
   const workspaces = useWorkspaces();
   const [editing, setEditing] = useState<Workspace | null>(null);
@@ -82,7 +83,10 @@ function WorkspaceBox({ workspace, onEdit }: { workspace: Workspace; onEdit: () 
   );
 }
 
-/** The one access table, read across the workspace's repositories. */
+/**
+ * Shows and sets each agent's access for all of a workspace's repositories at once. Access is stored only
+ * per repository.
+ */
 function WorkspaceAccess({ name, linked }: { name: string; linked: Linked[] }) {
   const runners = useRunners().data?.runners ?? [];
   const agents = new Set([...runners, ...linked.flatMap(({ agents }) => agents)].map(({ agent }) => agent));

@@ -3,10 +3,10 @@ import type { Tone } from "../components/Notice";
 
 const ACTIVE_STAGES: TaskStage[] = ["provisioning", "implementing", "checking", "reviewing"];
 
-/** In a stage that the workflow moves on from, whether or not it is paused there. */
+/** Whether the task is in a stage that the workflow advances by itself, even if it is paused there. */
 export const isTaskInProgress = ({ stage }: TaskLine) => ACTIVE_STAGES.includes(stage);
 
-/** Then only pause, revise and cancel change it. */
+/** Whether the task is in progress and not paused. The owner can then only pause, revise or cancel it. */
 export const isTaskRunning = (task: TaskLine) => isTaskInProgress(task) && !task.paused;
 
 export function taskStatus(task: TaskLine): { label: string; tone: Tone } {

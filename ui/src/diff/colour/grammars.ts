@@ -1,7 +1,7 @@
 import type { LanguageInput } from "@shikijs/core";
 import type { Language } from "./languages";
 
-/** Each is loaded when a file first needs it. */
+/** A loader for each language's grammar. A grammar is loaded when a file first needs it. */
 export const GRAMMARS: Record<Language, LanguageInput> = {
   c: () => import("@shikijs/langs/c"),
   cmake: () => import("@shikijs/langs/cmake"),

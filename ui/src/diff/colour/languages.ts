@@ -1,4 +1,4 @@
-/** Each grammar, with the extensions and whole names of its files. */
+/** The file extensions and whole file names of each language, separated by spaces. */
 const FILE_PATTERNS = {
   c: "c h",
   cmake: "cmake cmakelists.txt",

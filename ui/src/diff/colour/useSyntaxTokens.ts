@@ -1,14 +1,15 @@
-// Syntax colour is an extra: text is drawn without it, and stays so if it fails.
+// Syntax highlighting. It is optional: text is first drawn without colour, and stays so if tokenizing
+// fails.
 
 import { useQuery } from "@tanstack/react-query";
 import { backend, type Entry, type RepositoryId } from "../../backend";
 import { languageOf, type Language } from "./languages";
 
-/** A stretch of a line, up to an offset. */
+/** A stretch of a line in one colour. It runs from the end of the previous token to the offset `end`. */
 export type Token = { end: number; colour: string | null };
 export type TokenizeJob = { source: string; language: Language };
 
-/** Some text sends a grammar's patterns round and round. */
+/** How long to wait before killing the worker. Some text makes a grammar's patterns backtrack endlessly. */
 const TIMEOUT_MS = 20_000;
 
 let worker: Worker | null = null;
@@ -34,7 +35,7 @@ function tokenizeInWorker(job: TokenizeJob): Promise<Token[][]> {
   });
 }
 
-/** The tokens of each line of one side of a file. */
+/** Returns the syntax tokens for each line of one side of a file, or undefined until they are ready. */
 export function useSyntaxTokens(
   repository: RepositoryId,
   path: string,
@@ -44,7 +45,7 @@ export function useSyntaxTokens(
   return useQuery({
     queryKey: ["colours", side?.id, language],
     queryFn: ({ signal }) => {
-      // One file at a time, so that those which have scrolled away meanwhile are skipped.
+      // Tokenize one file at a time, so that files which scroll out of view while queued can be skipped.
       const result = queue.then(async () => {
         if (!side || !language || signal.aborted) return [];
         const source = await backend.diffSource(repository, side.id);

@@ -1,11 +1,14 @@
-// Reads a file with its grammar, away from the thread that draws.
+// The web worker that tokenizes files for syntax highlighting, off the main thread.
 
 import { createHighlighterCore } from "@shikijs/core";
 import { createJavaScriptRegexEngine } from "@shikijs/engine-javascript";
 import { GRAMMARS } from "./grammars";
 import type { Token, TokenizeJob } from "./useSyntaxTokens";
 
-/** Each colour is a class in diff.css, which has its light and its dark shade. */
+/**
+ * The TextMate scopes of each colour. A colour is an `as-…` class in lines.css, with a light and a dark
+ * shade.
+ */
 const SCOPES = {
   plain: [
     "keyword.operator",
@@ -43,7 +46,7 @@ const SCOPES = {
     "support.class",
   ],
 };
-/** A longer line is minified, and slow to read. */
+/** The longest line to tokenize. A longer one is probably minified, and would be slow. */
 const MAX_LINE_LENGTH = 1000;
 
 const highlighter = createHighlighterCore({
@@ -65,7 +68,8 @@ async function tokenize({ source, language }: TokenizeJob): Promise<Token[][]> {
     lang: language,
     theme: "classes",
     tokenizeMaxLineLength: MAX_LINE_LENGTH,
-    // A grammar's first lines compile its patterns, and a line that is cut short spoils those after it.
+    // No time limit: the first lines are slow while the grammar's patterns compile, and a line that is cut
+    // short gives the following lines wrong colours.
     tokenizeTimeLimit: 0,
   });
   return lines.map((line) => {
