@@ -63,9 +63,13 @@ install_linux_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
+install_compiler() {
+  on_macos || install_linux_packages cc=build-essential pkg-config=pkg-config
+}
+
 install_build_packages() {
-  on_macos || install_linux_packages cc=build-essential pkg-config=pkg-config \
-    webkit2gtk-4.1.pc=libwebkit2gtk-4.1-dev dbus-1.pc=libdbus-1-dev
+  install_compiler
+  on_macos || install_linux_packages webkit2gtk-4.1.pc=libwebkit2gtk-4.1-dev dbus-1.pc=libdbus-1-dev
 }
 
 install_test_packages() {

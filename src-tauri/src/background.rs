@@ -2,17 +2,16 @@
 
 use std::{path::Path, thread, time::Duration};
 
-use countersign_core::{Home, Result};
-use countersign_owner::Pace;
+use countersign_journal::{Home, Lock};
+use countersign_model::{Error, Result};
+use countersign_owner::Scheduler;
 use serde::Serialize;
 use specta::Type;
 use tauri::AppHandle;
 use tauri_specta::Event;
 
-use crate::{bell::Bell, notification, root, tray};
+use crate::{journal_watcher::JournalWatcher, notification, root, tray};
 
-/// With no event, only the passing of time makes work due.
-const SYNC_PAUSE: Duration = Duration::from_secs(10);
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(5);
 
 /// The journal has new events, so anything that the window shows may be out of date.
@@ -27,18 +26,20 @@ pub fn start(app: &AppHandle) {
         tracing::warn!(%error, "notifications did not begin");
     }
     keep_running(&root, |home| {
-        let _held = home.announce_app()?;
+        let _held = Lock::App.acquire(home)?;
         loop {
             thread::park();
         }
     });
     keep_running(&root, |home| {
-        let bell = Bell::of(home)?;
+        let watcher = JournalWatcher::of(home)?;
+        let mut scheduler = Scheduler::new(home);
         loop {
             record_settings(home);
             let seen = home.journal.last_seq()?;
-            countersign_owner::sync(home, Pace::Due)?;
-            bell.wait(seen, SYNC_PAUSE)?;
+            // The scheduler stays, since it knows which jobs are still running.
+            let pause = scheduler.tick().inspect_err(Error::log).unwrap_or(PAUSE_AFTER_FAILURE);
+            watcher.wait(seen, pause)?;
         }
     });
     for work in [follow_journal, notification::announce] {
@@ -59,14 +60,14 @@ fn keep_running(root: &Path, work: impl Fn(&Home) -> Result<()> + Send + 'static
     let root = root.to_owned();
     thread::spawn(move || {
         while let Err(error) = Home::open(&root).and_then(|home| work(&home)) {
-            tracing::warn!(%error, "background work failed");
+            error.log();
             thread::sleep(PAUSE_AFTER_FAILURE);
         }
     });
 }
 
 fn follow_journal(app: &AppHandle, home: &Home) -> Result<()> {
-    let (bell, mut shown) = (Bell::of(home)?, None);
+    let (watcher, mut shown) = (JournalWatcher::of(home)?, None);
     loop {
         let seen = home.journal.last_seq()?;
         if let Err(error) = Changed.emit(app) {
@@ -78,6 +79,6 @@ fn follow_journal(app: &AppHandle, home: &Home) -> Result<()> {
             now.iter().for_each(|contents| tray::show(app, contents));
             shown = now;
         }
-        bell.wait(seen, Duration::MAX)?;
+        watcher.wait(seen, Duration::MAX)?;
     }
 }

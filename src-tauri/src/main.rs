@@ -1,10 +1,10 @@
 //! The owner's window, tray and notifications.
 
 mod background;
-mod bell;
 mod bindings;
 mod commands;
 mod exit;
+mod journal_watcher;
 mod login;
 mod news;
 mod notification;
@@ -15,7 +15,7 @@ mod window;
 use std::{error::Error, path::PathBuf, process::ExitCode};
 
 use clap::Parser;
-use countersign_core::{Home, log, settings::Settings};
+use countersign_system::{home_folder::HomeFolder, log, settings::Settings};
 use tauri::{AppHandle, Manager, RunEvent};
 
 const IN_TRAY: &str = "--in-tray";
@@ -50,7 +50,7 @@ fn main() -> ExitCode {
 }
 
 fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
-    let root = Home::locate(arguments.home)?;
+    let root = HomeFolder::locate(arguments.home)?;
     if !has_display() {
         return Err("There is no display to open the window on: start Countersign from a desktop.".into());
     }
@@ -58,9 +58,11 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
         forbid_automation();
     }
     log::start(&root);
+    tracing::info!("the app has started");
 
     let bindings = bindings::builder();
     let app = tauri::Builder::default()
+        .plugin(login::plugin(&root))
         .manage(Root(root))
         .plugin(tauri_plugin_single_instance::init(|app, arguments, _| {
             if !arguments.iter().any(|argument| argument == IN_TRAY) {
@@ -70,6 +72,7 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_notification::init())
         .plugin(tauri_plugin_store::Builder::new().build())
+        .plugin(window::size_plugin())
         .invoke_handler(bindings.invoke_handler())
         .on_window_event(window::on_event)
         .setup(move |app| {

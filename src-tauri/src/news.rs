@@ -1,18 +1,22 @@
 //! Which events are announced, and in which words. Nothing here reads or shows anything.
 
-use countersign_core::{
+use countersign_engine::inbox::{InboxEntry, Readiness};
+use countersign_model::{
     ProposalId,
-    inbox::{InboxEntry, Readiness},
-    record::{Effect, Event, EventKind, ProposalState},
+    check::CheckChange,
+    event::{Actor, Event, EventKind},
+    proposal::{Effect, ProposalState},
+    pull_request::{CiChange, CiState},
+    run::{RunChange, RunState},
+    settings::{SafetySetting, SettingChange},
     text,
 };
-use serde_json::json;
 
 /// A notification shows about this many lines.
 const LISTED: usize = 3;
 
 /// The card that an event is about, as it stands now.
-pub struct Subject {
+pub struct NewsCard {
     pub entry: InboxEntry,
     /// The events of its proposal, oldest first.
     pub history: Vec<Event>,
@@ -40,7 +44,7 @@ pub struct News {
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Verdict {
+pub enum Timing {
     Tell(News),
     /// A grant is about to publish the card. If it does not, the owner has to hear of it after all.
     Later,
@@ -49,50 +53,52 @@ pub enum Verdict {
 
 /// News that has been overtaken is none. While the owner is `watching` the window, it tells them
 /// what came of their own click.
-pub fn judge(event: &Event, subject: Option<&Subject>, watching: bool) -> Verdict {
+pub fn judge(event: &Event, subject: Option<&NewsCard>, watching: bool) -> Timing {
     // A task says itself when it needs the owner.
-    let run_failed = event.kind == EventKind::RunEnded
-        && event.data["task_id"].is_null()
-        && !matches!(event.data["state"].as_str(), Some("succeeded" | "stopped"));
-    let Some(Subject { entry, history, grant }) = subject else {
+    let has_failed = |run: RunChange| {
+        run.task_id.is_none() && !matches!(run.state, RunState::Succeeded | RunState::Stopped)
+    };
+    let run_failed = event.kind == EventKind::RunEnded && event.data().is_some_and(has_failed);
+    let Some(NewsCard { entry, history, grant }) = subject else {
         let tell = |topic, title: &str| {
-            Verdict::Tell(News { topic, title: title.into(), lines: vec![event.summary.clone()], card: None })
+            Timing::Tell(News { topic, title: title.into(), lines: vec![event.summary.clone()], card: None })
         };
         return match event.kind {
             EventKind::LinkRequested => tell(Topic::Link, "Link this repository?"),
             EventKind::SettingChanged
-                if event.actor != "owner"
-                    && event.data == json!({ "setting": "terminal_approvals", "value": true }) =>
+                if event.actor != Actor::Owner
+                    && event.data()
+                        == Some(SettingChange { setting: SafetySetting::TerminalApprovals, value: true }) =>
             {
                 tell(Topic::Trouble, "Terminal approvals are on")
             }
             EventKind::TaskPaused => tell(Topic::Trouble, "A task needs you"),
             EventKind::Posted => tell(Topic::PullRequest, "A comment asks for the agent"),
             _ if run_failed => tell(Topic::Trouble, "A run needs a look"),
-            _ => Verdict::Never,
+            _ => Timing::Never,
         };
     };
     let InboxEntry { agent, repository, readiness, .. } = entry;
     let tell = |topic, title, detail: Option<String>| {
         let lines = [entry.title.clone()].into_iter().chain(detail).collect();
-        Verdict::Tell(News { topic, title, lines, card: Some(entry.proposal_id) })
+        Timing::Tell(News { topic, title, lines, card: Some(entry.proposal_id) })
     };
-    let by_owner = event.actor == "owner";
+    let by_owner = event.actor == Actor::Owner;
     let trouble = |title| {
         let known = if by_owner { watching } else { is_repeated(event, history) };
-        if known { Verdict::Never } else { tell(Topic::Trouble, title, Some(event.summary.clone())) }
+        if known { Timing::Never } else { tell(Topic::Trouble, title, Some(event.summary.clone())) }
     };
     match (event.kind, entry.state) {
         (EventKind::Proposed, ProposalState::Pending)
-            if event.actor.starts_with("agent:") || entry.effect == Effect::Reply =>
+            if matches!(event.actor, Actor::Agent(_)) || entry.effect == Effect::Reply =>
         {
             let what = match entry.effect {
                 Effect::Import => "files for",
                 Effect::Reply => "a reply in",
-                _ => "a change to",
+                Effect::ProviderPublication | Effect::NativePublication | Effect::Delivery => "a change to",
             };
             match readiness {
-                Some(Readiness::Granted) => Verdict::Later,
+                Some(Readiness::Granted) => Timing::Later,
                 _ => tell(Topic::Waiting, format!("{agent} proposes {what} {repository}"), None),
             }
         }
@@ -104,8 +110,9 @@ pub fn judge(event: &Event, subject: Option<&Subject>, watching: bool) -> Verdic
         }
         (EventKind::CheckEnded, _)
             if *readiness == Some(Readiness::CheckFailed)
-                && event.data["required"] == true
-                && matches!(event.data["state"].as_str(), Some("failed" | "timed_out")) =>
+                && event
+                    .data()
+                    .is_some_and(|check: CheckChange| check.required && check.state.is_failure()) =>
         {
             trouble(format!("A required check failed in {repository}"))
         }
@@ -123,10 +130,12 @@ pub fn judge(event: &Event, subject: Option<&Subject>, watching: bool) -> Verdic
             trouble(format!("A branch of {repository} has no pull request"))
         }
         (EventKind::Posted, _) => tell(Topic::PullRequest, format!("{repository}: {}", event.summary), None),
-        (EventKind::CiChanged, _) => match event.data["state"].as_str() {
-            Some("failed") => tell(Topic::Trouble, format!("{repository}: {}", event.summary), None),
-            Some("passed") => tell(Topic::PullRequest, format!("{repository}: {}", event.summary), None),
-            _ => Verdict::Never,
+        (EventKind::CiChanged, _) => match event.data().map(|ci: CiChange| ci.state) {
+            Some(CiState::Failed) => tell(Topic::Trouble, format!("{repository}: {}", event.summary), None),
+            Some(CiState::Passed) => {
+                tell(Topic::PullRequest, format!("{repository}: {}", event.summary), None)
+            }
+            _ => Timing::Never,
         },
         _ if run_failed => {
             tell(Topic::Trouble, format!("A run in {repository} needs a look"), Some(event.summary.clone()))
@@ -141,7 +150,7 @@ pub fn judge(event: &Event, subject: Option<&Subject>, watching: bool) -> Verdic
             let pull = entry.pull_request.as_ref().map(|pull| format!("Pull request #{}", pull.number));
             tell(Topic::Published, format!("Published to {repository}{}", under.unwrap_or_default()), pull)
         }
-        _ => Verdict::Never,
+        _ => Timing::Never,
     }
 }
 
@@ -155,7 +164,7 @@ fn is_repeated(event: &Event, history: &[Event]) -> bool {
             }
     };
     let mut earlier = history.iter().rev().filter(|other| other.seq < event.seq);
-    earlier.find(|other| same(other) || other.actor == "owner").is_some_and(same)
+    earlier.find(|other| same(other) || other.actor == Actor::Owner).is_some_and(same)
 }
 
 /// What came together, oldest first, as one notification for each topic. A card's last news counts.

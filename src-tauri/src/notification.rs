@@ -8,20 +8,26 @@ use std::{
     time::{Duration, Instant},
 };
 
-use countersign_core::{
-    Home, ProposalId, Result,
-    inbox::InboxEntry,
-    record::{ChangeSet, Event, EventKind, Grant, Proposal, ProposalState},
-    settings::Settings,
+use countersign_engine::inbox::InboxEntry;
+use countersign_journal::{Home, Journal};
+use countersign_model::{
+    ProposalId, Result,
+    change_set::ChangeSet,
+    event::{Event, EventKind},
+    grant::Grant,
+    proposal::{Proposal, ProposalState},
+    repository::Repository,
     text,
 };
+use countersign_system::settings::Settings;
 use serde::{Deserialize, Serialize};
 use tauri::AppHandle;
 use tauri_plugin_notification::NotificationExt;
 
 use crate::{
-    bell::Bell,
-    news::{self, News, Subject, Topic, Verdict},
+    journal_watcher::JournalWatcher,
+    news,
+    news::{News, NewsCard, Timing, Topic},
     window,
 };
 
@@ -67,7 +73,7 @@ pub fn begin(home: &Home) -> Result<()> {
 /// News after a quiet spell is shown at once. What follows it closely is held until the burst is over.
 pub fn announce(app: &AppHandle, home: &Home) -> Result<()> {
     begin(home)?;
-    let (bell, mut announced) = (Bell::of(home)?, Announced::read(home)?);
+    let (watcher, mut announced) = (JournalWatcher::of(home)?, Announced::read(home)?);
     let mut burst: Option<Burst> = None;
     loop {
         let gather = || gather(home, &announced, window::has_focus(app));
@@ -85,7 +91,7 @@ pub fn announce(app: &AppHandle, home: &Home) -> Result<()> {
         if !news.is_empty() && Settings::read(home.root()).unwrap_or_default().notifications {
             burst = Some(Burst::show(app, burst, news));
         }
-        bell.wait(announced.seq, LOOK_AGAIN)?;
+        watcher.wait(announced.seq, LOOK_AGAIN)?;
     }
 }
 
@@ -120,13 +126,7 @@ fn gather(home: &Home, from: &Announced, watching: bool) -> Result<(Vec<News>, A
     journal.read(|| {
         let (mut news, mut later, mut subjects) = (Vec::new(), Vec::new(), HashMap::new());
         for event in journal.events_at(&from.later)?.into_iter().chain(journal.events_after(from.seq)?) {
-            // A part of a task is spoken for by the task and its delivery card.
-            if event
-                .proposal_id
-                .map(|id| journal.get::<Proposal>(&id))
-                .transpose()?
-                .is_some_and(|it| it.part_of.is_some())
-            {
+            if !is_announced_alone(journal, &event)? {
                 continue;
             }
             let subject = match card_of(home, &event)?.map(|id| subjects.entry(id)) {
@@ -138,13 +138,25 @@ fn gather(home: &Home, from: &Announced, watching: bool) -> Result<(Vec<News>, A
                 }
             };
             match news::judge(&event, subject, watching) {
-                Verdict::Tell(told) => news.push(told),
-                Verdict::Later => later.push(event.seq),
-                Verdict::Never => {}
+                Timing::Tell(told) => news.push(told),
+                Timing::Later => later.push(event.seq),
+                Timing::Never => {}
             }
         }
         Ok((news, Announced { seq: journal.last_seq()?, later }))
     })
+}
+
+/// Whether an event can be news by itself. The cards of an unlinked repository are gone, and a task and its
+/// delivery card speak for its parts.
+fn is_announced_alone(journal: &Journal, event: &Event) -> Result<bool> {
+    if let Some(id) = event.repository_id
+        && journal.find::<Repository>(&id)?.is_none()
+    {
+        return Ok(false);
+    }
+    let Some(id) = event.proposal_id else { return Ok(true) };
+    Ok(journal.find::<Proposal>(&id)?.is_some_and(|card| card.part_of().is_none()))
 }
 
 /// A proposal's signed version may have taken its place already.
@@ -158,19 +170,23 @@ fn card_of(home: &Home, event: &Event) -> Result<Option<ProposalId>> {
         return Ok(event.proposal_id);
     };
     let proposal: Proposal = home.journal.get(&id)?;
-    if proposal.state != ProposalState::Superseded {
+    if proposal.state() != ProposalState::Superseded {
         return Ok(Some(id));
     }
     Ok(home.journal.get::<ChangeSet>(&proposal.change_set_id)?.proposal_id)
 }
 
-fn subject(home: &Home, id: ProposalId) -> Result<Subject> {
+fn subject(home: &Home, id: ProposalId) -> Result<NewsCard> {
     let proposal: Proposal = home.journal.get(&id)?;
     let mut history = home.journal.events_of(proposal.change_set_id, 0)?;
     history.retain(|event| event.proposal_id == Some(id));
-    let grant = proposal.approved.as_ref().and_then(|approved| approved.grant);
+    let grant = proposal.approved().and_then(|approved| approved.grant);
     let grant = grant.map(|id| home.journal.get::<Grant>(&id)).transpose()?;
-    Ok(Subject { entry: InboxEntry::judged(home, &proposal)?, history, grant: grant.map(|grant| grant.name) })
+    Ok(NewsCard {
+        entry: InboxEntry::judged(home, &proposal)?,
+        history,
+        grant: grant.map(|grant| grant.name),
+    })
 }
 
 impl Announced {

@@ -1,9 +1,8 @@
 //! Writes `settings.json`, and applies what the web view cannot.
 
-use countersign_core::{
-    Code, Home, Result,
-    settings::{FILE, Settings, Theme},
-};
+use countersign_journal::Home;
+use countersign_model::{Code, Result};
+use countersign_system::settings::{FILE, Settings, Theme};
 use tauri::AppHandle;
 use tauri_plugin_store::StoreBuilder;
 

@@ -2,7 +2,9 @@
 
 use std::thread;
 
-use countersign_core::{Home, ProposalId, Result, inbox::Inbox, text};
+use countersign_engine::inbox::Inbox;
+use countersign_journal::Home;
+use countersign_model::{ProposalId, Result, text};
 use tauri::{
     AppHandle, Wry,
     image::Image,
@@ -11,7 +13,8 @@ use tauri::{
 };
 
 use crate::{
-    exit::{self, QUIT},
+    exit,
+    exit::QUIT,
     news::{News, Topic},
     notification, root, window,
 };

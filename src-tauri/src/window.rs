@@ -6,36 +6,34 @@ use std::{
     time::{Duration, Instant},
 };
 
-use countersign_core::{ProposalId, settings::Settings};
+use countersign_model::ProposalId;
+use countersign_system::settings::Settings;
 use serde::Serialize;
 use specta::Type;
 use tauri::{
-    AppHandle, LogicalSize, Manager, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder, Window,
-    WindowEvent,
+    AppHandle, Manager, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder, Window, WindowEvent, Wry,
+    plugin::TauriPlugin,
 };
+use tauri_plugin_window_state::StateFlags;
 use tauri_specta::Event;
 
-use crate::{
-    exit::{self, Exit},
-    root, settings, tray,
-};
+use crate::{exit, exit::Exit, root, settings, tray};
 
 const LABEL: &str = "main";
 /// At login the panel may start after the app.
 const WAIT_FOR_PANEL: Duration = Duration::from_secs(5);
 
-/// What outlives a window.
-struct Kept {
-    size: LogicalSize<f64>,
-    maximized: bool,
-    chosen: Option<ProposalId>,
+/// The card that the owner chose outside the window, until the page asks for it.
+fn chosen() -> MutexGuard<'static, Option<ProposalId>> {
+    static CHOSEN: Mutex<Option<ProposalId>> = Mutex::new(None);
+    CHOSEN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-static KEPT: Mutex<Kept> =
-    Mutex::new(Kept { size: LogicalSize::new(1360.0, 820.0), maximized: false, chosen: None });
-
-fn kept() -> MutexGuard<'static, Kept> {
-    KEPT.lock().unwrap_or_else(PoisonError::into_inner)
+/// Gives each new window the size of the last.
+pub fn size_plugin() -> TauriPlugin<Wry> {
+    tauri_plugin_window_state::Builder::new()
+        .with_state_flags(StateFlags::SIZE | StateFlags::MAXIMIZED)
+        .build()
 }
 
 /// The owner chose a card outside the window. A page that is still loading would miss an event, so
@@ -44,7 +42,7 @@ fn kept() -> MutexGuard<'static, Kept> {
 pub struct CardChosen;
 
 pub fn take_chosen() -> Option<ProposalId> {
-    kept().chosen.take()
+    chosen().take()
 }
 
 pub fn get(app: &AppHandle) -> Option<WebviewWindow> {
@@ -57,11 +55,9 @@ pub fn has_focus(app: &AppHandle) -> bool {
 
 pub fn create(app: &AppHandle) -> tauri::Result<()> {
     let settings = Settings::read(&root(app)).unwrap_or_default();
-    let Kept { size, maximized, .. } = *kept();
     WebviewWindowBuilder::new(app, LABEL, WebviewUrl::default())
         .title("Countersign")
-        .inner_size(size.width, size.height)
-        .maximized(maximized)
+        .inner_size(1360.0, 820.0)
         .min_inner_size(900.0, 600.0)
         .prevent_overflow()
         .theme(settings::native(settings.theme))
@@ -86,7 +82,7 @@ pub fn raise(app: &AppHandle) {
 }
 
 pub fn open_card(app: &AppHandle, proposal: ProposalId) {
-    kept().chosen = Some(proposal);
+    *chosen() = Some(proposal);
     if let Err(error) = CardChosen.emit(app) {
         tracing::warn!(%error, "the card was not opened");
     }
@@ -109,25 +105,12 @@ pub fn raise_unless_in_tray(app: &AppHandle) {
 pub fn on_event(window: &Window, event: &WindowEvent) {
     match event {
         WindowEvent::CloseRequested { api, .. } => {
-            keep_size(window);
             if exit::ask_page(window.app_handle(), Exit::CloseWindow) {
                 api.prevent_close();
             }
         }
         WindowEvent::Destroyed => exit::set_page_listens(false),
         _ => {}
-    }
-}
-
-fn keep_size(window: &Window) {
-    if let (Ok(size), Ok(scale), Ok(maximized)) =
-        (window.inner_size(), window.scale_factor(), window.is_maximized())
-    {
-        let mut kept = kept();
-        kept.maximized = maximized;
-        if !maximized {
-            kept.size = size.to_logical(scale);
-        }
     }
 }
 

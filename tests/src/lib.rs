@@ -16,7 +16,7 @@ pub mod window;
 mod world;
 
 pub use card::Card;
-pub use countersign_core::{Code, Error as Failure};
+pub use countersign_model::{Code, Error as Failure};
 pub use files::{files_holding, files_under, write_file, write_script};
 pub use mcp::Mcp;
 pub use process::{Service, eventually};

@@ -5,8 +5,9 @@ use std::{
     ffi::OsStr,
     net::TcpListener,
     os::unix::process::CommandExt,
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::{Child, Command, Stdio},
+    sync::Mutex,
     thread,
     time::{Duration, Instant},
 };
@@ -83,7 +84,30 @@ pub fn profile_folder() -> PathBuf {
 pub fn built(name: &str) -> PathBuf {
     let binary = env::var_os("COUNTERSIGN_BINARIES").map_or_else(profile_folder, PathBuf::from).join(name);
     assert!(binary.is_file(), "{name} is not built: run scripts/test, or `cargo build --workspace` first");
+    if env::var_os("COUNTERSIGN_BINARIES").is_none() {
+        assert_fresh(&binary);
+    }
     binary
+}
+
+/// Fails if a source file that cargo lists for the binary has changed since it was built.
+fn assert_fresh(binary: &Path) {
+    static CHECKED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+    if CHECKED.lock().unwrap().iter().any(|checked| checked == binary) {
+        return;
+    }
+    let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
+    let rule = std::fs::read_to_string(binary.with_extension("d")).unwrap().replace("\\ ", "\0");
+    let sources = rule.split_whitespace().skip(1).map(|path| PathBuf::from(path.replace('\0', " ")));
+    for source in sources.filter(|source| !source.is_dir()) {
+        assert!(
+            modified(&source).is_some_and(|changed| Some(changed) <= modified(binary)),
+            "{} is older than {}: run scripts/test, which builds it",
+            binary.display(),
+            source.display()
+        );
+    }
+    CHECKED.lock().unwrap().push(binary.to_owned());
 }
 
 /// A loopback port on which nothing listens.

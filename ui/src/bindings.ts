@@ -66,7 +66,7 @@ export const commands = {
 	markNotSecret: (id: ProposalId, finding: string) => __TAURI_INVOKE<null>("mark_not_secret", { id, finding }),
 	/**  One for each file, in the same order. */
 	diffOutlines: (repository: RepositoryId, files: Sides[], reading: Reading) => __TAURI_INVOKE<Outline[]>("diff_outlines", { repository, files, reading }),
-	diffPage: (repository: RepositoryId, sides: Sides, runs: Run[], from: number, to: number) => __TAURI_INVOKE<Row[]>("diff_page", { repository, sides, runs, from, to }),
+	diffPage: (repository: RepositoryId, sides: Sides, runs: RowRun[], from: number, to: number) => __TAURI_INVOKE<Row[]>("diff_page", { repository, sides, runs, from, to }),
 	diffSearch: (repository: RepositoryId, files: Searched[], query: string) => __TAURI_INVOKE<Found>("diff_search", { repository, files, query }),
 	diffSource: (repository: RepositoryId, blob: string) => __TAURI_INVOKE<string>("diff_source", { repository, blob }),
 	/**  In base64. */
@@ -414,13 +414,8 @@ export type EditedLine = {
 	text: string,
 };
 
-export type Effect = "provider_publication" | "native_publication" | 
-/**  Files go into the local change set. Nothing is pushed. */
-"import" | 
-/**  A comment on the pull request. */
-"reply" | 
-/**  The publications of a task's repositories, under one approval. */
-"delivery";
+/**  The public name of a kind, in cards, digests and tools. Code branches on [`ProposalKind`] instead. */
+export type Effect = "provider_publication" | "native_publication" | "import" | "reply" | "delivery";
 
 export type Ending = "lf" | "crlf" | 
 /**  The file ends here. */
@@ -440,7 +435,7 @@ export type Event = {
 	seq: number,
 	at: Time,
 	kind: EventKind,
-	/**  `owner`, `countersign`, or `agent:` and a name. */
+	/**  The journal assigns it. */
 	actor: string,
 	/**  What happened, in a sentence. */
 	summary: string,
@@ -479,7 +474,9 @@ export type EventKind = "account_added" | "account_removed" | "host_set" |
 /**  The owner paused, resumed, revised, cancelled or removed it, or changed its repositories. */
 "task_changed" | "task_advanced" | 
 /**  The workflow cannot go on without the owner. */
-"task_paused" | "reviewed" | "partly_delivered" | "ended";
+"task_paused" | "reviewed" | "partly_delivered" | "ended" | 
+/**  One of a repository's background jobs failed, or is taking too long. */
+"job_failed" | "job_recovered";
 
 export type Exit = "close_window" | "quit";
 
@@ -522,7 +519,7 @@ export type FileEdit = {
 	lines: EditedLine[],
 };
 
-export type FileView = { kind: "rows"; runs: Run[]; old: TextSide; new: TextSide; 
+export type FileView = { kind: "rows"; runs: RowRun[]; old: TextSide; new: TextSide; 
 /**  Nothing else differs. */
 only_endings: boolean } | 
 /**  A rename, a change of mode, or an empty file. */
@@ -532,6 +529,7 @@ only_endings: boolean } |
 /**  Not compared, until [`Reading::large`] asks for it. */
 { kind: "large" };
 
+/**  A clean filter, as git's configuration defines it. */
 export type Filter = {
 	name: string,
 	command: string,
@@ -638,8 +636,15 @@ export type GrantScope = { kind: "standing"; limits: GrantLimits } |
 export type GrantUse = {
 	live: boolean,
 	/**  Newest first. */
-	published: Publication[],
+	published: GrantedPublication[],
 } & Grant;
+
+export type GrantedPublication = {
+	proposal_id: ProposalId,
+	title: string,
+	state: ProposalState,
+	at: Time,
+};
 
 export type Grants = {
 	paused: boolean,
@@ -684,6 +689,8 @@ export type Inbox = {
 	/**  There are older ones. */
 	more: boolean,
 	grants_paused: boolean,
+	/**  The repositories whose background work is failing or stuck, each once. */
+	troubles: RepositoryTrouble[],
 };
 
 /**  A card in two lines. */
@@ -885,13 +892,6 @@ export type ProviderKind = "github" | "gitlab" | "gitea" | "forgejo" |
 /**  A plain git remote, with no API and no pull requests. */
 "git";
 
-export type Publication = {
-	proposal_id: ProposalId,
-	title: string,
-	state: ProposalState,
-	at: Time,
-};
-
 export type PullRequest = {
 	number: number,
 	url: string,
@@ -995,6 +995,12 @@ export type RepositoryReadiness = {
 	problem: Failure | null,
 };
 
+export type RepositoryTrouble = {
+	repository_id: RepositoryId,
+	repository: string,
+	error: Failure,
+};
+
 /**  A reviewer's tool call, tied by its run to one checkpoint. */
 export type Review = {
 	run_id: RunId,
@@ -1045,20 +1051,8 @@ export type Row = {
 
 export type RowKind = "context" | "added" | "removed";
 
-export type Rule = "secret" | "possible_secret" | "ci" | "workflow_scope" | "git_config" | "codeowners" | "agent_config" | "symlink" | "submodule" | "hidden_characters" | "conflict_markers" | "shrunk" | "mass_deletion" | "generated_files" | "incomplete" | "dropped" | "large_binary" | "unscanned" | "local_commits" | "overlap" | "skip_ci" | "weakened_test" | "check_config" | "dependencies" | "executable" | "deleted_test" | "closes_issue" | "pending_overlap" | "public_destination" | "block" | "confirm" | "not_secret" | "lfs" | "earlier_base" | "nested_repository" | "not_looked_at";
-
-/**  What the owner can set a rule to. */
-export type RuleLevel = "block" | "confirm" | "info" | "off";
-
-export type RuleRow = {
-	rule: Rule,
-	about: string,
-	level: RuleLevel,
-	usual: RuleLevel,
-};
-
 /**  Rows of one kind, one after the other. */
-export type Run = {
+export type RowRun = {
 	kind: RowKind,
 	/**  The first row, from 0. */
 	row: number,
@@ -1070,6 +1064,18 @@ export type Run = {
 	long: boolean,
 	/**  Of unchanged rows: the declaration that the change after them stands in. */
 	heading: string | null,
+};
+
+export type Rule = "secret" | "possible_secret" | "ci" | "workflow_scope" | "git_config" | "codeowners" | "agent_config" | "symlink" | "submodule" | "hidden_characters" | "conflict_markers" | "shrunk" | "mass_deletion" | "generated_files" | "incomplete" | "dropped" | "large_binary" | "unscanned" | "local_commits" | "overlap" | "skip_ci" | "weakened_test" | "check_config" | "dependencies" | "executable" | "deleted_test" | "closes_issue" | "pending_overlap" | "public_destination" | "block" | "confirm" | "not_secret" | "lfs" | "earlier_base" | "nested_repository" | "not_looked_at";
+
+/**  What the owner can set a rule to. */
+export type RuleLevel = "block" | "confirm" | "info" | "off";
+
+export type RuleRow = {
+	rule: Rule,
+	about: string,
+	level: RuleLevel,
+	usual: RuleLevel,
 };
 
 export type RunId = string;
@@ -1101,7 +1107,7 @@ export type Runners = {
 
 export type Searched = {
 	sides: Sides,
-	runs: Run[],
+	runs: RowRun[],
 	/**  The first row of each stretch to search, and the row after its last. */
 	rows: ([number, number])[],
 };
@@ -1137,7 +1143,7 @@ export type Since = {
 	 *  Files in which the target changed what the earlier version changed. There the old side is the
 	 *  target's, so that a version that undoes the target's change shows as doing so.
 	 */
-	clashes: string[],
+	conflicts: string[],
 	/**  The earlier version's message, if it was another. */
 	earlier_message: string | null,
 };

@@ -1,8 +1,9 @@
-use countersign_core::{
+use countersign_model::{
     Error,
-    record::{Account, Host, ProviderKind},
+    account::{Account, Host, ProviderKind},
 };
-use countersign_owner::{self as owner, Keep, Token, TokenPage};
+use countersign_owner as owner;
+use countersign_owner::{Keep, Token, TokenPage};
 use serde::Deserialize;
 use specta::Type;
 use tauri::AppHandle;

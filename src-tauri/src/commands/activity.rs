@@ -1,7 +1,8 @@
 use std::{fs, path::PathBuf};
 
-use countersign_core::{ChangeSetId, Code, Error, journal::EventFilter, record::Event};
-use serde::{Deserialize, Serialize};
+use countersign_journal::EventFilter;
+use countersign_model::{ChangeSetId, Code, Error, event::Event};
+use serde::Serialize;
 use specta::Type;
 use tauri::{AppHandle, WebviewWindow};
 use tauri_plugin_dialog::DialogExt;
@@ -26,8 +27,7 @@ pub struct Moment {
 #[tauri::command]
 #[specta::specta]
 pub async fn lifecycle(app: AppHandle, id: ChangeSetId) -> Result<Vec<Moment>, Error> {
-    let moment =
-        |event: Event| Moment { failure: Code::deserialize(&event.data["error"]["code"]).ok(), event };
+    let moment = |event: Event| Moment { failure: event.failure_code(), event };
     in_home(app, move |home| Ok(home.journal.events_of(id, 0)?.into_iter().map(moment).collect())).await
 }
 

@@ -1,4 +1,4 @@
-use countersign_core::Error;
+use countersign_model::Error;
 use countersign_setup::{
     connect::{Client, ClientStatus, Extras, Plan},
     doctor::Diagnosis,

@@ -1,7 +1,7 @@
-use countersign_core::{
-    Error, ProposalId, card::Card, inbox::Inbox, pull_request_text::PullRequestText, recheck::Approval,
-};
-use countersign_owner::{self as owner, Revision, Settlement, Stage};
+use countersign_engine::{card::Card, inbox::Inbox};
+use countersign_model::{Error, ProposalId, pull_request::PullRequestText, recheck::Approval};
+use countersign_owner as owner;
+use countersign_owner::{Revision, Settlement, Stage};
 use tauri::{AppHandle, ipc::Channel};
 
 use super::in_home;

@@ -1,5 +1,6 @@
-use countersign_core::{Error, RepositoryId};
-use countersign_owner::{self as owner, CheckSubject, CheckTrial};
+use countersign_model::{Error, RepositoryId};
+use countersign_owner as owner;
+use countersign_owner::{CheckSubject, CheckTrial};
 use tauri::AppHandle;
 
 use super::in_home;

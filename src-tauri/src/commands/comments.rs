@@ -1,7 +1,10 @@
-use countersign_core::{
-    ChangeSetId, Error, FeedbackId, ProposalId, card::Card, comment::Comment, compose::Amendment, feedback,
-    listening::is_listening, record::Lines,
+use countersign_engine::{
+    card::{Card, feedback_prompt},
+    compose::Amendment,
+    feedback::comment::Comment,
+    listening::is_listening,
 };
+use countersign_model::{ChangeSetId, Error, FeedbackId, ProposalId, feedback::Lines};
 use countersign_owner as owner;
 use tauri::AppHandle;
 
@@ -57,5 +60,5 @@ pub async fn listening(app: AppHandle, id: ChangeSetId) -> Result<bool, Error> {
 #[tauri::command]
 #[specta::specta]
 pub async fn prompt(app: AppHandle, id: ProposalId) -> Result<String, Error> {
-    in_home(app, move |home| Ok(feedback::prompt(&Card::read(home, id)?))).await
+    in_home(app, move |home| Ok(feedback_prompt(&Card::read(home, id)?))).await
 }

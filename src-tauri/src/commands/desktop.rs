@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
-use countersign_core::{Code, Error, ProposalId, settings::Settings, text};
+use countersign_model::{Code, Error, ProposalId, text};
+use countersign_system::settings::Settings;
 use tauri::{AppHandle, Url, WebviewWindow};
 use tauri_plugin_dialog::DialogExt;
 

@@ -1,8 +1,11 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
-use countersign_core::{
-    Error, ObjectId, ProposalId, RepositoryId,
-    diff::{self, Found, Outline, Reading, Row, Run, Searched, Sides, Since},
+use countersign_engine::since::Since;
+use countersign_git::{
+    diff,
+    diff::{Found, Outline, Reading, Row, RowRun, Searched, Sides},
+    store::Store,
 };
+use countersign_model::{Error, ObjectId, ProposalId, RepositoryId};
 use tauri::AppHandle;
 
 use super::in_home;
@@ -16,7 +19,7 @@ pub async fn diff_outlines(
     files: Vec<Sides>,
     reading: Reading,
 ) -> Result<Vec<Outline>, Error> {
-    in_home(app, move |home| diff::outlines(&home.store(repository)?, &files, reading)).await
+    in_home(app, move |home| diff::outlines(&Store::of(home, repository)?, &files, reading)).await
 }
 
 #[tauri::command]
@@ -25,11 +28,11 @@ pub async fn diff_page(
     app: AppHandle,
     repository: RepositoryId,
     sides: Sides,
-    runs: Vec<Run>,
+    runs: Vec<RowRun>,
     from: u32,
     to: u32,
 ) -> Result<Vec<Row>, Error> {
-    in_home(app, move |home| diff::page(&home.store(repository)?, sides, &runs, from..to)).await
+    in_home(app, move |home| diff::page(&Store::of(home, repository)?, sides, &runs, from..to)).await
 }
 
 #[tauri::command]
@@ -40,36 +43,36 @@ pub async fn diff_search(
     files: Vec<Searched>,
     query: String,
 ) -> Result<Found, Error> {
-    in_home(app, move |home| diff::search(&home.store(repository)?, &files, &query)).await
+    in_home(app, move |home| diff::search(&Store::of(home, repository)?, &files, &query)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn diff_source(app: AppHandle, repository: RepositoryId, blob: ObjectId) -> Result<String, Error> {
-    in_home(app, move |home| diff::source(&home.store(repository)?, blob)).await
+    in_home(app, move |home| diff::source(&Store::of(home, repository)?, blob)).await
 }
 
 /// In base64.
 #[tauri::command]
 #[specta::specta]
 pub async fn diff_image(app: AppHandle, repository: RepositoryId, blob: ObjectId) -> Result<String, Error> {
-    in_home(app, move |home| Ok(BASE64_STANDARD.encode(home.store(repository)?.blob(blob)?))).await
+    in_home(app, move |home| Ok(BASE64_STANDARD.encode(Store::of(home, repository)?.blob(blob)?))).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn diff_since(app: AppHandle, id: ProposalId, version: u32) -> Result<Since, Error> {
-    in_home(app, move |home| diff::since(home, id, version)).await
+    in_home(app, move |home| countersign_engine::since::since(home, id, version)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn viewed(app: AppHandle, id: ProposalId) -> Result<Vec<String>, Error> {
-    in_home(app, move |home| diff::viewed::read(home, id)).await
+    in_home(app, move |home| countersign_engine::viewed::read(home, id)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn set_viewed(app: AppHandle, id: ProposalId, path: String, viewed: bool) -> Result<(), Error> {
-    in_home(app, move |home| diff::viewed::set(home, id, &path, viewed)).await
+    in_home(app, move |home| countersign_owner::set_viewed(home, id, &path, viewed)).await
 }

@@ -1,12 +1,13 @@
 use std::time::Duration;
 
-use countersign_core::{
+use countersign_engine::card::Card;
+use countersign_model::{
     Error, GrantId, ProposalId, RepositoryId,
-    card::Card,
+    grant::{Grant, GrantLimits},
     recheck::Approval,
-    record::{Grant, GrantLimits},
 };
-use countersign_owner::{self as owner, Grants};
+use countersign_owner as owner;
+use countersign_owner::Grants;
 use tauri::AppHandle;
 
 use super::in_home;

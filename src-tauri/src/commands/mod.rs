@@ -1,4 +1,4 @@
-//! What the web view can ask for. Each command makes one call into core or the owner crate.
+//! What the web view can ask for. Each command makes one call into the engine or the owner crate.
 
 pub mod accounts;
 pub mod activity;
@@ -14,15 +14,14 @@ pub mod repositories;
 pub mod runs;
 pub mod tasks;
 
-use countersign_core::{Code, Home, Result};
+use countersign_journal::Home;
+use countersign_model::{Code, Error, Result};
 use tauri::AppHandle;
 
 /// Git, the network, the keychain and dialogs all block, so none may run on the window's thread.
 async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    tauri::async_runtime::spawn_blocking(work).await.map_err(|error| {
-        tracing::error!(%error, "a command crashed");
-        Code::Io.because("Countersign hit an internal error.")
-    })?
+    let crashed = |_logged_panic| Code::Io.because("Countersign hit an internal error.");
+    tauri::async_runtime::spawn_blocking(work).await.map_err(crashed)?.inspect_err(Error::log)
 }
 
 async fn in_home<T: Send + 'static>(

@@ -1,5 +1,6 @@
-use countersign_core::{Error, ProposalId, RepositoryId, check::CheckRule, record::Repository};
-use countersign_owner::{self as owner, PolicyChange, PolicyForm};
+use countersign_model::{Error, ProposalId, RepositoryId, policy::CheckRule, repository::Repository};
+use countersign_owner as owner;
+use countersign_owner::{PolicyChange, PolicyForm};
 use tauri::AppHandle;
 
 use super::in_home;

@@ -1,10 +1,14 @@
 use std::path::PathBuf;
 
-use countersign_core::{
-    Error, Home, RepositoryId,
-    record::{Access, AgentAccess, CommitStyle, LinkRequest, Repository},
+use countersign_journal::Home;
+use countersign_model::{
+    Error, RepositoryId,
+    commit::CommitStyle,
+    repository::{Access, AgentAccess, Repository},
+    request::LinkRequest,
 };
-use countersign_owner::{self as owner, FilterStanding, LinkChoice, LinkOutcome, Suggestion};
+use countersign_owner as owner;
+use countersign_owner::{FilterStanding, LinkChoice, LinkOutcome, Suggestion};
 use serde::Serialize;
 use specta::Type;
 use tauri::AppHandle;

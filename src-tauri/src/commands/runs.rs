@@ -1,11 +1,15 @@
 use std::{collections::HashSet, time::Duration};
 
-use countersign_core::{
+use countersign_engine::card::Card;
+use countersign_model::{
     Error, ProposalId, RunId,
-    card::Card,
-    record::{ChangeSet, PullRequest, Repository, Run, Runner},
+    change_set::ChangeSet,
+    pull_request::PullRequest,
+    repository::Repository,
+    run::{Run, Runner},
 };
-use countersign_owner::{self as owner, Preset, RunnerChange};
+use countersign_owner as owner;
+use countersign_owner::{Preset, RunnerChange};
 use serde::Serialize;
 use specta::Type;
 use tauri::AppHandle;

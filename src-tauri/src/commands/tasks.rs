@@ -1,12 +1,10 @@
-use countersign_core::{
-    Error, RepositoryId, TaskId,
-    record::{Access, Workspace},
-    task::{
-        start::TaskOrder,
-        view::{TaskLine, TaskView},
-    },
+use countersign_engine::task::{
+    start::TaskOrder,
+    view::{TaskLine, TaskView},
 };
-use countersign_owner::{self as owner, RepositoryReadiness};
+use countersign_model::{Error, RepositoryId, TaskId, repository::Access, task::Workspace};
+use countersign_owner as owner;
+use countersign_owner::RepositoryReadiness;
 use serde::Deserialize;
 use specta::Type;
 use tauri::AppHandle;

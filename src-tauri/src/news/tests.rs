@@ -1,9 +1,9 @@
-use countersign_core::{ChangeSetId, Time, record::ChangeSetState};
+use countersign_model::{ChangeSetId, RunId, Time, change_set::ChangeSetState, event::Actor};
 use serde_json::json;
 
 use super::*;
 
-fn subject(state: ProposalState, readiness: Option<Readiness>) -> Subject {
+fn subject(state: ProposalState, readiness: Option<Readiness>) -> NewsCard {
     let entry = InboxEntry {
         proposal_id: ProposalId::random(),
         change_set_id: ChangeSetId::random(),
@@ -17,21 +17,21 @@ fn subject(state: ProposalState, readiness: Option<Readiness>) -> Subject {
         pull_request: None,
         readiness,
     };
-    Subject { entry, history: Vec::new(), grant: None }
+    NewsCard { entry, history: Vec::new(), grant: None }
 }
 
-fn pending(readiness: Readiness) -> Subject {
+fn pending(readiness: Readiness) -> NewsCard {
     subject(ProposalState::Pending, Some(readiness))
 }
 
 fn event(seq: u32, kind: EventKind, actor: &str) -> Event {
-    Event { seq, actor: actor.into(), ..Event::new(kind, "Why") }
+    Event::new(kind, "Why").finalized(seq, &Actor::from(actor.to_owned()))
 }
 
-fn told(event: &Event, subject: &Subject) -> Option<News> {
+fn told(event: &Event, subject: &NewsCard) -> Option<News> {
     match judge(event, Some(subject), false) {
-        Verdict::Tell(news) => Some(news),
-        Verdict::Later | Verdict::Never => None,
+        Timing::Tell(news) => Some(news),
+        Timing::Later | Timing::Never => None,
     }
 }
 
@@ -44,15 +44,18 @@ fn a_proposal_is_news_while_it_waits_for_the_owner() {
         told(&proposed, &pending(Readiness::Checking)).unwrap().title,
         "Codex proposes a change to shop"
     );
-    assert_eq!(verdict(pending(Readiness::Granted)), Verdict::Later);
-    assert_eq!(verdict(subject(ProposalState::Withdrawn, None)), Verdict::Never);
+    assert_eq!(verdict(pending(Readiness::Granted)), Timing::Later);
+    assert_eq!(verdict(subject(ProposalState::Withdrawn, None)), Timing::Never);
     assert_eq!(told(&event(1, EventKind::Proposed, "owner"), &pending(Readiness::Ready)), None);
 }
 
 #[test]
 fn only_a_required_check_that_still_fails_is_news() {
     let is_news = |required, state, readiness| {
-        let data = json!({ "required": required, "state": state });
+        let data = json!({
+            "check": "lint", "run": "true", "commit_oid": "0".repeat(40), "unconfined": false,
+            "required": required, "state": state,
+        });
         told(&event(1, EventKind::CheckEnded, "countersign").with(data), &pending(readiness)).is_some()
     };
     assert!(
@@ -80,8 +83,8 @@ fn a_push_that_keeps_getting_no_answer_is_news_once_for_each_click() {
 fn the_window_tells_a_watching_owner_of_their_own_click() {
     let verdict =
         |actor| judge(&event(1, EventKind::Refused, actor), Some(&pending(Readiness::Refused)), true);
-    assert_eq!(verdict("owner"), Verdict::Never);
-    assert!(matches!(verdict("countersign"), Verdict::Tell(_)));
+    assert_eq!(verdict("owner"), Timing::Never);
+    assert!(matches!(verdict("countersign"), Timing::Tell(_)));
 
     let published = subject(ProposalState::Published, None);
     assert_eq!(told(&event(1, EventKind::Published, "owner"), &published), None);
@@ -107,7 +110,8 @@ fn what_comes_together_makes_one_notification_for_each_topic() {
 fn comments_settled_ci_and_a_run_that_went_wrong_are_news() {
     let published = subject(ProposalState::Published, None);
     let topic = |kind, state: &str| {
-        told(&event(1, kind, "countersign").with(json!({ "state": state })), &published).map(|it| it.topic)
+        let data = json!({ "state": state, "commit_oid": "0".repeat(40), "run_id": RunId::random(), "role": "reader" });
+        told(&event(1, kind, "countersign").with(data), &published).map(|it| it.topic)
     };
 
     assert_eq!(topic(EventKind::Posted, ""), Some(Topic::PullRequest));

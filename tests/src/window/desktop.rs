@@ -1,12 +1,13 @@
 use std::{
     collections::HashMap,
     ffi::OsString,
-    fs::{self, File},
+    fs,
+    fs::File,
     path::Path,
     process::{Command, Stdio},
 };
 
-use countersign_core::Home;
+use countersign_journal::Home;
 use serde_json::Value;
 use zbus::blocking::{Connection, connection, fdo::DBusProxy};
 

@@ -197,6 +197,14 @@ impl World {
         self.cli(&["events"]).unwrap()["events"].as_array().unwrap().clone()
     }
 
+    /// All that Countersign has logged.
+    pub fn log(&self) -> String {
+        crate::files_under(&self.home().join("logs"))
+            .iter()
+            .map(|day| std::fs::read_to_string(day).unwrap())
+            .collect()
+    }
+
     /// The app's background work.
     pub fn sync(&self) {
         self.cli(&["owner", "sync"]).unwrap();

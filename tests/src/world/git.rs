@@ -118,7 +118,7 @@ impl World {
     pub fn clone_fingerprint(&self) -> BTreeMap<PathBuf, String> {
         let describe = |path: PathBuf| {
             let mode = fs::metadata(&path).unwrap().permissions().mode();
-            let content = countersign_core::digest(fs::read(&path).unwrap());
+            let content = countersign_model::digest(fs::read(&path).unwrap());
             (path.strip_prefix(self.clone_path()).unwrap().to_owned(), format!("{mode:o} {content}"))
         };
         files_under(&self.clone_path()).into_iter().map(describe).collect()

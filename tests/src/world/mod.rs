@@ -55,7 +55,7 @@ impl World {
             root: scratch.path().canonicalize().unwrap(),
             _scratch: scratch,
         };
-        countersign_core::os::create_private_folder(&world.path("run")).unwrap();
+        countersign_system::os::create_private_folder(&world.path("run")).unwrap();
         fs::create_dir(world.path("tmp")).unwrap();
         write_file(&world.user_home().join(".gitconfig"), GIT_CONFIG);
         write_file(&world.home().join("settings.json"), r#"{ "terminal_approvals": true }"#);

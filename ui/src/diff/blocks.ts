@@ -2,7 +2,7 @@
 // stays short.
 
 import type { ReactNode } from "react";
-import type { FileChange, Lines, Outline, Run } from "../backend";
+import type { FileChange, Lines, Outline, RowRun } from "../backend";
 import { describeChange, foldSummary, hasOnlyMode } from "./describe";
 import {
   contextAround,
@@ -78,7 +78,7 @@ export type Block = BlockContent & { key: string; file: DiffFile; span: { first:
 export type BlockOf<Kind> = Extract<Block, { kind: Kind }>;
 
 /** Returns a file's runs, which are stretches of unchanged, removed or added rows. */
-export const runsOf = ({ outline }: DiffFile): Run[] =>
+export const runsOf = ({ outline }: DiffFile): RowRun[] =>
   outline?.view.kind === "rows" ? outline.view.runs : [];
 
 /**
@@ -152,7 +152,7 @@ function* fileBlocks(file: DiffFile, split: boolean, listIsLong: boolean): Gener
   if (nextRow < rowCount(runs)) yield gapBlock(runs, [nextRow, rowCount(runs)]);
 }
 
-function gapBlock(runs: Run[], rows: RowRange): BlockContent {
+function gapBlock(runs: RowRun[], rows: RowRange): BlockContent {
   const hidden = runsIn(runs, rows);
   const hidesChanges = hidden.some((run) => run.kind !== "context");
   const { start, end } = linesIn(runs, "new", rows) ?? { start: 0, end: 0 };
@@ -175,7 +175,7 @@ function gapBlock(runs: Run[], rows: RowRange): BlockContent {
 type Hunk = { changed: boolean; from: number; middle: number; to: number; long: boolean };
 
 /** Groups the runs in a range into hunks, joining removed rows with the added rows that follow them. */
-function hunksIn(runs: Run[], range: RowRange): Hunk[] {
+function hunksIn(runs: RowRun[], range: RowRange): Hunk[] {
   const hunks: Hunk[] = [];
   for (const run of runsIn(runs, range)) {
     const from = Math.max(run.row, range[0]);
@@ -194,7 +194,7 @@ function hunksIn(runs: Run[], range: RowRange): Hunk[] {
 }
 
 function* lineBlocks(
-  runs: Run[],
+  runs: RowRun[],
   range: RowRange,
   split: boolean,
   comments: Map<number, InlineComment[]>,

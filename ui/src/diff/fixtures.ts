@@ -1,6 +1,6 @@
 // Builders of diff data for the unit tests.
 
-import type { FileChange, Mode, Outline, RowKind, Run } from "../backend";
+import type { FileChange, Mode, Outline, RowKind, RowRun } from "../backend";
 import type { DiffFile } from "./blocks";
 
 const KINDS: Record<string, RowKind> = { "=": "context", "-": "removed", "+": "added" };
@@ -9,7 +9,7 @@ const KINDS: Record<string, RowKind> = { "=": "context", "-": "removed", "+": "a
  * Builds runs from a short notation. "=40 -1 +2" is forty unchanged lines, then one replaced by two. "+5L"
  * is one long line in five rows.
  */
-export function makeRuns(shape: string): Run[] {
+export function makeRuns(shape: string): RowRun[] {
   let row = 0;
   let oldLine = 1;
   let newLine = 1;

@@ -1,7 +1,7 @@
 // Converts between a diff's rows and a file's line numbers. Rows count from 0 through both sides, with
 // removed rows before added ones. Lines count from 1 on each side. A very long line takes several rows.
 
-import type { Run, Side } from "../backend";
+import type { RowRun, Side } from "../backend";
 
 /** A half-open range of rows: `from` is included and `to` is not. */
 export type RowRange = [from: number, to: number];
@@ -14,19 +14,19 @@ const MAX_UNHIDDEN_GAP = 3;
 export const MAX_VISIBLE_ROWS = 100_000;
 
 /** Returns the row just after a run. */
-export const runEnd = (run: Run) => run.row + run.rows;
+export const runEnd = (run: RowRun) => run.row + run.rows;
 
-export function rowCount(runs: Run[]): number {
+export function rowCount(runs: RowRun[]): number {
   const last = runs.at(-1);
   return last ? runEnd(last) : 0;
 }
 
-export const isOnSide = (side: Side, { kind }: Pick<Run, "kind">) =>
+export const isOnSide = (side: Side, { kind }: Pick<RowRun, "kind">) =>
   kind !== (side === "old" ? "added" : "removed");
 
 /** Returns the runs that overlap a range, by binary search. */
-export function runsIn(runs: Run[], [from, to]: RowRange): Run[] {
-  const lowerBound = (test: (run: Run) => boolean) => {
+export function runsIn(runs: RowRun[], [from, to]: RowRange): RowRun[] {
+  const lowerBound = (test: (run: RowRun) => boolean) => {
     let low = 0;
     let high = runs.length;
     while (low < high) {
@@ -44,7 +44,7 @@ export function runsIn(runs: Run[], [from, to]: RowRange): Run[] {
 }
 
 /** Returns the first row of a line, or null if that side has no such line. */
-export function rowOfLine(runs: Run[], side: Side, line: number): number | null {
+export function rowOfLine(runs: RowRun[], side: Side, line: number): number | null {
   const run = runs.findLast((run) => isOnSide(side, run) && run[side] <= line);
   if (!run) return null;
   const offset = line - run[side];
@@ -54,14 +54,14 @@ export function rowOfLine(runs: Run[], side: Side, line: number): number | null 
 
 /** Returns the first and last line number that a range of rows has on one side, or null if it has none. */
 export function linesIn(
-  runs: Run[],
+  runs: RowRun[],
   side: Side,
   [from, to]: RowRange,
 ): { start: number; end: number } | null {
   const sideRuns = runsIn(runs, [from, to]).filter((run) => isOnSide(side, run));
   const first = sideRuns[0];
   const last = sideRuns.at(-1);
-  const line = (run: Run, row: number) => run[side] + (run.long ? 0 : row - run.row);
+  const line = (run: RowRun, row: number) => run[side] + (run.long ? 0 : row - run.row);
   if (!first || !last) return null;
   return { start: line(first, Math.max(from, first.row)), end: line(last, Math.min(to, runEnd(last)) - 1) };
 }
@@ -72,7 +72,7 @@ export const contextAround = (row: number): RowRange => [row - CONTEXT_ROWS, row
  * Returns the rows to show: the changes with their context, plus `expandedRanges`. The result is sorted and
  * has no overlaps.
  */
-export function visibleRows(runs: Run[], expandedRanges: RowRange[]): RowRange[] {
+export function visibleRows(runs: RowRun[], expandedRanges: RowRange[]): RowRange[] {
   const total = rowCount(runs);
   let budget = MAX_VISIBLE_ROWS;
   const changes = runs.flatMap((run): RowRange[] => {

@@ -46,7 +46,7 @@ export function useDiffFiles({ card, since, comparison, ignoreWhitespace, viewed
   // An import is approved for its content, so its card shows every row.
   const showAll = card.effect === "import";
   const files = useMemo(() => {
-    const conflicts = new Set(comparison?.clashes);
+    const conflicts = new Set(comparison?.conflicts);
     return changes.map((change, index): DiffFile => {
       const { collapsed, unfolded = showAll, expandedRanges } = fileStates.get(change.path) ?? {};
       const largeOutline = largeOutlines[largeFiles.indexOf(change)];

@@ -1,10 +1,11 @@
 import { useQuery, useQueryClient } from "@tanstack/react-query";
-import { CirclePause, Inbox, SquareTerminal } from "lucide-react";
+import { CirclePause, Inbox, SquareTerminal, TriangleAlert } from "lucide-react";
 import { useState, type KeyboardEvent } from "react";
 import { flushSync } from "react-dom";
 import type { InboxEntry, ProposalId } from "../backend";
 import { Button } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
+import { Text } from "../components/Text";
 import { useShortcut } from "../keys/useShortcut";
 import { cardQuery, useLinkRequests, useSettings } from "../queries";
 import { LinkOffers } from "../repositories/LinkOffers";
@@ -28,6 +29,7 @@ export function Sidebar({ route, navigate, onLink }: Props) {
   const [unfolded, setUnfolded] = useState(false);
   const client = useQueryClient();
   const inbox = useInbox(search, pages);
+  const troubles = inbox.data?.troubles ?? [];
   const terminalApprovals = useSettings().data?.terminal_approvals;
   const entries = inListOrder(inbox.data?.entries ?? []);
   const offerCount = useLinkRequests().data?.length ?? 0;
@@ -94,6 +96,12 @@ export function Sidebar({ route, navigate, onLink }: Props) {
             </p>
           )}
         </nav>
+        {troubles.length > 0 && (
+          <button className="standing-notice warn" onClick={() => foldAndNavigate({ page: "repositories" })}>
+            <TriangleAlert />
+            <Text>{`Trouble in ${troubles.length === 1 ? troubles[0]?.repository : `${troubles.length} repositories`}`}</Text>
+          </button>
+        )}
         {inbox.data?.grants_paused && (
           <button className="standing-notice info" onClick={() => foldAndNavigate({ page: "repositories" })}>
             <CirclePause /> Grants are paused

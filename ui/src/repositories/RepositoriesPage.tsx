@@ -7,6 +7,7 @@ import { ErrorNotice } from "../components/Notice";
 import { Page } from "../components/Page";
 import { Text } from "../components/Text";
 import { RepositoryGrants } from "../grants/RepositoryGrants";
+import { useInbox } from "../inbox/useInbox";
 import { PolicyEditor } from "../policy/PolicyEditor";
 import { PolicyForms } from "../policy/PolicyForms";
 import { RoutingForm } from "../pull-requests/RoutingForm";
@@ -54,6 +55,7 @@ function RepositoryBox({
   navigate,
 }: Linked & Props) {
   const [unlinking, setUnlinking] = useState(false);
+  const trouble = useInbox().data?.troubles.find((it) => it.repository_id === repository.id);
   const account = accountOf(repository);
   const { destination } = repository;
   const destinationParts = [
@@ -77,6 +79,7 @@ function RepositoryBox({
         <Button onClick={() => setUnlinking(true)}>Unlink…</Button>
       </div>
       {unlinking && <UnlinkDialog repository={repository} onClose={() => setUnlinking(false)} />}
+      <ErrorNotice error={trouble?.error} tone="warn" />
       <dl className="particulars">
         <dt>Destination</dt>
         <dd>

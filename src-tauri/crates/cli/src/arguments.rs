@@ -41,7 +41,11 @@ pub enum Command {
     /// Add the MCP server to an agent client's configuration, and show the change
     Connect(Connect),
     /// Try git, the keychain, the desktop, the server, and each account and repository
-    Doctor,
+    Doctor {
+        /// Also write the diagnoses and the recent log to one file, to attach to a bug report
+        #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "countersign-report.txt")]
+        report: Option<PathBuf>,
+    },
     /// Ask the owner to publish this checkout's changes, committed or not
     Propose(Propose),
     /// List the cards that wait, and the recent ones

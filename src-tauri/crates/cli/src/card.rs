@@ -2,20 +2,20 @@
 //!
 //! An agent's words stay on their own line or behind a bar, so they cannot pass for a line of ours.
 
-use countersign_core::{
-    card::{Card, VersionCard},
-    catch_up::CatchUp,
-    check::Check,
-    diff::{FileChange, Status, Summary},
+use countersign_engine::{
+    card::{Card, CatchUp, Gate, GateState, Remedy, VersionCard},
     feedback::{Remark, RemarkKind},
-    finding::{Finding, Rule},
-    gate::{Gate, GateState},
     grant::GrantNote,
-    policy::Level,
-    record::{ChangeSetState, Effect, ProposalState},
-    remedy::Remedy,
-    store::CommitLine,
-    text::{self, one_line},
+};
+use countersign_model::{
+    change_set::ChangeSetState,
+    check::Check,
+    commit::CommitLine,
+    file::{FileChange, Status, Summary},
+    finding::{Finding, Level, Rule},
+    proposal::{Effect, ProposalState},
+    text,
+    text::one_line,
 };
 use serde_json::json;
 
@@ -142,7 +142,7 @@ fn check(card: &Card, check: &Check) -> Vec<String> {
     let optional = if check.required { "" } else { ", and is not required" };
     let unconfined = if check.unconfined { ", with no sandbox" } else { "" };
     let detail = check.detail.as_deref().unwrap_or_default();
-    let said = format!("{} {}{unconfined}{optional}. {detail}", check.name, check.state.in_words());
+    let said = format!("{} {}{unconfined}{optional}. {detail}", check.name, check.state.describe());
     let mut lines = vec![row("Check", said.trim_end())];
     if let Some(output) = &check.output {
         lines.extend(quote(output));
@@ -286,7 +286,7 @@ fn feedback(card: &Card) -> Vec<String> {
             && remark.text == card.note.as_deref().unwrap_or_default()
     };
     let remarks: Vec<_> =
-        card.content.feedback.iter().filter(|it| !is_note(it)).map(Remark::in_words).collect();
+        card.content.feedback.iter().filter(|it| !is_note(it)).map(Remark::describe).collect();
     (!remarks.is_empty()).then(|| remarks.join("\n\n")).into_iter().collect()
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use countersign_core::Result;
+use countersign_model::Result;
 use countersign_setup::connect::{Extras, Plan};
 use serde_json::json;
 

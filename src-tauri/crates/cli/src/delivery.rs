@@ -1,13 +1,18 @@
 //! A task's review and its delivery card, as a terminal shows them.
 
-use countersign_core::{
-    card::Card,
-    record::{Review, ReviewVerdict},
-    task::{delivery::DeliveryCard, view::TurnedDown},
+use countersign_engine::{
+    card::{Card, DeliveryCard},
+    task::view::TurnedDown,
+};
+use countersign_model::{
+    task::{Review, ReviewVerdict},
     text::one_line,
 };
 
-use crate::card::{self, quote, row};
+use crate::{
+    card,
+    card::{quote, row},
+};
 
 pub fn review(review: &Review, checkpoint: &str) -> Vec<String> {
     let verdict = if review.verdict == ReviewVerdict::Approve { "approved" } else { "requested changes to" };

@@ -1,10 +1,10 @@
 //! A card's pull request, runs and reply, as a terminal shows them.
 
-use countersign_core::{
+use countersign_engine::card::{Card, Discussion};
+use countersign_model::{
     Error,
-    card::Card,
-    follow_up::Discussion,
-    record::{CiState, Post, Run},
+    pull_request::{CiState, Post},
+    run::Run,
 };
 
 use crate::card::{quote, row};
@@ -21,17 +21,19 @@ pub fn sections(card: &Card) -> [Vec<String>; 3] {
     ]
 }
 
-fn discussion(Discussion { ci, posts, unread, .. }: &Discussion) -> Vec<String> {
+fn discussion(Discussion { ci, posts, fetch_error, .. }: &Discussion) -> Vec<String> {
     let mut lines = Vec::new();
     if let Some(ci) = ci {
-        lines.push(row("CI", format!("{} on {}", ci.state.in_words(), ci.commit_oid.short())));
+        lines.push(row("CI", format!("{} on {}", ci.state.describe(), ci.commit_oid.short())));
         let open = ci.results.iter().filter(|result| result.state < CiState::Passed);
         lines.extend(open.map(|result| row(&format!("  {}", result.state), &result.name)));
-        lines.extend(ci.unread.iter().map(trouble));
+        lines.extend(ci.fetch_error.iter().map(trouble));
     }
     lines.extend(posts.iter().flat_map(post));
     lines.extend(
-        unread.iter().map(|why| row("Comments", format!("cannot be read. {} {}", why.message, why.hint))),
+        fetch_error
+            .iter()
+            .map(|why| row("Comments", format!("cannot be read. {} {}", why.message, why.hint))),
     );
     lines
 }
@@ -41,14 +43,14 @@ fn post(post: &Post) -> Vec<String> {
     let place = post.path.as_ref().map_or("the pull request".to_owned(), |path| format!("{path}{line}"));
     let head = row(
         if post.ours { "Reply" } else { "From others" },
-        format!("{} {} {place}", post.author, post.kind.in_words()),
+        format!("{} {} {place}", post.author, post.kind.describe()),
     );
     let idle = post.passed_over.iter().map(|why| row("", format!("It started nothing. {why}")));
     [head].into_iter().chain(quote(&post.text)).chain(idle).collect()
 }
 
 pub fn run(run: &Run) -> Vec<String> {
-    let head = row("Run", format!("{} as {} {} ({})", run.agent, run.role, run.state.in_words(), run.id));
+    let head = row("Run", format!("{} as {} {} ({})", run.agent, run.role, run.state().describe(), run.id));
     [head]
         .into_iter()
         .chain(run.failure.iter().map(trouble))

@@ -2,15 +2,28 @@
 
 use std::{path::Path, process::ExitCode};
 
-use countersign_core::text;
-use countersign_setup::doctor::{self, Diagnosis, Health};
+use countersign_model::text;
+use countersign_setup::{
+    doctor,
+    doctor::{Diagnosis, Health},
+};
 use serde_json::json;
 
 use crate::output::{Format, Output};
 
-pub fn run(home: &Path, format: Format) -> ExitCode {
+pub fn run(home: &Path, report: Option<&Path>, format: Format) -> ExitCode {
     let checks = doctor::examine(home);
     let mut output = Output { json: json!({ "checks": checks }), text: checks.iter().map(lines).collect() };
+    if let Some(file) = report {
+        if let Err(error) = doctor::write_report(home, &output.text, file) {
+            return format.failure(&error);
+        }
+        output.json["report"] = json!(file);
+        output.text += &format!(
+            "\nWrote {}. It names your folders and repositories, so read it before you send it.",
+            file.display()
+        );
+    }
     let Some(Diagnosis { name, message, hint, code, .. }) =
         checks.iter().find(|check| check.state == Health::Failed)
     else {

@@ -16,7 +16,8 @@ mod socket;
 use std::{env, process::ExitCode};
 
 use clap::Parser;
-use countersign_core::{Home, log};
+use countersign_journal::Home;
+use countersign_system::{home_folder::HomeFolder, log};
 
 use crate::{
     arguments::{Arguments, Command},
@@ -35,7 +36,7 @@ fn main() -> ExitCode {
     if let Some(socket) = socket {
         return socket::run(&socket, &command, format);
     }
-    let home = match Home::locate(home) {
+    let home = match HomeFolder::locate(home) {
         Ok(home) => home,
         Err(error) => return format.failure(&error),
     };
@@ -47,7 +48,7 @@ fn main() -> ExitCode {
                 .map_or_else(|error| Format::Text.failure(&error), |()| ExitCode::SUCCESS);
         }
         Command::Connect(request) => connect::run(&home, request),
-        Command::Doctor => return doctor::run(&home, format),
+        Command::Doctor { report } => return doctor::run(&home, report.as_deref(), format),
         Command::Propose(request) => propose::run(&home, request),
         Command::List => Home::open(&home).and_then(|home| read::list(&home)),
         Command::Show { proposal, patch } => read::show(&home, &proposal, patch),

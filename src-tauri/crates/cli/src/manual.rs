@@ -4,7 +4,7 @@ use std::{fs, path::Path};
 
 use clap::CommandFactory;
 use clap_complete::Shell;
-use countersign_core::Result;
+use countersign_model::Result;
 use serde_json::json;
 
 use crate::{arguments::Arguments, output::Output};

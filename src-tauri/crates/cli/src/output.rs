@@ -1,11 +1,12 @@
 //! The only code that prints. Whatever a command returns, no terminal escape gets past it.
 
 use std::{
-    io::{self, ErrorKind, Write},
+    io,
+    io::{ErrorKind, Write},
     process::ExitCode,
 };
 
-use countersign_core::{Code, Error, text};
+use countersign_model::{Code, Error, text};
 use serde_json::{Value, json};
 
 const WRONG_USAGE: u8 = 2;
@@ -44,7 +45,8 @@ impl Format {
     }
 
     pub fn failure(self, error: &Error) -> ExitCode {
-        let Error { code, message, hint } = error;
+        error.log();
+        let Error { code, message, hint, .. } = error;
         self.complain(
             error,
             &format!("error ({code}): {}\n{}", text::one_line(message), text::one_line(hint)),

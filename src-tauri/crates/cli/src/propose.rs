@@ -7,23 +7,18 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
-use countersign_core::{
-    Code, Result,
+use countersign_engine::{
     agent::{
-        Agent, Answer,
+        Agent, Answer, ToolResult,
         request::{PublishChanges, WithdrawProposal},
     },
     compose::Patch,
     feedback::Remark,
-    text,
 };
+use countersign_model::{Code, Result, text};
 use serde_json::json;
 
-use crate::{
-    arguments::Propose,
-    card::{self, Reader},
-    output::Output,
-};
+use crate::{arguments::Propose, card, card::Reader, output::Output};
 
 pub fn run(home: &Path, request: Propose) -> Result<Output> {
     let here = env::current_dir()?;
@@ -76,7 +71,11 @@ fn output(agent: &Agent, answer: &Answer) -> Output {
             text: format!("This is version {} of change set {}.", version.version, version.change_set_id),
         },
     };
-    let unread: Vec<_> = agent.hear(&mut output.json, usize::MAX).iter().map(Remark::in_words).collect();
+    let content = answer.content();
+    let mut result = ToolResult::of_card(output.json, content.change_set_id, &content.feedback);
+    let unread: Vec<_> =
+        agent.attach_unread_feedback(&mut result, usize::MAX).iter().map(Remark::describe).collect();
+    output.json = result.json;
     if !unread.is_empty() {
         output.text += &format!("\n\nUnread feedback on your other change sets\n\n{}", unread.join("\n\n"));
     }
@@ -101,7 +100,7 @@ fn from_root(root: &Path, here: &Path, given: &Path) -> Result<String> {
     };
     let spelt_root =
         path.ancestors().filter(|above| above.canonicalize().is_ok_and(|real| real == root)).last();
-    let inside = spelt_root.and_then(|spelt| path.strip_prefix(spelt).ok());
+    let inside = spelt_root.and_then(|escaped_path| path.strip_prefix(escaped_path).ok());
     let inside = inside.ok_or_else(|| refused("is outside this checkout"))?;
     inside.to_str().map(str::to_owned).ok_or_else(|| refused("is not UTF-8"))
 }

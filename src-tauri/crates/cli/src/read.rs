@@ -6,27 +6,22 @@ use std::{
     time::{Duration, Instant},
 };
 
-use countersign_core::{
-    Code, Home, Result,
+use countersign_engine::{
     agent::POLL,
     card::{Card, RECENT, VersionCard},
-    diff,
-    dossier::Dossier,
-    feedback, listening,
-    record::{Actor, Event},
-    settings::Settings,
-    text,
+    context, feedback, inbox, listening,
 };
+use countersign_git::{diff, diff_text, store::Store};
+use countersign_journal::Home;
+use countersign_model::{Code, Result, event::Event, text};
 use countersign_owner::{CheckSubject, check_output};
+use countersign_system::settings::Settings;
 use serde_json::json;
 
-use crate::{
-    card::{self, Reader},
-    output::Output,
-};
+use crate::{card, card::Reader, output::Output};
 
 pub fn list(home: &Home) -> Result<Output> {
-    let cards = Card::inbox(home, RECENT)?;
+    let cards = inbox::cards(home, RECENT)?;
     let text = if cards.is_empty() {
         "No proposals yet. In a linked clone, run: countersign propose -m MESSAGE".to_owned()
     } else {
@@ -47,7 +42,12 @@ pub fn show(home: &Path, proposal: &str, with_patch: bool) -> Result<Output> {
             if files_removed.is_some() {
                 return Ok(String::new());
             }
-            diff::patch(&home.store(*repository_id)?, files, findings, diff::Context::of(card.effect))
+            diff_text::patch(
+                &Store::of(&home, *repository_id)?,
+                files,
+                findings,
+                diff::DiffContext::of(card.effect),
+            )
         };
         let named =
             |part: &Card| Ok(format!("# {}\n{}", text::one_line(&part.content.repository), of(part)?));
@@ -77,7 +77,7 @@ pub fn wait(home: &Path, proposal: &str, timeout: Option<u32>) -> Result<Output>
     let mut seen = 0;
     while deadline.is_none_or(|deadline| Instant::now() < deadline) {
         let before = std::mem::replace(&mut seen, home.journal.last_seq()?);
-        if seen != before && Dossier::read(&home.journal, id)?.has_answer() {
+        if seen != before && context::read(&home.journal, id)?.has_answer() {
             break;
         }
         thread::sleep(POLL);
@@ -85,7 +85,7 @@ pub fn wait(home: &Path, proposal: &str, timeout: Option<u32>) -> Result<Output>
     drop(listening);
     let card = Card::read(&home, id)?;
     let unread: Vec<_> = card.content.feedback.iter().filter(|it| it.unread).map(|it| it.id).collect();
-    feedback::mark_read(&home, &Actor::Agent(content.agent), &unread);
+    feedback::mark_read(&home, &content.agent, &unread);
     Ok(card::output(&card, Reader::Agent))
 }
 
@@ -100,7 +100,12 @@ pub fn events(home: &Path, after: u32) -> Result<Output> {
     let events = Home::open(home)?.journal.events_after(after)?;
     let line = |event: &Event| {
         let summary = text::one_line(&text::shortened(&event.summary, 200));
-        format!("{:>4}  {}  {:<18}  {summary}\n", event.seq, event.at, text::one_line(&event.actor))
+        format!(
+            "{:>4}  {}  {:<18}  {summary}\n",
+            event.seq,
+            event.at,
+            text::one_line(&event.actor.to_string())
+        )
     };
     let text = if events.is_empty() { "No events.".to_owned() } else { events.iter().map(line).collect() };
     Ok(Output { json: json!({ "events": events }), text })

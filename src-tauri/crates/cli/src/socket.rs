@@ -1,7 +1,8 @@
 //! The command inside a sandbox, where it has a socket in place of the home.
 
 use std::{
-    io::{self, Read, Write},
+    io,
+    io::{Read, Write},
     net::Shutdown,
     os::unix::net::UnixStream,
     path::Path,
@@ -9,7 +10,7 @@ use std::{
     thread,
 };
 
-use countersign_core::{Code, Result};
+use countersign_model::{Code, Result};
 
 use crate::{arguments::Command, output::Format};
 

@@ -1,11 +1,9 @@
 //! A tool's arguments: the schema that is advertised, and the parsing that enforces it.
 
-use std::{cell::Cell, iter};
-
-use countersign_core::{Code, Result, text};
+use countersign_model::{Code, Result, text};
 use rmcp::model::JsonObject;
 use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
-use serde::de::{DeserializeOwned, value::MapDeserializer};
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 /// Keeps to the part of JSON Schema that every client understands: no references, unions or formats.
@@ -31,17 +29,10 @@ fn simplify(schema: &mut Schema) {
 
 /// Clients do not check arguments against the schema.
 pub(crate) fn parse<Request: DeserializeOwned>(given: JsonObject) -> Result<Request> {
-    // Serde says what is wrong with a value, but not which argument holds it.
-    let reading = Cell::new(None);
-    let entries = given.iter().map(|(name, value)| (name.as_str(), value));
-    let watched = entries.inspect(|(name, _)| reading.set(Some(*name))).chain(iter::from_fn(|| {
-        reading.set(None);
-        None
-    }));
-    Request::deserialize(MapDeserializer::new(watched)).map_err(|error: serde_json::Error| {
-        let why = text::one_line(&text::shortened(&error.to_string(), 300));
-        let message = match reading.get() {
-            Some(name) => format!("The argument {} is wrong: {why}.", text::quoted(name)),
+    serde_path_to_error::deserialize(Value::Object(given)).map_err(|error| {
+        let why = text::one_line(&text::shortened(&error.inner().to_string(), 300));
+        let message = match error.path().iter().next() {
+            Some(_) => format!("The argument {} is wrong: {why}.", text::quoted(&error.path().to_string())),
             None => format!("The arguments are incomplete: {why}."),
         };
         Code::InvalidArgument.because(message).hint("Follow the tool's input schema, and try again.")

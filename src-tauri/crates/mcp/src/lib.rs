@@ -18,7 +18,7 @@ use std::{
     task::{Context, Poll},
 };
 
-use countersign_core::{Code, Result};
+use countersign_model::{Code, Result};
 use rmcp::{ServiceExt, service::ServerInitializeError};
 use tokio::io::{AsyncRead, AsyncReadExt, ReadBuf};
 

@@ -8,11 +8,8 @@ use std::{
     },
 };
 
-use countersign_core::{
-    Code,
-    agent::{Agent, Audience, RESULT_BYTES, page_of_failure},
-    text,
-};
+use countersign_engine::agent::{Agent, Audience, RESULT_BYTES, ToolResult, page_of_failure};
+use countersign_model::{Code, Error, text};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
@@ -83,18 +80,23 @@ impl ServerHandler for Server {
         let (arguments, client_left) = (request.arguments.unwrap_or_default(), self.client_left.clone());
         let gone = move || client_left.load(Ordering::Relaxed) || context.ct.is_cancelled();
         let run = self.run.clone();
+        let span = tracing::error_span!("tool", name = tool.name);
         let call = move || {
+            let _span = span.entered();
+            let failed = |error: Error| {
+                error.log();
+                page_of_failure(&error)
+            };
             let agent =
                 run.map_or_else(|| Agent::new(&home, &name, &folder), |run| Agent::bound(&home, &run));
-            let agent = agent.map_err(|error| page_of_failure(&error))?.until(gone);
-            let mut answered = (tool.call)(&agent, arguments).map_err(|error| page_of_failure(&error));
+            let agent = agent.map_err(failed)?.until(gone);
+            let mut answered =
+                (tool.call)(&agent, arguments).map_err(|error| ToolResult::from(failed(error)));
             let (Ok(result) | Err(result)) = &mut answered;
-            agent.hear(result, RESULT_BYTES);
-            answered
+            agent.attach_unread_feedback(result, RESULT_BYTES);
+            answered.map(|result| result.json).map_err(|failure| failure.json)
         };
-
-        let answered = tokio::task::spawn_blocking(call).await.unwrap_or_else(|crash| {
-            tracing::error!(%crash, "a tool crashed");
+        let answered = tokio::task::spawn_blocking(call).await.unwrap_or_else(|_logged_panic| {
             Err(page_of_failure(&Code::Io.because("The tool stopped before it could answer.")))
         });
         Ok(answered.map_or_else(CallToolResult::structured_error, CallToolResult::structured).into())

@@ -1,14 +1,10 @@
-//! The table of tools. Each row parses, makes one call to core, and presents.
+//! The table of tools. Each row parses, makes one call to the engine, and presents.
 
-use countersign_core::{
-    Result,
-    agent::{Agent, Audience, page_of_card},
-    record::{Effect, Role},
-};
+use countersign_engine::agent::{Agent, Audience, ToolResult, page_of_card};
+use countersign_model::{Result, repository::PublishTo, run::Role};
 use rmcp::model::{JsonObject, ToolAnnotations};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 
 use crate::arguments;
 
@@ -54,14 +50,14 @@ pub(crate) fn all() -> Vec<Tool> {
             Reach::Proposes,
             "Ask the owner to push one exact version of a change set to its dedicated branch and open a \
              draft pull request. Use it after propose_file_import. Returns a pending card at once.",
-            |agent, request| page_of_card(&agent.propose_publication(request, Effect::ProviderPublication)?),
+            |agent, request| page_of_card(&agent.propose_publication(request, PublishTo::Remote)?),
         ),
         Tool::new(
             "propose_native_publication",
             Reach::Proposes,
             "Like propose_provider_publication, but the branch is written into the owner's clone, and nothing \
              leaves the machine.",
-            |agent, request| page_of_card(&agent.propose_publication(request, Effect::NativePublication)?),
+            |agent, request| page_of_card(&agent.propose_publication(request, PublishTo::Clone)?),
         ),
         Tool::new(
             "publish_changes",
@@ -122,7 +118,7 @@ enum Reach {
     Proposes,
 }
 
-type Call = dyn Fn(&Agent, JsonObject) -> Result<Value> + Send;
+type Call = dyn Fn(&Agent, JsonObject) -> Result<ToolResult> + Send;
 
 pub(crate) struct Tool {
     pub name: &'static str,
@@ -134,17 +130,18 @@ pub(crate) struct Tool {
 
 impl Tool {
     /// The request's type gives both the advertised schema and the parser, so they cannot differ.
-    fn new<Request: DeserializeOwned + JsonSchema + 'static>(
+    fn new<Request: DeserializeOwned + JsonSchema + 'static, Output: Into<ToolResult> + 'static>(
         name: &'static str,
         reach: Reach,
         description: &'static str,
-        call: fn(&Agent, &Request) -> Result<Value>,
+        call: fn(&Agent, &Request) -> Result<Output>,
     ) -> Self {
-        let call = Box::new(move |agent: &Agent, given| call(agent, &arguments::parse(given)?));
+        let call =
+            Box::new(move |agent: &Agent, given| call(agent, &arguments::parse(given)?).map(Into::into));
         Self { name, reach, description, schema: arguments::schema::<Request>, call }
     }
 
-    /// A list is a courtesy. Core refuses the others, whoever calls them.
+    /// A list is a courtesy. The engine refuses the others, whoever calls them.
     pub fn is_listed(&self, audience: Audience) -> bool {
         let has_tasks = audience == Audience::Ordinary { workspaces: true };
         match self.name {

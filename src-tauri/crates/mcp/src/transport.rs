@@ -5,7 +5,7 @@
 
 use std::{fmt, io, mem};
 
-use countersign_core::text;
+use countersign_model::text;
 use rmcp::{
     ErrorData, RoleServer,
     model::{ClientJsonRpcMessage, RequestId, ServerJsonRpcMessage},

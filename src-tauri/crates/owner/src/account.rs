@@ -1,21 +1,17 @@
 //! The owner's accounts, and what they allow for the hosts that those are on.
 
-use countersign_core::{
-    Code, Error, Home, Result,
-    record::{
-        Account, Actor, Event, EventKind, Host, Observation, Proposal, ProposalState, ProviderKind, Record,
-        Repository,
-    },
+use countersign_forge::{account, keychain, keychain::Keep, network};
+use countersign_journal::Home;
+use countersign_model::{
+    Code, Error, Result,
+    account::{Account, Host, ProviderKind},
+    event::{Actor, Event, EventKind},
+    proposal::ProposalState,
+    record::Record,
+    repository::{Observation, Repository},
 };
 
-use crate::{
-    Keep, Token, keychain,
-    network::{self, Network},
-    provider::{self, Login},
-};
-
-/// A plain git remote cannot say whose token it is. Servers that take tokens accept any user name.
-const PLAIN_LOGIN: &str = "git";
+use crate::{Token, journal::OwnerJournal};
 
 /// Verifies the token and stores it. Adding a login again replaces its token.
 pub fn add_account(
@@ -25,30 +21,20 @@ pub fn add_account(
     token: Token,
     keep: Keep,
 ) -> Result<Account> {
-    let account = verified(home, provider, url, &token)?;
+    let account = account::verify(home, provider, url, &token)?;
     store(home, &account, token, keep)?;
     Ok(account)
 }
 
 /// Like [`add_account`], for a token that must belong to this login. Its cards carry on as they are.
 pub fn replace_token(home: &Home, account: &Account, token: Token, keep: Keep) -> Result<()> {
-    let bearer = verified(home, account.provider, &account.url, &token)?;
+    let bearer = account::verify(home, account.provider, &account.url, &token)?;
     if bearer.login != account.login {
         return Err(Code::AuthFailed
             .because(format!("This token belongs to {}, not to {}.", bearer.login, account.login))
             .hint("Make one while logged in as that user, or link the clone again with the other account."));
     }
     store(home, &bearer, token, keep)
-}
-
-pub fn verified(home: &Home, provider: ProviderKind, url: &str, token: &Token) -> Result<Account> {
-    let url = network::web_address(url)?;
-    let Login { name, private_email } =
-        match provider::open(provider, &url, &Network::to(home, &url)?, token)? {
-            Some(api) => api.login()?,
-            None => Login { name: PLAIN_LOGIN.to_owned(), private_email: None },
-        };
-    Ok(Account { provider, url, login: name, private_email })
 }
 
 fn store(home: &Home, account: &Account, token: Token, keep: Keep) -> Result<()> {
@@ -68,8 +54,8 @@ fn store(home: &Home, account: &Account, token: Token, keep: Keep) -> Result<()>
                 event.put(&Observation { obstacle: None, ..seen })?;
             }
             for waiting in journal.unfinished_of(repository.id)? {
-                if waiting.state == ProposalState::Pending && cured(&waiting.last_refusal) {
-                    event.put(&Proposal { last_refusal: None, ..waiting })?;
+                if waiting.state() == ProposalState::Pending && cured(&waiting.last_refusal) {
+                    event.put(&waiting.without_refusal())?;
                 }
             }
         }

@@ -1,19 +1,22 @@
 //! Asks what the click would ask, and records nothing. Each success is a sentence for the owner.
 
-use countersign_core::{
-    Code, Home, Result,
-    record::{Account, Destination, Observation, ProviderKind, Repository, Runner},
+pub use countersign_forge::keychain::answers as keychain;
+use countersign_forge::{
+    account,
+    connection::{Connection, ensure_clone_matches},
+    keychain,
 };
-
-pub use crate::keychain::answers as keychain;
-use crate::{
-    account::verified,
-    connection::{Connection, clone_agrees},
-    sandbox::{self, Network, Toolchains},
+use countersign_journal::Home;
+use countersign_model::{
+    Code, Result,
+    account::{Account, ProviderKind},
+    repository::{Destination, Observation, Repository},
+    run::Runner,
 };
+use countersign_sandbox::{NetworkAccess, Toolchains};
 
 pub fn account(home: &Home, account: &Account) -> Result<String> {
-    let bearer = verified(home, account.provider, &account.url, &crate::keychain::token(account)?)?;
+    let bearer = account::verify(home, account.provider, &account.url, &keychain::token(account)?)?;
     if bearer.login != account.login {
         return Err(Code::AuthFailed.because(format!("Its token now belongs to {}.", bearer.login)));
     }
@@ -30,9 +33,9 @@ pub fn store(home: &Home, repository: &Repository) -> Result<String> {
 
 pub fn repository(home: &Home, repository: &Repository) -> Result<String> {
     let Repository { id, destination, target, branch_prefix, .. } = repository;
-    clone_agrees(repository)?;
+    ensure_clone_matches(repository)?;
     let connection = Connection::open(home, *id, destination)?;
-    if let Some(standing) = connection.standing()? {
+    if let Some(standing) = connection.repositories()? {
         standing.writable()?;
     }
     let label = destination.label();
@@ -51,6 +54,6 @@ pub fn repository(home: &Home, repository: &Repository) -> Result<String> {
 /// Tries a check's sandbox or, once an agent can be started, a run's, which asks more of the system.
 pub fn sandbox(home: &Home) -> Result<String> {
     let has_agents = !home.journal.all::<Runner>()?.is_empty();
-    let network = if has_agents { Network::InternetAndSockets } else { Network::Off };
-    sandbox::probe(home, &Toolchains::find(home)?, network)
+    let network = if has_agents { NetworkAccess::InternetAndSockets } else { NetworkAccess::Off };
+    countersign_sandbox::probe(home, &Toolchains::find(home)?, network)
 }

@@ -1,14 +1,18 @@
 //! The clean filters that the owner lets run on a repository's checkouts.
 
-use countersign_core::{
-    Code, Home, RepositoryId, Result,
-    checkout::{Checkout, Filter},
-    record::{Actor, Event, EventKind, Repository},
+use countersign_git::checkout::{Checkout, filter};
+use countersign_journal::Home;
+use countersign_model::{
+    Code, RepositoryId, Result,
+    event::{Actor, Event, EventKind},
+    repository::{Filter, Repository},
     text,
 };
 use serde::Serialize;
 use serde_json::json;
 use specta::Type;
+
+use crate::journal::OwnerJournal;
 
 #[derive(Debug, Serialize, Type)]
 pub struct FilterStanding {
@@ -52,7 +56,7 @@ pub fn pin_filter(home: &Home, id: RepositoryId, name: &str, shown: Option<&str>
             .because(format!("The command of {quoted} has changed since it was shown."))
             .hint("Read it again, and pin it if you trust it."));
     }
-    if filter.points_into(&clone)? {
+    if filter::points_into(&filter, &clone)? {
         return Err(Code::InvalidArgument
             .because(format!(
                 "The filter {quoted} points into the worktree, where an agent can rewrite it: {}",

@@ -1,109 +1,92 @@
 //! The findings that need the owner's tokens, or that today's policy adds to a version's own.
 
-use countersign_core::{
-    Code, Home, RepositoryId, Result,
-    dossier::Dossier,
-    finding::{self, Finding, Rule, secrets},
-    record::{Account, Actor, Effect, Event, EventKind, Proposal, ProposalState, Record},
+use countersign_engine::context;
+use countersign_forge::{connection::Connection, own_tokens};
+use countersign_git::{scan, store::Store};
+use countersign_journal::Home;
+use countersign_model::{
+    RepositoryId, Result,
+    event::{Actor, Event, EventKind},
+    finding::{Finding, Rule},
+    proposal::{Proposal, Publication},
+    proposal_context::ProposalContext,
+    repository::PublishTo,
     text,
 };
 
-use crate::{connection::Connection, keychain};
+use crate::journal::OwnerJournal;
 
-/// Whether a waiting card has had no look yet, or has a finding that a new token would settle.
-pub fn are_due(proposal: &Proposal) -> bool {
-    proposal
+/// Whether a card has not been searched yet, or has a finding that a new token would settle.
+pub fn are_due(publication: &Publication) -> bool {
+    publication
         .owners_findings
         .as_ref()
         .is_none_or(|found| found.iter().any(|it| it.rule == Rule::WorkflowScope))
 }
 
 /// Looks afresh, and puts what it finds on the card.
-pub fn raise(home: &Home, connection: &Connection, dossier: &Dossier) -> Result<()> {
-    if !dossier.proposal.effect.is_publication() {
-        return Ok(());
-    }
+pub fn raise(home: &Home, connection: &Connection, context: &ProposalContext) -> Result<()> {
+    let publication = context.proposal.as_publication()?;
     // A token that was found stays found, although the keychain is locked by now or holds another.
-    let mut found = dossier.proposal.owners_findings.clone().unwrap_or_default();
+    let mut found = context.proposal.owners_findings().to_vec();
     found.retain(|finding| finding.rule == Rule::Secret);
     // Otherwise nothing leaves the machine, and no keychain is needed for that.
-    if dossier.proposal.effect == Effect::ProviderPublication {
-        for finding in own_tokens(home, connection, dossier)? {
+    if publication.to == PublishTo::Remote {
+        for finding in own_tokens::findings(home, connection, context)? {
             if !found.contains(&finding) {
                 found.push(finding);
             }
         }
-        found.extend(workflow_scope(connection, dossier)?);
+        found.extend(workflow_scope(connection, context)?);
     }
-    found.extend(from_policy(home, dossier)?);
-    record(home, dossier, found)
+    found.extend(from_policy(home, context)?);
+    record(home, context, found)
 }
 
 /// Brings the waiting cards up to a new policy, whose checks may run other files. It needs no token.
 pub fn follow_policy(home: &Home, repository: RepositoryId) -> Result<()> {
-    for proposal in home.journal.unfinished_of(repository)? {
-        let is_waiting = proposal.state == ProposalState::Pending && proposal.effect.is_publication();
+    for proposal in home.journal.pending_of(repository)? {
         // A card that has had no look yet gets all its findings from the first.
-        let Some(mut found) = proposal.owners_findings.filter(|_| is_waiting) else { continue };
-        let dossier = Dossier::read(&home.journal, proposal.id)?;
+        let Some(mut found) = proposal.publication().and_then(|it| it.owners_findings.clone()) else {
+            continue;
+        };
+        let context = context::read(&home.journal, proposal.id)?;
         found.retain(|finding| !matches!(finding.rule, Rule::WeakenedTest | Rule::CheckConfig));
-        found.extend(from_policy(home, &dossier)?);
-        record(home, &dossier, found)?;
+        found.extend(from_policy(home, &context)?);
+        record(home, &context, found)?;
     }
     Ok(())
 }
 
-fn from_policy(home: &Home, dossier: &Dossier) -> Result<Vec<Finding>> {
-    finding::raised_since_scan(&home.store(dossier.repository.id)?, &dossier.version, &dossier.policy)
+fn from_policy(home: &Home, context: &ProposalContext) -> Result<Vec<Finding>> {
+    scan::raised_since_scan(&Store::of(home, context.repository.id)?, &context.version, &context.policy)
 }
 
-fn record(home: &Home, dossier: &Dossier, found: Vec<Finding>) -> Result<()> {
-    if dossier.proposal.owners_findings.as_ref() == Some(&found) {
+fn record(home: &Home, context: &ProposalContext, found: Vec<Finding>) -> Result<()> {
+    if context.proposal.as_publication()?.owners_findings.as_ref() == Some(&found) {
         return Ok(());
     }
     home.journal.write(&Actor::Countersign, |journal| {
-        let proposal: Proposal = journal.get(&dossier.proposal.id)?;
-        let earlier = proposal.owners_findings.as_deref().unwrap_or_default();
+        let mut proposal: Proposal = journal.get(&context.proposal.id)?;
+        let earlier = proposal.owners_findings();
         let added: Vec<_> = found.iter().filter(|it| !earlier.contains(it)).map(Finding::place).collect();
         let summary = if added.is_empty() {
             (earlier != found).then(|| "Removed findings that no longer apply".to_owned())
         } else {
             Some(format!("Added {} for {}", text::count(added.len(), "finding"), text::listed(&added)))
         };
-        let proposal = Proposal { owners_findings: Some(found), ..proposal };
+        proposal.as_publication_mut()?.owners_findings = Some(found);
         match summary {
-            Some(summary) => journal
-                .append(Event::new(EventKind::Observed, summary).of_proposal(&proposal))?
-                .put(&proposal),
-            None => journal.renew(&proposal),
+            Some(summary) => {
+                journal.append(Event::new(EventKind::Observed, summary).about(&proposal))?.put(&proposal)
+            }
+            None => journal.put_without_event(&proposal),
         }
     })
 }
 
-/// Those of every account, since a token for one host is as bad to publish on another.
-fn own_tokens(home: &Home, connection: &Connection, dossier: &Dossier) -> Result<Vec<Finding>> {
-    let (mut tokens, mut found) = (Vec::new(), Vec::new());
-    for account in home.journal.all::<Account>()? {
-        let name = format!("the owner's own token for {}", account.key());
-        let open = connection.login.as_ref().filter(|(open, _)| open.key() == account.key());
-        match open.map_or_else(|| keychain::token(&account), |(_, token)| Ok(token.clone())) {
-            Ok(token) => tokens.push((name, token)),
-            Err(why) if why.code == Code::KeychainUnavailable => {
-                let said =
-                    format!("The keychain is locked or not running, so this was not searched for {name}.");
-                found.push(Finding::new(Rule::Unscanned, "", Some(dossier.version.composition), said));
-            }
-            // The keychain holds none.
-            Err(_) => {}
-        }
-    }
-    let tokens: Vec<_> = tokens.iter().map(|(name, token)| (name.as_str(), token.expose())).collect();
-    found.extend(secrets::own_tokens(&home.store(dossier.repository.id)?, &dossier.version, &tokens)?);
-    Ok(found)
-}
-
-fn workflow_scope(connection: &Connection, dossier: &Dossier) -> Result<Option<Finding>> {
-    let Dossier { version, change_set, repository, .. } = dossier;
+fn workflow_scope(connection: &Connection, context: &ProposalContext) -> Result<Option<Finding>> {
+    let ProposalContext { version, change_set, repository, .. } = context;
     let is_workflow = |path: &str| path.starts_with(".github/workflows/");
     let workflow = version.files.iter().find(|file| file.paths().any(is_workflow));
     let Some((file, (provider, _))) = workflow.zip(connection.route(change_set, &repository.target)) else {

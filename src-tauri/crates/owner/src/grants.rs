@@ -2,26 +2,24 @@
 
 use std::time::Duration;
 
-use countersign_core::{
-    Code, GrantId, Home, ProposalId, RepositoryId, Result, Time, agent,
-    card::Card,
-    check,
-    dossier::Dossier,
-    grant,
-    journal::Writer,
+use countersign_engine::{card::Card, context, grant};
+use countersign_journal::{Home, Journal, OwnerTx};
+use countersign_model::{
+    Code, GrantId, ProposalId, RepositoryId, Result, Time, agent_name, check,
+    event::{Actor, Event, EventKind},
+    grant::{Grant, GrantLimits, GrantScope, GrantSwitch},
     patterns::Patterns,
-    recheck::{self, Approval},
-    record::{
-        Actor, Effect, Event, EventKind, Grant, GrantLimits, GrantScope, GrantSwitch, Proposal,
-        ProposalState, Repository,
-    },
+    proposal::{Proposal, ProposalState},
+    recheck,
+    recheck::Approval,
+    repository::{PublishTo, Repository},
     text,
 };
 use serde::Serialize;
 use serde_json::json;
 use specta::Type;
 
-use crate::publish;
+use crate::journal::OwnerJournal;
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const LONGEST: Duration = DAY.saturating_mul(366);
@@ -41,11 +39,11 @@ pub struct GrantUse {
     pub grant: Grant,
     pub live: bool,
     /// Newest first.
-    pub published: Vec<Publication>,
+    pub published: Vec<GrantedPublication>,
 }
 
 #[derive(Clone, Debug, Serialize, Type)]
-pub struct Publication {
+pub struct GrantedPublication {
     pub proposal_id: ProposalId,
     pub title: String,
     pub state: ProposalState,
@@ -57,14 +55,14 @@ pub fn grants(home: &Home) -> Result<Grants> {
     let mut grants = Vec::new();
     for grant in journal.all::<Grant>()?.into_iter().rev() {
         if let GrantScope::Card { proposal_id, .. } = &grant.scope
-            && !(grant.is_live() && journal.get::<Proposal>(proposal_id)?.state == ProposalState::Pending)
+            && !(grant.is_live() && journal.get::<Proposal>(proposal_id)?.state() == ProposalState::Pending)
         {
             continue;
         }
         let publication = |proposal: Proposal| {
             let title = journal.version_of(&proposal)?.message.title().to_owned();
-            let at = proposal.approved.map_or(proposal.created_at, |approved| approved.at);
-            Ok(Publication { proposal_id: proposal.id, title, state: proposal.state, at })
+            let at = proposal.approved().map_or(proposal.created_at, |approved| approved.at);
+            Ok(GrantedPublication { proposal_id: proposal.id, title, state: proposal.state(), at })
         };
         let published =
             journal.approved_under(grant.id)?.into_iter().map(publication).collect::<Result<_>>()?;
@@ -99,7 +97,7 @@ pub fn make_grant(
     } else if let Some(why) = paths.iter().find_map(|pattern| Patterns::mistake_in(pattern)) {
         return invalid(why);
     }
-    let limits = GrantLimits { agent: agent::label(&limits.agent), paths, ..limits };
+    let limits = GrantLimits { agent: agent_name::normalize(&limits.agent), paths, ..limits };
     home.journal.write(&Actor::Owner, |journal| {
         let usual = format!("{} in {}", limits.agent, journal.get::<Repository>(&id)?.name);
         let name = Some(name.trim()).filter(|name| !name.is_empty()).unwrap_or(&usual);
@@ -113,31 +111,31 @@ pub fn make_grant(
 /// The owner's click, put off until the card's required checks have passed. It lapses after a day.
 pub fn approve_when_checks_pass(home: &Home, id: ProposalId, approval: Approval) -> Result<Card> {
     home.journal.write(&Actor::Owner, |journal| {
-        let dossier = Dossier::read(journal, id)?;
-        dossier.proposal.require_own_decision()?;
-        recheck::pinned(&dossier)?;
-        if dossier.proposal.state != ProposalState::Pending {
-            return Err(dossier.proposal.state.not_pending());
-        } else if !dossier.proposal.effect.is_publication() {
+        let context = context::read(journal, id)?;
+        context.proposal.ensure_decided_alone()?;
+        recheck::ensure_pinned(&context)?;
+        if context.proposal.state() != ProposalState::Pending {
+            return Err(context.proposal.state().not_pending());
+        } else if context.proposal.publication().is_none() {
             return Err(Code::InvalidArgument
                 .because("This card has no checks.")
                 .hint("Approve it as it is."));
         }
-        recheck::same_card(&dossier, &approval)?;
-        recheck::policy(&dossier.findings, &approval.confirmed)?;
+        recheck::ensure_same_card(&context, &approval)?;
+        recheck::ensure_findings_cleared(&context.findings, &approval.confirmed)?;
         // One grant to a card, so that one revocation takes the click back.
-        for earlier in journal.unrevoked_grants(dossier.repository.id)? {
+        for earlier in journal.unrevoked_grants(context.repository.id)? {
             if matches!(earlier.scope, GrantScope::Card { proposal_id, .. } if proposal_id == id) {
                 revoke(journal, earlier)?;
             }
         }
         let Approval { digest, confirmed, .. } = approval;
         let scope = GrantScope::Card { proposal_id: id, digest, confirmed };
-        let grant = new("Push when the checks pass", dossier.repository.id, scope, DAY);
-        let summary = format!("Approved version {}, for when its checks pass", dossier.proposal.version);
-        let event = Event::new(EventKind::GrantMade, summary).of_proposal(&dossier.proposal);
+        let grant = new("Push when the checks pass", context.repository.id, scope, DAY);
+        let summary = format!("Approved version {}, for when its checks pass", context.proposal.version);
+        let event = Event::new(EventKind::GrantMade, summary).about(&context.proposal);
         let event = journal.append(event.with(json!(grant)))?;
-        event.put(&Proposal { last_refusal: None, ..dossier.proposal })?;
+        event.put(&context.proposal.without_refusal())?;
         event.put(&grant)
     })?;
     Card::read(home, id)
@@ -160,14 +158,14 @@ pub fn revoke_grant(home: &Home, id: GrantId) -> Result<()> {
     home.journal.write(&Actor::Owner, |journal| revoke(journal, journal.get(&id)?))
 }
 
-fn revoke(journal: &Writer, grant: Grant) -> Result<()> {
+fn revoke(journal: &OwnerTx, grant: Grant) -> Result<()> {
     if grant.revoked {
         return Ok(());
     }
     let event =
         Event::new(EventKind::GrantRevoked, format!("Revoked the grant {}", text::quoted(&grant.name)));
     let event = match &grant.scope {
-        GrantScope::Card { proposal_id, .. } => event.of_proposal(&journal.get(proposal_id)?),
+        GrantScope::Card { proposal_id, .. } => event.about(&journal.get::<Proposal>(proposal_id)?),
         GrantScope::Standing { .. } => event.in_repository(grant.repository_id),
     };
     journal.append(event.with(json!({ "grant_id": grant.id })))?.put(&Grant { revoked: true, ..grant })
@@ -184,18 +182,28 @@ pub fn pause_grants(home: &Home, paused: bool) -> Result<()> {
     })
 }
 
-/// Publishes a waiting card, if a grant covers it and nothing that is known would refuse it.
-pub(crate) fn apply(home: &Home, id: ProposalId) -> Result<()> {
-    let dossier = Dossier::read(&home.journal, id)?;
-    let Some((grant, Ok(()))) = grant::find(&home.journal, &dossier)? else { return Ok(()) };
-    let offline =
-        dossier.proposal.effect == Effect::ProviderPublication && dossier.observation.obstacle.is_some();
-    let ready = grant::unrefused(&dossier.proposal)
-        .and_then(|()| recheck::pinned(&dossier))
-        .and_then(|()| recheck::styled(&dossier))
-        .and_then(|()| check::passed(&dossier.checks));
-    if offline || ready.is_err() {
-        return Ok(());
+/// The repository's waiting cards that a grant covers and that nothing known would refuse, oldest first.
+/// Each comes with the click that its grant stands for.
+pub(crate) fn ready_cards(
+    journal: &Journal,
+    repository: RepositoryId,
+) -> Result<Vec<(ProposalId, Approval)>> {
+    let mut ready = Vec::new();
+    if !journal.unrevoked_grants(repository)?.iter().any(Grant::is_live) {
+        return Ok(ready);
     }
-    publish::under_grant(home, id, &grant.approval(&dossier))
+    for card in journal.pending_of(repository)?.iter().rev() {
+        let context = context::read(journal, card.id)?;
+        let Some((grant, Ok(()))) = grant::find(journal, &context)? else { continue };
+        let is_offline =
+            card.publish_to() == Some(PublishTo::Remote) && context.observation.obstacle.is_some();
+        let would_pass = grant::ensure_not_refused(&context.proposal)
+            .and_then(|()| recheck::ensure_pinned(&context))
+            .and_then(|()| recheck::ensure_commit_style(&context))
+            .and_then(|()| check::ensure_passed(&context.checks));
+        if would_pass.is_ok() && !is_offline {
+            ready.push((card.id, Approval::under(&grant, &context)));
+        }
+    }
+    Ok(ready)
 }

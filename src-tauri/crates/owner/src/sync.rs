@@ -1,188 +1,158 @@
-//! The owner's background work: observing destinations, following pull requests, running checks and
-//! agents, applying grants, and finishing approved publications.
+//! Brings one repository up to date: signing, unfinished pushes, the remote, pull requests, and grants.
 
-use std::{collections::HashSet, time::Duration};
+use std::time::Duration;
 
-use countersign_core::{
-    Code, Error, Home, RepositoryId, Result,
-    dossier::Dossier,
+use countersign_engine::context;
+use countersign_forge::connection::Connection;
+use countersign_git::store::Store;
+use countersign_journal::{Home, Journal};
+use countersign_model::{
+    Code, ProposalId, RepositoryId, Result, Time,
+    event::Actor,
+    proposal::ProposalState,
     recheck,
-    record::{Actor, ChangeSetState, Effect, Grant, Observation, Proposal, ProposalState, Repository},
+    repository::{Observation, PublishTo, Repository},
 };
 
 use crate::{
-    Revision, checks,
-    connection::Connection,
-    findings, follow, grants, leftovers, publish, push_rules, revise, runs, side_by_side,
-    survey::{Subject, Survey},
-    tasks,
+    automation::follow,
+    findings, grants, publish, push_rules,
+    remote_state::{BranchQuery, RemoteState},
+    revise,
+    revise::Revision,
+    trigger::Trigger,
 };
 
-const WHILE_UNSETTLED: Duration = Duration::from_secs(10);
+// How often the remote is polled.
+const WHILE_PUSH_IS_UNSETTLED: Duration = Duration::from_secs(10);
 const WHILE_CARDS_WAIT: Duration = Duration::from_secs(30);
 const WHILE_BRANCHES_ARE_OPEN: Duration = Duration::from_secs(2 * 60);
-const AT_REST: Duration = Duration::from_secs(15 * 60);
+const WHILE_IDLE: Duration = Duration::from_secs(15 * 60);
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Pace {
-    /// Only the repositories whose turn has come. Checks and runs go on after the call has returned.
-    Due,
-    /// Every repository, until no check and no run is due.
-    Now,
+/// Whether [`sync_repository`] has something to do. It reads only the journal.
+pub fn is_due(journal: &Journal, repository: &Repository, now: Time) -> Result<bool> {
+    Ok(is_poll_due(journal, repository.id, now)?
+        || !cards_to_restyle(journal, repository.id, Trigger::Schedule)?.is_empty()
+        || follow::due(journal, repository, now, Trigger::Schedule)?.is_some()
+        || !grants::ready_cards(journal, repository.id)?.is_empty())
 }
 
-/// What is wrong with a destination goes on its cards. Only this machine's own failures are returned.
-pub fn sync(home: &Home, pace: Pace) -> Result<()> {
-    let mut damage = round(home, pace, |_| true)?;
-    if pace == Pace::Due {
-        tasks::start_workflows(home)?;
-        return runs::start(home);
+/// What is wrong with a destination or a card goes on the cards. Only this machine's own failures are returned.
+pub fn sync_repository(home: &Home, id: RepositoryId, trigger: Trigger) -> Result<()> {
+    let journal = &home.journal;
+    // Signing comes first and needs no network, so a card is signed at once, wherever the owner is.
+    for card in cards_to_restyle(journal, id, trigger)? {
+        log_error(revise::revise_as(home, card, Revision::Restyle, &Actor::Countersign));
     }
-    // What a run or a task has made wants checks, a signature or a grant.
-    while tasks::work(home)? | runs::work(home)? {
-        let waiting: HashSet<_> =
-            home.journal.unfinished_proposals()?.iter().map(|card| card.repository_id).collect();
-        damage = damage.or(round(home, pace, |id| waiting.contains(&id))?);
+    let repository: Repository = journal.get(&id)?;
+    if trigger == Trigger::Request || is_poll_due(journal, id, home.clock.now())? {
+        poll_and_resume(home, &repository, trigger)?;
     }
-    damage.map_or(Ok(()), Err)
+    if let Some(due) = follow::due(journal, &repository, home.clock.now(), trigger)? {
+        follow::read(home, &repository, due)?;
+    }
+    for (card, approval) in grants::ready_cards(journal, id)? {
+        log_error(publish::under_grant(home, card, &approval));
+    }
+    // A damaged store is a failure even when nothing was due.
+    Store::of(home, id).map(drop)
 }
 
-/// Returns the first damage to a store that it met, which holds up no other repository.
-fn round(home: &Home, pace: Pace, among: impl Fn(RepositoryId) -> bool) -> Result<Option<Error>> {
-    let (mut repositories, mut due) = (home.journal.all::<Repository>()?, Vec::new());
-    repositories.retain(|repository| among(repository.id));
-    for repository in &repositories {
-        restyle(home, repository, pace)?;
-        if pace == Pace::Due {
-            checks::start(home, repository.id)?;
-        }
-        let to_tend = pace == Pace::Now || is_due(home, repository)?;
-        if to_tend || follow::due(&home.journal, repository, pace)?.is_some() {
-            due.push((repository, to_tend));
-        }
-    }
-    let damage = side_by_side(home, &due, |home, &(repository, to_tend)| {
-        let work = || {
-            if to_tend {
-                tend(home, repository, pace)?;
-            }
-            follow::due(&home.journal, repository, pace)?
-                .map_or(Ok(()), |due| follow::read(home, repository, due))
-        };
-        match work() {
-            Err(why) if why.code == Code::StoreDamaged => {
-                Ok(Some(Error { message: format!("{}: {}", repository.name, why.message), ..why }))
-            }
-            // It was unlinked meanwhile.
-            Err(_) if home.journal.find::<Repository>(&repository.id)?.is_none() => Ok(None),
-            done => done.map(|()| None),
-        }
-    })?;
-    for repository in &repositories {
-        if home.journal.unrevoked_grants(repository.id)?.iter().any(Grant::is_live) {
-            waiting(home, repository)?.iter().rev().for_each(|card| noted(grants::apply(home, card.id)));
-        }
-    }
-    Ok(damage.into_iter().flatten().next())
-}
-
-fn is_due(home: &Home, repository: &Repository) -> Result<bool> {
-    let seen: Observation = home.journal.get(&repository.id)?;
-    let unfinished = home.journal.unfinished_of(repository.id)?;
-    let any = |test: &dyn Fn(&Proposal) -> bool| unfinished.iter().any(test);
-    let interval = if any(&|proposal| proposal.created_at > seen.at && proposal.created_at.is_past()) {
-        Duration::ZERO
+fn is_poll_due(journal: &Journal, repository: RepositoryId, now: Time) -> Result<bool> {
+    let seen: Observation = journal.get(&repository)?;
+    let unfinished = journal.unfinished_of(repository)?;
+    let interval = if unfinished.iter().any(|card| card.created_at > seen.at && card.created_at.is_past()) {
+        return Ok(true);
     } else if seen.obstacle.is_some_and(|obstacle| obstacle.code == Code::KeychainUnavailable) {
         // Each attempt may put an unlock dialog in front of the owner.
-        AT_REST
-    } else if any(&|proposal| proposal.state.is_in_flight()) {
-        WHILE_UNSETTLED
+        WHILE_IDLE
+    } else if unfinished.iter().any(|card| card.state().is_in_flight()) {
+        WHILE_PUSH_IS_UNSETTLED
     } else if !unfinished.is_empty() {
         WHILE_CARDS_WAIT
-    } else if home.journal.any_published_and_open(repository.id)? {
+    } else if journal.any_published_and_open(repository)? {
         WHILE_BRANCHES_ARE_OPEN
     } else {
-        AT_REST
+        WHILE_IDLE
     };
-    Ok(seen.at.elapsed() >= interval)
+    // A time in the future means that the clock has been set back.
+    Ok(now.since(seen.at) >= interval || seen.at.since(now) >= WHILE_IDLE)
 }
 
-/// Needs no network, so a card is signed at once, wherever the owner is.
-fn restyle(home: &Home, repository: &Repository, pace: Pace) -> Result<()> {
-    for proposal in waiting(home, repository)? {
+/// The waiting cards whose commit is not made as the repository's settings ask.
+fn cards_to_restyle(
+    journal: &Journal,
+    repository: RepositoryId,
+    trigger: Trigger,
+) -> Result<Vec<ProposalId>> {
+    let style = journal.get::<Repository>(&repository)?.commits;
+    let mut cards = Vec::new();
+    for id in journal.pending_in_another_style(repository, &style)? {
+        let context = context::read(journal, id)?;
         // Each attempt may ask for a passphrase, so one that failed is left for the owner to repeat.
-        let failed =
-            proposal.last_refusal.is_some_and(|why| why.code != Code::CommitNotReady) && pace == Pace::Due;
-        let dossier = Dossier::read(&home.journal, proposal.id)?;
-        let newest = dossier.change_set.state == ChangeSetState::Open && recheck::pinned(&dossier).is_ok();
-        if newest && !failed && recheck::styled(&dossier).is_err() {
-            noted(revise::revise_as(home, proposal.id, Revision::Restyle, &Actor::Countersign));
+        let has_failed =
+            context.proposal.last_refusal.as_ref().is_some_and(|why| why.code != Code::CommitNotReady);
+        let is_newest = context.change_set.is_open() && recheck::ensure_pinned(&context).is_ok();
+        if is_newest && (!has_failed || trigger == Trigger::Request) {
+            cards.push(id);
         }
     }
+    Ok(cards)
+}
+
+fn poll_and_resume(home: &Home, repository: &Repository, trigger: Trigger) -> Result<()> {
+    let unfinished = home.journal.unfinished_of(repository.id)?;
+    let resume = |is_wanted: fn(ProposalState) -> bool| {
+        for card in unfinished.iter().rev().filter(|card| is_wanted(card.state())) {
+            log_error(publish::resume(home, card));
+        }
+    };
+
+    resume(ProposalState::is_in_flight);
+    poll_remote(home, repository, repository.destination.publish_to(), trigger)?;
+    if repository.destination.publish_to() != PublishTo::Clone {
+        poll_remote(home, repository, PublishTo::Clone, trigger)?;
+    }
+    // This follows the poll, which may have found the branch merged or its pull request opened by hand.
+    resume(|state| state == ProposalState::Pushed);
     Ok(())
 }
 
-fn tend(home: &Home, repository: &Repository, pace: Pace) -> Result<()> {
-    leftovers::sweep(home, repository.id);
-    let unfinished = home.journal.unfinished_of(repository.id)?;
-    let resume = |wanted: fn(ProposalState) -> bool| {
-        for proposal in unfinished.iter().rev().filter(|proposal| wanted(proposal.state)) {
-            noted(publish::resume(home, proposal.id));
-        }
-    };
-    resume(ProposalState::is_in_flight);
-    look(home, repository, pace)?;
-    if repository.destination.effect() != Effect::NativePublication {
-        look(home, &repository.clone().for_effect(Effect::NativePublication), pace)?;
-    }
-    // After the look, which may have found the branch merged or its pull request opened by hand.
-    resume(|state| state == ProposalState::Pushed);
-    if pace == Pace::Now {
-        checks::work(home, repository.id)?;
-    }
-    leftovers::pack(home, repository.id, pace)
-}
-
-/// Surveys one destination of a repository: its own, or the clone if something is published there.
-fn look(home: &Home, repository: &Repository, pace: Pace) -> Result<()> {
-    let effect = repository.destination.effect();
-    let (mut subjects, mut cards) = (Vec::new(), waiting(home, repository)?);
-    cards.retain(|proposal| proposal.effect == effect);
-    for change_set in home.journal.published_and_open(repository.id)? {
-        let newest = change_set.proposal_id.map(|id| home.journal.get::<Proposal>(&id)).transpose()?;
-        if newest.is_some_and(|proposal| proposal.effect == effect) {
-            subjects.push(Subject { change_set, pushed: true });
+/// Polls one destination of a repository: its own, or the clone if something is published there.
+fn poll_remote(home: &Home, linked: &Repository, to: PublishTo, trigger: Trigger) -> Result<()> {
+    let journal = &home.journal;
+    let mut cards = journal.pending_of(linked.id)?;
+    cards.retain(|card| card.publish_to() == Some(to));
+    let mut branches = Vec::new();
+    for change_set in journal.published_and_open(linked.id)? {
+        if journal.newest_proposal(&change_set)?.is_some_and(|card| card.publish_to() == Some(to)) {
+            branches.push(BranchQuery { change_set, pushed: true });
         }
     }
-    if subjects.is_empty()
-        && cards.is_empty()
-        && home.journal.get::<Repository>(&repository.id)?.destination.effect() != effect
-    {
+    if branches.is_empty() && cards.is_empty() && to != linked.destination.publish_to() {
         return Ok(());
     }
+
+    let repository = linked.clone().publishing_to(to);
     let connection = Connection::open(home, repository.id, &repository.destination);
-    let survey = Survey::take(home, repository, &connection, subjects)?;
-    survey.record(home, repository)?;
-    if let (Ok(connection), Ok(())) = (&connection, &survey.permission) {
-        for card in cards.iter().filter(|card| card.broken_rules.is_none() || pace == Pace::Now) {
-            noted(push_rules::foresee(home, connection, &Dossier::read(&home.journal, card.id)?));
+    let remote_state = RemoteState::take(home, &repository, &connection, branches)?;
+    remote_state.record(home, &repository)?;
+    let (Ok(connection), Ok(())) = (&connection, &remote_state.permission) else { return Ok(()) };
+    for card in &cards {
+        let publication = card.as_publication()?;
+        if trigger == Trigger::Request || publication.broken_rules.is_none() {
+            log_error(push_rules::foresee(home, connection, &context::read(journal, card.id)?));
         }
-        for card in cards.iter().filter(|card| findings::are_due(card) || pace == Pace::Now) {
-            noted(findings::raise(home, connection, &Dossier::read(&home.journal, card.id)?));
+        if trigger == Trigger::Request || findings::are_due(publication) {
+            log_error(findings::raise(home, connection, &context::read(journal, card.id)?));
         }
     }
     Ok(())
 }
 
-fn waiting(home: &Home, repository: &Repository) -> Result<Vec<Proposal>> {
-    let mut proposals = home.journal.unfinished_of(repository.id)?;
-    proposals.retain(|proposal| proposal.state == ProposalState::Pending);
-    Ok(proposals)
-}
-
-/// One card's trouble is on that card, and must not hold up the others.
-fn noted<T>(outcome: Result<T>) {
-    if let Err(why) = outcome {
-        tracing::warn!(code = %why.code, "background work on a card failed");
+/// Logs one card's failure, which must not hold up the others.
+fn log_error<T>(outcome: Result<T>) {
+    if let Err(error) = outcome {
+        error.log();
     }
 }

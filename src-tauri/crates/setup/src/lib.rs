@@ -5,7 +5,7 @@ pub mod doctor;
 
 use std::{env, path::PathBuf};
 
-use countersign_core::{Code, Result, program::path as program};
+use countersign_model::{Code, Result};
 
 fn user_home() -> Result<PathBuf> {
     dirs::home_dir().ok_or_else(|| Code::NotFound.because("This user has no home folder.").hint("Set HOME."))

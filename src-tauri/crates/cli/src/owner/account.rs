@@ -1,16 +1,15 @@
 //! `owner account` and `owner host`.
 
 use std::{
-    io::{self, IsTerminal, Read},
+    io,
+    io::{IsTerminal, Read},
     path::Path,
 };
 
-use countersign_core::{
-    Code, Home, Result,
-    record::{Account, Record},
-    text,
-};
-use countersign_owner::{self as owner, Keep, Token};
+use countersign_journal::Home;
+use countersign_model::{Code, Result, account::Account, record::Record, text};
+use countersign_owner as owner;
+use countersign_owner::{Keep, Token};
 use serde_json::json;
 
 use super::{arguments::AccountCommand, file};

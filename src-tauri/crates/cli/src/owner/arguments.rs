@@ -6,7 +6,7 @@ use clap::{
     Args, Subcommand, ValueEnum,
     builder::{PossibleValuesParser, TypedValueParser},
 };
-use countersign_core::record::{Access, ProviderKind};
+use countersign_model::{account::ProviderKind, repository::Access};
 use strum::VariantNames;
 
 use super::{

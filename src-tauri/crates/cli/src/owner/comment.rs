@@ -1,9 +1,10 @@
 //! `owner comment …`. Each prints the comments as they then stand on the card.
 
-use countersign_core::{
-    Home, Result,
-    comment::Comment,
-    record::{Feedback, Lines, Side},
+use countersign_engine::feedback::comment::Comment;
+use countersign_journal::Home;
+use countersign_model::{
+    Result,
+    feedback::{Feedback, Lines, Side},
     text::one_line,
 };
 use countersign_owner as owner;
@@ -34,7 +35,7 @@ pub fn run(home: &Home, command: CommentCommand) -> Result<Output> {
         }
     };
     let comments = Comment::on_card(home, card)?;
-    let mut sections: Vec<_> = comments.iter().map(in_words).collect();
+    let mut sections: Vec<_> = comments.iter().map(describe).collect();
     if comments.is_empty() {
         sections.push(format!(
             "No comments. To draft one: countersign owner comment add {card} PATH LINES -m TEXT"
@@ -45,7 +46,7 @@ pub fn run(home: &Home, command: CommentCommand) -> Result<Output> {
     Ok(Output { json: json!({ "comments": comments }), text: sections.join("\n\n") })
 }
 
-fn in_words(Comment { id, author, version, lines, outdated, text, draft, .. }: &Comment) -> String {
+fn describe(Comment { id, author, version, lines, outdated, text, draft, .. }: &Comment) -> String {
     let Lines { path, side, start, end } = lines;
     let range = if start == end { start.to_string() } else { format!("{start}-{end}") };
     let marks = [(*side == Side::Old, " · old side"), (*outdated, " · outdated"), (*draft, " · draft")];

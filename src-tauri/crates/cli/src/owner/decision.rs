@@ -1,13 +1,15 @@
 //! The `owner` commands that act on one card.
 
-use countersign_core::{
-    Home, Result, card::Card, compose::Amendment, pull_request_text::PullRequestText, recheck::Approval,
-};
-use countersign_owner::{self as owner, CheckSubject, Pace, Settlement};
+use countersign_engine::{card::Card, compose::Amendment};
+use countersign_journal::Home;
+use countersign_model::{Result, pull_request::PullRequestText, recheck::Approval};
+use countersign_owner as owner;
+use countersign_owner::{CheckSubject, Settlement};
 
 use super::arguments::{Approve, Check, Choice};
 use crate::{
-    card::{self, Reader},
+    card,
+    card::Reader,
     output::{Format, Output},
     read,
 };
@@ -32,7 +34,7 @@ pub fn check(home: &Home, card: Card, Check { name, cancel, unconfined, .. }: Ch
         owner::cancel_check(home, &subject)?;
     } else {
         owner::run_check(home, &subject, unconfined)?;
-        owner::sync(home, Pace::Now)?;
+        owner::sync(home)?;
     }
     Card::read(home, card.proposal_id)
 }

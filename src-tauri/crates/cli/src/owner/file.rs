@@ -2,7 +2,7 @@
 
 use std::{fs::File, io::Read, path::Path};
 
-use countersign_core::{Code, Result, policy::MAX_BYTES, text};
+use countersign_model::{Code, Result, policy::MAX_BYTES, text};
 
 /// `noun` says what the file is, and `code` is for content that cannot be one.
 pub fn read(file: &Path, noun: &str, code: Code) -> Result<String> {

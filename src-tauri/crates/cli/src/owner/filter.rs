@@ -1,7 +1,9 @@
 //! `countersign owner filter`.
 
-use countersign_core::{Code, Home, Result, text};
-use countersign_owner::{self as owner, FilterStanding};
+use countersign_journal::Home;
+use countersign_model::{Code, Result, text};
+use countersign_owner as owner;
+use countersign_owner::FilterStanding;
 use serde_json::json;
 
 use super::arguments::Filter;

@@ -3,12 +3,14 @@
 use std::time::Duration;
 
 use clap::Subcommand;
-use countersign_core::{
-    Home, Result,
-    record::{GrantLimits, GrantScope},
+use countersign_journal::Home;
+use countersign_model::{
+    Result,
+    grant::{GrantLimits, GrantScope},
     text,
 };
-use countersign_owner::{self as owner, GrantUse, Grants};
+use countersign_owner as owner;
+use countersign_owner::{GrantUse, Grants};
 use serde_json::json;
 
 use crate::{card::row, output::Output};

@@ -13,8 +13,12 @@ mod task;
 
 use std::path::Path;
 
-use countersign_core::{Code, Home, Result, compose::Amendment, settings::Settings};
-use countersign_owner::{self as owner, Pace, Revision};
+use countersign_engine::compose::Amendment;
+use countersign_journal::Home;
+use countersign_model::{Code, Result};
+use countersign_owner as owner;
+use countersign_owner::Revision;
+use countersign_system::settings::Settings;
 
 pub use self::arguments::{OwnerCommand, one_of};
 use self::decision::on_card;
@@ -88,7 +92,7 @@ pub fn run(home: &Path, command: OwnerCommand, format: Format) -> Result<Output>
             on_card(home, &proposal, |card| owner::abandon(home, card.proposal_id))
         }
         OwnerCommand::Sync => {
-            owner::sync(home, Pace::Now)?;
+            owner::sync(home)?;
             read::list(home)
         }
         OwnerCommand::Sample => repository::sample(home),

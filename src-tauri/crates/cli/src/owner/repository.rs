@@ -2,12 +2,15 @@
 
 use std::path::Path;
 
-use countersign_core::{
-    Code, Home, Result, agent,
-    record::{Access, CommitStyle, Identity, Repository},
+use countersign_journal::Home;
+use countersign_model::{
+    Code, Result, agent_name,
+    commit::{CommitStyle, Identity},
+    repository::{Access, Repository},
     text,
 };
-use countersign_owner::{self as owner, LinkChoice, LinkOutcome, LostWork};
+use countersign_owner as owner;
+use countersign_owner::{LinkChoice, LinkOutcome, LostWork};
 use serde_json::json;
 
 use super::{
@@ -152,7 +155,7 @@ pub fn policy(home: &Home, repository: &str, replacement: Option<&Path>) -> Resu
 }
 
 pub fn access(home: &Home, repository: &str, agent: &str, level: Access) -> Result<Output> {
-    let (repository, agent) = (owner::find_repository(home, repository)?, agent::label(agent));
+    let (repository, agent) = (owner::find_repository(home, repository)?, agent_name::normalize(agent));
     owner::set_access(home, repository.id, &agent, level)?;
     Ok(Output {
         text: format!("The access of {agent} to {} is now: {level}", text::one_line(&repository.name)),

@@ -3,11 +3,13 @@
 use std::time::Duration;
 
 use clap::{Args, Subcommand, builder::PossibleValuesParser};
-use countersign_core::{
-    Home, Result,
-    record::{Run, Runner},
+use countersign_journal::Home;
+use countersign_model::{
+    Result,
+    run::{Run, Runner},
 };
-use countersign_owner::{self as owner, Preset, RunnerChange};
+use countersign_owner as owner;
+use countersign_owner::{Preset, RunnerChange};
 use serde_json::json;
 
 use super::decision::on_card;

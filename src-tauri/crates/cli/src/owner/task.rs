@@ -3,14 +3,19 @@
 use std::time::Duration;
 
 use clap::{Args, Subcommand};
-use countersign_core::{
-    Code, Home, RepositoryId, Result,
-    record::{Access, Budget, Repository, Workspace},
+use countersign_engine::{
+    task,
     task::{
-        self,
-        start::{self, TaskMode, TaskOrder},
+        start,
+        start::{TaskMode, TaskOrder},
         view::{PartView, TaskLine, TaskView},
     },
+};
+use countersign_journal::Home;
+use countersign_model::{
+    Code, RepositoryId, Result,
+    repository::{Access, Repository},
+    task::{Budget, Workspace},
     text,
 };
 use countersign_owner as owner;

@@ -7,7 +7,10 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use countersign_core::{Code, Home, ObjectId, RepositoryId, Result, check::CheckRule, digest, git, os};
+use countersign_git::{command, store::Store};
+use countersign_journal::Home;
+use countersign_model::{Code, ObjectId, RepositoryId, Result, digest, policy::CheckRule};
+use countersign_system::os;
 use serde_json::json;
 use walkdir::WalkDir;
 
@@ -98,7 +101,7 @@ impl Cache {
 /// The digest of a commit's lock files and manifests.
 pub fn dependencies(home: &Home, repository: RepositoryId, commit: ObjectId) -> Result<String> {
     let listing =
-        home.store(repository)?.command().args(["ls-tree", "-r", "-z", &commit.to_string()]).run()?;
+        Store::of(home, repository)?.command().args(["ls-tree", "-r", "-z", &commit.to_string()]).run()?;
     let pins = |entry: &&[u8]| {
         let entry = String::from_utf8_lossy(entry);
         let name = entry.rsplit(['/', '\t']).next().unwrap_or_default();
@@ -106,7 +109,7 @@ pub fn dependencies(home: &Home, repository: RepositoryId, commit: ObjectId) -> 
             || name.ends_with(".lock")
             || (entry.contains("requirements") && name.ends_with(".txt"))
     };
-    Ok(digest(git::entries(&listing).filter(pins).collect::<Vec<_>>().join(&0)))
+    Ok(digest(command::entries(&listing).filter(pins).collect::<Vec<_>>().join(&0)))
 }
 
 /// Whether a command that began at `since` wrote enough in a home to be worth caching: more than its logs.

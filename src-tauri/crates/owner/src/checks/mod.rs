@@ -7,24 +7,25 @@ mod suggest;
 
 use std::path::PathBuf;
 
-use countersign_core::{
-    Code, Home, ProposalId, RepositoryId, Result,
-    check::{Check, CheckRule},
-    journal::{Journal, Writer},
-    os,
-    policy::Policy,
-    record::{
-        Actor, CheckRun, CheckState, Event, EventKind, Observation, Proposal, ProposalState, Record,
-        Repository,
-    },
+use countersign_git::store::Store;
+use countersign_journal::{Home, Journal, Lock, OwnerTx};
+use countersign_model::{
+    Code, ProposalId, RepositoryId, Result,
+    check::{Check, CheckRun, CheckState, CheckStep},
+    event::Actor,
+    policy::{CheckRule, Policy},
+    proposal::Proposal,
+    record::{Lifecycle, Record},
+    repository::{Observation, Repository},
     text,
 };
+use countersign_sandbox::log;
+use countersign_system::os;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 use specta::Type;
 
-pub(crate) use self::queue::{start, work};
-use crate::sandbox::log;
+pub(crate) use self::queue::{is_due, run_due};
+use crate::journal::OwnerJournal;
 
 /// A check, and the commit that it is to be run on.
 #[derive(Clone, Debug, Deserialize, Type)]
@@ -52,8 +53,8 @@ pub struct CheckTrial {
 
 pub fn check_trials(home: &Home, id: RepositoryId) -> Result<Vec<CheckTrial>> {
     let policy = Policy::parse(&home.journal.get::<Repository>(&id)?.policy)?;
-    let target = home.journal.get::<Observation>(&id)?.target_tip;
-    let mut suggested = suggest::rules(&home.store(id)?, target)?;
+    let target = home.journal.target_tip(id)?;
+    let mut suggested = suggest::rules(&Store::of(home, id)?, target)?;
     suggested.retain(|new| !policy.checks().any(|rule| rule.is_named(&new.name) || rule.run == new.run));
     let rules =
         policy.checks().map(|rule| (rule.clone(), false)).chain(suggested.into_iter().map(|it| (it, true)));
@@ -68,14 +69,11 @@ pub fn check_trials(home: &Home, id: RepositoryId) -> Result<Vec<CheckTrial>> {
 /// Queues it, in place of its last result. `unconfined` counts only where no sandbox works.
 pub fn run_check(home: &Home, subject: &CheckSubject, unconfined: bool) -> Result<()> {
     home.journal.write(&Actor::Owner, |journal| {
-        let run = CheckRun { unconfined, ..subject.queued(journal)? };
-        if let Some(id) = run.proposal_id
-            && let Proposal { state, .. } = journal.get(&id)?
-            && state != ProposalState::Pending
-        {
-            return Err(state.not_pending());
+        let mut run = subject.queued(journal)?;
+        if let Some(id) = run.proposal_id {
+            journal.get::<Proposal>(&id)?.ensure_pending()?;
         }
-        record(journal, EventKind::CheckQueued, &run)
+        record(journal, &mut run, CheckStep::Queue { unconfined })
     })
 }
 
@@ -83,11 +81,11 @@ pub fn run_check(home: &Home, subject: &CheckSubject, unconfined: bool) -> Resul
 pub fn cancel_check(home: &Home, subject: &CheckSubject) -> Result<()> {
     home.journal.write(&Actor::Owner, |journal| {
         let asked = subject.queued(journal)?;
-        let run: CheckRun = journal.find(&asked.key())?.unwrap_or(asked);
-        if !run.state.is_under_way() {
+        let mut run: CheckRun = journal.find(&asked.key())?.unwrap_or(asked);
+        if !run.state().is_under_way() {
             return Ok(());
         }
-        record(journal, EventKind::CheckEnded, &CheckRun { state: CheckState::Cancelled, ..run })
+        record(journal, &mut run, CheckStep::End(CheckState::Cancelled.into()))
     })
 }
 
@@ -108,7 +106,7 @@ pub(crate) fn log_folder(home: &Home) -> PathBuf {
 
 /// Forgets what set-up commands downloaded and what builds of the target left behind.
 pub fn clear_check_cache(home: &Home, id: RepositoryId) -> Result<()> {
-    let Some(_lock) = home.try_lock(&queue::lock_name(id))? else {
+    let Some(_lock) = Lock::Checks(id).try_acquire(home)? else {
         return Err(Code::Busy.because("A check is running.").hint("Cancel it, or wait for its end."));
     };
     Ok(os::remove_tree(&folder(home, id))?)
@@ -121,7 +119,7 @@ impl CheckSubject {
                 let proposal: Proposal = journal.get(proposal_id)?;
                 let policy = Policy::parse(&journal.get::<Repository>(&proposal.repository_id)?.policy)?;
                 let rule =
-                    policy.checks().find(|rule| rule.is_named(name) && proposal.effect.is_publication());
+                    policy.checks().find(|rule| rule.is_named(name) && proposal.publication().is_some());
                 let rule = rule.ok_or_else(|| {
                     Code::NotFound.because(format!("This card has no check called {}.", text::quoted(name)))
                 })?;
@@ -143,18 +141,16 @@ impl CheckSubject {
     }
 }
 
-fn record(journal: &Writer, kind: EventKind, run: &CheckRun) -> Result<()> {
+/// Takes a step of a check's lifecycle, under an event that names the card.
+fn record(journal: &OwnerTx, run: &mut CheckRun, step: CheckStep) -> Result<()> {
+    let mut event = run.apply(step)?;
     let mut proposal = run.proposal_id.map(|id| journal.get::<Proposal>(&id)).transpose()?;
     let subject = proposal.as_ref().map_or("the target".to_owned(), |it| format!("version {}", it.version));
-    let event =
-        Event::new(kind, format!("On {subject}, {} {}", run.rule.name, run.state.in_words())).with(json!({
-            "check": run.rule.name, "state": run.state, "required": run.rule.required, "run": run.rule.run,
-            "commit_oid": run.commit, "unconfined": run.unconfined, "duration_ms": run.duration_ms,
-        }));
-    let event = journal.append(match &proposal {
-        Some(proposal) => event.of_proposal(proposal),
-        None => event.in_repository(run.repository_id),
-    })?;
+    event.summary = format!("On {subject}, {}", event.summary);
+    if let Some(proposal) = &proposal {
+        event = event.about(proposal);
+    }
+    let event = journal.append(event)?;
     // The gate says how the checks stand now.
     if let Some(proposal) = &mut proposal
         && proposal.last_refusal.take_if(|why| why.code == Code::ChecksNotPassed).is_some()

@@ -1,57 +1,41 @@
 //! Which check runs next. A repository runs one at a time, at one path, for which its caches were built.
 
-use std::{fs::File, thread};
-
-use countersign_core::{
-    Home, RepositoryId, Result, Time,
-    check::CheckRule,
-    dossier::Dossier,
-    journal::Journal,
-    policy::Policy,
+use countersign_engine::context;
+use countersign_journal::{Home, Journal, Lock, OwnerTx};
+use countersign_model::{
+    Error, RepositoryId, Result,
+    check::{CheckOutcome, CheckRun, CheckState, CheckStep},
+    event::Actor,
+    policy::{CheckRule, Policy},
+    proposal::Proposal,
     recheck,
-    record::{Actor, CheckRun, CheckState, EventKind, Proposal, ProposalState, Record, Repository},
+    record::Record,
+    repository::Repository,
 };
+use countersign_sandbox::{NetworkAccess, Toolchains};
 
 use super::{
     cache::Cache,
-    record,
-    run::{self, Finished, Steps},
+    record, run,
+    run::{Finished, Steps},
 };
-use crate::sandbox::{self, Network, Toolchains};
+use crate::journal::OwnerJournal;
 
 /// Across all repositories and processes. Each may use every core.
 const AT_ONCE: usize = 2;
 
-pub(super) fn lock_name(repository: RepositoryId) -> String {
-    format!("checks-{repository}")
+pub fn is_due(journal: &Journal, repository: RepositoryId) -> Result<bool> {
+    Ok(next(journal, repository)?.is_some())
 }
 
-/// Runs what is due on a thread of its own, unless somebody is doing so.
-pub fn start(home: &Home, repository: RepositoryId) -> Result<()> {
-    if let Some(lock) = home.try_lock(&lock_name(repository))?
-        && next(&home.journal, repository)?.is_some()
-    {
-        let root = home.root().to_owned();
-        thread::spawn(move || {
-            if let Err(why) = Home::open(&root).and_then(|home| drain(&home, repository, &lock)) {
-                tracing::warn!(%why, "checks could not be run");
-            }
-        });
-    }
-    Ok(())
-}
-
-/// Returns once nothing is due.
-pub fn work(home: &Home, repository: RepositoryId) -> Result<()> {
-    if next(&home.journal, repository)?.is_none() {
+/// Runs the repository's checks until none is due. It waits for another process that is doing so.
+pub fn run_due(home: &Home, repository: RepositoryId) -> Result<()> {
+    let _lock = Lock::Checks(repository).acquire(home)?;
+    if !is_due(&home.journal, repository)? {
         return Ok(());
     }
-    drain(home, repository, &home.lock(&lock_name(repository))?)
-}
-
-fn drain(home: &Home, repository: RepositoryId, _lock: &File) -> Result<()> {
     let toolchains = Toolchains::find(home)?;
-    let obstacle = sandbox::probe(home, &toolchains, Network::Off).err();
+    let obstacle = countersign_sandbox::probe(home, &toolchains, NetworkAccess::Off).err();
     let mut to_cache: Vec<(CheckRule, Steps)> = Vec::new();
     loop {
         if next(&home.journal, repository)?.is_none() {
@@ -59,29 +43,9 @@ fn drain(home: &Home, repository: RepositoryId, _lock: &File) -> Result<()> {
             fill_cache(home, &toolchains, repository, &rule, steps)?;
             continue;
         }
-        let _slot = sandbox::slot(home, "check", AT_ONCE)?;
-        let claimed = home.journal.write(&Actor::Countersign, |journal| {
-            let Some(due) = next(journal, repository)? else { return Ok(None) };
-            let run = CheckRun::queued(due.repository_id, due.commit, due.rule, due.proposal_id);
-            // The owner's click was for one run, and not for another after a crash.
-            let unconfined = obstacle.is_some() && due.unconfined && due.state == CheckState::Queued;
-            let (state, detail) = match &obstacle {
-                _ if !is_wanted(journal, &run)? => (CheckState::Cancelled, None),
-                Some(why) if !unconfined => {
-                    (CheckState::NoSandbox, Some(format!("{} {}", why.message, why.hint)))
-                }
-                _ => {
-                    let run = CheckRun {
-                        state: CheckState::Running,
-                        started_at: Some(Time::now()),
-                        unconfined,
-                        ..run
-                    };
-                    return record(journal, EventKind::CheckStarted, &run).map(|()| Some(run));
-                }
-            };
-            record(journal, EventKind::CheckEnded, &CheckRun { state, detail, ..run }).map(|()| None)
-        })?;
+        let _slot = Lock::acquire_any(Lock::CheckSlot, AT_ONCE, home)?;
+        let claimed =
+            home.journal.write(&Actor::Countersign, |tx| claim_next(tx, repository, obstacle.as_ref()))?;
         if let Some(running) = claimed
             && let Some(steps) = finish(home, &toolchains, &running)?
         {
@@ -89,6 +53,25 @@ fn drain(home: &Home, repository: RepositoryId, _lock: &File) -> Result<()> {
             to_cache.push((running.rule, steps));
         }
     }
+}
+
+/// Starts the next check and returns it, or ends it if it cannot run. `obstacle` is why no sandbox works.
+fn claim_next(tx: &OwnerTx, repository: RepositoryId, obstacle: Option<&Error>) -> Result<Option<CheckRun>> {
+    let Some(due) = next(tx, repository)? else { return Ok(None) };
+    // The owner's click was for one run, and not for another after a crash.
+    let unconfined = obstacle.is_some() && due.unconfined && due.state() == CheckState::Queued;
+    let mut run = CheckRun::queued(due.repository_id, due.commit, due.rule, due.proposal_id);
+    let step = match obstacle {
+        _ if !is_wanted(tx, &run)? => CheckStep::End(CheckState::Cancelled.into()),
+        Some(why) if !unconfined => CheckStep::End(CheckOutcome {
+            state: CheckState::NoSandbox,
+            detail: Some(format!("{} {}", why.message, why.hint)),
+            output: None,
+        }),
+        _ => CheckStep::Start { unconfined },
+    };
+    record(tx, &mut run, step)?;
+    Ok(Some(run).filter(|run| run.state() == CheckState::Running))
 }
 
 /// Renewing a cache gives way to a check that is due. Making the first one does not, or a busy agent
@@ -100,7 +83,7 @@ fn fill_cache(
     rule: &CheckRule,
     steps: Steps,
 ) -> Result<()> {
-    let _slot = sandbox::slot(home, "check", AT_ONCE)?;
+    let _slot = Lock::acquire_any(Lock::CheckSlot, AT_ONCE, home)?;
     let is_first = !Cache::of(home, repository, rule).exists();
     let mut seen = 0;
     run::fill_cache(home, toolchains, repository, rule, steps, &mut || {
@@ -115,12 +98,16 @@ fn finish(home: &Home, toolchains: &Toolchains, running: &CheckRun) -> Result<Op
     let is_current =
         |journal: &Journal| Result::<_>::Ok(journal.find(&running.key())?.as_ref() == Some(running));
     let mut seen = 0;
-    let Finished { run: ended, to_cache } = run::run(home, toolchains, running, &mut || {
+    let Finished { outcome, to_cache } = run::run(home, toolchains, running, &mut || {
         let before = std::mem::replace(&mut seen, home.journal.last_seq()?);
         Ok(seen == before || (is_current(&home.journal)? && is_wanted(&home.journal, running)?))
     });
     home.journal.write(&Actor::Countersign, |journal| {
-        if is_current(journal)? { record(journal, EventKind::CheckEnded, &ended) } else { Ok(()) }
+        if is_current(journal)? {
+            record(journal, &mut running.clone(), CheckStep::End(outcome))
+        } else {
+            Ok(())
+        }
     })?;
     Ok(to_cache)
 }
@@ -138,10 +125,10 @@ fn next(journal: &Journal, repository: RepositoryId) -> Result<Option<CheckRun>>
             let run = CheckRun::queued(repository, proposal.composition, (*rule).clone(), Some(proposal.id));
             // One that was stopped with its card is due again, if the same commit has a card again.
             let known = journal.find::<CheckRun>(&run.key())?;
-            let open =
-                known.is_none_or(|it| it.state == CheckState::Cancelled && it.proposal_id != run.proposal_id);
+            let open = known
+                .is_none_or(|it| it.state() == CheckState::Cancelled && it.proposal_id != run.proposal_id);
             // Signing gives the version another commit.
-            if open && recheck::styled(&Dossier::read(journal, proposal.id)?).is_ok() {
+            if open && recheck::ensure_commit_style(&context::read(journal, proposal.id)?).is_ok() {
                 return Ok(Some(run));
             }
         }
@@ -150,7 +137,7 @@ fn next(journal: &Journal, repository: RepositoryId) -> Result<Option<CheckRun>>
 }
 
 fn needs_checks(proposal: &Proposal) -> bool {
-    proposal.state == ProposalState::Pending && proposal.effect.is_publication()
+    proposal.is_pending() && proposal.publication().is_some()
 }
 
 /// A card's run is not, once the card is decided or replaced, or its command edited.

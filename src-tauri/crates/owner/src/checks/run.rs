@@ -6,23 +6,19 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use countersign_core::{
-    Error, Home, RepositoryId, Result, Time,
-    check::CheckRule,
-    os,
-    record::{CheckRun, CheckState, Observation, Record},
+use countersign_git::{export, export::Extras, store::Store};
+use countersign_journal::Home;
+use countersign_model::{
+    Error, RepositoryId, Result,
+    check::{CheckOutcome, CheckRun, CheckState},
+    policy::CheckRule,
+    record::Record,
     text,
 };
+use countersign_sandbox::{Ending, Folders, NetworkAccess, Process, Sandbox, Stdout, Toolchains, log::Log};
+use countersign_system::os;
 
-use super::{
-    cache::{self, Cache},
-    folder, log_folder,
-};
-use crate::sandbox::{
-    Ending, Folders, Network, Process, Sandbox, Stdout, Toolchains,
-    copy::{self, Extras},
-    log::Log,
-};
+use super::{cache, cache::Cache, folder, log_folder};
 
 /// The command sees the commit's own files, whatever its set-up rewrote.
 const RESET: &str = "git reset --quiet --hard";
@@ -36,7 +32,9 @@ struct Stop(CheckState, String);
 /// A failure of ours fails the check, and says why.
 impl<E: Into<Error>> From<E> for Stop {
     fn from(error: E) -> Self {
-        let Error { message, hint, .. } = error.into();
+        let error: Error = error.into();
+        error.log();
+        let Error { message, hint, .. } = error;
         Self(CheckState::Failed, format!("It could not be run. {message} {hint}"))
     }
 }
@@ -49,8 +47,7 @@ pub enum Steps {
 }
 
 pub struct Finished {
-    /// The record of its end.
-    pub run: CheckRun,
+    pub outcome: CheckOutcome,
     /// The steps that would have been quicker with a better cache.
     pub to_cache: Option<Steps>,
 }
@@ -81,12 +78,11 @@ pub fn run(home: &Home, toolchains: &Toolchains, running: &CheckRun, wanted: Wan
         }
         Err(why) => (Err(why.into()), None),
     };
-    let ended = CheckRun { duration_ms: running.started_at.map(Time::elapsed_ms), ..running.clone() };
-    let run = match outcome {
-        Ok(()) => CheckRun { state: CheckState::Passed, ..ended },
-        Err(Stop(state, detail)) => CheckRun { state, detail: Some(detail), output, ..ended },
+    let outcome = match outcome {
+        Ok(()) => CheckState::Passed.into(),
+        Err(Stop(state, detail)) => CheckOutcome { state, detail: Some(detail), output },
     };
-    Finished { run, to_cache }
+    Finished { outcome, to_cache }
 }
 
 /// Runs these steps on the target, unless the cache is fresh. It has no result, and leaves no record.
@@ -98,7 +94,7 @@ pub fn fill_cache(
     steps: Steps,
     wanted: Wanted,
 ) -> Result<()> {
-    let target = home.journal.get::<Observation>(&repository)?.target_tip;
+    let target = home.journal.target_tip(repository)?;
     if Cache::of(home, repository, rule).is_fresh(&cache::dependencies(home, repository, target)?) {
         return Ok(());
     }
@@ -122,7 +118,12 @@ impl<'a> Attempt<'a> {
             folder(home, run.repository_id).join(if run.unconfined { "unconfined" } else { "confined" });
         os::remove_tree(&root)?;
         let attempt = Self { home, toolchains, run, folders: Folders::create(&root)?, root, log, wanted };
-        copy::check_out(&home.store(run.repository_id)?, run.commit, &attempt.folders.work, &Extras::NONE)?;
+        export::check_out(
+            &Store::of(home, run.repository_id)?,
+            run.commit,
+            &attempt.folders.work,
+            &Extras::NONE,
+        )?;
         Ok(attempt)
     }
 
@@ -167,17 +168,17 @@ impl<'a> Attempt<'a> {
             return Ok(());
         }
         self.log.say(&format!("$ {script}"))?;
-        self.step("Its set-up", script, Network::Internet)?;
-        self.step("Its set-up", RESET, Network::Off)
+        self.step("Its set-up", script, NetworkAccess::Internet)?;
+        self.step("Its set-up", RESET, NetworkAccess::Off)
     }
 
     fn command(&mut self) -> Result<(), Stop> {
         let CheckRule { run, network, .. } = &self.run.rule;
         self.log.say(&format!("$ {run}"))?;
-        self.step("It", run, if *network { Network::Internet } else { Network::Off })
+        self.step("It", run, if *network { NetworkAccess::Internet } else { NetworkAccess::Off })
     }
 
-    fn step(&mut self, what: &str, script: &str, network: Network) -> Result<(), Stop> {
+    fn step(&mut self, what: &str, script: &str, network: NetworkAccess) -> Result<(), Stop> {
         let mut sandbox = Sandbox::new(self.home, self.toolchains, self.folders.clone(), network)?;
         sandbox.readable.extend(self.run.rule.read.iter().map(|folder| self.toolchains.expand(folder)));
         sandbox.confined = !self.run.unconfined;

@@ -1,6 +1,7 @@
 //! Checks that the files at the target's root point to.
 
-use countersign_core::{ObjectId, Result, check::CheckRule, store::Store};
+use countersign_git::store::Store;
+use countersign_model::{ObjectId, Result, policy::CheckRule};
 use serde_json::Value;
 
 pub fn rules(store: &Store, target: ObjectId) -> Result<Vec<CheckRule>> {

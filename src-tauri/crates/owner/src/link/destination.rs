@@ -1,19 +1,18 @@
 //! From the owner's choice to a destination that has been verified.
 
-use countersign_core::{
-    Code, Home, Result,
-    record::{Account, Destination, ProviderKind, Record},
+use countersign_forge::{
+    address::Address, connection::ensure_can_push, keychain, network, network::Network, provider,
+};
+use countersign_journal::Home;
+use countersign_model::{
+    Code, Result,
+    account::{Account, ProviderKind},
+    record::Record,
+    repository::Destination,
     text,
 };
 
-use super::{LinkChoice, RemoteSuggestion};
-use crate::{
-    address::Address,
-    connection::require_push,
-    keychain,
-    network::{self, Network},
-    provider,
-};
+use super::{LinkChoice, suggest::RemoteSuggestion};
 
 /// The destination, and its default branch if a provider named one. The `preferred` account is tried first.
 pub fn resolve(
@@ -89,7 +88,7 @@ fn hosted(
         })
     };
     let (own, upstream) = (look_up(path)?, upstream.map(|path| look_up(path.trim())).transpose()?);
-    require_push(&own)?;
+    ensure_can_push(&own)?;
     if let Some(other) = upstream.as_ref().filter(|upstream| own.parent.as_ref() != Some(&upstream.hosted.id))
     {
         return Err(Code::InvalidArgument

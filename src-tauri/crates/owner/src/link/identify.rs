@@ -2,14 +2,16 @@
 
 use std::path::Path;
 
-use countersign_core::{
-    Home, Result,
-    checkout::Checkout,
-    record::{Destination, Hosted, Repository},
+use countersign_engine::clone;
+use countersign_forge::{address::Address, connection::names};
+use countersign_git::{checkout::Checkout, store::Store};
+use countersign_journal::Home;
+use countersign_model::{
+    Result,
+    repository::{Destination, Hosted, Repository},
 };
 
 use super::suggest;
-use crate::{address::Address, connection::names};
 
 /// A clone that is about to be linked.
 pub struct Candidate<'a> {
@@ -64,7 +66,7 @@ impl<'a> Candidate<'a> {
             if overlaps
                 || is_its_clone
                 || self.names(&linked)
-                || (!linked.git_dir.exists() && linked.shares_history_with(self.home, self.checkout)?)
+                || (!linked.git_dir.exists() && clone::shares_history(self.home, &linked, self.checkout)?)
             {
                 relatives.push(linked);
             }
@@ -99,8 +101,8 @@ impl<'a> Candidate<'a> {
             _ => return Ok(None),
         };
         // Without its store nothing shows that the folder holds another project.
-        let is_same = linked.shares_history_with(self.home, self.checkout)?
-            || (is_here && self.home.store(linked.id).is_err());
+        let is_same = clone::shares_history(self.home, &linked, self.checkout)?
+            || (is_here && Store::of(self.home, linked.id).is_err());
         Ok(is_same.then_some(evidence))
     }
 }
@@ -120,9 +122,9 @@ pub fn is_same_destination(before: &Destination, now: &Destination) -> bool {
 
 /// Whether its folder is gone, or now holds a clone of something else.
 pub fn has_lost_its_clone(home: &Home, linked: &Repository) -> Result<bool> {
-    let Some(checkout) = linked.checkout().unwrap_or_default() else { return Ok(true) };
+    let Some(checkout) = Checkout::of(&linked).unwrap_or_default() else { return Ok(true) };
     Ok(!Candidate::new(home, &checkout, None)?.names(linked)
-        && !linked.shares_history_with(home, &checkout)?)
+        && !clone::shares_history(home, &linked, &checkout)?)
 }
 
 /// Such a destination has no address that outlasts a move.

@@ -1,11 +1,11 @@
 //! The rules that a clone takes over from the other clones of its destination.
 
-use countersign_core::{
+use countersign_journal::{Appended, Journal};
+use countersign_model::{
     Code, Result,
     finding::Rule,
-    journal::{Appended, Journal},
     policy::Policy,
-    record::{Access, AgentAccess, Repository},
+    repository::{Access, AgentAccess, Repository},
 };
 use strum::VariantArray;
 use toml::{Table, Value};

@@ -14,15 +14,19 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use countersign_core::{
-    Code, Home, ObjectId, RepositoryId, Result, Time,
-    checkout::Checkout,
-    journal::{Appended, Writer},
-    record::{
-        Actor, ChangeSetState, CloneRemote, CommitStyle, DEFAULT_BRANCH_PREFIX, Destination, Event,
-        EventKind, Identity, LinkRequest, NO_IDENTITY, Observation, ProposalState, ProviderKind, Repository,
-        Routing, Step, is_branch_name,
-    },
+use countersign_forge::connection::{Connection, names};
+use countersign_git::checkout::Checkout;
+use countersign_journal::{Appended, Home, Lock, OwnerTx};
+use countersign_model::{
+    Code, ObjectId, RepositoryId, Result, Time,
+    account::ProviderKind,
+    change_set::{ChangeSetEnd, DEFAULT_BRANCH_PREFIX, is_branch_name},
+    commit::{CommitStyle, Identity, NO_IDENTITY},
+    event::{Actor, Event, EventKind},
+    proposal::{ProposalState, ProposalStep},
+    pull_request::Routing,
+    repository::{CloneRemote, Destination, Observation, Repository},
+    request::LinkRequest,
     text,
 };
 use serde::{Deserialize, Serialize};
@@ -36,9 +40,10 @@ pub use self::{
     unlink::{unlink, unpublished_work},
 };
 use crate::{
-    connection::{Connection, names},
-    store::{self, LostWork, Rebuild},
-    survey,
+    change_set,
+    journal::OwnerJournal,
+    store,
+    store::{LostWork, Rebuild},
 };
 
 /// What the owner confirmed. Whatever is left out is as it was linked before, or as [`inspect`] suggests.
@@ -83,7 +88,7 @@ struct Resolved {
 /// It also rebuilds a damaged store.
 pub fn link(home: &Home, choice: &LinkChoice) -> Result<LinkOutcome> {
     let checkout = suggest::clone_at(&choice.path)?;
-    let _only_linker = home.lock("link")?;
+    let _only_linker = Lock::Link.acquire(home)?;
     let candidate = Candidate::new(home, &checkout, choice.remote.as_deref())?;
     let likely = candidate.identify(None)?;
     let mut templates = likely.iter().cloned().chain(home.journal.all()?);
@@ -227,7 +232,7 @@ fn fetch_target(
     let tracked = checkout.commit(&format!("{within}/{likely_target}"))?;
     let (known, rebuild) = match earlier.map(|_| store::verify(home, id)) {
         None => (seed::create_store(&home.store_path(id), checkout, tracked)?, None),
-        Some(Ok(())) => (Some(home.journal.get::<Observation>(&id)?.target_tip), None),
+        Some(Ok(())) => (Some(home.journal.target_tip(id)?), None),
         Some(Err(why)) if why.code == Code::StoreDamaged => {
             let rebuild = Rebuild::begin(home, id)?;
             (seed::refill(&rebuild.store, checkout, tracked)?, Some(rebuild))
@@ -304,8 +309,9 @@ fn with_settings(
 }
 
 /// A card would otherwise go on asking for the link that has just been made.
-fn clear_cured_refusals(journal: &Writer, event: &Appended, id: RepositoryId) -> Result<()> {
-    for mut card in journal.unfinished_of(id)?.into_iter().filter(|card| card.state == ProposalState::Pending)
+fn clear_cured_refusals(journal: &OwnerTx, event: &Appended, id: RepositoryId) -> Result<()> {
+    for mut card in
+        journal.unfinished_of(id)?.into_iter().filter(|card| card.state() == ProposalState::Pending)
     {
         if card
             .last_refusal
@@ -328,21 +334,18 @@ fn committer(checkout: &Checkout, xdg_config_home: Option<&Path>) -> Result<Iden
 }
 
 /// Branches and cards that were meant for the earlier destination or target do not follow to the new one.
-fn leave_behind(journal: &Writer, repository: &Repository) -> Result<()> {
+fn leave_behind(journal: &OwnerTx, repository: &Repository) -> Result<()> {
     for mut proposal in journal.unfinished_of(repository.id)? {
-        if proposal.state.is_in_flight() {
+        if proposal.state().is_in_flight() {
             return Err(Code::Busy.because("A push to the present destination has not been settled yet."));
         }
-        if proposal.state == ProposalState::Pending {
-            proposal.advance(Step::Withdraw)?;
-            let summary = "The clone was linked elsewhere, so this must be proposed again";
-            journal
-                .append(Event::new(EventKind::Withdrawn, summary).of_proposal(&proposal))?
-                .put(&proposal)?;
+        if proposal.state() == ProposalState::Pending {
+            let reason = "The clone was linked elsewhere, so this must be proposed again".to_owned();
+            journal.advance(&mut proposal, ProposalStep::Discard { reason })?;
         }
     }
     for change_set in journal.published_and_open(repository.id)? {
-        survey::end(journal, change_set, ChangeSetState::Abandoned, None)?;
+        change_set::end(journal, change_set, ChangeSetEnd::Abandoned)?;
     }
     Ok(())
 }

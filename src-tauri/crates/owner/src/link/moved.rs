@@ -5,14 +5,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use countersign_core::{
+use countersign_git::{checkout::Checkout, command};
+use countersign_journal::{Appended, Journal};
+use countersign_model::{
     CheckoutId, Result,
-    checkout::Checkout,
-    git,
-    journal::{Appended, Journal},
-    os,
-    record::{Destination, Repository},
+    change_set::ChangeSetSource,
+    repository::{Destination, Repository},
 };
+use countersign_system::os;
 
 /// The ids that the checkouts of a clone which was at `before` have now.
 pub fn new_checkout_ids(before: &Path, now: &Checkout) -> Result<HashMap<CheckoutId, CheckoutId>> {
@@ -24,7 +24,7 @@ pub fn new_checkout_ids(before: &Path, now: &Checkout) -> Result<HashMap<Checkou
     let mut paths = vec![(before.to_owned(), now.root.clone())];
     // Git lists a worktree under its old path until `git worktree repair` has been run.
     let list = now.ask().args(["worktree", "list", "--porcelain", "-z"]).run()?;
-    for listed in git::entries(&list).filter_map(|entry| entry.strip_prefix(b"worktree ")).skip(1) {
+    for listed in command::entries(&list).filter_map(|entry| entry.strip_prefix(b"worktree ")).skip(1) {
         let listed = os::path_from_bytes(listed);
         let with_move = |(old, new): &(&Path, &Path)| -> Option<(PathBuf, PathBuf)> {
             let within = listed.strip_prefix(new).or(listed.strip_prefix(old)).ok()?;
@@ -42,8 +42,8 @@ pub fn reassign_change_sets(
     new_ids: &HashMap<CheckoutId, CheckoutId>,
 ) -> Result<()> {
     for mut change_set in journal.change_sets_in(repository.id)? {
-        if let Some(id) = change_set.checkout_id.and_then(|id| new_ids.get(&id)) {
-            change_set.checkout_id = Some(*id);
+        if let Some(id) = change_set.checkout_id().and_then(|id| new_ids.get(&id)) {
+            change_set.source = ChangeSetSource::Checkout { checkout_id: *id };
             event.put(&change_set)?;
         }
     }

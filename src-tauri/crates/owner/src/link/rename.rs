@@ -1,17 +1,21 @@
 //! Following a repository to its new name. The id was pinned, so it is the same repository.
 
-use countersign_core::{
-    Code, Home, RepositoryId, Result,
-    record::{Actor, Destination, Event, EventKind, Observation, Proposal, ProposalState, Repository},
+use countersign_forge::connection::Connection;
+use countersign_journal::Home;
+use countersign_model::{
+    Code, RepositoryId, Result,
+    event::{Actor, Event, EventKind},
+    proposal::ProposalState,
+    repository::{Destination, Observation, Repository},
 };
 
-use crate::connection::Connection;
+use crate::journal::OwnerJournal;
 
 pub fn follow_rename(home: &Home, id: RepositoryId) -> Result<Repository> {
     let before: Repository = home.journal.get(&id)?;
-    let standing =
-        Connection::open(home, id, &before.destination)?.standing()?.filter(|now| now.renamed.is_some());
-    let (Some(now), Some(account)) = (standing, before.destination.account().cloned()) else {
+    let repositories =
+        Connection::open(home, id, &before.destination)?.repositories()?.filter(|now| now.renamed.is_some());
+    let (Some(now), Some(account)) = (repositories, before.destination.account().cloned()) else {
         return Err(Code::InvalidArgument
             .because(format!("{} has not been renamed.", before.destination.label()))
             .hint("There is nothing to follow."));
@@ -33,8 +37,8 @@ pub fn follow_rename(home: &Home, id: RepositoryId) -> Result<Repository> {
         event.put(&Observation { obstacle: None, renamed: false, ..journal.get(&id)? })?;
         for waiting in journal.unfinished_of(id)? {
             let cured = waiting.last_refusal.as_ref().is_some_and(|why| why.code == Code::DestinationChanged);
-            if waiting.state == ProposalState::Pending && cured {
-                event.put(&Proposal { last_refusal: None, ..waiting })?;
+            if waiting.state() == ProposalState::Pending && cured {
+                event.put(&waiting.without_refusal())?;
             }
         }
         Ok(followed)

@@ -2,7 +2,8 @@
 
 use std::{fs, io, path::Path};
 
-use countersign_core::{ObjectId, Result, checkout::Checkout, store::Store};
+use countersign_git::{checkout::Checkout, store::Store};
+use countersign_model::{ObjectId, Result};
 
 /// Creates the store. Returns `tracked` if the store now holds it with all of its history.
 pub fn create_store(path: &Path, checkout: &Checkout, tracked: Option<ObjectId>) -> Result<Option<ObjectId>> {

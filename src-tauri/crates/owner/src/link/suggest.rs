@@ -2,17 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use countersign_core::{
-    Code, Home, RepositoryId, Result,
-    checkout::Checkout,
-    record::{Account, CloneRemote, ProviderKind},
+use countersign_forge::{address::Address, provider};
+use countersign_git::checkout::Checkout;
+use countersign_journal::Home;
+use countersign_model::{
+    Code, RepositoryId, Result,
+    account::{Account, ProviderKind},
+    repository::CloneRemote,
     text,
 };
 use serde::Serialize;
 use specta::Type;
 
 use super::identify::Candidate;
-use crate::{address::Address, provider};
 
 #[derive(Clone, Debug, Serialize, Type)]
 pub struct Suggestion {

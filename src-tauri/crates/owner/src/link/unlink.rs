@@ -1,28 +1,27 @@
 //! Removes a repository with its records and its store. The clone, the remote and the events stay.
 
-use std::{
-    fs::{self, File},
-    io::ErrorKind,
-    path::PathBuf,
-    thread,
-    time::Duration,
-};
+use std::{fs, fs::File, io::ErrorKind, path::PathBuf, thread, time::Duration};
 
-use countersign_core::{
-    Code, Home, RepositoryId, Result,
-    compose::Composer,
-    journal::{Appended, Journal, Writer},
-    os,
-    record::{
-        Actor, Effect, Event, EventKind, Listing, Proposal, ProposalState, Record, Repository, Task,
-        TaskStage, Version, Workspace,
-    },
+use countersign_journal::{Appended, Home, Journal, Lock, OwnerTx};
+use countersign_model::{
+    Code, RepositoryId, Result,
+    event::{Actor, Event, EventKind},
+    listing::Listing,
+    proposal::{Proposal, ProposalKind, ProposalState},
+    record::Record,
+    repository::{PublishTo, Repository},
     secret,
-    task::start::thaw,
+    task::{Task, TaskStep, Workspace},
     text,
+    version::Version,
 };
+use countersign_system::os;
 
-use crate::{checks, publish, runs, store, tasks};
+use crate::{
+    automation::{runs, tasks},
+    checks,
+    journal::OwnerJournal,
+};
 
 /// A check that is running notices within moments that its record is gone.
 const CHECK_END_POLLS: usize = 100;
@@ -35,13 +34,13 @@ pub fn unpublished_work(home: &Home, id: RepositoryId) -> Result<Vec<String>> {
 
 /// Refuses if there is unpublished work besides `discard`, which is what [`unpublished_work`] said.
 pub fn unlink(home: &Home, id: RepositoryId, discard: &[String]) -> Result<()> {
-    let _only_linker = home.lock("link")?;
+    let _only_linker = Lock::Link.acquire(home)?;
     let repository: Repository = home.journal.get(&id)?;
     let _no_push = [
-        lock_out_pushes(home, &repository, Effect::ProviderPublication)?,
-        lock_out_pushes(home, &repository, Effect::NativePublication)?,
+        lock_out_pushes(home, &repository, PublishTo::Remote)?,
+        lock_out_pushes(home, &repository, PublishTo::Clone)?,
     ];
-    let _no_writer = [home.lock(&store::pack_lock_name(id))?, Composer::lock(home, id)?];
+    let _no_writer = [Lock::Pack(id).acquire(home)?, Lock::Compose(id).acquire(home)?];
 
     let folders = home.journal.write(&Actor::Owner, |journal| {
         ensure_no_agent_works(journal, id)?;
@@ -78,28 +77,27 @@ pub fn unlink(home: &Home, id: RepositoryId, discard: &[String]) -> Result<()> {
     remove_check_folder(home, id)
 }
 
-fn lock_out_pushes(home: &Home, repository: &Repository, effect: Effect) -> Result<Option<File>> {
-    // A clone that publishes to itself has one destination for both effects.
-    if effect == Effect::NativePublication && repository.destination.effect() == effect {
+fn lock_out_pushes(home: &Home, repository: &Repository, to: PublishTo) -> Result<Option<File>> {
+    // A clone that publishes to itself has one destination for both kinds of publication.
+    if to == PublishTo::Clone && repository.destination.publish_to() == to {
         return Ok(None);
     }
-    let lock =
-        home.try_lock(&publish::destination_lock_name(&repository.clone().for_effect(effect).destination))?;
+    let lock = Lock::Publish(&repository.clone().publishing_to(to).destination).try_acquire(home)?;
     lock.map(Some)
         .ok_or_else(|| Code::Busy.because("A push is under way.").hint("Wait for its end, then try again."))
 }
 
 fn ensure_no_agent_works(journal: &Journal, id: RepositoryId) -> Result<()> {
     let has_part = |task: &&Task| task.parts.iter().any(|part| part.repository_id == id);
-    if let Some(task) = journal.active_tasks()?.iter().filter(has_part).find(|task| task.is_owned()) {
+    if let Some(task) = journal.active_tasks()?.iter().filter(has_part).find(|task| task.is_active()) {
         return Err(Code::Busy
             .because(format!("The task {} is at work in this repository.", text::quoted(task.title())))
             .hint("Cancel it first."));
     }
     for run in journal.runs_under_way()? {
-        if run.reach(journal)?.iter().any(|(repository, _)| *repository == id) {
+        if journal.change_sets_of_run(&run)?.iter().any(|(repository, _)| *repository == id) {
             return Err(Code::Busy
-                .because(format!("A run of {} in this repository {}.", run.agent, run.state.in_words()))
+                .because(format!("A run of {} in this repository {}.", run.agent, run.state().describe()))
                 .hint("Stop it, or wait for its end."));
         }
     }
@@ -108,19 +106,26 @@ fn ensure_no_agent_works(journal: &Journal, id: RepositoryId) -> Result<()> {
 
 fn unpublished(journal: &Journal, id: RepositoryId) -> Result<Vec<String>> {
     let mut titles = Vec::new();
-    for change_set in journal.change_sets_in(id)?.iter().filter(|it| it.has_unpublished_work() && !it.foreign)
+    for change_set in
+        journal.change_sets_in(id)?.iter().filter(|it| it.has_unpublished_work() && !it.is_foreign())
     {
         let newest: Version = journal.get(&change_set.newest())?;
-        let card = change_set.proposal_id.map(|id| journal.get::<Proposal>(&id)).transpose()?;
-        let is_rejected = card
-            .is_some_and(|card| card.version == change_set.version && card.state == ProposalState::Rejected);
+        let card = journal.newest_proposal(&change_set)?;
+        let is_rejected = card.is_some_and(|card| {
+            card.version == change_set.version && card.state() == ProposalState::Rejected
+        });
         if !is_rejected && newest.removed.is_none() {
             titles.push(secret::mask(newest.message.title()));
         }
     }
     // Imports and replies that wait, and pull requests that are owed.
-    for card in journal.unfinished_of(id)?.iter().filter(|card| card.effect != Effect::Delivery) {
-        if !card.effect.is_publication() || card.state == ProposalState::Pushed {
+    for card in journal.unfinished_of(id)? {
+        let is_lost = match card.kind {
+            ProposalKind::Publication(_) => card.state() == ProposalState::Pushed,
+            ProposalKind::Import(_) | ProposalKind::Reply(_) => true,
+            ProposalKind::Delivery(_) => false,
+        };
+        if is_lost {
             titles.push(journal.get::<Listing>(&card.id)?.title);
         }
     }
@@ -136,21 +141,24 @@ fn unpublished(journal: &Journal, id: RepositoryId) -> Result<Vec<String>> {
 }
 
 /// Takes the repository out of a task, which is removed if it has no other. Returns the folders to delete.
-fn leave_task(home: &Home, journal: &Writer, mut task: Task, id: RepositoryId) -> Result<Vec<PathBuf>> {
+fn leave_task(home: &Home, journal: &OwnerTx, mut task: Task, id: RepositoryId) -> Result<Vec<PathBuf>> {
     let Some(part) = task.parts.extract_if(.., |part| part.repository_id == id).last() else {
         return Ok(Vec::new());
     };
     let mut folders = tasks::folders_of(home, task.id, &part);
-    if task.parts.is_empty() {
-        thaw(journal, &mut task, TaskStage::Removed)?;
+    if task.parts.is_empty() || task.stage().is_under_way() {
+        tasks::invalidate_checkpoint(journal, &mut task)?;
+    }
+    let summary = format!("{} is unlinked, and has left it", text::one_line(&part.folder));
+    let step = if task.parts.is_empty() {
         let runs = journal.runs_of_task(task.id, u32::MAX)?;
         folders.extend(runs.iter().map(|run| runs::folder(home).join(run.id.to_string())));
-        folders.push(tasks::root(home, task.id));
+        folders.push(home.task_folder(task.id));
+        TaskStep::Remove { summary }
     } else {
-        tasks::void_review(journal, &mut task)?;
-    }
-    let did = format!("{} is unlinked, and has left it", text::one_line(&part.folder));
-    journal.append(task.event(EventKind::TaskChanged, &did))?.put(&task)?;
+        TaskStep::ChangeRepositories { summary }
+    };
+    journal.advance(&mut task, step)?;
     Ok(folders)
 }
 
@@ -169,12 +177,12 @@ fn leave_workspaces(journal: &Journal, event: &Appended, id: RepositoryId) -> Re
 fn leave_deliveries(journal: &Journal, event: &Appended, id: RepositoryId) -> Result<()> {
     let own: Vec<_> = journal.proposals_in(id)?.iter().map(|card| card.id).collect();
     for mut card in journal.deliveries()? {
-        let Some(consignment) = card.consignment.as_deref_mut() else { continue };
-        if consignment.parts.extract_if(.., |part| own.contains(part)).count() == 0 {
+        let ProposalKind::Delivery(delivery) = &mut card.kind else { continue };
+        if delivery.parts.extract_if(.., |part| own.contains(part)).count() == 0 {
             continue;
         }
-        let Some(first) = consignment.parts.first().map(|id| journal.get::<Proposal>(id)).transpose()? else {
-            let mut task: Task = journal.get(&consignment.task_id)?;
+        let Some(first) = delivery.parts.first().map(|id| journal.get::<Proposal>(id)).transpose()? else {
+            let mut task: Task = journal.get(&delivery.task_id)?;
             task.delivery_id.take_if(|delivery| *delivery == card.id);
             event.put(&task)?;
             continue;

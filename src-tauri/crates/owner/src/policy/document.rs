@@ -1,10 +1,8 @@
 //! Edits to a policy's TOML that leave its comments and its layout as they are.
 
-use countersign_core::{
-    check::CheckRule,
+use countersign_model::{
     finding::Rule,
-    follow_up::FollowUp,
-    policy::{NotSecret, RuleLevel},
+    policy::{CheckRule, FollowUp, NotSecret, RuleLevel},
 };
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, RawString, Table, TableLike, Value};
 
@@ -131,7 +129,7 @@ fn text_of<'a>(table: &'a Table, key: &str) -> &'a str {
 
 #[cfg(test)]
 mod tests {
-    use countersign_core::policy::Policy;
+    use countersign_model::policy::Policy;
 
     use super::*;
 

@@ -1,10 +1,10 @@
 //! A policy as the window's forms show it, and what they can change.
 
-use countersign_core::{
-    Home, RepositoryId, Result,
+use countersign_journal::Home;
+use countersign_model::{
+    RepositoryId, Result,
     finding::Rule,
-    follow_up::FollowUp,
-    policy::{ImportRule, NotSecret, Policy, RuleLevel, TargetRule},
+    policy::{FollowUp, ImportRule, NotSecret, Policy, RuleLevel, TargetRule},
 };
 use serde::{Deserialize, Serialize};
 use specta::Type;

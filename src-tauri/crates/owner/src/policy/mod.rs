@@ -3,19 +3,22 @@
 mod document;
 mod form;
 
-use countersign_core::{
-    Code, Home, ProposalId, RepositoryId, Result, Time,
-    card::Card,
-    check::CheckRule,
-    dossier::Dossier,
-    policy::{NotSecret, Policy},
-    record::{Actor, Event, EventKind, Repository, Routing},
+use countersign_engine::{card::Card, context};
+use countersign_journal::Home;
+use countersign_model::{
+    Code, ProposalId, RepositoryId, Result, Time,
+    event::{Actor, Event, EventKind},
+    policy::{CheckRule, NotSecret, Policy},
+    proposal_context::ProposalContext,
+    pull_request::Routing,
+    repository::Repository,
     text,
 };
 use serde_json::json;
 use toml_edit::DocumentMut;
 
 pub use self::form::{PolicyChange, PolicyForm, change_policy};
+use crate::journal::OwnerJournal;
 
 pub fn set_policy(home: &Home, id: RepositoryId, toml: &str) -> Result<()> {
     replace(home, id, "Set the policy", |_| Ok(toml.to_owned()))
@@ -46,7 +49,7 @@ pub fn set_checks(home: &Home, id: RepositoryId, checks: &[CheckRule]) -> Result
 
 /// The mark is for that value in that file, so it holds for later versions too.
 pub fn mark_not_secret(home: &Home, id: ProposalId, finding: &str) -> Result<Card> {
-    let Dossier { findings, repository, .. } = Dossier::read(&home.journal, id)?;
+    let ProposalContext { findings, repository, .. } = context::read(&home.journal, id)?;
     let finding = findings.iter().find(|it| it.id.eq_ignore_ascii_case(finding)).ok_or_else(|| {
         Code::NotFound
             .because(format!("This card has no finding {}.", text::quoted(finding)))
@@ -74,7 +77,13 @@ fn replace(home: &Home, id: RepositoryId, did: &str, new: impl FnOnce(&str) -> R
             event.delete::<Routing>(&id)?;
         } else if journal.find::<Routing>(&id)?.is_none() {
             let since = Time::now();
-            event.put(&Routing { repository_id: id, since, read_at: since, tried_at: None, unread: None })?;
+            event.put(&Routing {
+                repository_id: id,
+                since,
+                read_at: since,
+                tried_at: None,
+                fetch_error: None,
+            })?;
         }
         event.put(&repository)
     })?;

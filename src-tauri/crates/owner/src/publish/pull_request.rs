@@ -1,12 +1,12 @@
 //! From a pushed branch to its one pull request.
 
-use countersign_core::{Code, Result, dossier::Dossier, record::ChangeSetState};
-
-use super::{Publisher, Stage};
-use crate::{
+use countersign_forge::{
     connection::Connection,
     provider::{Pull, PullState},
 };
+use countersign_model::{Code, Result, change_set::ChangeSetState, proposal_context::ProposalContext};
+
+use super::{Publisher, Stage};
 
 /// Why the pull request is being opened now.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,49 +22,52 @@ impl Publisher<'_> {
     /// Leaves the proposal `published`, or `pushed` with the reason.
     pub(super) fn open_pull_request(
         &self,
-        dossier: &Dossier,
+        context: &ProposalContext,
         connection: &Result<Connection>,
         occasion: Occasion,
     ) -> Result<()> {
-        if dossier.change_set.pull_request.is_some() || dossier.change_set.state != ChangeSetState::Open {
-            return self.ledger.finish(None, None);
+        if context.change_set.pull_request.is_some() || context.change_set.state() != ChangeSetState::Open {
+            return self.recorder.finish(None, None);
         }
         (self.progress)(Stage::OpeningPullRequest);
         let draft = occasion != Occasion::AsReady;
         let found = connection.as_ref().map_err(Clone::clone).and_then(|connection| {
             if occasion != Occasion::AfterThePush {
-                connection.standing()?.map_or(Ok(()), |now| now.writable())?;
+                connection.repositories()?.map_or(Ok(()), |now| now.writable())?;
             }
             // Nobody can have asked to merge a branch that was absent a moment ago.
-            let is_new = occasion == Occasion::AfterThePush && dossier.version.lease.is_none();
-            find_or_open(dossier, connection, draft, is_new)
+            let is_new = occasion == Occasion::AfterThePush && context.version.lease.is_none();
+            find_or_open(context, connection, draft, is_new)
         });
         match found {
             Ok(Some(Pull { request, state: PullState::Open, .. })) if draft && !request.draft => {
                 let notice = Code::DraftRefused
                     .because(format!("#{} is open, but not as a draft.", request.number))
                     .hint("Mark it as a draft there, if it is not ready for review.");
-                self.ledger.finish(Some(request), Some(notice))
+                self.recorder.finish(Some(request), Some(notice))
             }
-            Ok(pull) => self.ledger.finish(pull.map(|pull| pull.request), None),
-            Err(_) if matches!(connection.as_ref().map(Connection::standing), Ok(Ok(Some(now))) if !now.takes_pulls()) => {
-                self.ledger
-                    .owe(&Code::PullRequestRefused.because("This repository does not take pull requests."))
+            Ok(pull) => self.recorder.finish(pull.map(|pull| pull.request), None),
+            Err(_) if matches!(connection.as_ref().map(Connection::repositories), Ok(Ok(Some(now))) if !now.takes_pulls()) => {
+                self.recorder.mark_pull_request_pending(
+                    &Code::PullRequestRefused.because("This repository does not take pull requests."),
+                )
             }
-            Err(why) => self.ledger.owe(&why),
+            Err(why) => self.recorder.mark_pull_request_pending(&why),
         }
     }
 }
 
 /// A look-up that fails says nothing, so it never leads to a second pull request.
 fn find_or_open(
-    dossier: &Dossier,
+    context: &ProposalContext,
     connection: &Connection,
     draft: bool,
     is_new: bool,
 ) -> Result<Option<Pull>> {
-    let route = connection.route(&dossier.change_set, &dossier.repository.target);
-    let (Some((provider, route)), Some(text)) = (route, &dossier.proposal.pull_request_text) else {
+    let route = connection.route(&context.change_set, &context.repository.target);
+    let (Some((provider, route)), Some(text)) =
+        (route, &context.proposal.as_publication()?.pull_request_text)
+    else {
         return Ok(None);
     };
     if !is_new && let Some(pull) = provider.find_pull(&route)? {

@@ -4,19 +4,18 @@ mod shop;
 
 use std::{fs, path::Path};
 
-use countersign_core::{
-    Home, Result,
-    agent::{Agent, request::PublishChanges},
-    git::Git,
-    record::{ProviderKind, Repository},
-};
+use countersign_engine::agent::{Agent, request::PublishChanges};
+use countersign_git::command::Git;
+use countersign_journal::{Home, Lock};
+use countersign_model::{Result, account::ProviderKind, repository::Repository};
+use countersign_system::os;
 
 use self::shop::{Edit, FILES, POLICY, TASKS};
-use crate::{LinkChoice, link, set_policy};
+use crate::{link, link::LinkChoice, policy::set_policy};
 
 /// Needs no account and no network. Asking again returns the same repository.
 pub fn create_sample(home: &Home) -> Result<Repository> {
-    let _only_one = home.lock("sample")?;
+    let _only_one = Lock::Sample.acquire(home)?;
     let folder = home.root().canonicalize()?.join("sample");
     let clone = folder.join("shop");
     if let Some(made) = home.journal.repository_at(&clone.join(".git"))?.filter(|_| clone.exists()) {
@@ -64,6 +63,6 @@ fn apply(root: &Path, edit: &Edit) -> Result<()> {
 
 /// The owner's own configuration could ask for a signature or a template here.
 fn git(folder: &Path, args: &[&str]) -> Result<()> {
-    let git = Git::asking(folder).env("GIT_CONFIG_GLOBAL", countersign_core::os::NULL_DEVICE);
+    let git = Git::asking(folder).env("GIT_CONFIG_GLOBAL", os::NULL_DEVICE);
     git.env("GIT_CONFIG_NOSYSTEM", "1").config("protocol.file.allow", "always").args(args).run().map(drop)
 }

@@ -6,29 +6,25 @@ mod retention;
 
 use std::collections::HashSet;
 
-use countersign_core::{
-    Home, ObjectId, RepositoryId, Result,
-    finding::{Finding, Rule},
-    journal::{Journal, Writer},
-    lfs::{self, Pointer},
-    policy::Level,
-    record::{ChangeSet, Event, EventKind, Observation, Proposal, ProposalState, Step, Version, VersionKey},
-    store::{Store, damaged},
+use countersign_git::{failure::damaged, lfs, lfs::Pointer, store::Store};
+use countersign_journal::{Home, Journal, OwnerTx};
+use countersign_model::{
+    ObjectId, RepositoryId, Result,
+    change_set::ChangeSet,
+    event::Event,
+    finding::{Finding, Level, Rule},
+    proposal::{Proposal, ProposalState, ProposalStep},
     text,
+    version::{Version, VersionKey},
 };
 
 pub use self::rebuild::{LostWork, Rebuild};
 
-/// Held by whoever packs, prunes, rebuilds or removes the store.
-pub fn pack_lock_name(repository: RepositoryId) -> String {
-    format!("pack-{repository}")
-}
-
 /// Deletes expired work, and packs what is loose. The caller holds the lock.
 pub fn maintain(home: &Home, repository: RepositoryId) -> Result<()> {
-    let store = home.store(repository)?;
+    let store = Store::of(home, repository)?;
     // Where refs are missing, git would take the work that they kept for litter.
-    if store.is_being_rebuilt() || !store.is_kept(home.journal.get::<Observation>(&repository)?.target_tip) {
+    if store.is_being_rebuilt() || !store.is_kept(home.journal.target_tip(repository)?) {
         return Ok(());
     }
     let expired = retention::apply(home, &store, repository);
@@ -37,7 +33,7 @@ pub fn maintain(home: &Home, repository: RepositoryId) -> Result<()> {
 
 /// Fails unless the store is sound, and holds all that the journal says it does.
 pub fn verify(home: &Home, repository: RepositoryId) -> Result<()> {
-    let (records, store) = (Records::read(&home.journal, repository)?, home.store(repository)?);
+    let (records, store) = (Records::read(&home.journal, repository)?, Store::of(home, repository)?);
     store.verify()?;
     if !records.kept_commits().all(|commit| store.is_kept(commit)) {
         return Err(damaged("commits that cards name are missing"));
@@ -64,7 +60,7 @@ impl Records {
     fn read(journal: &Journal, repository: RepositoryId) -> Result<Self> {
         journal.read(|| {
             Ok(Self {
-                target: journal.get::<Observation>(&repository)?.target_tip,
+                target: journal.target_tip(repository)?,
                 change_sets: journal.change_sets_in(repository)?,
                 versions: journal.versions_in(repository)?,
                 proposals: journal.proposals_in(repository)?,
@@ -74,13 +70,13 @@ impl Records {
 
     /// The versions, and what imports' cards show, as far as the store is to hold their files.
     fn stored(&self) -> impl Iterator<Item = &Version> {
-        let previews = self.proposals.iter().filter_map(|card| card.preview.as_deref());
+        let previews = self.proposals.iter().filter_map(|card| card.preview());
         self.versions.iter().chain(previews).filter(|version| version.removed.is_none())
     }
 
     /// The commits that were each given a ref before the journal named them.
     fn kept_commits(&self) -> impl Iterator<Item = ObjectId> {
-        let private = self.versions.iter().flat_map(private_commits);
+        let private = self.versions.iter().flat_map(Version::private_commits);
         self.stored().map(|version| version.composition).chain(private).chain([self.target])
     }
 
@@ -90,24 +86,26 @@ impl Records {
         let mut named: HashSet<_> = self.kept_commits().collect();
         named.extend(origins.flat_map(|origin| [origin.head, origin.snapshot_base]));
         named.extend(self.versions.iter().flat_map(|version| [Some(version.base), version.lease]).flatten());
-        named.extend(self.change_sets.iter().flat_map(|it| [it.branch_tip, it.merged_as]).flatten());
+        named.extend(self.change_sets.iter().flat_map(|it| [it.branch_tip, it.merged_as()]).flatten());
         let waiting = self.proposals.iter().filter(|card| is_unpushed(card));
-        named.extend(waiting.flat_map(|card| [card.target.shown, card.target.tip]));
+        named.extend(
+            waiting.filter_map(Proposal::publication).flat_map(|it| [it.target.shown, it.target.tip]),
+        );
         named
     }
 
     fn version_of<'a>(&'a self, card: &'a Proposal) -> Option<&'a Version> {
-        card.preview.as_deref().or_else(|| self.versions.iter().find(|it| it.key == card.version_key()))
+        card.preview().or_else(|| self.versions.iter().find(|it| it.key == card.version_key()))
     }
 
     fn was_pushed(&self, key: VersionKey) -> bool {
         let mut cards = self.proposals.iter().filter(|card| card.version_key() == key);
-        cards.any(|card| card.effect.is_publication() && card.approved.is_some())
+        cards.any(|card| card.publication().is_some() && card.approved().is_some())
     }
 
     /// The LFS content that a card's push would upload. A pointer that never had any blocks its card.
     fn outgoing(&self, store: &Store, card: &Proposal) -> Result<Vec<Pointer>> {
-        let Some(version) = self.version_of(card).filter(|_| card.effect.is_publication()) else {
+        let Some(version) = self.version_of(card).filter(|_| card.publication().is_some()) else {
             return Ok(Vec::new());
         };
         let mut pointers = lfs::outgoing(store, &version.files, version.lease)?;
@@ -118,7 +116,7 @@ impl Records {
     }
 
     /// Writes the versions and proposals that differ from `before` under one event.
-    fn put_changed(&self, before: &Self, journal: &Writer, event: Event) -> Result<()> {
+    fn put_changed(&self, before: &Self, journal: &OwnerTx, event: Event) -> Result<()> {
         let event = journal.append(event)?;
         for (now, _) in self.versions.iter().zip(&before.versions).filter(|(now, then)| now != then) {
             event.put(now)?;
@@ -127,7 +125,7 @@ impl Records {
                 journal
                     .viewed_of(now.key.change_set_id)?
                     .iter()
-                    .try_for_each(|it| journal.mark(it, false))?;
+                    .try_for_each(|it| journal.mark_viewed(it, false))?;
             }
         }
         let mut changed = self.proposals.iter().zip(&before.proposals).filter(|(now, then)| now != then);
@@ -135,23 +133,12 @@ impl Records {
     }
 }
 
-/// The commits of a version that are never pushed.
-fn private_commits(version: &Version) -> impl Iterator<Item = ObjectId> {
-    let snapshots = version.origin.iter().flat_map(|origin| [Some(origin.snapshot), origin.amended]);
-    snapshots.flatten().chain(version.amendments.left_out.iter().map(|file| file.held_in))
-}
-
 fn is_unpushed(card: &Proposal) -> bool {
-    card.state == ProposalState::Pending || card.state.is_in_flight()
+    card.state() == ProposalState::Pending || card.state().is_in_flight()
 }
 
 /// Withdraws a card whose files are leaving the store, and tells its agent why.
-fn withdraw(journal: &Writer, card: &Proposal, why: &str) -> Result<()> {
+fn withdraw(journal: &OwnerTx, card: &Proposal, why: &str) -> Result<()> {
     let mut card: Proposal = journal.get(&card.id)?;
-    if card.state.is_in_flight() {
-        card.advance(Step::Fail)?;
-    }
-    card.advance(Step::Withdraw)?;
-    (card.note, card.last_refusal, card.approved) = (Some(format!("{why}.")), None, None);
-    journal.append(Event::new(EventKind::Withdrawn, why).of_proposal(&card))?.put(&card)
+    journal.advance(&mut card, ProposalStep::Discard { reason: why.to_owned() }).map(drop)
 }

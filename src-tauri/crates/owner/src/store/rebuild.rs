@@ -2,26 +2,27 @@
 
 use std::{collections::HashSet, fs::File};
 
-use countersign_core::{
-    ChangeSetId, Home, ObjectId, RepositoryId, Result,
-    compose::Composer,
-    journal::Writer,
-    os,
-    record::{
-        Actor, ChangeSetState, Effect, Event, EventKind, Proposal, Removal, Repository, TargetFacts, Task,
-        TaskStage, Version,
-    },
+use countersign_forge::connection::Connection;
+use countersign_git::store::Store;
+use countersign_journal::{Home, Lock, OwnerTx};
+use countersign_model::{
+    ChangeSetId, ObjectId, RepositoryId, Result,
+    change_set::ChangeSetState,
+    event::{Actor, Event, EventKind},
+    proposal::{Effect, Proposal, TargetFacts},
+    repository::{PublishTo, Repository},
     secret,
-    store::Store,
-    task::start::thaw,
+    task::{Task, TaskStage, TaskStep},
     text,
+    version::{Removal, Version},
 };
+use countersign_system::os;
 use serde::Serialize;
 use serde_json::json;
 use specta::Type;
 
-use super::{Records, is_unpushed, pack_lock_name, private_commits, removal, withdraw};
-use crate::connection::Connection;
+use super::{Records, is_unpushed, removal, withdraw};
+use crate::{automation::tasks, journal::OwnerJournal};
 
 /// A list of arguments has a limit.
 const BRANCHES_AT_ONCE: usize = 500;
@@ -45,7 +46,7 @@ pub struct LostWork {
 impl Rebuild {
     /// Takes the damage out of the store. If it is not finished, the next link begins again with nothing lost.
     pub fn begin(home: &Home, id: RepositoryId) -> Result<Self> {
-        let locks = [home.lock(&pack_lock_name(id))?, Composer::lock(home, id)?];
+        let locks = [Lock::Pack(id).acquire(home)?, Lock::Compose(id).acquire(home)?];
         let store = Store::begin_rebuild(&home.store_path(id))?;
         store.quarantine_corrupt_files()?;
         Ok(Self { store, _locks: locks })
@@ -71,13 +72,15 @@ impl Rebuild {
             replace_lost_commits(store, (&before, &mut now), index, &whole)?;
         }
         for card in &mut now.proposals {
-            if let Some(preview) = card.preview.as_deref_mut().filter(|it| !whole.contains(&it.composition)) {
+            if let Some(preview) = card.preview_mut().filter(|it| !whole.contains(&it.composition)) {
                 preview.removed.get_or_insert(Removal::Lost);
             }
             // The target was rewritten since the card was drawn. The next look draws it again.
-            if is_unpushed(card) && [card.target.shown, card.target.tip].iter().any(|it| !whole.contains(it))
-            {
-                card.target = TargetFacts::at(before.version_of(card).map_or(before.target, |it| it.base));
+            let is_lost =
+                |target: &TargetFacts| !whole.contains(&target.shown) || !whole.contains(&target.tip);
+            if is_unpushed(card) && card.publication().is_some_and(|it| is_lost(&it.target)) {
+                let base = before.version_of(card).map_or(before.target, |it| it.base);
+                card.as_publication_mut()?.target = TargetFacts::at(base);
             }
         }
         now.kept_commits().try_for_each(|commit| store.keep(commit))?;
@@ -85,7 +88,7 @@ impl Rebuild {
         let is_lost = |commit: &ObjectId| !whole.contains(commit);
         let mut waiting: Vec<_> = before.proposals.iter().filter(|card| is_unpushed(card)).collect();
         waiting.retain(|card| {
-            is_lost(&card.composition) && !matches!(card.effect, Effect::Reply | Effect::Delivery)
+            is_lost(&card.composition) && !matches!(card.effect(), Effect::Reply | Effect::Delivery)
         });
         let describe = |version: &Version| LostWork {
             change_set_id: version.key.change_set_id,
@@ -110,14 +113,16 @@ impl Rebuild {
 
 /// Fetches every branch that a push may have reached, from the remote or from the clone.
 fn fetch_branches(home: &Home, repository: &Repository, records: &Records) -> Result<()> {
-    for effect in [Effect::ProviderPublication, Effect::NativePublication] {
-        let approved =
-            records.proposals.iter().filter(|card| card.effect == effect && card.approved.is_some());
+    for to in [PublishTo::Remote, PublishTo::Clone] {
+        let approved = records
+            .proposals
+            .iter()
+            .filter(|card| card.publish_to() == Some(to) && card.approved().is_some());
         let pushed: HashSet<_> = approved.map(|card| card.change_set_id).collect();
         let change_sets = records.change_sets.iter().filter(|it| pushed.contains(&it.id));
         let branches: Vec<_> = change_sets.map(|it| it.branch_name()).collect();
         for some in branches.chunks(BRANCHES_AT_ONCE) {
-            let destination = repository.clone().for_effect(effect).destination;
+            let destination = repository.clone().publishing_to(to).destination;
             Connection::open(home, repository.id, &destination)?.remote.tips(some, Some(records.target))?;
         }
     }
@@ -151,11 +156,11 @@ fn replace_lost_commits(
         removal::drop_own_edits(&mut now.versions, index, |key| before.was_pushed(key));
         return Ok(());
     }
-    let has_all = private_commits(version).all(|commit| whole.contains(&commit));
+    let has_all = version.private_commits().all(|commit| whole.contains(&commit));
     for file in version.amendments.left_out.iter_mut().filter(|file| !whole.contains(&file.held_in)) {
         (file.base, file.held_in) = (version.base, version.base);
     }
-    if !has_all && change_set.is_some_and(|it| it.state != ChangeSetState::Open) {
+    if !has_all && change_set.is_some_and(|it| it.state() != ChangeSetState::Open) {
         // The checkout's next card is then measured against the target, and takes nothing back by mistake.
         version.origin = None;
     }
@@ -173,12 +178,12 @@ fn replace_lost_commits(
 
 /// Cancels the tasks that have lost work, and has their checkouts set aside: those may hold its only copy.
 fn interrupt_tasks(
-    journal: &Writer,
+    journal: &OwnerTx,
     store: &Store,
     repository: RepositoryId,
     lost: &[LostWork],
 ) -> Result<()> {
-    for mut task in journal.all::<Task>()?.into_iter().filter(|task| task.stage != TaskStage::Removed) {
+    for mut task in journal.all::<Task>()?.into_iter().filter(|task| task.stage() != TaskStage::Removed) {
         let Some(part) = task.parts.iter_mut().find(|part| part.repository_id == repository) else {
             continue;
         };
@@ -188,11 +193,11 @@ fn interrupt_tasks(
             continue;
         }
         (part.checkout, part.edited) = (None, true);
-        thaw(journal, &mut task, TaskStage::Cancelled)?;
-        task.paused = None;
-        journal
-            .append(task.event(EventKind::TaskChanged, "cancelled, as a store was damaged"))?
-            .put(&task)?;
+        tasks::invalidate_checkpoint(journal, &mut task)?;
+        journal.advance(
+            &mut task,
+            TaskStep::Cancel { summary: "cancelled, as a store was damaged".to_owned() },
+        )?;
     }
     Ok(())
 }

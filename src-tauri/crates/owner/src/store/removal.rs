@@ -5,10 +5,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use countersign_core::{
-    ObjectId, Result, diff,
-    record::{Footing, Version, VersionKey},
-    store::Store,
+use countersign_git::{diff, store::Store};
+use countersign_model::{
+    ObjectId, Result,
+    version::{Footing, Version, VersionKey},
 };
 
 /// Gives `versions[index]`, which is removed, the snapshot of what it was measured against.

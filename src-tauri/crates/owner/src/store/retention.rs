@@ -2,36 +2,30 @@
 
 use std::{
     collections::{HashMap, HashSet},
-    fs::{self, File},
+    fs,
+    fs::File,
     io::Write,
     path::Path,
     time::Duration,
 };
 
-use countersign_core::{
-    Code, Home, ObjectId, RepositoryId, Result, Time,
-    compose::Composer,
-    diff,
-    journal::Journal,
-    lfs,
-    policy::{Level, Policy},
-    record::{
-        Actor, ChangeSet, ChangeSetState, Effect, Event, EventKind, Proposal, ProposalState, Removal,
-        Repository, Version,
-    },
-    store::Store,
+use countersign_git::{diff, lfs, store::Store};
+use countersign_journal::{Home, Journal, Lock};
+use countersign_model::{
+    Code, ObjectId, RepositoryId, Result, Time,
+    change_set::{ChangeSet, ChangeSetState},
+    event::{Actor, Event, EventKind},
+    finding::Level,
+    policy::Policy,
+    proposal::{Effect, Proposal, ProposalState},
+    repository::Repository,
     text,
+    version::{Removal, Version},
 };
+use countersign_system::{home_folder::ABANDONED_AFTER, os};
 
-use super::{
-    Records,
-    removal::{self, Scrubber},
-    withdraw,
-};
-use crate::{
-    checks,
-    leftovers::{ABANDONED_AFTER, remove_if_older},
-};
+use super::{Records, removal, removal::Scrubber, withdraw};
+use crate::{checks, journal::OwnerJournal};
 
 const RETENTION: Duration = Duration::from_hours(24 * Removal::RETENTION_DAYS);
 /// How often the whole repository is read for this, and how old an object must be to be deleted.
@@ -62,7 +56,7 @@ fn is_over(since: Time) -> bool {
 
 /// Marks what has expired as removed, and lists the commits that hold it.
 fn expire(home: &Home, store: &Store, repository: &Repository) -> Result<()> {
-    let _no_new_version = Composer::lock(home, repository.id)?;
+    let _no_new_version = Lock::Compose(repository.id).acquire(home)?;
     let before = Records::read(&home.journal, repository.id)?;
     let expired = expired_commits(&home.journal, &Policy::parse(&repository.policy)?, &before)?;
     if expired.is_empty() {
@@ -85,7 +79,7 @@ fn expire(home: &Home, store: &Store, repository: &Repository) -> Result<()> {
             scrubber.scrub(&mut now.versions[index])?;
         }
     }
-    for preview in now.proposals.iter_mut().filter_map(|card| card.preview.as_deref_mut()) {
+    for preview in now.proposals.iter_mut().filter_map(|card| card.preview_mut()) {
         if expired.contains(&preview.composition) {
             preview.removed = Some(Removal::Expired);
         }
@@ -106,7 +100,7 @@ fn expire(home: &Home, store: &Store, repository: &Repository) -> Result<()> {
         let leaving: Vec<_> =
             before.proposals.iter().filter(|it| expired.contains(&it.composition)).collect();
         for card in &leaving {
-            if journal.get::<Proposal>(&card.id)?.state != card.state {
+            if journal.get::<Proposal>(&card.id)?.state() != card.state() {
                 return Err(Code::Busy.because("A card was decided while its version was to be deleted."));
             }
         }
@@ -118,7 +112,7 @@ fn expire(home: &Home, store: &Store, repository: &Repository) -> Result<()> {
             Event::new(EventKind::Expired, summary).in_repository(repository.id),
         )?;
         let why = format!("It was blocked for a secret for {} days", Removal::RETENTION_DAYS);
-        let mut waiting = leaving.iter().filter(|card| card.state == ProposalState::Pending);
+        let mut waiting = leaving.iter().filter(|card| card.state() == ProposalState::Pending);
         waiting.try_for_each(|card| withdraw(journal, card, &why))
     })
 }
@@ -128,24 +122,25 @@ fn expired_commits(journal: &Journal, policy: &Policy, records: &Records) -> Res
     let busy: HashSet<_> = journal.runs_under_way()?.iter().filter_map(|run| run.change_set_id()).collect();
     // A task's own folders hold its work until it is removed.
     let is_exempt = |it: &ChangeSet| {
-        it.foreign || busy.contains(&it.id) || (it.task_id.is_some() && it.state == ChangeSetState::Open)
+        it.is_foreign()
+            || busy.contains(&it.id)
+            || (it.task_id().is_some() && it.state() == ChangeSetState::Open)
     };
     let exempt: HashSet<_> = records.change_sets.iter().filter(|it| is_exempt(it)).map(|it| it.id).collect();
     let mut cards_of = HashMap::<_, Vec<_>>::new();
-    for card in records.proposals.iter().filter(|card| card.effect != Effect::Reply) {
+    for card in records.proposals.iter().filter(|card| card.effect() != Effect::Reply) {
         cards_of.entry(card.composition).or_default().push(card);
     }
     let cards_of = |version: &Version| cards_of.get(&version.composition).map_or(&[][..], Vec::as_slice);
-    let any_card = |version: &Version, state| cards_of(version).iter().any(|card| card.state == state);
+    let any_card = |version: &Version, state| cards_of(version).iter().any(|card| card.state() == state);
     let went_out = |version: &Version| {
-        cards_of(version).iter().any(|card| card.approved.is_some() && card.effect.is_publication())
+        cards_of(version).iter().any(|card| card.approved().is_some() && card.publication().is_some())
     };
 
     let mut expired = HashSet::new();
     for version in records.stored().filter(|it| !exempt.contains(&it.key.change_set_id) && !went_out(it)) {
         let cards = cards_of(version);
-        let raised =
-            cards.iter().flat_map(|card| card.owners_findings.iter().flatten()).chain(&version.findings);
+        let raised = cards.iter().flat_map(|card| card.owners_findings()).chain(&version.findings);
         let findings = policy.findings(&[], raised.cloned())?;
         let is_blocked = findings.iter().any(|it| it.rule.is_about_secrets() && it.level == Level::Block);
         let is_rejected =
@@ -161,7 +156,7 @@ fn expired_commits(journal: &Journal, policy: &Policy, records: &Records) -> Res
         }
         if is_rejected && rejection.is_some_and(|event| is_over(event.at)) {
             expired.insert(version.composition);
-            if cards.iter().all(|card| card.preview.is_none()) {
+            if cards.iter().all(|card| card.preview().is_none()) {
                 // The versions that led up to it hold much the same work.
                 let earlier = records.versions.iter().rev().filter(|it| {
                     it.key.change_set_id == version.key.change_set_id && it.key.number < version.key.number
@@ -172,8 +167,8 @@ fn expired_commits(journal: &Journal, policy: &Policy, records: &Records) -> Res
         }
     }
     // An import's card is a commit on top of the version that it was added to.
-    let decided = records.proposals.iter().filter(|card| card.state != ProposalState::Pending);
-    let on_top = decided.filter_map(|card| card.preview.as_deref()).filter(|it| it.removed.is_none());
+    let decided = records.proposals.iter().filter(|card| card.state() != ProposalState::Pending);
+    let on_top = decided.filter_map(|card| card.preview()).filter(|it| it.removed.is_none());
     let on_top: Vec<_> = on_top.filter(|it| expired.contains(&it.base)).map(|it| it.composition).collect();
     expired.extend(on_top);
     Ok(expired)
@@ -185,7 +180,7 @@ fn prune(home: &Home, store: &Store, repository: RepositoryId) -> Result<()> {
     if !due.exists() {
         return Ok(());
     }
-    let no_new_version = Composer::lock(home, repository)?;
+    let no_new_version = Lock::Compose(repository).acquire(home)?;
     let records = Records::read(&home.journal, repository)?;
     let (named, listed) = (records.named_commits(), fs::read_to_string(&due)?);
     let mut unnamed = listed.lines().flat_map(str::parse).filter(|commit| !named.contains(commit));
@@ -196,7 +191,7 @@ fn prune(home: &Home, store: &Store, repository: RepositoryId) -> Result<()> {
     // The copy that checks run in has the files of the last version that was checked.
     checks::clear_check_cache(home, repository)?;
     // What was too young to be deleted today is not by tomorrow.
-    Ok(remove_if_older(&due, DAY)?)
+    Ok(os::remove_if_older(&due, DAY)?)
 }
 
 fn prune_lfs(store: &Store, records: &Records) -> Result<()> {
@@ -213,5 +208,5 @@ fn prune_lfs(store: &Store, records: &Records) -> Result<()> {
         wanted.extend(pointers.iter().map(|pointer| pointer.object_in(store.path())));
     }
     let mut unwanted = objects.iter().filter(|object| !wanted.contains(*object));
-    Ok(unwanted.try_for_each(|object| remove_if_older(object, DAY))?)
+    Ok(unwanted.try_for_each(|object| os::remove_if_older(object, DAY))?)
 }

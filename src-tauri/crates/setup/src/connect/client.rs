@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use countersign_core::Result;
+use countersign_model::Result;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 

@@ -1,12 +1,12 @@
 //! One file of a client's: what would change in it, and saving that the way the file was saved.
 
 use std::{
-    fs,
-    io::{self, ErrorKind, Write},
+    fs, io,
+    io::{ErrorKind, Write},
     path::{Path, PathBuf},
 };
 
-use countersign_core::{Code, Error, Result};
+use countersign_model::{Code, Error, Result};
 use serde::Serialize;
 use similar::{Algorithm, ChangeTag, capture_diff_slices};
 use specta::Type;

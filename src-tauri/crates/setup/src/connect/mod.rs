@@ -6,7 +6,8 @@ mod file;
 
 use std::{fs, path::Path};
 
-use countersign_core::{Code, Error, Result, digest, text};
+use countersign_model::{Code, Error, Result, digest, text};
+use countersign_system::program;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use specta::Type;
@@ -133,16 +134,17 @@ fn names_the_server(client: Client) -> bool {
 
 /// Clients drop the variables that locate the home, so the arguments name it.
 fn launch(home: &Path, client: Client) -> Result<Launch> {
-    let spelt = |path: &Path| {
+    let escaped_path = |path: &Path| {
         path.to_str().map(str::to_owned).ok_or_else(|| {
             Code::InvalidArgument
                 .because(format!("The path {} is not UTF-8.", text::quoted(&path.to_string_lossy())))
                 .hint("A client's configuration cannot name it. Use another folder.")
         })
     };
-    let mut args = ["mcp", "--home", &spelt(home)?, "--agent", client.name()].map(str::to_owned).to_vec();
+    let mut args =
+        ["mcp", "--home", &escaped_path(home)?, "--agent", client.name()].map(str::to_owned).to_vec();
     if client.is_editor() {
         args.extend(["--folder", "${workspaceFolder}"].map(str::to_owned));
     }
-    Ok(Launch { command: spelt(&crate::program()?)?, args })
+    Ok(Launch { command: escaped_path(&program::path()?)?, args })
 }

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use countersign_core::{Code, Home, Result, git::Git};
+use countersign_git::command::Git;
+use countersign_journal::Home;
+use countersign_model::{Code, Result};
 use countersign_owner::examine;
 
 use super::Diagnosis;

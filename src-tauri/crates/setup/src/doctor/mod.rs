@@ -2,20 +2,19 @@
 
 mod machine;
 mod other_ways;
+mod report;
 mod server;
 
-use std::{panic, path::Path, thread};
+use std::path::Path;
 
-use countersign_core::{
-    Code, Error, Home, Result,
-    record::{Account, Record, Repository},
-};
-use countersign_owner::examine;
+use countersign_journal::Home;
+use countersign_model::{Code, Error, Result, account::Account, record::Record, repository::Repository};
+use countersign_owner::examine as owner_side;
 use serde::Serialize;
 use specta::Type;
 
-pub use self::machine::has_tray;
-use crate::connect::{self, ClientState};
+pub use self::{machine::has_tray, report::write_report};
+use crate::{connect, connect::ClientState};
 
 #[derive(Debug, Serialize, Type)]
 pub struct Diagnosis {
@@ -49,7 +48,9 @@ impl Diagnosis {
     fn of(name: &str, outcome: Result<String>) -> Self {
         match outcome {
             Ok(message) => Self::passed(name, message),
-            Err(Error { code, message, hint }) => {
+            Err(error) => {
+                error.log();
+                let Error { code, message, hint, .. } = error;
                 Self { state: Health::Failed, code: Some(code), ..Self::attention(name, message, hint) }
             }
         }
@@ -57,45 +58,46 @@ impl Diagnosis {
 }
 
 pub fn examine(root: &Path) -> Vec<Diagnosis> {
-    let linked = Home::open(root)
-        .and_then(|home| Ok((home.journal.all::<Account>()?, home.journal.all::<Repository>()?)))
-        .map_err(|error| match error.code {
-            Code::HomeUnwritable => error.hint("Run this outside the sandbox, as the owner of the home."),
-            _ => error,
-        });
-    let home = Diagnosis::of("Home", linked.clone().map(|_| root.display().to_string()));
-    let (accounts, repositories) = linked.unwrap_or_default();
+    let linked = Home::open(root).and_then(|home| examine_linked(&home)).map_err(|error| match error.code {
+        Code::HomeUnwritable => error.hint("Run this outside the sandbox, as the owner of the home."),
+        _ => error,
+    });
+    let (home, linked) = match linked {
+        Ok(linked) => (Diagnosis::passed("Home", root.display().to_string()), linked),
+        Err(error) => (Diagnosis::of("Home", Err(error)), other_ways::to_push(&[]).into_iter().collect()),
+    };
 
     let mut found =
         vec![machine::git(), home, machine::keychain(), machine::tray(), machine::notifications()];
     found.extend([machine::sandbox(root), Diagnosis::of("MCP server", server::call(root))]);
     found.extend(clients(root));
-    found.extend(at_once(&accounts, |account| {
-        let tried = Home::open(root).and_then(|home| examine::account(&home, account));
-        Diagnosis::of(&format!("Account {}", account.key()), tried)
-    }));
-    // One after another, as each reads a whole store.
-    found.extend(repositories.iter().map(|repository| {
-        let tried = Home::open(root).and_then(|home| examine::store(&home, repository));
-        Diagnosis::of(&format!("Store of {}", repository.name), tried)
-    }));
-    found.extend(at_once(&repositories, |repository| {
-        let tried = Home::open(root).and_then(|home| examine::repository(&home, repository));
-        Diagnosis::of(&format!("Repository {}", repository.name), tried)
-    }));
-    found.extend(other_ways::to_push(&repositories));
+    found.extend(linked);
     found
 }
 
-/// A host that does not answer takes its whole time limit, so none waits for another.
-fn at_once<T: Sync>(subjects: &[T], examine: impl Fn(&T) -> Diagnosis + Sync) -> Vec<Diagnosis> {
-    thread::scope(|scope| {
-        let running: Vec<_> = subjects.iter().map(|subject| scope.spawn(|| examine(subject))).collect();
-        running
-            .into_iter()
-            .map(|each| each.join().unwrap_or_else(|cause| panic::resume_unwind(cause)))
-            .collect()
-    })
+/// Tries the accounts, the stores and the repositories.
+fn examine_linked(home: &Home) -> Result<Vec<Diagnosis>> {
+    let accounts: Vec<Account> = home.journal.all()?;
+    let repositories: Vec<Repository> = home.journal.all()?;
+    // A host that does not answer takes its whole time limit, so hosts are asked in parallel.
+    let mut found = home.parallel_map(&accounts, |home, account| {
+        Ok(Diagnosis::of(&format!("Account {}", account.key()), owner_side::account(home, account)))
+    })?;
+    // One after another, as each reads a whole store.
+    for repository in &repositories {
+        found.push(Diagnosis::of(
+            &format!("Store of {}", repository.name),
+            owner_side::store(home, repository),
+        ));
+    }
+    found.extend(home.parallel_map(&repositories, |home, repository| {
+        Ok(Diagnosis::of(
+            &format!("Repository {}", repository.name),
+            owner_side::repository(home, repository),
+        ))
+    })?);
+    found.extend(other_ways::to_push(&repositories));
+    Ok(found)
 }
 
 fn clients(root: &Path) -> Vec<Diagnosis> {

@@ -2,7 +2,8 @@
 
 use std::{env, fs, path::Path};
 
-use countersign_core::{git::Git, record::Repository, text};
+use countersign_git::command::Git;
+use countersign_model::{repository::Repository, text};
 
 use super::Diagnosis;
 use crate::{folder_in, user_home};

@@ -10,14 +10,15 @@ use std::{
     time::Duration,
 };
 
-use countersign_core::{Code, Error, Result};
+use countersign_model::{Code, Error, Result};
+use countersign_system::program;
 use serde_json::{Value, json};
 
 /// As long as the most patient client waits for a server to start.
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 
 pub fn call(home: &Path) -> Result<String> {
-    let program = crate::program()?;
+    let program = program::path()?;
     let kept = ["HOME", "PATH"].into_iter().filter_map(|name| Some((name, env::var_os(name)?)));
     let mut command = Command::new(&program);
     command.args(["mcp", "--agent", "doctor", "--home"]).arg(home).env_clear().envs(kept).current_dir("/");

@@ -1,0 +1,116 @@
+//! A card cut down for a model, without the lists that are paged.
+
+use countersign_model::{
+    check::{Check, CheckState},
+    run::{Role, Run, RunState},
+    text,
+};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{Answer, page};
+use crate::card::{Card, VersionCard};
+
+const BODY_CHARACTERS: usize = 300;
+
+const CHECK_OUTPUT_BYTES: usize = 1500;
+
+/// How many items of a list that is not paged are kept.
+const LISTED: usize = 3;
+
+#[derive(Serialize)]
+struct BriefCheck<'a> {
+    name: &'a str,
+    state: CheckState,
+    required: bool,
+    #[serde(flatten)]
+    failure: Option<CheckFailure<'a>>,
+}
+
+#[derive(Serialize)]
+struct CheckFailure<'a> {
+    output: String,
+    run: &'a str,
+    detail: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+pub(super) struct BriefRun<'a> {
+    agent: &'a str,
+    role: Role,
+    state: RunState,
+}
+
+impl<'a> From<&'a Run> for BriefRun<'a> {
+    fn from(run: &'a Run) -> Self {
+        Self { agent: &run.agent, role: run.role, state: run.state() }
+    }
+}
+
+pub(super) fn card(answer: &Answer) -> Value {
+    let mut json = match answer {
+        Answer::Proposed(card) => json!(shortened_card(Card::clone(card))),
+        Answer::Composed(content) => json!(shortened_content(VersionCard::clone(content))),
+    };
+    let content = answer.content();
+    json["runs"] = json!(Vec::from_iter(content.runs.first().map(BriefRun::from)));
+    json["checks"] = json!(checks(&content.checks));
+    if let Some(fields) = json.as_object_mut() {
+        fields.shift_remove("discussion");
+    }
+    if let Some(discussion) = &content.discussion {
+        let mut ci = discussion.ci.clone();
+        ci.iter_mut().for_each(|ci| ci.results.truncate(LISTED));
+        json["ci"] = json!(ci);
+        if let Some(why) = &discussion.fetch_error {
+            json["comments_unread"] = json!(why);
+        }
+    }
+    json
+}
+
+fn shortened_card(mut card: Card) -> Card {
+    card.content = shortened_content(card.content);
+    card.note = None;
+    card.reply.iter_mut().for_each(shorten);
+    card.pull_request_text.iter_mut().for_each(|text| shorten(&mut text.body));
+    card.their_commits.truncate(LISTED);
+    card.broken_rules.truncate(LISTED);
+    card.confirmed.truncate(LISTED);
+    card.catch_up.iter_mut().for_each(|catch_up| catch_up.differing.truncate(LISTED));
+    card
+}
+
+fn shortened_content(mut content: VersionCard) -> VersionCard {
+    content.files.clear();
+    content.findings.clear();
+    content.feedback.clear();
+    shorten(&mut content.title);
+    shorten(&mut content.body);
+    content.left_out.truncate(LISTED);
+    content.checkout.iter_mut().for_each(|checkout| checkout.local_commits.truncate(LISTED));
+    content
+}
+
+fn shorten(words: &mut String) {
+    *words = text::shortened(words, BODY_CHARACTERS);
+}
+
+/// Only the first failure has its output, since the agent fixes one at a time.
+fn checks(checks: &[Check]) -> Vec<BriefCheck<'_>> {
+    let first_failure = checks.iter().position(|check| check.output.is_some());
+    let mut brief = Vec::new();
+    for (index, check) in checks.iter().enumerate() {
+        let failure = check.output.as_deref().filter(|_| Some(index) == first_failure).map(|output| {
+            CheckFailure { output: end_of(output), run: &check.run, detail: check.detail.as_deref() }
+        });
+        brief.push(BriefCheck { name: &check.name, state: check.state, required: check.required, failure });
+    }
+    brief
+}
+
+/// The end of a check's output, which is where the cause is.
+fn end_of(output: &str) -> String {
+    let backwards: String = output.chars().rev().collect();
+    page::start_of(&backwards, CHECK_OUTPUT_BYTES).chars().rev().collect()
+}

@@ -1,0 +1,116 @@
+//! What all the tools that compose have in common.
+
+use std::collections::BTreeSet;
+
+use countersign_model::{
+    Result,
+    change_set::ChangeSet,
+    finding::Level,
+    message::Message,
+    proposal::ProposalState,
+    repository::{PublishTo, Repository},
+    version::Version,
+};
+use serde_json::Value;
+
+use super::{Agent, Answer, idempotency::Key, tasks::ensure_task_allows};
+use crate::compose::{Composed, Composer};
+
+/// What every proposing tool holds while it works.
+pub(super) struct Call<'a> {
+    pub composer: Composer<'a>,
+    pub key: Option<Key>,
+    /// Redacted, for the journal.
+    pub arguments: Value,
+}
+
+impl Agent {
+    /// Proposes the newest version, unless that has been done.
+    pub(super) fn propose_newest(&self, call: Call, change_set: ChangeSet, to: PublishTo) -> Result<Answer> {
+        let stands = call.composer.newest_proposal(&change_set)?.is_some_and(|proposal| {
+            proposal.version == change_set.version
+                && proposal.publish_to() == Some(to)
+                && proposal.state() != ProposalState::Withdrawn
+        });
+        if stands { self.repeat(call, &change_set) } else { self.record(call, change_set, None, Some(to)) }
+    }
+
+    /// Runs `work` as the repository's only composer, unless the key has been answered before.
+    pub(super) fn once<'a>(
+        &'a self,
+        repository: &'a Repository,
+        key: Option<Key>,
+        arguments: Value,
+        work: impl FnOnce(Call<'a>) -> Result<Answer>,
+    ) -> Result<Answer> {
+        let composer = Composer::open(&self.home, repository)?;
+        match key.as_ref().map(|key| key.first_result(&self.home.journal)).transpose()?.flatten() {
+            Some(first) => self.answer(first),
+            None => work(Call { composer, key, arguments }),
+        }
+    }
+
+    pub(super) fn record(
+        &self,
+        call: Call,
+        change_set: ChangeSet,
+        version: Option<Version>,
+        to: Option<PublishTo>,
+    ) -> Result<Answer> {
+        let Call { composer, key, arguments } = call;
+        let subject = version.clone().map_or_else(|| self.home.journal.get(&change_set.newest()), Ok)?;
+        subject.ensure_stored()?;
+        let proposal =
+            to.map(|to| composer.publication(&change_set, &subject, to, &self.name)).transpose()?;
+        ensure_task_allows(&self.home.journal, &change_set, proposal.as_ref())?;
+        let proposal_id = proposal.as_ref().map(|proposal| proposal.id);
+        let kept = composer.keep(Composed { change_set, version, proposal, arguments })?;
+        self.home.journal.write_as_agent(&self.name, |tx| {
+            composer.record(tx, kept)?;
+            key.map_or(Ok(()), |key| tx.remember_call(&key.answered(subject.key, proposal_id)))
+        })?;
+        self.answer((subject.key, proposal_id))
+    }
+
+    /// Answers with the change set as it stands.
+    pub(super) fn repeat(&self, call: Call, change_set: &ChangeSet) -> Result<Answer> {
+        let proposal = call.composer.newest_proposal(change_set)?;
+        let proposal =
+            proposal.filter(|proposal| proposal.version == change_set.version).map(|proposal| proposal.id);
+        if let Some(key) = call.key {
+            let keyed = key.answered(change_set.newest(), proposal);
+            self.home
+                .journal
+                .write_as_agent(&self.name, |tx| tx.repeat_call(change_set, &keyed, call.arguments))?;
+        }
+        self.answer((change_set.newest(), proposal))
+    }
+}
+
+/// The findings that each name a path which the version leaves out of its checkout.
+fn omissions(version: &Version) -> BTreeSet<&str> {
+    let named = version.findings.iter().filter(|it| it.rule.is_omission() && !it.path.is_empty());
+    named.map(|finding| finding.id.as_str()).collect()
+}
+
+/// Whether `next`, or having nothing to add, only says the newest version again.
+pub(super) fn is_repeat(
+    composer: &Composer,
+    change_set: &ChangeSet,
+    next: Option<&Version>,
+    message: &Message,
+) -> Result<bool> {
+    let Some(newest) = composer.newest_version(change_set)? else { return Ok(false) };
+    let is_blocked = |version: &Version| version.findings.iter().any(|finding| finding.level == Level::Block);
+    let same_commit = match next {
+        _ if newest.removed.is_some() => false,
+        // The same commit can lose a block, as when the content of an LFS pointer has been fetched.
+        Some(next) if is_blocked(&newest) && !is_blocked(next) => false,
+        Some(next) if omissions(next) != omissions(&newest) => false,
+        Some(next) => (next.tree, next.base, next.lease) == (newest.tree, newest.base, newest.lease),
+        None => change_set.published_version == Some(change_set.version),
+    };
+    // The owner's wording may have taken the place of the agent's new message.
+    Ok(same_commit
+        && (newest.has_message(message) || next.is_some_and(|next| next.message == newest.message)))
+}

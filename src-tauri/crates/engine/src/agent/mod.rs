@@ -1,0 +1,190 @@
+//! What an agent can do, over MCP or the CLI: read, compose and propose. Nothing here decides.
+
+mod bound;
+mod brief;
+mod call;
+mod card_page;
+mod idempotency;
+mod import;
+mod list;
+mod moved;
+mod page;
+mod propose;
+mod read;
+pub mod request;
+mod tasks;
+mod unread;
+
+use std::path::{Path, PathBuf};
+
+use countersign_git::checkout::Checkout;
+use countersign_journal::Home;
+use countersign_model::{
+    ChangeSetId, Code, Error, ProposalId, Result, agent_name,
+    change_set::ChangeSet,
+    event::Actor,
+    recheck,
+    repository::{Access, Repository},
+    request::LinkRequest,
+    run::Run,
+    version::VersionKey,
+};
+use serde::Serialize;
+
+pub use self::{
+    bound::Audience,
+    card_page::page_of_card,
+    page::{RESULT_BYTES, ToolResult, page_of_failure},
+    read::POLL,
+};
+use crate::card::{Card, VersionCard};
+
+/// One agent, started in one folder.
+pub struct Agent {
+    home: Home,
+    name: String,
+    checkout: Option<Checkout>,
+    /// The run that it is bound to, if Countersign started it.
+    run: Option<Run>,
+    client_left: Box<dyn Fn() -> bool + Send>,
+}
+
+/// What composing or proposing returns.
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub enum Answer {
+    Proposed(Box<Card>),
+    /// A version that nobody has proposed yet.
+    Composed(Box<VersionCard>),
+}
+
+impl Answer {
+    pub fn content(&self) -> &VersionCard {
+        match self {
+            Self::Proposed(card) => &card.content,
+            Self::Composed(content) => content,
+        }
+    }
+}
+
+impl Agent {
+    pub fn new(home: &Path, name: &str, started_in: &Path) -> Result<Self> {
+        let (home, checkout) = (Home::open(home)?, Checkout::around(started_in)?);
+        Ok(Self { name: agent_name::normalize(name), checkout, ..Self::at(home) })
+    }
+
+    fn at(home: Home) -> Self {
+        Self { home, name: String::new(), checkout: None, run: None, client_left: Box::new(|| false) }
+    }
+
+    /// Makes a wait for events end as soon as nobody is left to take the result.
+    #[must_use]
+    pub fn until(self, client_left: impl Fn() -> bool + Send + 'static) -> Self {
+        Self { client_left: Box::new(client_left), ..self }
+    }
+
+    /// The root of the checkout that it was started in.
+    pub fn checkout_root(&self) -> Option<&PathBuf> {
+        self.checkout.as_ref().map(|checkout| &checkout.root)
+    }
+
+    fn actor(&self) -> Actor {
+        Actor::Agent(self.name.clone())
+    }
+
+    fn checkout_in(&self, repository: &Repository) -> Option<&Checkout> {
+        self.checkout.as_ref().filter(|checkout| checkout.git_dir == repository.git_dir)
+    }
+
+    fn access(&self, repository: &Repository) -> Result<Access> {
+        if self.reach()?.is_some_and(|reach| reach.iter().all(|(id, _)| *id != repository.id)) {
+            return Ok(Access::None);
+        }
+        let default = if self.run.is_some() || self.checkout_in(repository).is_some() {
+            Access::Propose
+        } else {
+            Access::None
+        };
+        Ok(self.home.journal.access(repository.id, &self.name)?.unwrap_or(default))
+    }
+
+    fn ensure_may(&self, repository: &Repository, needs: Access) -> Result<()> {
+        self.ensure_unbound(needs)?;
+        recheck::ensure_access(&self.name, self.access(repository)?, needs)
+    }
+
+    fn repository(&self, id: &str, needs: Access) -> Result<Repository> {
+        let found = id.parse().and_then(|id| self.home.journal.get(&id));
+        let repository = found.map_err(|error| with_hint(error, "list_repositories gives the ids."))?;
+        self.ensure_not_moved(&repository)?;
+        self.ensure_may(&repository, needs)?;
+        Ok(repository)
+    }
+
+    /// The repository and checkout that it was started in. If that is not linked, the owner is asked.
+    fn own(&self, needs: Access) -> Result<(Repository, &Checkout)> {
+        self.ensure_unbound(needs)?;
+        let checkout = self.checkout.as_ref().ok_or_else(|| {
+            Code::NotLinked
+                .because("This was not started inside a git checkout.")
+                .hint("Start it in a clone that the owner has linked.")
+        })?;
+        let Some(repository) = self.home.journal.repository_at(&checkout.git_dir)? else {
+            for linked in self.home.journal.all::<Repository>()? {
+                self.ensure_not_moved(&linked)?;
+            }
+            self.request_link(checkout)?;
+            return Err(Code::NotLinked.because("This clone is not linked to Countersign."));
+        };
+        self.ensure_may(&repository, needs)?;
+        Ok((repository, checkout))
+    }
+
+    fn request_link(&self, checkout: &Checkout) -> Result<()> {
+        let path = checkout.worktrees()?.into_iter().next().filter(|main| *main != checkout.git_dir);
+        let request =
+            LinkRequest { path: path.unwrap_or_else(|| checkout.root.clone()), agent: self.name.clone() };
+        self.home.journal.write_as_agent(&self.name, |tx| tx.request_link(&request, &checkout.name()))
+    }
+
+    fn change_set(&self, repository: &Repository, id: &str) -> Result<ChangeSet> {
+        let id: ChangeSetId = id.parse()?;
+        self.ensure_within_binding(id)?;
+        let found =
+            self.home.journal.find::<ChangeSet>(&id)?.filter(|found| found.repository_id == repository.id);
+        found.ok_or_else(|| Code::NotFound.because(format!("This repository has no change set {id}.")))
+    }
+
+    /// A change set that it may add to: an open one, of `checkout` or of none.
+    fn writable(&self, repository: &Repository, id: &str, checkout: Option<&Checkout>) -> Result<ChangeSet> {
+        let change_set = self.change_set(repository, id)?;
+        self.ensure_own(&change_set, checkout)?;
+        change_set.ensure_open()?;
+        Ok(change_set)
+    }
+
+    fn ensure_own(&self, change_set: &ChangeSet, checkout: Option<&Checkout>) -> Result<()> {
+        if change_set.is_foreign() {
+            return Err(Code::AgentNotAllowed
+                .because(format!("Change set {} is somebody else's pull request.", change_set.id))
+                .hint("Start a change set of your own."));
+        }
+        if change_set.checkout_id().is_some_and(|owner| Some(owner) != checkout.map(Checkout::id)) {
+            return Err(Code::AgentNotAllowed
+                .because(format!("Change set {} belongs to another checkout.", change_set.id))
+                .hint("Work from that checkout, or start a new change set."));
+        }
+        Ok(())
+    }
+
+    fn answer(&self, (version, proposal): (VersionKey, Option<ProposalId>)) -> Result<Answer> {
+        Ok(match proposal {
+            Some(id) => Answer::Proposed(Box::new(Card::read(&self.home, id)?)),
+            None => Answer::Composed(Box::new(VersionCard::read(&self.home, version)?)),
+        })
+    }
+}
+
+fn with_hint(error: Error, hint: &str) -> Error {
+    if error.code == Code::NotFound { error.hint(hint) } else { error }
+}

@@ -1,0 +1,100 @@
+//! Cuts results into pages that a model's context can take. Every size is in bytes of JSON.
+
+use countersign_model::{ChangeSetId, Code, Error, FeedbackId, Result, text};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::feedback::Remark;
+
+/// Some clients move a result of over 8,192 bytes into a file. This leaves room for its other fields.
+pub(super) const PAGE_BYTES: usize = 6000;
+
+/// Ids and digests are shorter, so they are never cut.
+pub(super) const SHORTEST_TEXT_BYTES: usize = 70;
+
+/// Where each of a result's lists goes on. A cursor is these numbers, with dots between them.
+pub(super) fn offsets<const N: usize>(cursor: Option<&str>) -> Result<[usize; N]> {
+    let Some(cursor) = cursor else { return Ok([0; N]) };
+    let numbers: Option<Vec<usize>> = cursor.split('.').map(|number| number.parse().ok()).collect();
+    numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(|| {
+        Code::InvalidArgument
+            .because(format!("{} is not a cursor.", text::quoted(cursor)))
+            .hint("Pass next_cursor as it was returned.")
+    })
+}
+
+pub(super) fn size(value: &impl Serialize) -> usize {
+    json!(value).to_string().len()
+}
+
+/// The longest start of `text` that fits.
+pub(super) fn start_of(text: &str, bytes: usize) -> &str {
+    let mut end = text.floor_char_boundary(bytes);
+    // Escapes make JSON longer than its text.
+    while end > 0 && size(&&text[..end]) > bytes {
+        end = text.floor_char_boundary(end * 7 / 8);
+    }
+    &text[..end]
+}
+
+/// Shortens the longest texts in `value` until it fits. Each that is cut ends in an ellipsis.
+pub(super) fn squeezed(mut value: Value, bytes: usize) -> Value {
+    let mut longest = bytes;
+    while size(&value) > bytes && longest > SHORTEST_TEXT_BYTES {
+        longest = (longest * 3 / 4).max(SHORTEST_TEXT_BYTES);
+        cut_texts(&mut value, longest);
+    }
+    value
+}
+
+fn cut_texts(value: &mut Value, bytes: usize) {
+    match value {
+        Value::String(text) if size(text) > bytes => *text = format!("{}…", start_of(text, bytes - 3)),
+        Value::Array(items) => items.iter_mut().for_each(|item| cut_texts(item, bytes)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| cut_texts(field, bytes)),
+        _ => {}
+    }
+}
+
+/// As many of `items` as fit. The first is made to, so paging ends.
+pub(super) fn fitting(mut items: impl Iterator<Item = Value>, bytes: usize) -> Vec<Value> {
+    let first = items.next().map(|item| squeezed(item, bytes));
+    let mut used = size(&first);
+    let more = items.take_while(|item| {
+        used += size(item) + 1;
+        used <= bytes
+    });
+    first.into_iter().chain(more).collect()
+}
+
+pub fn page_of_failure(error: &Error) -> Value {
+    squeezed(error.to_json(), PAGE_BYTES)
+}
+
+/// What a tool answers, and which feedback that answer delivers.
+pub struct ToolResult {
+    pub json: Value,
+    /// The change set whose card it is.
+    pub(super) change_set_id: Option<ChangeSetId>,
+    /// The card's feedback that it holds to its last word.
+    pub(super) feedback: Vec<FeedbackId>,
+}
+
+impl ToolResult {
+    pub fn of_card(json: Value, change_set_id: ChangeSetId, feedback: &[Remark]) -> Self {
+        Self {
+            json,
+            change_set_id: Some(change_set_id),
+            feedback: feedback.iter().map(|remark| remark.id).collect(),
+        }
+    }
+}
+
+impl From<Value> for ToolResult {
+    fn from(json: Value) -> Self {
+        Self { json, change_set_id: None, feedback: Vec::new() }
+    }
+}
+
+/// A whole result, with the unread feedback that is added to it.
+pub const RESULT_BYTES: usize = 7900;

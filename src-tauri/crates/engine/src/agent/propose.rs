@@ -1,0 +1,232 @@
+//! The tools that ask for a publication, and the one that takes a request back.
+
+use countersign_git::checkout::{Checkout, Snapshot};
+use countersign_model::{
+    CheckoutId, Code, Error, ObjectId, Result,
+    change_set::{ChangeSet, ChangeSetSource, ChangeSetState},
+    message::Message,
+    path::RepoPath,
+    proposal::{Effect, Proposal, ProposalState},
+    recheck,
+    repository::{Access, PublishTo},
+    text,
+    version::Version,
+};
+use serde_json::json;
+
+use super::{
+    Agent, Answer,
+    call::{Call, is_repeat},
+    idempotency::Key,
+    request::{ProposePublication, PublishChanges, WithdrawProposal},
+    tasks::delivered_as_a_whole,
+};
+use crate::{
+    clone,
+    compose::{CheckoutInput, Composer},
+};
+
+impl Agent {
+    pub fn propose_publication(&self, request: &ProposePublication, to: PublishTo) -> Result<Answer> {
+        let pinned: ObjectId = request.expected_composition_oid.parse()?;
+        if request.expected_change_set_version == 0 {
+            return Err(Code::InvalidArgument.because("expected_change_set_version starts at 1."));
+        }
+        let repository = self.repository(&request.repository_id, Access::Propose)?;
+        let key = Key::new(
+            repository.id,
+            &format!("propose_{}", Effect::from(to)),
+            &request.idempotency_key,
+            &json!(request),
+        )?;
+
+        self.once(&repository, Some(key), json!(request), |call| {
+            let change_set =
+                self.writable(&repository, &request.change_set_id, self.checkout_in(&repository))?;
+            if change_set.task_id().is_some() {
+                return Err(delivered_as_a_whole());
+            }
+            recheck::ensure_version(request.expected_change_set_version, change_set.version)?;
+            let version: Version = self.home.journal.get(&change_set.newest())?;
+            recheck::ensure_pin(
+                (request.expected_change_set_version, pinned),
+                (change_set.version, version.composition),
+            )?;
+            self.propose_newest(call, change_set, to)
+        })
+    }
+
+    pub fn publish_changes(&self, request: &PublishChanges) -> Result<Answer> {
+        let message = Message::new(&request.message)?;
+        let paths = scopes(request.paths.as_deref())?;
+        let wants_new = request.new_change_set == Some(true);
+        if wants_new && request.change_set_id.is_some() {
+            return Err(Code::InvalidArgument.because("Give change_set_id or new_change_set, not both."));
+        }
+        let (repository, started_in) = self.own(Access::Propose)?;
+        let checkout = worktree(started_in, request.checkout_id.as_deref())?;
+        let input = json!([request, checkout.id()]);
+        let key = request
+            .idempotency_key
+            .as_ref()
+            .map(|key| Key::new(repository.id, "publish_changes", key, &input));
+
+        self.once(&repository, key.transpose()?, json!(request), |mut call| {
+            // The digest covers the whole checkout, so checking it reads all of it.
+            let read = if request.expected_workspace_digest.is_some() { &[] } else { &paths[..] };
+            let mut snapshot = clone::snapshot(&self.home, &repository, &checkout, read)?;
+            if request
+                .expected_workspace_digest
+                .as_ref()
+                .is_some_and(|expected| *expected != snapshot.digest())
+            {
+                return Err(
+                    Code::StaleWorkspace.because("The checkout has changed since that digest was taken.")
+                );
+            }
+            snapshot.narrow_findings(&paths);
+            call.composer.take_in(&mut snapshot)?;
+
+            let last = self.home.journal.last_of_checkout(repository.id, checkout.id())?;
+            let revision = CheckoutInput {
+                checkout: &checkout,
+                snapshot: &snapshot,
+                paths: &paths,
+                last: last.as_ref(),
+                message: &message,
+                agent: &self.name,
+            };
+            let change_set = match (
+                &request.change_set_id,
+                last.as_ref().filter(|last| last.state() == ChangeSetState::Open),
+            ) {
+                (Some(id), _) => self.writable(&repository, id, Some(&checkout))?,
+                (None, Some(last)) if !wants_new && last.published_version.is_none() => last.clone(),
+                (None, Some(last)) if came_from(&call.composer, last, &revision)? => {
+                    return self.repeat(call, last);
+                }
+                (None, Some(last)) if !wants_new => {
+                    let message =
+                        format!("This checkout's change set {} is published and still open.", last.id);
+                    return Err(Code::ChangeSetAmbiguous.because(message));
+                }
+                (None, _) => {
+                    ChangeSet::new(&repository, ChangeSetSource::Checkout { checkout_id: checkout.id() })
+                }
+            };
+            if let Some(ended) = last.as_ref().filter(|last| last.state() != ChangeSetState::Open) {
+                // Its unpublished edits are part of what is proposed now.
+                call.composer.withdraw(&self.name, ended)?;
+            }
+            self.propose_checkout(call, change_set, &revision)
+        })
+    }
+
+    /// Withdrawing twice is no mistake.
+    pub fn withdraw_proposal(&self, request: &WithdrawProposal) -> Result<Answer> {
+        let (journal, id) = (&self.home.journal, request.proposal_id.parse()?);
+        let card: Proposal = journal.get(&id)?;
+        card.ensure_decided_alone()?;
+        if card.delivery().is_some() {
+            return Err(Code::AgentNotAllowed
+                .because("Only the owner takes back a task's delivery.")
+                .hint("Give the task a follow-up instead."));
+        }
+        let Proposal { repository_id, change_set_id, .. } = card;
+        let repository = self.repository(&repository_id.to_string(), Access::Propose)?;
+        self.ensure_own(&journal.get(&change_set_id)?, self.checkout_in(&repository))?;
+        journal.write_as_agent(&self.name, |tx| match tx.get::<Proposal>(&id)?.state() {
+            ProposalState::Withdrawn => Ok(()),
+            _ => tx.withdraw(id),
+        })?;
+        self.answer((card.version_key(), Some(id)))
+    }
+
+    fn propose_checkout(
+        &self,
+        call: Call,
+        change_set: ChangeSet,
+        revision: &CheckoutInput,
+    ) -> Result<Answer> {
+        if change_set.checkout_id().is_none() {
+            return Err(Code::InvalidArgument
+                .because(format!("Change set {} was imported, and belongs to no checkout.", change_set.id))
+                .hint("Add to it with propose_file_import."));
+        }
+        let composer = &call.composer;
+        let to = composer.usual_destination(&change_set)?;
+        let work = composer.work_of_checkout(&change_set, revision)?;
+        let left_out: Vec<_> = work.amendments.left_out.iter().map(|file| file.path.clone()).collect();
+        let version = composer.version(&change_set, work)?;
+        let omits_more = version.is_none()
+            && composer.newest_version(&change_set)?.is_some_and(|it| revision.snapshot.omits_more_than(&it));
+        if !omits_more && is_repeat(composer, &change_set, version.as_ref(), revision.message)? {
+            return self.propose_newest(call, change_set, to);
+        }
+        composer.ensure_idle(&change_set)?;
+        if let Some(version) = version {
+            return self.record(call, change_set, Some(version), Some(to));
+        }
+        if revision.paths.is_empty() {
+            composer.withdraw(&self.name, &change_set)?;
+        }
+        if !left_out.is_empty() {
+            let files = text::listed(&left_out);
+            return Err(Code::NothingToPublish
+                .because(format!("The checkout holds nothing new but what the owner left out: {files}."))
+                .hint("To ask for such a file again, start a new change set and name it in paths."));
+        }
+        Err(nothing_to_publish(revision.snapshot))
+    }
+}
+
+/// Names what the snapshot leaves out, since the agent's edits may be there.
+fn nothing_to_publish(snapshot: &Snapshot) -> Error {
+    let message = "The checkout holds no change that is not already proposed or published.";
+    let omitted: Vec<_> = snapshot.findings.iter().filter(|it| !it.path.is_empty()).collect();
+    let Some(gravest) = omitted.iter().min_by_key(|finding| finding.level) else {
+        return Code::NothingToPublish.because(message);
+    };
+    let paths: Vec<_> = omitted.iter().map(|finding| &finding.path).collect();
+    Code::NothingToPublish
+        .because(format!("{message} That does not count {}.", text::listed(&paths)))
+        .hint(format!("{}: {}", text::one_line(&gravest.path), gravest.message))
+}
+
+/// Whether the newest version was composed from these very files, with this message.
+fn came_from(composer: &Composer, change_set: &ChangeSet, revision: &CheckoutInput) -> Result<bool> {
+    Ok(composer.newest_version(change_set)?.is_some_and(|newest| {
+        newest.has_message(revision.message)
+            && !revision.snapshot.omits_more_than(&newest)
+            && newest.origin.is_some_and(|origin| origin.fingerprint == revision.fingerprint())
+    }))
+}
+
+fn worktree(started_in: &Checkout, id: Option<&str>) -> Result<Checkout> {
+    let Some(id) = id else { return Ok(started_in.clone()) };
+    let id: CheckoutId = id.parse()?;
+    let root = started_in.worktrees()?.into_iter().find(|root| CheckoutId::of(root) == id);
+    let found = root.map(|root| Checkout::around(&root)).transpose()?.flatten();
+    found.filter(|found| found.git_dir == started_in.git_dir).ok_or_else(|| {
+        Code::NotFound
+            .because(format!("This repository has no checkout {id}."))
+            .hint("list_repositories gives the ids.")
+    })
+}
+
+/// The outermost of the given paths, or none if they cover the whole checkout.
+fn scopes(given: Option<&[String]>) -> Result<Vec<RepoPath>> {
+    const MAX_PATHS: usize = 1000;
+    let Some(given) = given else { return Ok(Vec::new()) };
+    if !(1..=MAX_PATHS).contains(&given.len()) {
+        return Err(Code::InvalidArgument
+            .because("paths must hold 1 to 1,000 paths.")
+            .hint("Leave it out to propose everything."));
+    }
+    let parsed: Vec<Option<RepoPath>> =
+        given.iter().map(|path| RepoPath::scope(path)).collect::<Result<_>>()?;
+    let mut paths: Vec<RepoPath> = parsed.into_iter().collect::<Option<_>>().unwrap_or_default();
+    paths.sort_by(|one, other| one.as_str().split('/').cmp(other.as_str().split('/')));
+    paths.dedup_by(|inner, outer| outer.covers(inner.as_str()));
+    Ok(paths)
+}

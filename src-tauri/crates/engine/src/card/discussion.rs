@@ -1,0 +1,38 @@
+//! What a card shows of its pull request after the push.
+
+use countersign_journal::Journal;
+use countersign_model::{
+    Error, Result, Time,
+    change_set::ChangeSet,
+    pull_request::{Ci, Followed, Post},
+};
+use serde::Serialize;
+use specta::Type;
+
+/// A pull request as it was last read.
+#[derive(Clone, Debug, Serialize, Type)]
+pub struct Discussion {
+    /// On the published commit. `None` until it has been asked for.
+    pub ci: Option<Ci>,
+    /// Oldest first.
+    pub posts: Vec<Post>,
+    /// Why there may be newer posts than these.
+    #[serde(rename = "unread")]
+    pub fetch_error: Option<Error>,
+    pub read_at: Option<Time>,
+}
+
+impl Discussion {
+    pub(crate) fn read(journal: &Journal, change_set: &ChangeSet) -> Result<Option<Self>> {
+        let Some(thread) = change_set.thread(&journal.get(&change_set.repository_id)?) else {
+            return Ok(None);
+        };
+        let followed = journal.find::<Followed>(&change_set.id)?;
+        Ok(Some(Self {
+            posts: journal.posts_in(&thread)?,
+            read_at: followed.as_ref().map(|followed| followed.at),
+            fetch_error: followed.as_ref().and_then(|followed| followed.fetch_error.clone()),
+            ci: followed.filter(|it| Some(it.version) == change_set.published_version).map(|it| it.ci),
+        }))
+    }
+}

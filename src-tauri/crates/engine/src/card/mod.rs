@@ -1,0 +1,351 @@
+//! The card: one type that the window, the CLI and MCP all show.
+
+mod catch_up;
+mod delivery;
+mod discussion;
+mod gate;
+mod prompt;
+mod remedy;
+
+use std::borrow::Cow;
+
+use countersign_git::scan::secrets;
+use countersign_journal::Home;
+use countersign_model::{
+    ChangeSetId, Error, ObjectId, ProposalId, RepositoryId, Result, TaskId, Time,
+    change_set::{ChangeSet, ChangeSetState},
+    check::Check,
+    commit::CommitLine,
+    file::{FileChange, Summary},
+    finding::Finding,
+    message::Message,
+    policy::Policy,
+    proposal::{Effect, ProposalKind, ProposalState, Receipt},
+    proposal_context::ProposalContext,
+    pull_request::{PullRequest, PullRequestText},
+    repository::{Destination, PublishTo, Repository},
+    run::Run,
+    secret,
+    version::{CheckoutNote, Removal, Version, VersionKey},
+};
+use serde::Serialize;
+use specta::Type;
+
+pub use self::{
+    catch_up::CatchUp,
+    delivery::DeliveryCard,
+    discussion::Discussion,
+    gate::{Gate, GateName, GateState},
+    prompt::feedback_prompt,
+    remedy::Remedy,
+};
+use crate::{context, feedback, feedback::Remark, grant, grant::GrantNote, listening::is_listening};
+
+/// How many change sets `list` shows besides those that still wait.
+pub const RECENT: u32 = 30;
+const RUNS_LISTED: u32 = 5;
+
+/// A version, whether or not it has been proposed.
+#[derive(Clone, Debug, Serialize, Type)]
+pub struct VersionCard {
+    pub repository_id: RepositoryId,
+    pub repository: String,
+    pub change_set_id: ChangeSetId,
+    pub change_set_state: ChangeSetState,
+    pub version: u32,
+    pub base_oid: ObjectId,
+    pub composition_oid: ObjectId,
+    pub branch: String,
+    pub title: String,
+    pub body: String,
+    pub agent: String,
+    pub checkout: Option<CheckoutNote>,
+    pub summary: Summary,
+    pub files: Vec<FileChange>,
+    /// Why there is no diff, once the store no longer has the files.
+    pub files_removed: Option<String>,
+    pub findings: Vec<Finding>,
+    /// The files that the owner keeps out of this change set.
+    pub left_out: Vec<String>,
+    /// What the agent has been told on this card, or has yet to answer.
+    pub feedback: Vec<Remark>,
+    /// A version that has not been proposed has none.
+    pub checks: Vec<Check>,
+    /// Its pull request's CI and posts. The inbox leaves this out, and the runs.
+    pub discussion: Option<Discussion>,
+    /// The change set's latest, newest first.
+    pub runs: Vec<Run>,
+    pub app_running: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Type)]
+pub struct Card {
+    pub proposal_id: ProposalId,
+    pub state: ProposalState,
+    #[serde(flatten)]
+    pub content: VersionCard,
+    pub effect: Effect,
+    pub created_at: Time,
+    /// The change set's newest proposal, if that is another one.
+    pub newer_proposal_id: Option<ProposalId>,
+    pub destination: String,
+    pub private: Option<bool>,
+    pub target: String,
+    /// The repository that has the target, if the destination is a fork of it.
+    pub upstream: Option<String>,
+    /// One sentence on what the click does.
+    pub action: String,
+    pub gates: Vec<Gate>,
+    pub grant: Option<GrantNote>,
+    /// The provider's own rules that the push would break.
+    pub broken_rules: Vec<String>,
+    /// What others have put on the branch since it was last pushed, newest first.
+    pub their_commits: Vec<CommitLine>,
+    /// What the owner can do next, besides approving and rejecting.
+    pub remedies: Vec<Remedy>,
+    /// The findings that were ticked when it was approved.
+    pub confirmed: Vec<String>,
+    /// As it will be sent, while the pull request is still to be opened.
+    pub pull_request_text: Option<PullRequestText>,
+    /// What is posted on the pull request, as plain text under the agent's name.
+    pub reply: Option<String>,
+    /// The task whose delivery it is a part of.
+    pub part_of: Option<TaskId>,
+    pub delivery: Option<DeliveryCard>,
+    pub receipts: Vec<Receipt>,
+    /// From the approval to the last receipt.
+    pub duration_ms: Option<u32>,
+    /// How the checkout stands to what was merged. The inbox leaves this out.
+    pub catch_up: Option<CatchUp>,
+    /// Whether an agent waits for the owner's answer right now. The inbox leaves this out.
+    pub listening: Option<bool>,
+    pub compare_url: Option<String>,
+    pub pull_request: Option<PullRequest>,
+    pub card_digest: String,
+    pub last_refusal: Option<Error>,
+    /// Why it was rejected or sent back.
+    pub note: Option<String>,
+}
+
+impl VersionCard {
+    pub fn read(home: &Home, key: VersionKey) -> Result<Self> {
+        let version: Version = home.journal.get(&key)?;
+        let change_set: ChangeSet = home.journal.get(&key.change_set_id)?;
+        let repository: Repository = home.journal.get(&change_set.repository_id)?;
+        let findings =
+            Policy::parse(&repository.policy)?.findings(&version.files, version.findings.clone())?;
+        let message = version.message.clone();
+        let mut card = Self::new(home, &repository, &change_set, version, findings);
+        card.mask(&message);
+        card.feedback = feedback::on_card(&home.journal, change_set.id, None, key == change_set.newest())?;
+        card.follow(home, &change_set)?;
+        Ok(card)
+    }
+
+    fn follow(&mut self, home: &Home, change_set: &ChangeSet) -> Result<()> {
+        self.discussion = Discussion::read(&home.journal, change_set)?;
+        self.runs = home.journal.latest_runs(Some(change_set.id), RUNS_LISTED)?;
+        Ok(())
+    }
+
+    /// Returns whether findings report a secret in the message.
+    fn mask(&mut self, message: &Message) -> bool {
+        for commit in self.checkout.iter_mut().flat_map(|checkout| &mut checkout.local_commits) {
+            commit.subject = secret::mask(&commit.subject);
+        }
+        let Cow::Owned(masked) = secrets::masked(&self.findings, "", message.as_str()) else { return false };
+        let (title, body) = masked.split_once('\n').unwrap_or((&masked, ""));
+        (self.title, self.body) = (title.trim_end().to_owned(), body.trim_start_matches('\n').to_owned());
+        true
+    }
+
+    fn new(
+        home: &Home,
+        repository: &Repository,
+        change_set: &ChangeSet,
+        version: Version,
+        findings: Vec<Finding>,
+    ) -> Self {
+        Self {
+            repository_id: repository.id,
+            repository: repository.name.clone(),
+            change_set_id: change_set.id,
+            change_set_state: change_set.state(),
+            version: version.key.number,
+            base_oid: version.base,
+            composition_oid: version.composition,
+            branch: change_set.branch_name().to_owned(),
+            title: version.message.title().to_owned(),
+            body: version.message.body().to_owned(),
+            agent: version.agent,
+            checkout: version.origin.map(|origin| origin.checkout),
+            summary: version.summary,
+            files: version.files,
+            files_removed: version.removed.map(Removal::explanation),
+            left_out: version.amendments.left_out.into_iter().map(|file| file.path).collect(),
+            feedback: Vec::new(),
+            findings,
+            checks: Vec::new(),
+            discussion: None,
+            runs: Vec::new(),
+            app_running: home.app_running(),
+        }
+    }
+}
+
+impl Card {
+    /// With the secrets in its message masked.
+    pub fn read(home: &Home, id: ProposalId) -> Result<Self> {
+        Self::read_with(home, id, Self::masked)
+    }
+
+    /// For the window, where the owner judges a suspected secret by its value.
+    pub fn read_unmasked(home: &Home, id: ProposalId) -> Result<Self> {
+        Self::read_with(home, id, Self::new)
+    }
+
+    fn read_with(
+        home: &Home,
+        id: ProposalId,
+        draw: fn(&Home, ProposalContext) -> Result<Self>,
+    ) -> Result<Self> {
+        let context = context::read(&home.journal, id)?;
+        // A checkout that is gone or unreadable has nothing to catch up with.
+        let catch_up = CatchUp::read(home, &context).unwrap_or_default();
+        let listening = Some(is_listening(home, context.change_set.id));
+        let change_set = context.change_set.clone();
+        let mut card = Self { catch_up, listening, ..draw(home, context)? };
+        if card.delivery.is_none() {
+            card.content.follow(home, &change_set)?;
+        } else {
+            card.catch_up = None;
+        }
+        Ok(card)
+    }
+
+    pub(crate) fn masked(home: &Home, context: ProposalContext) -> Result<Self> {
+        let message = context.version.message.clone();
+        let mut card = Self::new(home, context)?;
+        if card.delivery.is_none()
+            && card.content.mask(&message)
+            && let Some(text) = &mut card.pull_request_text
+        {
+            *text = PullRequestText { title: card.content.title.clone(), body: card.content.body.clone() };
+        }
+        Ok(card)
+    }
+
+    pub(crate) fn new(home: &Home, mut context: ProposalContext) -> Result<Self> {
+        let delivery = match &context.proposal.kind {
+            ProposalKind::Publication(_) | ProposalKind::Import(_) | ProposalKind::Reply(_) => {
+                return Self::single(home, context);
+            }
+            ProposalKind::Delivery(delivery) => delivery.clone(),
+        };
+        let (gates, card_digest) = (gate::gates(&context), context.card_digest());
+        let parts = std::mem::take(&mut context.parts)
+            .into_iter()
+            .map(|part| Self::masked(home, part))
+            .collect::<Result<_>>()?;
+        delivery::card(
+            &home.journal,
+            Self { gates, card_digest, ..Self::single(home, context)? },
+            delivery,
+            parts,
+        )
+    }
+
+    fn single(home: &Home, context: ProposalContext) -> Result<Self> {
+        let grant = grant::note(&home.journal, &context)?;
+        let ProposalContext { proposal, change_set, .. } = &context;
+        let newer_proposal_id = change_set
+            .proposal_id
+            .filter(|newest| *newest != proposal.id && proposal.publication().is_some());
+        let feedback =
+            feedback::on_card(&home.journal, change_set.id, Some(proposal.id), newer_proposal_id.is_none())?;
+        let remedies = remedy::remedies(&context);
+        let (gates, card_digest, action) = (gate::gates(&context), context.card_digest(), action(&context));
+        let ProposalContext { proposal, version, change_set, repository, findings, mut checks, .. } = context;
+        // No check starts for a card that has been decided.
+        checks.retain(|check| proposal.state() == ProposalState::Pending || !check.state.is_under_way());
+        let (private, prefix) = match &repository.destination {
+            Destination::Provider { account, repository, .. } => {
+                (Some(repository.private), account.provider.draft_prefix())
+            }
+            Destination::Git { .. } | Destination::Local { .. } => (None, ""),
+        };
+        let publication = proposal.publication();
+        let agent = match proposal.kind {
+            ProposalKind::Reply(_) => proposal.agent.clone(),
+            ProposalKind::Publication(_) | ProposalKind::Import(_) | ProposalKind::Delivery(_) => {
+                version.agent.clone()
+            }
+        };
+        let unsent = publication
+            .and_then(|it| it.pull_request_text.clone())
+            .filter(|_| change_set.pull_request.is_none());
+        Ok(Self {
+            proposal_id: proposal.id,
+            state: proposal.state(),
+            content: VersionCard {
+                feedback,
+                checks,
+                agent,
+                ..VersionCard::new(home, &repository, &change_set, version, findings)
+            },
+            effect: proposal.effect(),
+            created_at: proposal.created_at,
+            newer_proposal_id,
+            destination: repository.destination.label(),
+            private,
+            upstream: repository.destination.upstream().map(|upstream| upstream.label()),
+            target: repository.target,
+            action,
+            gates,
+            grant,
+            broken_rules: publication.and_then(|it| it.broken_rules.clone()).unwrap_or_default(),
+            their_commits: change_set.their_commits,
+            remedies,
+            duration_ms: proposal.duration_ms,
+            catch_up: None,
+            listening: None,
+            confirmed: proposal.confirmed().to_vec(),
+            pull_request_text: unsent
+                .map(|text| PullRequestText { title: format!("{prefix}{}", text.title), ..text }),
+            reply: proposal.reply().map(str::to_owned),
+            part_of: proposal.part_of(),
+            delivery: None,
+            receipts: proposal.receipts,
+            compare_url: change_set.compare_url,
+            pull_request: change_set.pull_request,
+            card_digest,
+            last_refusal: proposal.last_refusal,
+            note: proposal.note,
+        })
+    }
+}
+
+/// One sentence on what the click does.
+fn action(ProposalContext { proposal, change_set, repository, .. }: &ProposalContext) -> String {
+    let branch = change_set.branch_name();
+    let open = change_set.pull_request.as_ref().map(|pull| pull.number);
+    match &proposal.kind {
+        ProposalKind::Publication(publication) => match (repository.destination.publish_to(), open) {
+            (_, Some(number)) if publication.reply.is_some() => format!("Pushes 1 commit to {branch} and replies on #{number}."),
+            (PublishTo::Clone, _) => format!("Writes 1 commit to {branch} in your clone."),
+            (PublishTo::Remote, Some(number)) => format!("Pushes 1 commit to {branch} and updates #{number}."),
+            (PublishTo::Remote, None) if publication.pull_request_text.is_some() => {
+                format!("Pushes 1 commit to {branch} and opens a draft pull request.")
+            }
+            (PublishTo::Remote, None) => format!("Pushes 1 commit to {branch}."),
+        },
+        ProposalKind::Import(_) => "Adds these files to the change set. Nothing is pushed.".to_owned(),
+        ProposalKind::Reply(_) => format!("Posts this reply on #{}, as you.", open.unwrap_or_default()),
+        ProposalKind::Delivery(delivery) => match delivery.parts.len() {
+            1 => "Rechecks the repository, then pushes 1 branch and opens its draft pull request. It merges nothing.".to_owned(),
+            branches => format!(
+                "Rechecks every repository, then pushes {branches} branches and opens draft pull requests, which comments link. It is not atomic, and merges nothing."
+            ),
+        },
+    }
+}

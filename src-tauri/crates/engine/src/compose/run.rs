@@ -1,0 +1,68 @@
+//! What a run's checkout starts from, and how it becomes a version.
+
+use countersign_git::checkout::Snapshot;
+use countersign_model::{
+    ObjectId, Result,
+    change_set::ChangeSet,
+    message::Message,
+    proposal::ProposalState,
+    run::{Role, Start},
+};
+
+use super::{Composer, Work};
+
+impl Composer<'_> {
+    /// Where an implementer would meet a clash with the target, it starts on the unfinished merge.
+    pub fn start_of_run(&self, change_set: &ChangeSet, role: Role) -> Result<Start> {
+        let (commit, version) = (self.newest_files(change_set)?, change_set.version);
+        let base = self.newest_version(change_set)?.map_or(commit, |newest| newest.base);
+        if role == Role::Implementer && !self.store.contains(commit, self.target)? {
+            let conflicts = self.store.trial_merge(commit, self.target)?;
+            if !conflicts.is_empty() {
+                let commit = self.store.merge_with_markers(commit, self.target)?;
+                return Ok(Start { commit, base: self.target, version, conflicts });
+            }
+        }
+        Ok(Start { commit, base, version, conflicts: Vec::new() })
+    }
+
+    /// With what others have pushed. A version that was turned down is not built on
+    /// where the branch has something else.
+    fn newest_files(&self, change_set: &ChangeSet) -> Result<ObjectId> {
+        let turned_down = self
+            .newest_proposal(change_set)?
+            .filter(|it| it.version == change_set.version && it.part_of().is_none())
+            .is_some_and(|it| matches!(it.state(), ProposalState::Rejected | ProposalState::Withdrawn));
+        match change_set.branch_tip {
+            Some(tip) if turned_down => Ok(tip),
+            _ if change_set.version == 0 => Ok(self.target),
+            _ => self.caught_up(change_set, &self.home.journal.get(&change_set.newest())?),
+        }
+    }
+
+    /// The edits that a run made to `start`, on top of the change set as it is now. `None` if it made
+    /// none, and the message stands.
+    pub fn work_of_run(
+        &self,
+        change_set: &ChangeSet,
+        (start, snapshot): (ObjectId, &Snapshot),
+        message: Message,
+        agent: &str,
+    ) -> Result<Option<Work>> {
+        snapshot.import_files(&self.store, start)?;
+        let (message, amendments) = self.inherited(change_set, message)?;
+        let tree = self.with_files(snapshot.tree, &amendments.left_out, start)?;
+        let retitled = change_set.published_version.is_none()
+            && self.newest_version(change_set)?.is_some_and(|newest| newest.message != message);
+        if tree == self.store.tree_of(start)? && !retitled {
+            return Ok(None);
+        }
+        let edited = self.store.private_commit(tree, &[start])?;
+        let onto = if change_set.version == 0 { start } else { self.newest_files(change_set)? };
+        let commit = self.store.merge(onto, edited)?.or_conflict("commits on its branch")?;
+        let mut work = self.apart_from_checkout(change_set, commit, (message, amendments), agent)?;
+        work.findings.retain(|inherited| !snapshot.findings.contains(inherited));
+        work.findings.extend_from_slice(&snapshot.findings);
+        Ok(Some(work))
+    }
+}

@@ -1,0 +1,98 @@
+//! Reads all that the journal knows about one proposal.
+
+mod surroundings;
+
+use countersign_journal::Journal;
+use countersign_model::{
+    ProposalId, Result,
+    check::{Check, CheckRun},
+    digest,
+    finding::Finding,
+    policy::{CheckRule, Policy},
+    proposal::{Proposal, ProposalKind},
+    proposal_context::ProposalContext,
+    record::Record,
+    repository::Repository,
+    version::Version,
+};
+
+/// The proposal's context, from one state of the journal.
+pub fn read(journal: &Journal, id: ProposalId) -> Result<ProposalContext> {
+    journal.read(|| {
+        let proposal: Proposal = journal.get(&id)?;
+        let version = journal.version_of(&proposal)?;
+        let mut repository: Repository = journal.get(&proposal.repository_id)?;
+        let policy = Policy::parse(&repository.policy)?;
+
+        let mut findings = Vec::new();
+        let mut checks = Vec::new();
+        let mut parts = Vec::new();
+        match &proposal.kind {
+            ProposalKind::Publication(publication) => {
+                repository = repository.publishing_to(publication.to);
+                let mut raised = raised_so_far(&proposal, &version);
+                raised.extend(surroundings::findings(journal, &proposal, &repository)?);
+                findings = scope_findings(&proposal, policy.findings(&version.files, raised)?);
+                for rule in policy.checks() {
+                    checks.push(newest_check(journal, &proposal, rule)?);
+                }
+            }
+            ProposalKind::Import(_) => {
+                findings = policy.findings(&version.files, version.findings.clone())?
+            }
+            ProposalKind::Reply(_) => {}
+            ProposalKind::Delivery(delivery) => {
+                for id in &delivery.parts {
+                    let part = read(journal, *id)?;
+                    findings.extend_from_slice(&part.findings);
+                    parts.push(part);
+                }
+            }
+        }
+        Ok(ProposalContext {
+            change_set: journal.get(&proposal.change_set_id)?,
+            observation: journal.get(&repository.id)?,
+            access: journal.access(repository.id, &proposal.agent)?,
+            findings,
+            checks,
+            policy,
+            proposal,
+            version,
+            repository,
+            parts,
+        })
+    })
+}
+
+/// What the owner's side and the version's scan have found.
+fn raised_so_far(proposal: &Proposal, version: &Version) -> Vec<Finding> {
+    let owners = proposal.owners_findings();
+    // The owner's own token also has the form of any token, and is reported once.
+    let is_reported = |found: &&Finding| {
+        let is_same_place =
+            |own: &Finding| own.line.is_some() && own.line == found.line && own.path == found.path;
+        found.rule.is_about_secrets() && owners.iter().any(is_same_place)
+    };
+    let scanned = version.findings.iter().filter(|found| !is_reported(found));
+    owners.iter().chain(scanned).cloned().collect()
+}
+
+/// A check's newest result on the proposal's commit. One that has no run yet is queued.
+fn newest_check(journal: &Journal, proposal: &Proposal, rule: &CheckRule) -> Result<Check> {
+    let queued = CheckRun::queued(proposal.repository_id, proposal.composition, rule.clone(), None);
+    Ok(Check::of(rule, journal.find(&queued.key())?.unwrap_or(queued)))
+}
+
+/// Makes the ids of a part's findings particular to its repository, so that a tick on the delivery confirms one
+/// finding. One that has been ticked keeps the id under which it was.
+fn scope_findings(card: &Proposal, mut findings: Vec<Finding>) -> Vec<Finding> {
+    for finding in &mut findings {
+        let scoped = format!("{:.16}", digest(format!("{} {}", card.repository_id, finding.id)));
+        if card.confirmed().contains(&scoped)
+            || (card.part_of().is_some() && !card.confirmed().contains(&finding.id))
+        {
+            finding.id = scoped;
+        }
+    }
+    findings
+}

@@ -1,0 +1,219 @@
+//! The list of cards across all repositories: all that wait, and a page of the rest.
+
+use std::{cmp::Reverse, collections::HashSet};
+
+use countersign_journal::{Home, Journal};
+use countersign_model::{
+    ChangeSetId, Error, ProposalId, RepositoryId, Result, Time,
+    change_set::{ChangeSet, ChangeSetState},
+    check::Check,
+    finding::Level,
+    listing::Listing,
+    proposal::{Effect, Proposal, ProposalKind, ProposalState},
+    pull_request::PullRequest,
+    repository::Repository,
+    task::Task,
+    trouble::Trouble,
+};
+use serde::Serialize;
+use specta::Type;
+
+use crate::{
+    card::{Card, GateState, Remedy},
+    context,
+};
+
+#[derive(Debug, Serialize, Type)]
+pub struct Inbox {
+    /// Newest first.
+    pub entries: Vec<InboxEntry>,
+    /// There are older ones.
+    pub more: bool,
+    pub grants_paused: bool,
+    /// The repositories whose background work is failing or stuck, each once.
+    pub troubles: Vec<RepositoryTrouble>,
+}
+
+#[derive(Debug, Serialize, Type)]
+pub struct RepositoryTrouble {
+    pub repository_id: RepositoryId,
+    pub repository: String,
+    pub error: Error,
+}
+
+/// A card in two lines.
+#[derive(Clone, Debug, Serialize, Type)]
+pub struct InboxEntry {
+    pub proposal_id: ProposalId,
+    pub change_set_id: ChangeSetId,
+    pub state: ProposalState,
+    pub change_set_state: ChangeSetState,
+    pub effect: Effect,
+    pub title: String,
+    pub repository: String,
+    pub agent: String,
+    pub created_at: Time,
+    pub pull_request: Option<PullRequest>,
+    /// Only a pending card has one.
+    pub readiness: Option<Readiness>,
+}
+
+/// The first thing that stands between a pending card and its push.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Type)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Readiness {
+    Ended,
+    /// Its commit is yet to be made as the repository's settings ask.
+    Unstyled,
+    Refused,
+    CheckFailed,
+    Blocked,
+    /// A grant publishes it, once its checks have passed.
+    Granted,
+    Checking,
+    ToConfirm {
+        findings: u32,
+    },
+    Attention,
+    Ready,
+}
+
+impl Inbox {
+    /// `search` keeps the cards that hold each of its words, and `finished` is the size of the page.
+    pub fn read(home: &Home, search: &str, finished: u32) -> Result<Self> {
+        home.journal.read(|| {
+            let (proposals, more) = proposals(&home.journal, search, finished)?;
+            let entries = proposals.iter().map(|it| InboxEntry::judged(home, it)).collect::<Result<_>>()?;
+            Ok(Self {
+                entries,
+                more,
+                grants_paused: home.journal.grants_paused()?,
+                troubles: troubles(&home.journal)?,
+            })
+        })
+    }
+
+    /// What waits for the owner or the remote, with no readiness, which takes reading each version.
+    pub fn waiting(journal: &Journal) -> Result<Vec<InboxEntry>> {
+        journal.read(|| proposals(journal, "", 0)?.0.iter().map(|it| InboxEntry::new(journal, it)).collect())
+    }
+}
+
+fn troubles(journal: &Journal) -> Result<Vec<RepositoryTrouble>> {
+    let mut listed: Vec<RepositoryTrouble> = Vec::new();
+    for Trouble { repository_id, error, .. } in journal.all()? {
+        if listed.iter().all(|other| other.repository_id != repository_id) {
+            let repository = journal.get::<Repository>(&repository_id)?.name;
+            listed.push(RepositoryTrouble { repository_id, repository, error });
+        }
+    }
+    Ok(listed)
+}
+
+/// One for each change set and each import or reply that waits, newest first, and whether there are older ones.
+fn proposals(journal: &Journal, search: &str, finished: u32) -> Result<(Vec<Proposal>, bool)> {
+    let mut proposals = journal.finished_matching(search, finished.saturating_add(1))?;
+    let more = proposals.len() > finished as usize;
+    proposals.truncate(finished as usize);
+    proposals.extend(journal.unfinished_matching(search)?);
+    proposals.sort_by_key(|proposal| Reverse(proposal.created_at));
+    let (mut listed, mut change_sets) = (Vec::new(), HashSet::new());
+    for proposal in proposals {
+        if !is_hidden_by_its_task(journal, &proposal)?
+            && (proposal.publication().is_none() || change_sets.insert(proposal.change_set_id))
+        {
+            listed.push(proposal);
+        }
+    }
+    Ok((listed, more))
+}
+
+impl InboxEntry {
+    fn new(journal: &Journal, proposal: &Proposal) -> Result<Self> {
+        let change_set: ChangeSet = journal.get(&proposal.change_set_id)?;
+        let mut entry = Self {
+            proposal_id: proposal.id,
+            change_set_id: change_set.id,
+            state: proposal.state(),
+            change_set_state: change_set.state(),
+            effect: proposal.effect(),
+            title: journal.get::<Listing>(&proposal.id)?.title,
+            repository: journal.get::<Repository>(&proposal.repository_id)?.name,
+            agent: proposal.agent.clone(),
+            created_at: proposal.created_at,
+            pull_request: change_set.pull_request,
+            readiness: None,
+        };
+        match &proposal.kind {
+            // A queued reply begins as `uncertain`, before anybody has been asked.
+            ProposalKind::Reply(_)
+                if entry.state == ProposalState::Uncertain && proposal.last_refusal.is_none() =>
+            {
+                entry.state = ProposalState::Publishing;
+            }
+            ProposalKind::Delivery(delivery) => {
+                entry.repository = journal.get::<Task>(&delivery.task_id)?.workspace;
+                entry.pull_request = None;
+            }
+            ProposalKind::Publication(_) | ProposalKind::Import(_) | ProposalKind::Reply(_) => {}
+        }
+        Ok(entry)
+    }
+
+    /// With its readiness.
+    pub fn judged(home: &Home, proposal: &Proposal) -> Result<Self> {
+        let mut entry = Self::new(&home.journal, proposal)?;
+        if proposal.state() == ProposalState::Pending {
+            entry.readiness =
+                Some(Readiness::of(&Card::new(home, context::read(&home.journal, proposal.id)?)?));
+        }
+        Ok(entry)
+    }
+}
+
+impl Readiness {
+    fn of(card: &Card) -> Self {
+        let any_gate = |state| card.gates.iter().any(|gate| gate.state == state);
+        let findings = card.content.findings.iter().filter(|it| it.level == Level::Confirm).count() as u32;
+        if card.content.change_set_state != ChangeSetState::Open {
+            Self::Ended
+        } else if card.remedies.contains(&Remedy::Restyle) {
+            Self::Unstyled
+        } else if card.content.checks.iter().any(Check::has_failed) {
+            Self::CheckFailed
+        } else if card.last_refusal.is_some() {
+            Self::Refused
+        } else if any_gate(GateState::Failed) {
+            Self::Blocked
+        } else if card.grant.as_ref().is_some_and(|grant| grant.obstacle.is_none()) {
+            Self::Granted
+        } else if any_gate(GateState::Waiting) {
+            Self::Checking
+        } else if findings > 0 {
+            Self::ToConfirm { findings }
+        } else if any_gate(GateState::Attention) {
+            Self::Attention
+        } else {
+            Self::Ready
+        }
+    }
+}
+
+/// The full card of each entry, with the `recent` last composed of those that are finished.
+pub fn cards(home: &Home, recent: u32) -> Result<Vec<Card>> {
+    home.journal.read(|| {
+        let (proposals, _) = proposals(&home.journal, "", recent)?;
+        proposals
+            .iter()
+            .map(|proposal| Card::masked(home, context::read(&home.journal, proposal.id)?))
+            .collect()
+    })
+}
+
+/// Whether a card is left out because its task is at work, or has a delivery card that stands for it.
+fn is_hidden_by_its_task(journal: &Journal, card: &Proposal) -> Result<bool> {
+    let Some(id) = card.part_of().filter(|_| card.state() != ProposalState::Published) else {
+        return Ok(false);
+    };
+    Ok(journal.get::<Task>(&id)?.stage().is_under_way())
+}

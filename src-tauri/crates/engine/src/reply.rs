@@ -1,0 +1,69 @@
+//! A reply on a pull request: its card, and its words as they are posted.
+
+use countersign_journal::{AgentTx, Journal};
+use countersign_model::{
+    Code, ProposalId, Result,
+    change_set::ChangeSet,
+    listing::Listing,
+    proposal::{Proposal, ProposalKind, Reply},
+    pull_request::inert_body,
+    secret, text,
+    version::Version,
+};
+use serde_json::Value;
+
+/// Escaped, it still fits a comment on every provider.
+pub const MAX_CHARACTERS: usize = 8000;
+
+/// A reply's words as a card keeps them.
+pub fn words(given: &str) -> Result<String> {
+    if given.trim().is_empty() || given.chars().count() > MAX_CHARACTERS {
+        return Err(Code::InvalidArgument.because("A reply has 1 to 8,000 characters."));
+    }
+    Ok(secret::mask(given.replace("\r\n", "\n").trim()))
+}
+
+/// Finds a reply again when the answer to posting it was lost. No agent's words can hold one.
+pub fn marker(id: ProposalId) -> String {
+    format!("<!-- countersign-reply {id} -->")
+}
+
+/// It is posted as the owner, so it says who wrote it.
+pub fn as_posted(card: &Proposal) -> String {
+    let (words, agent) = (card.reply().unwrap_or_default(), &card.agent);
+    let signed = format!("{words}\n\n({agent}, through Countersign, on {})", card.composition.short());
+    format!("{}\n\n{}", inert_body(&signed), marker(card.id))
+}
+
+/// Journals a card that waits for the owner.
+pub fn propose(tx: &AgentTx, change_set: &ChangeSet, agent: &str, words: String) -> Result<ProposalId> {
+    let NewReply { card, listing, pull_request } = NewReply::new(tx, change_set, agent, words)?;
+    tx.propose(change_set, &card, &listing, &format!("Proposed a reply on #{pull_request}"), Value::Null)?;
+    Ok(card.id)
+}
+
+/// A reply's card before it is journaled.
+pub struct NewReply {
+    pub card: Proposal,
+    pub listing: Listing,
+    /// The number of the pull request that it goes on.
+    pub pull_request: u32,
+}
+
+impl NewReply {
+    /// The card is about the version that the pull request holds, whatever has been composed since.
+    pub fn new(journal: &Journal, change_set: &ChangeSet, agent: &str, words: String) -> Result<Self> {
+        let pull_request = change_set.pull_request.as_ref().map(|pull| pull.number).ok_or_else(|| {
+            Code::InvalidArgument
+                .because("This change set has no pull request.")
+                .hint("Say it in your last message.")
+        })?;
+        let number = change_set.published_version.unwrap_or(change_set.version);
+        let version: Version = journal.get(&change_set.version_key(number))?;
+        let first_line = text::shortened(words.lines().next().unwrap_or_default(), 100);
+        let card = Proposal::pending(change_set, &version, ProposalKind::Reply(Reply { text: words }), agent);
+        let listing = Listing::new(&card, change_set, &version)
+            .titled(format!("Reply on #{pull_request}: {first_line}"));
+        Ok(Self { card, listing, pull_request })
+    }
+}

@@ -1,0 +1,79 @@
+//! The OS keychain: the only place where a token is stored.
+
+use std::{
+    collections::BTreeMap,
+    sync::{Mutex, MutexGuard, PoisonError},
+};
+
+#[cfg(target_os = "macos")]
+use apple_native_keyring_store::keychain::Store;
+use countersign_model::{Code, Error, Result, account::Account, record::Record};
+use keyring_core::{Entry, api::CredentialStoreApi};
+use serde::Deserialize;
+use specta::Type;
+#[cfg(target_os = "linux")]
+use zbus_secret_service_keyring_store::Store;
+
+use crate::token::Token;
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum Keep {
+    InKeychain,
+    /// In this process's memory alone, for a machine whose keychain is missing or locked.
+    UntilQuit,
+}
+
+fn held() -> MutexGuard<'static, BTreeMap<String, Token>> {
+    static HELD: Mutex<BTreeMap<String, Token>> = Mutex::new(BTreeMap::new());
+    HELD.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn store(account: &Account, token: Token, keep: Keep) -> Result<()> {
+    match keep {
+        Keep::InKeychain => {
+            entry(account).and_then(|entry| entry.set_password(token.expose())).map_err(unavailable)?;
+            held().remove(&account.key())
+        }
+        Keep::UntilQuit => held().insert(account.key(), token),
+    };
+    Ok(())
+}
+
+pub fn token(account: &Account) -> Result<Token> {
+    if let Some(token) = held().get(&account.key()) {
+        return Ok(token.clone());
+    }
+    match entry(account).and_then(|entry| entry.get_password()) {
+        Ok(token) => Token::new(token),
+        Err(keyring_core::Error::NoEntry) => Err(Code::AuthFailed
+            .because(format!("The keychain holds no token for {} at {}.", account.login, account.url))),
+        Err(error) => Err(unavailable(error)),
+    }
+}
+
+pub fn remove(account: &Account) -> Result<()> {
+    let was_held = held().remove(&account.key()).is_some();
+    match entry(account).and_then(|entry| entry.delete_credential()) {
+        Ok(()) | Err(keyring_core::Error::NoEntry) => Ok(()),
+        Err(_) if was_held => Ok(()),
+        Err(error) => Err(unavailable(error)),
+    }
+}
+
+/// Asks for an entry that is never stored, so no token is read.
+pub fn answers() -> Result<()> {
+    match Store::new().and_then(|store| store.build("Countersign", "doctor", None)?.get_password()) {
+        Ok(_) | Err(keyring_core::Error::NoEntry) => Ok(()),
+        Err(error) => Err(unavailable(error)),
+    }
+}
+
+/// Connects afresh each time, so a keychain that starts late or restarts is found.
+fn entry(account: &Account) -> keyring_core::Result<Entry> {
+    Store::new()?.build(&format!("Countersign {}", account.url), &account.login, None)
+}
+
+fn unavailable(error: keyring_core::Error) -> Error {
+    Code::KeychainUnavailable.because("The system keychain is locked, or is not running.").caused_by(&error)
+}

@@ -1,0 +1,194 @@
+//! Gitea, and Forgejo, which keeps its API.
+
+mod pull_requests;
+
+use countersign_model::{
+    Result, Time,
+    account::ProviderKind,
+    pull_request::{PullRequest, PullRequestText},
+    repository::Hosted,
+};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{
+    Login, Provider, Pull, PullRoute, PullState, RepositoryInfo,
+    api::{Api, escaped, escaped_path, if_readable},
+    mail_domain,
+    pull_requests::Author,
+    title,
+};
+use crate::{
+    network::Network,
+    push_rule::{PushRule, glob},
+    token::Token,
+};
+
+pub const TOKEN_PAGE: (&str, &[&str]) =
+    ("/user/settings/applications", &["write:repository", "write:issue", "read:user"]);
+
+pub struct Gitea {
+    kind: ProviderKind,
+    url: String,
+    api: Api,
+}
+
+#[derive(Deserialize)]
+struct User {
+    login: String,
+}
+
+#[derive(Deserialize)]
+struct Repo {
+    id: i64,
+    full_name: String,
+    private: bool,
+    archived: bool,
+    mirror: bool,
+    has_pull_requests: bool,
+    default_branch: Option<String>,
+    permissions: Permissions,
+    parent: Option<Box<Repo>>,
+}
+
+#[derive(Deserialize)]
+struct Protection {
+    rule_name: String,
+    enable_push: bool,
+    require_signed_commits: bool,
+}
+
+#[derive(Deserialize)]
+struct Permissions {
+    push: bool,
+}
+
+#[derive(Deserialize)]
+struct Request {
+    number: u32,
+    state: String,
+    #[serde(default)]
+    draft: bool,
+    merged: bool,
+    merge_commit_sha: Option<String>,
+    head: Side,
+    base: Side,
+    title: String,
+    user: Option<Author>,
+    updated_at: Time,
+}
+
+#[derive(Deserialize)]
+struct Side {
+    /// Keeps the branch's name after the branch is deleted, which `ref` does not.
+    label: String,
+    sha: String,
+    repo_id: i64,
+}
+
+impl Gitea {
+    pub fn new(kind: ProviderKind, url: &str, network: &Network, token: &Token) -> Result<Self> {
+        Ok(Self { kind, url: url.to_owned(), api: Api::new(kind, format!("{url}/api/v1"), network, token)? })
+    }
+
+    fn described(&self, on: &Hosted, found: Request) -> Pull {
+        let url = format!("{}/{}/pulls/{}", self.url, escaped_path(&on.path), found.number);
+        let state = match found.state.as_str() {
+            _ if found.merged => PullState::Merged(found.merge_commit_sha.and_then(|hex| hex.parse().ok())),
+            "open" => PullState::Open,
+            _ => PullState::Closed,
+        };
+        let request = PullRequest { number: found.number, url, draft: found.draft };
+        Pull {
+            request,
+            state,
+            head: found.head.sha.parse().ok(),
+            branch: found.head.label,
+            head_repository: (found.head.repo_id > 0).then(|| found.head.repo_id.to_string()),
+            target: found.base.label,
+            title: found.title,
+            author: found.user.unwrap_or_default().login,
+            updated_at: found.updated_at,
+            node: String::new(),
+        }
+    }
+}
+
+impl Provider for Gitea {
+    fn login(&self) -> Result<Login> {
+        let name = self.api.get("/user")?.read::<User>()?.login;
+        Ok(Login {
+            private_email: Some(format!("{}@noreply.{}", name.to_lowercase(), mail_domain(&self.url))),
+            name,
+        })
+    }
+
+    fn repository_at(&self, path: &str) -> Result<Option<RepositoryInfo>> {
+        Ok(self.api.get(&format!("/repos/{}", escaped_path(path)))?.found::<Repo>()?.map(Into::into))
+    }
+
+    fn repository(&self, id: &str) -> Result<Option<RepositoryInfo>> {
+        Ok(self.api.get(&format!("/repositories/{}", escaped(id)))?.found::<Repo>()?.map(Into::into))
+    }
+
+    fn rules(&self, route: &PullRoute) -> Result<Vec<PushRule>> {
+        let all: Vec<Protection> = if_readable(
+            self.api.get(&format!("/repos/{}/branch_protections", escaped_path(&route.from.path))),
+        )?;
+        let applies =
+            |rule: &Protection| glob(&rule.rule_name).is_some_and(|glob| glob.is_match(route.branch));
+        let rules = |rule: Protection| {
+            [
+                (!rule.enable_push).then_some(PushRule::NoPush),
+                rule.require_signed_commits.then_some(PushRule::Signed),
+            ]
+        };
+        Ok(all.into_iter().find(applies).into_iter().flat_map(rules).flatten().collect())
+    }
+
+    /// Gitea ignores a filter by head, and its look-up by branch can miss the open one, so this reads them all.
+    fn pulls(&self, route: &PullRoute) -> Result<Vec<Pull>> {
+        let all: Vec<Request> = self.api.pages(&format!("{}?state=all&limit=", pulls(route.into)))?;
+        let ours = |found: &Request| {
+            found.head.label == route.branch && found.head.repo_id.to_string() == route.from.id
+        };
+        Ok(all.into_iter().filter(ours).map(|found| self.described(route.into, found)).collect())
+    }
+
+    fn pull(&self, on: &Hosted, number: u32) -> Result<Option<Pull>> {
+        Ok(self.api.get(&format!("{}/{number}", pulls(on)))?.found()?.map(|found| self.described(on, found)))
+    }
+
+    fn open_pull(&self, route: &PullRoute, text: &PullRequestText, draft: bool) -> Result<Pull> {
+        let title = title(self.kind, text, draft);
+        let request =
+            json!({ "head": route.head(), "base": route.target, "title": title, "body": text.body });
+        let reply = self.api.post(&pulls(route.into), &request)?;
+        Ok(self.described(route.into, reply.accepted()?))
+    }
+
+    fn compare_url(&self, route: &PullRoute) -> String {
+        route.compare_url(&self.url)
+    }
+}
+
+impl From<Repo> for RepositoryInfo {
+    fn from(repo: Repo) -> Self {
+        Self {
+            hosted: Hosted { id: repo.id.to_string(), path: repo.full_name, private: repo.private },
+            can_push: repo.permissions.push && !repo.mirror,
+            archived: repo.archived,
+            takes_pulls: repo.has_pull_requests,
+            default_branch: repo.default_branch,
+            parent: repo.parent.map(|parent| parent.id.to_string()),
+        }
+    }
+}
+
+fn repo(on: &Hosted) -> String {
+    format!("/repos/{}", escaped_path(&on.path))
+}
+
+fn pulls(on: &Hosted) -> String {
+    format!("{}/pulls", repo(on))
+}

@@ -1,0 +1,153 @@
+use countersign_model::{
+    Code, ObjectId, Result, Time,
+    pull_request::{Ci, PostKind},
+    repository::Hosted,
+};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Gitea, repo};
+use crate::provider::{
+    Pull,
+    api::escaped,
+    pull_requests::{Author, PullRequestApi, RemoteComment, ci_of, ci_result, ready_title},
+};
+
+const WRITERS: [&str; 3] = ["write", "admin", "owner"];
+
+#[derive(Deserialize)]
+struct Status {
+    context: String,
+    status: String,
+    target_url: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Comment {
+    id: i64,
+    user: Option<Author>,
+    body: Option<String>,
+    created_at: Time,
+    /// Only a line comment has these.
+    #[serde(default)]
+    path: String,
+    position: Option<u32>,
+}
+
+#[derive(Deserialize)]
+struct Review {
+    id: i64,
+    user: Option<Author>,
+    body: Option<String>,
+    state: String,
+    submitted_at: Time,
+    comments_count: u32,
+}
+
+#[derive(Deserialize)]
+struct Permission {
+    permission: String,
+}
+
+impl Comment {
+    fn said(self) -> RemoteComment {
+        let said =
+            RemoteComment::new(anchor(self.id), PostKind::Comment, self.user, self.body, self.created_at);
+        if self.path.is_empty() { said } else { said.on_line(self.path, self.position) }
+    }
+}
+
+impl PullRequestApi for Gitea {
+    fn open_pulls(&self, on: &Hosted) -> Result<Vec<Pull>> {
+        let all = self.api.pages(&format!("{}/pulls?state=open&limit=", repo(on)))?;
+        Ok(all.into_iter().map(|found| self.described(on, found)).collect())
+    }
+
+    /// The reply's own `state` covers one page alone, and no reply says whether another follows.
+    fn ci(&self, on: &Hosted, _: u32, commit: ObjectId) -> Ci {
+        let statuses =
+            self.api.pages_until_empty(&format!("{}/commits/{commit}/status?limit=", repo(on)), "/statuses");
+        let result = |it: Status| ci_result(it.context, &it.status, it.target_url);
+        ci_of(commit, [statuses.map(|all| all.into_iter().map(result).collect())])
+    }
+
+    fn posts(&self, on: &Hosted, number: u32) -> Result<Vec<RemoteComment>> {
+        // This list ignores paging, and is always whole.
+        let comments: Vec<Comment> =
+            self.api.get(&format!("{}/issues/{number}/comments", repo(on)))?.read()?;
+        let mut posts: Vec<_> = comments.into_iter().map(Comment::said).collect();
+        let reviews = format!("{}/pulls/{number}/reviews", repo(on));
+        for review in self.api.pages::<Review>(&format!("{reviews}?limit="))? {
+            let kind = match review.state.as_str() {
+                "APPROVED" => PostKind::Approval,
+                "REQUEST_CHANGES" => PostKind::ChangesRequested,
+                "COMMENT" => PostKind::Review,
+                _ => continue,
+            };
+            let (id, at) = (review.id, review.submitted_at);
+            posts.push(RemoteComment::new(
+                format!("pullrequestreview-{id}"),
+                kind,
+                review.user,
+                review.body,
+                at,
+            ));
+            if review.comments_count > 0 {
+                let on_lines: Vec<Comment> = self.api.get(&format!("{reviews}/{id}/comments"))?.read()?;
+                posts.extend(
+                    on_lines.into_iter().map(|it| Comment { created_at: it.created_at.max(at), ..it }.said()),
+                );
+            }
+        }
+        Ok(posts)
+    }
+
+    /// Only an administrator may ask about another user. Anyone may ask who can be assigned: the writers,
+    /// and the members of any team that reads pull requests.
+    fn can_write(&self, on: &Hosted, author: &Author) -> Result<bool> {
+        match self.api.get(&format!("{}/collaborators/{}/permission", repo(on), escaped(&author.login))) {
+            Err(why) if why.code == Code::PermissionDenied => {
+                let assignees: Vec<Author> = self.api.get(&format!("{}/assignees", repo(on)))?.read()?;
+                if assignees.iter().all(|it| it.id != author.id) {
+                    Ok(false)
+                } else if self.all_teams_write(on)? {
+                    Ok(true)
+                } else {
+                    Err(why.hint(
+                        "Where a team only reads a repository, only its administrators can ask who writes.",
+                    ))
+                }
+            }
+            reply => Ok(reply?.found::<Permission>()?.is_some_and(|it| WRITERS.contains(&&*it.permission))),
+        }
+    }
+
+    fn reply(&self, on: &Hosted, number: u32, body: &str) -> Result<String> {
+        let posted =
+            self.api.post(&format!("{}/issues/{number}/comments", repo(on)), &json!({ "body": body }))?;
+        Ok(anchor(posted.accepted::<Comment>()?.id))
+    }
+
+    fn mark_ready(&self, on: &Hosted, pull: &Pull) -> Result<()> {
+        let title = json!({ "title": ready_title(&pull.title, &["wip:", "[wip]"]) });
+        let path = format!("{}/pulls/{}", repo(on), pull.request.number);
+        self.api.write(reqwest::Method::PATCH, &path, &title)?.accepted::<Value>().map(drop)
+    }
+}
+
+impl Gitea {
+    fn all_teams_write(&self, on: &Hosted) -> Result<bool> {
+        let reply = self.api.get(&format!("{}/teams", repo(on)))?;
+        // That is the answer for a person's repository.
+        if reply.status() == reqwest::StatusCode::METHOD_NOT_ALLOWED {
+            return Ok(true);
+        }
+        let writes =
+            |team: &Value| team["units_map"]["repo.code"].as_str().is_some_and(|it| WRITERS.contains(&it));
+        Ok(reply.read::<Vec<Value>>()?.iter().all(writes))
+    }
+}
+
+fn anchor(comment: i64) -> String {
+    format!("issuecomment-{comment}")
+}

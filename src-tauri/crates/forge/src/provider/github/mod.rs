@@ -1,0 +1,312 @@
+//! GitHub, and GitHub Enterprise Server.
+
+mod pull_requests;
+
+use countersign_model::{
+    Code, Error, Result, Time,
+    account::ProviderKind,
+    pull_request::{PullRequest, PullRequestText},
+    repository::Hosted,
+    text,
+};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{
+    Login, Provider, Pull, PullRoute, PullState, RepositoryInfo,
+    api::{Api, Response, escaped, escaped_path, if_readable},
+    mail_domain,
+    pull_requests::Author,
+};
+use crate::{
+    network::Network,
+    push_rule::{PushField, PushRule, glob},
+    token::Token,
+};
+
+pub const TOKEN_PAGE: (&str, &[&str]) =
+    ("/settings/tokens/new?description=Countersign&scopes=repo,workflow", &["repo", "workflow"]);
+
+pub struct Github {
+    url: String,
+    api: Api,
+}
+
+#[derive(Deserialize)]
+struct User {
+    id: i64,
+    login: String,
+}
+
+#[derive(Deserialize)]
+struct Repo {
+    id: i64,
+    full_name: String,
+    private: bool,
+    archived: bool,
+    has_pull_requests: Option<bool>,
+    default_branch: Option<String>,
+    #[serde(default)]
+    permissions: Permissions,
+    parent: Option<Id>,
+}
+
+#[derive(Deserialize)]
+struct Id {
+    id: i64,
+}
+
+#[derive(Default, Deserialize)]
+struct Permissions {
+    push: bool,
+}
+
+#[derive(Deserialize)]
+struct Request {
+    number: u32,
+    state: String,
+    #[serde(default)]
+    draft: bool,
+    /// Lists have this, and no `merged`.
+    merged_at: Option<String>,
+    merge_commit_sha: Option<String>,
+    head: Side,
+    base: Side,
+    title: String,
+    user: Option<Author>,
+    updated_at: Time,
+    node_id: String,
+}
+
+#[derive(Deserialize)]
+struct Side {
+    #[serde(rename = "ref")]
+    branch: String,
+    sha: String,
+    /// Null once a fork is deleted.
+    repo: Option<Id>,
+}
+
+#[derive(Deserialize)]
+struct BranchRule {
+    #[serde(rename = "type")]
+    kind: String,
+    #[serde(default)]
+    parameters: Parameters,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Parameters {
+    operator: String,
+    pattern: String,
+    negate: bool,
+    max_file_size: u32,
+    restricted_file_paths: Vec<String>,
+    restricted_file_extensions: Vec<String>,
+}
+
+impl Github {
+    pub fn new(url: &str, network: &Network, token: &Token) -> Result<Self> {
+        Ok(Self {
+            url: url.to_owned(),
+            api: Api::new(ProviderKind::Github, api_address(url), network, token)?,
+        })
+    }
+
+    fn described(&self, on: &Hosted, found: Request) -> Pull {
+        let url = format!("{}/{}/pull/{}", self.url, escaped_path(&on.path), found.number);
+        let state = match (found.state.as_str(), found.merged_at) {
+            ("open", _) => PullState::Open,
+            (_, Some(_)) => PullState::Merged(found.merge_commit_sha.and_then(|hex| hex.parse().ok())),
+            (_, None) => PullState::Closed,
+        };
+        Pull {
+            request: PullRequest { number: found.number, url, draft: found.draft },
+            state,
+            head: found.head.sha.parse().ok(),
+            branch: found.head.branch,
+            head_repository: found.head.repo.map(|repo| repo.id.to_string()),
+            target: found.base.branch,
+            title: found.title,
+            author: found.user.unwrap_or_default().login,
+            updated_at: found.updated_at,
+            node: found.node_id,
+        }
+    }
+}
+
+impl Provider for Github {
+    fn login(&self) -> Result<Login> {
+        let reply = self.api.get("/user")?;
+        if lacks(&reply, "repo") && lacks(&reply, "public_repo") {
+            return Err(no_repo_scope("pushing and pull requests need"));
+        }
+        let User { id, login } = reply.read()?;
+        Ok(Login {
+            private_email: Some(format!("{id}+{login}@users.noreply.{}", mail_domain(&self.url))),
+            name: login,
+        })
+    }
+
+    fn repository_at(&self, path: &str) -> Result<Option<RepositoryInfo>> {
+        let reply = self.api.get(&repo(path))?;
+        if reply.is_missing() && lacks(&reply, "repo") {
+            return Err(no_repo_scope(&format!(
+                "it needs to see {} if that is private",
+                text::one_line(path)
+            )));
+        }
+        Ok(reply.found::<Repo>()?.map(Into::into))
+    }
+
+    /// The address to which GitHub redirects a renamed repository.
+    fn repository(&self, id: &str) -> Result<Option<RepositoryInfo>> {
+        Ok(self.api.get(&format!("/repositories/{}", escaped(id)))?.found::<Repo>()?.map(Into::into))
+    }
+
+    fn rules(&self, route: &PullRoute) -> Result<Vec<PushRule>> {
+        let path = format!("{}/rules/branches/{}?per_page=", repo(&route.from.path), escaped(route.branch));
+        let reply = self.api.get(&format!("{path}100"));
+        let listed: Vec<BranchRule> = if reply.as_ref().is_ok_and(Response::has_next_page) {
+            self.api.pages(&path)
+        } else {
+            if_readable(reply)
+        }?;
+        Ok(listed.into_iter().flat_map(BranchRule::rules).collect())
+    }
+
+    fn lacks_workflow_scope(&self) -> Result<bool> {
+        Ok(lacks(&self.api.get("/user")?, "workflow"))
+    }
+
+    fn pulls(&self, route: &PullRoute) -> Result<Vec<Pull>> {
+        // Without the owner's name in it, the filter is ignored.
+        let path = format!(
+            "{}/pulls?state=all&head={}&per_page=",
+            repo(&route.into.path),
+            escaped(&route.owned_head())
+        );
+        let ours = |found: &Request| {
+            found.head.branch == route.branch
+                && found.head.repo.as_ref().is_some_and(|repo| repo.id.to_string() == route.from.id)
+        };
+        Ok(self
+            .api
+            .pages::<Request>(&path)?
+            .into_iter()
+            .filter(ours)
+            .map(|found| self.described(route.into, found))
+            .collect())
+    }
+
+    fn pull(&self, on: &Hosted, number: u32) -> Result<Option<Pull>> {
+        Ok(self
+            .api
+            .get(&format!("{}/pulls/{number}", repo(&on.path)))?
+            .found()?
+            .map(|found| self.described(on, found)))
+    }
+
+    fn open_pull(&self, route: &PullRoute, text: &PullRequestText, draft: bool) -> Result<Pull> {
+        let mut request = json!({ "head": route.head(), "base": route.target, "title": text.title, "body": text.body, "draft": draft });
+        if route.from.id != route.into.id {
+            request["head_repo"] = route.from.path.as_str().into();
+        }
+        let reply = self.api.post(&format!("{}/pulls", repo(&route.into.path)), &request)?;
+        if reply.said().contains("Draft pull requests are not supported") {
+            return Err(Code::DraftRefused.because("This repository does not take draft pull requests."));
+        }
+        Ok(self.described(route.into, reply.accepted()?))
+    }
+
+    fn compare_url(&self, route: &PullRoute) -> String {
+        route.compare_url(&self.url)
+    }
+}
+
+impl From<Repo> for RepositoryInfo {
+    fn from(repo: Repo) -> Self {
+        Self {
+            hosted: Hosted { id: repo.id.to_string(), path: repo.full_name, private: repo.private },
+            can_push: repo.permissions.push,
+            archived: repo.archived,
+            takes_pulls: repo.has_pull_requests != Some(false),
+            default_branch: repo.default_branch,
+            parent: repo.parent.map(|parent| parent.id.to_string()),
+        }
+    }
+}
+
+impl BranchRule {
+    fn rules(self) -> Vec<PushRule> {
+        let Parameters { operator, pattern, negate, .. } = &self.parameters;
+        let literal = regex::escape(pattern);
+        let regex = match operator.as_str() {
+            "starts_with" => format!("^{literal}"),
+            "ends_with" => format!(r"{literal}\s*$"),
+            "contains" => literal,
+            _ => pattern.clone(),
+        };
+        let on = |field| PushRule::pattern(field, &regex, !negate).into_iter().collect();
+        let forbidden = |written: String| PushRule::pattern(PushField::Path, glob(&written)?.as_str(), false);
+        match self.kind.as_str() {
+            "creation" => vec![PushRule::NoCreation],
+            "update" | "pull_request" => vec![PushRule::NoUpdate],
+            "required_signatures" => vec![PushRule::Signed],
+            "required_linear_history" => vec![PushRule::LinearHistory],
+            "max_file_size" => vec![PushRule::MaxMegabytes(self.parameters.max_file_size)],
+            "commit_message_pattern" => on(PushField::Message),
+            "commit_author_email_pattern" => on(PushField::AuthorEmail),
+            "committer_email_pattern" => on(PushField::CommitterEmail),
+            "branch_name_pattern" => on(PushField::Branch),
+            _ => {
+                let endings = self
+                    .parameters
+                    .restricted_file_extensions
+                    .into_iter()
+                    .map(|ending| format!("**{}", ending.trim_start_matches('*')));
+                self.parameters
+                    .restricted_file_paths
+                    .into_iter()
+                    .chain(endings)
+                    .filter_map(forbidden)
+                    .collect()
+            }
+        }
+    }
+}
+
+/// Only a classic token lists its scopes, so nothing is known to be lacking from another kind.
+fn lacks(reply: &Response, scope: &str) -> bool {
+    reply.header("x-oauth-scopes").is_some_and(|listed| listed.split(',').all(|has| has.trim() != scope))
+}
+
+fn no_repo_scope(which: &str) -> Error {
+    Code::AuthFailed
+        .because(format!("This token lacks the repo scope, which {which}."))
+        .hint("Add that scope on GitHub's token page, then try again.")
+}
+
+fn repo(path: &str) -> String {
+    format!("/repos/{}", escaped_path(path))
+}
+
+fn api_address(url: &str) -> String {
+    match url.strip_prefix("https://") {
+        Some(host) if host == "github.com" || host.ends_with(".ghe.com") => format!("https://api.{host}"),
+        _ => format!("{url}/api/v3"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_githubs_own_hosts_have_the_api_on_another_name() {
+        assert_eq!(api_address("https://github.com"), "https://api.github.com");
+        assert_eq!(api_address("https://acme.ghe.com"), "https://api.acme.ghe.com");
+        assert_eq!(api_address("https://github.example.org"), "https://github.example.org/api/v3");
+    }
+}

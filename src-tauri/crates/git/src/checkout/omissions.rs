@@ -1,0 +1,106 @@
+//! What a snapshot leaves out of a checkout, and the findings that name it.
+
+use std::collections::BTreeMap;
+
+use countersign_model::{
+    finding::{Finding, Rule},
+    path,
+    path::RepoPath,
+    text,
+};
+
+/// How many of one kind a card names. `core.ignoreStat`, for one, marks every file.
+const LISTED: usize = 20;
+
+/// Why a file or a folder is not in the snapshot as it is on the disk.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Reason {
+    NestedRepository,
+    /// Git is told not to look at the file.
+    Hidden,
+    MountPoint,
+    UnreadableFolder {
+        tracked: bool,
+    },
+    /// The files of a submodule that differ from its commit, and whether it tracks any of them.
+    SubmoduleEdits {
+        files: Vec<String>,
+        tracked: bool,
+    },
+    /// A submodule's folder holds files, and git cannot compare them with its commit.
+    UnreadableSubmodule,
+}
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Omission {
+    pub name: Vec<u8>,
+    pub reason: Reason,
+}
+
+impl Reason {
+    /// The owner confirms where the work itself is likely to be incomplete. The rest are notes.
+    fn rule(&self) -> Rule {
+        match self {
+            Self::NestedRepository => Rule::NestedRepository,
+            Self::UnreadableFolder { tracked: true }
+            | Self::SubmoduleEdits { tracked: true, .. }
+            | Self::UnreadableSubmodule => Rule::Incomplete,
+            Self::Hidden | Self::MountPoint | Self::UnreadableFolder { .. } | Self::SubmoduleEdits { .. } => {
+                Rule::NotLookedAt
+            }
+        }
+    }
+
+    fn describe(&self) -> String {
+        match self {
+            Self::NestedRepository => "This folder is a repository of its own, and is left out.".into(),
+            Self::Hidden => "Marked assume-unchanged or skip-worktree, so any edits to it are left out.".into(),
+            Self::MountPoint => "Empty files that Claude Code's sandbox made are left out:".into(),
+            Self::UnreadableFolder { .. } => {
+                "This folder cannot be read, so any edits in it are left out. Make it readable, or have git \
+                 ignore it."
+                    .into()
+            }
+            Self::SubmoduleEdits { files, .. } => format!(
+                "Uncommitted changes in this submodule are left out: {}. They belong in its own repository.",
+                text::listed(files)
+            ),
+            Self::UnreadableSubmodule => {
+                "This submodule is not checked out or cannot be read, so the files in its folder are left out."
+                    .into()
+            }
+        }
+    }
+}
+
+/// Whether `name` lies in one of `paths`, or holds one. No paths stand for the whole checkout.
+pub(super) fn is_concerned(paths: &[RepoPath], name: &str) -> bool {
+    let folder = format!("{}/", name.trim_end_matches('/'));
+    paths.is_empty() || paths.iter().any(|path| path.covers(name) || path.as_str().starts_with(&folder))
+}
+
+pub(super) fn findings(mut omissions: Vec<Omission>, paths: &[RepoPath]) -> Vec<Finding> {
+    omissions.retain(|omission| is_concerned(paths, &path::escape(&omission.name)));
+    omissions.sort();
+    let mut by_reason = BTreeMap::<Reason, Vec<String>>::new();
+    for Omission { name, reason } in omissions {
+        by_reason.entry(reason).or_default().push(path::escape(&name));
+    }
+    by_reason.iter().flat_map(|(reason, names)| naming(reason, names)).collect()
+}
+
+fn naming(reason: &Reason, names: &[String]) -> Vec<Finding> {
+    let (rule, words) = (reason.rule(), reason.describe());
+    if *reason == Reason::MountPoint {
+        return vec![Finding::new(rule, "", None, format!("{words} {}.", text::listed(names)))];
+    }
+    let finding = |(index, name): (usize, &String)| {
+        let mut message = words.clone();
+        if index + 1 == LISTED && names.len() > LISTED {
+            let noun = if name.ends_with('/') { "other folder" } else { "other file" };
+            message += &format!(" The same goes for {}.", text::count(names.len() - LISTED, noun));
+        }
+        Finding::new(rule, name, None, message)
+    };
+    names.iter().enumerate().take(LISTED).map(finding).collect()
+}

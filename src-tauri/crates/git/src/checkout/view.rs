@@ -1,0 +1,56 @@
+//! A checkout as it stands, for comparing. Reading one puts nothing in the store.
+
+use countersign_model::{ObjectId, Result, repository::Repository};
+use countersign_system::home_folder::HomeFolder;
+
+use super::{Checkout, snapshot::Snapshot, temp_git_dir::Purpose};
+use crate::diff::{raw, raw::Change};
+
+/// A snapshot whose files were hashed and not copied. Its questions take the commits of the clone and
+/// of the store alike.
+pub struct View<'a>(Snapshot<'a>);
+
+impl<'a> View<'a> {
+    pub fn of(
+        home: &HomeFolder,
+        repository: &'a Repository,
+        checkout: &'a Checkout,
+        target: ObjectId,
+    ) -> Result<Self> {
+        Snapshot::read(home, repository, checkout, target, &[], Purpose::Compare).map(Self)
+    }
+
+    /// The same as [`Snapshot::digest`].
+    pub fn digest(&self) -> String {
+        self.0.digest()
+    }
+
+    pub fn tree(&self) -> ObjectId {
+        self.0.tree
+    }
+
+    /// What the checkout has changed since it left the target, committed or not.
+    pub fn edits(&self) -> Result<Vec<Change>> {
+        self.changes(self.0.base.unwrap_or(self.0.head), self.0.tree)
+    }
+
+    pub fn changes(&self, from: ObjectId, to: ObjectId) -> Result<Vec<Change>> {
+        raw::between(self.0.temp_git_dir.git(), from, to)
+    }
+
+    /// The merge base of HEAD and `commit`.
+    pub fn merge_base(&self, commit: ObjectId) -> Result<Option<ObjectId>> {
+        let question = ["merge-base", &self.0.head.to_string(), &commit.to_string()];
+        self.0.temp_git_dir.walking().args(question).answer()?.map(|hex| hex.parse()).transpose()
+    }
+
+    /// The newest `count` of the commits that HEAD has and `base` lacks, newest first.
+    pub fn commits_since(&self, base: ObjectId, count: usize) -> Result<Vec<ObjectId>> {
+        let question =
+            ["rev-list", "--topo-order", &format!("-{count}"), &format!("{base}..{}", self.0.head)];
+        String::from_utf8_lossy(&self.0.temp_git_dir.walking().args(question).run()?)
+            .lines()
+            .map(str::parse)
+            .collect()
+    }
+}

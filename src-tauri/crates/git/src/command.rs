@@ -1,0 +1,210 @@
+//! The one place that builds and runs a `git` command.
+
+use std::{
+    env,
+    ffi::{OsStr, OsString},
+    fs::File,
+    io::{ErrorKind, Write},
+    path::Path,
+    process::{Command, Output, Stdio},
+    sync::mpsc,
+    thread,
+    time::{Duration, Instant},
+};
+
+use countersign_model::{Code, Result, text};
+use countersign_system::os;
+
+use crate::failure;
+
+/// Long enough to hash or fetch a very large repository. Stalled transfers end much sooner.
+const TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
+
+/// A credential helper that takes one line from [`os::hand_over`]'s descriptor. The shell's own `read` and
+/// `printf` start no program, so the password is in no argument list.
+const CREDENTIAL_HELPER: &str =
+    r#"!f() { [ "$1" = get ] && read -r password <&9 && printf 'password=%s\n' "$password"; }; f"#;
+
+/// How often one command can ask for the password. git-lfs would try a refused one for as long as it got it.
+const PASSWORD_COPIES: usize = 3;
+
+/// How much of a command's arguments is logged. They can hold a thousand paths.
+const LOGGED_CHARACTERS: usize = 500;
+
+/// A `git` command whose environment is built from nothing, and which runs no hook or monitor.
+pub struct Git {
+    command: Command,
+    config: Vec<(String, OsString)>,
+    input: Option<Vec<u8>>,
+    password: Option<String>,
+    time_limit: Duration,
+}
+
+impl Git {
+    fn new() -> Self {
+        let mut command = Command::new("git");
+        command.env_clear().stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.env("PATH", env::join_paths(os::program_folders()).unwrap_or_default());
+        command.envs([("LC_ALL", "C"), ("GIT_TERMINAL_PROMPT", "0"), ("GIT_OPTIONAL_LOCKS", "0")]);
+        command.envs([
+            ("GIT_NO_REPLACE_OBJECTS", "1"),
+            ("GIT_NO_LAZY_FETCH", "1"),
+            ("GIT_LITERAL_PATHSPECS", "1"),
+        ]);
+        os::in_own_group(&mut command);
+        Self { command, config: Vec::new(), input: None, password: None, time_limit: TIME_LIMIT }
+            .config("core.hooksPath", os::NULL_DEVICE)
+            .config("core.fsmonitor", "false")
+            .config("protocol.allow", "never")
+            .config("maintenance.auto", "false")
+            .config("gc.auto", "0")
+    }
+
+    /// For read-only questions to the owner's clone, answered under the owner's configuration.
+    pub fn asking(folder: &Path) -> Self {
+        Self::new()
+            .inherit(&["HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_NOSYSTEM"])
+            .cwd(folder)
+    }
+
+    /// For a git directory of ours, with no configuration from anywhere else.
+    pub fn sealed(git_dir: &Path) -> Self {
+        Self::new()
+            .env("GIT_DIR", git_dir)
+            .env("HOME", git_dir)
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .env("GIT_CONFIG_GLOBAL", os::NULL_DEVICE)
+            .cwd(git_dir)
+    }
+
+    pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        self.command.args(args);
+        self
+    }
+
+    pub fn cwd(mut self, folder: &Path) -> Self {
+        self.command.current_dir(folder);
+        self
+    }
+
+    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.command.env(name, value);
+        self
+    }
+
+    /// Passes on those of these variables that this process has.
+    pub fn inherit(mut self, names: &[&str]) -> Self {
+        self.command.envs(names.iter().filter_map(|name| Some((name, env::var_os(name)?))));
+        self
+    }
+
+    /// Travels in the environment, which the user's other processes can read. A secret goes by [`Self::login`].
+    pub fn config(mut self, key: &str, value: impl AsRef<OsStr>) -> Self {
+        self.config.push((key.to_owned(), value.as_ref().to_owned()));
+        self
+    }
+
+    /// Lets git and git-lfs log in at `origin`, a scheme, host and port, and nowhere else.
+    pub fn login(self, origin: &str, user: &str, password: &str) -> Self {
+        Self { password: Some(format!("{password}\n")), ..self }
+            .config(&format!("credential.{origin}.username"), user)
+            .config(&format!("credential.{origin}.helper"), CREDENTIAL_HELPER)
+            // Git 2.46 and later then need no 401 first.
+            .config("http.proactiveAuth", "basic")
+    }
+
+    pub fn input(mut self, bytes: impl Into<Vec<u8>>) -> Self {
+        self.command.stdin(Stdio::piped());
+        self.input = Some(bytes.into());
+        self
+    }
+
+    pub fn stdin(mut self, file: File) -> Self {
+        self.command.stdin(file);
+        self
+    }
+
+    pub fn stdout(mut self, file: File) -> Self {
+        self.command.stdout(file);
+        self
+    }
+
+    pub fn time_limit(self, time_limit: Duration) -> Self {
+        Self { time_limit, ..self }
+    }
+
+    /// Runs it to its end, whatever its exit status, and logs that. At the time limit it is killed.
+    pub fn output(self) -> Result<Output> {
+        let arguments: Vec<_> = self.command.get_args().map(OsStr::to_string_lossy).collect();
+        let arguments = text::shortened(&arguments.join(" "), LOGGED_CHARACTERS);
+        let started = Instant::now();
+        let output = self.spawn_and_wait();
+        let outcome = output.as_ref().map_or_else(ToString::to_string, |output| output.status.to_string());
+        tracing::info!(arguments, ms = started.elapsed().as_millis(), outcome, "git");
+        if let Ok(Output { stderr, .. }) = &output
+            && !stderr.is_empty()
+        {
+            tracing::debug!(stderr = ?String::from_utf8_lossy(stderr), "git");
+        }
+        output
+    }
+
+    fn spawn_and_wait(mut self) -> Result<Output> {
+        self.command.env("GIT_CONFIG_COUNT", self.config.len().to_string());
+        for (index, (key, value)) in self.config.iter().enumerate() {
+            self.command.env(format!("GIT_CONFIG_KEY_{index}"), key);
+            self.command.env(format!("GIT_CONFIG_VALUE_{index}"), value);
+        }
+        if let Some(line) = &self.password {
+            os::hand_over(&mut self.command, line.repeat(PASSWORD_COPIES).as_bytes())?;
+        }
+        let mut child = self.command.spawn().map_err(|error| match error.kind() {
+            ErrorKind::NotFound if self.command.get_current_dir().is_some_and(|folder| !folder.is_dir()) => {
+                Code::NotFound
+                    .because("The folder that git was to work in is gone.")
+                    .hint("If the clone has moved, link it in its new place. `countersign doctor` says more.")
+            }
+            ErrorKind::NotFound => Code::GitFailed
+                .because("git could not be started: it is not on PATH.")
+                .hint("Install git 2.39 or later."),
+            _ => error.into(),
+        })?;
+        let (group, stdin) = (child.id(), child.stdin.take());
+        let (finished, waiting) = mpsc::channel::<()>();
+        thread::scope(|scope| {
+            if let (Some(mut stdin), Some(input)) = (stdin, self.input) {
+                // If git stops reading, its exit status says why.
+                scope.spawn(move || stdin.write_all(&input));
+            }
+            scope.spawn(move || {
+                if waiting.recv_timeout(self.time_limit) == Err(mpsc::RecvTimeoutError::Timeout) {
+                    os::end_group(group);
+                }
+            });
+            let output = child.wait_with_output();
+            drop(finished);
+            Ok(output?)
+        })
+    }
+
+    /// Its standard output, or an error if it did not succeed.
+    pub fn run(self) -> Result<Vec<u8>> {
+        let verb = self.command.get_args().next().unwrap_or_default().to_string_lossy().into_owned();
+        let output = self.output()?;
+        if output.status.success() {
+            return Ok(output.stdout);
+        }
+        Err(failure::from_stderr(&format!("git {verb}"), &String::from_utf8_lossy(&output.stderr)))
+    }
+
+    /// Its standard output as text, or `None` if it answered with a failure.
+    pub fn answer(self) -> Result<Option<String>> {
+        let output = self.output()?;
+        Ok(output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim_end().to_owned()))
+    }
+}
+
+/// The entries of output that was asked for with `-z`.
+pub fn entries(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    output.split(|byte| *byte == 0).filter(|entry| !entry.is_empty())
+}

@@ -1,0 +1,120 @@
+//! Reading a file's two sides, and comparing their lines.
+
+use std::{sync::LazyLock, time::Duration};
+
+use countersign_model::{
+    ObjectId, Result,
+    file::{Entry, FileChange, Mode, is_binary},
+    regexes,
+};
+use regex::bytes::Regex;
+use serde::{Deserialize, Serialize};
+use similar::{Algorithm, TextDiff, WhitespaceMode};
+use specta::Type;
+
+use super::replayed;
+use crate::store::Store;
+
+/// A larger file is compared only when the owner asks: nobody reads that much, and it is slow.
+pub const LARGE_BYTES: usize = 8 << 20;
+/// Past this the diff is still correct, but no longer the shortest.
+const DIFF_TIME: Duration = Duration::from_secs(2);
+/// A grammar has to read a file from its top, and takes seconds for more than this.
+const COLOURED_BYTES: usize = 256 << 10;
+
+/// A file before and after. It is all that a diff depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct Sides {
+    pub old: Option<Entry>,
+    pub new: Option<Entry>,
+}
+
+impl Sides {
+    pub fn of(file: &FileChange) -> Self {
+        Self { old: file.old, new: file.new }
+    }
+
+    /// Without reading the content.
+    pub fn sizes(self, store: &Store) -> Result<[usize; 2]> {
+        let size = |side: Option<Entry>| match side {
+            Some(entry) if entry.mode != Mode::Submodule => replayed::size(store, entry.id),
+            _ => Ok(0),
+        };
+        Ok([size(self.old)?, size(self.new)?])
+    }
+
+    pub fn read(self, store: &Store) -> Result<[Vec<u8>; 2]> {
+        let read = |side: Option<Entry>| match side {
+            Some(Entry { id, mode: Mode::Submodule }) => Ok(format!("Subproject commit {id}\n").into_bytes()),
+            Some(entry) => replayed::blob(store, entry.id),
+            None => Ok(Vec::new()),
+        };
+        Ok([read(self.old)?, read(self.new)?])
+    }
+}
+
+pub enum Content {
+    Text { old: Vec<u8>, new: Vec<u8> },
+    Binary,
+    Large { bytes: usize },
+}
+
+pub fn content(store: &Store, file: &FileChange) -> Result<Content> {
+    let [old, new] = Sides::of(file).sizes(store)?;
+    if old.max(new) > LARGE_BYTES {
+        return Ok(Content::Large { bytes: old.max(new) });
+    }
+    let [old, new] = Sides::of(file).read(store)?;
+    Ok(if is_binary(&old) || is_binary(&new) { Content::Binary } else { Content::Text { old, new } })
+}
+
+/// The lines at the top of a file that get syntax colour.
+pub fn source(store: &Store, blob: ObjectId) -> Result<String> {
+    let mut content = replayed::blob(store, blob)?;
+    if content.len() > COLOURED_BYTES {
+        content.truncate(content[..COLOURED_BYTES].iter().rposition(|byte| *byte == b'\n').unwrap_or(0));
+    }
+    Ok(for_window(&content))
+}
+
+/// Content as the window receives it. A byte that is not UTF-8 travels as one of the last 128 code points,
+/// which are for private use, and is drawn as a mark such as `\xFC`. Where a file has one of those code
+/// points itself, its bytes travel in the same way, so no two contents look alike.
+pub fn for_window(content: &[u8]) -> String {
+    const STAND_INS: u32 = 0x10_FF00;
+    let stand_in = |byte: &u8| char::from_u32(STAND_INS + u32::from(*byte));
+    let mut text = String::with_capacity(content.len());
+    for chunk in content.utf8_chunks() {
+        for character in chunk.valid().chars() {
+            if u32::from(character) < STAND_INS + 0x80 {
+                text.push(character);
+            } else {
+                text.extend(character.to_string().as_bytes().iter().filter_map(stand_in));
+            }
+        }
+        text.extend(chunk.invalid().iter().filter_map(stand_in));
+    }
+    text
+}
+
+/// Lines end at a line feed alone, as in git.
+pub fn lines(text: &[u8]) -> Vec<&[u8]> {
+    text.split_inclusive(|byte| *byte == b'\n').collect()
+}
+
+pub fn line_diff<'a>(old: &'a [u8], new: &'a [u8]) -> TextDiff<'a, 'a, [u8]> {
+    compare(old, new, WhitespaceMode::Exact)
+}
+
+pub fn compare<'a>(old: &'a [u8], new: &'a [u8], whitespace: WhitespaceMode) -> TextDiff<'a, 'a, [u8]> {
+    static LONE_RETURN: LazyLock<Regex> = LazyLock::new(|| regexes::compile_bytes(r"(?-u)\r[^\n]"));
+    let mut config = TextDiff::configure();
+    config.algorithm(Algorithm::Histogram).indent_heuristic(true).whitespace_mode(whitespace);
+    config.newline_terminated(true).timeout(DIFF_TIME);
+    // Only `diff_lines` knows of indents and whitespace, but it also ends a line at a carriage return.
+    if LONE_RETURN.is_match(old) || LONE_RETURN.is_match(new) {
+        config.diff_slices(&lines(old), &lines(new))
+    } else {
+        config.diff_lines(old, new)
+    }
+}

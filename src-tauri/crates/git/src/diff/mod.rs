@@ -1,0 +1,113 @@
+//! Which files differ between two commits of the store, and by how much.
+
+pub(crate) mod content;
+mod files;
+mod follow;
+mod outline;
+pub mod raw;
+mod renames;
+pub mod replayed;
+mod rows;
+mod runs;
+mod search;
+mod words;
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::OnceLock,
+};
+
+use countersign_model::{
+    ObjectId, Result, file,
+    file::{FileChange, Mode, Status},
+    limits,
+    proposal::Effect,
+};
+use similar::DiffTag;
+
+use self::content::{Content, line_diff};
+pub use self::{
+    content::{LARGE_BYTES, Sides, source},
+    files::changed,
+    follow::follow,
+    outline::{Outline, Reading, outlines},
+    rows::{Row, page},
+    runs::RowRun,
+    search::{Found, Searched, search},
+};
+use crate::store::Store;
+
+/// How much of a file's unchanged text a diff shows.
+#[derive(Clone, Copy)]
+pub enum DiffContext {
+    Near,
+    Whole,
+}
+
+impl DiffContext {
+    /// An import is asked about for its text, so its card has all of it.
+    pub fn of(effect: Effect) -> Self {
+        match effect {
+            Effect::Import => Self::Whole,
+            Effect::ProviderPublication | Effect::NativePublication | Effect::Reply | Effect::Delivery => {
+                Self::Near
+            }
+        }
+    }
+
+    pub fn lines(self) -> usize {
+        match self {
+            Self::Near => 3,
+            Self::Whole => content::LARGE_BYTES,
+        }
+    }
+}
+
+/// Reads blobs directly, so no attribute in the change can hide a file's content.
+pub fn changes(store: &Store, from: ObjectId, to: ObjectId) -> Result<Vec<FileChange>> {
+    let listed = files::changed(store, from, to)?;
+    // Finding the renames takes as long as all the counts, so it is the first of the jobs that threads share.
+    let (jobs, renames): (Vec<_>, _) =
+        ([None].into_iter().chain(listed.iter().map(Some)).collect(), OnceLock::new());
+    let done = store.parallel_map(&jobs, |store, job| match job {
+        Some(file) => counted(store, file).map(Some),
+        None => renames::renames(store, &listed).map(|found| renames.set(found)).map(|_| None),
+    })?;
+    let mut files: BTreeMap<_, _> = done.into_iter().flatten().enumerate().collect();
+    let renames = renames.into_inner().unwrap_or_default();
+    let renamed = store.parallel_map(&renames, |store, &(from, to)| {
+        let (old_path, old) = (Some(listed[from].path.clone()), listed[from].old);
+        counted(store, &FileChange { status: Status::Renamed, old_path, old, ..listed[to].clone() })
+    })?;
+    for ((from, to), file) in renames.into_iter().zip(renamed) {
+        files.remove(&from);
+        files.insert(to, file);
+    }
+    Ok(files.into_values().collect())
+}
+
+fn counted(store: &Store, file: &FileChange) -> Result<FileChange> {
+    let mut file = file.clone();
+    if let Content::Text { old, new } = content::content(store, &file)? {
+        for op in line_diff(&old, &new).ops().iter().filter(|op| op.tag() != DiffTag::Equal) {
+            file.deletions += file::count(op.old_range().len());
+            file.additions += file::count(op.new_range().len());
+        }
+    }
+    Ok(file)
+}
+
+pub fn changed_paths(store: &Store, from: ObjectId, to: ObjectId) -> Result<HashSet<String>> {
+    Ok(files::changed(store, from, to)?.into_iter().map(|file| file.path).collect())
+}
+
+/// Refuses a change that is too large, before any content is read. Returns each file's size.
+pub fn sizes_within_limits(store: &Store, from: ObjectId, to: ObjectId) -> Result<Vec<(String, u64)>> {
+    let weigh = |file: FileChange| {
+        let new = file.new.filter(|new| new.mode != Mode::Submodule);
+        Ok((file.path, new.map_or(Ok(0), |new| store.size(new.id))? as u64))
+    };
+    let sizes = files::changed(store, from, to)?.into_iter().map(weigh).collect::<Result<Vec<_>>>()?;
+    limits::ensure_within(sizes.iter().map(|(path, bytes)| (path, *bytes)))?;
+    Ok(sizes)
+}

@@ -1,0 +1,45 @@
+//! A repository of its own with a commit checked out, for an agent's code to work in. It has no remote.
+
+use std::{fs, path::Path};
+
+use countersign_model::{ObjectId, Result};
+
+use crate::{command::Git, store::Store};
+
+pub struct Extras<'a> {
+    /// How much history it has.
+    pub commits: u32,
+    /// Becomes the branch `base`.
+    pub base: Option<ObjectId>,
+    /// Patterns of files that are in the commit and not on the disk.
+    pub absent: &'a [&'a str],
+}
+
+impl Extras<'_> {
+    pub const NONE: Self = Self { commits: 1, base: None, absent: &[] };
+}
+
+pub fn check_out(store: &Store, commit: ObjectId, folder: &Path, extras: &Extras) -> Result<()> {
+    let git_dir = folder.join(".git");
+    let in_copy =
+        || Git::sealed(&git_dir).env("GIT_WORK_TREE", folder).cwd(folder).config("core.fsync", "none");
+    in_copy().args(["init", "--quiet", "--template="]).run()?;
+    let fetch = in_copy().config("protocol.file.allow", "always").config("fetch.unpackLimit", "1");
+    let fetch = fetch.args([
+        "fetch",
+        "--quiet",
+        "--no-tags",
+        "--no-write-fetch-head",
+        &format!("--depth={}", extras.commits),
+    ]);
+    let base = extras.base.map(|base| format!("{base}:refs/heads/base"));
+    fetch.args([store.path()]).args([commit.to_string()]).args(base).run()?;
+    // Git notes the folder's name, which is another one inside a sandbox.
+    in_copy().args(["config", "--unset", "core.worktree"]).answer()?;
+    if !extras.absent.is_empty() {
+        fs::create_dir_all(git_dir.join("info"))?;
+        fs::write(git_dir.join("info/sparse-checkout"), format!("/*\n!{}\n", extras.absent.join("\n!")))?;
+        in_copy().args(["config", "core.sparseCheckout", "true"]).run()?;
+    }
+    in_copy().args(["checkout", "--quiet", "--detach", &commit.to_string()]).run().map(drop)
+}

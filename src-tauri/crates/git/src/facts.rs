@@ -1,0 +1,36 @@
+//! Reads from a store the facts that the recheck judges.
+
+use std::collections::HashSet;
+
+use countersign_model::{
+    ObjectId, Result, file::FileChange, proposal::TargetFacts, recheck::CommitFacts, version::Version,
+};
+
+use crate::{diff, store::Store};
+
+pub fn commit(store: &Store, version: &Version, target_tip: ObjectId) -> Result<CommitFacts> {
+    Ok(CommitFacts {
+        message: store.message_of(version.composition)?,
+        parents: store.parents(version.composition)?,
+        outgoing: store.commits_beyond(version.composition, [target_tip].into_iter().chain(version.lease))?,
+    })
+}
+
+pub fn target(store: &Store, version: &Version, shown: ObjectId, tip: ObjectId) -> Result<TargetFacts> {
+    let touched_since = |commit: ObjectId| -> Result<Vec<String>> {
+        let changed = if commit == tip { HashSet::new() } else { diff::changed_paths(store, commit, tip)? };
+        let ours = version.files.iter().flat_map(FileChange::paths);
+        Ok(ours.filter(|path| changed.contains(*path)).map(str::to_owned).collect())
+    };
+    let contains_base = store.contains(tip, version.base)?;
+    // No shared path does not mean no clash: the target may have put a file where the version has a folder.
+    let ahead = contains_base && tip != version.base;
+    Ok(TargetFacts {
+        shown,
+        tip,
+        contains_base,
+        touched_since_shown: touched_since(shown)?,
+        touched_since_base: touched_since(version.base)?,
+        conflicts: if ahead { store.trial_merge(tip, version.composition)? } else { Vec::new() },
+    })
+}

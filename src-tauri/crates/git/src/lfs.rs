@@ -1,0 +1,164 @@
+//! Files in Git LFS: the commit holds a pointer, and the store holds the content beside its objects.
+
+use std::{
+    fs,
+    fs::File,
+    io,
+    io::Read,
+    path::{Path, PathBuf},
+    sync::LazyLock,
+};
+
+use countersign_model::{
+    Code, ObjectId, Result,
+    file::{FileChange, Mode},
+    finding::{Finding, Level, Rule},
+    regexes,
+};
+use countersign_system::os;
+use regex::bytes::Regex;
+use sha2::{Digest, Sha256};
+use tempfile::NamedTempFile;
+
+use crate::{command::Git, store::Store};
+
+/// The format's own limit.
+const MAX_POINTER_BYTES: usize = 1024;
+
+pub struct Pointer {
+    pub path: String,
+    blob: ObjectId,
+    /// The content's SHA-256, in hexadecimal.
+    pub oid: String,
+    pub size: u64,
+}
+
+impl Pointer {
+    /// Where a git directory keeps its content.
+    pub fn object_in(&self, git_dir: &Path) -> PathBuf {
+        object_path(git_dir, &self.oid)
+    }
+
+    /// Whether a git directory has its content, unaltered.
+    pub fn is_intact_in(&self, git_dir: &Path) -> bool {
+        File::open(self.object_in(git_dir)).and_then(sha256).is_ok_and(|hash| hash == self.oid)
+    }
+
+    /// Copies the content from one git directory to another. Returns whether the second now has it.
+    pub fn copy(&self, from: &Path, to: &Path) -> Result<bool> {
+        let (source, object) = (self.object_in(from), self.object_in(to));
+        if object.is_file() {
+            return Ok(true);
+        }
+        if !source.metadata().is_ok_and(|found| found.is_file() && found.len() == self.size) {
+            return Ok(false);
+        }
+        let folder = object.parent().unwrap_or(to);
+        fs::create_dir_all(folder)?;
+        let mut copy = NamedTempFile::new_in(folder)?;
+        io::copy(&mut File::open(source)?, &mut copy)?;
+        // An agent can write the clone, so the name of a file there proves nothing.
+        if sha256(copy.reopen()?)? != self.oid {
+            return Ok(false);
+        }
+        copy.persist(object).map_err(|failed| failed.error)?.sync_all()?;
+        Ok(true)
+    }
+}
+
+fn object_path(git_dir: &Path, oid: &str) -> PathBuf {
+    git_dir.join("lfs/objects").join(&oid[..2]).join(&oid[2..4]).join(oid)
+}
+
+/// The file in the store that holds the content, if `blob` is a pointer and the store has it.
+pub fn stored_content(store: &Store, blob: &[u8]) -> Option<PathBuf> {
+    pointed_at(blob).map(|(oid, _)| object_path(store.path(), &oid)).filter(|object| object.is_file())
+}
+
+fn sha256(mut file: File) -> io::Result<String> {
+    let (mut hash, mut buffer) = (Sha256::new(), vec![0; 1 << 16]);
+    loop {
+        match file.read(&mut buffer)? {
+            0 => return Ok(hex::encode(hash.finalize())),
+            read => hash.update(&buffer[..read]),
+        }
+    }
+}
+
+/// The hash and the size of the content, if this is a pointer.
+pub fn pointed_at(content: &[u8]) -> Option<(String, u64)> {
+    static POINTER: LazyLock<Regex> = LazyLock::new(|| {
+        regexes::compile_bytes(
+            r"\Aversion https://\S+/spec/v1\r?\n(?:ext-.*\n)*oid sha256:([0-9a-f]{64})\r?\nsize ([0-9]{1,19})\b",
+        )
+    });
+    if content.len() > MAX_POINTER_BYTES || !content.starts_with(b"version ") {
+        return None;
+    }
+    let found = POINTER.captures(content)?;
+    let [oid, size] = [1, 2].map(|group| String::from_utf8_lossy(&found[group]).into_owned());
+    Some((oid, size.parse().unwrap_or_default()))
+}
+
+/// The pointers among `files` that neither the base nor the branch at `lease` has published already.
+pub fn outgoing(store: &Store, files: &[FileChange], lease: Option<ObjectId>) -> Result<Vec<Pointer>> {
+    let mut pointers = Vec::new();
+    for file in files {
+        let Some(new) = file.new.filter(|new| matches!(new.mode, Mode::File | Mode::Executable)) else {
+            continue;
+        };
+        if store.size(new.id)? > MAX_POINTER_BYTES {
+            continue;
+        }
+        let Some((oid, size)) = pointed_at(&store.blob(new.id)?) else { continue };
+        let on_branch = lease.map(|tip| store.entry(tip, &file.path)).transpose()?.flatten();
+        if !files.iter().map(|other| other.old).chain([on_branch]).flatten().any(|old| old.id == new.id) {
+            pointers.push(Pointer { path: file.path.clone(), blob: new.id, oid, size });
+        }
+    }
+    Ok(pointers)
+}
+
+/// Brings each pointer's content from the clone into the store. One without it blocks the version.
+pub fn take_in(store: &Store, clone_git_dir: &Path, pointers: &[Pointer]) -> Result<Vec<Finding>> {
+    let finding = |pointer: &Pointer| {
+        let (level, message) = if pointer.copy(clone_git_dir, store.path())? {
+            (
+                Level::Info,
+                format!(
+                    "Stored in Git LFS. The card shows its pointer, and {} bytes go with it.",
+                    pointer.size
+                ),
+            )
+        } else {
+            (
+                Level::Block,
+                "This is a Git LFS pointer, and the clone lacks the content that it points to.".to_owned(),
+            )
+        };
+        Ok(Finding { level, ..Finding::new(Rule::Lfs, &pointer.path, Some(pointer.blob), message) })
+    };
+    pointers.iter().map(finding).collect()
+}
+
+/// The files of content that a git directory has. Each is named by its SHA-256.
+pub fn objects_in(git_dir: &Path) -> Vec<PathBuf> {
+    let inside = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path());
+    inside(git_dir.join("lfs/objects")).flat_map(inside).flat_map(inside).collect()
+}
+
+/// Lets `git` turn a checkout's LFS files into pointers, with their content going to the store.
+pub fn with_filter(git: Git, store: &Path) -> Git {
+    git.config("filter.lfs.process", "git-lfs filter-process")
+        .config("filter.lfs.required", "true")
+        .config("lfs.storage", store.join("lfs"))
+}
+
+pub fn ensure_installed() -> Result<()> {
+    if os::find_program("git-lfs").is_some() {
+        return Ok(());
+    }
+    Err(Code::GitFailed
+        .because("This change has files in Git LFS, and git-lfs is not installed.")
+        .hint("Install git-lfs, then try again."))
+}

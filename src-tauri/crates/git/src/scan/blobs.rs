@@ -1,0 +1,19 @@
+//! Reading one side of a changed file, for the rules that parse it.
+
+use countersign_model::{
+    Result,
+    file::{Entry, Mode},
+};
+
+use crate::store::Store;
+
+/// A larger file raises `unscanned`.
+const MAX_BYTES: usize = 8 << 20;
+
+/// Empty for what is missing, is no file, or is too large.
+pub fn content(store: &Store, entry: Option<Entry>) -> Result<Vec<u8>> {
+    match entry.filter(|entry| !matches!(entry.mode, Mode::Folder | Mode::Submodule)) {
+        Some(Entry { id, .. }) if store.size(id)? <= MAX_BYTES => store.blob(id),
+        _ => Ok(Vec::new()),
+    }
+}

@@ -1,0 +1,241 @@
+//! Follows commands through a tree, to every script, target and file that they run.
+//!
+//! It also notes what they look for and do not find, such as a `pretest` script. So the base alone is
+//! followed: a version can change what runs only by changing something that is noted here.
+
+use std::{
+    collections::{BTreeMap, HashMap, VecDeque},
+    rc::Rc,
+};
+
+use countersign_model::{
+    ObjectId, Result,
+    file::{Entry, Mode},
+};
+
+use super::{Runner, folder_of, package_scripts, recipes, recipes::Recipes, shell, shell::Call, text_of};
+use crate::{scan::weakened_test::TestPath, store::Store};
+
+/// A part of a file that a command depends on.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Part {
+    WholeFile,
+    Script(String),
+    Target(String),
+    DefaultTarget,
+    Variable(String),
+    /// The lines of a Makefile that apply to every target.
+    Globals,
+}
+
+/// Shell text that is yet to be followed.
+struct Command {
+    text: String,
+    folder: String,
+    /// The folder of the file that holds it, which a script often changes to.
+    home: String,
+}
+
+pub struct Reach<'a> {
+    store: &'a Store,
+    tree: ObjectId,
+    /// The folders that hold a changed file at any depth. They stand for the packages of a workspace.
+    changed_folders: &'a [String],
+    /// By path, each part with the first runner that reaches it.
+    pub parts: BTreeMap<String, BTreeMap<Part, Runner>>,
+    /// The words of what the configured checks run.
+    pub words: HashMap<String, Runner>,
+    scripts: HashMap<String, Rc<BTreeMap<String, String>>>,
+    recipes: HashMap<String, Rc<Recipes>>,
+    due: VecDeque<Command>,
+}
+
+impl<'a> Reach<'a> {
+    pub fn new(store: &'a Store, tree: ObjectId, changed_folders: &'a [String]) -> Self {
+        let (parts, words, scripts, recipes, due) = Default::default();
+        Self { store, tree, changed_folders, parts, words, scripts, recipes, due }
+    }
+
+    pub fn follow(&mut self, text: &str, folder: &str, runner: &Runner) -> Result<()> {
+        self.queue(text, folder, folder);
+        while let Some(Command { text, folder: start, home }) = self.due.pop_front() {
+            let mut folder = start.clone();
+            for call in shell::calls(&text) {
+                // A subshell's `cd` ends with it, and one to a variable cannot be followed.
+                let places = [folder.as_str(), &start, &home];
+                match call {
+                    Call::ChangeFolder(to) if !to.contains('$') => folder = joined(&folder, &to),
+                    Call::Word(word) if matches!(runner, Runner::Check(_)) => {
+                        self.words.entry(word).or_insert_with(|| runner.clone());
+                    }
+                    call => {
+                        for place in places {
+                            self.call(&call, place, runner)?;
+                        }
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn call(&mut self, call: &Call, here: &str, runner: &Runner) -> Result<()> {
+        match call {
+            Call::Script { name, in_workspaces: true, .. } => {
+                self.changed_folders.iter().try_for_each(|folder| self.script(folder, name, runner))
+            }
+            Call::Script { folder, name, .. } => self.script(&joined(here, folder), name, runner),
+            Call::Targets { folder, files, names } => {
+                self.targets(&joined(here, folder), files, names, runner)
+            }
+            Call::Program(path) => {
+                let path = joined(here, path);
+                let is_data =
+                    entry(self.store, self.tree, &path)?.is_some_and(|entry| entry.mode == Mode::File);
+                if is_data && !path.ends_with(".sh") { Ok(()) } else { self.file(&path, here, runner) }
+            }
+            // A test that is run by name is the other rule's, which lets it grow.
+            Call::Interpreted { path, by_shell: false } if TestPath::of(path) == TestPath::Named => Ok(()),
+            Call::Interpreted { path, .. } => self.file(&joined(here, path), here, runner),
+            Call::Config(path) => {
+                self.note(&joined(here, path), Part::WholeFile, runner);
+                Ok(())
+            }
+            Call::ChangeFolder(_) | Call::Word(_) => Ok(()),
+        }
+    }
+
+    fn file(&mut self, path: &str, here: &str, runner: &Runner) -> Result<()> {
+        if !self.note(path, Part::WholeFile, runner) {
+            return Ok(());
+        }
+        let entry = entry(self.store, self.tree, path)?;
+        let content = text_of(self.store, entry)?;
+        if entry.is_some_and(|entry| entry.mode == Mode::Symlink) {
+            return self.file(&joined(folder_of(path), &content), here, runner);
+        }
+        let is_shell = match content.lines().next().filter(|line| line.starts_with("#!")) {
+            Some(shebang) => shebang.contains("sh"),
+            None => path.ends_with("sh") || !path.contains('.'),
+        };
+        if is_shell {
+            self.queue(&content, here, folder_of(path));
+        }
+        Ok(())
+    }
+
+    fn script(&mut self, folder: &str, pattern: &str, runner: &Runner) -> Result<()> {
+        let path = joined(folder, "package.json");
+        let scripts = self.scripts_in(&path)?;
+        let names = match pattern.split_once('*') {
+            Some((start, _)) => {
+                scripts.keys().map(String::as_str).filter(|it| it.starts_with(start)).collect()
+            }
+            None => vec![pattern],
+        };
+        for name in names.iter().flat_map(|name| ["pre", "", "post"].map(|hook| format!("{hook}{name}"))) {
+            if self.note(&path, Part::Script(name.clone()), runner) {
+                scripts.get(&name).into_iter().for_each(|text| self.queue(text, folder, folder));
+            }
+        }
+        Ok(())
+    }
+
+    fn targets(&mut self, folder: &str, files: &[String], names: &[String], runner: &Runner) -> Result<()> {
+        // A file that is missing counts too: a new GNUmakefile would take the Makefile's place.
+        let mut paths: Vec<_> = files.iter().map(|file| joined(folder, file)).collect();
+        let mut parsed = Vec::new();
+        while let Some(path) = paths.get(parsed.len()) {
+            let file = self.recipes_in(&path.clone())?;
+            let is_include = |line: &&String| line.contains("include ") || line.starts_with("import ");
+            for included in file.global_lines.iter().filter(is_include).flat_map(|it| it.split(' ').skip(1)) {
+                let included = joined(folder, included.trim_matches(['"', '\'']));
+                if !paths.contains(&included) {
+                    paths.push(included);
+                }
+            }
+            parsed.push(file);
+        }
+        let parsed: Vec<_> = parsed.iter().map(Rc::as_ref).collect();
+        let note = |reach: &mut Self, part: Part| {
+            paths.iter().filter(|path| reach.note(path, part.clone(), runner)).count() > 0
+        };
+        let mut due = names.to_vec();
+        if names.is_empty() {
+            note(self, Part::DefaultTarget);
+            let lines = parsed.iter().flat_map(|file| &file.global_lines);
+            let goal = lines
+                .filter(|it| it.starts_with(".DEFAULT_GOAL"))
+                .find_map(|it| it.rsplit([' ', '=']).next());
+            due.extend(goal.map(str::to_owned).or(parsed.iter().find_map(|file| file.first_target.clone())));
+        }
+        note(self, Part::Globals);
+        while let Some(name) = due.pop() {
+            if !note(self, Part::Target(name.clone())) {
+                continue;
+            }
+            for target in parsed.iter().filter_map(|file| file.target(&name)) {
+                let (prerequisites, used) = recipes::expanded(&target.prerequisites.join(" "), &parsed);
+                due.extend(prerequisites.split_whitespace().map(str::to_owned));
+                let (commands, more) = recipes::expanded(&target.commands.join("\n"), &parsed);
+                self.queue(&commands, folder, folder);
+                for variable in used.into_iter().chain(more) {
+                    note(self, Part::Variable(variable));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether it is reached for the first time.
+    fn note(&mut self, path: &str, part: Part, runner: &Runner) -> bool {
+        let parts = self.parts.entry(path.to_owned()).or_default();
+        let is_new = !parts.contains_key(&part);
+        parts.entry(part).or_insert_with(|| runner.clone());
+        is_new
+    }
+
+    fn queue(&mut self, text: &str, folder: &str, home: &str) {
+        self.due.push_back(Command { text: text.into(), folder: folder.into(), home: home.into() });
+    }
+
+    pub fn scripts_in(&mut self, path: &str) -> Result<Rc<BTreeMap<String, String>>> {
+        cached(&mut self.scripts, (self.store, self.tree), path, package_scripts)
+    }
+
+    pub fn recipes_in(&mut self, path: &str) -> Result<Rc<Recipes>> {
+        cached(&mut self.recipes, (self.store, self.tree), path, Recipes::parse)
+    }
+}
+
+fn cached<T>(
+    cache: &mut HashMap<String, Rc<T>>,
+    (store, tree): (&Store, ObjectId),
+    path: &str,
+    parse: fn(&str) -> T,
+) -> Result<Rc<T>> {
+    if let Some(known) = cache.get(path) {
+        return Ok(known.clone());
+    }
+    let parsed = Rc::new(parse(&text_of(store, entry(store, tree, path)?)?));
+    cache.insert(path.to_owned(), parsed.clone());
+    Ok(parsed)
+}
+
+fn entry(store: &Store, tree: ObjectId, path: &str) -> Result<Option<Entry>> {
+    if path == "." { Ok(None) } else { store.entry(tree, path) }
+}
+
+/// The path in the tree, or `.` for the root. A variable in it, as in `$ROOT/test.sh`, stands for `folder`.
+pub fn joined(folder: &str, path: &str) -> String {
+    let mut names = Vec::new();
+    for name in folder.split('/').chain(path.split('/')) {
+        match name {
+            ".." => drop(names.pop()),
+            "" | "." => {}
+            _ if name.contains(['$', '\0']) => {}
+            _ => names.push(name),
+        }
+    }
+    if names.is_empty() { ".".to_owned() } else { names.join("/") }
+}

@@ -1,0 +1,214 @@
+//! The bare git repository that Countersign owns for each linked repository.
+
+mod damage;
+mod history;
+mod merge;
+mod parallel;
+mod prune;
+mod tree;
+
+use std::{
+    fs,
+    fs::File,
+    io::{Seek, Write},
+    path::Path,
+};
+
+use countersign_model::{Code, ObjectId, RepositoryId, Result, commit::Identity};
+use countersign_system::home_folder::HomeFolder;
+use git2::{ErrorClass, Repository, RepositoryInitOptions, Signature};
+use tempfile::NamedTempFile;
+
+pub use self::merge::Merge;
+use crate::{
+    command::Git,
+    failure::{damaged, unreadable_object},
+    libgit2::{InStore, ToGit, object_id},
+};
+
+const KEPT: &str = "refs/kept";
+/// A pack's header and checksum.
+const EMPTY_PACK_BYTES: u64 = 32;
+
+pub struct Store {
+    pub(crate) git: Repository,
+    /// Its new objects are in memory, where no other handle finds them.
+    in_memory: bool,
+}
+
+impl Store {
+    pub fn create(path: &Path) -> Result<Self> {
+        let git =
+            Repository::init_opts(path, RepositoryInitOptions::new().bare(true).external_template(false))
+                .in_store()?;
+        // The journal must never name a commit that a power cut can take back. libgit2 reads the
+        // first key, and git the second.
+        let mut config = git.config().in_store()?;
+        config.set_bool("core.fsyncObjectFiles", true).in_store()?;
+        config.set_str("core.fsync", "all").in_store()?;
+        Ok(Self { git: Repository::open_bare(path).in_store()?, in_memory: false })
+    }
+
+    /// Opens a linked repository's store.
+    pub fn of(home: &HomeFolder, repository: RepositoryId) -> Result<Self> {
+        Self::open(&home.store_path(repository))
+    }
+
+    /// Refuses a store whose damage shows at a glance. [`Self::verify`] finds the rest.
+    pub fn open(path: &Path) -> Result<Self> {
+        if !path.try_exists()? {
+            return Err(damaged("its folder is missing"));
+        }
+        if damage::packs(path).any(|pack| damage::is_truncated(&pack)) {
+            return Err(damaged("a pack is truncated or corrupt"));
+        }
+        match Repository::open_bare(path) {
+            Err(error) if matches!(error.class(), ErrorClass::Repository | ErrorClass::Config) => {
+                Err(damaged("it is no longer a git repository").caused_by(&error))
+            }
+            opened => Ok(Self { git: opened.in_store()?, in_memory: false }),
+        }
+    }
+
+    /// This handle, with the objects that it writes kept in memory and dropped with it.
+    pub fn in_memory(self) -> Result<Self> {
+        const BEFORE_THE_DISK: i32 = 1000;
+        self.git.odb().in_store()?.add_new_mempack_backend(BEFORE_THE_DISK).in_store()?;
+        Ok(Self { in_memory: true, ..self })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.git.path()
+    }
+
+    pub fn command(&self) -> Git {
+        Git::sealed(self.path())
+    }
+
+    /// Keeps a commit, and all that it reaches, from being pruned. The ref is named by the commit, so
+    /// it needs no lock: one that a killed process left would block every proposal from that commit.
+    pub fn keep(&self, commit: ObjectId) -> Result<()> {
+        if self.is_kept(commit) {
+            return Ok(());
+        }
+        self.git.find_commit(commit.to_git()).in_store()?;
+        let folder = self.path().join(KEPT);
+        fs::create_dir_all(&folder)?;
+        let mut file = NamedTempFile::new_in(self.path())?;
+        writeln!(file.as_file_mut(), "{commit}")?;
+        file.as_file().sync_all()?;
+        file.persist(self.path().join(kept_ref(commit))).map_err(|failed| failed.error)?;
+        Ok(File::open(folder)?.sync_all()?)
+    }
+
+    /// Packs loose objects once there are many, and drops what nothing has kept for two weeks.
+    pub fn pack(&self) -> Result<()> {
+        let big_pack = prune::BIG_PACK_BYTES.to_string();
+        let settings = [
+            ("gc.auto", "1000"),
+            ("gc.autoPackLimit", "30"),
+            ("gc.autoDetach", "false"),
+            ("gc.bigPackThreshold", &big_pack),
+            // libgit2 cannot renew the age of an object in such a pack when it is needed again.
+            ("gc.cruftPacks", "false"),
+            ("pack.threads", "1"),
+        ];
+        let git = settings.iter().fold(self.command(), |git, (key, value)| git.config(key, value));
+        git.args(["gc", "--auto", "--quiet"]).run().map(drop)
+    }
+
+    /// Copies the objects that `revisions` name, one a line, from where `source` finds them.
+    pub fn copy_in(&self, source: Git, revisions: String) -> Result<()> {
+        let mut pack = tempfile::tempfile_in(self.path())?;
+        let packing = ["pack-objects", "--revs", "--stdout", "--quiet", "--window=0", "--sparse"];
+        source.args(packing).input(revisions).stdout(pack.try_clone()?).run()?;
+        if pack.metadata()?.len() > EMPTY_PACK_BYTES {
+            pack.rewind()?;
+            // Indexing hashes each object afresh, so the source cannot pass one off as another.
+            self.command().args(["index-pack", "--stdin"]).stdin(pack).run()?;
+        }
+        Ok(())
+    }
+
+    /// Keeps the commit that a fetch left under a passing name, and drops the name.
+    pub fn adopt(&self, name: &str) -> Result<ObjectId> {
+        let mut passing = self.git.find_reference(name).in_store()?;
+        let commit = object_id(passing.peel_to_commit().in_store()?.id());
+        self.keep(commit)?;
+        if let Err(error) = passing.delete() {
+            tracing::debug!(%error, "a passing name stays, as the refs are being packed");
+        }
+        Ok(commit)
+    }
+
+    pub fn is_kept(&self, commit: ObjectId) -> bool {
+        self.git.refname_to_id(&kept_ref(commit)).is_ok()
+    }
+
+    pub fn commit(
+        &self,
+        tree: ObjectId,
+        parents: &[ObjectId],
+        (author, committer): (&Identity, &Identity),
+        message: &str,
+    ) -> Result<ObjectId> {
+        let sign = |who: &Identity| Signature::now(&who.name, &who.email);
+        let mut distinct: Vec<git2::Commit> = Vec::new();
+        for parent in parents {
+            if distinct.iter().all(|known| known.id() != parent.to_git()) {
+                distinct.push(self.git.find_commit(parent.to_git()).in_store()?);
+            }
+        }
+        let (tree, parents) =
+            (self.git.find_tree(tree.to_git()).in_store()?, distinct.iter().collect::<Vec<_>>());
+        Ok(object_id(
+            self.git
+                .commit(
+                    None,
+                    &sign(author).in_store()?,
+                    &sign(committer).in_store()?,
+                    message,
+                    &tree,
+                    &parents,
+                )
+                .in_store()?,
+        ))
+    }
+
+    /// A commit that exists so that git can find merge bases. It is never pushed.
+    pub fn private_commit(&self, tree: ObjectId, parents: &[ObjectId]) -> Result<ObjectId> {
+        let nobody = Identity { name: "Countersign".into(), email: "private@countersign.invalid".into() };
+        self.commit(tree, parents, (&nobody, &nobody), "Private to this store\n")
+    }
+
+    pub fn write_blob(&self, content: &[u8]) -> Result<ObjectId> {
+        Ok(object_id(self.git.blob(content).in_store()?))
+    }
+
+    pub fn blob(&self, id: ObjectId) -> Result<Vec<u8>> {
+        Ok(self.git.find_blob(id.to_git()).in_store()?.content().to_vec())
+    }
+
+    /// Without reading the content.
+    pub fn size(&self, id: ObjectId) -> Result<usize> {
+        Ok(self.git.odb().in_store()?.read_header(id.to_git()).in_store()?.0)
+    }
+
+    pub fn is_signed(&self, commit: ObjectId) -> bool {
+        self.git.extract_signature(&commit.to_git(), None).is_ok()
+    }
+
+    pub fn message_of(&self, commit: ObjectId) -> Result<String> {
+        let commit = self.git.find_commit(commit.to_git()).map_err(|_| match self.is_kept(commit) {
+            true => unreadable_object(),
+            false => {
+                Code::ContractViolation.because(format!("{} is not a commit in the store.", commit.short()))
+            }
+        })?;
+        Ok(String::from_utf8_lossy(commit.message_raw_bytes()).into_owned())
+    }
+}
+
+fn kept_ref(commit: ObjectId) -> String {
+    format!("{KEPT}/{commit}")
+}

@@ -1,0 +1,144 @@
+//! The connection to the journal: opening it, transactions, and reading and storing records.
+
+use std::{
+    fs,
+    fs::File,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use countersign_model::{Code, Result, record::Record};
+use countersign_system::home_folder::HomeFolder;
+use rusqlite::{Connection, Params, Transaction, TransactionBehavior, config::DbConfig};
+use serde::de::DeserializeOwned;
+
+use crate::{failure, failure::InJournal, migrations};
+
+/// Transactions do no I/O of their own, so a wait this long means that something is wrong.
+const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
+/// More than there are queries.
+const STATEMENTS_KEPT: usize = 128;
+
+/// Records, and the events that changed them.
+pub struct Journal {
+    connection: Connection,
+    notify_file: PathBuf,
+}
+
+impl Journal {
+    pub(crate) fn open(home: &HomeFolder) -> Result<Self> {
+        let path = home.root().join("journal.db");
+        // A home with a store has had a journal, so a blank one is a loss and no fresh start.
+        let is_store = |entry: fs::DirEntry| entry.path().extension().is_some_and(|end| end == "git");
+        let is_used = fs::read_dir(home.stores())?.flatten().any(is_store);
+        // This comes before SQLite sees the file, as it deletes the write-ahead log of an empty database.
+        if is_used && (!path.try_exists()? || path.metadata()?.len() == 0) {
+            return Err(failure::emptied());
+        }
+
+        let connection = connect(&path).in_journal()?;
+        if migrations::format_of(&connection)? == 0 && is_used {
+            return Err(failure::emptied());
+        }
+        connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON").in_journal()?;
+        migrations::run(&connection, &path, home)?;
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false).in_journal()?;
+        Ok(Self { connection, notify_file: path.with_extension("notify") })
+    }
+
+    fn begin(&self, behavior: TransactionBehavior) -> Result<Transaction<'_>> {
+        Transaction::new_unchecked(&self.connection, behavior).in_journal()
+    }
+
+    /// Runs several reads against one state of the journal.
+    pub fn read<T>(&self, reads: impl FnOnce() -> Result<T>) -> Result<T> {
+        let is_outermost = self.connection.is_autocommit();
+        let _snapshot = is_outermost.then(|| self.begin(TransactionBehavior::Deferred)).transpose()?;
+        reads()
+    }
+
+    /// Runs `changes` as one durable transaction, with no other writer in between.
+    pub(crate) fn transaction<T>(&self, changes: impl FnOnce() -> Result<T>) -> Result<T> {
+        let transaction = self.begin(TransactionBehavior::Immediate)?;
+        // A newer release may have migrated it since this process opened it.
+        migrations::format_of(&self.connection)?;
+        let result = changes()?;
+        transaction.commit().in_journal()?;
+        if let Err(error) = self.notify() {
+            tracing::debug!(%error, "the app was not woken");
+        }
+        Ok(result)
+    }
+
+    /// Touches an empty file, and returns its path. This follows each commit, so that the app can watch that
+    /// file and need not poll.
+    pub fn notify(&self) -> Result<&Path> {
+        File::create(&self.notify_file)?;
+        Ok(&self.notify_file)
+    }
+
+    pub fn find<R: Record>(&self, key: &R::Key) -> Result<Option<R>> {
+        Ok(self.select("WHERE key = ?", [key.to_string()])?.pop())
+    }
+
+    pub fn get<R: Record>(&self, key: &R::Key) -> Result<R> {
+        self.find(key)?.ok_or_else(|| Code::NotFound.because(format!("There is no {} {key}.", R::NOUN)))
+    }
+
+    /// Every record of a type, oldest first.
+    pub fn all<R: Record>(&self) -> Result<Vec<R>> {
+        self.select("ORDER BY rowid", [])
+    }
+
+    /// The number of the newest event, or 0 if there is none.
+    pub fn last_seq(&self) -> Result<u32> {
+        self.number("SELECT coalesce(max(seq), 0) FROM events", [])
+    }
+
+    pub(crate) fn select<R: Record>(&self, clauses: &str, params: impl Params) -> Result<Vec<R>> {
+        self.query(&format!("SELECT body FROM {} {clauses}", R::TABLE), params)
+    }
+
+    /// The rows of a query whose one column is JSON.
+    pub(crate) fn query<T: DeserializeOwned>(&self, sql: &str, params: impl Params) -> Result<Vec<T>> {
+        let mut statement = self.connection.prepare_cached(sql).in_journal()?;
+        let rows = statement.query_map(params, |row| row.get::<_, String>(0)).in_journal()?;
+        rows.map(|json| serde_json::from_str(&json.in_journal()?).map_err(failure::unreadable_record))
+            .collect()
+    }
+
+    /// The result of a query for one number.
+    pub(crate) fn number(&self, sql: &str, params: impl Params) -> Result<u32> {
+        self.connection
+            .prepare_cached(sql)
+            .and_then(|mut it| it.query_row(params, |row| row.get(0)))
+            .in_journal()
+    }
+
+    pub(crate) fn execute(&self, sql: &str, params: impl Params) -> Result<()> {
+        self.connection.prepare_cached(sql).and_then(|mut it| it.execute(params)).map(drop).in_journal()
+    }
+
+    pub(crate) fn put<R: Record>(&self, record: &R) -> Result<()> {
+        let table = R::TABLE;
+        let sql = format!(
+            "INSERT INTO {table} (key, body) VALUES (?1, ?2) ON CONFLICT (key) DO UPDATE SET body = ?2"
+        );
+        self.execute(&sql, (record.key().to_string(), serde_json::to_string(record)?))
+    }
+
+    pub(crate) fn delete<R: Record>(&self, key: &R::Key) -> Result<()> {
+        self.execute(&format!("DELETE FROM {} WHERE key = ?", R::TABLE), [key.to_string()])
+    }
+}
+
+fn connect(path: &Path) -> rusqlite::Result<Connection> {
+    let connection = Connection::open(path)?;
+    connection.busy_timeout(BUSY_TIMEOUT)?;
+    // Closing would otherwise write to a journal that is refused.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+    // Otherwise a statement with a LIMIT is planned again for each value that it is given.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
+    connection.set_prepared_statement_cache_capacity(STATEMENTS_KEPT);
+    Ok(connection)
+}

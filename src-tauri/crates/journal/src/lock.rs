@@ -1,0 +1,128 @@
+//! File locks between processes. The system releases one however its holder ends.
+
+use std::{
+    fs::{File, TryLockError},
+    path::PathBuf,
+    thread,
+    time::Duration,
+};
+
+use countersign_model::{
+    ChangeSetId, RepositoryId, Result, TaskId, digest, repository::Destination, run::RunQueue,
+};
+use countersign_system::home_folder::{HomeFolder, unwritable};
+
+const SLOT_POLL: Duration = Duration::from_millis(200);
+
+/// Every lock that there is.
+#[derive(Clone, Debug)]
+pub enum Lock<'a> {
+    /// The app holds this for as long as it runs.
+    App,
+    Migration,
+    /// Linking and unlinking.
+    Link,
+    Sample,
+    /// Held from reading or writing `settings.json` until its event is journaled, so that it has the right actor.
+    Settings,
+    Compose(RepositoryId),
+    /// The owner's versions. Two signers at once would ask for the passphrase twice.
+    Revise(RepositoryId),
+    /// Packing, pruning, rebuilding or removing a store.
+    Pack(RepositoryId),
+    Checks(RepositoryId),
+    /// Reading a repository's pull requests.
+    Follow(RepositoryId),
+    /// Held from the recheck through the pull request. It goes by the destination, which two clones can share.
+    Publish(&'a Destination),
+    Deliver(TaskId),
+    /// A task's workflow.
+    Task(TaskId),
+    Runs(RunQueue),
+    /// Shared by the agents that wait for an answer on a change set.
+    Listener(ChangeSetId),
+    /// Held while testing for a listener, as two who test at once would take each other for one.
+    ListenerProbe,
+    CheckSlot(usize),
+    RunSlot(usize),
+}
+
+impl Lock<'_> {
+    fn path(&self, home: &HomeFolder) -> PathBuf {
+        home.locks().join(match self {
+            Self::App => "app".to_owned(),
+            Self::Migration => "migration".to_owned(),
+            Self::Link => "link".to_owned(),
+            Self::Sample => "sample".to_owned(),
+            Self::Settings => "settings".to_owned(),
+            Self::Compose(id) => format!("compose-{id}"),
+            Self::Revise(id) => format!("revise-{id}"),
+            Self::Pack(id) => format!("pack-{id}"),
+            Self::Checks(id) => format!("checks-{id}"),
+            Self::Follow(id) => format!("follow-{id}"),
+            Self::Publish(destination) => format!("publish-{:.32}", digest(destination.pin())),
+            Self::Deliver(id) => format!("deliver-{id}"),
+            Self::Task(id) => format!("task-{id}"),
+            Self::Runs(RunQueue::ChangeSet(id)) => format!("runs-{id}"),
+            Self::Runs(RunQueue::Task(id)) => format!("runs-{id}"),
+            Self::Listener(id) => format!("listening-{id}"),
+            Self::ListenerProbe => "listening".to_owned(),
+            Self::CheckSlot(number) => format!("check-slot-{number}"),
+            Self::RunSlot(number) => format!("run-slot-{number}"),
+        })
+    }
+
+    fn open(&self, home: &HomeFolder) -> Result<File> {
+        File::options().read(true).append(true).create(true).open(self.path(home)).map_err(unwritable)
+    }
+
+    /// Waits for the lock. It lasts until every copy of the file is closed.
+    pub fn acquire(&self, home: &HomeFolder) -> Result<File> {
+        let file = self.open(home)?;
+        if file.try_lock().is_err() {
+            tracing::info!(lock = ?self.path(home).file_name().unwrap_or_default(), "waiting for a lock");
+            file.lock()?;
+        }
+        Ok(file)
+    }
+
+    /// Like [`Self::acquire`], for a lock that many hold at once.
+    pub fn acquire_shared(&self, home: &HomeFolder) -> Result<File> {
+        let file = self.open(home)?;
+        file.lock_shared()?;
+        Ok(file)
+    }
+
+    /// Takes the lock only if nobody holds it.
+    pub fn try_acquire(&self, home: &HomeFolder) -> Result<Option<File>> {
+        let file = self.open(home)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(file)),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error.into()),
+        }
+    }
+
+    /// Waits for any one of `count` numbered locks.
+    pub fn acquire_any(slot: fn(usize) -> Self, count: usize, home: &HomeFolder) -> Result<File> {
+        loop {
+            for number in 0..count {
+                if let Some(file) = slot(number).try_acquire(home)? {
+                    return Ok(file);
+                }
+            }
+            thread::sleep(SLOT_POLL);
+        }
+    }
+
+    /// Whether it has ever been taken. Asking creates no file, as trying it would.
+    pub fn exists(&self, home: &HomeFolder) -> bool {
+        self.path(home).exists()
+    }
+
+    /// Whether somebody holds it exclusively. Asking creates no file.
+    pub fn is_held(&self, home: &HomeFolder) -> bool {
+        File::open(self.path(home))
+            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+}

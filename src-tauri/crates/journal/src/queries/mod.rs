@@ -1,0 +1,218 @@
+//! Every search of the journal that is not by key.
+
+mod grants;
+mod inbox;
+mod pull_requests;
+mod repositories;
+mod tasks;
+
+use std::path::Path;
+
+use countersign_model::{
+    ChangeSetId, CheckoutId, GrantId, ObjectId, ProposalId, RepositoryId, Result,
+    change_set::ChangeSet,
+    check::CheckRun,
+    commit::CommitStyle,
+    event::Event,
+    feedback::Feedback,
+    grant::{Grant, GrantSwitch},
+    message::Message,
+    proposal::Proposal,
+    repository::{Access, AgentAccess, Observation, Repository},
+    version::Version,
+    viewed::Viewed,
+};
+use serde::Deserialize;
+use specta::Type;
+
+use crate::database::Journal;
+
+#[derive(Debug, Default, Deserialize, Type)]
+pub struct EventFilter {
+    pub repository_id: Option<RepositoryId>,
+    pub actor: Option<String>,
+    pub before_seq: Option<u32>,
+}
+
+impl Journal {
+    pub fn events_after(&self, seq: u32) -> Result<Vec<Event>> {
+        self.query("SELECT body FROM events WHERE seq > ? ORDER BY seq", [seq])
+    }
+
+    pub fn events_at(&self, seqs: &[u32]) -> Result<Vec<Event>> {
+        let sql = "SELECT body FROM events WHERE seq IN (SELECT value FROM json_each(?)) ORDER BY seq";
+        self.query(sql, [serde_json::json!(seqs)])
+    }
+
+    pub fn events_of(&self, change_set: ChangeSetId, after_seq: u32) -> Result<Vec<Event>> {
+        let sql = "SELECT body FROM events WHERE change_set_id = ? AND seq > ? ORDER BY seq";
+        self.query(sql, (change_set.to_string(), after_seq))
+    }
+
+    /// Newest first.
+    pub fn latest_events(&self, filter: &EventFilter, limit: u32) -> Result<Vec<Event>> {
+        let sql = "SELECT body FROM events
+                   WHERE seq < ?1 AND (?2 IS NULL OR repository_id = ?2) AND (?3 IS NULL OR actor = ?3)
+                   ORDER BY seq DESC LIMIT ?4";
+        let repository = filter.repository_id.map(|id| id.to_string());
+        self.query(sql, (filter.before_seq.unwrap_or(u32::MAX), repository, &filter.actor, limit))
+    }
+
+    /// What a proposal's card shows.
+    pub fn version_of(&self, proposal: &Proposal) -> Result<Version> {
+        proposal.preview().cloned().map_or_else(|| self.get(&proposal.version_key()), Ok)
+    }
+
+    pub fn viewed_of(&self, change_set: ChangeSetId) -> Result<Vec<Viewed>> {
+        self.select("WHERE change_set_id = ?", [change_set.to_string()])
+    }
+
+    /// The cards of a change set's imports, oldest first.
+    pub fn imports_of(&self, change_set: ChangeSetId) -> Result<Vec<Proposal>> {
+        self.select("WHERE change_set_id = ? AND kind = 'import' ORDER BY rowid", [change_set.to_string()])
+    }
+
+    /// For other waiting cards that change files of this one: the first such file, their number, and its message.
+    pub fn overlaps(&self, proposal: ProposalId, limit: u32) -> Result<Vec<(String, usize, Message)>> {
+        let sql = "SELECT json_array(first, shared, versions.body ->> 'message') FROM (
+                       SELECT theirs.change_set_id AS other, min(path) AS first, count(*) AS shared
+                       FROM waiting_paths AS ours CROSS JOIN waiting_paths AS theirs USING (repository_id, path)
+                       WHERE ours.proposal_id = ? AND theirs.change_set_id != ours.change_set_id GROUP BY other
+                   ) CROSS JOIN change_sets ON change_sets.key = other AND state = 'open'
+                   CROSS JOIN versions ON versions.key = other || '/' || (change_sets.body ->> 'version') LIMIT ?";
+        self.query(sql, (proposal.to_string(), limit))
+    }
+
+    /// Oldest first, drafts included.
+    pub fn feedback_of(&self, change_set: ChangeSetId) -> Result<Vec<Feedback>> {
+        self.select("WHERE change_set_id = ? ORDER BY rowid", [change_set.to_string()])
+    }
+
+    /// Of open change sets, oldest first.
+    pub fn unread_feedback(&self) -> Result<Vec<Feedback>> {
+        let sql =
+            "SELECT feedback.body FROM feedback CROSS JOIN change_sets ON change_sets.key = change_set_id
+                   WHERE feedback.state = 'unread' AND change_sets.state = 'open' ORDER BY feedback.rowid";
+        self.query(sql, [])
+    }
+
+    pub fn pending_count(&self, agent: &str) -> Result<u32> {
+        let sql = "SELECT count(*) FROM proposals WHERE state = 'pending' AND agent = ? COLLATE NOCASE";
+        self.number(sql, [agent])
+    }
+
+    pub fn repository_at(&self, git_dir: &Path) -> Result<Option<Repository>> {
+        Ok(self.select("WHERE git_dir = ?", [git_dir.to_string_lossy()])?.pop())
+    }
+
+    /// What the owner has decided for this agent, if anything.
+    pub fn access(&self, repository: RepositoryId, agent: &str) -> Result<Option<Access>> {
+        Ok(self.find::<AgentAccess>(&AgentAccess::key_for(repository, agent))?.map(|row| row.access))
+    }
+
+    /// The agents that have proposed in a repository.
+    pub fn agents_of(&self, repository: RepositoryId) -> Result<Vec<String>> {
+        // It leaps from name to name in the index, where DISTINCT would walk every proposal.
+        let sql = "WITH RECURSIVE agents (name) AS (
+                       SELECT min(agent) FROM proposals WHERE repository_id = ?1
+                       UNION ALL
+                       SELECT (SELECT min(agent) FROM proposals WHERE repository_id = ?1 AND agent > name)
+                       FROM agents WHERE name IS NOT NULL)
+                   SELECT json_quote(name) FROM agents WHERE name IS NOT NULL";
+        self.query(sql, [repository.to_string()])
+    }
+
+    /// The change set that was last composed from this checkout.
+    pub fn last_of_checkout(
+        &self,
+        repository: RepositoryId,
+        checkout: CheckoutId,
+    ) -> Result<Option<ChangeSet>> {
+        let clauses = "WHERE checkout_id = ? AND +repository_id = ? ORDER BY composed_seq DESC LIMIT 1";
+        Ok(self.select(clauses, [checkout.to_string(), repository.to_string()])?.pop())
+    }
+
+    /// Open change sets that have a branch.
+    pub fn published_and_open(&self, repository: RepositoryId) -> Result<Vec<ChangeSet>> {
+        let clauses = "WHERE repository_id = ? AND state = 'open' AND published_version IS NOT NULL";
+        self.select(clauses, [repository.to_string()])
+    }
+
+    pub fn any_published_and_open(&self, repository: RepositoryId) -> Result<bool> {
+        let sql = "SELECT EXISTS (
+            SELECT 1 FROM change_sets WHERE repository_id = ? AND state = 'open' AND published_version > 0)";
+        Ok(self.number(sql, [repository.to_string()])? == 1)
+    }
+
+    /// Proposals that wait for the owner or for the remote, newest first.
+    pub fn unfinished_proposals(&self) -> Result<Vec<Proposal>> {
+        self.select("WHERE state IN ('pending', 'publishing', 'uncertain', 'pushed') ORDER BY rowid DESC", [])
+    }
+
+    /// Those of one repository, newest first.
+    pub fn unfinished_of(&self, repository: RepositoryId) -> Result<Vec<Proposal>> {
+        let clauses = "WHERE repository_id = ? AND state IN ('pending', 'publishing', 'uncertain', 'pushed')
+            ORDER BY +rowid DESC";
+        self.select(clauses, [repository.to_string()])
+    }
+
+    /// A repository's cards that wait for the owner, newest first.
+    pub fn pending_of(&self, repository: RepositoryId) -> Result<Vec<Proposal>> {
+        self.select(
+            "WHERE repository_id = ? AND state = 'pending' ORDER BY +rowid DESC",
+            [repository.to_string()],
+        )
+    }
+
+    /// A repository's waiting publications whose commit is made in another style than this, newest first.
+    pub fn pending_in_another_style(
+        &self,
+        repository: RepositoryId,
+        style: &CommitStyle,
+    ) -> Result<Vec<ProposalId>> {
+        let sql = "SELECT json_array(proposals.key, versions.body -> 'style') FROM proposals
+            CROSS JOIN versions ON versions.key = proposals.change_set_id || '/' || (proposals.body ->> 'version')
+            WHERE repository_id = ? AND state = 'pending' AND kind = 'publication' ORDER BY +proposals.rowid DESC";
+        let cards: Vec<(ProposalId, CommitStyle)> = self.query(sql, [repository.to_string()])?;
+        Ok(cards.into_iter().filter(|(_, own)| own != style).map(|(id, _)| id).collect())
+    }
+
+    /// A change set's own card, which is its newest publication.
+    pub fn newest_proposal(&self, change_set: &ChangeSet) -> Result<Option<Proposal>> {
+        change_set.proposal_id.map(|id| self.get(&id)).transpose()
+    }
+
+    /// The tip of a repository's target, as it was last seen.
+    pub fn target_tip(&self, repository: RepositoryId) -> Result<ObjectId> {
+        Ok(self.get::<Observation>(&repository)?.target_tip)
+    }
+
+    /// Queued or running, oldest first.
+    pub fn checks_under_way(&self, repository: RepositoryId) -> Result<Vec<CheckRun>> {
+        let clauses = "WHERE repository_id = ? AND state IN ('queued', 'running') ORDER BY rowid";
+        self.select(clauses, [repository.to_string()])
+    }
+
+    /// Oldest first. Some may have expired.
+    pub fn unrevoked_grants(&self, repository: RepositoryId) -> Result<Vec<Grant>> {
+        self.select("WHERE repository_id = ? AND revoked = 0 ORDER BY rowid", [repository.to_string()])
+    }
+
+    pub fn grants_paused(&self) -> Result<bool> {
+        Ok(self.find::<GrantSwitch>(&GrantSwitch::KEY)?.unwrap_or_default().paused)
+    }
+
+    /// What a grant has published or is publishing, newest first.
+    pub fn approved_under(&self, grant: GrantId) -> Result<Vec<Proposal>> {
+        self.select("WHERE grant_id = ? ORDER BY rowid DESC", [grant.to_string()])
+    }
+
+    /// Whether a version has been rejected or sent back since the last that was published.
+    pub fn was_turned_down(&self, change_set: ChangeSetId) -> Result<bool> {
+        let clauses = "WHERE change_set_id = ? AND state IN ('rejected', 'changes_requested', 'published')
+                       AND kind != 'reply'
+                       ORDER BY rowid DESC LIMIT 1";
+        let last: Option<Proposal> = self.select(clauses, [change_set.to_string()])?.pop();
+        Ok(last.is_some_and(|proposal| proposal.approved().is_none()))
+    }
+}

@@ -1,0 +1,14 @@
+//! Agents' names.
+
+use crate::text;
+
+const MAX_CHARACTERS: usize = 40;
+
+/// An agent's name as cards and commits carry it. It is self-reported, so it is kept plain.
+pub fn normalize(name: &str) -> String {
+    let plain: String = name.chars().filter(|c| c.is_alphanumeric() || " -_.".contains(*c)).collect();
+    match plain.trim_matches(|c: char| !c.is_alphanumeric()) {
+        "" => "agent".to_owned(),
+        plain => text::shortened(plain, MAX_CHARACTERS).trim_end_matches(['…', ' ']).to_owned(),
+    }
+}

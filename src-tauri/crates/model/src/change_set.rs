@@ -1,0 +1,249 @@
+//! Change sets: one piece of work, with its versions and its dedicated branch.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use crate::{
+    ChangeSetId, CheckoutId, Code, ObjectId, ProposalId, RepositoryId, Result, TaskId,
+    commit::CommitLine,
+    event::{Event, EventKind, EventSubject},
+    pull_request::PullRequest,
+    record::{Lifecycle, record},
+    repository::Repository,
+    text,
+    version::VersionKey,
+};
+
+pub const DEFAULT_BRANCH_PREFIX: &str = "countersign/";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ChangeSet {
+    pub id: ChangeSetId,
+    pub repository_id: RepositoryId,
+    #[serde(flatten)]
+    pub source: ChangeSetSource,
+    branch: String,
+    state: ChangeSetState,
+    /// The number of its newest version.
+    pub version: u32,
+    /// Its newest proposal.
+    pub proposal_id: Option<ProposalId>,
+    /// The newest version that reached the branch.
+    pub published_version: Option<u32>,
+    /// The branch's tip when it was last pushed or fetched.
+    pub branch_tip: Option<ObjectId>,
+    /// What others have put on the branch since it was last pushed, newest first.
+    pub their_commits: Vec<CommitLine>,
+    pub compare_url: Option<String>,
+    pub pull_request: Option<PullRequest>,
+    /// The commit of the target that took it in.
+    merged_as: Option<ObjectId>,
+    /// The event that composed the newest version of an agent's.
+    pub composed_seq: u32,
+}
+
+record!(ChangeSet, "change_sets", "change set", |change_set| -> ChangeSetId { change_set.id });
+
+/// Where a change set's versions come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "source", rename_all = "snake_case")]
+pub enum ChangeSetSource {
+    Checkout {
+        checkout_id: CheckoutId,
+    },
+    /// Files and patches that an agent sends. A change set that leaves its task becomes this too.
+    Import,
+    Task {
+        task_id: TaskId,
+    },
+    /// Somebody else's pull request, which is read and never written.
+    Foreign,
+}
+
+/// How a change set ends, which is its only change of state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ChangeSetEnd {
+    /// With the commit of the target that took it in.
+    Merged(ObjectId),
+    Closed,
+    Abandoned,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum ChangeSetState {
+    Open,
+    Merged,
+    Closed,
+    Abandoned,
+}
+
+impl ChangeSet {
+    pub fn new(repository: &Repository, source: ChangeSetSource) -> Self {
+        let id = ChangeSetId::random();
+        Self {
+            id,
+            repository_id: repository.id,
+            source,
+            branch: branch_name(repository, id),
+            state: ChangeSetState::Open,
+            version: 0,
+            proposal_id: None,
+            published_version: None,
+            branch_tip: None,
+            their_commits: Vec::new(),
+            compare_url: None,
+            pull_request: None,
+            merged_as: None,
+            composed_seq: 0,
+        }
+    }
+
+    /// It has no branch, and so nothing can be pushed for it.
+    pub fn foreign(repository: &Repository, pull: PullRequest) -> Self {
+        Self {
+            branch: String::new(),
+            pull_request: Some(pull),
+            ..Self::new(repository, ChangeSetSource::Foreign)
+        }
+    }
+
+    pub fn state(&self) -> ChangeSetState {
+        self.state
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.state == ChangeSetState::Open
+    }
+
+    /// The commit of the target that took it in.
+    pub fn merged_as(&self) -> Option<ObjectId> {
+        self.merged_as
+    }
+
+    pub fn checkout_id(&self) -> Option<CheckoutId> {
+        match self.source {
+            ChangeSetSource::Checkout { checkout_id } => Some(checkout_id),
+            ChangeSetSource::Import | ChangeSetSource::Task { .. } | ChangeSetSource::Foreign => None,
+        }
+    }
+
+    pub fn task_id(&self) -> Option<TaskId> {
+        match self.source {
+            ChangeSetSource::Task { task_id } => Some(task_id),
+            ChangeSetSource::Checkout { .. } | ChangeSetSource::Import | ChangeSetSource::Foreign => None,
+        }
+    }
+
+    pub fn is_foreign(&self) -> bool {
+        self.source == ChangeSetSource::Foreign
+    }
+
+    /// The name under which its pull request's posts are stored.
+    pub fn thread(&self, repository: &Repository) -> Option<String> {
+        repository.destination.thread(self.pull_request.as_ref()?.number)
+    }
+
+    /// Gives it the repository's present prefix, unless its branch exists. Returns whether its name changed.
+    pub fn take_prefix(&mut self, repository: &Repository) -> bool {
+        if self.is_foreign() || self.state != ChangeSetState::Open || self.branch_tip.is_some() {
+            return false;
+        }
+        let before = std::mem::replace(&mut self.branch, branch_name(repository, self.id));
+        before != self.branch
+    }
+
+    pub fn has_unpublished_work(&self) -> bool {
+        self.state == ChangeSetState::Open && self.version > self.published_version.unwrap_or(0)
+    }
+
+    pub fn version_key(&self, number: u32) -> VersionKey {
+        VersionKey { change_set_id: self.id, number }
+    }
+
+    pub fn newest(&self) -> VersionKey {
+        self.version_key(self.version)
+    }
+
+    /// For showing. Pushing takes a [`DedicatedBranch`].
+    pub fn branch_name(&self) -> &str {
+        &self.branch
+    }
+
+    pub fn dedicated_branch(&self) -> Result<DedicatedBranch> {
+        let branch = DedicatedBranch(self.branch.clone());
+        if self.branch.ends_with(&format!("change-set-{}", self.id)) && is_branch_name(&self.branch) {
+            return Ok(branch);
+        }
+        Err(Code::ContractViolation.because(format!(
+            "The branch {} does not belong to this change set.",
+            text::quoted(&self.branch)
+        )))
+    }
+
+    /// With what was just seen of its branch and its pull request, where they were there to see.
+    #[must_use]
+    pub fn seen_at(self, tip: Option<ObjectId>, pull_request: Option<PullRequest>) -> Self {
+        Self { branch_tip: tip.or(self.branch_tip), pull_request: pull_request.or(self.pull_request), ..self }
+    }
+
+    pub fn ensure_open(&self) -> Result<()> {
+        match self.state {
+            ChangeSetState::Open => Ok(()),
+            ended => Err(Code::ChangeSetEnded.because(format!("Change set {} is {ended}.", self.id))),
+        }
+    }
+}
+
+impl Lifecycle for ChangeSet {
+    type Step = ChangeSetEnd;
+
+    fn apply(&mut self, end: ChangeSetEnd) -> Result<Event> {
+        self.ensure_open()?;
+        self.state = match end {
+            ChangeSetEnd::Merged(commit) => {
+                self.merged_as = Some(commit);
+                ChangeSetState::Merged
+            }
+            ChangeSetEnd::Closed => ChangeSetState::Closed,
+            ChangeSetEnd::Abandoned => ChangeSetState::Abandoned,
+        };
+        Ok(Event::new(EventKind::Ended, format!("The change set is {}", self.state)).about(self))
+    }
+}
+
+impl EventSubject for ChangeSet {
+    fn identify(&self, event: &mut Event) {
+        event.repository_id = Some(self.repository_id);
+        event.change_set_id = Some(self.id);
+    }
+}
+
+fn branch_name(repository: &Repository, id: ChangeSetId) -> String {
+    format!("{}change-set-{id}", repository.branch_prefix)
+}
+
+pub fn is_branch_name(name: &str) -> bool {
+    !name.starts_with('-')
+        && !name.contains('\0')
+        && gix_validate::reference::name(format!("refs/heads/{name}").as_str().into()).is_ok()
+}
+
+/// The only kind of ref that can be pushed. Nothing but a change set makes one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DedicatedBranch(String);
+
+impl DedicatedBranch {
+    pub fn full_name(&self) -> String {
+        format!("refs/heads/{}", self.0)
+    }
+}
+
+impl fmt::Display for DedicatedBranch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}

@@ -1,0 +1,230 @@
+//! Runs of checks, and their results as a card shows them.
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use crate::{
+    Code, ObjectId, ProposalId, RepositoryId, Result, Time,
+    event::{Event, EventData, EventKind},
+    policy::CheckRule,
+    record::{Lifecycle, record},
+    text,
+};
+
+/// The newest run of one command on one commit. Earlier ones are left in the events.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CheckRun {
+    pub repository_id: RepositoryId,
+    pub commit: ObjectId,
+    pub rule: CheckRule,
+    /// The card that it was run for. A trial on the target has none.
+    pub proposal_id: Option<ProposalId>,
+    state: CheckState,
+    pub detail: Option<String>,
+    /// The owner's click lets this one run go without a sandbox.
+    pub unconfined: bool,
+    pub started_at: Option<Time>,
+    pub duration_ms: Option<u32>,
+    pub output: Option<String>,
+}
+
+record!(CheckRun, "check_runs", "check", |run| -> String { run.rule.key(run.repository_id, run.commit) });
+
+#[derive(Clone, Debug)]
+pub enum CheckStep {
+    /// Runs it again, in place of its last result. `unconfined` is the owner's permission to use no sandbox.
+    Queue {
+        unconfined: bool,
+    },
+    Start {
+        unconfined: bool,
+    },
+    End(CheckOutcome),
+}
+
+/// How a check ended.
+#[derive(Clone, Debug)]
+pub struct CheckOutcome {
+    /// Any state that is not under way.
+    pub state: CheckState,
+    pub detail: Option<String>,
+    /// The end of what it printed, if it did not pass.
+    pub output: Option<String>,
+}
+
+impl From<CheckState> for CheckOutcome {
+    fn from(state: CheckState) -> Self {
+        Self { state, detail: None, output: None }
+    }
+}
+
+/// The data of a check's events.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CheckChange {
+    pub check: String,
+    pub state: CheckState,
+    pub required: bool,
+    pub run: String,
+    pub commit_oid: ObjectId,
+    pub unconfined: bool,
+    pub duration_ms: Option<u32>,
+}
+
+impl EventData for CheckChange {
+    const KINDS: &[EventKind] = &[EventKind::CheckQueued, EventKind::CheckStarted, EventKind::CheckEnded];
+}
+
+impl Lifecycle for CheckRun {
+    type Step = CheckStep;
+
+    /// The event's summary is a clause, such as "lint passed". The caller says what it was run on.
+    fn apply(&mut self, step: CheckStep) -> Result<Event> {
+        let kind = match (self.state, step) {
+            (_, CheckStep::Queue { unconfined }) => {
+                let fresh =
+                    Self::queued(self.repository_id, self.commit, self.rule.clone(), self.proposal_id);
+                *self = Self { unconfined, ..fresh };
+                EventKind::CheckQueued
+            }
+            (CheckState::Queued, CheckStep::Start { unconfined }) => {
+                self.state = CheckState::Running;
+                self.started_at = Some(Time::now());
+                self.unconfined = unconfined;
+                EventKind::CheckStarted
+            }
+            (state, CheckStep::End(outcome)) if state.is_under_way() && !outcome.state.is_under_way() => {
+                self.state = outcome.state;
+                self.duration_ms = self.started_at.map(Time::elapsed_ms);
+                self.detail = outcome.detail;
+                self.output = outcome.output;
+                EventKind::CheckEnded
+            }
+            (state, _) => {
+                return Err(Code::InvalidArgument.because(format!("The check {}.", state.describe())));
+            }
+        };
+        let event = Event::new(kind, format!("{} {}", self.rule.name, self.state.describe()));
+        Ok(event.in_repository(self.repository_id).with(CheckChange {
+            check: self.rule.name.clone(),
+            state: self.state,
+            required: self.rule.required,
+            run: self.rule.run.clone(),
+            commit_oid: self.commit,
+            unconfined: self.unconfined,
+            duration_ms: self.duration_ms,
+        }))
+    }
+}
+
+impl CheckRun {
+    pub fn state(&self) -> CheckState {
+        self.state
+    }
+
+    pub fn queued(
+        repository_id: RepositoryId,
+        commit: ObjectId,
+        rule: CheckRule,
+        proposal_id: Option<ProposalId>,
+    ) -> Self {
+        Self {
+            repository_id,
+            commit,
+            rule,
+            proposal_id,
+            state: CheckState::Queued,
+            detail: None,
+            unconfined: false,
+            started_at: None,
+            duration_ms: None,
+            output: None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum CheckState {
+    Queued,
+    Running,
+    Passed,
+    Failed,
+    TimedOut,
+    Cancelled,
+    /// No sandbox works here, so it runs only on the owner's click.
+    NoSandbox,
+}
+
+impl CheckState {
+    pub fn is_under_way(self) -> bool {
+        matches!(self, Self::Queued | Self::Running)
+    }
+
+    /// Whether the command ran, and did not pass.
+    pub fn is_failure(self) -> bool {
+        matches!(self, Self::Failed | Self::TimedOut)
+    }
+
+    /// What follows the check's name in a sentence.
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Queued => "is queued",
+            Self::Running => "is running",
+            Self::Passed => "passed",
+            Self::Failed => "failed",
+            Self::TimedOut => "timed out",
+            Self::Cancelled => "was cancelled",
+            Self::NoSandbox => "has no sandbox to run in",
+        }
+    }
+}
+
+/// The newest result of one check on one commit, as a card shows it.
+#[derive(Clone, Debug, Serialize, Type)]
+pub struct Check {
+    pub name: String,
+    pub state: CheckState,
+    pub required: bool,
+    pub run: String,
+    /// How it ended, or what it waits for.
+    pub detail: Option<String>,
+    /// The owner had it run with no sandbox.
+    pub unconfined: bool,
+    pub started_at: Option<Time>,
+    pub duration_ms: Option<u32>,
+    /// The last lines that it printed, if it did not pass.
+    pub output: Option<String>,
+}
+
+impl Check {
+    pub fn of(rule: &CheckRule, run: CheckRun) -> Self {
+        let CheckRun { state, detail, unconfined, started_at, duration_ms, output, .. } = run;
+        let CheckRule { name, required, run, .. } = rule.clone();
+        Self { name, state, required, run, detail, unconfined, started_at, duration_ms, output }
+    }
+
+    /// Whether it stands in the click's way until somebody acts.
+    pub fn has_failed(&self) -> bool {
+        self.required && self.state.is_failure()
+    }
+}
+
+/// Each required check has passed.
+pub fn ensure_passed(checks: &[Check]) -> Result<()> {
+    let mut open: Vec<_> = checks.iter().filter(|it| it.required && it.state != CheckState::Passed).collect();
+    open.sort_by_key(|check| check.state.is_under_way());
+    let Some(first) = open.first() else { return Ok(()) };
+    let said: Vec<_> =
+        open.iter().map(|check| format!("{} {}", check.name, check.state.describe())).collect();
+    let refusal = Code::ChecksNotPassed.because(format!("The required check {}.", text::listed(&said)));
+    Err(match first.state {
+        CheckState::Queued | CheckState::Running => {
+            refusal.hint("Checks run while the app does, or on `countersign owner sync`. Wait for them.")
+        }
+        CheckState::NoSandbox => {
+            refusal.hint("Install a sandbox, or read the change and run it without one.")
+        }
+        _ => refusal,
+    })
+}

@@ -1,0 +1,229 @@
+//! Events: what happened, who did it, and what it was about.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::Value;
+use specta::Type;
+
+use crate::{ChangeSetId, Code, Error, ProposalId, RepositoryId, Time, secret};
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct Event {
+    /// Rises by one with each event. The journal assigns it.
+    pub seq: u32,
+    pub at: Time,
+    pub kind: EventKind,
+    /// The journal assigns it.
+    #[specta(type = String)]
+    pub actor: Actor,
+    /// What happened, in a sentence.
+    pub summary: String,
+    pub repository_id: Option<RepositoryId>,
+    pub change_set_id: Option<ChangeSetId>,
+    pub proposal_id: Option<ProposalId>,
+    /// The call's redacted arguments, or the outcome's particulars.
+    #[specta(skip)]
+    data: Value,
+    /// The failure that it reports, for the log.
+    #[serde(skip)]
+    #[specta(skip)]
+    error: Option<Error>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum EventKind {
+    AccountAdded,
+    AccountRemoved,
+    HostSet,
+    /// A setting that affects safety was changed, in the app or in its file.
+    SettingChanged,
+    LinkRequested,
+    LinkDismissed,
+    RepositoryLinked,
+    RepositoryUnlinked,
+    StoreRebuilt,
+    /// The files of versions were deleted from the store, as their retention period was over.
+    Expired,
+    RenameFollowed,
+    CommitStyleSet,
+    PolicySet,
+    AccessSet,
+    GrantMade,
+    GrantRevoked,
+    GrantsPaused,
+    GrantsResumed,
+    /// The destination, the target or a branch was seen to have changed.
+    Observed,
+    Composed,
+    Proposed,
+    /// A call under a new idempotency key was answered with what already existed.
+    Repeated,
+    Applied,
+    Superseded,
+    Withdrawn,
+    Rejected,
+    ChangesRequested,
+    /// The owner wrote, edited or deleted a comment that is not sent yet.
+    Drafted,
+    /// The owner left files out, put them back or reworded the message.
+    Amended,
+    FeedbackRead,
+    /// The owner edited the pull request's title or body.
+    Described,
+    CheckQueued,
+    CheckStarted,
+    CheckEnded,
+    Refused,
+    /// The intent to push.
+    Approved,
+    Uncertain,
+    Pushed,
+    PullRequestOwed,
+    PullRequestOpened,
+    Published,
+    MarkedReady,
+    CiChanged,
+    /// Somebody commented on a pull request, or reviewed it.
+    Posted,
+    /// A reply that was approved with a version, or that says why no run started.
+    ReplyOwed,
+    Replied,
+    RunnerSet,
+    RunQueued,
+    RunStarted,
+    RunReplied,
+    RunStopping,
+    RunEnded,
+    WorkspaceSet,
+    TaskCreated,
+    TaskStarted,
+    /// The owner paused, resumed, revised, cancelled or removed it, or changed its repositories.
+    TaskChanged,
+    TaskAdvanced,
+    /// The workflow cannot go on without the owner.
+    TaskPaused,
+    Reviewed,
+    PartlyDelivered,
+    Ended,
+    /// One of a repository's background jobs failed, or is taking too long.
+    JobFailed,
+    JobRecovered,
+}
+
+/// Who caused an event. It is written as `owner`, `countersign`, or `agent:` and a name.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub enum Actor {
+    Owner,
+    /// Background work on the owner's side.
+    Countersign,
+    Agent(String),
+}
+
+impl fmt::Display for Actor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Owner => f.write_str("owner"),
+            Self::Countersign => f.write_str("countersign"),
+            Self::Agent(name) => write!(f, "agent:{name}"),
+        }
+    }
+}
+
+impl From<String> for Actor {
+    fn from(written: String) -> Self {
+        match written.strip_prefix("agent:") {
+            Some(name) => Self::Agent(name.to_owned()),
+            None if written == "owner" => Self::Owner,
+            None => Self::Countersign,
+        }
+    }
+}
+
+impl From<Actor> for String {
+    fn from(actor: Actor) -> Self {
+        actor.to_string()
+    }
+}
+
+/// A record that events can be about.
+pub trait EventSubject {
+    /// Puts its ids on the event.
+    fn identify(&self, event: &mut Event);
+}
+
+/// The typed data of some kinds of event. Code that branches on an event reads one of these.
+pub trait EventData: Serialize + DeserializeOwned {
+    /// The kinds of event that have it.
+    const KINDS: &[EventKind];
+}
+
+impl Event {
+    pub fn new(kind: EventKind, summary: impl Into<String>) -> Self {
+        Self {
+            seq: 0,
+            at: Time::now(),
+            kind,
+            actor: Actor::Countersign,
+            summary: summary.into(),
+            repository_id: None,
+            change_set_id: None,
+            proposal_id: None,
+            data: Value::Null,
+            error: None,
+        }
+    }
+
+    /// An event that reports `why`, in its summary and in its data.
+    pub fn failure(kind: EventKind, why: &Error) -> Self {
+        let event = Self::new(kind, why.message.trim_end_matches('.')).with(why.to_json());
+        Self { error: Some(why.clone()), ..event }
+    }
+
+    #[must_use]
+    pub fn in_repository(self, id: RepositoryId) -> Self {
+        Self { repository_id: Some(id), ..self }
+    }
+
+    #[must_use]
+    pub fn about(mut self, subject: &impl EventSubject) -> Self {
+        subject.identify(&mut self);
+        self
+    }
+
+    #[must_use]
+    pub fn with(self, data: impl Serialize) -> Self {
+        Self { data: serde_json::json!(data), ..self }
+    }
+
+    /// Its data, if it is of a kind that has this type.
+    pub fn data<T: EventData>(&self) -> Option<T> {
+        T::KINDS.contains(&self.kind).then(|| T::deserialize(&self.data).ok())?
+    }
+
+    /// The code of the failure that it reports, if it reports one.
+    pub fn failure_code(&self) -> Option<Code> {
+        #[derive(Deserialize)]
+        struct FailureData {
+            error: Error,
+        }
+        FailureData::deserialize(&self.data).ok().map(|data| data.error.code)
+    }
+
+    /// The event as the journal stores it: numbered, attributed, and with its secrets masked.
+    #[must_use]
+    pub fn finalized(mut self, seq: u32, actor: &Actor) -> Self {
+        secret::mask_json(&mut self.data);
+        Self { seq, actor: actor.clone(), summary: secret::mask(&self.summary), ..self }
+    }
+
+    /// Writes it to the log, with the cause of the failure that it reports.
+    pub fn log(&self) {
+        let proposal = self.proposal_id.map(tracing::field::display);
+        tracing::info!(seq = self.seq, actor = %self.actor, proposal, summary = self.summary, "event {}", self.kind);
+        self.error.iter().for_each(Error::log);
+    }
+}

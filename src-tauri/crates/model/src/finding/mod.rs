@@ -1,0 +1,65 @@
+//! Findings: what in a version deserves a look, or must not leave the machine.
+
+mod rule;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use specta::Type;
+
+pub use self::rule::{Level, Rule};
+use crate::{ObjectId, digest, file, file::FileChange};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct Finding {
+    pub id: String,
+    pub rule: Rule,
+    pub level: Level,
+    /// Empty if it is about the message, or about the version as a whole.
+    pub path: String,
+    /// In the new file, or with no path in the message. From 1.
+    pub line: Option<u32>,
+    pub message: String,
+    /// Names a suspected secret in its file, in any version. Only such a finding can be marked as no secret.
+    pub fingerprint: Option<String>,
+}
+
+impl Finding {
+    /// The id covers the blob, so a tick does not outlive the content that it was given for.
+    pub fn new(rule: Rule, path: &str, blob: Option<ObjectId>, message: impl Into<String>) -> Self {
+        let message = message.into();
+        let id = short_digest(json!([rule, path, blob, message]));
+        Self {
+            id,
+            rule,
+            level: rule.usual_level(),
+            path: path.into(),
+            line: None,
+            message,
+            fingerprint: None,
+        }
+    }
+
+    pub fn in_file(rule: Rule, file: &FileChange, message: impl Into<String>) -> Self {
+        Self::new(rule, &file.path, file.new.map(|new| new.id), message)
+    }
+
+    #[must_use]
+    pub fn on_line(self, line: usize) -> Self {
+        Self { id: short_digest(json!([self.id, line])), line: Some(file::count(line)), ..self }
+    }
+
+    /// Where it is, as a sentence names it.
+    pub fn place(&self) -> String {
+        match (self.path.as_str(), self.line) {
+            ("", None) => "this version".to_owned(),
+            ("", Some(line)) => format!("line {line} of the message"),
+            (path, None) => path.to_owned(),
+            (path, Some(line)) => format!("{path}:{line}"),
+        }
+    }
+}
+
+/// A short name for a value, as findings have for their ids and fingerprints.
+pub fn short_digest(of: serde_json::Value) -> String {
+    format!("{:.16}", digest(of.to_string()))
+}

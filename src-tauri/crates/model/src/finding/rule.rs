@@ -1,0 +1,137 @@
+//! Every rule's name, its usual level, and what it is about.
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    Type,
+    strum::Display,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Rule {
+    Secret,
+    PossibleSecret,
+    Ci,
+    WorkflowScope,
+    GitConfig,
+    Codeowners,
+    AgentConfig,
+    Symlink,
+    Submodule,
+    HiddenCharacters,
+    ConflictMarkers,
+    Shrunk,
+    MassDeletion,
+    GeneratedFiles,
+    Incomplete,
+    Dropped,
+    LargeBinary,
+    Unscanned,
+    LocalCommits,
+    Overlap,
+    SkipCi,
+    WeakenedTest,
+    CheckConfig,
+    Dependencies,
+    Executable,
+    DeletedTest,
+    ClosesIssue,
+    PendingOverlap,
+    PublicDestination,
+    // The policy's own patterns and marks.
+    Block,
+    Confirm,
+    NotSecret,
+    // How the version was composed.
+    Lfs,
+    EarlierBase,
+    NestedRepository,
+    NotLookedAt,
+}
+
+impl Rule {
+    pub fn usual_level(self) -> Level {
+        self.entry().0
+    }
+
+    /// What it fires on, if the owner can set its level.
+    pub fn about(self) -> Option<&'static str> {
+        Some(self.entry().1).filter(|about| !about.is_empty())
+    }
+
+    pub fn is_about_secrets(self) -> bool {
+        matches!(self, Self::Secret | Self::PossibleSecret)
+    }
+
+    /// Only a look at the checkout can raise it, so a version that is made from another inherits it.
+    pub fn is_inherited(self) -> bool {
+        matches!(self, Self::Overlap | Self::EarlierBase) || self.is_omission()
+    }
+
+    /// It names a part of the checkout that the version does not hold.
+    pub fn is_omission(self) -> bool {
+        matches!(self, Self::Incomplete | Self::NestedRepository | Self::NotLookedAt)
+    }
+
+    fn entry(self) -> (Level, &'static str) {
+        use Level::{Block, Confirm, Info};
+        match self {
+            Self::Secret => (Block, "Tokens, cloud keys, private keys and .env files"),
+            Self::PossibleSecret => (Confirm, "Random values where a secret would stand"),
+            Self::Ci => (Confirm, "CI definitions"),
+            Self::WorkflowScope => (Confirm, "Workflows that your GitHub token may not push"),
+            Self::GitConfig => (Confirm, "Git hooks, attributes, and submodule and LFS settings"),
+            Self::Codeowners => (Confirm, "CODEOWNERS"),
+            Self::AgentConfig => (Confirm, "Agents' instructions and configuration"),
+            Self::Symlink => (Confirm, "Symbolic links that leave the repository"),
+            Self::Submodule => (Confirm, "Submodules that are added, moved or removed"),
+            Self::HiddenCharacters => (Confirm, "Bidirectional and invisible characters"),
+            Self::ConflictMarkers => (Confirm, "Conflict markers"),
+            Self::Shrunk => (Confirm, "Files that shrank to a fraction"),
+            Self::MassDeletion => (Confirm, "Many deleted files"),
+            Self::GeneratedFiles => (Confirm, "Installed or generated files that nothing ignores"),
+            Self::Incomplete => (Confirm, "Edits in submodules and unreadable folders, which are left out"),
+            Self::Dropped => (Confirm, "Published changes that are taken back"),
+            Self::LargeBinary => (Confirm, "Large binary files"),
+            Self::Unscanned => (Confirm, "What could not be scanned"),
+            Self::LocalCommits => (Confirm, "Content of unpushed local commits"),
+            Self::Overlap => (Confirm, "Another task's edits that may be mixed in"),
+            Self::SkipCi => (Confirm, "Messages that skip CI"),
+            Self::WeakenedTest => (Confirm, "Tests that are skipped, deleted or made to catch less"),
+            Self::CheckConfig => (Confirm, "What checks and test commands run"),
+            Self::Dependencies => (Info, "Dependency manifests and lock files"),
+            Self::Executable => (Info, "New executables"),
+            Self::DeletedTest => (Info, "Deleted test files and fixtures"),
+            Self::ClosesIssue => (Info, "Messages that close an issue"),
+            Self::PendingOverlap => (Info, "Files that another waiting card changes"),
+            Self::PublicDestination => (Info, "A public destination"),
+            Self::Block => (Block, ""),
+            Self::Confirm => (Confirm, ""),
+            Self::NotSecret | Self::Lfs | Self::EarlierBase | Self::NestedRepository | Self::NotLookedAt => {
+                (Info, "")
+            }
+        }
+    }
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Type, strum::Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Level {
+    Block,
+    Confirm,
+    Info,
+}

@@ -1,0 +1,45 @@
+//! Countersign's concepts: ids, errors, records and their transitions, policy and the recheck.
+//!
+//! Nothing here reads or writes a file, a process or the network. Each concept has one module.
+
+pub mod account;
+pub mod agent_name;
+pub mod change_set;
+pub mod check;
+pub mod commit;
+mod error;
+pub mod event;
+pub mod feedback;
+pub mod file;
+pub mod finding;
+pub mod grant;
+mod id;
+pub mod limits;
+pub mod listing;
+pub mod message;
+pub mod path;
+pub mod patterns;
+pub mod policy;
+pub mod proposal;
+pub mod proposal_context;
+pub mod pull_request;
+pub mod recheck;
+pub mod record;
+pub mod regexes;
+pub mod repository;
+pub mod request;
+pub mod run;
+pub mod secret;
+pub mod settings;
+pub mod task;
+pub mod text;
+mod time;
+pub mod trouble;
+pub mod version;
+pub mod viewed;
+
+pub use error::{Code, Error, Result, io_error_without_path};
+pub use id::{
+    ChangeSetId, CheckoutId, FeedbackId, GrantId, ObjectId, ProposalId, RepositoryId, RunId, TaskId, digest,
+};
+pub use time::{Clock, Time};

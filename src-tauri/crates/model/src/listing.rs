@@ -1,0 +1,38 @@
+//! The inbox's index of proposals.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    ProposalId, change_set::ChangeSet, proposal::Proposal, record::record, secret, version::Version,
+};
+
+/// What the inbox shows of a proposal's version and finds it by. A version itself can be megabytes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Listing {
+    pub proposal_id: ProposalId,
+    /// With its secrets masked, since it goes to the tray and to notifications too.
+    pub title: String,
+    /// In lower case, which SQLite can make of ASCII alone.
+    words: String,
+}
+
+record!(Listing, "listings", "proposal", |listing| -> ProposalId { listing.proposal_id });
+
+impl Listing {
+    /// For a card that is not about its version's message.
+    #[must_use]
+    pub fn titled(self, title: String) -> Self {
+        Self { words: format!("{}\n{}", title.to_lowercase(), self.words), title, ..self }
+    }
+
+    pub fn new(proposal: &Proposal, change_set: &ChangeSet, version: &Version) -> Self {
+        let commit = version.composition.to_string();
+        let mut words = vec![version.message.as_str(), &proposal.agent, change_set.branch_name(), &commit];
+        words.extend(version.files.iter().flat_map(|file| file.paths()));
+        Self {
+            proposal_id: proposal.id,
+            title: secret::mask(version.message.title()),
+            words: words.join("\n").to_lowercase(),
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! The owner's path patterns. They read as in `.gitignore`, but ignore letter case, since `Deploy/`
+//! and `deploy/` are one folder on many machines.
+
+use std::{ffi::OsStr, os::unix::ffi::OsStrExt};
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use crate::{Code, Result, path, text};
+
+/// What a backslash may escape in a pattern. Before anything else it is a Windows separator.
+const GLOB_SYNTAX: [char; 8] = ['[', ']', '?', '!', '#', ' ', '{', '}'];
+
+pub struct Patterns(Gitignore);
+
+impl Patterns {
+    pub fn new(patterns: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
+        let build = || {
+            let mut builder = GitignoreBuilder::new(".");
+            builder.allow_unclosed_class(false).case_insensitive(true)?;
+            for pattern in patterns {
+                builder.add_line(None, pattern.as_ref())?;
+            }
+            builder.build()
+        };
+        build().map(Self).map_err(|error| Code::InvalidPolicy.because(error.to_string()))
+    }
+
+    /// The pattern that takes in this path, as it was written.
+    pub fn matching(&self, path: &str) -> Option<&str> {
+        let found = self.0.matched_path_or_any_parents(OsStr::from_bytes(&path::unescape(path)), false);
+        found.inner().filter(|_| found.is_ignore()).map(|glob| glob.original())
+    }
+
+    pub fn mistake_in(written: &str) -> Option<String> {
+        if written.trim().is_empty() || written.starts_with(['#', ' ']) || written.starts_with("./") {
+            return Some(format!("the pattern {} can match no path", text::quoted(written)));
+        }
+        if written.replace("\\\\", "/").split('\\').skip(1).any(|rest| !rest.starts_with(GLOB_SYNTAX)) {
+            return Some("separate folders with / in a pattern, not with \\".to_owned());
+        }
+        Self::new([written]).err().map(|error| error.message)
+    }
+}

@@ -1,0 +1,110 @@
+//! The checks that a policy asks for.
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+use toml::Spanned;
+
+use crate::{ObjectId, RepositoryId, digest, text};
+
+/// Each is on the card, which has to fit a page.
+const MAX_CHECKS: usize = 12;
+const MAX_NAME_CHARACTERS: usize = 40;
+const MAX_COMMAND_BYTES: usize = 4096;
+const MAX_SECONDS: u32 = 4 * 60 * 60;
+
+/// One `[[checks]]` table of a policy.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+#[serde(default, deny_unknown_fields)]
+pub struct CheckRule {
+    pub name: String,
+    /// A command for `sh`.
+    pub run: String,
+    /// Whether the click waits for it.
+    pub required: bool,
+    /// A command that installs what `run` needs. It has the network.
+    pub setup: String,
+    /// Whether `run` has the network too.
+    pub network: bool,
+    /// Further folders that it may read.
+    pub read: Vec<String>,
+    pub timeout_seconds: u32,
+}
+
+impl Default for CheckRule {
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            run: String::new(),
+            required: true,
+            setup: String::new(),
+            network: false,
+            read: Vec::new(),
+            timeout_seconds: 600,
+        }
+    }
+}
+
+impl CheckRule {
+    /// What a result belongs to: the commit, and all that decides what the command does.
+    pub fn key(&self, repository: RepositoryId, commit: ObjectId) -> String {
+        let Self { run, setup, network, read, .. } = self;
+        digest(serde_json::json!([repository, commit, run, setup, network, read]).to_string())
+    }
+
+    pub fn is_named(&self, name: &str) -> bool {
+        self.name.to_lowercase() == name.to_lowercase()
+    }
+
+    pub fn mistake(&self) -> Option<String> {
+        let name = text::quoted(&self.name);
+        let commands = [&self.run, &self.setup];
+        Some(if self.name.trim().is_empty() || self.name.chars().count() > MAX_NAME_CHARACTERS {
+            format!("a check needs a name of 1 to {MAX_NAME_CHARACTERS} characters")
+        } else if self.run.trim().is_empty() {
+            format!("the check {name} needs a command in run")
+        } else if commands.iter().any(|command| command.len() > MAX_COMMAND_BYTES || command.contains('\0')) {
+            format!("a command of the check {name} is longer than 4 KiB, or holds a zero byte")
+        } else if !(1..=MAX_SECONDS).contains(&self.timeout_seconds) {
+            format!("timeout_seconds of the check {name} must be from 1 to {MAX_SECONDS}")
+        } else {
+            let relative =
+                self.read.iter().find(|folder| !folder.starts_with('/') && !folder.starts_with("~/"))?;
+            format!("the folder {} must start with / or ~/", text::quoted(relative))
+        })
+    }
+}
+
+/// The first mistake in a policy's checks, and the offset of its table.
+pub fn mistake_in(rules: &[Spanned<CheckRule>]) -> Option<(usize, String)> {
+    rules.iter().enumerate().find_map(|(index, written)| {
+        let rule = written.get_ref();
+        let why = if index == MAX_CHECKS {
+            format!("a repository has at most {MAX_CHECKS} checks")
+        } else if rules[..index].iter().any(|earlier| earlier.get_ref().is_named(&rule.name)) {
+            format!("two checks are named {}", text::quoted(&rule.name))
+        } else {
+            rule.mistake()?
+        };
+        Some((written.span().start, why))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::policy::Policy;
+
+    #[test]
+    fn a_mistake_in_a_check_names_its_table() {
+        let lint = "[[checks]]\nname = 'lint'\nrun = 'true'\n";
+        for (second, why) in [
+            ("name = 'Lint'\nrun = 'true'", "two checks are named"),
+            ("run = 'true'", "needs a name"),
+            ("name = 'test'", "needs a command"),
+            ("name = 'test'\nrun = 'true'\ntimeout_seconds = 0", "from 1 to 14400"),
+            ("name = 'test'\nrun = 'true'\nread = ['sdk']", "must start with /"),
+        ] {
+            let error = Policy::parse(&format!("{lint}[[checks]]\n{second}")).unwrap_err();
+            assert!(error.message.starts_with("Line 4 ") && error.message.contains(why), "{error}");
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Which posts on a pull request ask for the agent.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use crate::{
+    pull_request::{Post, PostKind},
+    regexes,
+};
+
+const MAX_ROUNDS: u32 = 100;
+
+/// The policy's `[follow_up]` table. Having one turns routing on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+#[serde(deny_unknown_fields)]
+pub struct FollowUp {
+    pub agent: String,
+    /// Empty for `@` and the agent's name.
+    #[serde(default)]
+    pub handle: String,
+    /// The most runs that comments start on one pull request.
+    #[serde(default = "usual_rounds")]
+    pub rounds: u32,
+}
+
+fn usual_rounds() -> u32 {
+    10
+}
+
+impl FollowUp {
+    pub fn handle(&self) -> String {
+        match self.handle.trim() {
+            "" => format!("@{}", self.agent.trim().replace(' ', "-")),
+            handle => handle.to_owned(),
+        }
+    }
+
+    pub fn mistake(&self) -> Option<String> {
+        let handle = self.handle();
+        Some(if self.agent.trim().is_empty() {
+            "follow_up needs the name of an agent".to_owned()
+        } else if !(2..=40).contains(&handle.chars().count()) || handle.contains([' ', '\t', '\n', '`', '>'])
+        {
+            "the handle must be one word of 2 to 40 characters, such as @codex".to_owned()
+        } else if !(1..=MAX_ROUNDS).contains(&self.rounds) {
+            format!("rounds must be from 1 to {MAX_ROUNDS}")
+        } else {
+            return None;
+        })
+    }
+
+    /// On a pull request of ours, a submitted review needs no handle, unless it is a bare approval.
+    pub fn is_asked_by(&self, post: &Post, on_ours: bool) -> bool {
+        let reviews = match post.kind {
+            PostKind::Comment => false,
+            PostKind::LineComment | PostKind::ChangesRequested => true,
+            PostKind::Review | PostKind::Approval => !post.text.trim().is_empty(),
+        };
+        (on_ours && reviews) || self.is_addressed_in(&post.text)
+    }
+
+    /// Quoting an earlier request, or showing the handle as code, is not a new request.
+    fn is_addressed_in(&self, words: &str) -> bool {
+        static SHOWN: LazyLock<Regex> =
+            LazyLock::new(|| regexes::compile(r"(?m)(?s:```.*?```)|`[^`\n]*`|^ *>.*"));
+        let (prose, handle) = (SHOWN.replace_all(words, " ").to_lowercase(), self.handle().to_lowercase());
+        let in_a_name = |c: char| c.is_alphanumeric() || "_-/@".contains(c);
+        prose.match_indices(&handle).any(|(at, _)| {
+            !prose[..at].ends_with(in_a_name) && !prose[at + handle.len()..].starts_with(in_a_name)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_whole_handle_in_the_writers_own_prose_addresses_the_agent() {
+        let rule = FollowUp { agent: "Codex".into(), handle: String::new(), rounds: 1 };
+        for asks in ["@codex rename it", "Please, @CODEX.", "> old\r\n\r\n(@codex)", "`x` @codex `y`"] {
+            assert!(rule.is_addressed_in(asks), "{asks}");
+        }
+        for idle in [
+            "codex",
+            "@codex-bot",
+            "@codex/team",
+            "me@codex.dev",
+            "`@codex`",
+            "> @codex do",
+            "```\n@codex\n```",
+        ] {
+            assert!(!rule.is_addressed_in(idle), "{idle}");
+        }
+    }
+}

@@ -1,0 +1,258 @@
+//! Whether a proposal may be published: pure functions of facts that others gather.
+//!
+//! The click calls [`verdict`]. The card's gates call its parts, on the last observation.
+
+use crate::{
+    Code, GrantId, ObjectId, Result,
+    change_set::{ChangeSetState, DedicatedBranch},
+    check,
+    finding::{Finding, Level},
+    grant::{Grant, GrantScope},
+    message,
+    policy::TargetRule,
+    proposal::{Intent, Proposal, ProposalKind, ProposalState, TargetFacts},
+    proposal_context::ProposalContext,
+    repository::Access,
+    text,
+};
+
+/// What the owner's click carries.
+#[derive(Clone, Debug)]
+pub struct Approval {
+    pub digest: String,
+    /// The ids of the findings that were ticked.
+    pub confirmed: Vec<String>,
+    /// The grant that stands in for the click.
+    pub grant: Option<GrantId>,
+}
+
+impl Approval {
+    /// The one that a proposal has had, under which a recovery finishes it.
+    pub fn again(proposal: &Proposal) -> Self {
+        let (digest, grant) = proposal.approved().map(|it| (it.digest.clone(), it.grant)).unwrap_or_default();
+        Self { digest, confirmed: proposal.confirmed().to_vec(), grant }
+    }
+
+    /// The click that a grant stands for. A standing grant ticks nothing.
+    pub fn under(grant: &Grant, context: &ProposalContext) -> Self {
+        let (digest, confirmed) = match &grant.scope {
+            GrantScope::Standing { .. } => (context.card_digest(), Vec::new()),
+            GrantScope::Card { digest, confirmed, .. } => (digest.clone(), confirmed.clone()),
+        };
+        Self { digest, confirmed, grant: Some(grant.id) }
+    }
+
+    /// What is journaled once this has passed the recheck. `grant` is the record of [`Self::grant`].
+    pub fn intent(&self, context: &ProposalContext, grant: Option<Grant>) -> Intent {
+        let on_card = context.findings.iter().map(|finding| finding.id.clone());
+        Intent {
+            digest: context.card_digest(),
+            confirmed: on_card.filter(|id| self.confirmed.contains(id)).collect(),
+            grant,
+            branch: context.change_set.branch_name().to_owned(),
+            lease: context.version.lease,
+        }
+    }
+}
+
+/// What was found out just now. A fact that could not be established is its error.
+pub struct Facts {
+    /// The clone still names the destination, and the owner can push there.
+    pub permission: Result<()>,
+    /// No earlier pull request of the change set has ended.
+    pub pull_request: Result<()>,
+    pub target: Result<TargetFacts>,
+    pub commit: Result<CommitFacts>,
+}
+
+/// The composition, as the store has it.
+pub struct CommitFacts {
+    pub message: String,
+    pub parents: Vec<ObjectId>,
+    /// What a push would send that neither the target nor the leased tip holds.
+    pub outgoing: Vec<ObjectId>,
+}
+
+/// The branch to push, or the first refusal in order of precedence.
+pub fn verdict(context: &ProposalContext, approval: &Approval, facts: &Facts) -> Result<DedicatedBranch> {
+    ensure_pinned(context)?;
+    ensure_shown(context, approval)?;
+    ensure_agent_allowed(context)?;
+    facts.permission.clone()?;
+    ensure_not_ended(context.change_set.state())?;
+    facts.pull_request.clone()?;
+    ensure_target_unchanged(context, facts.target.as_ref().map_err(Clone::clone)?)?;
+    ensure_findings_cleared(&context.findings, &approval.confirmed)?;
+    ensure_commit_style(context)?;
+    check::ensure_passed(&context.checks)?;
+    checked_branch(context, facts.commit.as_ref().map_err(Clone::clone)?)
+}
+
+/// Whether an import may go into its change set. Nothing leaves the machine, so no remote is asked.
+pub fn import_verdict(context: &ProposalContext, approval: &Approval) -> Result<()> {
+    ensure_shown(context, approval)?;
+    ensure_agent_allowed(context)?;
+    context.change_set.ensure_open()?;
+    ensure_findings_cleared(&context.findings, &approval.confirmed)
+}
+
+/// Whether a reply may be posted. One that is `uncertain` has had its approval, and its words never change.
+pub fn reply_verdict(context: &ProposalContext, approval: &Approval) -> Result<()> {
+    if context.proposal.state() != ProposalState::Uncertain {
+        ensure_shown(context, approval)?;
+        ensure_not_ended(context.change_set.state())?;
+    }
+    ensure_agent_allowed(context)
+}
+
+/// The version and the composition are still the change set's. A reply names the commit that it is about.
+pub fn ensure_pinned(ProposalContext { proposal, change_set, version, .. }: &ProposalContext) -> Result<()> {
+    match proposal.kind {
+        ProposalKind::Reply(_) => Ok(()),
+        ProposalKind::Publication(_) | ProposalKind::Import(_) | ProposalKind::Delivery(_) => {
+            ensure_pin((proposal.version, proposal.composition), (change_set.version, version.composition))
+        }
+    }
+}
+
+pub fn ensure_version(pinned: u32, newest: u32) -> Result<()> {
+    if pinned != newest {
+        return Err(
+            Code::StaleVersion.because(format!("The change set is at version {newest}, not {pinned}."))
+        );
+    }
+    Ok(())
+}
+
+pub fn ensure_pin(pinned: (u32, ObjectId), newest: (u32, ObjectId)) -> Result<()> {
+    ensure_version(pinned.0, newest.0)?;
+    if pinned.1 != newest.1 {
+        let (number, is, not) = (newest.0, newest.1.short(), pinned.1.short());
+        return Err(
+            Code::StaleComposition.because(format!("Version {number} is the commit {is}, not {not}."))
+        );
+    }
+    Ok(())
+}
+
+/// The proposal is still to be pushed, and is what the owner saw.
+pub fn ensure_shown(context: &ProposalContext, approval: &Approval) -> Result<()> {
+    let state = context.proposal.state();
+    if !matches!(state, ProposalState::Pending | ProposalState::Uncertain) {
+        return Err(state.not_pending());
+    }
+    ensure_same_card(context, approval)
+}
+
+pub fn ensure_same_card(context: &ProposalContext, approval: &Approval) -> Result<()> {
+    if !approval.digest.eq_ignore_ascii_case(&context.card_digest()) {
+        return Err(Code::StaleCard.because("The card is not the one that was approved."));
+    }
+    Ok(())
+}
+
+pub fn ensure_agent_allowed(context: &ProposalContext) -> Result<()> {
+    // With no decision of the owner's, the agent had the default where it proposed.
+    ensure_access(&context.proposal.agent, context.access.unwrap_or(Access::Propose), Access::Propose)
+}
+
+pub fn ensure_access(agent: &str, has: Access, needs: Access) -> Result<()> {
+    if has < needs {
+        return Err(
+            Code::AgentNotAllowed.because(format!("{agent} is not allowed to {needs} in this repository."))
+        );
+    }
+    Ok(())
+}
+
+pub fn ensure_not_ended(state: ChangeSetState) -> Result<()> {
+    match state {
+        ChangeSetState::Open => Ok(()),
+        ended => Err(Code::PullRequestClosed.because(format!("This change set's branch has been {ended}."))),
+    }
+}
+
+pub fn ensure_target_unchanged(context: &ProposalContext, facts: &TargetFacts) -> Result<()> {
+    let name = &context.repository.target;
+    let moved = |how: String| Err(Code::TargetMoved.because(format!("{name} {how}.")));
+    ensure_base_on_target(context, facts.contains_base)?;
+    if facts.tip == facts.shown {
+        Ok(())
+    } else if !facts.touched_since_shown.is_empty() {
+        moved(format!("has changed {} since this card was drawn", text::listed(&facts.touched_since_shown)))
+    } else if !facts.conflicts.is_empty() {
+        moved(format!("has moved, and clashes in {}", text::listed(&facts.conflicts)))
+    } else if context.policy.target == TargetRule::Exact {
+        moved("has moved since this card was drawn, and the policy asks for the exact commit".into())
+    } else {
+        Ok(())
+    }
+}
+
+pub fn ensure_base_on_target(
+    ProposalContext { repository, version, .. }: &ProposalContext,
+    contains_base: bool,
+) -> Result<()> {
+    if contains_base {
+        return Ok(());
+    }
+    let (name, base) = (&repository.target, version.base.short());
+    Err(Code::BaseNotOnTarget
+        .because(format!("{name} does not contain {base}, which this change is built on.")))
+}
+
+pub fn ensure_findings_cleared(findings: &[Finding], confirmed: &[String]) -> Result<()> {
+    let open = |level: Level| -> Vec<String> {
+        let ticked = |finding: &Finding| level == Level::Confirm && confirmed.contains(&finding.id);
+        findings
+            .iter()
+            .filter(|finding| finding.level == level && !ticked(finding))
+            .map(|finding| format!("{} ({})", finding.place(), finding.rule))
+            .collect()
+    };
+    match (open(Level::Block), open(Level::Confirm)) {
+        (blocked, _) if !blocked.is_empty() => {
+            Err(Code::PolicyBlocked.because(format!("Policy blocks {}.", text::listed(&blocked))))
+        }
+        (_, unticked) if !unticked.is_empty() => Err(Code::ConfirmationRequired
+            .because(format!("You have not confirmed {}.", text::listed(&unticked)))),
+        _ => Ok(()),
+    }
+}
+
+/// The commit carries what the owner asks of commits today.
+pub fn ensure_commit_style(
+    ProposalContext { proposal, version, repository, .. }: &ProposalContext,
+) -> Result<()> {
+    let lacking = if version.style == repository.commits || proposal.publication().is_none() {
+        return Ok(());
+    } else if repository.commits.signed && !version.style.signed {
+        "your signature"
+    } else {
+        "your present commit settings"
+    };
+    Err(Code::CommitNotReady.because(format!("This version does not carry {lacking} yet.")))
+}
+
+/// Whether the branch stands where the version was composed on it, as far as it was last seen.
+pub fn lease_holds(ProposalContext { version, change_set, proposal, .. }: &ProposalContext) -> bool {
+    proposal.state() != ProposalState::Pending
+        || [version.lease, Some(version.composition)].contains(&change_set.branch_tip)
+}
+
+fn checked_branch(
+    ProposalContext { change_set, version, .. }: &ProposalContext,
+    commit: &CommitFacts,
+) -> Result<DedicatedBranch> {
+    let branch = change_set.dedicated_branch()?;
+    let broken = if !message::belongs_to(&commit.message, change_set.id) {
+        "The commit's trailer does not name this change set."
+    } else if commit.parents.first() != Some(&version.lease.unwrap_or(version.base)) {
+        "The commit does not stand on the tip that the card names."
+    } else if commit.outgoing != [version.composition] {
+        "The push would send commits that are not on the card."
+    } else {
+        return Ok(branch);
+    };
+    Err(Code::ContractViolation.because(broken))
+}

@@ -1,0 +1,224 @@
+//! Linked repositories, their destinations, and who may use them.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use crate::{Error, ObjectId, RepositoryId, Time, account::Account, commit::CommitStyle, record::record};
+
+/// A clone that the owner has linked.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct Repository {
+    pub id: RepositoryId,
+    pub name: String,
+    pub path: PathBuf,
+    /// The git directory that all of the clone's worktrees share.
+    pub git_dir: PathBuf,
+    /// The clone's name for the destination. A clone that publishes to itself has none.
+    pub remote: Option<CloneRemote>,
+    /// The clone's remote that has the target, which for a fork is another one.
+    pub target_remote: Option<String>,
+    pub destination: Destination,
+    pub target: String,
+    pub branch_prefix: String,
+    pub commits: CommitStyle,
+    /// TOML, as the owner wrote it.
+    pub policy: String,
+    /// The clean filters that may run, as they stood when the owner pinned them.
+    pub filters: Vec<Filter>,
+    /// Agent clients drop this variable, and with it the owner's global ignore rules.
+    pub xdg_config_home: Option<PathBuf>,
+}
+
+record!(Repository, "repositories", "repository", |repository| -> RepositoryId { repository.id });
+
+impl Repository {
+    /// Where the clone keeps its own view of the target.
+    pub fn tracking_ref(&self) -> Option<String> {
+        match (&self.destination, &self.target_remote) {
+            (Destination::Local { .. }, _) => Some(format!("refs/heads/{}", self.target)),
+            (_, remote) => remote.as_ref().map(|remote| format!("refs/remotes/{remote}/{}", self.target)),
+        }
+    }
+
+    /// This repository, with the destination that such a publication goes to.
+    #[must_use]
+    pub fn publishing_to(self, to: PublishTo) -> Self {
+        match to {
+            PublishTo::Remote => self,
+            PublishTo::Clone => Self {
+                destination: Destination::Local { git_dir: self.git_dir.clone() },
+                remote: None,
+                ..self
+            },
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct CloneRemote {
+    pub name: String,
+    /// As it was when the clone was linked, without credentials.
+    pub url: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Destination {
+    Provider {
+        account: Account,
+        repository: Hosted,
+        /// Where a fork's target is, and where its pull requests are opened.
+        upstream: Option<Hosted>,
+    },
+    Git {
+        url: String,
+        account: Option<Account>,
+    },
+    /// The owner's clone itself.
+    Local {
+        git_dir: PathBuf,
+    },
+}
+
+/// Where a publication puts its branch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PublishTo {
+    Remote,
+    /// The owner's clone. Nothing leaves the machine.
+    Clone,
+}
+
+/// A clean filter, as git's configuration defines it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+pub struct Filter {
+    pub name: String,
+    pub command: String,
+    /// The command speaks git's long-running protocol: it is `filter.NAME.process`, not `.clean`.
+    pub process: bool,
+}
+
+/// A repository on a provider. The id is what is pinned; the path is where it was last seen.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct Hosted {
+    pub id: String,
+    pub path: String,
+    pub private: bool,
+}
+
+impl Destination {
+    pub fn account(&self) -> Option<&Account> {
+        match self {
+            Self::Provider { account, .. } => Some(account),
+            Self::Git { account, .. } => account.as_ref(),
+            Self::Local { .. } => None,
+        }
+    }
+
+    /// Where a publication goes unless the agent asks otherwise.
+    pub fn publish_to(&self) -> PublishTo {
+        match self {
+            Self::Local { .. } => PublishTo::Clone,
+            Self::Provider { .. } | Self::Git { .. } => PublishTo::Remote,
+        }
+    }
+
+    /// What stays the same when the repository is renamed or the account is changed.
+    pub fn pin(&self) -> String {
+        match self {
+            Self::Provider { account, repository, upstream } => {
+                format!("{}#{}>{}", account.url, repository.id, upstream.as_ref().unwrap_or(repository).id)
+            }
+            Self::Git { .. } | Self::Local { .. } => self.git_url(),
+        }
+    }
+
+    /// A name for a pull request that is the same from every clone, and after a rename.
+    pub fn thread(&self, number: u32) -> Option<String> {
+        let Self::Provider { account, repository, upstream } = self else { return None };
+        Some(format!("{}#{}/{number}", account.url, upstream.as_ref().unwrap_or(repository).id))
+    }
+
+    pub fn git_url(&self) -> String {
+        match self {
+            Self::Provider { account, repository, .. } => format!("{}/{}.git", account.url, repository.path),
+            Self::Git { url, .. } => url.clone(),
+            Self::Local { git_dir } => git_dir.display().to_string(),
+        }
+    }
+
+    /// The repository that has the target, if that is another one.
+    pub fn upstream(&self) -> Option<Self> {
+        let Self::Provider { account, upstream: Some(upstream), .. } = self else { return None };
+        Some(Self::Provider { account: account.clone(), repository: upstream.clone(), upstream: None })
+    }
+
+    /// How a card names it. Agents read cards, so a folder on this machine goes by its last name.
+    pub fn label(&self) -> String {
+        let without_scheme = |url: &str| url.split_once("://").map_or(url, |(_, rest)| rest).to_owned();
+        match self {
+            Self::Local { .. } => "your clone".to_owned(),
+            Self::Provider { account, repository, .. } => {
+                format!("{}/{}", without_scheme(&account.url), repository.path)
+            }
+            Self::Git { url, .. } if url.starts_with('/') => url.rsplit('/').next().unwrap_or(url).to_owned(),
+            Self::Git { url, .. } => without_scheme(url),
+        }
+    }
+}
+
+/// What the owner's side last saw of a repository's destination.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Observation {
+    pub repository_id: RepositoryId,
+    /// Why the owner could not push there, if they could not.
+    pub obstacle: Option<Error>,
+    /// The obstacle is that the pinned repository has another name now.
+    pub renamed: bool,
+    pub at: Time,
+    pub target_tip: ObjectId,
+    pub target_at: Time,
+}
+
+record!(Observation, "observations", "observation", |seen| -> RepositoryId { seen.repository_id });
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    PartialOrd,
+    Serialize,
+    Deserialize,
+    Type,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantNames,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+pub enum Access {
+    None,
+    Read,
+    Propose,
+}
+
+/// The owner's decision on one agent in one repository. Without one, the default applies.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct AgentAccess {
+    pub repository_id: RepositoryId,
+    pub agent: String,
+    pub access: Access,
+}
+
+impl AgentAccess {
+    pub fn key_for(repository: RepositoryId, agent: &str) -> String {
+        format!("{repository}/{}", agent.to_lowercase())
+    }
+}
+
+record!(AgentAccess, "access", "access", |row| -> String {
+    AgentAccess::key_for(row.repository_id, &row.agent)
+});

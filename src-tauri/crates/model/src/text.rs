@@ -1,0 +1,102 @@
+//! Keeps other people's text inert, and words counts and lists.
+
+use std::{borrow::Cow, sync::LazyLock};
+
+use regex::{Captures, Regex, bytes};
+
+use crate::regexes;
+
+static HIDDEN: LazyLock<Regex> = LazyLock::new(|| regexes::compile(r"[\p{Cc}\p{Cf}\p{Zl}\p{Zp}--\n\t]"));
+static ESCAPE: LazyLock<bytes::Regex> =
+    LazyLock::new(|| regexes::compile_bytes(r"\\(x(?:5C|[89A-F][0-9A-F]))"));
+
+/// Any bytes as text, with no guess at an encoding. One that is not UTF-8 becomes `\xE9`, and a backslash
+/// that would read as such becomes `\x5C`. [`unescaped`] gives the bytes back.
+pub fn escaped(bytes: &[u8]) -> String {
+    let bytes = ESCAPE.replace_all(bytes, &br"\x5C$1"[..]);
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text += chunk.valid();
+        text.extend(chunk.invalid().iter().map(|byte| format!(r"\x{byte:02X}")));
+    }
+    text
+}
+
+pub fn unescaped(text: &str) -> Vec<u8> {
+    let byte = |found: &bytes::Captures| hex::decode(&found[1][1..]).unwrap_or_default();
+    ESCAPE.replace_all(text.as_bytes(), byte).into_owned()
+}
+
+/// UTF-8 as it is, and anything else [`escaped`].
+pub fn readable(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| escaped(bytes).into(), Cow::from)
+}
+
+/// Spells out what a terminal would act on or hide: escapes, carriage returns, and
+/// bidirectional and invisible characters. Line feeds and tabs stay.
+pub fn visible(text: &str) -> Cow<'_, str> {
+    HIDDEN.replace_all(text, |found: &Captures| found[0].escape_default().to_string())
+}
+
+/// [`visible`], for a place that must stay one line.
+pub fn one_line(text: &str) -> String {
+    visible(text).replace('\n', "\\n").replace('\t', " ")
+}
+
+/// JSON that is safe to print: what [`visible`] spells out is escaped, and parses back unchanged.
+pub fn json(value: &serde_json::Value) -> String {
+    let escaped = |found: &Captures| -> String {
+        found[0].encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect()
+    };
+    HIDDEN.replace_all(&value.to_string(), escaped).into_owned()
+}
+
+pub fn shortened(text: &str, characters: usize) -> String {
+    match text.char_indices().nth(characters) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// A caller's value, as an error message repeats it.
+pub fn quoted(text: &str) -> String {
+    format!("\"{}\"", one_line(&shortened(&crate::secret::mask(text), 120)))
+}
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// "a, b, c and 4 more".
+pub fn listed(items: &[impl AsRef<str>]) -> String {
+    const NAMED: usize = 3;
+    let named: Vec<_> = items.iter().take(NAMED).map(|item| one_line(item.as_ref())).collect();
+    match items.len().saturating_sub(NAMED) {
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escapes_and_direction_controls_are_spelled_out() {
+        assert_eq!(visible("a\x1b[2J\rb\u{202e}c\n\t日本"), "a\\u{1b}[2J\\rb\\u{202e}c\n\t日本");
+        assert_eq!(one_line("a\nb"), "a\\nb");
+    }
+
+    #[test]
+    fn json_hides_nothing_and_loses_nothing() {
+        let value = serde_json::json!("\x1b\x7f\u{9b}\u{202e}\u{e0041}日本");
+        assert_eq!(json(&value), r#""\u001b\u007f\u009b\u202e\udb40\udc41日本""#);
+        assert_eq!(serde_json::from_str::<serde_json::Value>(&json(&value)).unwrap(), value);
+    }
+
+    #[test]
+    fn long_lists_and_texts_are_cut() {
+        assert_eq!(listed(&["a", "b", "c", "d", "e"]), "a, b, c and 2 more");
+        assert_eq!(shortened("日本語です", 3), "日本語…");
+    }
+}

@@ -1,0 +1,154 @@
+//! Journals a pull request's posts, and queues a run for those that may start one.
+
+use std::{
+    collections::{HashMap, HashSet},
+    time::Duration,
+};
+
+use countersign_engine::reply;
+use countersign_forge::{connection::BaseRepo, provider::RemoteComment};
+use countersign_journal::{Home, Journal, OwnerTx};
+use countersign_model::{
+    ChangeSetId, Result, agent_name,
+    change_set::ChangeSet,
+    event::{Actor, Event, EventKind},
+    policy::{FollowUp, Policy},
+    proposal::ProposalKind,
+    pull_request::{Post, PullRequest, Routing, SeenPost},
+    repository::Repository,
+    run::Run,
+};
+use serde_json::json;
+
+use crate::journal::OwnerJournal;
+
+/// Providers round their times down, and their clocks are not ours.
+const GRACE: Duration = Duration::from_secs(60);
+
+/// `ours` is the change set, if Countersign published the pull request. Of any other, only the posts
+/// that ask for the agent are kept. Returns whether there was a new one.
+pub fn take_in(
+    home: &Home,
+    repository: &Repository,
+    base_repo: &BaseRepo,
+    pull: &PullRequest,
+    ours: Option<ChangeSetId>,
+    mut all: Vec<RemoteComment>,
+) -> Result<bool> {
+    let Some(thread) = repository.destination.thread(pull.number) else { return Ok(false) };
+    let known =
+        |journal: &Journal, post: &Post| journal.find::<SeenPost>(&SeenPost::key_for(&thread, &post.id));
+    let rule = rule_of(&home.journal, repository)?;
+    let asks = |post: &Post| {
+        rule.as_ref().is_some_and(|(rule, routing)| {
+            post.at.after_by(GRACE) >= routing.since && rule.is_asked_by(post, ours.is_some())
+        })
+    };
+    all.sort_by_key(|said| said.post.at);
+    let (mut posts, mut access) = (Vec::new(), HashMap::new());
+    for RemoteComment { mut post, author } in all {
+        match known(&home.journal, &post)? {
+            Some(seen) if seen.post.ours || seen.post.text == post.text => continue,
+            None if asks(&post) => {
+                let Some(author) = author else { continue };
+                post.passed_over = match access
+                    .entry(author.id)
+                    .or_insert_with(|| base_repo.provider.can_write(base_repo.on, &author))
+                {
+                    Ok(true) => None,
+                    Ok(false) => Some(format!("{} has no write access.", post.author)),
+                    Err(why) => Some(format!(
+                        "Whether {} has write access is not known. {} {}",
+                        post.author, why.message, why.hint
+                    )),
+                };
+            }
+            None if ours.is_none() => continue,
+            _ => {}
+        }
+        posts.push(post);
+    }
+    if posts.is_empty() {
+        return Ok(false);
+    }
+
+    home.journal.write(&Actor::Countersign, |journal| {
+        let (unsettled, mut new) = (unsettled_markers(journal)?, Vec::new());
+        for post in posts {
+            match known(journal, &post)? {
+                // An edit is shown, and asks nothing again.
+                Some(mut seen) if !seen.post.ours => {
+                    seen.post.text = post.text;
+                    journal.put_without_event(&seen)?;
+                }
+                // Its receipt may be on the way.
+                None if !unsettled.iter().any(|marker| post.text.contains(marker)) => new.push(post),
+                _ => {}
+            }
+        }
+        let mut change_set = ours.map(|id| journal.get::<ChangeSet>(&id)).transpose()?;
+        let mut asking: Vec<_> =
+            new.iter_mut().filter(|post| asks(post) && post.passed_over.is_none()).collect();
+        let mut run = None;
+        // The owner may have turned routing off while the provider was asked.
+        if let Some((rule, _)) = rule_of(journal, repository)?.filter(|_| !asking.is_empty()) {
+            let rounds: HashSet<_> =
+                journal.posts_in(&thread)?.iter().filter_map(|post| post.run_id).collect();
+            if rounds.len() >= rule.rounds as usize {
+                let why =
+                    format!("This pull request has had its {} of {} rounds.", rounds.len(), rule.rounds);
+                asking.iter_mut().for_each(|post| post.passed_over = Some(why.clone()));
+            } else {
+                let subject = change_set.take().map_or_else(|| foreign(journal, repository, pull), Ok)?;
+                let queued = Run::queued(
+                    &subject,
+                    &agent_name::normalize(&rule.agent),
+                    asking.iter().map(|post| post.id.clone()).collect(),
+                );
+                asking.iter_mut().for_each(|post| post.run_id = Some(queued.id));
+                (change_set, run) = (Some(subject), Some(queued));
+            }
+        }
+        for post in &new {
+            let mut event = announcement(post, pull).in_repository(repository.id);
+            event.change_set_id = change_set.as_ref().map(|it| it.id);
+            journal.append(event)?.put(&SeenPost { thread: thread.clone(), post: post.clone() })?;
+        }
+        run.iter().try_for_each(|run| journal.append(run.event())?.put(run))?;
+        Ok(!new.is_empty())
+    })
+}
+
+fn rule_of(journal: &Journal, repository: &Repository) -> Result<Option<(FollowUp, Routing)>> {
+    let policy = Policy::parse(&journal.get::<Repository>(&repository.id)?.policy)?;
+    Ok(policy.follow_up().cloned().zip(journal.find(&repository.id)?))
+}
+
+fn unsettled_markers(journal: &Journal) -> Result<Vec<String>> {
+    let mut replies = journal.unfinished_proposals()?;
+    replies.retain(|card| matches!(card.kind, ProposalKind::Reply(_)) && card.state().is_in_flight());
+    Ok(replies.iter().map(|card| reply::marker(card.id)).collect())
+}
+
+/// The change set through which somebody else's pull request is read.
+fn foreign(journal: &OwnerTx, repository: &Repository, pull: &PullRequest) -> Result<ChangeSet> {
+    let is_it = |it: &ChangeSet| it.pull_request.as_ref().is_some_and(|own| own.number == pull.number);
+    if let Some(known) = journal.foreign_and_open(repository.id)?.into_iter().find(is_it) {
+        return Ok(known);
+    }
+    let change_set = ChangeSet::foreign(repository, pull.clone());
+    let event = Event::new(EventKind::Observed, format!("#{} asks for the agent", pull.number));
+    journal.append(event.about(&change_set))?.put(&change_set)?;
+    Ok(change_set)
+}
+
+fn announcement(post: &Post, pull: &PullRequest) -> Event {
+    let idle = post
+        .passed_over
+        .as_ref()
+        .map(|why| format!(", which started nothing. {}", why.trim_end_matches('.')));
+    let summary =
+        format!("{} {} #{}{}", post.author, post.kind.describe(), pull.number, idle.unwrap_or_default());
+    Event::new(EventKind::Posted, summary)
+        .with(json!({ "post": post.id, "author": post.author, "url": pull.url }))
+}

@@ -1,0 +1,7 @@
+//! What goes on with nobody at the keyboard: following pull requests, agent runs, and tasks.
+
+mod attempt;
+pub mod follow;
+pub mod run_queue;
+pub mod runs;
+pub mod tasks;

@@ -1,0 +1,203 @@
+//! The agent clients that Countersign knows: their commands, their logins and their own sandboxes.
+//!
+//! A client needs its login and the network, and the commands that its model runs must not have both. So
+//! its own sandbox stays on inside ours, and hides the login from them. Only an implementer's get the
+//! network, to install what the tests need. On macOS one sandbox cannot start inside another.
+
+use std::{
+    env,
+    ffi::OsString,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use countersign_model::{Code, Result, run::Role};
+use countersign_sandbox::Toolchains;
+use countersign_system::os;
+use serde::Serialize;
+use serde_json::{Value, json};
+use specta::Type;
+
+use super::{login, login::Login};
+
+const NESTS: bool = cfg!(target_os = "linux");
+
+/// A ready command for a client.
+#[derive(Clone, Copy, Debug, Serialize, Type)]
+pub struct Preset {
+    pub name: &'static str,
+    /// As `connect` names it, so that one row of access and one grant serve both.
+    pub agent: &'static str,
+    pub command: &'static str,
+}
+
+const CODEX: &str =
+    r#"codex exec --ephemeral --skip-git-repo-check --config "mcp_servers=$COUNTERSIGN_MCP_TOML""#;
+const CLAUDE: &str =
+    r#"claude -p --no-session-persistence --strict-mcp-config --mcp-config "$COUNTERSIGN_MCP_CONFIG""#;
+
+impl Preset {
+    pub const ALL: [Self; 2] = [
+        Self { name: "codex", agent: "Codex", command: CODEX },
+        Self { name: "claude", agent: "Claude Code", command: CLAUDE },
+    ];
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Client {
+    Codex,
+    Claude,
+    Gemini,
+}
+
+impl Client {
+    const ALL: [Self; 3] = [Self::Codex, Self::Claude, Self::Gemini];
+
+    /// The clients that a command starts, by their program or their npm package.
+    pub fn named_in(command: &str) -> Vec<Self> {
+        let words = command.split(|c: char| c.is_whitespace() || "\"'();|&".contains(c));
+        let names: Vec<_> = words.filter_map(|word| word.rsplit('/').next()?.split('@').next()).collect();
+        Self::ALL.into_iter().filter(|client| client.programs().iter().any(|it| names.contains(it))).collect()
+    }
+
+    fn programs(self) -> &'static [&'static str] {
+        match self {
+            Self::Codex => &["codex"],
+            Self::Claude => &["claude", "claude-code"],
+            Self::Gemini => &["gemini", "gemini-cli"],
+        }
+    }
+
+    /// How the variables begin in which it finds its model and its key.
+    fn prefixes(self) -> &'static [&'static str] {
+        match self {
+            Self::Codex => &["OPENAI_", "CODEX_"],
+            Self::Claude => &["ANTHROPIC_", "CLAUDE_"],
+            Self::Gemini => &["GEMINI_"],
+        }
+    }
+
+    /// The variable that moves its folder. In a run that folder is at its usual place.
+    fn home_variable(self) -> &'static str {
+        match self {
+            Self::Codex => "CODEX_HOME",
+            Self::Claude => "CLAUDE_CONFIG_DIR",
+            Self::Gemini => "GEMINI_CLI_HOME",
+        }
+    }
+
+    fn owns(self, variable: &str) -> bool {
+        self.prefixes().iter().any(|prefix| variable.starts_with(prefix))
+    }
+
+    /// The owner's variables for these clients. A command that names none may start any.
+    pub fn variables(named: &[Self], toolchains: &Toolchains) -> Vec<(String, OsString)> {
+        let wanted = |name: &str| match named {
+            [] => Self::ALL.iter().any(|client| client.owns(name)),
+            named => named.iter().any(|client| client.owns(name) && name != client.home_variable()),
+        };
+        toolchains.variables(wanted).collect()
+    }
+
+    /// Refuses a run in which the client could execute no command, and would end as a success all the same.
+    pub fn ensure_can_start(self, toolchains: &Toolchains) -> Result<()> {
+        let has_socat = || env::split_paths(&toolchains.search_path()).any(|it| it.join("socat").is_file());
+        if self == Self::Claude && NESTS && !has_socat() {
+            return Err(Code::NoSandbox
+                .because("Claude Code needs socat to run commands, and it is not installed.")
+                .hint("Install socat, and start the run again."));
+        }
+        Ok(())
+    }
+
+    /// Puts its login and its settings in a run's empty home.
+    pub fn set_up(self, toolchains: &Toolchains, home: &Path, role: Role, login: &mut Login) -> Result<()> {
+        let moved = toolchains.variable(self.home_variable()).map(PathBuf::from);
+        let or_usual = |folder: &str| moved.clone().unwrap_or_else(|| toolchains.user_home.join(folder));
+        let writes = role == Role::Implementer;
+        match self {
+            Self::Codex => {
+                let (fixed, renewed) = (["auth_mode", "OPENAI_API_KEY"], ["tokens", "last_refresh"]);
+                login.lend(
+                    &or_usual(".codex").join("auth.json"),
+                    &home.join(".codex/auth.json"),
+                    &fixed,
+                    &renewed,
+                )?;
+                fs::create_dir_all(home.join(".codex"))?;
+                Ok(fs::write(home.join(".codex/config.toml"), codex_config(writes))?)
+            }
+            Self::Claude => {
+                let credentials = or_usual(".claude").join(".credentials.json");
+                login.lend(&credentials, &home.join(".claude/.credentials.json"), &[], &["claudeAiOauth"])?;
+                let account = ["primaryApiKey", "oauthAccount"];
+                login.lend(&or_usual("").join(".claude.json"), &home.join(".claude.json"), &account, &[])?;
+                let owners =
+                    login::read_fields(&or_usual(".claude").join("settings.json"), &["apiKeyHelper", "env"])?;
+                login::write(
+                    &home.join(".claude/settings.json"),
+                    &claude_settings(toolchains, owners, writes),
+                )
+            }
+            Self::Gemini => {
+                let (owners, own) = (or_usual("").join(".gemini"), home.join(".gemini"));
+                let tokens =
+                    ["access_token", "refresh_token", "id_token", "token_type", "scope", "expiry_date"];
+                login.lend(&owners.join("oauth_creds.json"), &own.join("oauth_creds.json"), &tokens, &[])?;
+                login.lend(&owners.join("settings.json"), &own.join("settings.json"), &["security"], &[])
+            }
+        }
+    }
+}
+
+fn codex_config(writes: bool) -> String {
+    let (profile, extends) =
+        (if NESTS { "run" } else { ":danger-full-access" }, if writes { ":workspace" } else { ":read-only" });
+    format!(
+        r#"default_permissions = "{profile}"
+
+[features]
+apps = false
+plugins = false
+
+[shell_environment_policy]
+exclude = ["OPENAI_*", "CODEX_*KEY*", "CODEX_*TOKEN*"]
+
+[permissions.run]
+extends = "{extends}"
+network.enabled = {writes}
+
+[permissions.run.filesystem]
+"~/.cache" = "write"
+"~/.codex/auth.json" = "deny"
+"#
+    )
+}
+
+/// `settings` holds the owner's `apiKeyHelper` and `env`, of which the client's own variables stay.
+fn claude_settings(toolchains: &Toolchains, mut settings: login::Fields, writes: bool) -> login::Fields {
+    let mut variables: Vec<_> =
+        toolchains.variables(|name| Client::Claude.owns(name)).map(|it| it.0).collect();
+    if let Some(Value::Object(env)) = settings.get_mut("env") {
+        env.retain(|name, _| Client::Claude.owns(name));
+        variables.extend(env.keys().cloned());
+    }
+    let hidden: Vec<_> = variables.iter().map(|name| json!({ "name": name, "mode": "deny" })).collect();
+    let files =
+        ["~/.claude/.credentials.json", "~/.claude/settings.json", "~/.claude.json", "~/.claude/backups"];
+    let sandbox = json!({
+        "enabled": NESTS,
+        "failIfUnavailable": NESTS,
+        "allowUnsandboxedCommands": false,
+        // Root's /proc is partly read-only in our sandbox, and the kernel then mounts no other inside it.
+        "enableWeakerNestedSandbox": os::is_root(),
+        "autoAllowBashIfSandboxed": true,
+        "filesystem": { "allowWrite": ["~/.cache"], "denyRead": files },
+        "credentials": { "envVars": hidden },
+        "network": { "allowedDomains": if writes { vec!["*"] } else { vec![] } },
+    });
+    let permissions = json!({ "defaultMode": "acceptEdits", "allow": ["mcp__countersign", "Bash"] });
+    settings.extend([("sandbox".into(), sandbox), ("permissions".into(), permissions)]);
+    settings.insert("disableAllHooks".into(), true.into());
+    settings
+}

@@ -1,0 +1,103 @@
+//! A run's sandbox: its checkout, the toolchains, the network, its client's login and its socket.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use countersign_journal::Home;
+use countersign_model::{
+    Result,
+    run::{Role, Run, Runner},
+};
+use countersign_sandbox::{Folders, NetworkAccess, Sandbox, Toolchains};
+use countersign_system::{os, program};
+use serde_json::json;
+use toml_edit::{Array, InlineTable, Value};
+
+use super::{clients::Client, folders, login::Login, socket::Socket, workplace};
+
+/// Where package managers are told to keep their downloads, under `~/.cache`: the one folder of the
+/// home that a client's own sandbox lets commands write.
+const CACHES: [(&str, &str); 6] = [
+    ("npm_config_cache", "npm"),
+    ("YARN_GLOBAL_FOLDER", "yarn"),
+    ("PNPM_HOME", "pnpm"),
+    ("CARGO_HOME", "cargo"),
+    ("GOMODCACHE", "go"),
+    ("GRADLE_USER_HOME", "gradle"),
+];
+
+/// A run's command, and what must last as long as it does.
+pub struct Confined {
+    pub command: Command,
+    pub login: Login,
+    pub socket: Socket,
+}
+
+pub fn prepare(home: &Home, run: &Run, runner: &Runner, work: &Path) -> Result<Confined> {
+    let toolchains = Toolchains::find(home)?;
+    countersign_sandbox::probe(home, &toolchains, NetworkAccess::InternetAndSockets)?;
+    let named = folders::resolve(home, &toolchains, runner)?;
+    let clients = Client::named_in(&runner.command);
+    clients.iter().try_for_each(|client| client.ensure_can_start(&toolchains))?;
+
+    let folders = Folders { work: work.canonicalize()?, ..Folders::create(&workplace::of(home, run.id))? };
+    let own_home = folders.home.clone();
+    let (socket, countersign) = (Socket::listen(home, run.id)?, program::path()?);
+    let mut sandbox = Sandbox::new(home, &toolchains, folders, NetworkAccess::InternetAndSockets)?;
+    sandbox.readable.extend([socket.folder().to_owned(), countersign.clone()]);
+    sandbox.readable.extend(named.read.into_iter().chain(own_program(&toolchains, &runner.command)));
+    sandbox.writable = named.write;
+    sandbox.work_is_writable = run.role == Role::Implementer;
+    sandbox.home_at_usual_path = true;
+    // A client may need a proxy's password to reach its model.
+    let inherited = |name: &str| ["USER", "LOGNAME", "SHELL"].contains(&name) || Toolchains::is_proxy(name);
+    sandbox.variables.extend(toolchains.variables(inherited));
+    sandbox.variables.extend(Client::variables(&clients, &toolchains));
+
+    let mut command = sandbox.command(&runner.command)?;
+    let cache = sandbox.inside().home.join(".cache");
+    command.envs(CACHES.map(|(variable, folder)| (variable, cache.join(folder))));
+    command.env("GIT_TERMINAL_PROMPT", "0").env("COUNTERSIGN_ROLE", run.role.to_string());
+    command
+        .env("COUNTERSIGN_SANDBOX", if sandbox.work_is_writable { "workspace-write" } else { "read-only" });
+    name_server(&mut command, &countersign, &socket)?;
+
+    fs::create_dir_all(own_home.join(".cache"))?;
+    // Its own commits are folded into the version, so their author is never seen.
+    fs::write(own_home.join(".gitconfig"), "[user]\nname = Agent\nemail = agent@countersign.invalid\n")?;
+    let mut login = Login::default();
+    for client in clients {
+        client.set_up(&toolchains, &own_home, run.role, &mut login)?;
+    }
+    Ok(Confined { command, login, socket })
+}
+
+/// The program with which the command begins, if it is named by its path.
+fn own_program(toolchains: &Toolchains, command: &str) -> Option<PathBuf> {
+    let first = shlex::Shlex::new(command).next()?.replacen("$HOME/", "~/", 1);
+    Some(toolchains.expand(&first)).filter(|path| first.starts_with(['/', '~']) && os::is_executable(path))
+}
+
+/// Tells the client how to start its MCP server. The socket is an argument too, since clients drop variables.
+fn name_server(command: &mut Command, countersign: &Path, socket: &Socket) -> Result<()> {
+    let server = countersign.to_string_lossy().into_owned();
+    let args = ["mcp", "--socket", &socket.path().to_string_lossy()].map(str::to_owned);
+    let config = socket.folder().join("mcp.json");
+    fs::write(
+        &config,
+        json!({ "mcpServers": { "countersign": { "command": server, "args": args } } }).to_string(),
+    )?;
+    let for_codex: [(_, Value); 4] = [
+        ("command", server.into()),
+        ("args", Array::from_iter(args).into()),
+        ("required", true.into()),
+        ("default_tools_approval_mode", "approve".into()),
+    ];
+    let servers = InlineTable::from_iter([("countersign", InlineTable::from_iter(for_codex))]);
+    command.env("COUNTERSIGN_SOCKET", socket.path());
+    command.env("COUNTERSIGN_MCP_CONFIG", config).env("COUNTERSIGN_MCP_TOML", servers.to_string());
+    Ok(())
+}

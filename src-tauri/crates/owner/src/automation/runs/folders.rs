@@ -1,0 +1,59 @@
+//! The further files and folders that the owner names for an agent's runs.
+
+use std::path::{Path, PathBuf};
+
+use countersign_journal::Home;
+use countersign_model::{Code, Result, repository::Repository, run::Runner, text};
+use countersign_sandbox::Toolchains;
+
+const MAX_PATHS: usize = 32;
+
+pub struct Named {
+    pub read: Vec<PathBuf>,
+    pub write: Vec<PathBuf>,
+}
+
+/// Drops blank entries, and the space around the others.
+pub fn tidied(paths: Vec<String>) -> Vec<String> {
+    paths.iter().map(|path| path.trim().to_owned()).filter(|path| !path.is_empty()).collect()
+}
+
+/// Finds the agent's folders, and refuses any that would undo the sandbox. It is asked when they are
+/// set and again before each run, since links and clones change.
+pub fn resolve(home: &Home, toolchains: &Toolchains, runner: &Runner) -> Result<Named> {
+    if runner.read.len() + runner.write.len() > MAX_PATHS {
+        return Err(Code::LimitExceeded
+            .because(format!("An agent has at most {MAX_PATHS} further folders."))
+            .hint("Name a folder that holds several of them."));
+    }
+    let countersign_home = home.root().canonicalize()?;
+    let clones = home.journal.all::<Repository>()?.into_iter().flat_map(|it| [it.path, it.git_dir]);
+    // What is written in these runs later, outside any sandbox.
+    let executed: Vec<_> =
+        clones.chain(toolchains.folders()).filter_map(|it| it.canonicalize().ok()).collect();
+
+    let find = |given: &String, writable: bool| {
+        let path = toolchains.expand(given);
+        let why = match path.canonicalize() {
+            _ if !given.starts_with('/') && !given.starts_with("~/") => "must start with / or ~/",
+            Err(_) => "does not exist",
+            Ok(real) if toolchains.user_home.starts_with(&real) => "holds your whole home",
+            Ok(real) if overlap(&real, &countersign_home) => "would show it the Countersign home",
+            Ok(real) if writable && executed.iter().any(|other| overlap(&real, other)) => {
+                "would let it change a linked clone or your programs"
+            }
+            Ok(_) => return Ok(path),
+        };
+        Err(Code::InvalidArgument
+            .because(format!("The folder {} of {} {why}.", text::quoted(given), runner.agent))
+            .hint("Name only the folders that the agent needs, on the Agents page or with `owner agent`."))
+    };
+    Ok(Named {
+        read: runner.read.iter().map(|path| find(path, false)).collect::<Result<_>>()?,
+        write: runner.write.iter().map(|path| find(path, true)).collect::<Result<_>>()?,
+    })
+}
+
+fn overlap(one: &Path, other: &Path) -> bool {
+    one.starts_with(other) || other.starts_with(one)
+}

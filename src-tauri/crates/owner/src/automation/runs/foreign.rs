@@ -1,0 +1,63 @@
+//! Takes in somebody else's pull request, for a reader.
+
+use countersign_engine::compose::Composer;
+use countersign_git::diff;
+use countersign_journal::Home;
+use countersign_model::{
+    ObjectId, Result,
+    change_set::ChangeSet,
+    event::{Actor, Event, EventKind},
+    file::Summary,
+    message::Message,
+    repository::Repository,
+    version::Version,
+};
+
+use crate::journal::OwnerJournal;
+
+/// Takes the head of somebody else's pull request as the next version of its change set, to be read.
+pub fn add_version(
+    home: &Home,
+    repository: &Repository,
+    composer: &Composer,
+    change_set: &ChangeSet,
+    base: ObjectId,
+    head: ObjectId,
+    message: Message,
+    author: &str,
+) -> Result<()> {
+    if composer
+        .newest_version(change_set)?
+        .is_some_and(|newest| (newest.base, newest.composition) == (base, head))
+    {
+        return Ok(());
+    }
+    let tree = composer.store.tree_of(head)?;
+    diff::sizes_within_limits(&composer.store, base, tree)?;
+    let files = diff::changes(&composer.store, base, head)?;
+    composer.store.keep(head)?;
+    home.journal.write(&Actor::Countersign, |journal| {
+        let mut change_set: ChangeSet = journal.get(&change_set.id)?;
+        let event = Event::new(EventKind::Observed, format!("The pull request is at {}", head.short()));
+        let event = journal.append(event.about(&change_set))?;
+        change_set.version += 1;
+        event.put(&change_set)?;
+        event.put(&Version {
+            key: change_set.newest(),
+            composition: head,
+            tree,
+            base,
+            lease: None,
+            message,
+            agent: author.to_owned(),
+            style: repository.commits.clone(),
+            summary: Summary::of(&files),
+            files,
+            findings: Vec::new(),
+            origin: None,
+            amendments: Default::default(),
+            seq: event.seq,
+            removed: None,
+        })
+    })
+}

@@ -1,0 +1,61 @@
+//! How a run ends in the journal.
+
+use countersign_engine::run;
+use countersign_journal::{Home, OwnerTx};
+use countersign_model::{
+    Code, Error, ProposalId, Result, RunId,
+    change_set::ChangeSet,
+    event::Actor,
+    message::Message,
+    run::{Run, RunOutcome, RunState, RunStep},
+    text,
+    version::Version,
+};
+
+use crate::journal::OwnerJournal;
+
+const TITLE_CHARACTERS: usize = 100;
+
+pub fn stopped() -> Error {
+    Code::RunFailed.because("The owner stopped it.")
+}
+
+/// Ends a run. One that has ended already keeps its outcome.
+pub fn end(tx: &OwnerTx, id: RunId, outcome: RunOutcome) -> Result<()> {
+    let mut run: Run = tx.get(&id)?;
+    if run.state().is_under_way() {
+        tx.advance(&mut run, RunStep::End(outcome))?;
+    }
+    Ok(())
+}
+
+/// Marks the run as failed, in this state. Its checkout is kept for inspection.
+pub fn fail(home: &Home, id: RunId, state: RunState, why: Error, answer: Option<String>) -> Result<()> {
+    why.log();
+    let outcome = RunOutcome { state, failure: Some(why), answer, proposal_id: None };
+    home.journal.write(&Actor::Countersign, |tx| end(tx, id, outcome))
+}
+
+/// In the transaction that journals the run's work, so a Stop or a loss of access up to then counts.
+pub fn ensure_may_write(journal: &OwnerTx, run: &Run) -> Result<()> {
+    run::ensure_allowed(journal, run)?;
+    if journal.get::<Run>(&run.id)?.state() != RunState::Running {
+        return Err(stopped());
+    }
+    Ok(())
+}
+
+pub fn conclude(journal: &OwnerTx, run: &Run, answer: Option<&str>, card: Option<ProposalId>) -> Result<()> {
+    ensure_may_write(journal, run)?;
+    let answer = answer.map(str::to_owned);
+    end(journal, run.id, RunOutcome { state: RunState::Succeeded, failure: None, answer, proposal_id: card })
+}
+
+/// Until the first push, a message describes the whole change. After it, only what is added.
+pub fn message(change_set: &ChangeSet, version: &Version, answer: Option<&str>) -> Result<Message> {
+    if change_set.published_version != Some(version.key.number) {
+        return Ok(version.message.clone());
+    }
+    let title = answer.and_then(|answer| answer.lines().next()).unwrap_or_default();
+    Message::new(&text::shortened(title, TITLE_CHARACTERS)).or_else(|_| Message::new("Address the review"))
+}

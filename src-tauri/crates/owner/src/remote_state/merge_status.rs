@@ -1,0 +1,78 @@
+//! Whether a published change set has been merged or closed.
+
+use countersign_forge::provider::{Pull, PullState};
+use countersign_git::store::{Merge, Store};
+use countersign_model::{ObjectId, Result, change_set::ChangeSetEnd, version::Version};
+
+/// How far back in the target a squash merge is looked for.
+const COMMITS_SEARCHED: usize = 200;
+
+/// How it ended. `None` while it is open.
+pub fn ending(
+    store: &Store,
+    published: &Version,
+    target: ObjectId,
+    tip: Option<ObjectId>,
+    last_tip: Option<ObjectId>,
+    pull: Option<&Pull>,
+) -> Result<Option<ChangeSetEnd>> {
+    let merged = |commit| Some(ChangeSetEnd::Merged(commit));
+    Ok(match pull.map(|pull| pull.state) {
+        Some(PullState::Open) => None,
+        Some(PullState::Merged(commit)) => merged(commit.unwrap_or(target)),
+        Some(PullState::Closed) => Some(ChangeSetEnd::Closed),
+        None => {
+            // What is squashed is the branch, on which a colleague may have edited the same lines.
+            let mut theirs =
+                tip.or(last_tip).filter(|tip| *tip != published.composition && store.has_commit(*tip));
+            // One that was reset to the target brought nothing to it.
+            if theirs.map(|tip| store.contains(target, tip)).transpose()? == Some(true) {
+                theirs = None;
+            }
+            for work in [published.composition].into_iter().chain(theirs) {
+                if let Some(commit) = holder(store, work, target, tip.is_none())? {
+                    return Ok(merged(commit));
+                }
+            }
+            tip.is_none().then_some(ChangeSetEnd::Closed)
+        }
+    })
+}
+
+/// A commit of the target that holds all of a version, whether by a merge, a rebase or a squash.
+/// Later edits can hide a squash, and `search` finds it all the same.
+pub fn absorbed(
+    store: &Store,
+    version: &Version,
+    target: ObjectId,
+    search: bool,
+) -> Result<Option<ObjectId>> {
+    holder(store, version.composition, target, search)
+}
+
+fn holder(store: &Store, work: ObjectId, target: ObjectId, search: bool) -> Result<Option<ObjectId>> {
+    // It was lost with a damaged store, and its branch is gone.
+    if !store.has_commit(work) {
+        return Ok(None);
+    }
+    let Some(base) = store.merge_base(work, target)? else { return Ok(None) };
+    if base == work {
+        return Ok(Some(work));
+    }
+    // Every commit holds an empty change.
+    if store.tree_of(base)? == store.tree_of(work)? {
+        return Ok(None);
+    }
+    let mut candidates = store.commits_beyond(target, [base])?;
+    // A clash is what a squash looks like once its lines have been edited again.
+    let search = search || !store.trial_merge(target, work)?.is_empty();
+    candidates.truncate(if search { COMMITS_SEARCHED } else { 1 });
+    for commit in candidates.into_iter().rev() {
+        if let Merge::Clean(merged) = store.merge(commit, work)?
+            && store.tree_of(merged)? == store.tree_of(commit)?
+        {
+            return Ok(Some(commit));
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,118 @@
+//! What the owner decides for a repository as a whole.
+
+use std::path::Path;
+
+use countersign_git::checkout::Checkout;
+use countersign_journal::{Appended, Home, OwnerTx};
+use countersign_model::{
+    Code, RepositoryId, Result, agent_name,
+    change_set::is_branch_name,
+    commit::{CommitStyle, Identity},
+    event::{Actor, Event, EventKind},
+    proposal::ProposalState,
+    repository::{Access, AgentAccess, Repository},
+    text,
+};
+
+use crate::journal::OwnerJournal;
+
+/// By its id, its name, or a folder in its clone.
+pub fn find_repository(home: &Home, given: &str) -> Result<Repository> {
+    let mut named: Vec<Repository> = home.journal.all()?;
+    named.retain(|known| {
+        [&known.id.to_string(), &known.name].iter().any(|name| name.eq_ignore_ascii_case(given))
+    });
+    if named.len() > 1 {
+        let ids: Vec<_> = named.iter().map(|known| known.id.to_string()).collect();
+        return Err(Code::InvalidArgument
+            .because(format!(
+                "Several repositories are named {}: {}.",
+                text::quoted(given),
+                text::listed(&ids)
+            ))
+            .hint("Give its id or its folder."));
+    }
+    if let Some(only) = named.pop() {
+        return Ok(only);
+    }
+    let around =
+        Checkout::around(Path::new(given))?.map(|checkout| home.journal.repository_at(&checkout.git_dir));
+    around.transpose()?.flatten().ok_or_else(|| {
+        Code::NotFound
+            .because(format!("No linked repository is called {}.", text::quoted(given)))
+            .hint("Give its id, its name or its folder, or link it first.")
+    })
+}
+
+pub fn set_access(home: &Home, id: RepositoryId, agent: &str, access: Access) -> Result<()> {
+    home.journal.write(&Actor::Owner, |journal| put_access(journal, id, agent, access))
+}
+
+pub(crate) fn put_access(journal: &OwnerTx, id: RepositoryId, agent: &str, access: Access) -> Result<()> {
+    let row = AgentAccess { repository_id: id, agent: agent_name::normalize(agent), access };
+    let summary =
+        format!("Set the access of {} in {} to {access}", row.agent, journal.get::<Repository>(&id)?.name);
+    journal.append(Event::new(EventKind::AccessSet, summary).in_repository(id))?.put(&row)
+}
+
+/// Cards that wait get a new version in this style from [`sync`](crate::sync()). The prefix is for
+/// all change sets that have no branch yet.
+pub fn set_commit_style(
+    home: &Home,
+    id: RepositoryId,
+    style: &CommitStyle,
+    branch_prefix: &str,
+) -> Result<Repository> {
+    let [name, email, prefix] =
+        [&style.committer.name, &style.committer.email, branch_prefix].map(|given| given.trim().to_owned());
+    let plain = |value: &str| {
+        (1..=200).contains(&value.len()) && !value.contains(|c: char| c.is_control() || "<>".contains(c))
+    };
+    if !plain(&name) || !plain(&email) || !email.contains('@') || email.contains(' ') {
+        return Err(Code::InvalidArgument.because(
+            "A committer needs a name and an e-mail address, each on one line and without < or >.",
+        ));
+    }
+    if prefix.len() > 100 || !is_branch_name(&format!("{prefix}change-set")) {
+        return Err(Code::InvalidArgument
+            .because(format!("No branch's name can start with {}.", text::quoted(&prefix)))
+            .hint("Give a prefix such as countersign/."));
+    }
+    home.journal.write(&Actor::Owner, |journal| {
+        let commits = CommitStyle { committer: Identity { name, email }, ..style.clone() };
+        let repository = Repository { commits, branch_prefix: prefix, ..journal.get(&id)? };
+        let event =
+            Event::new(EventKind::CommitStyleSet, format!("Set how commits are made in {}", repository.name));
+        let event = journal.append(event.in_repository(id))?;
+        // What was refused under the earlier settings is tried afresh.
+        for waiting in journal
+            .unfinished_of(id)?
+            .into_iter()
+            .filter(|proposal| proposal.state() == ProposalState::Pending)
+        {
+            event.put(&waiting.without_refusal())?;
+        }
+        event.put(&repository)?;
+        rename_unpushed_branches(journal, &event, &repository)?;
+        Ok(repository)
+    })
+}
+
+/// The old prefix may be what the remote refuses, so their cards could never go out.
+fn rename_unpushed_branches(journal: &OwnerTx, event: &Appended, repository: &Repository) -> Result<()> {
+    for mut change_set in journal.change_sets_in(repository.id)? {
+        if !change_set.take_prefix(repository) {
+            continue;
+        }
+        match journal.newest_proposal(&change_set)? {
+            Some(card) if card.state().is_in_flight() => continue,
+            Some(mut card) => {
+                card.as_publication_mut()?.broken_rules = None;
+                event.put(&card)?;
+            }
+            None => {}
+        }
+        event.put(&change_set)?;
+    }
+    Ok(())
+}

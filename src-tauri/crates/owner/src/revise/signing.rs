@@ -1,0 +1,69 @@
+//! Signs a composition with the owner's own git set-up.
+
+use std::time::Duration;
+
+use countersign_engine::compose;
+use countersign_git::{checkout::with_xdg, command, command::Git, store::Store};
+use countersign_model::{Code, ObjectId, Result, repository::Repository, version::Version};
+
+/// Long enough to type a passphrase or touch a key.
+const TIME_LIMIT: Duration = Duration::from_secs(120);
+
+/// What a signing program needs to find the owner's keys and agents, and to ask for a passphrase.
+const SESSION: [&str; 11] = [
+    "HOME",
+    "GNUPGHOME",
+    "GPG_TTY",
+    "SSH_AUTH_SOCK",
+    "SSH_ASKPASS",
+    "DISPLAY",
+    "WAYLAND_DISPLAY",
+    "XAUTHORITY",
+    "XDG_RUNTIME_DIR",
+    "DBUS_SESSION_BUS_ADDRESS",
+    "TMPDIR",
+];
+
+/// The same commit with a signature, which gives it another id.
+pub fn signed(store: &Store, repository: &Repository, version: &Version) -> Result<ObjectId> {
+    let (author, committer) = (compose::author(&version.agent), &version.style.committer);
+    let parents = store
+        .parents(version.composition)?
+        .into_iter()
+        .flat_map(|parent| ["-p".to_owned(), parent.to_string()]);
+    let git =
+        set_up(repository)?.into_iter().fold(store.command(), |git, (key, value)| git.config(&key, value));
+    let output = git
+        .inherit(&SESSION)
+        .env("GIT_AUTHOR_NAME", author.name)
+        .env("GIT_AUTHOR_EMAIL", author.email)
+        .env("GIT_COMMITTER_NAME", &committer.name)
+        .env("GIT_COMMITTER_EMAIL", &committer.email)
+        .args(["commit-tree", "-S", &version.tree.to_string()])
+        .args(parents)
+        .input(store.message_of(version.composition)?)
+        .time_limit(TIME_LIMIT)
+        .output()?;
+    match String::from_utf8_lossy(&output.stdout).trim().parse() {
+        Ok(commit) if output.status.success() && store.is_signed(commit) => Ok(commit),
+        _ => Err(Code::SigningFailed
+            .because("Your git set-up could not sign the commit.")
+            .caused_by_output(&String::from_utf8_lossy(&output.stderr))),
+    }
+}
+
+/// The key and its kind may be set in the clone. A program may not, since an agent can write there.
+fn set_up(repository: &Repository) -> Result<Vec<(String, String)>> {
+    let git = with_xdg(Git::asking(&repository.path), repository.xdg_config_home.as_deref());
+    let listed = git.args(["config", "--list", "--show-scope", "-z"]).run()?;
+    let fields: Vec<_> = command::entries(&listed).map(String::from_utf8_lossy).collect();
+    let wanted = |scope: &str, key: &str| {
+        matches!(key, "user.signingkey" | "gpg.format")
+            || (key.starts_with("gpg.") && matches!(scope, "system" | "global"))
+    };
+    let setting = |pair: &[std::borrow::Cow<str>]| {
+        let (key, value) = pair[1].split_once('\n').filter(|(key, _)| wanted(&pair[0], key))?;
+        Some((key.to_owned(), value.to_owned()))
+    };
+    Ok(fields.chunks_exact(2).filter_map(setting).collect())
+}

@@ -1,0 +1,9 @@
+//! Why background work runs.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trigger {
+    /// Time has passed or an event has come. Only what is due is done.
+    Schedule,
+    /// The owner asked for it. Everything is fetched afresh, and what failed is tried again.
+    Request,
+}

@@ -1,0 +1,151 @@
+//! The sandbox on Linux: new namespaces, and a root folder that holds only what is listed here.
+
+use std::{
+    fs, io,
+    os::unix::process::CommandExt,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use countersign_model::{Code, Result};
+use countersign_system::os;
+use landlock::{CompatLevel, Compatible, Ruleset, RulesetAttr, Scope};
+
+use crate::{Folders, NetworkAccess, Sandbox, seccomp};
+
+pub const PROGRAM: &str = "bwrap";
+pub const HINT: &str = "Install bubblewrap, and allow it user namespaces: on Ubuntu 24.04, with the \
+                        AppArmor profile bwrap-userns-restrict.";
+
+/// Programs, libraries and their settings. Not `/run` or `/var`, where the desktop's sockets are.
+const SYSTEM: [&str; 14] = [
+    "/usr",
+    "/bin",
+    "/sbin",
+    "/lib",
+    "/lib32",
+    "/lib64",
+    "/etc",
+    "/opt",
+    "/snap",
+    "/nix/store",
+    "/gnu/store",
+    "/run/current-system",
+    "/home/linuxbrew/.linuxbrew",
+    "/sys/devices/system/cpu",
+];
+
+pub fn inside(sandbox: &Sandbox) -> Folders {
+    let home = if sandbox.home_at_usual_path { sandbox.user_home.clone() } else { "/sandbox/home".into() };
+    Folders { work: "/sandbox/work".into(), home, temporary: "/tmp".into() }
+}
+
+/// The command up to the program that it is to run.
+pub fn command(sandbox: &Sandbox) -> Result<Command> {
+    let Sandbox { folders, user_home, countersign_home, network, .. } = sandbox;
+    let seen = inside(sandbox);
+    let mut command = isolated(sandbox)?;
+    command.arg("--bind").args([&folders.temporary, &seen.temporary]);
+
+    // The resolver's settings are often a link into /run.
+    let resolver =
+        Path::new("/etc/resolv.conf").canonicalize().ok().filter(|_| *network != NetworkAccess::Off);
+    for folder in SYSTEM.iter().map(Path::new).chain(resolver.as_deref()) {
+        command.arg("--ro-bind-try").args([folder, folder]);
+    }
+
+    // Either home may lie in one of those folders, and the owner's toolchains in theirs.
+    let mut covers = Vec::new();
+    if !sandbox.home_at_usual_path {
+        command.arg("--tmpfs").arg(user_home);
+        covers.push(user_home);
+    }
+    command.arg("--bind").args([&folders.home, &seen.home]);
+    let in_system =
+        |path: &Path| SYSTEM.iter().any(|it| path.starts_with(it)) && !path.starts_with(user_home);
+    let readable = sandbox.safe_readable();
+    for path in readable.iter().filter(|path| !in_system(path)) {
+        command.arg("--ro-bind-try").args([path, path]);
+    }
+    for path in &sandbox.writable {
+        command.arg("--bind").args([path, path]);
+    }
+    if in_system(countersign_home) || readable.iter().any(|path| countersign_home.starts_with(path)) {
+        command.arg("--tmpfs").arg(countersign_home);
+        covers.push(countersign_home);
+    }
+
+    command.arg(if sandbox.work_is_writable { "--bind" } else { "--ro-bind" });
+    command.args([&folders.work, &seen.work]);
+    for folder in covers.into_iter().rev().chain([&PathBuf::from("/")]) {
+        command.arg("--remount-ro").arg(folder);
+    }
+    command.arg("--chdir").arg(&seen.work).arg("--");
+    Ok(command)
+}
+
+/// Bubblewrap with new namespaces and no rights, before anything is mounted.
+fn isolated(&Sandbox { ref folders, network, .. }: &Sandbox) -> Result<Command> {
+    let filter = folders.temporary.with_file_name("filter");
+    fs::write(
+        &filter,
+        seccomp::filter(network).map_err(|error| Code::NoSandbox.because(error.to_string()))?,
+    )?;
+
+    // bubblewrap takes the filter as an open file.
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", r#"exec "$@" 3<"$0""#]).arg(filter);
+    command.arg(os::find_program(PROGRAM).unwrap_or_default());
+    command.args(["--seccomp", "3", "--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]);
+    command.args((network != NetworkAccess::Off).then_some("--share-net"));
+    command.args(["--proc", "/proc", "--dev", "/dev"]);
+    if network == NetworkAccess::InternetAndSockets {
+        hide_abstract_sockets(&mut command)?;
+        // Root needs this one to start a client's own sandbox inside.
+        command.args(os::is_root().then_some(["--cap-add", "CAP_SETFCAP"]).into_iter().flatten());
+    }
+    Ok(command)
+}
+
+/// Keeps the command from abstract sockets that it did not make, such as the display's. They have no
+/// file to leave out.
+#[expect(unsafe_code, reason = "Landlock confines its caller, which must be the child")]
+fn hide_abstract_sockets(command: &mut Command) -> Result<()> {
+    let required = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
+    let ruleset = required.scope(Scope::AbstractUnixSocket).and_then(Ruleset::create).map_err(|_| {
+        Code::NoSandbox
+            .because("This kernel cannot keep an agent away from your display and session bus.")
+            .hint("Agent runs need Linux 6.12 or later, with Landlock on. Install a newer kernel.")
+    })?;
+    let mut ruleset = Some(ruleset);
+    let restrict = move || match ruleset.take().map(|ruleset| ruleset.restrict_self()) {
+        Some(Ok(_)) => Ok(()),
+        _ => Err(io::ErrorKind::PermissionDenied.into()),
+    };
+    // SAFETY: restricting makes two bare system calls, which is safe between fork and exec.
+    unsafe { command.pre_exec(restrict) };
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+
+    use super::*;
+
+    #[test]
+    fn a_kernel_without_landlock_starts_no_run() {
+        let on_an_older_kernel = || {
+            let missing = [(libc::SYS_landlock_create_ruleset, Vec::new())].into();
+            let unknown = SeccompAction::Errno(libc::ENOSYS as u32);
+            let processor = std::env::consts::ARCH.try_into().unwrap();
+            let filter = SeccompFilter::new(missing, SeccompAction::Allow, unknown, processor).unwrap();
+            seccompiler::apply_filter(&BpfProgram::try_from(filter).unwrap()).unwrap();
+            hide_abstract_sockets(&mut Command::new("true"))
+        };
+
+        let refusal = std::thread::spawn(on_an_older_kernel).join().unwrap().unwrap_err();
+
+        assert!(refusal.code == Code::NoSandbox && refusal.hint.contains("6.12"), "{refusal:?}");
+    }
+}

@@ -1,0 +1,140 @@
+//! The allow-list sandbox of checks and agent runs, and the supervision of what runs in it.
+
+#[cfg(target_os = "linux")]
+mod bubblewrap;
+pub mod log;
+mod probe;
+#[cfg(any(target_os = "macos", test))]
+mod seatbelt;
+#[cfg(target_os = "linux")]
+mod seccomp;
+mod supervise;
+mod toolchains;
+
+use std::{
+    ffi::OsString,
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use countersign_model::Result;
+use countersign_system::{home_folder::HomeFolder, os};
+
+#[cfg(target_os = "linux")]
+use self::bubblewrap as platform;
+#[cfg(target_os = "macos")]
+use self::seatbelt as platform;
+pub use self::{
+    probe::probe,
+    supervise::{Ending, Process, Stdout, Stream},
+    toolchains::Toolchains,
+};
+
+/// A command's own folders.
+#[derive(Clone)]
+pub struct Folders {
+    /// Where it starts.
+    pub work: PathBuf,
+    pub home: PathBuf,
+    pub temporary: PathBuf,
+}
+
+impl Folders {
+    /// Creates the three under `root`, where they are missing.
+    pub fn create(root: &Path) -> Result<Self> {
+        os::create_private_folder(root)?;
+        let root = root.canonicalize()?;
+        let [work, home, temporary] = ["work", "home", "tmp"].map(|name| root.join(name));
+        [&work, &home, &temporary].into_iter().try_for_each(fs::create_dir_all)?;
+        Ok(Self { work, home, temporary })
+    }
+}
+
+/// What a command can connect to.
+#[derive(Clone, Copy, PartialEq)]
+pub enum NetworkAccess {
+    Off,
+    /// The network, and no Unix socket.
+    Internet,
+    /// The network, and the Unix sockets that it makes or that lie in its folders.
+    InternetAndSockets,
+}
+
+/// All that a command can reach, besides the system's programs.
+pub struct Sandbox {
+    folders: Folders,
+    user_home: PathBuf,
+    countersign_home: PathBuf,
+    /// Files and folders that it can read, each at its own path.
+    pub readable: Vec<PathBuf>,
+    /// Files and folders that it can change, each at its own path.
+    pub writable: Vec<PathBuf>,
+    pub work_is_writable: bool,
+    /// Whether its home takes the path of the owner's, so that `~` leads to what it is given from there.
+    /// Only for a home that no command has had yet: mounting would follow a link that one had left.
+    pub home_at_usual_path: bool,
+    pub network: NetworkAccess,
+    pub variables: Vec<(String, OsString)>,
+    /// Without this, a command only gets the folders and the clean environment.
+    pub confined: bool,
+}
+
+impl Sandbox {
+    /// A sandbox with these folders and the owner's toolchains.
+    pub fn new(
+        home: &HomeFolder,
+        toolchains: &Toolchains,
+        folders: Folders,
+        network: NetworkAccess,
+    ) -> Result<Self> {
+        let countersign_home = home.root().canonicalize()?;
+        Ok(Self {
+            folders,
+            user_home: toolchains.user_home.clone(),
+            readable: toolchains.folders().collect(),
+            countersign_home,
+            writable: Vec::new(),
+            work_is_writable: true,
+            home_at_usual_path: false,
+            network,
+            variables: toolchains.environment(network != NetworkAccess::Off),
+            confined: true,
+        })
+    }
+
+    /// Its own folders, at the paths that a command sees.
+    pub fn inside(&self) -> Folders {
+        if self.confined { platform::inside(self) } else { self.folders.clone() }
+    }
+
+    /// `sh -c script` in the work folder.
+    pub fn command(&self, script: &str) -> Result<Command> {
+        let mut command = if self.confined { platform::command(self)? } else { os::program("env") };
+        let inside = self.inside();
+        command.args(["/bin/sh", "-c", script]).current_dir(&self.folders.work);
+        command.env_clear().envs(self.variables.iter().cloned());
+        command.envs([("HOME", &inside.home), ("TMPDIR", &inside.temporary), ("PWD", &inside.work)]);
+        command.envs([("NO_COLOR", "1"), ("TERM", "dumb")]);
+        Ok(command)
+    }
+
+    /// The readable paths to mount, outer ones first. None holds the owner's home, lies in Countersign's,
+    /// or lies in another.
+    fn safe_readable(&self) -> Vec<&Path> {
+        let is_safe = |path: &&Path| {
+            path.is_absolute()
+                && path.canonicalize().is_ok_and(|real| {
+                    // The sandbox hides Countersign's home by its real name alone.
+                    let shows_countersign = real != *path && self.countersign_home.starts_with(&real);
+                    !self.user_home.starts_with(&real)
+                        && !real.starts_with(&self.countersign_home)
+                        && !shows_countersign
+                })
+        };
+        let mut paths: Vec<_> = self.readable.iter().map(PathBuf::as_path).filter(is_safe).collect();
+        paths.sort();
+        paths.dedup_by(|inner, outer| inner.starts_with(outer));
+        paths
+    }
+}

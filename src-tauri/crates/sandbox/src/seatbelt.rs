@@ -1,0 +1,86 @@
+//! The sandbox on macOS: a profile that denies all that is not listed here.
+#![cfg_attr(not(target_os = "macos"), expect(dead_code, reason = "tests compile it on every platform"))]
+
+use std::{ffi::OsString, path::Path, process::Command};
+
+use countersign_model::Result;
+
+use crate::{Folders, NetworkAccess, Sandbox};
+
+pub const PROGRAM: &str = "sandbox-exec";
+pub const HINT: &str = "Start Countersign outside any other sandbox.";
+
+/// No service is within reach but those named, so neither the keychain nor the window server is.
+const BASE: &str = r#"(version 1)
+(deny default)
+(allow process-exec process-fork sysctl-read file-read-metadata ipc-posix-sem ipc-posix-shm)
+(allow signal process-info* (target same-sandbox))
+(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
+(allow file-read* (literal "/") (subpath "/usr") (subpath "/bin") (subpath "/sbin") (subpath "/opt")
+  (subpath "/System/Library") (subpath "/System/Volumes/Preboot") (subpath "/Applications")
+  (subpath "/Library/Developer") (subpath "/Library/Frameworks") (subpath "/Library/Java")
+  (subpath "/private/etc") (subpath "/private/var/select") (subpath "/private/var/db/timezone")
+  (subpath "/nix/store") (literal "/dev/random") (literal "/dev/urandom") (literal "/dev/zero"))
+(allow file-read* file-write-data (literal "/dev/null") (subpath "/dev/fd"))
+"#;
+
+const NETWORK: &str = r#"(allow system-socket)
+(allow network-outbound (remote ip) (literal "/private/var/run/mDNSResponder"))
+(allow network-bind network-inbound (local ip))
+(allow mach-lookup (global-name "com.apple.trustd.agent") (global-name "com.apple.SystemConfiguration.configd")
+  (global-name "com.apple.SystemConfiguration.DNSConfiguration"))
+"#;
+
+/// Seatbelt cannot move a folder.
+pub fn inside(sandbox: &Sandbox) -> Folders {
+    sandbox.folders.clone()
+}
+
+/// The command up to the program that it is to run.
+pub fn command(sandbox: &Sandbox) -> Result<Command> {
+    let Folders { work, home, temporary } = &sandbox.folders;
+    let readable: Vec<_> =
+        sandbox.safe_readable().iter().filter_map(|path| path.canonicalize().ok()).collect();
+    let mut writable: Vec<_> = sandbox.writable.iter().filter_map(|path| path.canonicalize().ok()).collect();
+    writable.extend([home, temporary].into_iter().chain(sandbox.work_is_writable.then_some(work)).cloned());
+
+    // The last rule that matches decides.
+    let mut rules: Vec<_> = readable.iter().map(|path| ("allow file-read*", path.as_path())).collect();
+    rules.push(("deny file-read-data", &sandbox.countersign_home));
+    rules.push(("allow file-read-data file-read*", work));
+    rules.extend(writable.iter().map(|path| ("allow file-read-data file-read* file-write*", path.as_path())));
+    if sandbox.network == NetworkAccess::InternetAndSockets {
+        rules.extend(readable.iter().chain(&writable).map(|path| ("allow network-outbound", path.as_path())));
+    }
+    let mut command = Command::new("/usr/bin/sandbox-exec");
+    command.args(arguments(rules.into_iter(), sandbox.network != NetworkAccess::Off));
+    Ok(command)
+}
+
+/// Paths travel as parameters, so none can end a string and become a rule.
+fn arguments<'a>(rules: impl Iterator<Item = (&'a str, &'a Path)>, network: bool) -> Vec<OsString> {
+    let mut profile = format!("{BASE}{}", if network { NETWORK } else { "" });
+    let mut arguments = Vec::new();
+    for (index, (rule, path)) in rules.enumerate() {
+        profile.push_str(&format!("({rule} (subpath (param \"P{index}\")))\n"));
+        let mut parameter = OsString::from(format!("-DP{index}="));
+        parameter.push(path);
+        arguments.push(parameter);
+    }
+    arguments.extend(["-p".into(), profile.into()]);
+    arguments
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_never_enters_the_profile() {
+        let odd = Path::new(r#"/a")) (allow default) ;"#);
+        let given = arguments([("allow file-read*", odd)].into_iter(), false);
+        let profile = given[2].to_str().unwrap();
+        assert_eq!(given[0].to_str().unwrap(), format!("-DP0={}", odd.display()));
+        assert!(!profile.contains("allow default") && !profile.contains("network"), "{profile}");
+    }
+}

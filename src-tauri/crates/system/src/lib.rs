@@ -1,0 +1,8 @@
+//! What every part of Countersign needs from the operating system: files, processes, threads and the log.
+
+pub mod home_folder;
+pub mod log;
+pub mod os;
+pub mod parallel;
+pub mod program;
+pub mod settings;

@@ -1,0 +1,150 @@
+//! Files and processes, and all else that is particular to Unix.
+
+use std::{
+    env,
+    ffi::OsStr,
+    fs,
+    fs::Permissions,
+    io,
+    os::unix::{ffi::OsStrExt, fs::PermissionsExt, process::CommandExt},
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+    time::Duration,
+};
+
+use rustix::{
+    fs::{Mode, OFlags},
+    process::{Pid, Signal, kill_process_group, setsid},
+};
+
+pub const NULL_DEVICE: &str = "/dev/null";
+
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    fs::create_dir_all(path)?;
+    if fs::metadata(path)?.permissions().mode() & 0o077 == 0 {
+        return Ok(());
+    }
+    fs::set_permissions(path, Permissions::from_mode(0o700))
+}
+
+/// A program of the owner's, which reads nothing and is never looked for in the current folder.
+pub fn program(name: &str) -> Command {
+    let mut command = Command::new(name);
+    command.env("PATH", env::join_paths(program_folders()).unwrap_or_default()).stdin(Stdio::null());
+    command
+}
+
+/// A relative entry of PATH would find programs in the checkout, where an agent writes. And an app
+/// that the Finder starts lacks Homebrew's folders, with git-lfs, gpg and gh in them.
+pub fn program_folders() -> Vec<PathBuf> {
+    let homebrew: &[&str] =
+        if cfg!(target_os = "macos") { &["/opt/homebrew/bin", "/usr/local/bin"] } else { &[] };
+    let path = env::var_os("PATH").unwrap_or_default();
+    env::split_paths(&path)
+        .filter(|entry| entry.is_absolute())
+        .chain(homebrew.iter().map(PathBuf::from))
+        .collect()
+}
+
+pub fn find_program(name: &str) -> Option<PathBuf> {
+    program_folders().into_iter().map(|folder| folder.join(name)).find(|file| file.is_file())
+}
+
+/// Opens a file that something untrusted may have replaced by a link or a pipe.
+pub fn open_regular_file(path: &Path) -> io::Result<fs::File> {
+    let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+    let file = fs::File::from(rustix::fs::open(path, flags, Mode::empty())?);
+    if file.metadata()?.is_file() { Ok(file) } else { Err(io::ErrorKind::InvalidInput.into()) }
+}
+
+pub fn is_executable(path: &Path) -> bool {
+    path.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
+}
+
+pub fn free_bytes(path: &Path) -> io::Result<u64> {
+    let disk = rustix::fs::statvfs(path)?;
+    Ok(disk.f_bavail.saturating_mul(disk.f_frsize))
+}
+
+pub fn is_root() -> bool {
+    rustix::process::geteuid().is_root()
+}
+
+pub fn path_from_bytes(bytes: &[u8]) -> PathBuf {
+    OsStr::from_bytes(bytes).into()
+}
+
+/// Gives the child a process group of its own, so that [`end_group`] reaches its children too.
+pub fn in_own_group(command: &mut Command) {
+    command.process_group(0);
+}
+
+/// [`in_own_group`], and with no terminal: an interactive shell would stop itself waiting for ours.
+#[expect(unsafe_code, reason = "the standard library has no stable setsid")]
+pub fn in_own_session(command: &mut Command) {
+    // SAFETY: setsid is a bare system call, which is safe between fork and exec.
+    unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) };
+}
+
+/// The descriptor on which a child finds what [`hand_over`] gave it. A shell can name none above 9.
+const HANDED_OVER: std::os::fd::RawFd = 9;
+
+/// Lets the child and its own children read a few kilobytes from descriptor 9.
+/// It is a socket, because any process of the user's can open a pipe again through `/proc`.
+#[expect(unsafe_code, reason = "the standard library passes on only the three standard descriptors")]
+pub fn hand_over(command: &mut Command, bytes: &[u8]) -> io::Result<()> {
+    use std::{
+        io::Write,
+        mem::ManuallyDrop,
+        os::{
+            fd::{FromRawFd, OwnedFd},
+            unix::net::UnixStream,
+        },
+    };
+
+    use rustix::io::{FdFlags, dup2, fcntl_dupfd_cloexec, fcntl_setfd};
+
+    let (mut ours, theirs) = UnixStream::pair()?;
+    ours.write_all(bytes)?;
+    // This takes the number if it is free, so that spawning does not use it for a descriptor of its own.
+    let theirs = fcntl_dupfd_cloexec(theirs, HANDED_OVER)?;
+    // SAFETY: dup2 and fcntl are bare system calls, which are safe between fork and exec. The child's
+    // descriptor is only written over, and never closed here.
+    unsafe {
+        command.pre_exec(move || {
+            let mut place = ManuallyDrop::new(OwnedFd::from_raw_fd(HANDED_OVER));
+            dup2(&theirs, &mut place)?;
+            Ok(fcntl_setfd(&*place, FdFlags::empty())?)
+        })
+    };
+    Ok(())
+}
+
+/// Removes what is there, even a folder whose maker left parts of it read-only. No link is followed.
+pub fn remove_tree(path: &Path) -> io::Result<()> {
+    match fs::remove_dir_all(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        Err(error) if error.kind() == io::ErrorKind::NotADirectory => fs::remove_file(path),
+        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+            program("chmod").args(["-R", "u+rwx"]).arg(path).output()?;
+            fs::remove_dir_all(path)
+        }
+        removed => removed,
+    }
+}
+
+pub fn end_group(leader: u32) {
+    if let Some(leader) = i32::try_from(leader).ok().and_then(Pid::from_raw) {
+        // An error means that the group has already ended.
+        let _ = kill_process_group(leader, Signal::KILL);
+    }
+}
+
+/// Removes a file or a folder that has not been modified for `age`.
+pub fn remove_if_older(path: &Path, age: Duration) -> io::Result<()> {
+    let found = fs::symlink_metadata(path)?;
+    if found.modified()?.elapsed().unwrap_or_default() < age {
+        return Ok(());
+    }
+    if found.is_dir() { remove_tree(path) } else { fs::remove_file(path) }
+}

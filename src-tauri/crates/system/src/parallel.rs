@@ -1,0 +1,59 @@
+//! Parallel work, on threads that end with the call. Each thread logs in the caller's span.
+
+use std::{
+    panic::resume_unwind,
+    sync::atomic::{AtomicUsize, Ordering},
+    thread,
+    thread::{Scope, ScopedJoinHandle},
+};
+
+use countersign_model::Result;
+use tracing::Span;
+
+/// Runs two closures at once. `here` runs on this thread.
+pub fn join<A, B: Send>(here: impl FnOnce() -> A, there: impl FnOnce() -> B + Send) -> (A, B) {
+    thread::scope(|scope| {
+        let there = spawn(scope, there);
+        (here(), finish(there))
+    })
+}
+
+/// The result of `work` for each item, in their order, on at most `threads` threads.
+///
+/// Each thread needs a handle of its own, such as a database connection. This one uses `own`, and the others
+/// call `open`. One item's failure holds up no other.
+pub fn map<H, I: Sync, T: Send>(
+    items: &[I],
+    threads: usize,
+    own: &H,
+    open: impl Fn() -> Result<H> + Sync,
+    work: impl Fn(&H, &I) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let next = AtomicUsize::new(0);
+    let take_items = |handle: &H| -> Vec<_> {
+        let indexes = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        indexes.map_while(|index| Some((index, work(handle, items.get(index)?)))).collect()
+    };
+    thread::scope(|scope| {
+        let start = |_| spawn(scope, || open().map(|handle| take_items(&handle)));
+        let others: Vec<_> = (1..threads.min(items.len())).map(start).collect();
+        let mut done = take_items(own);
+        for other in others {
+            done.extend(finish(other)?);
+        }
+        done.sort_unstable_by_key(|(index, _)| *index);
+        done.into_iter().map(|(_, result)| result).collect()
+    })
+}
+
+fn spawn<'scope, T: Send + 'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    work: impl FnOnce() -> T + Send + 'scope,
+) -> ScopedJoinHandle<'scope, T> {
+    let span = Span::current();
+    scope.spawn(move || span.in_scope(work))
+}
+
+fn finish<T>(thread: ScopedJoinHandle<T>) -> T {
+    thread.join().unwrap_or_else(|panic| resume_unwind(panic))
+}

@@ -1,0 +1,79 @@
+//! An agent's words stay words. The owner's own do what the owner means them to.
+
+use countersign_tests::{Card, Code, StandIn, World, eventually};
+use serde_json::json;
+
+use super::*;
+
+on_every_provider!(
+    an_agent_mentions_nobody,
+    the_owners_edit_is_sent_as_written,
+    the_longest_title_is_not_cut_by_the_provider,
+);
+
+fn an_agent_mentions_nobody(world: World) {
+    world.link();
+    let ana = world.forge().add_writer().login;
+    let body = [
+        "@NAME, please look. cc (@NAME) and/@NAME",
+        "`@NAME",
+        "`` @NAME `",
+        r"\@NAME and \`@NAME\`",
+        "&#64;NAME &commat;NAME",
+        "@NAME@NAME @NAME`@NAME é@NAME _@NAME_",
+        "<b>@NAME</b> [@NAME](#)",
+        "```\n@NAME",
+        "\t@NAME",
+    ];
+    let message = format!("Ask `@NAME and @NAME\n\n{}", body.join("\n\n")).replace("NAME", &ana);
+    let card = world.propose(&message, &[THREE_RETRIES]);
+
+    world.assert_click_publishes(&card);
+
+    let opened = only_pull_request(&world);
+    assert!(opened.body.contains(&ana) && !world.forge().mentions(&ana), "{}", opened.body);
+    assert_eq!(card["pull_request_text"], json!({ "title": opened.title, "body": opened.body }));
+}
+
+fn the_owners_edit_is_sent_as_written(world: World) {
+    world.link();
+    let (ana, drawn) = (world.forge().add_writer().login, propose_retries(&world));
+    let body = format!("**Please** look, @{ana}");
+
+    let edited = owner(&world, &["describe", drawn.id(), "--title", "Try harder", "--body", &body]).unwrap();
+
+    assert_click_refused(&world, &drawn, Code::StaleCard, "");
+    world.assert_click_publishes(&Card(edited.clone()));
+    let opened = only_pull_request(&world);
+    assert!(opened.draft && opened.title.ends_with("Try harder") && opened.body == body, "{opened:?}");
+    assert_eq!(edited["pull_request_text"], json!({ "title": opened.title, "body": body }));
+    eventually("the mention", || world.forge().mentions(&ana).then_some(()));
+}
+
+fn the_longest_title_is_not_cut_by_the_provider(world: World) {
+    world.link();
+    let card = world.propose(&"@a é ".repeat(40), &[THREE_RETRIES]);
+
+    world.assert_click_publishes(&card);
+
+    assert_eq!(card["pull_request_text"]["title"], only_pull_request(&world).title);
+}
+
+#[test]
+fn on_gitlab_only_the_owner_runs_quick_actions() {
+    let forge = StandIn::gitlab();
+    let world = world_on(&forge).linked();
+    let message = "Retry three times\n\n/merge\n/READY\r\n  /approve\n\n```\n/close\n```\n/assign @colleague";
+    world.publish(message, &[THREE_RETRIES]);
+    assert_eq!(forge.quick_actions(), [""; 0]);
+    assert!(only_pull_request(&world).body.contains("/merge"));
+
+    let card = world.propose_with(&["-m", "Take notes", "--new"], &[NOTES]).unwrap();
+    let edited = Card(owner(&world, &["describe", card.id(), "--body", "/label ~docs\n/ready"]).unwrap());
+    let published = world.assert_click_publishes(&edited);
+
+    assert_eq!(forge.quick_actions(), ["label", "ready"]);
+    // The draft is read back, not assumed.
+    assert_eq!(published["pull_request"]["draft"], false);
+    assert_eq!(published["last_refusal"]["code"], "draft_refused");
+}

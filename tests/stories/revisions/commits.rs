@@ -1,0 +1,133 @@
+//! `owner commits`: who commits, the sign-off, the branch's prefix, and signing with real keys.
+
+use std::fs;
+
+use countersign_tests::{Card, Code, World, process::run, write_file, write_script};
+
+use super::steps::{LIMITS, linked, owner, pushed_diff, refusal};
+
+fn set(world: &World, options: &[&str]) {
+    world.cli(&[&["owner", "commits", world.repository_id()], options].concat()).unwrap();
+}
+
+fn after_sync(world: &World) -> Card {
+    world.sync();
+    world.list().remove(0)
+}
+
+fn make_ssh_key(world: &World) {
+    let (key, signers) = (world.user_home().join("key"), world.path("signers"));
+    run(world.command("ssh-keygen").args(["-q", "-t", "ed25519", "-N", "", "-f"]).arg(&key));
+    let public = fs::read_to_string(key.with_extension("pub")).unwrap();
+    write_file(&signers, format!("owner@example.invalid {public}"));
+    world.git(&["config", "--global", "gpg.ssh.allowedSignersFile", signers.to_str().unwrap()]);
+}
+
+fn signing_with_ssh() -> World {
+    let world = linked();
+    world.git(&["config", "gpg.format", "ssh"]);
+    world.git(&["config", "user.signingKey", "~/key"]);
+    set(&world, &["--sign"]);
+    world
+}
+
+#[track_caller]
+fn assert_pushed_signed(world: &World, card: &Card) {
+    pushed_diff(world, card);
+    world.colleague_git(&["verify-commit", &format!("origin/{}", card.branch())]);
+}
+
+#[test]
+fn a_waiting_card_takes_the_new_committer_sign_off_and_prefix() {
+    let world = linked();
+    let first = world.propose("Retry", &[(LIMITS, "3\n")]);
+    set(
+        &world,
+        &["--name", "Zoë", "--email", "zoe@example.invalid", "--sign-off", "--branch-prefix", "zoe/"],
+    );
+    assert_eq!(refusal(world.approve(&first)), Code::StaleCard);
+    assert_eq!(refusal(world.approve(&world.show(&first))), Code::CommitNotReady);
+
+    let second = world.approve(&after_sync(&world)).unwrap();
+
+    let format = "--format=%cn <%ce>|%(trailers:key=Signed-off-by,valueonly)";
+    assert_eq!(
+        world.colleague_git(&["show", "--no-patch", format, &format!("origin/{}", second.branch())]),
+        "Zoë <zoe@example.invalid>|Zoë <zoe@example.invalid>"
+    );
+    assert_eq!(second["version"], 2);
+    assert_eq!(second.branch(), first.branch().replace("countersign/", "zoe/"));
+    let next = world.propose_with(&["-m", "Document", "--new"], &[("README.md", "Docs\n")]).unwrap();
+    assert!(world.approve(&next).unwrap().branch().starts_with("zoe/change-set-"));
+}
+
+#[test]
+fn settings_that_git_would_not_take_are_refused() {
+    let world = linked();
+    for option in [["--email", "nobody"], ["--name", "A <b>"], ["--branch-prefix", "two words/"]] {
+        let args = [&["owner", "commits", world.repository_id()], &option[..]].concat();
+        assert_eq!(refusal(world.cli(&args)), Code::InvalidArgument);
+    }
+}
+
+#[test]
+fn every_version_is_signed_with_an_ssh_key_before_it_can_be_pushed() {
+    let world = signing_with_ssh();
+    make_ssh_key(&world);
+    let unsigned = world.propose("Retry", &[(LIMITS, "3\n")]);
+    assert_eq!(refusal(world.approve(&unsigned)), Code::CommitNotReady);
+
+    let signed = after_sync(&world);
+    assert_eq!(refusal(world.approve(&unsigned)), Code::StaleVersion);
+    assert_eq!(world.propose("Retry", &[]).id(), signed.id());
+    assert_pushed_signed(&world, &signed);
+
+    world.colleague_pushes_to("main", &[("README.md", "Theirs\n")]);
+    assert_pushed_signed(&world, &owner(&world, "update", &signed).unwrap());
+    world.revise(&signed, &[(LIMITS, "5\n")]);
+    assert_pushed_signed(&world, &after_sync(&world));
+}
+
+#[test]
+fn a_gpg_key_signs_too() {
+    let world = linked();
+    let key = ["--quick-generate-key", "Owner <owner@example.invalid>", "ed25519"];
+    run(world.command("gpg").args(["--batch", "--passphrase", ""]).args(key));
+    set(&world, &["--sign"]);
+    world.propose("Retry", &[(LIMITS, "3\n")]);
+
+    assert_pushed_signed(&world, &after_sync(&world));
+    run(world.command("gpgconf").args(["--kill", "gpg-agent"]));
+}
+
+#[test]
+fn a_failure_to_sign_pushes_nothing_until_it_is_put_right() {
+    let world = signing_with_ssh();
+    let unsigned = world.propose("Retry", &[(LIMITS, "3\n")]);
+
+    assert_eq!(after_sync(&world)["last_refusal"]["code"], "signing_failed");
+    assert_eq!(refusal(world.approve(&unsigned)), Code::CommitNotReady);
+    assert_eq!(world.remote_tip(unsigned.branch()), None);
+
+    make_ssh_key(&world);
+    assert_pushed_signed(&world, &after_sync(&world));
+}
+
+#[test]
+fn a_signing_program_that_the_clone_names_never_runs() {
+    let world = signing_with_ssh();
+    make_ssh_key(&world);
+    let (program, ran) = (world.path("sign"), world.path("ran"));
+    write_script(&program, &format!("touch {}", ran.display()));
+    for key in ["gpg.program", "gpg.ssh.program", "gpg.ssh.defaultKeyCommand"] {
+        world.git(&["config", key, program.to_str().unwrap()]);
+    }
+    let card = world.propose("Retry", &[(LIMITS, "3\n")]);
+    assert_pushed_signed(&world, &after_sync(&world));
+
+    world.git(&["config", "--unset", "user.signingKey"]);
+    world.revise(&card, &[(LIMITS, "5\n")]);
+
+    assert_eq!(after_sync(&world)["last_refusal"]["code"], "signing_failed");
+    assert!(!ran.exists());
+}

@@ -1,0 +1,157 @@
+//! How a change set ends on a plain remote, and how its checkout goes on.
+
+use std::path::Path;
+
+use countersign_tests::{Card, Code, World, process::run, write_file};
+use serde_json::json;
+
+use super::steps::{
+    LIMITS, Merge, delete_branch, linked, merge, merge_unseen, owner, pushed_diff, read, refusal,
+};
+
+/// Runs the merged card's command, as the owner would.
+pub fn catch_up(world: &World, card: &Card, checkout: &Path) {
+    let command = world.show(card)["catch_up"]["command"].as_str().unwrap().to_owned();
+    run(world.command("sh").current_dir(checkout).args(["-c", &command]));
+    assert_eq!(world.show(card)["catch_up"], json!(null));
+}
+
+#[test]
+fn each_kind_of_merge_ends_the_change_set_and_the_next_one_is_clean() {
+    for how in [Merge::Commit, Merge::Squash, Merge::Rebase] {
+        let world = linked();
+        let first = world.publish("Retry", &[(LIMITS, "2\n"), ("notes.txt", "draft\n")]);
+        world.approve(&world.revise(&first, &[(LIMITS, "3\n")])).unwrap();
+        world.colleague_pushes_to("main", &[("README.md", "Theirs\n")]);
+        merge_unseen(&world, &first, how);
+        world.sync();
+        assert_eq!(world.show(&first)["change_set_state"], "merged", "{how:?}");
+
+        let next = world.propose("More", &[(LIMITS, "5\n")]);
+
+        assert_ne!(next.change_set(), first.change_set());
+        assert_eq!(pushed_diff(&world, &next), ["src/limits.rs: 5"], "{how:?}");
+    }
+}
+
+#[test]
+fn a_squash_is_recognised_after_a_colleague_edited_the_branch() {
+    let world = linked();
+    let card = world.publish("Retry", &[(LIMITS, "3\n")]);
+    world.colleague_pushes_to(card.branch(), &[(LIMITS, "4\n")]);
+    world.sync();
+
+    merge(&world, &card, Merge::Squash);
+
+    assert_eq!(world.show(&card)["change_set_state"], "merged");
+    assert_eq!(pushed_diff(&world, &world.propose("Docs", &[("README.md", "Docs\n")])), ["README.md: Docs"]);
+}
+
+#[test]
+fn a_squash_is_recognised_after_the_target_edited_the_same_lines() {
+    let world = linked();
+    let card = world.publish("Retry", &[(LIMITS, "3\n")]);
+    merge_unseen(&world, &card, Merge::Squash);
+    world.colleague_pushes_to("main", &[(LIMITS, "4\n")]);
+
+    world.sync();
+
+    assert_eq!(world.show(&card)["change_set_state"], "merged");
+}
+
+#[test]
+fn the_work_of_a_closed_or_abandoned_change_set_can_be_proposed_afresh() {
+    for ending in ["closed", "abandoned"] {
+        let world = linked();
+        let first = world.publish("Retry", &[(LIMITS, "3\n")]);
+        let waiting = world.revise(&first, &[("notes.txt", "draft\n")]);
+        match ending {
+            "closed" => delete_branch(&world, &first),
+            _ => drop(owner(&world, "abandon", &waiting).unwrap()),
+        }
+        let branch = world.remote_tip(first.branch());
+        assert_eq!(world.show(&first)["change_set_state"], ending);
+        assert!(world.approve(&waiting).is_err());
+        assert_eq!(refusal(owner(&world, "abandon", &first)), Code::ChangeSetEnded);
+
+        let next = world.propose("Retry", &[]);
+
+        assert_eq!(pushed_diff(&world, &next), ["notes.txt: draft", "src/limits.rs: 3"]);
+        assert_eq!(world.remote_tip(first.branch()), branch);
+    }
+}
+
+#[test]
+fn each_kind_of_checkout_catches_up_and_keeps_its_later_work() {
+    let kinds: [&[&str]; 4] =
+        [&["switch", "main"], &["switch", "--create", "retry"], &["switch", "--detach"], &[]];
+    for (commits, later_work) in kinds.into_iter().flat_map(|kind| [(kind, false), (kind, true)]) {
+        let world = linked();
+        let files = [(LIMITS, "3\n"), ("notes.txt", "draft\n")];
+        if !commits.is_empty() {
+            world.git(commits);
+            world.commit("First try", &[(LIMITS, "2\n")]);
+            world.commit("Retry", &files);
+        }
+        let card = world.publish("Retry", &files);
+        merge(&world, &card, Merge::Squash);
+        let target = world.colleague_pushes_to("main", &[("README.md", "Theirs\n")]);
+        if later_work {
+            world.write("later.txt", "later\n");
+        }
+        let differing = if later_work { json!(["later.txt"]) } else { json!([]) };
+        assert_eq!(world.show(&card)["catch_up"]["differing"], differing);
+
+        catch_up(&world, &card, &world.clone_path());
+
+        assert_eq!(world.git(&["rev-parse", "HEAD"]), target);
+        assert_eq!(world.git(&["status", "--short"]), if later_work { "A  later.txt" } else { "" });
+    }
+}
+
+#[test]
+fn a_command_that_is_run_late_keeps_the_commits_made_since() {
+    let world = linked();
+    world.commit("Retry", &[(LIMITS, "3\n")]);
+    let card = world.publish("Retry", &[]);
+    merge(&world, &card, Merge::Squash);
+    let command = world.show(&card)["catch_up"]["command"].as_str().unwrap().to_owned();
+    world.commit("Later", &[("later.txt", "later\n")]);
+
+    run(world.command("sh").args(["-c", &command]));
+
+    assert_eq!(world.git(&["log", "--format=%s", "-2"]), "Later\nSquashed");
+    assert_eq!(read(&world, "later.txt"), "later\n");
+}
+
+#[test]
+fn a_worktree_catches_up_by_itself() {
+    let (world, files) = (linked(), [("notes.txt", "draft\n"), (LIMITS, "3\n")]);
+    let worktree = world.path("retry");
+    world.git(&["worktree", "add", worktree.to_str().unwrap()]);
+    files.iter().for_each(|(path, content)| write_file(&worktree.join(path), content));
+    let card = Card(world.cli_in(&worktree, &["propose", "-m", "Retry"]).unwrap());
+    world.approve(&card).unwrap();
+    merge(&world, &card, Merge::Commit);
+
+    catch_up(&world, &card, &worktree);
+
+    assert_eq!(Some(world.git_in(&worktree, &["rev-parse", "HEAD"])), world.remote_tip("main"));
+    assert_eq!(world.git_in(&worktree, &["status", "--short"]), "");
+}
+
+#[test]
+fn a_later_edit_of_a_merged_line_is_kept_for_the_owner_to_resolve() {
+    let world = linked();
+    let card = world.publish("Retry", &[(LIMITS, "3\n")]);
+    merge(&world, &card, Merge::Squash);
+    world.write(LIMITS, "5\n");
+    assert_eq!(world.show(&card)["catch_up"]["differing"], json!([LIMITS]));
+
+    catch_up(&world, &card, &world.clone_path());
+
+    assert_eq!(world.git(&["show", &format!("stash:{LIMITS}")]), "5");
+    world.git(&["checkout", "--theirs", LIMITS]);
+    world.git(&["add", LIMITS]);
+    assert_eq!(pushed_diff(&world, &world.propose("More", &[])), ["src/limits.rs: 5"]);
+}

@@ -1,0 +1,111 @@
+use countersign_engine::inbox::Inbox;
+use countersign_journal::Home;
+use countersign_tests::{
+    World, eventually,
+    window::{Desktop, Window},
+};
+
+use crate::{TITLE, propose_task};
+
+fn with_history(copies: u32) -> World {
+    let world = World::with_bare_remote().linked();
+    let card = world.publish("Übung N°", &[("src/Älter.rs", "")]);
+    world.cli(&["owner", "abandon", card.id()]).unwrap();
+    world.copy_in_journal(&card, copies);
+    world
+}
+
+#[track_caller]
+fn lists(window: &Window, titles: &[&str]) {
+    eventually(&format!("{titles:?}"), || (window.texts(".entry-title") == titles).then_some(()));
+}
+
+#[test]
+fn the_inbox_is_grouped_live_and_walked_by_the_keyboard() {
+    let world = World::with_bare_remote().linked();
+    world.approve(&propose_task(&world, "Done")).unwrap();
+    world.reject(&propose_task(&world, "Unwanted"), "No").unwrap();
+    propose_task(&world, "Older");
+    let desktop = Desktop::start(&world);
+    let window = Window::open(&desktop);
+    window.shows_in("h1", "Older");
+
+    propose_task(&world, "Newer");
+
+    lists(&window, &["Newer", "Older", "Unwanted", "Done"]);
+    assert_eq!(window.texts(".inbox h2"), ["WAITING FOR YOU\n2\n", "WITH THE AGENT\n1\n", "PUBLISHED\n1\n"]);
+    window.shows_in("h1", "Older");
+    for (key, title) in [
+        ("j", "Unwanted"),
+        ("j", "Done"),
+        ("W", "Newer"),
+        ("W", "Older"),
+        ("k", "Newer"),
+        ("ctrl+3", "Activity"),
+    ] {
+        desktop.press(TITLE, &[key]);
+        window.shows_in("h1", title);
+    }
+    // Neither a field nor a dialog lets a shortcut through.
+    desktop.press(TITLE, &["ctrl+k", "W", "a", "n", "t", "Return"]);
+    window.shows_in("h1", "Unwanted");
+    desktop.press(TITLE, &["ctrl+k", "Escape", "question"]);
+    window.shows_in("dialog", "Next card that waits");
+    window.photograph("help");
+    desktop.press(TITLE, &["k", "Escape"]);
+    window.lacks("dialog");
+    desktop.press(TITLE, &["j"]);
+    window.shows_in("h1", "Done");
+}
+
+#[test]
+fn a_search_reaches_cards_that_are_not_listed() {
+    let world = with_history(70);
+    let waiting = propose_task(&world, "Retry\n\n100% of the time");
+    let desktop = Desktop::start(&world);
+    let window = Window::open(&desktop);
+    let has = |count| eventually("the list", || (window.texts(".entry").len() == count).then_some(()));
+    has(31);
+    window.click("Show older cards");
+    has(61);
+    window.click("Show older cards");
+    has(72);
+    window.lacks(".inbox > .link");
+
+    for (search, titles) in [
+        ("  übung ÄLTER.rs n°3. ", &["Übung N°3."][..]),
+        ("retry übung", &[]),
+        ("PAYMENTS cli %", &["Retry"]),
+        ("\" OR 1 --", &[]),
+        (&waiting.oid()[..12], &["Retry"]),
+    ] {
+        window.fill("Search", search);
+        lists(&window, titles);
+    }
+}
+
+#[test]
+fn ten_thousand_change_sets_cost_about_as_much_as_a_page_of_them() {
+    let bytes_read = || -> u64 {
+        let counters = std::fs::read_to_string("/proc/thread-self/io").unwrap();
+        counters.split_whitespace().nth(1).unwrap().parse().unwrap()
+    };
+    let [few, many] = [30, 10_000].map(|copies| {
+        let world = with_history(copies);
+        propose_task(&world, "Waiting");
+        world.sync();
+        let before = bytes_read();
+
+        let home = Home::open(&world.home()).unwrap();
+        assert_eq!(Inbox::read(&home, "", 30).unwrap().entries.len(), 31);
+        assert_eq!(Inbox::waiting(&home.journal).unwrap().len(), 1);
+        assert_eq!(home.journal.agents_of(world.repository_id().parse().unwrap()).unwrap(), ["cli"]);
+        assert!(home.journal.last_seq().unwrap() > 10 * copies);
+        countersign_owner::Scheduler::new(&home).tick().unwrap();
+
+        bytes_read() - before
+    });
+
+    // Each index is a level or two deeper.
+    assert!(many < 2 * few, "{many} bytes were read, against {few}");
+}
