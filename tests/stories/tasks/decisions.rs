@@ -156,7 +156,7 @@ fn a_step_that_fails_halfway_leaves_none_of_its_writes() {
     let sql = |sql| Connection::open(world.home().join("journal.db")).unwrap().execute_batch(sql).unwrap();
     // A delivery's listing is written after its event and its card.
     sql("CREATE TRIGGER fail BEFORE INSERT ON listings
-         WHEN (SELECT body ->> 'effect' FROM proposals WHERE key = new.key) = 'delivery'
+         WHEN (SELECT body ->> 'kind' FROM proposals WHERE key = new.key) = 'delivery'
          BEGIN SELECT raise(ABORT, 'The write failed'); END");
 
     world.sync();

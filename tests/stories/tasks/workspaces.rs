@@ -92,7 +92,7 @@ fn a_workspace_of_128_repositories_provisions_with_progress_and_survives_an_inte
     // The checkouts are made side by side, so any may be the first.
     let journaled: Task = Home::open(&world.home()).unwrap().journal.get(&task.parse().unwrap()).unwrap();
     let done = journaled.parts.iter().find(|part| part.checkout.is_some()).unwrap();
-    let made = world.home().join(format!("tasks/{task}/work/{}/.git/made", done.folder));
+    let made = world.home().join(format!("tasks/{task}/work/{}/.git/info/made", done.folder));
     countersign_tests::write_file(&made, "");
     world.sync();
     assert_eq!((provisioned(), &world.task(&task)["answer"]), (128, &json!("128")));

@@ -19,7 +19,11 @@ use countersign_model::{
 };
 use serde_json::json;
 
-use crate::{delivery, discussion, output::Output};
+use crate::{
+    delivery, discussion,
+    layout::{quote, row},
+    output::Output,
+};
 
 /// Who reads the card, which decides the next step that it names.
 #[derive(Clone, Copy, PartialEq)]
@@ -31,7 +35,7 @@ pub enum Reader {
 
 pub fn output(card: &Card, reader: Reader) -> Output {
     let mut sections = match &card.delivery {
-        Some(whole) => delivery::sections(card, whole),
+        Some(whole) => delivery::sections(card, whole, particulars),
         None => [
             vec![quote(format!("{}\n\n{}", card.content.title, card.content.body).trim_end())],
             particulars(card),
@@ -48,7 +52,7 @@ pub fn output(card: &Card, reader: Reader) -> Output {
 }
 
 /// All between a card's message and its next step.
-pub fn particulars(card: &Card) -> Vec<Vec<String>> {
+fn particulars(card: &Card) -> Vec<Vec<String>> {
     let content = &card.content;
     let [pull, runs, reply] = discussion::sections(card);
     vec![
@@ -90,14 +94,6 @@ pub fn brief(card: &Card) -> String {
         content.version,
         totals(content.summary),
     )
-}
-
-pub fn row(label: &str, value: impl ToString) -> String {
-    format!("{label:<13}{}", one_line(&value.to_string()))
-}
-
-pub fn quote(words: &str) -> Vec<String> {
-    words.lines().map(|line| format!("│ {line}").trim_end().to_owned()).collect()
 }
 
 fn facts(card: &Card) -> Vec<String> {

@@ -9,10 +9,7 @@ use countersign_model::{
     text::one_line,
 };
 
-use crate::{
-    card,
-    card::{quote, row},
-};
+use crate::layout::{quote, row};
 
 pub fn review(review: &Review, checkpoint: &str) -> Vec<String> {
     let verdict = if review.verdict == ReviewVerdict::Approve { "approved" } else { "requested changes to" };
@@ -36,6 +33,7 @@ pub fn turned_down(delivery: &TurnedDown) -> Vec<String> {
 pub fn sections(
     card: &Card,
     DeliveryCard { task_id, checkpoint, review: reviewed, parts }: &DeliveryCard,
+    part_sections: fn(&Card) -> Vec<Vec<String>>,
 ) -> Vec<Vec<String>> {
     let facts = vec![
         row("State", card.state),
@@ -52,7 +50,7 @@ pub fn sections(
         .map(|why| row("Last attempt", format!("{} ({}) {}", why.message, why.code, why.hint)));
     let each = parts.iter().flat_map(|part| {
         let heading = format!("── {} ──", one_line(&part.content.repository));
-        [vec![heading]].into_iter().chain(card::particulars(part))
+        [vec![heading]].into_iter().chain(part_sections(part))
     });
     [quote(&card.content.title), facts, reviewed].into_iter().chain(each).chain([refusal.collect()]).collect()
 }

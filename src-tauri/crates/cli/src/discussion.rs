@@ -7,7 +7,7 @@ use countersign_model::{
     run::Run,
 };
 
-use crate::card::{quote, row};
+use crate::layout::{quote, row};
 
 pub fn sections(card: &Card) -> [Vec<String>; 3] {
     let reply = card

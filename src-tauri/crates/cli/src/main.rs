@@ -6,6 +6,7 @@ mod connect;
 mod delivery;
 mod discussion;
 mod doctor;
+mod layout;
 mod manual;
 mod output;
 mod owner;

@@ -110,3 +110,8 @@ pub fn events(home: &Path, after: u32) -> Result<Output> {
     let text = if events.is_empty() { "No events.".to_owned() } else { events.iter().map(line).collect() };
     Ok(Output { json: json!({ "events": events }), text })
 }
+
+/// Finds the card, and prints the one that `act` returns.
+pub fn on_card(home: &Home, proposal: &str, act: impl FnOnce(Card) -> Result<Card>) -> Result<Output> {
+    Ok(card::output(&act(find_card(home, proposal)?)?, card::Reader::Owner))
+}

@@ -6,7 +6,7 @@ mod account;
 mod automation;
 mod change_set;
 mod checks;
-pub mod examine;
+pub mod diagnostics;
 mod filters;
 mod findings;
 mod grants;

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use countersign_forge::connection::{Connection, ensure_clone_matches};
 use countersign_git::checkout::Checkout;
 use countersign_journal::{Appended, Home, OwnerTx};
 use countersign_model::{
@@ -10,7 +11,7 @@ use countersign_model::{
     commit::{CommitStyle, Identity},
     event::{Actor, Event, EventKind},
     proposal::ProposalState,
-    repository::{Access, AgentAccess, Repository},
+    repository::{Access, AgentAccess, Destination, Observation, Repository},
     text,
 };
 
@@ -115,4 +116,25 @@ fn rename_unpushed_branches(journal: &OwnerTx, event: &Appended, repository: &Re
         event.put(&change_set)?;
     }
     Ok(())
+}
+
+/// Tries what the click needs of a repository, and records nothing. Returns a sentence for the owner.
+pub fn check_push_access(home: &Home, repository: &Repository) -> Result<String> {
+    let Repository { id, destination, target, branch_prefix, .. } = repository;
+    ensure_clone_matches(repository)?;
+    let connection = Connection::open(home, *id, destination)?;
+    if let Some(standing) = connection.repositories()? {
+        standing.writable()?;
+    }
+    let label = destination.label();
+    if !connection.with_target().has_branch(target)? {
+        return Err(Code::BaseNotOnTarget
+            .because(format!("The target {target} is gone from {label}."))
+            .hint("Restore that branch, or link the clone again with another target."));
+    }
+    if matches!(destination, Destination::Local { .. }) {
+        return Ok(format!("It publishes to the clone itself, and {target} exists."));
+    }
+    connection.remote.rehearse_push(home.journal.get::<Observation>(id)?.target_tip, branch_prefix)?;
+    Ok(format!("{label} answers, lets you push, and has {target}."))
 }

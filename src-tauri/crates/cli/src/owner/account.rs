@@ -13,7 +13,7 @@ use countersign_owner::{Keep, Token};
 use serde_json::json;
 
 use super::{arguments::AccountCommand, file};
-use crate::{card::row, output::Output};
+use crate::{layout::row, output::Output};
 
 /// Far more than any provider's token, and little enough that an endless pipe is refused at once.
 const MAX_INPUT_BYTES: u64 = 16 * 1024;

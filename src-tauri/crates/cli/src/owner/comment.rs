@@ -11,7 +11,7 @@ use countersign_owner as owner;
 use serde_json::json;
 
 use super::arguments::CommentCommand;
-use crate::{card::quote, output::Output, read::find_card};
+use crate::{layout::quote, output::Output, read::find_card};
 
 pub fn run(home: &Home, command: CommentCommand) -> Result<Output> {
     let find = |comment: &str| home.journal.get::<Feedback>(&comment.parse()?);

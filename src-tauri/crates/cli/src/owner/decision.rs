@@ -8,16 +8,9 @@ use countersign_owner::{CheckSubject, Settlement};
 
 use super::arguments::{Approve, Check, Choice};
 use crate::{
-    card,
-    card::Reader,
     output::{Format, Output},
-    read,
+    read::on_card,
 };
-
-/// Finds the card, and prints the one that `act` returns.
-pub fn on_card(home: &Home, proposal: &str, act: impl FnOnce(Card) -> Result<Card>) -> Result<Output> {
-    Ok(card::output(&act(read::find_card(home, proposal)?)?, Reader::Owner))
-}
 
 pub fn approve(home: &Home, card: Card, click: Approve, format: Format) -> Result<Card> {
     let approval = Approval { digest: click.digest, confirmed: click.confirm, grant: None };

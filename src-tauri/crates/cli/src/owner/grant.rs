@@ -13,7 +13,7 @@ use countersign_owner as owner;
 use countersign_owner::{GrantUse, Grants};
 use serde_json::json;
 
-use crate::{card::row, output::Output};
+use crate::{layout::row, output::Output};
 
 #[derive(Subcommand)]
 pub enum GrantCommand {

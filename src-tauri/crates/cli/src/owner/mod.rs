@@ -21,10 +21,10 @@ use countersign_owner::Revision;
 use countersign_system::settings::Settings;
 
 pub use self::arguments::{OwnerCommand, one_of};
-use self::decision::on_card;
 use crate::{
     output::{Format, Output},
     read,
+    read::on_card,
 };
 
 pub fn run(home: &Path, command: OwnerCommand, format: Format) -> Result<Output> {

@@ -17,7 +17,7 @@ use super::{
     arguments::{Commits, Link},
     file,
 };
-use crate::{card::row, output::Output, read};
+use crate::{layout::row, output::Output, read};
 
 pub fn link(home: &Home, choice: Link) -> Result<Output> {
     let Link { path, provider, url, remote, target, login, repository, upstream } = choice;

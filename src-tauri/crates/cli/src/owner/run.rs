@@ -12,11 +12,11 @@ use countersign_owner as owner;
 use countersign_owner::{Preset, RunnerChange};
 use serde_json::json;
 
-use super::decision::on_card;
 use crate::{
-    card::{quote, row},
     discussion,
+    layout::{quote, row},
     output::Output,
+    read::on_card,
 };
 
 const LISTED: u32 = 50;

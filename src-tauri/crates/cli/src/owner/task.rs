@@ -22,8 +22,8 @@ use countersign_owner as owner;
 use serde_json::json;
 
 use crate::{
-    card::{quote, row},
     delivery, discussion,
+    layout::{quote, row},
     output::Output,
 };
 

@@ -13,7 +13,7 @@ use countersign_model::{
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use super::{Composer, Work, checkout::CheckoutInput};
+use super::{CheckoutInput, Composer, Work};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
 #[serde(tag = "kind", rename_all = "snake_case")]

@@ -4,45 +4,18 @@
 //! pulled. One ordinary merge with the branch then finds the right bases, so a revision neither
 //! undoes a colleague's commit nor repeats work that was squash-merged.
 
-use countersign_git::{
-    checkout::{Checkout, Snapshot},
-    store::Merge,
-};
+use countersign_git::{checkout::Snapshot, store::Merge};
 use countersign_model::{
     Code, ObjectId, Result,
     change_set::{ChangeSet, ChangeSetState},
     commit::CommitLine,
-    digest, file,
+    file,
     finding::{Finding, Rule},
-    message::Message,
     path::RepoPath,
     version::{CheckoutNote, LeftOut, Origin},
 };
 
-use super::{Composer, Work, footing::Anchor};
-
-/// One call to compose a checkout.
-pub struct CheckoutInput<'a> {
-    pub checkout: &'a Checkout,
-    pub snapshot: &'a Snapshot<'a>,
-    /// Empty for the whole checkout.
-    pub paths: &'a [RepoPath],
-    /// The change set that this checkout composed most recently.
-    pub last: Option<&'a ChangeSet>,
-    pub message: &'a Message,
-    pub agent: &'a str,
-}
-
-impl CheckoutInput<'_> {
-    pub(super) fn covers(&self, path: &str) -> bool {
-        self.paths.is_empty() || self.paths.iter().any(|scope| scope.covers(path))
-    }
-
-    pub fn fingerprint(&self) -> String {
-        let paths: Vec<_> = self.paths.iter().map(RepoPath::as_str).collect();
-        digest(format!("{} {paths:?}", self.snapshot.tree))
-    }
-}
+use super::{Composer, Work, footing::Anchor, input::CheckoutInput};
 
 impl Composer<'_> {
     /// Brings the snapshot into the store, with the clone's view of the target if that is newer.

@@ -10,7 +10,7 @@ use countersign_model::{
     version::{Footing, Origin, Version, VersionKey},
 };
 
-use super::{Composer, checkout::CheckoutInput};
+use super::{CheckoutInput, Composer};
 
 pub(super) struct Anchor {
     pub change_set: ChangeSet,

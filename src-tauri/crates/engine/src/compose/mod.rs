@@ -11,6 +11,7 @@ mod dropped;
 mod edit;
 mod footing;
 mod import;
+mod input;
 mod local_commits;
 mod patch;
 mod record;
@@ -36,9 +37,9 @@ use countersign_model::{
 
 pub use self::{
     amend::Amendment,
-    checkout::CheckoutInput,
     draft::{Draft, ImportedFile},
     edit::{Edit, Op},
+    input::CheckoutInput,
     patch::Patch,
     record::{Composed, Kept},
 };

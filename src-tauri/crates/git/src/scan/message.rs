@@ -9,7 +9,7 @@ use countersign_model::{
 };
 use regex::bytes::Regex;
 
-use super::{content, secrets};
+use super::{hidden_characters, secrets};
 
 const SKIP_MARKERS: [&str; 12] = [
     "[skip ci]",
@@ -40,7 +40,7 @@ pub fn findings(message: &Message) -> Vec<Finding> {
                 format!("The message closes {} once it is merged.", text::listed(issues)),
             );
         }
-        if let Some(what) = content::hidden_in(line) {
+        if let Some(what) = hidden_characters::hidden_in(line) {
             raise(Rule::HiddenCharacters, format!("The message holds {what}."));
         }
     }

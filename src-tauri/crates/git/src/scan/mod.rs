@@ -9,6 +9,7 @@ mod content;
 mod deletions;
 mod env_file;
 mod generated;
+mod hidden_characters;
 mod links;
 mod message;
 mod names;

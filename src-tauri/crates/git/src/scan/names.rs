@@ -5,7 +5,7 @@ use countersign_model::{
     finding::{Finding, Rule},
 };
 
-use super::content;
+use super::hidden_characters;
 
 /// A rule, its patterns as [`is_among`] reads them, and its sentence.
 const KINDS: [(Rule, &str, &str); 8] = [
@@ -81,7 +81,7 @@ pub fn findings(file: &FileChange) -> Vec<Finding> {
         }
         _ => {}
     }
-    if let Some(what) = file.new.and(content::hidden_in(&file.path)) {
+    if let Some(what) = file.new.and(hidden_characters::hidden_in(&file.path)) {
         found.push(Finding::in_file(Rule::HiddenCharacters, file, format!("This file's name holds {what}.")));
     }
     found

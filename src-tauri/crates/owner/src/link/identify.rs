@@ -11,7 +11,7 @@ use countersign_model::{
     repository::{Destination, Hosted, Repository},
 };
 
-use super::suggest;
+use super::remotes;
 
 /// A clone that is about to be linked.
 pub struct Candidate<'a> {
@@ -33,9 +33,9 @@ enum Evidence {
 
 impl<'a> Candidate<'a> {
     pub fn new(home: &'a Home, checkout: &'a Checkout, chosen_remote: Option<&str>) -> Result<Self> {
-        let mut names = suggest::remote_names(checkout, None)?;
+        let mut names = remotes::remote_names(checkout, None)?;
         names.retain(|name| chosen_remote.is_none_or(|chosen| chosen == name));
-        let usable = |name: String| suggest::address_of(checkout, &name).ok().map(|address| (name, address));
+        let usable = |name: String| remotes::address_of(checkout, &name).ok().map(|address| (name, address));
         Ok(Self { home, checkout, remotes: names.into_iter().filter_map(usable).collect() })
     }
 

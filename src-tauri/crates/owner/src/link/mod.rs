@@ -4,6 +4,7 @@ mod destination;
 mod identify;
 mod inherit;
 mod moved;
+mod remotes;
 mod rename;
 mod seed;
 mod suggest;
@@ -191,7 +192,7 @@ fn resolve(
     checkout: &Checkout,
     likely: Option<&Repository>,
 ) -> Result<Resolved> {
-    let remotes = suggest::remote_names(checkout, likely.and_then(|linked| linked.remote.as_ref()))?;
+    let remotes = remotes::remote_names(checkout, likely.and_then(|linked| linked.remote.as_ref()))?;
     let Some(name) = choice.remote.as_ref().or(remotes.first()) else {
         let own = suggest::likely_target(checkout, "refs/heads/")?;
         let destination = Destination::Local { git_dir: checkout.git_dir.clone() };
@@ -203,7 +204,7 @@ fn resolve(
         });
     };
     let (suggested, address) =
-        (suggest::suggest(home, checkout, name)?, suggest::address_of(checkout, name)?);
+        (suggest::suggest(home, checkout, name)?, remotes::address_of(checkout, name)?);
     let preferred = likely.and_then(|linked| linked.destination.account());
     let (destination, default_branch) =
         destination::resolve(home, choice, (&suggested, preferred), &address)?;
@@ -266,8 +267,8 @@ fn describe(id: RepositoryId, checkout: &Checkout, resolved: Resolved, target: S
         path: checkout.root.clone(),
         git_dir: checkout.git_dir.clone(),
         target_remote: match destination.upstream() {
-            Some(upstream) => suggest::remote_names(checkout, remote.as_ref())?.into_iter().find(|name| {
-                suggest::address_of(checkout, name).is_ok_and(|address| names(&address, &upstream))
+            Some(upstream) => remotes::remote_names(checkout, remote.as_ref())?.into_iter().find(|name| {
+                remotes::address_of(checkout, name).is_ok_and(|address| names(&address, &upstream))
             }),
             None => remote.as_ref().map(|remote| remote.name.clone()),
         },

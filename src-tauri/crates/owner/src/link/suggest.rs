@@ -8,13 +8,15 @@ use countersign_journal::Home;
 use countersign_model::{
     Code, RepositoryId, Result,
     account::{Account, ProviderKind},
-    repository::CloneRemote,
     text,
 };
 use serde::Serialize;
 use specta::Type;
 
-use super::identify::Candidate;
+use super::{
+    identify::Candidate,
+    remotes::{address_of, remote_names},
+};
 
 #[derive(Clone, Debug, Serialize, Type)]
 pub struct Suggestion {
@@ -70,24 +72,6 @@ pub(super) fn clone_at(path: &Path) -> Result<Checkout> {
     })?;
     let main = checkout.worktrees()?.first().map(|root| Checkout::around(root)).transpose()?.flatten();
     Ok(main.unwrap_or(checkout))
-}
-
-pub(super) fn remote_names(checkout: &Checkout, linked: Option<&CloneRemote>) -> Result<Vec<String>> {
-    let listed = checkout.ask().args(["remote"]).answer()?.unwrap_or_default();
-    let mut names: Vec<String> = listed.lines().map(str::to_owned).collect();
-    names.sort_by_key(|name| {
-        (Some(name) != linked.map(|linked| &linked.name), name != "origin", name == "upstream")
-    });
-    Ok(names)
-}
-
-pub(super) fn address_of(checkout: &Checkout, remote: &str) -> Result<Address> {
-    let url = checkout.ask().args(["remote", "get-url", "--", remote]).answer()?.ok_or_else(|| {
-        Code::NotFound
-            .because(format!("The clone has no remote named {}.", text::quoted(remote)))
-            .hint("`git remote -v` lists its remotes.")
-    })?;
-    Address::parse(&url, &checkout.root)
 }
 
 pub(super) fn suggest(home: &Home, checkout: &Checkout, remote: &str) -> Result<RemoteSuggestion> {

@@ -5,7 +5,7 @@ use std::path::Path;
 use countersign_git::command::Git;
 use countersign_journal::Home;
 use countersign_model::{Code, Result};
-use countersign_owner::examine;
+use countersign_owner::diagnostics;
 
 use super::Diagnosis;
 
@@ -25,7 +25,7 @@ pub fn git() -> Diagnosis {
 
 /// Only an account needs it, and that has a diagnosis of its own.
 pub fn keychain() -> Diagnosis {
-    match examine::keychain() {
+    match diagnostics::keychain() {
         Ok(()) => Diagnosis::passed("Keychain", "It answers."),
         Err(error) => Diagnosis::attention("Keychain", error.message, error.hint),
     }
@@ -76,7 +76,7 @@ fn desktop_offers(_: &str) -> bool {
 
 /// Only checks need it, and they say so on their cards.
 pub fn sandbox(root: &Path) -> Diagnosis {
-    match Home::open(root).and_then(|home| examine::sandbox(&home)) {
+    match Home::open(root).and_then(|home| diagnostics::sandbox(&home)) {
         Ok(said) => Diagnosis::passed("Sandbox", said),
         Err(error) => Diagnosis::attention("Sandbox", error.message, error.hint),
     }

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use countersign_journal::Home;
 use countersign_model::{Code, Error, Result, account::Account, record::Record, repository::Repository};
-use countersign_owner::examine as owner_side;
+use countersign_owner::diagnostics;
 use serde::Serialize;
 use specta::Type;
 
@@ -81,19 +81,19 @@ fn examine_linked(home: &Home) -> Result<Vec<Diagnosis>> {
     let repositories: Vec<Repository> = home.journal.all()?;
     // A host that does not answer takes its whole time limit, so hosts are asked in parallel.
     let mut found = home.parallel_map(&accounts, |home, account| {
-        Ok(Diagnosis::of(&format!("Account {}", account.key()), owner_side::account(home, account)))
+        Ok(Diagnosis::of(&format!("Account {}", account.key()), diagnostics::account(home, account)))
     })?;
     // One after another, as each reads a whole store.
     for repository in &repositories {
         found.push(Diagnosis::of(
             &format!("Store of {}", repository.name),
-            owner_side::store(home, repository),
+            diagnostics::store(home, repository),
         ));
     }
     found.extend(home.parallel_map(&repositories, |home, repository| {
         Ok(Diagnosis::of(
             &format!("Repository {}", repository.name),
-            owner_side::repository(home, repository),
+            diagnostics::repository(home, repository),
         ))
     })?);
     found.extend(other_ways::to_push(&repositories));

@@ -18,7 +18,7 @@ use serde::Serialize;
 use serde_json::json;
 use specta::Type;
 
-use crate::{examine, journal::OwnerJournal, repository};
+use crate::{journal::OwnerJournal, repository};
 
 const MAX_REPOSITORIES: usize = 256;
 const MAX_NAME_CHARACTERS: usize = 60;
@@ -83,8 +83,9 @@ pub fn set_workspace_access(home: &Home, name: &str, agent: &str, access: Access
 pub fn readiness(home: &Home, name: &str) -> Result<Vec<RepositoryReadiness>> {
     home.parallel_map(&start::workspace(&home.journal, name)?.repositories, |home, id| {
         let repository: Repository = home.journal.get(id)?;
-        let problem =
-            on_this_machine(home, &repository).and_then(|()| examine::repository(home, &repository)).err();
+        let problem = on_this_machine(home, &repository)
+            .and_then(|()| repository::check_push_access(home, &repository))
+            .err();
         Ok(RepositoryReadiness {
             repository_id: *id,
             name: repository.name,
