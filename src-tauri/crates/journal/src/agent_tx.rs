@@ -1,4 +1,4 @@
-//! All that the agent's side can write. None of it grants, configures or decides anything.
+//! The writes that the agent's side can make. None of them grants, configures or decides anything.
 
 use std::{cell::RefCell, ops::Deref};
 
@@ -23,7 +23,7 @@ use crate::database::Journal;
 pub struct AgentTx<'a> {
     pub(crate) journal: &'a Journal,
     actor: &'a Actor,
-    /// Logged once the transaction has committed.
+    /// The events appended so far, which are logged once the transaction has committed.
     appended: &'a RefCell<Vec<Event>>,
 }
 
@@ -112,7 +112,7 @@ impl AgentTx<'_> {
         self.put(listing)
     }
 
-    /// Takes back a pending card.
+    /// Withdraws a pending card.
     pub fn withdraw(&self, id: ProposalId) -> Result<()> {
         self.retire(id, ProposalStep::Withdraw)
     }
@@ -140,12 +140,13 @@ impl AgentTx<'_> {
         self.store(event.about(change_set).with(json!({ "arguments": arguments })), call)
     }
 
-    /// Marks those of this feedback that is unread as read.
+    /// Marks the given feedback as read, where it is still unread.
     pub fn mark_feedback_read(&self, ids: &[FeedbackId]) -> Result<()> {
         let mut read = self.unread_feedback()?;
         read.retain(|feedback| ids.contains(&feedback.id));
         let Some(first) = read.first() else { return Ok(()) };
-        // As an event of the change set, this would end the reader's own next wait.
+        // The event names only the repository: an event of the change set would end the reader's own next
+        // wait.
         let repository = self.get::<ChangeSet>(&first.change_set_id)?.repository_id;
         let event =
             Event::new(EventKind::FeedbackRead, format!("Read the feedback on version {}", first.version));
@@ -156,7 +157,8 @@ impl AgentTx<'_> {
 
     /// Marks what the agent has read of a change set as answered by this transaction's version or proposal.
     pub fn mark_feedback_answered(&self, change_set: ChangeSetId) -> Result<()> {
-        let mut read = self.feedback_of(change_set)?.into_iter().filter(|it| it.state == FeedbackState::Read);
+        let all = self.feedback_of(change_set)?;
+        let mut read = all.into_iter().filter(|feedback| feedback.state == FeedbackState::Read);
         read.try_for_each(|feedback| self.put(&Feedback { state: FeedbackState::Answered, ..feedback }))
     }
 
@@ -169,7 +171,7 @@ impl AgentTx<'_> {
         self.store(Event::new(EventKind::LinkRequested, summary), request)
     }
 
-    /// Adds a reply's card to those that came of a run.
+    /// Adds a reply's card to the cards that a run has produced.
     pub fn add_reply_to_run(&self, id: RunId, reply: ProposalId) -> Result<()> {
         let mut run: Run = self.get(&id)?;
         let change_set: ChangeSet = self.get(&self.get::<Proposal>(&reply)?.change_set_id)?;
@@ -188,7 +190,7 @@ impl AgentTx<'_> {
         self.put(task)
     }
 
-    /// Sets a task's implementer to work.
+    /// Starts a task's implementer.
     pub fn start_task(&self, task: &mut Task) -> Result<()> {
         self.store(task.apply(TaskStep::Start)?, task)
     }
@@ -220,7 +222,7 @@ impl AgentTx<'_> {
             .try_for_each(|comment| self.put(&Feedback { author: self.actor.clone(), ..comment }))
     }
 
-    /// The journal's own record of a change set, so that the caller's copy cannot alter it.
+    /// Returns the stored record of a change set unless it is new, so that the caller's copy cannot alter it.
     fn stored_or_new(&self, change_set: &ChangeSet) -> Result<ChangeSet> {
         if let Some(stored) = self.find(&change_set.id)? {
             return Ok(stored);
@@ -231,6 +233,6 @@ impl AgentTx<'_> {
     }
 }
 
-fn ensure(holds: bool, otherwise: &str) -> Result<()> {
-    if holds { Ok(()) } else { Err(Code::ContractViolation.because(otherwise)) }
+fn ensure(condition: bool, message: &str) -> Result<()> {
+    if condition { Ok(()) } else { Err(Code::ContractViolation.because(message)) }
 }

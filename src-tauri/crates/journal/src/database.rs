@@ -16,10 +16,10 @@ use crate::{failure, failure::InJournal, migrations};
 
 /// Transactions do no I/O of their own, so a wait this long means that something is wrong.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
-/// More than there are queries.
-const STATEMENTS_KEPT: usize = 128;
+/// Larger than the number of distinct queries, so that no statement is evicted.
+const STATEMENT_CACHE_CAPACITY: usize = 128;
 
-/// Records, and the events that changed them.
+/// The database of records, and of the events that changed them.
 pub struct Journal {
     connection: Connection,
     notify_file: PathBuf,
@@ -28,16 +28,17 @@ pub struct Journal {
 impl Journal {
     pub(crate) fn open(home: &HomeFolder) -> Result<Self> {
         let path = home.root().join("journal.db");
-        // A home with a store has had a journal, so a blank one is a loss and no fresh start.
-        let is_store = |entry: fs::DirEntry| entry.path().extension().is_some_and(|end| end == "git");
-        let is_used = fs::read_dir(home.stores())?.flatten().any(is_store);
+        // A home with a store has had a journal, so an empty one means data loss, not a first start.
+        let is_store =
+            |entry: fs::DirEntry| entry.path().extension().is_some_and(|extension| extension == "git");
+        let has_stores = fs::read_dir(home.stores())?.flatten().any(is_store);
         // This comes before SQLite sees the file, as it deletes the write-ahead log of an empty database.
-        if is_used && (!path.try_exists()? || path.metadata()?.len() == 0) {
+        if has_stores && (!path.try_exists()? || path.metadata()?.len() == 0) {
             return Err(failure::emptied());
         }
 
         let connection = connect(&path).in_journal()?;
-        if migrations::format_of(&connection)? == 0 && is_used {
+        if migrations::format_of(&connection)? == 0 && has_stores {
             return Err(failure::emptied());
         }
         connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON").in_journal()?;
@@ -59,11 +60,11 @@ impl Journal {
 
     /// Runs `changes` as one durable transaction, with no other writer in between.
     pub(crate) fn transaction<T>(&self, changes: impl FnOnce() -> Result<T>) -> Result<T> {
-        let transaction = self.begin(TransactionBehavior::Immediate)?;
+        let tx = self.begin(TransactionBehavior::Immediate)?;
         // A newer release may have migrated it since this process opened it.
         migrations::format_of(&self.connection)?;
         let result = changes()?;
-        transaction.commit().in_journal()?;
+        tx.commit().in_journal()?;
         if let Err(error) = self.notify() {
             tracing::debug!(%error, "the app was not woken");
         }
@@ -77,20 +78,22 @@ impl Journal {
         Ok(&self.notify_file)
     }
 
+    /// Returns the record with this key, if there is one.
     pub fn find<R: Record>(&self, key: &R::Key) -> Result<Option<R>> {
         Ok(self.select("WHERE key = ?", [key.to_string()])?.pop())
     }
 
+    /// Returns the record with this key, or fails with [`Code::NotFound`].
     pub fn get<R: Record>(&self, key: &R::Key) -> Result<R> {
         self.find(key)?.ok_or_else(|| Code::NotFound.because(format!("There is no {} {key}.", R::NOUN)))
     }
 
-    /// Every record of a type, oldest first.
+    /// Returns every record of a type, oldest first.
     pub fn all<R: Record>(&self) -> Result<Vec<R>> {
         self.select("ORDER BY rowid", [])
     }
 
-    /// The number of the newest event, or 0 if there is none.
+    /// Returns the number of the newest event, or 0 if there is none.
     pub fn last_seq(&self) -> Result<u32> {
         self.number("SELECT coalesce(max(seq), 0) FROM events", [])
     }
@@ -99,7 +102,7 @@ impl Journal {
         self.query(&format!("SELECT body FROM {} {clauses}", R::TABLE), params)
     }
 
-    /// The rows of a query whose one column is JSON.
+    /// Runs a query whose only column is JSON, and parses each row.
     pub(crate) fn query<T: DeserializeOwned>(&self, sql: &str, params: impl Params) -> Result<Vec<T>> {
         let mut statement = self.connection.prepare_cached(sql).in_journal()?;
         let rows = statement.query_map(params, |row| row.get::<_, String>(0)).in_journal()?;
@@ -107,18 +110,23 @@ impl Journal {
             .collect()
     }
 
-    /// The result of a query for one number.
+    /// Runs a query that returns one number.
     pub(crate) fn number(&self, sql: &str, params: impl Params) -> Result<u32> {
         self.connection
             .prepare_cached(sql)
-            .and_then(|mut it| it.query_row(params, |row| row.get(0)))
+            .and_then(|mut statement| statement.query_row(params, |row| row.get(0)))
             .in_journal()
     }
 
     pub(crate) fn execute(&self, sql: &str, params: impl Params) -> Result<()> {
-        self.connection.prepare_cached(sql).and_then(|mut it| it.execute(params)).map(drop).in_journal()
+        self.connection
+            .prepare_cached(sql)
+            .and_then(|mut statement| statement.execute(params))
+            .map(drop)
+            .in_journal()
     }
 
+    /// Inserts a record, or replaces the one with the same key.
     pub(crate) fn put<R: Record>(&self, record: &R) -> Result<()> {
         let table = R::TABLE;
         let sql = format!(
@@ -139,6 +147,6 @@ fn connect(path: &Path) -> rusqlite::Result<Connection> {
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
     // Otherwise a statement with a LIMIT is planned again for each value that it is given.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
-    connection.set_prepared_statement_cache_capacity(STATEMENTS_KEPT);
+    connection.set_prepared_statement_cache_capacity(STATEMENT_CACHE_CAPACITY);
     Ok(connection)
 }

@@ -3,6 +3,7 @@
 use countersign_model::{Code, Error, Result};
 use rusqlite::{ErrorCode, ffi::SQLITE_IOERR_SHMSIZE};
 
+/// Converts a SQLite result into one with Countersign's error type.
 pub trait InJournal<T> {
     fn in_journal(self) -> Result<T>;
 }
@@ -16,7 +17,7 @@ impl<T> InJournal<T> for rusqlite::Result<T> {
 fn classify(error: &rusqlite::Error) -> Error {
     // The shared-memory index is the first file that has to grow, even for reading.
     let index_cannot_grow =
-        error.sqlite_error().is_some_and(|it| it.extended_code.get() == SQLITE_IOERR_SHMSIZE);
+        error.sqlite_error().is_some_and(|failure| failure.extended_code.get() == SQLITE_IOERR_SHMSIZE);
     match error.sqlite_error_code() {
         code if code == Some(ErrorCode::DiskFull) || index_cannot_grow => {
             Code::DiskFull.because("The disk is full.")
@@ -40,7 +41,7 @@ pub fn unreadable_record(error: serde_json::Error) -> Error {
     Code::JournalDamaged.because(format!("A record in the journal is unreadable: {error}."))
 }
 
-/// The error for a journal that has lost all it held.
+/// The error for a journal that is empty or missing in a home that has been used.
 pub fn emptied() -> Error {
     Code::JournalDamaged.because("The journal is empty or missing, although repositories have been linked.")
 }

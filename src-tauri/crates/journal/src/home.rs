@@ -7,14 +7,15 @@ use countersign_system::{home_folder::HomeFolder, parallel};
 
 use crate::{database::Journal, lock::Lock};
 
-/// Most of the time goes in waiting for a remote, and providers turn away a client that asks much more at once.
+/// How many repositories are processed at once. Most of the time is spent waiting for a remote, and providers
+/// throttle clients that send many more concurrent requests.
 const PARALLEL_REPOSITORIES: usize = 6;
 
 /// The home's folders and its journal. Each thread needs its own, since it holds a database connection.
 pub struct Home {
     folder: HomeFolder,
     pub journal: Journal,
-    /// Says when a remote was last asked, and so when it is asked again.
+    /// The clock that timestamps each poll of a remote, and so schedules the next.
     pub clock: Clock,
 }
 
@@ -32,7 +33,8 @@ impl Home {
         Lock::App.is_held(self)
     }
 
-    /// The result of `work` for each item, in their order, a few at a time. Each thread has its own home.
+    /// Runs `work` on a few items at a time, and returns the results in order. Each thread opens its own
+    /// home.
     pub fn parallel_map<I: Sync, T: Send>(
         &self,
         items: &[I],

@@ -1,4 +1,4 @@
-//! File locks between processes. The system releases one however its holder ends.
+//! File locks between processes. The operating system releases a lock however its holder exits.
 
 use std::{
     fs::{File, TryLockError},
@@ -12,36 +12,37 @@ use countersign_model::{
 };
 use countersign_system::home_folder::{HomeFolder, unwritable};
 
-const SLOT_POLL: Duration = Duration::from_millis(200);
+const SLOT_POLL_INTERVAL: Duration = Duration::from_millis(200);
 
-/// Every lock that there is.
+/// A named lock in the Countersign home.
 #[derive(Clone, Debug)]
 pub enum Lock<'a> {
     /// The app holds this for as long as it runs.
     App,
     Migration,
-    /// Linking and unlinking.
+    /// Held while linking or unlinking a repository.
     Link,
     Sample,
     /// Held from reading or writing `settings.json` until its event is journaled, so that it has the right actor.
     Settings,
     Compose(RepositoryId),
-    /// The owner's versions. Two signers at once would ask for the passphrase twice.
+    /// Held while making a version for the owner. Two signers at once would ask for the passphrase twice.
     Revise(RepositoryId),
-    /// Packing, pruning, rebuilding or removing a store.
+    /// Held while packing, pruning, rebuilding or removing a store.
     Pack(RepositoryId),
     Checks(RepositoryId),
-    /// Reading a repository's pull requests.
+    /// Held while reading a repository's pull requests.
     Follow(RepositoryId),
-    /// Held from the recheck through the pull request. It goes by the destination, which two clones can share.
+    /// Held from the recheck until the pull request is opened. It is keyed by the destination, which two
+    /// clones can share.
     Publish(&'a Destination),
     Deliver(TaskId),
-    /// A task's workflow.
+    /// Held while advancing a task's workflow.
     Task(TaskId),
     Runs(RunQueue),
     /// Shared by the agents that wait for an answer on a change set.
     Listener(ChangeSetId),
-    /// Held while testing for a listener, as two who test at once would take each other for one.
+    /// Held while probing for a listener, since two concurrent probes would mistake each other for one.
     ListenerProbe,
     CheckSlot(usize),
     RunSlot(usize),
@@ -111,16 +112,16 @@ impl Lock<'_> {
                     return Ok(file);
                 }
             }
-            thread::sleep(SLOT_POLL);
+            thread::sleep(SLOT_POLL_INTERVAL);
         }
     }
 
-    /// Whether it has ever been taken. Asking creates no file, as trying it would.
+    /// Whether the lock has ever been taken. Unlike [`Self::try_acquire`], this creates no file.
     pub fn exists(&self, home: &HomeFolder) -> bool {
         self.path(home).exists()
     }
 
-    /// Whether somebody holds it exclusively. Asking creates no file.
+    /// Whether a process holds the lock exclusively. This creates no file.
     pub fn is_held(&self, home: &HomeFolder) -> bool {
         File::open(self.path(home))
             .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))

@@ -12,7 +12,8 @@ use countersign_owner_key::OwnerKey;
 
 use crate::{agent_tx::AgentTx, database::Journal};
 
-/// A transaction that can also do all that an [`AgentTx`] can. A record changes only under an event.
+/// A transaction that can write any record, and do everything that an [`AgentTx`] can. A record changes only
+/// under an event.
 pub struct OwnerTx<'a>(AgentTx<'a>);
 
 /// An event that this transaction has appended, under which records can be stored.
@@ -46,19 +47,19 @@ impl<'a> OwnerTx<'a> {
         Ok(Appended { journal: self.0.journal, seq: self.append_event(event)? })
     }
 
-    /// Takes a step of a record's lifecycle, and stores the record under that step's event.
+    /// Applies a lifecycle step to a record, and stores the record under that step's event.
     pub fn advance<R: Lifecycle>(&self, record: &mut R, step: R::Step) -> Result<Appended<'a>> {
         let event = self.append(record.apply(step)?)?;
         event.put(record)?;
         Ok(event)
     }
 
-    /// Stores a change that is no event, such as the time of a poll that found nothing new.
+    /// Stores a record without an event, for a change such as the time of a poll that found nothing new.
     pub fn put_without_event(&self, record: &impl Record) -> Result<()> {
         self.put(record)
     }
 
-    /// Sets or clears a viewed mark. It is the owner's bookmark and no event, since it must wake no agent.
+    /// Sets or clears a viewed mark. It appends no event, since the owner's bookmark must not wake an agent.
     pub fn mark_viewed(&self, mark: &Viewed, viewed: bool) -> Result<()> {
         if viewed { self.put(mark) } else { self.delete::<Viewed>(&mark.key()) }
     }

@@ -30,7 +30,7 @@ impl ProviderKind {
         }
     }
 
-    /// What a title starts with on a provider that knows drafts by their titles.
+    /// Returns the title prefix that marks a draft, on providers that recognise drafts by their titles.
     pub fn draft_prefix(self) -> &'static str {
         match self {
             Self::Gitea | Self::Forgejo => "WIP: ",
@@ -58,9 +58,9 @@ record!(Account, "accounts", "account", |account| -> String {
 /// What the owner allows for one host, beyond HTTPS with the system's trust store.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Type)]
 pub struct Host {
-    /// Its name, and its port unless that is the default.
+    /// The host name, with the port unless that is the default.
     pub name: String,
-    /// Certificates of a further authority, as PEM.
+    /// The certificates of an additional certificate authority, as PEM.
     pub ca: Option<String>,
     pub plain_http: bool,
 }

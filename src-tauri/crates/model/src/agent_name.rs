@@ -4,7 +4,7 @@ use crate::text;
 
 const MAX_CHARACTERS: usize = 40;
 
-/// An agent's name as cards and commits carry it. It is self-reported, so it is kept plain.
+/// Returns an agent's name as cards and commits show it. The name is self-reported, so it is sanitised.
 pub fn normalize(name: &str) -> String {
     let plain: String = name.chars().filter(|c| c.is_alphanumeric() || " -_.".contains(*c)).collect();
     match plain.trim_matches(|c: char| !c.is_alphanumeric()) {

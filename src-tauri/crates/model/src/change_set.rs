@@ -1,6 +1,6 @@
 //! Change sets: one piece of work, with its versions and its dedicated branch.
 
-use std::fmt;
+use std::{fmt, mem};
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
@@ -28,19 +28,19 @@ pub struct ChangeSet {
     state: ChangeSetState,
     /// The number of its newest version.
     pub version: u32,
-    /// Its newest proposal.
+    /// The change set's newest proposal.
     pub proposal_id: Option<ProposalId>,
     /// The newest version that reached the branch.
     pub published_version: Option<u32>,
     /// The branch's tip when it was last pushed or fetched.
     pub branch_tip: Option<ObjectId>,
-    /// What others have put on the branch since it was last pushed, newest first.
+    /// The commits that others have added to the branch since it was last pushed, newest first.
     pub their_commits: Vec<CommitLine>,
     pub compare_url: Option<String>,
     pub pull_request: Option<PullRequest>,
-    /// The commit of the target that took it in.
+    /// The commit of the target that merged the change set.
     merged_as: Option<ObjectId>,
-    /// The event that composed the newest version of an agent's.
+    /// The number of the event that composed the agent's newest version.
     pub composed_seq: u32,
 }
 
@@ -65,7 +65,7 @@ pub enum ChangeSetSource {
 /// How a change set ends, which is its only change of state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ChangeSetEnd {
-    /// With the commit of the target that took it in.
+    /// Merged by this commit of the target.
     Merged(ObjectId),
     Closed,
     Abandoned,
@@ -102,7 +102,8 @@ impl ChangeSet {
         }
     }
 
-    /// It has no branch, and so nothing can be pushed for it.
+    /// Creates a change set for somebody else's pull request. It has no branch, so nothing can be pushed for
+    /// it.
     pub fn foreign(repository: &Repository, pull: PullRequest) -> Self {
         Self {
             branch: String::new(),
@@ -119,7 +120,7 @@ impl ChangeSet {
         self.state == ChangeSetState::Open
     }
 
-    /// The commit of the target that took it in.
+    /// Returns the commit of the target that merged the change set, if it is merged.
     pub fn merged_as(&self) -> Option<ObjectId> {
         self.merged_as
     }
@@ -142,17 +143,18 @@ impl ChangeSet {
         self.source == ChangeSetSource::Foreign
     }
 
-    /// The name under which its pull request's posts are stored.
+    /// Returns the key under which its pull request's posts are stored.
     pub fn thread(&self, repository: &Repository) -> Option<String> {
         repository.destination.thread(self.pull_request.as_ref()?.number)
     }
 
-    /// Gives it the repository's present prefix, unless its branch exists. Returns whether its name changed.
+    /// Renames the branch to use the repository's current prefix, unless the branch already exists. Returns
+    /// whether the name changed.
     pub fn take_prefix(&mut self, repository: &Repository) -> bool {
         if self.is_foreign() || self.state != ChangeSetState::Open || self.branch_tip.is_some() {
             return false;
         }
-        let before = std::mem::replace(&mut self.branch, branch_name(repository, self.id));
+        let before = mem::replace(&mut self.branch, branch_name(repository, self.id));
         before != self.branch
     }
 
@@ -164,15 +166,17 @@ impl ChangeSet {
         VersionKey { change_set_id: self.id, number }
     }
 
+    /// Returns the key of the newest version.
     pub fn newest(&self) -> VersionKey {
         self.version_key(self.version)
     }
 
-    /// For showing. Pushing takes a [`DedicatedBranch`].
+    /// Returns the branch's name, for display. Pushing requires a [`DedicatedBranch`].
     pub fn branch_name(&self) -> &str {
         &self.branch
     }
 
+    /// Returns the branch to push. Fails unless its name is valid and ends with this change set's id.
     pub fn dedicated_branch(&self) -> Result<DedicatedBranch> {
         let branch = DedicatedBranch(self.branch.clone());
         if self.branch.ends_with(&format!("change-set-{}", self.id)) && is_branch_name(&self.branch) {
@@ -184,7 +188,7 @@ impl ChangeSet {
         )))
     }
 
-    /// With what was just seen of its branch and its pull request, where they were there to see.
+    /// Returns the change set with a newly observed branch tip and pull request. `None` keeps the old value.
     #[must_use]
     pub fn seen_at(self, tip: Option<ObjectId>, pull_request: Option<PullRequest>) -> Self {
         Self { branch_tip: tip.or(self.branch_tip), pull_request: pull_request.or(self.pull_request), ..self }
@@ -232,7 +236,7 @@ pub fn is_branch_name(name: &str) -> bool {
         && gix_validate::reference::name(format!("refs/heads/{name}").as_str().into()).is_ok()
 }
 
-/// The only kind of ref that can be pushed. Nothing but a change set makes one.
+/// A change set's own branch, the only kind of ref that can be pushed. Only a [`ChangeSet`] can create one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DedicatedBranch(String);
 

@@ -21,7 +21,7 @@ pub struct CheckRun {
     pub proposal_id: Option<ProposalId>,
     state: CheckState,
     pub detail: Option<String>,
-    /// The owner's click lets this one run go without a sandbox.
+    /// Whether the owner has allowed this one run without a sandbox.
     pub unconfined: bool,
     pub started_at: Option<Time>,
     pub duration_ms: Option<u32>,
@@ -32,7 +32,8 @@ record!(CheckRun, "check_runs", "check", |run| -> String { run.rule.key(run.repo
 
 #[derive(Clone, Debug)]
 pub enum CheckStep {
-    /// Runs it again, in place of its last result. `unconfined` is the owner's permission to use no sandbox.
+    /// Queues the check again, in place of its last result. `unconfined` is the owner's permission to use no
+    /// sandbox.
     Queue {
         unconfined: bool,
     },
@@ -48,7 +49,7 @@ pub struct CheckOutcome {
     /// Any state that is not under way.
     pub state: CheckState,
     pub detail: Option<String>,
-    /// The end of what it printed, if it did not pass.
+    /// The end of the output, if the check did not pass.
     pub output: Option<String>,
 }
 
@@ -166,7 +167,7 @@ impl CheckState {
         matches!(self, Self::Failed | Self::TimedOut)
     }
 
-    /// What follows the check's name in a sentence.
+    /// Returns the phrase that follows the check's name in a sentence.
     pub fn describe(self) -> &'static str {
         match self {
             Self::Queued => "is queued",
@@ -189,7 +190,7 @@ pub struct Check {
     pub run: String,
     /// How it ended, or what it waits for.
     pub detail: Option<String>,
-    /// The owner had it run with no sandbox.
+    /// Whether the owner ran it without a sandbox.
     pub unconfined: bool,
     pub started_at: Option<Time>,
     pub duration_ms: Option<u32>,
@@ -204,20 +205,22 @@ impl Check {
         Self { name, state, required, run, detail, unconfined, started_at, duration_ms, output }
     }
 
-    /// Whether it stands in the click's way until somebody acts.
+    /// Whether the check is required and has failed, which blocks approval until somebody acts.
     pub fn has_failed(&self) -> bool {
         self.required && self.state.is_failure()
     }
 }
 
-/// Each required check has passed.
+/// Fails unless every required check has passed.
 pub fn ensure_passed(checks: &[Check]) -> Result<()> {
-    let mut open: Vec<_> = checks.iter().filter(|it| it.required && it.state != CheckState::Passed).collect();
-    open.sort_by_key(|check| check.state.is_under_way());
-    let Some(first) = open.first() else { return Ok(()) };
-    let said: Vec<_> =
-        open.iter().map(|check| format!("{} {}", check.name, check.state.describe())).collect();
-    let refusal = Code::ChecksNotPassed.because(format!("The required check {}.", text::listed(&said)));
+    let mut unpassed: Vec<_> =
+        checks.iter().filter(|check| check.required && check.state != CheckState::Passed).collect();
+    unpassed.sort_by_key(|check| check.state.is_under_way());
+    let Some(first) = unpassed.first() else { return Ok(()) };
+    let descriptions: Vec<_> =
+        unpassed.iter().map(|check| format!("{} {}", check.name, check.state.describe())).collect();
+    let refusal =
+        Code::ChecksNotPassed.because(format!("The required check {}.", text::listed(&descriptions)));
     Err(match first.state {
         CheckState::Queued | CheckState::Running => {
             refusal.hint("Checks run while the app does, or on `countersign owner sync`. Wait for them.")

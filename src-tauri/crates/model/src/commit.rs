@@ -1,20 +1,20 @@
-//! Who makes commits, and how a card lists them.
+//! Commit identities and settings, and commits as a card lists them.
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use crate::ObjectId;
 
-/// The committer's address where git has none.
+/// The committer's email address if git has none configured.
 pub const NO_IDENTITY: &str = "owner@countersign.invalid";
 
-/// What the owner puts on each commit.
+/// The owner's settings for each commit.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
 pub struct CommitStyle {
     pub committer: Identity,
-    /// A `Signed-off-by` line that names the committer.
+    /// Whether to add a `Signed-off-by` line that names the committer.
     pub sign_off: bool,
-    /// A signature, made with the owner's own git set-up.
+    /// Whether to sign the commit, using the owner's own git configuration.
     pub signed: bool,
 }
 
@@ -33,6 +33,6 @@ pub struct CommitLine {
 }
 
 impl CommitLine {
-    /// As many as a card has room for.
+    /// The most commits that a card lists.
     pub const LISTED: usize = 20;
 }

@@ -27,12 +27,13 @@ pub struct Error {
     log_entry: LogEntry,
 }
 
-/// What only the log gets of an error. Clones share it, and it plays no part in comparisons.
+/// The part of an error that only goes to the log. Clones share it, and it plays no part in comparisons.
 #[derive(Clone, Debug, Default)]
 struct LogEntry {
-    /// The words of git, a library or the system. They can name this machine's paths, which agents must not see.
+    /// The message from git, a library or the system. It can name this machine's paths, which agents must not
+    /// see.
     cause: Option<Arc<str>>,
-    is_written: Arc<AtomicBool>,
+    is_logged: Arc<AtomicBool>,
 }
 
 impl PartialEq for LogEntry {
@@ -115,21 +116,22 @@ pub enum Code {
 }
 
 impl Code {
+    /// Creates an error with this code, this message and the code's default hint.
     pub fn because(self, message: impl Into<String>) -> Error {
         Error {
             code: self,
             message: message.into(),
-            hint: self.usual_hint().to_owned(),
+            hint: self.default_hint().to_owned(),
             log_entry: LogEntry::default(),
         }
     }
 
-    /// Whether trouble of this kind may pass by itself, and so says nothing about an approval.
+    /// Whether a failure of this kind may clear up by itself, and so says nothing about an approval.
     pub fn is_transient(self) -> bool {
         matches!(self, Self::Unreachable | Self::Busy | Self::DiskFull | Self::Io)
     }
 
-    fn usual_hint(self) -> &'static str {
+    fn default_hint(self) -> &'static str {
         match self {
             Self::InvalidArgument => "Correct it and try again.",
             Self::InvalidPath => "Give a path relative to the repository's root, such as src/main.rs.",
@@ -239,7 +241,7 @@ impl Error {
         Self { hint: hint.into(), ..self }
     }
 
-    /// Puts words before the message, such as the name of the repository that it is about.
+    /// Puts text before the message, such as the name of the repository that it is about.
     #[must_use]
     pub fn prefixed(self, prefix: &str) -> Self {
         Self { message: format!("{prefix}{}", self.message), ..self }
@@ -260,17 +262,17 @@ impl Error {
         self
     }
 
-    /// Writes it to the log with its cause, unless it or a clone has been written already.
+    /// Writes the error to the log with its cause, unless it or a clone has been written already.
     ///
-    /// Call this where an error stops travelling: where it is shown, stored or dropped.
+    /// Call this where an error stops propagating: where it is shown, stored or dropped.
     pub fn log(&self) {
-        if !self.log_entry.is_written.swap(true, Ordering::Relaxed) {
+        if !self.log_entry.is_logged.swap(true, Ordering::Relaxed) {
             let cause = self.log_entry.cause.as_deref();
             tracing::warn!(code = %self.code, error = self.message, cause, "failed");
         }
     }
 
-    /// The form in which MCP results and `--json` report a failure.
+    /// Returns the JSON with which MCP results and `--json` report a failure.
     pub fn to_json(&self) -> serde_json::Value {
         serde_json::json!({ "error": self })
     }
@@ -293,7 +295,8 @@ impl From<serde_json::Error> for Error {
     }
 }
 
-/// The system's words for a failure. Libraries add this machine's paths to them, and agents read messages.
+/// Describes an I/O error without any path. Libraries add this machine's paths to their errors, and agents
+/// read messages.
 pub fn io_error_without_path(error: &std::io::Error) -> String {
     match error.get_ref() {
         None => error.to_string(),

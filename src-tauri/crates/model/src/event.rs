@@ -10,11 +10,11 @@ use crate::{ChangeSetId, Code, Error, ProposalId, RepositoryId, Time, secret};
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct Event {
-    /// Rises by one with each event. The journal assigns it.
+    /// The sequence number, which rises by one with each event. The journal assigns it.
     pub seq: u32,
     pub at: Time,
     pub kind: EventKind,
-    /// The journal assigns it.
+    /// Who caused the event. The journal assigns it.
     #[specta(type = String)]
     pub actor: Actor,
     /// What happened, in a sentence.
@@ -22,7 +22,7 @@ pub struct Event {
     pub repository_id: Option<RepositoryId>,
     pub change_set_id: Option<ChangeSetId>,
     pub proposal_id: Option<ProposalId>,
-    /// The call's redacted arguments, or the outcome's particulars.
+    /// The call's redacted arguments, or the details of the outcome.
     #[specta(skip)]
     data: Value,
     /// The failure that it reports, for the log.
@@ -77,7 +77,7 @@ pub enum EventKind {
     CheckStarted,
     CheckEnded,
     Refused,
-    /// The intent to push.
+    /// An approval passed the recheck. This records the intent to push.
     Approved,
     Uncertain,
     Pushed,
@@ -88,7 +88,7 @@ pub enum EventKind {
     CiChanged,
     /// Somebody commented on a pull request, or reviewed it.
     Posted,
-    /// A reply that was approved with a version, or that says why no run started.
+    /// A reply is queued: one that was approved with a version, or one that says why no run started.
     ReplyOwed,
     Replied,
     RunnerSet,
@@ -134,10 +134,10 @@ impl fmt::Display for Actor {
 }
 
 impl From<String> for Actor {
-    fn from(written: String) -> Self {
-        match written.strip_prefix("agent:") {
+    fn from(text: String) -> Self {
+        match text.strip_prefix("agent:") {
             Some(name) => Self::Agent(name.to_owned()),
-            None if written == "owner" => Self::Owner,
+            None if text == "owner" => Self::Owner,
             None => Self::Countersign,
         }
     }
@@ -151,7 +151,7 @@ impl From<Actor> for String {
 
 /// A record that events can be about.
 pub trait EventSubject {
-    /// Puts its ids on the event.
+    /// Sets the event's ids to those of this record.
     fn identify(&self, event: &mut Event);
 }
 
@@ -177,10 +177,10 @@ impl Event {
         }
     }
 
-    /// An event that reports `why`, in its summary and in its data.
-    pub fn failure(kind: EventKind, why: &Error) -> Self {
-        let event = Self::new(kind, why.message.trim_end_matches('.')).with(why.to_json());
-        Self { error: Some(why.clone()), ..event }
+    /// Creates an event that reports `error`, in its summary and in its data.
+    pub fn failure(kind: EventKind, error: &Error) -> Self {
+        let event = Self::new(kind, error.message.trim_end_matches('.')).with(error.to_json());
+        Self { error: Some(error.clone()), ..event }
     }
 
     #[must_use]
@@ -188,23 +188,25 @@ impl Event {
         Self { repository_id: Some(id), ..self }
     }
 
+    /// Links the event to the record that it is about.
     #[must_use]
     pub fn about(mut self, subject: &impl EventSubject) -> Self {
         subject.identify(&mut self);
         self
     }
 
+    /// Sets the event's data.
     #[must_use]
     pub fn with(self, data: impl Serialize) -> Self {
         Self { data: serde_json::json!(data), ..self }
     }
 
-    /// Its data, if it is of a kind that has this type.
+    /// Returns the event's data, if its kind has data of type `T`.
     pub fn data<T: EventData>(&self) -> Option<T> {
         T::KINDS.contains(&self.kind).then(|| T::deserialize(&self.data).ok())?
     }
 
-    /// The code of the failure that it reports, if it reports one.
+    /// Returns the code of the failure that the event reports, if any.
     pub fn failure_code(&self) -> Option<Code> {
         #[derive(Deserialize)]
         struct FailureData {
@@ -213,14 +215,14 @@ impl Event {
         FailureData::deserialize(&self.data).ok().map(|data| data.error.code)
     }
 
-    /// The event as the journal stores it: numbered, attributed, and with its secrets masked.
+    /// Returns the event as the journal stores it: numbered, attributed, and with its secrets masked.
     #[must_use]
     pub fn finalized(mut self, seq: u32, actor: &Actor) -> Self {
         secret::mask_json(&mut self.data);
         Self { seq, actor: actor.clone(), summary: secret::mask(&self.summary), ..self }
     }
 
-    /// Writes it to the log, with the cause of the failure that it reports.
+    /// Writes the event to the log, with the cause of the failure that it reports.
     pub fn log(&self) {
         let proposal = self.proposal_id.map(tracing::field::display);
         tracing::info!(seq = self.seq, actor = %self.actor, proposal, summary = self.summary, "event {}", self.kind);

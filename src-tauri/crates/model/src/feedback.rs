@@ -14,7 +14,7 @@ pub struct Feedback {
     pub change_set_id: ChangeSetId,
     /// The card that it was given on.
     pub proposal_id: ProposalId,
-    /// The version that its lines are counted in.
+    /// The version that its line numbers refer to.
     pub version: u32,
     pub author: Actor,
     pub subject: Subject,
@@ -39,17 +39,17 @@ pub enum Subject {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Passage {
     pub lines: Lines,
-    /// The content that they are counted in.
+    /// The blob that the line numbers refer to.
     pub blob: ObjectId,
     pub quote: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
 pub struct Lines {
-    /// As the card lists the file, on either side of a rename.
+    /// The file's path as the card lists it, on either side of a rename.
     pub path: String,
     pub side: Side,
-    /// From 1.
+    /// The first line, counted from 1.
     pub start: u32,
     /// The last line, which may be the first.
     pub end: u32,
@@ -65,7 +65,7 @@ pub enum Side {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "snake_case")]
 pub enum FeedbackState {
-    /// Only the owner's side shows it.
+    /// Not sent yet, and visible only to the owner.
     Draft,
     Unread,
     Read,
@@ -74,7 +74,7 @@ pub enum FeedbackState {
 }
 
 impl Feedback {
-    /// Ready for the agent.
+    /// Creates unread feedback, ready for the agent.
     pub fn new(card: &Proposal, author: &Actor, subject: Subject, text: impl Into<String>) -> Self {
         Self {
             id: FeedbackId::random(),

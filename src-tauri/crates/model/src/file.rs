@@ -22,7 +22,7 @@ pub struct Entry {
 }
 
 impl Mode {
-    /// From a mode as git writes it in a tree.
+    /// Converts a mode as git writes it in a tree.
     pub fn from_bits(bits: i32) -> Self {
         match bits {
             0o040_000 => Self::Folder,
@@ -74,6 +74,7 @@ pub struct Summary {
 }
 
 impl FileChange {
+    /// Returns the file's path, and its old path if it was renamed.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         std::iter::once(self.path.as_str()).chain(self.old_path.as_deref())
     }
@@ -89,12 +90,12 @@ impl Summary {
     }
 }
 
-/// Counts travel to the window as 32 bits.
+/// Converts a count to the 32 bits that the window receives, saturating on overflow.
 pub fn count(count: usize) -> u32 {
     u32::try_from(count).unwrap_or(u32::MAX)
 }
 
-/// Git's own test: a NUL in the first 8,000 bytes.
+/// Whether the content is binary by git's own test: a NUL in the first 8,000 bytes.
 pub fn is_binary(content: &[u8]) -> bool {
     content[..content.len().min(8000)].contains(&0)
 }

@@ -9,7 +9,7 @@ use crate::{GrantId, ProposalId, RepositoryId, Time, record::record};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
 pub struct Grant {
     pub id: GrantId,
-    /// What its receipts and notifications call it.
+    /// The name shown in receipts and notifications.
     pub name: String,
     pub repository_id: RepositoryId,
     pub scope: GrantScope,
@@ -37,19 +37,19 @@ pub enum GrantScope {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
 pub struct GrantLimits {
     pub agent: String,
-    /// Patterns as in the policy. Every changed file must match one, unless there are none.
+    /// Path patterns, as in the policy. Every changed file must match one, unless there are none.
     pub paths: Vec<String>,
     pub files: u32,
-    /// Added and deleted together.
+    /// The most changed lines, counting additions and deletions together.
     pub lines: u32,
-    /// In any 24 hours.
+    /// The most publications in any 24 hours.
     pub per_day: u32,
     /// Whether it posts an implementer's replies too.
     #[serde(default)]
     pub replies: bool,
 }
 
-/// The switch that holds back every grant. There is one.
+/// The single switch that pauses all grants.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct GrantSwitch {
     pub paused: bool,
@@ -62,6 +62,7 @@ impl GrantSwitch {
 record!(GrantSwitch, "switches", "switch", |_switch| -> &'static str { GrantSwitch::KEY });
 
 impl Grant {
+    /// Whether the grant is neither revoked nor expired.
     pub fn is_live(&self) -> bool {
         !self.revoked && !self.expires_at.is_past()
     }

@@ -1,6 +1,6 @@
-//! One type for each kind of name.
+//! Typed ids, one for each kind of thing.
 
-use std::{fmt, str::FromStr};
+use std::{fmt, path::Path, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -48,8 +48,8 @@ uuid_id!(TaskId, "task");
 uuid_id!(FeedbackId, "comment");
 
 impl CheckoutId {
-    /// Derived from the folder, so that listing checkouts writes nothing.
-    pub fn of(root: &std::path::Path) -> Self {
+    /// Derives the id from the checkout's path, so that listing checkouts writes nothing.
+    pub fn of(root: &Path) -> Self {
         let hash = Sha256::digest(root.as_os_str().as_encoded_bytes());
         let mut bytes = [0; 16];
         bytes.copy_from_slice(&hash[..16]);
@@ -122,7 +122,7 @@ impl fmt::Debug for ObjectId {
     }
 }
 
-/// SHA-256 in hexadecimal.
+/// Returns the SHA-256 hash of `bytes`, in hexadecimal.
 pub fn digest(bytes: impl AsRef<[u8]>) -> String {
     hex::encode(Sha256::digest(bytes))
 }

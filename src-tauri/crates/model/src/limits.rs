@@ -1,24 +1,25 @@
-//! How large a version may be. Past these it is a build folder or a data set, proposed by accident.
+//! Size limits of a version. Anything larger is probably a build folder or a data set, proposed by accident.
 
 use crate::{Code, Result, text};
 
 pub const MAX_FILES: usize = 50_000;
-/// GitHub refuses a push with a larger one.
+/// The largest file allowed. GitHub refuses a push with a larger one.
 pub const MAX_FILE_BYTES: u64 = 100 << 20;
 pub const MAX_VERSION_BYTES: u64 = 1 << 30;
 
-/// Takes each changed path, with the size that it is left with.
+/// Fails if there are too many files, or they are too large. Takes each changed path with its new size.
 pub fn ensure_within(files: impl IntoIterator<Item = (impl AsRef<str>, u64)>) -> Result<()> {
     let files: Vec<_> = files.into_iter().collect();
     if files.len() > MAX_FILES {
-        let (middle, count) = (text::quoted(files[files.len() / 2].0.as_ref()), files.len());
+        let count = files.len();
+        let example = text::quoted(files[count / 2].0.as_ref());
         return Err(Code::LimitExceeded
-            .because(format!("This changes {count} files, such as {middle}. The limit is 50,000.")));
+            .because(format!("This changes {count} files, such as {example}. The limit is 50,000.")));
     }
     ensure_sizes(files)
 }
 
-/// The limits on size alone.
+/// Like [`ensure_within`], without the limit on the number of files.
 pub fn ensure_sizes(files: impl IntoIterator<Item = (impl AsRef<str>, u64)>) -> Result<()> {
     let files: Vec<_> = files.into_iter().collect();
     let Some((largest, bytes)) = files.iter().max_by_key(|(_, bytes)| *bytes) else { return Ok(()) };

@@ -6,20 +6,21 @@ use crate::{
     ProposalId, change_set::ChangeSet, proposal::Proposal, record::record, secret, version::Version,
 };
 
-/// What the inbox shows of a proposal's version and finds it by. A version itself can be megabytes.
+/// A proposal's title and search text for the inbox. They are stored apart because a version can be
+/// megabytes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Listing {
     pub proposal_id: ProposalId,
-    /// With its secrets masked, since it goes to the tray and to notifications too.
+    /// The title, with its secrets masked, since it goes to the tray and to notifications too.
     pub title: String,
-    /// In lower case, which SQLite can make of ASCII alone.
+    /// The search text. It is stored in lower case, because SQLite can only fold the case of ASCII.
     words: String,
 }
 
 record!(Listing, "listings", "proposal", |listing| -> ProposalId { listing.proposal_id });
 
 impl Listing {
-    /// For a card that is not about its version's message.
+    /// Replaces the title, for a card that is not about its version's message.
     #[must_use]
     pub fn titled(self, title: String) -> Self {
         Self { words: format!("{}\n{}", title.to_lowercase(), self.words), title, ..self }

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{ChangeSetId, Code, Result, commit::Identity};
 
-/// Escaped, it still fits the smallest pull request body of any provider (65,536 characters).
+/// The longest message allowed. Once escaped, it still fits the smallest pull request body of any provider
+/// (65,536 characters).
 pub const MAX_CHARACTERS: usize = 20_000;
 
 const TRAILER: &str = "Countersign-Change-Set";
@@ -46,6 +47,7 @@ impl Message {
         self.0.split_once('\n').map_or("", |(_, body)| body.trim_start_matches('\n'))
     }
 
+    /// Returns the full commit message, with the sign-off and the change set's trailer.
     pub fn for_commit(&self, change_set: ChangeSetId, signed_off_by: Option<&Identity>) -> String {
         let sign_off =
             signed_off_by.map(|Identity { name, email }| format!("Signed-off-by: {name} <{email}>\n"));

@@ -10,7 +10,7 @@ const MAX_BYTES: usize = 1024;
 /// The longest file name that common file systems can check out.
 const MAX_NAME_BYTES: usize = 255;
 
-/// A path as cards, the journal and the store's functions write it. Git's names are bytes, so they are
+/// Converts a path to the form that cards, the journal and the store use. Git's names are bytes, so they are
 /// [escaped](text::escaped): no two paths are spelt alike, and [`unescape`] gives the name back.
 pub fn escape(name: &[u8]) -> String {
     text::escaped(name)
@@ -20,8 +20,8 @@ pub fn unescape(escaped: &str) -> Vec<u8> {
     text::unescaped(escaped)
 }
 
-/// The same for all names that macOS or Windows takes for one file: those that differ only in letter
-/// case, or in whether an accent is a character of its own.
+/// Returns a key that is equal for all names that macOS or Windows treats as one file: those that differ only
+/// in letter case, or in whether an accent is a character of its own.
 pub fn folded(name: &str) -> String {
     if name.is_ascii() {
         return name.to_ascii_lowercase();
@@ -29,12 +29,12 @@ pub fn folded(name: &str) -> String {
     name.nfd().flat_map(char::to_lowercase).map(|letter| if letter == 'ς' { 'σ' } else { letter }).collect()
 }
 
-/// Relative, with no step that climbs out or that a file system would take for `.git`.
+/// A validated relative path, with no `..` and no component that a file system would treat as `.git`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RepoPath(String);
 
 impl RepoPath {
-    /// Like `parse`, for a file or a folder. The root is `None`.
+    /// Parses the path of a file or a folder. The root is `None`.
     pub fn scope(path: &str) -> Result<Option<Self>> {
         match path {
             "" | "." | "./" => Ok(None),
@@ -51,8 +51,9 @@ impl RepoPath {
         other.strip_prefix(&self.0).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
     }
 
+    /// Returns the error that rejects this path for the given reason.
     pub fn refused(&self, why: &str) -> Error {
-        refused(&self.0, why)
+        invalid_path(&self.0, why)
     }
 }
 
@@ -72,12 +73,12 @@ impl FromStr for RepoPath {
             "climbs out of its folder"
         } else if any_name(|name| name.is_empty() || name == ".") {
             "has an empty name in it"
-        } else if any_name(names_git_dir) {
+        } else if any_name(is_git_dir_name) {
             "names .git"
         } else {
             return Ok(Self(path.to_owned()));
         };
-        Err(refused(given, why))
+        Err(invalid_path(given, why))
     }
 }
 
@@ -87,13 +88,13 @@ impl fmt::Display for RepoPath {
     }
 }
 
-fn refused(path: &str, why: &str) -> Error {
+fn invalid_path(path: &str, why: &str) -> Error {
     Code::InvalidPath.because(format!("The path {} {why}.", text::quoted(path)))
 }
 
-/// HFS+ ignores some invisible characters; NTFS ignores trailing dots, spaces and stream names,
-/// and has a short name.
-fn names_git_dir(name: &str) -> bool {
+/// Whether a file system could treat `name` as `.git`. HFS+ ignores some invisible characters; NTFS ignores
+/// trailing dots, spaces and stream names, and has a short name.
+fn is_git_dir_name(name: &str) -> bool {
     let ignorable = |c| matches!(c, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
     let name = name.replace(ignorable, "").to_lowercase();
     let name = name.split(':').next().unwrap_or_default().trim_end_matches(['.', ' ']);

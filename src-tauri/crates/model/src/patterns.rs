@@ -7,7 +7,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::{Code, Result, path, text};
 
-/// What a backslash may escape in a pattern. Before anything else it is a Windows separator.
+/// The characters that a backslash may escape in a pattern. Before anything else it is a Windows separator.
 const GLOB_SYNTAX: [char; 8] = ['[', ']', '?', '!', '#', ' ', '{', '}'];
 
 pub struct Patterns(Gitignore);
@@ -25,19 +25,20 @@ impl Patterns {
         build().map(Self).map_err(|error| Code::InvalidPolicy.because(error.to_string()))
     }
 
-    /// The pattern that takes in this path, as it was written.
+    /// Returns the pattern that matches this path, as it was written.
     pub fn matching(&self, path: &str) -> Option<&str> {
         let found = self.0.matched_path_or_any_parents(OsStr::from_bytes(&path::unescape(path)), false);
         found.inner().filter(|_| found.is_ignore()).map(|glob| glob.original())
     }
 
-    pub fn mistake_in(written: &str) -> Option<String> {
-        if written.trim().is_empty() || written.starts_with(['#', ' ']) || written.starts_with("./") {
-            return Some(format!("the pattern {} can match no path", text::quoted(written)));
+    /// Validates a pattern, and describes what is wrong with it, if anything.
+    pub fn mistake_in(pattern: &str) -> Option<String> {
+        if pattern.trim().is_empty() || pattern.starts_with(['#', ' ']) || pattern.starts_with("./") {
+            return Some(format!("the pattern {} can match no path", text::quoted(pattern)));
         }
-        if written.replace("\\\\", "/").split('\\').skip(1).any(|rest| !rest.starts_with(GLOB_SYNTAX)) {
+        if pattern.replace("\\\\", "/").split('\\').skip(1).any(|rest| !rest.starts_with(GLOB_SYNTAX)) {
             return Some("separate folders with / in a pattern, not with \\".to_owned());
         }
-        Self::new([written]).err().map(|error| error.message)
+        Self::new([pattern]).err().map(|error| error.message)
     }
 }

@@ -17,17 +17,17 @@ pub struct ProposalContext {
     pub proposal: Proposal,
     pub version: Version,
     pub change_set: ChangeSet,
-    /// With the destination of this proposal's effect.
+    /// The repository, with the destination of this proposal's effect.
     pub repository: Repository,
     pub observation: Observation,
-    /// What the owner has decided for the proposing agent, if anything.
+    /// The access that the owner has set for the proposing agent, if any.
     pub access: Option<Access>,
     pub policy: Policy,
-    /// Under today's policy, the gravest first.
+    /// The findings under the current policy, most severe first.
     pub findings: Vec<Finding>,
-    /// Today's checks, on the composition. An import has none.
+    /// The current policy's checks on the composition. An import has none.
     pub checks: Vec<Check>,
-    /// Of a delivery. Its findings are theirs.
+    /// The publications of a delivery. A delivery's findings are those of its parts.
     pub parts: Vec<ProposalContext>,
 }
 
@@ -37,7 +37,7 @@ impl ProposalContext {
         !self.proposal.is_undecided() || self.checks.iter().any(Check::has_failed)
     }
 
-    /// A hash of what the owner decides on.
+    /// Returns a hash of everything that the owner decides on.
     pub fn card_digest(&self) -> String {
         let Self { proposal, version, change_set, repository, .. } = self;
         let decided = json!([
@@ -48,7 +48,7 @@ impl ProposalContext {
             repository.target,
             change_set.branch_name(),
             version.lease,
-            proposal.publication().and_then(|it| it.pull_request_text.as_ref()),
+            proposal.publication().and_then(|publication| publication.pull_request_text.as_ref()),
             proposal.reply(),
             proposal.delivery(),
             self.parts.iter().map(Self::card_digest).collect::<Vec<_>>(),

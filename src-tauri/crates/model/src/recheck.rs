@@ -27,13 +27,14 @@ pub struct Approval {
 }
 
 impl Approval {
-    /// The one that a proposal has had, under which a recovery finishes it.
+    /// Returns the approval that a proposal already has, under which a recovery finishes it.
     pub fn again(proposal: &Proposal) -> Self {
-        let (digest, grant) = proposal.approved().map(|it| (it.digest.clone(), it.grant)).unwrap_or_default();
+        let (digest, grant) =
+            proposal.approved().map(|approved| (approved.digest.clone(), approved.grant)).unwrap_or_default();
         Self { digest, confirmed: proposal.confirmed().to_vec(), grant }
     }
 
-    /// The click that a grant stands for. A standing grant ticks nothing.
+    /// Returns the approval that a grant stands for. A standing grant confirms no findings.
     pub fn under(grant: &Grant, context: &ProposalContext) -> Self {
         let (digest, confirmed) = match &grant.scope {
             GrantScope::Standing { .. } => (context.card_digest(), Vec::new()),
@@ -42,7 +43,8 @@ impl Approval {
         Self { digest, confirmed, grant: Some(grant.id) }
     }
 
-    /// What is journaled once this has passed the recheck. `grant` is the record of [`Self::grant`].
+    /// Returns the intent to journal once this has passed the recheck. `grant` is the record of
+    /// [`Self::grant`].
     pub fn intent(&self, context: &ProposalContext, grant: Option<Grant>) -> Intent {
         let on_card = context.findings.iter().map(|finding| finding.id.clone());
         Intent {
@@ -55,7 +57,7 @@ impl Approval {
     }
 }
 
-/// What was found out just now. A fact that could not be established is its error.
+/// The facts gathered just before publishing. A fact that could not be established holds the error instead.
 pub struct Facts {
     /// The clone still names the destination, and the owner can push there.
     pub permission: Result<()>,
@@ -69,11 +71,11 @@ pub struct Facts {
 pub struct CommitFacts {
     pub message: String,
     pub parents: Vec<ObjectId>,
-    /// What a push would send that neither the target nor the leased tip holds.
+    /// The commits that a push would send that neither the target nor the leased tip holds.
     pub outgoing: Vec<ObjectId>,
 }
 
-/// The branch to push, or the first refusal in order of precedence.
+/// Runs the full recheck. Returns the branch to push, or the first refusal in order of precedence.
 pub fn verdict(context: &ProposalContext, approval: &Approval, facts: &Facts) -> Result<DedicatedBranch> {
     ensure_pinned(context)?;
     ensure_shown(context, approval)?;
@@ -88,7 +90,7 @@ pub fn verdict(context: &ProposalContext, approval: &Approval, facts: &Facts) ->
     checked_branch(context, facts.commit.as_ref().map_err(Clone::clone)?)
 }
 
-/// Whether an import may go into its change set. Nothing leaves the machine, so no remote is asked.
+/// Checks that an import may go into its change set. Nothing leaves the machine, so no remote is asked.
 pub fn import_verdict(context: &ProposalContext, approval: &Approval) -> Result<()> {
     ensure_shown(context, approval)?;
     ensure_agent_allowed(context)?;
@@ -96,7 +98,8 @@ pub fn import_verdict(context: &ProposalContext, approval: &Approval) -> Result<
     ensure_findings_cleared(&context.findings, &approval.confirmed)
 }
 
-/// Whether a reply may be posted. One that is `uncertain` has had its approval, and its words never change.
+/// Checks that a reply may be posted. One that is `uncertain` has had its approval, and its words never
+/// change.
 pub fn reply_verdict(context: &ProposalContext, approval: &Approval) -> Result<()> {
     if context.proposal.state() != ProposalState::Uncertain {
         ensure_shown(context, approval)?;
@@ -105,7 +108,8 @@ pub fn reply_verdict(context: &ProposalContext, approval: &Approval) -> Result<(
     ensure_agent_allowed(context)
 }
 
-/// The version and the composition are still the change set's. A reply names the commit that it is about.
+/// Fails unless the proposal's version and composition are still the change set's newest. A reply is exempt,
+/// since it names the commit that it is about.
 pub fn ensure_pinned(ProposalContext { proposal, change_set, version, .. }: &ProposalContext) -> Result<()> {
     match proposal.kind {
         ProposalKind::Reply(_) => Ok(()),
@@ -124,18 +128,21 @@ pub fn ensure_version(pinned: u32, newest: u32) -> Result<()> {
     Ok(())
 }
 
+/// Fails unless the pinned version number and commit are the newest.
 pub fn ensure_pin(pinned: (u32, ObjectId), newest: (u32, ObjectId)) -> Result<()> {
-    ensure_version(pinned.0, newest.0)?;
-    if pinned.1 != newest.1 {
-        let (number, is, not) = (newest.0, newest.1.short(), pinned.1.short());
-        return Err(
-            Code::StaleComposition.because(format!("Version {number} is the commit {is}, not {not}."))
-        );
+    let (pinned_version, pinned_commit) = pinned;
+    let (newest_version, newest_commit) = newest;
+    ensure_version(pinned_version, newest_version)?;
+    if pinned_commit != newest_commit {
+        let actual = newest_commit.short();
+        let expected = pinned_commit.short();
+        return Err(Code::StaleComposition
+            .because(format!("Version {newest_version} is the commit {actual}, not {expected}.")));
     }
     Ok(())
 }
 
-/// The proposal is still to be pushed, and is what the owner saw.
+/// Fails unless the proposal is still to be pushed, and is what the owner saw.
 pub fn ensure_shown(context: &ProposalContext, approval: &Approval) -> Result<()> {
     let state = context.proposal.state();
     if !matches!(state, ProposalState::Pending | ProposalState::Uncertain) {
@@ -152,7 +159,7 @@ pub fn ensure_same_card(context: &ProposalContext, approval: &Approval) -> Resul
 }
 
 pub fn ensure_agent_allowed(context: &ProposalContext) -> Result<()> {
-    // With no decision of the owner's, the agent had the default where it proposed.
+    // If the owner has set no access, the default applied, and it allowed the agent to propose.
     ensure_access(&context.proposal.agent, context.access.unwrap_or(Access::Propose), Access::Propose)
 }
 
@@ -196,42 +203,44 @@ pub fn ensure_base_on_target(
     if contains_base {
         return Ok(());
     }
-    let (name, base) = (&repository.target, version.base.short());
+    let name = &repository.target;
+    let base = version.base.short();
     Err(Code::BaseNotOnTarget
         .because(format!("{name} does not contain {base}, which this change is built on.")))
 }
 
+/// Fails if a finding blocks, or needs a confirmation that is not in `confirmed`.
 pub fn ensure_findings_cleared(findings: &[Finding], confirmed: &[String]) -> Result<()> {
-    let open = |level: Level| -> Vec<String> {
-        let ticked = |finding: &Finding| level == Level::Confirm && confirmed.contains(&finding.id);
+    let unresolved = |level: Level| -> Vec<String> {
+        let is_confirmed = |finding: &Finding| level == Level::Confirm && confirmed.contains(&finding.id);
         findings
             .iter()
-            .filter(|finding| finding.level == level && !ticked(finding))
+            .filter(|finding| finding.level == level && !is_confirmed(finding))
             .map(|finding| format!("{} ({})", finding.place(), finding.rule))
             .collect()
     };
-    match (open(Level::Block), open(Level::Confirm)) {
+    match (unresolved(Level::Block), unresolved(Level::Confirm)) {
         (blocked, _) if !blocked.is_empty() => {
             Err(Code::PolicyBlocked.because(format!("Policy blocks {}.", text::listed(&blocked))))
         }
-        (_, unticked) if !unticked.is_empty() => Err(Code::ConfirmationRequired
-            .because(format!("You have not confirmed {}.", text::listed(&unticked)))),
+        (_, unconfirmed) if !unconfirmed.is_empty() => Err(Code::ConfirmationRequired
+            .because(format!("You have not confirmed {}.", text::listed(&unconfirmed)))),
         _ => Ok(()),
     }
 }
 
-/// The commit carries what the owner asks of commits today.
+/// Fails unless the commit was made with the owner's current commit settings.
 pub fn ensure_commit_style(
     ProposalContext { proposal, version, repository, .. }: &ProposalContext,
 ) -> Result<()> {
-    let lacking = if version.style == repository.commits || proposal.publication().is_none() {
+    let missing = if version.style == repository.commits || proposal.publication().is_none() {
         return Ok(());
     } else if repository.commits.signed && !version.style.signed {
         "your signature"
     } else {
         "your present commit settings"
     };
-    Err(Code::CommitNotReady.because(format!("This version does not carry {lacking} yet.")))
+    Err(Code::CommitNotReady.because(format!("This version does not carry {missing} yet.")))
 }
 
 /// Whether the branch stands where the version was composed on it, as far as it was last seen.
@@ -240,12 +249,13 @@ pub fn lease_holds(ProposalContext { version, change_set, proposal, .. }: &Propo
         || [version.lease, Some(version.composition)].contains(&change_set.branch_tip)
 }
 
+/// Returns the branch to push, after validating the commit's trailer, its parent and the outgoing commits.
 fn checked_branch(
     ProposalContext { change_set, version, .. }: &ProposalContext,
     commit: &CommitFacts,
 ) -> Result<DedicatedBranch> {
     let branch = change_set.dedicated_branch()?;
-    let broken = if !message::belongs_to(&commit.message, change_set.id) {
+    let violation = if !message::belongs_to(&commit.message, change_set.id) {
         "The commit's trailer does not name this change set."
     } else if commit.parents.first() != Some(&version.lease.unwrap_or(version.base)) {
         "The commit does not stand on the tip that the card names."
@@ -254,5 +264,5 @@ fn checked_branch(
     } else {
         return Ok(branch);
     };
-    Err(Code::ContractViolation.because(broken))
+    Err(Code::ContractViolation.because(violation))
 }

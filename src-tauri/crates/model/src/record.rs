@@ -5,7 +5,7 @@ use crate::{Result, event::Event};
 
 pub trait Record: serde::Serialize + serde::de::DeserializeOwned {
     const TABLE: &str;
-    /// What an error message calls it.
+    /// The noun that error messages use for this type of record.
     const NOUN: &str;
     type Key: std::fmt::Display;
 
@@ -16,7 +16,7 @@ pub trait Record: serde::Serialize + serde::de::DeserializeOwned {
 pub trait Lifecycle: Record {
     type Step;
 
-    /// Takes a step, and returns the event to journal with the record.
+    /// Applies a step, and returns the event to journal with the record.
     /// Fails, and changes nothing, if the present state does not allow the step.
     fn apply(&mut self, step: Self::Step) -> Result<Event>;
 }

@@ -27,14 +27,14 @@ pub struct Repository {
     pub policy: String,
     /// The clean filters that may run, as they stood when the owner pinned them.
     pub filters: Vec<Filter>,
-    /// Agent clients drop this variable, and with it the owner's global ignore rules.
+    /// The owner's `XDG_CONFIG_HOME`. Agent clients drop this variable, and with it the global ignore rules.
     pub xdg_config_home: Option<PathBuf>,
 }
 
 record!(Repository, "repositories", "repository", |repository| -> RepositoryId { repository.id });
 
 impl Repository {
-    /// Where the clone keeps its own view of the target.
+    /// Returns the ref in which the clone keeps its own view of the target.
     pub fn tracking_ref(&self) -> Option<String> {
         match (&self.destination, &self.target_remote) {
             (Destination::Local { .. }, _) => Some(format!("refs/heads/{}", self.target)),
@@ -42,7 +42,7 @@ impl Repository {
         }
     }
 
-    /// This repository, with the destination that such a publication goes to.
+    /// Returns this repository with the destination that such a publication goes to.
     #[must_use]
     pub fn publishing_to(self, to: PublishTo) -> Self {
         match to {
@@ -59,7 +59,7 @@ impl Repository {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
 pub struct CloneRemote {
     pub name: String,
-    /// As it was when the clone was linked, without credentials.
+    /// The URL as it was when the clone was linked, without credentials.
     pub url: String,
 }
 
@@ -96,7 +96,7 @@ pub enum PublishTo {
 pub struct Filter {
     pub name: String,
     pub command: String,
-    /// The command speaks git's long-running protocol: it is `filter.NAME.process`, not `.clean`.
+    /// Whether the command speaks git's long-running protocol: it is `filter.NAME.process`, not `.clean`.
     pub process: bool,
 }
 
@@ -117,7 +117,7 @@ impl Destination {
         }
     }
 
-    /// Where a publication goes unless the agent asks otherwise.
+    /// Returns where a publication goes unless the agent asks otherwise.
     pub fn publish_to(&self) -> PublishTo {
         match self {
             Self::Local { .. } => PublishTo::Clone,
@@ -125,7 +125,7 @@ impl Destination {
         }
     }
 
-    /// What stays the same when the repository is renamed or the account is changed.
+    /// Returns an identifier that stays the same when the repository is renamed or the account is changed.
     pub fn pin(&self) -> String {
         match self {
             Self::Provider { account, repository, upstream } => {
@@ -135,7 +135,7 @@ impl Destination {
         }
     }
 
-    /// A name for a pull request that is the same from every clone, and after a rename.
+    /// Returns a key for a pull request that is the same from every clone, and after a rename.
     pub fn thread(&self, number: u32) -> Option<String> {
         let Self::Provider { account, repository, upstream } = self else { return None };
         Some(format!("{}#{}/{number}", account.url, upstream.as_ref().unwrap_or(repository).id))
@@ -149,13 +149,14 @@ impl Destination {
         }
     }
 
-    /// The repository that has the target, if that is another one.
+    /// Returns the repository that has the target, if that is another one.
     pub fn upstream(&self) -> Option<Self> {
         let Self::Provider { account, upstream: Some(upstream), .. } = self else { return None };
         Some(Self::Provider { account: account.clone(), repository: upstream.clone(), upstream: None })
     }
 
-    /// How a card names it. Agents read cards, so a folder on this machine goes by its last name.
+    /// Returns the name shown on cards. Agents read cards, so only the last component of a local path is
+    /// shown.
     pub fn label(&self) -> String {
         let without_scheme = |url: &str| url.split_once("://").map_or(url, |(_, rest)| rest).to_owned();
         match self {
@@ -175,14 +176,16 @@ pub struct Observation {
     pub repository_id: RepositoryId,
     /// Why the owner could not push there, if they could not.
     pub obstacle: Option<Error>,
-    /// The obstacle is that the pinned repository has another name now.
+    /// Whether the obstacle is that the pinned repository has another name now.
     pub renamed: bool,
     pub at: Time,
     pub target_tip: ObjectId,
     pub target_at: Time,
 }
 
-record!(Observation, "observations", "observation", |seen| -> RepositoryId { seen.repository_id });
+record!(Observation, "observations", "observation", |observation| -> RepositoryId {
+    observation.repository_id
+});
 
 #[derive(
     Clone,

@@ -10,16 +10,16 @@ use crate::{
     record::{Lifecycle, record},
 };
 
-/// How the owner starts an agent with nobody at the keyboard.
+/// The owner's configuration for starting an agent unattended.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Type)]
 pub struct Runner {
     pub agent: String,
     /// A command for `sh`.
     pub command: String,
     pub timeout_seconds: u32,
-    /// Further files and folders that its runs can read. Each starts with `/` or `~/`.
+    /// Additional files and folders that its runs can read. Each starts with `/` or `~/`.
     pub read: Vec<String>,
-    /// Further files and folders that its runs can change.
+    /// Additional files and folders that its runs can change.
     pub write: Vec<String>,
 }
 
@@ -40,10 +40,10 @@ pub struct Run {
     pub started_at: Option<Time>,
     pub duration_ms: Option<u32>,
 
-    /// What it printed last.
+    /// The agent's final output.
     pub answer: Option<String>,
     pub failure: Option<Error>,
-    /// The cards that came of it, oldest first.
+    /// The cards that the run produced, oldest first.
     pub proposal_ids: Vec<ProposalId>,
 }
 
@@ -60,7 +60,7 @@ pub enum Assignment {
     },
     Task {
         task_id: TaskId,
-        /// As it was when the run was queued.
+        /// The task's checkpoint when the run was queued.
         checkpoint: String,
         /// The instruction, or the question.
         request: String,
@@ -73,7 +73,7 @@ pub struct Start {
     pub commit: ObjectId,
     /// The commit of the target that it builds on.
     pub base: ObjectId,
-    /// The change set's, at the time.
+    /// The change set's version at the time.
     pub version: u32,
     /// The files in which a merge with the target is left to the run.
     pub conflicts: Vec<String>,
@@ -114,7 +114,7 @@ impl RunState {
         matches!(self, Self::Queued | Self::Running | Self::Stopping)
     }
 
-    /// What follows "The run".
+    /// Returns the phrase that follows "The run" in a sentence.
     pub fn describe(self) -> &'static str {
         match self {
             Self::Queued => "is queued",
@@ -201,9 +201,10 @@ impl Run {
         self.state
     }
 
-    /// The role follows from whose change it is, so no caller can choose it.
+    /// Creates a queued run for a change set. The role follows from whose change it is, so no caller can
+    /// choose it.
     pub fn queued(change_set: &ChangeSet, agent: &str, posts: Vec<String>) -> Self {
-        let (repository_id, change_set_id) = (change_set.repository_id, change_set.id);
+        let ChangeSet { repository_id, id: change_set_id, .. } = *change_set;
         let role = if change_set.is_foreign() { Role::Reader } else { Role::Implementer };
         Self::new(Assignment::ChangeSet { repository_id, change_set_id, posts }, agent, role)
     }
@@ -250,7 +251,7 @@ impl Run {
         }
     }
 
-    /// Says that it has come to its present state.
+    /// Builds the event that reports the run's current state.
     pub fn event(&self) -> Event {
         let kind = match self.state {
             RunState::Queued => EventKind::RunQueued,
@@ -258,9 +259,9 @@ impl Run {
             RunState::Stopping => EventKind::RunStopping,
             _ => EventKind::RunEnded,
         };
-        let why = self.failure.as_ref().map(|why| format!(": {}", why.message.trim_end_matches('.')));
+        let reason = self.failure.as_ref().map(|error| format!(": {}", error.message.trim_end_matches('.')));
         let summary =
-            format!("The run of {} {}{}", self.agent, self.state.describe(), why.unwrap_or_default());
+            format!("The run of {} {}{}", self.agent, self.state.describe(), reason.unwrap_or_default());
         let mut event = Event::new(kind, summary).with(RunChange {
             run_id: self.id,
             task_id: self.task_id(),

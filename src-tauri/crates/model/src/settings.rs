@@ -11,7 +11,7 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SafetySettings {
     pub terminal_approvals: bool,
-    /// They are how the owner hears of what a grant has published.
+    /// Whether notifications are on. They are how the owner hears of what a grant has published.
     pub notifications: bool,
 }
 

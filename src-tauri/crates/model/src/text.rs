@@ -1,17 +1,17 @@
-//! Keeps other people's text inert, and words counts and lists.
+//! Escaping untrusted text, and formatting counts and lists.
 
 use std::{borrow::Cow, sync::LazyLock};
 
 use regex::{Captures, Regex, bytes};
 
-use crate::regexes;
+use crate::{regexes, secret};
 
 static HIDDEN: LazyLock<Regex> = LazyLock::new(|| regexes::compile(r"[\p{Cc}\p{Cf}\p{Zl}\p{Zp}--\n\t]"));
 static ESCAPE: LazyLock<bytes::Regex> =
     LazyLock::new(|| regexes::compile_bytes(r"\\(x(?:5C|[89A-F][0-9A-F]))"));
 
-/// Any bytes as text, with no guess at an encoding. One that is not UTF-8 becomes `\xE9`, and a backslash
-/// that would read as such becomes `\x5C`. [`unescaped`] gives the bytes back.
+/// Converts any bytes to text, without guessing an encoding. A byte that is not UTF-8 becomes `\xE9`, and a
+/// backslash that would read as such becomes `\x5C`. [`unescaped`] gives the bytes back.
 pub fn escaped(bytes: &[u8]) -> String {
     let bytes = ESCAPE.replace_all(bytes, &br"\x5C$1"[..]);
     let mut text = String::with_capacity(bytes.len());
@@ -22,12 +22,13 @@ pub fn escaped(bytes: &[u8]) -> String {
     text
 }
 
+/// Reverses [`escaped`].
 pub fn unescaped(text: &str) -> Vec<u8> {
     let byte = |found: &bytes::Captures| hex::decode(&found[1][1..]).unwrap_or_default();
     ESCAPE.replace_all(text.as_bytes(), byte).into_owned()
 }
 
-/// UTF-8 as it is, and anything else [`escaped`].
+/// Returns valid UTF-8 as it is, and anything else [`escaped`].
 pub fn readable(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| escaped(bytes).into(), Cow::from)
 }
@@ -38,12 +39,12 @@ pub fn visible(text: &str) -> Cow<'_, str> {
     HIDDEN.replace_all(text, |found: &Captures| found[0].escape_default().to_string())
 }
 
-/// [`visible`], for a place that must stay one line.
+/// Like [`visible`], for a place that must stay one line.
 pub fn one_line(text: &str) -> String {
     visible(text).replace('\n', "\\n").replace('\t', " ")
 }
 
-/// JSON that is safe to print: what [`visible`] spells out is escaped, and parses back unchanged.
+/// Returns JSON that is safe to print: what [`visible`] spells out is escaped, and parses back unchanged.
 pub fn json(value: &serde_json::Value) -> String {
     let escaped = |found: &Captures| -> String {
         found[0].encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect()
@@ -51,6 +52,7 @@ pub fn json(value: &serde_json::Value) -> String {
     HIDDEN.replace_all(&value.to_string(), escaped).into_owned()
 }
 
+/// Truncates text to this many characters, and adds an ellipsis if it was longer.
 pub fn shortened(text: &str, characters: usize) -> String {
     match text.char_indices().nth(characters) {
         Some((end, _)) => format!("{}…", &text[..end]),
@@ -58,22 +60,23 @@ pub fn shortened(text: &str, characters: usize) -> String {
     }
 }
 
-/// A caller's value, as an error message repeats it.
+/// Quotes a caller's value for an error message: masked, truncated and on one line.
 pub fn quoted(text: &str) -> String {
-    format!("\"{}\"", one_line(&shortened(&crate::secret::mask(text), 120)))
+    format!("\"{}\"", one_line(&shortened(&secret::mask(text), 120)))
 }
 
+/// Formats a number with its noun, as in "1 file" or "2 files".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// "a, b, c and 4 more".
+/// Formats a list, as in "a, b, c and 4 more".
 pub fn listed(items: &[impl AsRef<str>]) -> String {
-    const NAMED: usize = 3;
-    let named: Vec<_> = items.iter().take(NAMED).map(|item| one_line(item.as_ref())).collect();
-    match items.len().saturating_sub(NAMED) {
-        0 => named.join(", "),
-        more => format!("{} and {more} more", named.join(", ")),
+    const MAX_SHOWN: usize = 3;
+    let shown: Vec<_> = items.iter().take(MAX_SHOWN).map(|item| one_line(item.as_ref())).collect();
+    match items.len().saturating_sub(MAX_SHOWN) {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
     }
 }
 

@@ -21,10 +21,12 @@ impl Time {
         Self(jiff::Timestamp::now())
     }
 
+    /// Returns the instant `duration` from now.
     pub fn after(duration: Duration) -> Self {
         Self::now().after_by(duration)
     }
 
+    /// Returns the instant `duration` after this one, saturating on overflow.
     #[must_use]
     pub fn after_by(self, duration: Duration) -> Self {
         Self(self.0.saturating_add(duration).unwrap_or(jiff::Timestamp::MAX))
@@ -38,7 +40,7 @@ impl Time {
         self <= Self::now()
     }
 
-    /// How long after `earlier` it is, or zero if it is not after it.
+    /// Returns the time from `earlier` to this instant, or zero if `earlier` is later.
     pub fn since(self, earlier: Self) -> Duration {
         self.0.duration_since(earlier.0).try_into().unwrap_or_default()
     }

@@ -40,7 +40,7 @@ pub struct Version {
     pub lease: Option<ObjectId>,
     pub message: Message,
     pub agent: String,
-    /// What the composition carries, which is not always what the repository asks for by now.
+    /// The commit settings that the composition was made with. The repository's may have changed since.
     pub style: CommitStyle,
     pub summary: Summary,
     pub files: Vec<FileChange>,
@@ -48,7 +48,7 @@ pub struct Version {
     pub findings: Vec<Finding>,
     pub origin: Option<Origin>,
     pub amendments: Amendments,
-    /// The event that composed it.
+    /// The number of the event that composed it.
     pub seq: u32,
     /// Set once the store no longer has its files.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -91,23 +91,23 @@ impl Version {
         })
     }
 
-    /// The changed file that has this path, or had it before a rename.
+    /// Returns the changed file that has this path, or had it before a rename.
     pub fn file(&self, path: &str) -> Result<&FileChange> {
         let path = path.strip_prefix("./").unwrap_or(path);
-        self.files.iter().find(|file| file.paths().any(|own| own == path)).ok_or_else(|| {
+        self.files.iter().find(|file| file.paths().any(|candidate| candidate == path)).ok_or_else(|| {
             Code::NotFound
                 .because(format!("Version {} does not change {}.", self.key.number, text::quoted(path)))
                 .hint("Give a file's path as the card lists it.")
         })
     }
 
-    /// Its commits that are never pushed.
+    /// Returns the version's commits that are never pushed.
     pub fn private_commits(&self) -> impl Iterator<Item = ObjectId> {
         let snapshots = self.origin.iter().flat_map(|origin| [Some(origin.snapshot), origin.amended]);
         snapshots.flatten().chain(self.amendments.left_out.iter().map(|file| file.held_in))
     }
 
-    /// Whether an agent that sends this message means the one that the version has.
+    /// Whether `message` is the version's message, or the agent's message that the owner reworded.
     pub fn has_message(&self, message: &Message) -> bool {
         self.message == *message || self.amendments.reworded_from.as_ref() == Some(message)
     }
@@ -150,7 +150,7 @@ pub struct Origin {
     pub head: ObjectId,
     /// The commit of the target that the snapshot stands on.
     pub snapshot_base: ObjectId,
-    /// The same for the same files and the same selection of paths.
+    /// A hash that is equal for the same files and the same selection of paths.
     pub fingerprint: String,
     pub footing: Footing,
     pub checkout: CheckoutNote,

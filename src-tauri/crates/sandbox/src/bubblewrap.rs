@@ -17,8 +17,9 @@ pub const PROGRAM: &str = "bwrap";
 pub const HINT: &str = "Install bubblewrap, and allow it user namespaces: on Ubuntu 24.04, with the \
                         AppArmor profile bwrap-userns-restrict.";
 
-/// Programs, libraries and their settings. Not `/run` or `/var`, where the desktop's sockets are.
-const SYSTEM: [&str; 14] = [
+/// The folders of programs, libraries and their settings. This excludes `/run` or `/var`, where the desktop's
+/// sockets are.
+const SYSTEM_FOLDERS: [&str; 14] = [
     "/usr",
     "/bin",
     "/sbin",
@@ -35,34 +36,36 @@ const SYSTEM: [&str; 14] = [
     "/sys/devices/system/cpu",
 ];
 
+/// Returns the command's folders, at the paths that it sees in the sandbox.
 pub fn inside(sandbox: &Sandbox) -> Folders {
     let home = if sandbox.home_at_usual_path { sandbox.user_home.clone() } else { "/sandbox/home".into() };
     Folders { work: "/sandbox/work".into(), home, temporary: "/tmp".into() }
 }
 
-/// The command up to the program that it is to run.
+/// Builds the `bwrap` command line, up to the program that it is to run.
 pub fn command(sandbox: &Sandbox) -> Result<Command> {
     let Sandbox { folders, user_home, countersign_home, network, .. } = sandbox;
-    let seen = inside(sandbox);
-    let mut command = isolated(sandbox)?;
-    command.arg("--bind").args([&folders.temporary, &seen.temporary]);
+    let mounted = inside(sandbox);
+    let mut command = base_command(sandbox)?;
+    command.arg("--bind").args([&folders.temporary, &mounted.temporary]);
 
     // The resolver's settings are often a link into /run.
     let resolver =
         Path::new("/etc/resolv.conf").canonicalize().ok().filter(|_| *network != NetworkAccess::Off);
-    for folder in SYSTEM.iter().map(Path::new).chain(resolver.as_deref()) {
+    for folder in SYSTEM_FOLDERS.iter().map(Path::new).chain(resolver.as_deref()) {
         command.arg("--ro-bind-try").args([folder, folder]);
     }
 
     // Either home may lie in one of those folders, and the owner's toolchains in theirs.
-    let mut covers = Vec::new();
+    let mut hidden_folders = Vec::new();
     if !sandbox.home_at_usual_path {
         command.arg("--tmpfs").arg(user_home);
-        covers.push(user_home);
+        hidden_folders.push(user_home);
     }
-    command.arg("--bind").args([&folders.home, &seen.home]);
-    let in_system =
-        |path: &Path| SYSTEM.iter().any(|it| path.starts_with(it)) && !path.starts_with(user_home);
+    command.arg("--bind").args([&folders.home, &mounted.home]);
+    let in_system = |path: &Path| {
+        SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder)) && !path.starts_with(user_home)
+    };
     let readable = sandbox.safe_readable();
     for path in readable.iter().filter(|path| !in_system(path)) {
         command.arg("--ro-bind-try").args([path, path]);
@@ -72,25 +75,23 @@ pub fn command(sandbox: &Sandbox) -> Result<Command> {
     }
     if in_system(countersign_home) || readable.iter().any(|path| countersign_home.starts_with(path)) {
         command.arg("--tmpfs").arg(countersign_home);
-        covers.push(countersign_home);
+        hidden_folders.push(countersign_home);
     }
 
     command.arg(if sandbox.work_is_writable { "--bind" } else { "--ro-bind" });
-    command.args([&folders.work, &seen.work]);
-    for folder in covers.into_iter().rev().chain([&PathBuf::from("/")]) {
+    command.args([&folders.work, &mounted.work]);
+    for folder in hidden_folders.into_iter().rev().chain([&PathBuf::from("/")]) {
         command.arg("--remount-ro").arg(folder);
     }
-    command.arg("--chdir").arg(&seen.work).arg("--");
+    command.arg("--chdir").arg(&mounted.work).arg("--");
     Ok(command)
 }
 
-/// Bubblewrap with new namespaces and no rights, before anything is mounted.
-fn isolated(&Sandbox { ref folders, network, .. }: &Sandbox) -> Result<Command> {
+/// Builds a `bwrap` command with new namespaces and no capabilities, before anything is mounted.
+fn base_command(&Sandbox { ref folders, network, .. }: &Sandbox) -> Result<Command> {
     let filter = folders.temporary.with_file_name("filter");
-    fs::write(
-        &filter,
-        seccomp::filter(network).map_err(|error| Code::NoSandbox.because(error.to_string()))?,
-    )?;
+    let program = seccomp::filter(network).map_err(|error| Code::NoSandbox.because(error.to_string()))?;
+    fs::write(&filter, program)?;
 
     // bubblewrap takes the filter as an open file.
     let mut command = Command::new("/bin/sh");
@@ -107,8 +108,8 @@ fn isolated(&Sandbox { ref folders, network, .. }: &Sandbox) -> Result<Command> 
     Ok(command)
 }
 
-/// Keeps the command from abstract sockets that it did not make, such as the display's. They have no
-/// file to leave out.
+/// Blocks the command's access to abstract sockets that it did not create, such as the display's. They have
+/// no file to leave out.
 #[expect(unsafe_code, reason = "Landlock confines its caller, which must be the child")]
 fn hide_abstract_sockets(command: &mut Command) -> Result<()> {
     let required = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);

@@ -34,14 +34,14 @@ pub use self::{
 /// A command's own folders.
 #[derive(Clone)]
 pub struct Folders {
-    /// Where it starts.
+    /// The working folder.
     pub work: PathBuf,
     pub home: PathBuf,
     pub temporary: PathBuf,
 }
 
 impl Folders {
-    /// Creates the three under `root`, where they are missing.
+    /// Creates the three folders under `root`, where they are missing.
     pub fn create(root: &Path) -> Result<Self> {
         os::create_private_folder(root)?;
         let root = root.canonicalize()?;
@@ -61,7 +61,7 @@ pub enum NetworkAccess {
     InternetAndSockets,
 }
 
-/// All that a command can reach, besides the system's programs.
+/// Everything that a command can reach, besides the system's programs.
 pub struct Sandbox {
     folders: Folders,
     user_home: PathBuf,
@@ -76,12 +76,12 @@ pub struct Sandbox {
     pub home_at_usual_path: bool,
     pub network: NetworkAccess,
     pub variables: Vec<(String, OsString)>,
-    /// Without this, a command only gets the folders and the clean environment.
+    /// Whether the sandbox is enforced. If not, a command only gets the folders and the clean environment.
     pub confined: bool,
 }
 
 impl Sandbox {
-    /// A sandbox with these folders and the owner's toolchains.
+    /// Creates a sandbox with these folders and the owner's toolchains.
     pub fn new(
         home: &HomeFolder,
         toolchains: &Toolchains,
@@ -103,12 +103,12 @@ impl Sandbox {
         })
     }
 
-    /// Its own folders, at the paths that a command sees.
+    /// Returns the command's own folders, at the paths that it sees.
     pub fn inside(&self) -> Folders {
         if self.confined { platform::inside(self) } else { self.folders.clone() }
     }
 
-    /// `sh -c script` in the work folder.
+    /// Builds a command that runs `sh -c script` in the work folder.
     pub fn command(&self, script: &str) -> Result<Command> {
         let mut command = if self.confined { platform::command(self)? } else { os::program("env") };
         let inside = self.inside();
@@ -119,17 +119,17 @@ impl Sandbox {
         Ok(command)
     }
 
-    /// The readable paths to mount, outer ones first. None holds the owner's home, lies in Countersign's,
-    /// or lies in another.
+    /// Returns the readable paths to mount, outer ones first. None holds the owner's home, lies in
+    /// Countersign's, or lies in another.
     fn safe_readable(&self) -> Vec<&Path> {
         let is_safe = |path: &&Path| {
             path.is_absolute()
                 && path.canonicalize().is_ok_and(|real| {
                     // The sandbox hides Countersign's home by its real name alone.
-                    let shows_countersign = real != *path && self.countersign_home.starts_with(&real);
+                    let exposes_countersign_home = real != *path && self.countersign_home.starts_with(&real);
                     !self.user_home.starts_with(&real)
                         && !real.starts_with(&self.countersign_home)
-                        && !shows_countersign
+                        && !exposes_countersign_home
                 })
         };
         let mut paths: Vec<_> = self.readable.iter().map(PathBuf::as_path).filter(is_safe).collect();

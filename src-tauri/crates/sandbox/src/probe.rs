@@ -11,28 +11,29 @@ use crate::{
     toolchains::Toolchains,
 };
 
-const LIMIT: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 
-/// Runs a command in a sandbox. Being installed says little, since many systems forbid the namespaces
-/// that one needs.
+/// Tests the sandbox by running a command in it. Being installed is not enough, since many systems forbid the
+/// namespaces that one needs.
 pub fn probe(home: &HomeFolder, toolchains: &Toolchains, network: NetworkAccess) -> Result<String> {
-    let (program, scratch) = (platform::PROGRAM, home.scratch()?);
-    let missing = |why: String| Err(Code::NoSandbox.because(why).hint(platform::HINT));
+    let program = platform::PROGRAM;
+    let scratch = home.scratch()?;
+    let unavailable = |why: String| Err(Code::NoSandbox.because(why).hint(platform::HINT));
     if os::find_program(program).is_none() {
-        return missing(format!("{program} is not installed."));
+        return unavailable(format!("{program} is not installed."));
     }
     let sandbox = Sandbox::new(home, toolchains, Folders::create(scratch.path())?, network)?;
-    let mut said = Vec::new();
+    let mut output = Vec::new();
     let process = Process::start(sandbox.command("true")?, Stdio::null(), Stdout::Together)?;
-    let keep = |_, bytes: &[u8]| {
-        said.extend(bytes);
+    let collect_output = |_, bytes: &[u8]| {
+        output.extend(bytes);
         Ok(())
     };
-    match process.watch(LIMIT, keep, || Ok(true))? {
+    match process.watch(TIMEOUT, collect_output, || Ok(true))? {
         Ending::Exited(status) if status.success() => Ok(format!("{program} ran a command.")),
-        _ => missing(format!(
+        _ => unavailable(format!(
             "{program} could not run a command: {}.",
-            text::quoted(String::from_utf8_lossy(&said).trim())
+            text::quoted(String::from_utf8_lossy(&output).trim())
         )),
     }
 }

@@ -10,7 +10,8 @@ use crate::{Folders, NetworkAccess, Sandbox};
 pub const PROGRAM: &str = "sandbox-exec";
 pub const HINT: &str = "Start Countersign outside any other sandbox.";
 
-/// No service is within reach but those named, so neither the keychain nor the window server is.
+/// The base profile. Only the named services are reachable, which excludes the keychain and the window
+/// server.
 const BASE: &str = r#"(version 1)
 (deny default)
 (allow process-exec process-fork sysctl-read file-read-metadata ipc-posix-sem ipc-posix-shm)
@@ -31,12 +32,12 @@ const NETWORK: &str = r#"(allow system-socket)
   (global-name "com.apple.SystemConfiguration.DNSConfiguration"))
 "#;
 
-/// Seatbelt cannot move a folder.
+/// Returns the command's folders at their real paths, since Seatbelt cannot remap them.
 pub fn inside(sandbox: &Sandbox) -> Folders {
     sandbox.folders.clone()
 }
 
-/// The command up to the program that it is to run.
+/// Builds the `sandbox-exec` command line, up to the program that it is to run.
 pub fn command(sandbox: &Sandbox) -> Result<Command> {
     let Folders { work, home, temporary } = &sandbox.folders;
     let readable: Vec<_> =
@@ -57,7 +58,8 @@ pub fn command(sandbox: &Sandbox) -> Result<Command> {
     Ok(command)
 }
 
-/// Paths travel as parameters, so none can end a string and become a rule.
+/// Builds the profile and its arguments. Paths are passed as parameters, so none can end a string and become
+/// a rule.
 fn arguments<'a>(rules: impl Iterator<Item = (&'a str, &'a Path)>, network: bool) -> Vec<OsString> {
     let mut profile = format!("{BASE}{}", if network { NETWORK } else { "" });
     let mut arguments = Vec::new();

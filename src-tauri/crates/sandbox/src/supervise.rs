@@ -15,9 +15,10 @@ use std::{
 use countersign_model::Result;
 use countersign_system::os;
 
-const POLL: Duration = Duration::from_millis(50);
-/// With no sandbox, a process can leave the group and keep the output open for ever.
-const LAST_WORDS: Duration = Duration::from_secs(2);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+/// How long to keep reading output after the process ends. With no sandbox, a process can leave the group and
+/// keep the output open for ever.
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug)]
 pub enum Ending {
@@ -28,7 +29,7 @@ pub enum Ending {
 
 /// Where standard output goes.
 pub enum Stdout {
-    /// With standard error, in the order in which they were written.
+    /// It is merged with standard error, in the order of writing.
     Together,
     /// It is watched as a [`Stream`] of its own.
     Apart,
@@ -40,17 +41,19 @@ pub enum Stream {
     Other,
 }
 
-/// Its whole group ends when this is dropped. Bubblewrap takes all that is in its sandbox with it.
+/// A supervised child process. Dropping it kills its whole process group, and with bubblewrap everything in
+/// its sandbox.
 pub struct Process {
     child: Child,
-    printed: Receiver<(Stream, Vec<u8>)>,
+    output_chunks: Receiver<(Stream, Vec<u8>)>,
 }
 
 impl Process {
     pub fn start(mut command: Command, input: Stdio, output: Stdout) -> Result<Self> {
-        let (sender, printed) = mpsc::sync_channel(16);
-        let watched = |stream| -> io::Result<io::PipeWriter> {
-            let ((mut reader, writer), sender) = (io::pipe()?, sender.clone());
+        let (sender, output_chunks) = mpsc::sync_channel(16);
+        let forwarding_pipe = |stream| -> io::Result<io::PipeWriter> {
+            let (mut reader, writer) = io::pipe()?;
+            let sender = sender.clone();
             thread::spawn(move || {
                 let mut buffer = vec![0; 1 << 16];
                 while let Ok(read @ 1..) = reader.read(&mut buffer)
@@ -59,42 +62,44 @@ impl Process {
             });
             Ok(writer)
         };
-        let errors = watched(Stream::Other)?;
+        let errors = forwarding_pipe(Stream::Other)?;
         match output {
             Stdout::Together => command.stdout(errors.try_clone()?),
-            Stdout::Apart => command.stdout(watched(Stream::Output)?),
+            Stdout::Apart => command.stdout(forwarding_pipe(Stream::Output)?),
         };
         os::in_own_session(command.stdin(input).stderr(errors));
-        Ok(Self { child: command.spawn()?, printed })
+        Ok(Self { child: command.spawn()?, output_chunks })
     }
 
+    /// Passes output to `on_output` until the process exits, `timeout` passes or `should_continue` returns
+    /// false.
     pub fn watch(
         mut self,
-        limit: Duration,
-        mut print: impl FnMut(Stream, &[u8]) -> Result<()>,
-        mut wanted: impl FnMut() -> Result<bool>,
+        timeout: Duration,
+        mut on_output: impl FnMut(Stream, &[u8]) -> Result<()>,
+        mut should_continue: impl FnMut() -> Result<bool>,
     ) -> Result<Ending> {
-        let began = Instant::now();
+        let started = Instant::now();
         let ending = loop {
-            match self.printed.recv_timeout(POLL) {
-                Ok((stream, bytes)) => print(stream, &bytes)?,
-                Err(RecvTimeoutError::Disconnected) => thread::sleep(POLL / 10),
+            match self.output_chunks.recv_timeout(POLL_INTERVAL) {
+                Ok((stream, bytes)) => on_output(stream, &bytes)?,
+                Err(RecvTimeoutError::Disconnected) => thread::sleep(POLL_INTERVAL / 10),
                 Err(RecvTimeoutError::Timeout) => {}
             }
             if let Some(status) = self.child.try_wait()? {
                 break Ending::Exited(status);
-            } else if began.elapsed() > limit {
+            } else if started.elapsed() > timeout {
                 break Ending::TimedOut;
-            } else if !wanted()? {
+            } else if !should_continue()? {
                 break Ending::Stopped;
             }
         };
         os::end_group(self.child.id());
         let ended = Instant::now();
-        while let Some(left) = LAST_WORDS.checked_sub(ended.elapsed())
-            && let Ok((stream, bytes)) = self.printed.recv_timeout(left)
+        while let Some(remaining) = DRAIN_TIMEOUT.checked_sub(ended.elapsed())
+            && let Ok((stream, bytes)) = self.output_chunks.recv_timeout(remaining)
         {
-            print(stream, &bytes)?;
+            on_output(stream, &bytes)?;
         }
         Ok(ending)
     }

@@ -15,11 +15,11 @@ use countersign_system::{home_folder::HomeFolder, os};
 
 use crate::supervise::{Process, Stdout};
 
-const SHELL_LIMIT: Duration = Duration::from_secs(20);
+const SHELL_TIMEOUT: Duration = Duration::from_secs(20);
 
-/// The variable that names a version manager's folder, and where that is without it. None of these
+/// For each version manager, the variable that names its folder, and the default folder. None of these
 /// holds a login, as `~/.cargo` and `~/.npmrc` can.
-const MANAGERS: [(&str, &str); 14] = [
+const VERSION_MANAGERS: [(&str, &str); 14] = [
     ("RUSTUP_HOME", ".rustup"),
     ("NVM_DIR", ".nvm"),
     ("FNM_DIR", ".local/share/fnm"),
@@ -40,7 +40,7 @@ const MANAGERS: [(&str, &str); 14] = [
 const BESIDE_BIN: [&str; 5] = ["lib", "lib64", "libexec", "include", "pyvenv.cfg"];
 const LOCALE: [&str; 3] = ["LANG", "LC_ALL", "TZ"];
 const PROXIES: [&str; 4] = ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"];
-const AUTHORITIES: [&str; 7] = [
+const CA_VARIABLES: [&str; 7] = [
     "SSL_CERT_FILE",
     "SSL_CERT_DIR",
     "NODE_EXTRA_CA_CERTS",
@@ -57,8 +57,8 @@ pub struct Toolchains {
 }
 
 impl Toolchains {
-    /// An app that a launcher starts has none of what the owner's shell sets up. Version managers
-    /// often wait for an interactive one.
+    /// Reads the environment of an interactive login shell. An app that a launcher starts has none of what
+    /// the owner's shell sets up. Version managers often wait for an interactive one.
     pub fn find(home: &HomeFolder) -> Result<Self> {
         let user_home = env::home_dir().filter(|folder| folder.parent().is_some()).ok_or_else(|| {
             Code::NoSandbox
@@ -66,26 +66,26 @@ impl Toolchains {
                 .hint("Set HOME, and start Countersign again.")
         })?;
         let scratch = home.scratch()?;
-        let answer = scratch.path().join("environment");
-        fs::write(&answer, "")?;
+        let env_file = scratch.path().join("environment");
+        fs::write(&env_file, "")?;
         let mut shell = Command::new(env::var_os("SHELL").unwrap_or("/bin/sh".into()));
         shell.args(["-l", "-i", "-c", r#"/usr/bin/env -0 > "$COUNTERSIGN_ANSWER""#]);
-        shell.env("COUNTERSIGN_ANSWER", &answer).current_dir(scratch.path());
-        let asked = Process::start(shell, Stdio::null(), Stdout::Together)
-            .and_then(|shell| shell.watch(SHELL_LIMIT, |_, _| Ok(()), || Ok(true)));
-        tracing::debug!(?asked, "asked the login shell");
+        shell.env("COUNTERSIGN_ANSWER", &env_file).current_dir(scratch.path());
+        let outcome = Process::start(shell, Stdio::null(), Stdout::Together)
+            .and_then(|shell| shell.watch(SHELL_TIMEOUT, |_, _| Ok(()), || Ok(true)));
+        tracing::debug!(asked = ?outcome, "asked the login shell");
 
         let mut variables: BTreeMap<_, _> =
             env::vars_os().map(|(name, value)| (name.to_string_lossy().into_owned(), value)).collect();
-        for entry in fs::read(answer)?.split(|byte| *byte == 0) {
+        for entry in fs::read(env_file)?.split(|byte| *byte == 0) {
             if let Some((name, value)) = String::from_utf8_lossy(entry).split_once('=') {
                 variables.insert(name.to_owned(), value.into());
             }
         }
-        let mut known = BTreeSet::new();
+        let mut seen = BTreeSet::new();
         let programs = env::split_paths(variables.get("PATH").unwrap_or(&OsString::new()))
             .chain(os::program_folders())
-            .filter(|folder| folder.is_absolute() && known.insert(folder.clone()))
+            .filter(|folder| folder.is_absolute() && seen.insert(folder.clone()))
             .collect();
         Ok(Self { user_home: user_home.canonicalize()?, variables, programs })
     }
@@ -94,71 +94,72 @@ impl Toolchains {
         env::join_paths(&self.programs).unwrap_or_default()
     }
 
-    /// All that a command inherits.
+    /// Returns the environment that a command inherits.
     pub(super) fn environment(&self, network: bool) -> Vec<(String, OsString)> {
-        let passes = |name: &str, value: &OsString| {
+        let is_inherited = |name: &str, value: &OsString| {
             // A proxy's address can hold the owner's password.
             let proxy = Self::is_proxy(name) && !value.to_string_lossy().contains('@');
-            LOCALE.contains(&name) || (network && (proxy || AUTHORITIES.contains(&name)))
+            LOCALE.contains(&name) || (network && (proxy || CA_VARIABLES.contains(&name)))
         };
-        let inherited = self.variables.clone().into_iter().filter(|(name, value)| passes(name, value));
+        let inherited = self.variables.clone().into_iter().filter(|(name, value)| is_inherited(name, value));
         let managers = self.managers().map(|(name, folder)| (name.to_owned(), folder.into()));
         inherited.chain(managers).chain([("PATH".to_owned(), self.search_path())]).collect()
     }
 
-    /// A variable of the owner's login shell.
+    /// Returns a variable of the owner's login shell.
     pub fn variable(&self, name: &str) -> Option<&OsString> {
         self.variables.get(name)
     }
 
-    /// The login shell's variables whose names pass the test.
-    pub fn variables(&self, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = (String, OsString)> {
-        self.variables.clone().into_iter().filter(move |(name, _)| wanted(name))
+    /// Returns the login shell's variables whose names satisfy `predicate`.
+    pub fn variables(&self, predicate: impl Fn(&str) -> bool) -> impl Iterator<Item = (String, OsString)> {
+        self.variables.clone().into_iter().filter(move |(name, _)| predicate(name))
     }
 
     pub fn is_proxy(variable: &str) -> bool {
         PROXIES.contains(&&*variable.to_uppercase())
     }
 
-    /// A path as the owner writes it, which may start with `~/`.
+    /// Resolves a path as the owner writes it, which may start with `~/`.
     pub fn expand(&self, path: &str) -> PathBuf {
         self.user_home.join(path.strip_prefix("~/").unwrap_or(path))
     }
 
-    /// Where the programs are, with all that they need beside the system's folders.
+    /// Returns the folders of the programs, and everything else that they need outside the system's folders.
     pub fn folders(&self) -> impl Iterator<Item = PathBuf> {
         let prefixes =
-            self.programs.iter().filter(|folder| folder.ends_with("bin")).filter_map(|it| it.parent());
+            self.programs.iter().filter(|folder| folder.ends_with("bin")).filter_map(|path| path.parent());
         let beside = prefixes
             .filter(|prefix| !prefix.canonicalize().is_ok_and(|real| real == self.user_home))
             .flat_map(|prefix| BESIDE_BIN.map(|name| prefix.join(name)));
-        let authorities = AUTHORITIES.iter().filter_map(|name| self.variables.get(*name)).map(PathBuf::from);
-        let own = self.programs.iter().filter(|folder| folder.starts_with(&self.user_home));
+        let ca_paths = CA_VARIABLES.iter().filter_map(|name| self.variables.get(*name)).map(PathBuf::from);
+        let user_folders = self.programs.iter().filter(|folder| folder.starts_with(&self.user_home));
         (self.programs.iter().cloned())
             .chain(beside)
-            .chain(own.flat_map(|folder| linked_programs(folder)))
+            .chain(user_folders.flat_map(|folder| linked_programs(folder)))
             .chain(self.managers().map(|(_, folder)| folder))
-            .chain(authorities)
+            .chain(ca_paths)
     }
 
     fn managers(&self) -> impl Iterator<Item = (&'static str, PathBuf)> {
-        let folder = |name, usual| self.variables.get(name).map_or(self.user_home.join(usual), PathBuf::from);
-        MANAGERS
+        let folder =
+            |name, default| self.variables.get(name).map_or(self.user_home.join(default), PathBuf::from);
+        VERSION_MANAGERS
             .into_iter()
-            .map(move |(name, usual)| (name, folder(name, usual)))
-            .filter(|(_, it)| it.is_dir())
+            .map(move |(name, default)| (name, folder(name, default)))
+            .filter(|(_, path)| path.is_dir())
     }
 }
 
-/// What the links in a folder of programs lead to, as installers leave them in `~/.local/bin`: the
+/// Returns the targets of the links in a folder of programs, as installers leave them in `~/.local/bin`: the
 /// program, or the `node_modules` that holds it.
 fn linked_programs(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let links = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
     let programs =
-        links.filter_map(|link| link.path().canonicalize().ok()).filter(|it| os::is_executable(it));
+        links.filter_map(|link| link.path().canonicalize().ok()).filter(|path| os::is_executable(path));
     programs.map(|program| {
-        let packages = program.ancestors().filter(|above| above.ends_with("node_modules")).last();
+        let packages = program.ancestors().filter(|ancestor| ancestor.ends_with("node_modules")).last();
         packages.unwrap_or(&program).to_owned()
     })
 }

@@ -11,17 +11,17 @@ use tempfile::TempDir;
 
 use crate::os;
 
-/// Far longer than any git command may run, so no temporary file of this age is in use.
+/// The age at which a temporary file counts as abandoned. It is far longer than any git command may run.
 pub const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
 
-/// Where things are in the home. It gives no access to the journal.
+/// The layout of the home folder. It gives no access to the journal.
 #[derive(Clone, Debug)]
 pub struct HomeFolder {
     root: PathBuf,
 }
 
 impl HomeFolder {
-    /// The folder that `--home` or `COUNTERSIGN_HOME` gave, else the platform's data folder.
+    /// Returns the folder that `--home` or `COUNTERSIGN_HOME` gave, else the platform's data folder.
     pub fn locate(given: Option<PathBuf>) -> Result<PathBuf> {
         let root = given.or_else(|| Some(dirs::data_dir()?.join("countersign"))).ok_or_else(|| {
             Code::InvalidArgument.because("This user has no data folder.").hint("Pass --home with a folder.")
@@ -58,7 +58,7 @@ impl HomeFolder {
         self.root.join("tasks").join(task.to_string())
     }
 
-    /// An implementer's working folder, with a checkout of each of the task's repositories.
+    /// Returns an implementer's working folder, with a checkout of each of the task's repositories.
     pub fn task_checkouts(&self, task: TaskId) -> PathBuf {
         self.task_folder(task).join("work")
     }
@@ -67,13 +67,13 @@ impl HomeFolder {
         self.root.join("scratch")
     }
 
-    /// A folder that is removed when it is dropped.
+    /// Creates a temporary folder that is removed when it is dropped.
     pub fn scratch(&self) -> Result<TempDir> {
         TempDir::new_in(self.scratch_folder()).map_err(unwritable)
     }
 }
 
-/// The error for a failure to create something in the home.
+/// Returns the error for a failure to create something in the home.
 pub fn unwritable(error: std::io::Error) -> Error {
     match error.kind() {
         ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => Code::HomeUnwritable

@@ -82,7 +82,7 @@ impl FormatTime for TimeAndProcess {
     }
 }
 
-/// The subscriber writes each record whole, so a secret never spans two writes.
+/// A writer that masks secrets. The subscriber writes each record whole, so a secret never spans two writes.
 struct Redacting<W>(W);
 
 impl<W: Write> Write for Redacting<W> {

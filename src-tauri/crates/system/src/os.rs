@@ -6,7 +6,10 @@ use std::{
     fs,
     fs::Permissions,
     io,
-    os::unix::{ffi::OsStrExt, fs::PermissionsExt, process::CommandExt},
+    os::{
+        fd::RawFd,
+        unix::{ffi::OsStrExt, fs::PermissionsExt, process::CommandExt},
+    },
     path::{Path, PathBuf},
     process::{Command, Stdio},
     time::Duration,
@@ -19,6 +22,7 @@ use rustix::{
 
 pub const NULL_DEVICE: &str = "/dev/null";
 
+/// Creates a folder if it is missing, and restricts access to the current user.
 pub fn create_private_folder(path: &Path) -> io::Result<()> {
     fs::create_dir_all(path)?;
     if fs::metadata(path)?.permissions().mode() & 0o077 == 0 {
@@ -27,15 +31,16 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
     fs::set_permissions(path, Permissions::from_mode(0o700))
 }
 
-/// A program of the owner's, which reads nothing and is never looked for in the current folder.
+/// Builds a command for an installed program. It has no input, and is never looked up in the current folder.
 pub fn program(name: &str) -> Command {
     let mut command = Command::new(name);
     command.env("PATH", env::join_paths(program_folders()).unwrap_or_default()).stdin(Stdio::null());
     command
 }
 
-/// A relative entry of PATH would find programs in the checkout, where an agent writes. And an app
-/// that the Finder starts lacks Homebrew's folders, with git-lfs, gpg and gh in them.
+/// Returns the folders to search for programs. A relative entry of PATH would find programs in the checkout,
+/// where an agent writes. And an app that the Finder starts lacks Homebrew's folders, with git-lfs, gpg and
+/// gh in them.
 pub fn program_folders() -> Vec<PathBuf> {
     let homebrew: &[&str] =
         if cfg!(target_os = "macos") { &["/opt/homebrew/bin", "/usr/local/bin"] } else { &[] };
@@ -58,7 +63,7 @@ pub fn open_regular_file(path: &Path) -> io::Result<fs::File> {
 }
 
 pub fn is_executable(path: &Path) -> bool {
-    path.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
+    path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.permissions().mode() & 0o111 != 0)
 }
 
 pub fn free_bytes(path: &Path) -> io::Result<u64> {
@@ -79,7 +84,7 @@ pub fn in_own_group(command: &mut Command) {
     command.process_group(0);
 }
 
-/// [`in_own_group`], and with no terminal: an interactive shell would stop itself waiting for ours.
+/// Like [`in_own_group`], and detaches the terminal: an interactive shell would stop itself waiting for ours.
 #[expect(unsafe_code, reason = "the standard library has no stable setsid")]
 pub fn in_own_session(command: &mut Command) {
     // SAFETY: setsid is a bare system call, which is safe between fork and exec.
@@ -87,7 +92,7 @@ pub fn in_own_session(command: &mut Command) {
 }
 
 /// The descriptor on which a child finds what [`hand_over`] gave it. A shell can name none above 9.
-const HANDED_OVER: std::os::fd::RawFd = 9;
+const HANDOVER_FD: RawFd = 9;
 
 /// Lets the child and its own children read a few kilobytes from descriptor 9.
 /// It is a socket, because any process of the user's can open a pipe again through `/proc`.
@@ -107,20 +112,20 @@ pub fn hand_over(command: &mut Command, bytes: &[u8]) -> io::Result<()> {
     let (mut ours, theirs) = UnixStream::pair()?;
     ours.write_all(bytes)?;
     // This takes the number if it is free, so that spawning does not use it for a descriptor of its own.
-    let theirs = fcntl_dupfd_cloexec(theirs, HANDED_OVER)?;
+    let theirs = fcntl_dupfd_cloexec(theirs, HANDOVER_FD)?;
     // SAFETY: dup2 and fcntl are bare system calls, which are safe between fork and exec. The child's
     // descriptor is only written over, and never closed here.
     unsafe {
         command.pre_exec(move || {
-            let mut place = ManuallyDrop::new(OwnedFd::from_raw_fd(HANDED_OVER));
-            dup2(&theirs, &mut place)?;
-            Ok(fcntl_setfd(&*place, FdFlags::empty())?)
+            let mut target_fd = ManuallyDrop::new(OwnedFd::from_raw_fd(HANDOVER_FD));
+            dup2(&theirs, &mut target_fd)?;
+            Ok(fcntl_setfd(&*target_fd, FdFlags::empty())?)
         })
     };
     Ok(())
 }
 
-/// Removes what is there, even a folder whose maker left parts of it read-only. No link is followed.
+/// Removes a file or a folder if it exists, even if parts of it are read-only. No link is followed.
 pub fn remove_tree(path: &Path) -> io::Result<()> {
     match fs::remove_dir_all(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
@@ -133,6 +138,7 @@ pub fn remove_tree(path: &Path) -> io::Result<()> {
     }
 }
 
+/// Kills the process group of `leader`.
 pub fn end_group(leader: u32) {
     if let Some(leader) = i32::try_from(leader).ok().and_then(Pid::from_raw) {
         // An error means that the group has already ended.
@@ -142,9 +148,9 @@ pub fn end_group(leader: u32) {
 
 /// Removes a file or a folder that has not been modified for `age`.
 pub fn remove_if_older(path: &Path, age: Duration) -> io::Result<()> {
-    let found = fs::symlink_metadata(path)?;
-    if found.modified()?.elapsed().unwrap_or_default() < age {
+    let metadata = fs::symlink_metadata(path)?;
+    if metadata.modified()?.elapsed().unwrap_or_default() < age {
         return Ok(());
     }
-    if found.is_dir() { remove_tree(path) } else { fs::remove_file(path) }
+    if metadata.is_dir() { remove_tree(path) } else { fs::remove_file(path) }
 }

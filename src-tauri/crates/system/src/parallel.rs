@@ -10,18 +10,18 @@ use std::{
 use countersign_model::Result;
 use tracing::Span;
 
-/// Runs two closures at once. `here` runs on this thread.
-pub fn join<A, B: Send>(here: impl FnOnce() -> A, there: impl FnOnce() -> B + Send) -> (A, B) {
+/// Runs two closures at once. `first` runs on this thread.
+pub fn join<A, B: Send>(first: impl FnOnce() -> A, second: impl FnOnce() -> B + Send) -> (A, B) {
     thread::scope(|scope| {
-        let there = spawn(scope, there);
-        (here(), finish(there))
+        let thread = spawn(scope, second);
+        (first(), join_thread(thread))
     })
 }
 
-/// The result of `work` for each item, in their order, on at most `threads` threads.
+/// Runs `work` on each item, on at most `threads` threads, and returns the results in order.
 ///
-/// Each thread needs a handle of its own, such as a database connection. This one uses `own`, and the others
-/// call `open`. One item's failure holds up no other.
+/// Each thread needs a handle of its own, such as a database connection. The calling thread uses `own`, and
+/// the others call `open`. One item's failure holds up no other.
 pub fn map<H, I: Sync, T: Send>(
     items: &[I],
     threads: usize,
@@ -36,13 +36,13 @@ pub fn map<H, I: Sync, T: Send>(
     };
     thread::scope(|scope| {
         let start = |_| spawn(scope, || open().map(|handle| take_items(&handle)));
-        let others: Vec<_> = (1..threads.min(items.len())).map(start).collect();
-        let mut done = take_items(own);
-        for other in others {
-            done.extend(finish(other)?);
+        let workers: Vec<_> = (1..threads.min(items.len())).map(start).collect();
+        let mut results = take_items(own);
+        for worker in workers {
+            results.extend(join_thread(worker)?);
         }
-        done.sort_unstable_by_key(|(index, _)| *index);
-        done.into_iter().map(|(_, result)| result).collect()
+        results.sort_unstable_by_key(|(index, _)| *index);
+        results.into_iter().map(|(_, result)| result).collect()
     })
 }
 
@@ -54,6 +54,6 @@ fn spawn<'scope, T: Send + 'scope>(
     scope.spawn(move || span.in_scope(work))
 }
 
-fn finish<T>(thread: ScopedJoinHandle<T>) -> T {
+fn join_thread<T>(thread: ScopedJoinHandle<T>) -> T {
     thread.join().unwrap_or_else(|panic| resume_unwind(panic))
 }

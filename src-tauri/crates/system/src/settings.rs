@@ -12,9 +12,9 @@ pub const FILE: &str = "settings.json";
 #[serde(default)]
 pub struct Settings {
     pub theme: Theme,
-    /// In percent.
+    /// The zoom level, in percent.
     pub zoom: u32,
-    /// The diff has the old and the new side by side.
+    /// Whether the diff shows the old and the new side by side.
     pub split_diff: bool,
     pub wrap_lines: bool,
     pub notifications: bool,

@@ -12,14 +12,15 @@ use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 
 use crate::{failure::InJournal, lock::Lock};
 
-/// Applied in order. SQLite's `user_version` counts those that a journal has had, and is its format's number.
+/// The migrations, in the order in which they are applied. SQLite's `user_version` counts those that a
+/// journal has had, and is its format's number.
 const MIGRATIONS: [&str; 3] = [
     include_str!("001_start.sql"),
     include_str!("002_safe_defaults.sql"),
     include_str!("003_typed_records.sql"),
 ];
 
-/// The journal's format, which is 0 for a new file. Fails if a newer release wrote it.
+/// Returns the journal's format, which is 0 for a new file. Fails if a newer release wrote it.
 pub fn format_of(connection: &Connection) -> Result<usize> {
     let format: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0)).in_journal()?;
     if format as usize > MIGRATIONS.len() {
@@ -36,17 +37,17 @@ pub fn run(connection: &Connection, path: &Path, home: &HomeFolder) -> Result<()
     // SQLite does not wait for a busy database while it switches to WAL.
     let _lock = Lock::Migration.acquire(home)?;
     connection.pragma_update(None, "journal_mode", "WAL").in_journal()?;
-    let transaction = Transaction::new_unchecked(connection, TransactionBehavior::Immediate).in_journal()?;
+    let tx = Transaction::new_unchecked(connection, TransactionBehavior::Immediate).in_journal()?;
     let format = format_of(connection)?;
     if (1..MIGRATIONS.len()).contains(&format) {
         let backup = back_up(path, format)?;
         tracing::info!(from = format, to = MIGRATIONS.len(), ?backup, "migrating the journal");
     }
     for migration in &MIGRATIONS[format..] {
-        transaction.execute_batch(migration).in_journal()?;
+        tx.execute_batch(migration).in_journal()?;
     }
-    transaction.execute_batch(&format!("PRAGMA user_version = {}", MIGRATIONS.len())).in_journal()?;
-    transaction.commit().in_journal()
+    tx.execute_batch(&format!("PRAGMA user_version = {}", MIGRATIONS.len())).in_journal()?;
+    tx.commit().in_journal()
 }
 
 /// Copies the journal to a file beside it, which appears only once it is whole.

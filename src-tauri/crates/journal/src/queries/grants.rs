@@ -1,4 +1,4 @@
-//! The searches for decisions of the owner's that a grant must respect.
+//! Queries for the owner's past decisions, which a grant must respect.
 
 use countersign_model::{ChangeSetId, RepositoryId, Result, file::FileChange, proposal::Proposal};
 use serde_json::json;
@@ -8,13 +8,14 @@ use crate::database::Journal;
 const EMPTY_BLOB: &str = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
 
 impl Journal {
-    /// A change set's cards that publish code, oldest first.
+    /// Returns a change set's cards that publish code, oldest first.
     pub fn publications_of(&self, change_set: ChangeSetId) -> Result<Vec<Proposal>> {
         let clauses = "WHERE change_set_id = ? AND kind = 'publication' ORDER BY rowid";
         self.select(clauses, [change_set.to_string()])
     }
 
-    /// The paths of those `files` that the owner has rejected, sent back or left out in one of `repositories`.
+    /// Returns the paths of those `files` that the owner has rejected, sent back or left out in one of
+    /// `repositories`.
     ///
     /// A file counts by its path and by its content. Each stops counting once the owner has approved a later
     /// card that has it.

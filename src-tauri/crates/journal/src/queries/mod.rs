@@ -1,4 +1,4 @@
-//! Every search of the journal that is not by key.
+//! Queries of the journal, other than lookups by key.
 
 mod grants;
 mod inbox;
@@ -39,6 +39,7 @@ impl Journal {
         self.query("SELECT body FROM events WHERE seq > ? ORDER BY seq", [seq])
     }
 
+    /// Returns the events with these numbers, oldest first.
     pub fn events_at(&self, seqs: &[u32]) -> Result<Vec<Event>> {
         let sql = "SELECT body FROM events WHERE seq IN (SELECT value FROM json_each(?)) ORDER BY seq";
         self.query(sql, [serde_json::json!(seqs)])
@@ -49,7 +50,7 @@ impl Journal {
         self.query(sql, (change_set.to_string(), after_seq))
     }
 
-    /// Newest first.
+    /// Returns the events that match `filter`, newest first.
     pub fn latest_events(&self, filter: &EventFilter, limit: u32) -> Result<Vec<Event>> {
         let sql = "SELECT body FROM events
                    WHERE seq < ?1 AND (?2 IS NULL OR repository_id = ?2) AND (?3 IS NULL OR actor = ?3)
@@ -58,21 +59,23 @@ impl Journal {
         self.query(sql, (filter.before_seq.unwrap_or(u32::MAX), repository, &filter.actor, limit))
     }
 
-    /// What a proposal's card shows.
+    /// Returns the version that a proposal's card shows.
     pub fn version_of(&self, proposal: &Proposal) -> Result<Version> {
         proposal.preview().cloned().map_or_else(|| self.get(&proposal.version_key()), Ok)
     }
 
+    /// Returns a change set's viewed marks.
     pub fn viewed_of(&self, change_set: ChangeSetId) -> Result<Vec<Viewed>> {
         self.select("WHERE change_set_id = ?", [change_set.to_string()])
     }
 
-    /// The cards of a change set's imports, oldest first.
+    /// Returns the cards of a change set's imports, oldest first.
     pub fn imports_of(&self, change_set: ChangeSetId) -> Result<Vec<Proposal>> {
         self.select("WHERE change_set_id = ? AND kind = 'import' ORDER BY rowid", [change_set.to_string()])
     }
 
-    /// For other waiting cards that change files of this one: the first such file, their number, and its message.
+    /// Finds other pending cards that change the same files as this one. Returns, for each, the first shared
+    /// path, the number of shared paths, and its message.
     pub fn overlaps(&self, proposal: ProposalId, limit: u32) -> Result<Vec<(String, usize, Message)>> {
         let sql = "SELECT json_array(first, shared, versions.body ->> 'message') FROM (
                        SELECT theirs.change_set_id AS other, min(path) AS first, count(*) AS shared
@@ -83,12 +86,12 @@ impl Journal {
         self.query(sql, (proposal.to_string(), limit))
     }
 
-    /// Oldest first, drafts included.
+    /// Returns a change set's feedback, oldest first, drafts included.
     pub fn feedback_of(&self, change_set: ChangeSetId) -> Result<Vec<Feedback>> {
         self.select("WHERE change_set_id = ? ORDER BY rowid", [change_set.to_string()])
     }
 
-    /// Of open change sets, oldest first.
+    /// Returns the unread feedback of open change sets, oldest first.
     pub fn unread_feedback(&self) -> Result<Vec<Feedback>> {
         let sql =
             "SELECT feedback.body FROM feedback CROSS JOIN change_sets ON change_sets.key = change_set_id
@@ -105,14 +108,14 @@ impl Journal {
         Ok(self.select("WHERE git_dir = ?", [git_dir.to_string_lossy()])?.pop())
     }
 
-    /// What the owner has decided for this agent, if anything.
+    /// Returns the access that the owner has set for this agent, if any.
     pub fn access(&self, repository: RepositoryId, agent: &str) -> Result<Option<Access>> {
         Ok(self.find::<AgentAccess>(&AgentAccess::key_for(repository, agent))?.map(|row| row.access))
     }
 
-    /// The agents that have proposed in a repository.
+    /// Returns the agents that have proposed in a repository.
     pub fn agents_of(&self, repository: RepositoryId) -> Result<Vec<String>> {
-        // It leaps from name to name in the index, where DISTINCT would walk every proposal.
+        // This skips from name to name in the index, whereas DISTINCT would scan every proposal.
         let sql = "WITH RECURSIVE agents (name) AS (
                        SELECT min(agent) FROM proposals WHERE repository_id = ?1
                        UNION ALL
@@ -122,7 +125,7 @@ impl Journal {
         self.query(sql, [repository.to_string()])
     }
 
-    /// The change set that was last composed from this checkout.
+    /// Returns the change set that was last composed from this checkout.
     pub fn last_of_checkout(
         &self,
         repository: RepositoryId,
@@ -132,7 +135,7 @@ impl Journal {
         Ok(self.select(clauses, [checkout.to_string(), repository.to_string()])?.pop())
     }
 
-    /// Open change sets that have a branch.
+    /// Returns the open change sets that have a branch.
     pub fn published_and_open(&self, repository: RepositoryId) -> Result<Vec<ChangeSet>> {
         let clauses = "WHERE repository_id = ? AND state = 'open' AND published_version IS NOT NULL";
         self.select(clauses, [repository.to_string()])
@@ -144,19 +147,19 @@ impl Journal {
         Ok(self.number(sql, [repository.to_string()])? == 1)
     }
 
-    /// Proposals that wait for the owner or for the remote, newest first.
+    /// Returns the proposals that wait for the owner or for the remote, newest first.
     pub fn unfinished_proposals(&self) -> Result<Vec<Proposal>> {
         self.select("WHERE state IN ('pending', 'publishing', 'uncertain', 'pushed') ORDER BY rowid DESC", [])
     }
 
-    /// Those of one repository, newest first.
+    /// Returns one repository's unfinished proposals, newest first.
     pub fn unfinished_of(&self, repository: RepositoryId) -> Result<Vec<Proposal>> {
         let clauses = "WHERE repository_id = ? AND state IN ('pending', 'publishing', 'uncertain', 'pushed')
             ORDER BY +rowid DESC";
         self.select(clauses, [repository.to_string()])
     }
 
-    /// A repository's cards that wait for the owner, newest first.
+    /// Returns a repository's cards that wait for the owner, newest first.
     pub fn pending_of(&self, repository: RepositoryId) -> Result<Vec<Proposal>> {
         self.select(
             "WHERE repository_id = ? AND state = 'pending' ORDER BY +rowid DESC",
@@ -164,7 +167,7 @@ impl Journal {
         )
     }
 
-    /// A repository's waiting publications whose commit is made in another style than this, newest first.
+    /// Returns a repository's pending publications whose commit style differs from `style`, newest first.
     pub fn pending_in_another_style(
         &self,
         repository: RepositoryId,
@@ -174,26 +177,26 @@ impl Journal {
             CROSS JOIN versions ON versions.key = proposals.change_set_id || '/' || (proposals.body ->> 'version')
             WHERE repository_id = ? AND state = 'pending' AND kind = 'publication' ORDER BY +proposals.rowid DESC";
         let cards: Vec<(ProposalId, CommitStyle)> = self.query(sql, [repository.to_string()])?;
-        Ok(cards.into_iter().filter(|(_, own)| own != style).map(|(id, _)| id).collect())
+        Ok(cards.into_iter().filter(|(_, card_style)| card_style != style).map(|(id, _)| id).collect())
     }
 
-    /// A change set's own card, which is its newest publication.
+    /// Returns a change set's own card, which is its newest publication.
     pub fn newest_proposal(&self, change_set: &ChangeSet) -> Result<Option<Proposal>> {
         change_set.proposal_id.map(|id| self.get(&id)).transpose()
     }
 
-    /// The tip of a repository's target, as it was last seen.
+    /// Returns the tip of a repository's target, as it was last seen.
     pub fn target_tip(&self, repository: RepositoryId) -> Result<ObjectId> {
         Ok(self.get::<Observation>(&repository)?.target_tip)
     }
 
-    /// Queued or running, oldest first.
+    /// Returns the checks that are queued or running, oldest first.
     pub fn checks_under_way(&self, repository: RepositoryId) -> Result<Vec<CheckRun>> {
         let clauses = "WHERE repository_id = ? AND state IN ('queued', 'running') ORDER BY rowid";
         self.select(clauses, [repository.to_string()])
     }
 
-    /// Oldest first. Some may have expired.
+    /// Returns the grants that have not been revoked, oldest first. Some may have expired.
     pub fn unrevoked_grants(&self, repository: RepositoryId) -> Result<Vec<Grant>> {
         self.select("WHERE repository_id = ? AND revoked = 0 ORDER BY rowid", [repository.to_string()])
     }
@@ -202,7 +205,7 @@ impl Journal {
         Ok(self.find::<GrantSwitch>(&GrantSwitch::KEY)?.unwrap_or_default().paused)
     }
 
-    /// What a grant has published or is publishing, newest first.
+    /// Returns the proposals that a grant has published or is publishing, newest first.
     pub fn approved_under(&self, grant: GrantId) -> Result<Vec<Proposal>> {
         self.select("WHERE grant_id = ? ORDER BY rowid DESC", [grant.to_string()])
     }

@@ -1,4 +1,4 @@
-//! The searches behind pull requests and runs.
+//! Queries for pull requests and runs.
 
 use countersign_model::{
     ChangeSetId, Code, RepositoryId, Result, agent_name,
@@ -11,11 +11,12 @@ use countersign_model::{
 use crate::database::Journal;
 
 impl Journal {
-    /// In the order in which they were first read.
+    /// Returns a pull request's posts, in the order in which they were first read.
     pub fn posts_in(&self, thread: &str) -> Result<Vec<Post>> {
         self.query("SELECT body -> 'post' FROM posts WHERE thread = ? ORDER BY rowid", [thread])
     }
 
+    /// Returns the open change sets that track other people's pull requests.
     pub fn foreign_and_open(&self, repository: RepositoryId) -> Result<Vec<ChangeSet>> {
         let clauses = "WHERE repository_id = ? AND state = 'open' AND published_version IS NULL AND body ->> 'source' = 'foreign'";
         self.select(clauses, [repository.to_string()])
@@ -29,12 +30,12 @@ impl Journal {
         })
     }
 
-    /// Oldest first.
+    /// Returns the runs that are queued, running or stopping, oldest first.
     pub fn runs_under_way(&self) -> Result<Vec<Run>> {
         self.select("WHERE state IN ('queued', 'running', 'stopping') ORDER BY +rowid", [])
     }
 
-    /// Of one change set, or of all. Newest first.
+    /// Returns the latest runs of one change set, or of all if it is `None`, newest first.
     pub fn latest_runs(&self, change_set: Option<ChangeSetId>, limit: u32) -> Result<Vec<Run>> {
         match change_set {
             Some(id) => {

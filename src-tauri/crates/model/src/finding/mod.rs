@@ -14,17 +14,19 @@ pub struct Finding {
     pub id: String,
     pub rule: Rule,
     pub level: Level,
-    /// Empty if it is about the message, or about the version as a whole.
+    /// The file's path. Empty if the finding is about the message, or about the version as a whole.
     pub path: String,
-    /// In the new file, or with no path in the message. From 1.
+    /// The line in the new file, or in the message if there is no path. Counted from 1.
     pub line: Option<u32>,
     pub message: String,
-    /// Names a suspected secret in its file, in any version. Only such a finding can be marked as no secret.
+    /// Identifies a suspected secret in its file, across versions. Only a finding that has one can be marked
+    /// as not a secret.
     pub fingerprint: Option<String>,
 }
 
 impl Finding {
-    /// The id covers the blob, so a tick does not outlive the content that it was given for.
+    /// Creates a finding at the rule's default level. The id covers the blob, so a confirmation does not
+    /// outlive the content that it was given for.
     pub fn new(rule: Rule, path: &str, blob: Option<ObjectId>, message: impl Into<String>) -> Self {
         let message = message.into();
         let id = short_digest(json!([rule, path, blob, message]));
@@ -48,7 +50,7 @@ impl Finding {
         Self { id: short_digest(json!([self.id, line])), line: Some(file::count(line)), ..self }
     }
 
-    /// Where it is, as a sentence names it.
+    /// Describes the finding's location, for use in a sentence.
     pub fn place(&self) -> String {
         match (self.path.as_str(), self.line) {
             ("", None) => "this version".to_owned(),
@@ -59,7 +61,7 @@ impl Finding {
     }
 }
 
-/// A short name for a value, as findings have for their ids and fingerprints.
-pub fn short_digest(of: serde_json::Value) -> String {
-    format!("{:.16}", digest(of.to_string()))
+/// Returns a short hash of a value, as used for the ids and fingerprints of findings.
+pub fn short_digest(value: serde_json::Value) -> String {
+    format!("{:.16}", digest(value.to_string()))
 }

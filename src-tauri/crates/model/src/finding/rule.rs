@@ -62,29 +62,30 @@ pub enum Rule {
 
 impl Rule {
     pub fn usual_level(self) -> Level {
-        self.entry().0
+        self.level_and_description().0
     }
 
-    /// What it fires on, if the owner can set its level.
+    /// Describes what the rule detects. Returns `None` if the owner cannot set its level.
     pub fn about(self) -> Option<&'static str> {
-        Some(self.entry().1).filter(|about| !about.is_empty())
+        Some(self.level_and_description().1).filter(|about| !about.is_empty())
     }
 
     pub fn is_about_secrets(self) -> bool {
         matches!(self, Self::Secret | Self::PossibleSecret)
     }
 
-    /// Only a look at the checkout can raise it, so a version that is made from another inherits it.
+    /// Whether a version that is derived from another inherits the finding. Only reading the checkout can
+    /// raise these.
     pub fn is_inherited(self) -> bool {
         matches!(self, Self::Overlap | Self::EarlierBase) || self.is_omission()
     }
 
-    /// It names a part of the checkout that the version does not hold.
+    /// Whether the finding names a part of the checkout that the version leaves out.
     pub fn is_omission(self) -> bool {
         matches!(self, Self::Incomplete | Self::NestedRepository | Self::NotLookedAt)
     }
 
-    fn entry(self) -> (Level, &'static str) {
+    fn level_and_description(self) -> (Level, &'static str) {
         use Level::{Block, Confirm, Info};
         match self {
             Self::Secret => (Block, "Tokens, cloud keys, private keys and .env files"),

@@ -6,7 +6,7 @@ use toml::Spanned;
 
 use crate::{ObjectId, RepositoryId, digest, text};
 
-/// Each is on the card, which has to fit a page.
+/// The most checks in a policy. Each is listed on the card, which has to fit a page.
 const MAX_CHECKS: usize = 12;
 const MAX_NAME_CHARACTERS: usize = 40;
 const MAX_COMMAND_BYTES: usize = 4096;
@@ -19,13 +19,13 @@ pub struct CheckRule {
     pub name: String,
     /// A command for `sh`.
     pub run: String,
-    /// Whether the click waits for it.
+    /// Whether it must pass before the card can be approved.
     pub required: bool,
     /// A command that installs what `run` needs. It has the network.
     pub setup: String,
     /// Whether `run` has the network too.
     pub network: bool,
-    /// Further folders that it may read.
+    /// Additional folders that it may read.
     pub read: Vec<String>,
     pub timeout_seconds: u32,
 }
@@ -45,7 +45,8 @@ impl Default for CheckRule {
 }
 
 impl CheckRule {
-    /// What a result belongs to: the commit, and all that decides what the command does.
+    /// Returns the key of a result: a hash of the commit and of everything that determines what the command
+    /// does.
     pub fn key(&self, repository: RepositoryId, commit: ObjectId) -> String {
         let Self { run, setup, network, read, .. } = self;
         digest(serde_json::json!([repository, commit, run, setup, network, read]).to_string())
@@ -55,6 +56,7 @@ impl CheckRule {
         self.name.to_lowercase() == name.to_lowercase()
     }
 
+    /// Validates the check, and describes the first problem, if any.
     pub fn mistake(&self) -> Option<String> {
         let name = text::quoted(&self.name);
         let commands = [&self.run, &self.setup];
@@ -74,10 +76,10 @@ impl CheckRule {
     }
 }
 
-/// The first mistake in a policy's checks, and the offset of its table.
+/// Returns the first mistake in a policy's checks, and the offset of its table.
 pub fn mistake_in(rules: &[Spanned<CheckRule>]) -> Option<(usize, String)> {
-    rules.iter().enumerate().find_map(|(index, written)| {
-        let rule = written.get_ref();
+    rules.iter().enumerate().find_map(|(index, table)| {
+        let rule = table.get_ref();
         let why = if index == MAX_CHECKS {
             format!("a repository has at most {MAX_CHECKS} checks")
         } else if rules[..index].iter().any(|earlier| earlier.get_ref().is_named(&rule.name)) {
@@ -85,7 +87,7 @@ pub fn mistake_in(rules: &[Spanned<CheckRule>]) -> Option<(usize, String)> {
         } else {
             rule.mistake()?
         };
-        Some((written.span().start, why))
+        Some((table.span().start, why))
     })
 }
 

@@ -18,15 +18,15 @@ const MAX_ROUNDS: u32 = 100;
 #[serde(deny_unknown_fields)]
 pub struct FollowUp {
     pub agent: String,
-    /// Empty for `@` and the agent's name.
+    /// The mention that addresses the agent. If empty, it is `@` and the agent's name.
     #[serde(default)]
     pub handle: String,
     /// The most runs that comments start on one pull request.
-    #[serde(default = "usual_rounds")]
+    #[serde(default = "default_rounds")]
     pub rounds: u32,
 }
 
-fn usual_rounds() -> u32 {
+fn default_rounds() -> u32 {
     10
 }
 
@@ -38,6 +38,7 @@ impl FollowUp {
         }
     }
 
+    /// Validates the table, and describes the first problem, if any.
     pub fn mistake(&self) -> Option<String> {
         let handle = self.handle();
         Some(if self.agent.trim().is_empty() {
@@ -52,24 +53,27 @@ impl FollowUp {
         })
     }
 
-    /// On a pull request of ours, a submitted review needs no handle, unless it is a bare approval.
+    /// Whether a post asks for the agent. On a pull request of ours, a submitted review needs no handle,
+    /// unless it is a bare approval.
     pub fn is_asked_by(&self, post: &Post, on_ours: bool) -> bool {
-        let reviews = match post.kind {
+        let is_review = match post.kind {
             PostKind::Comment => false,
             PostKind::LineComment | PostKind::ChangesRequested => true,
             PostKind::Review | PostKind::Approval => !post.text.trim().is_empty(),
         };
-        (on_ours && reviews) || self.is_addressed_in(&post.text)
+        (on_ours && is_review) || self.is_addressed_in(&post.text)
     }
 
-    /// Quoting an earlier request, or showing the handle as code, is not a new request.
-    fn is_addressed_in(&self, words: &str) -> bool {
-        static SHOWN: LazyLock<Regex> =
+    /// Whether the text mentions the handle. Quoting an earlier request, or showing the handle as code, is
+    /// not a new request.
+    fn is_addressed_in(&self, text: &str) -> bool {
+        static CODE_OR_QUOTE: LazyLock<Regex> =
             LazyLock::new(|| regexes::compile(r"(?m)(?s:```.*?```)|`[^`\n]*`|^ *>.*"));
-        let (prose, handle) = (SHOWN.replace_all(words, " ").to_lowercase(), self.handle().to_lowercase());
-        let in_a_name = |c: char| c.is_alphanumeric() || "_-/@".contains(c);
+        let prose = CODE_OR_QUOTE.replace_all(text, " ").to_lowercase();
+        let handle = self.handle().to_lowercase();
+        let is_name_char = |c: char| c.is_alphanumeric() || "_-/@".contains(c);
         prose.match_indices(&handle).any(|(at, _)| {
-            !prose[..at].ends_with(in_a_name) && !prose[at + handle.len()..].starts_with(in_a_name)
+            !prose[..at].ends_with(is_name_char) && !prose[at + handle.len()..].starts_with(is_name_char)
         })
     }
 }

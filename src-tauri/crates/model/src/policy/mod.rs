@@ -1,4 +1,4 @@
-//! The owner's rules for one repository, and what they make of a version's findings.
+//! The owner's rules for one repository, and how they apply to a version's findings.
 
 use std::collections::BTreeMap;
 
@@ -29,7 +29,7 @@ pub struct Policy {
     pub block: Vec<Spanned<String>>,
     pub confirm: Vec<Spanned<String>>,
     rules: BTreeMap<Rule, Spanned<RuleLevel>>,
-    /// Agents have no use for these.
+    /// The values marked as not secret. They are not serialised, since agents have no use for them.
     #[serde(skip_serializing)]
     pub not_secret: Vec<NotSecret>,
     checks: Vec<Spanned<CheckRule>>,
@@ -58,7 +58,7 @@ pub enum ImportRule {
     Ask,
 }
 
-/// What the owner can set a rule to.
+/// The levels that the owner can give a rule.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Type, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -69,11 +69,11 @@ pub enum RuleLevel {
     Off,
 }
 
-/// The owner's word that one value in one file is no secret.
+/// The owner's statement that one value in one file is not a secret.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
 #[serde(deny_unknown_fields)]
 pub struct NotSecret {
-    /// Empty for a value in a message.
+    /// The file's path. Empty for a value in a message.
     pub path: String,
     pub fingerprint: String,
 }
@@ -94,22 +94,22 @@ impl Policy {
             return Err(Code::InvalidPolicy.because("The policy is larger than 256 KiB."));
         }
         let policy: Self = toml::from_str(toml)
-            .map_err(|error| mistake(toml, error.span().unwrap_or_default().start, error.message()))?;
+            .map_err(|error| error_at(toml, error.span().unwrap_or_default().start, error.message()))?;
         for pattern in policy.block.iter().chain(&policy.confirm) {
             if let Some(why) = Patterns::mistake_in(pattern.get_ref()) {
-                return Err(mistake(toml, pattern.span().start, &why));
+                return Err(error_at(toml, pattern.span().start, &why));
             }
         }
         if let Some((rule, level)) = policy.rules.iter().find(|(rule, _)| rule.about().is_none()) {
-            return Err(mistake(toml, level.span().start, &format!("the level of {rule} cannot be set")));
+            return Err(error_at(toml, level.span().start, &format!("the level of {rule} cannot be set")));
         }
         if let Some(table) = &policy.follow_up
             && let Some(why) = table.get_ref().mistake()
         {
-            return Err(mistake(toml, table.span().start, &why));
+            return Err(error_at(toml, table.span().start, &why));
         }
         if let Some((offset, why)) = check_rule::mistake_in(&policy.checks) {
-            return Err(mistake(toml, offset, &why));
+            return Err(error_at(toml, offset, &why));
         }
         Ok(policy)
     }
@@ -126,27 +126,28 @@ impl Policy {
         self.rules.get(&rule).map_or(rule.usual_level().into(), |level| *level.get_ref())
     }
 
-    /// What its patterns raise, and `raised` at its levels, the gravest first.
+    /// Returns the findings of the policy's patterns, and `raised` at the policy's levels, most severe first.
     pub fn findings(
         &self,
         files: &[FileChange],
         raised: impl IntoIterator<Item = Finding>,
     ) -> Result<Vec<Finding>> {
-        let mut findings = self.matching(files)?;
-        findings.extend(raised.into_iter().filter_map(|finding| self.weighed(finding)));
+        let mut findings = self.pattern_findings(files)?;
+        findings.extend(raised.into_iter().filter_map(|finding| self.apply_level(finding)));
         findings.sort_by_key(|finding| finding.level);
         Ok(findings)
     }
 
-    fn weighed(&self, finding: Finding) -> Option<Finding> {
-        let marks = |mark: &NotSecret| {
+    /// Gives a finding the level that the policy sets for it. Returns `None` if its rule is off.
+    fn apply_level(&self, finding: Finding) -> Option<Finding> {
+        let matches_finding = |mark: &NotSecret| {
             mark.path == finding.path && Some(&mark.fingerprint) == finding.fingerprint.as_ref()
         };
         let level = match self.rules.get(&finding.rule).map(Spanned::get_ref) {
             // The owner's own token, which no setting lets out.
             _ if finding.rule == Rule::Secret && finding.fingerprint.is_none() => Level::Block,
             Some(RuleLevel::Off) => return None,
-            _ if self.not_secret.iter().any(marks) => {
+            _ if self.not_secret.iter().any(matches_finding) => {
                 let message = "The owner has marked this as not a secret.".to_owned();
                 return Some(Finding { rule: Rule::NotSecret, level: Level::Info, message, ..finding });
             }
@@ -158,31 +159,32 @@ impl Policy {
         Some(Finding { level, ..finding })
     }
 
-    /// A renamed file is judged on both names.
-    fn matching(&self, files: &[FileChange]) -> Result<Vec<Finding>> {
+    /// Returns a finding for each path that matches `block` or `confirm`. Both names of a renamed file count.
+    fn pattern_findings(&self, files: &[FileChange]) -> Result<Vec<Finding>> {
         let rules = [
             (Rule::Block, Patterns::new(self.block.iter().map(Spanned::get_ref))?, "blocks"),
             (Rule::Confirm, Patterns::new(self.confirm.iter().map(Spanned::get_ref))?, "asks you to confirm"),
         ];
-        let judge = |file: &FileChange, path: &str| {
+        let finding_for = |file: &FileChange, path: &str| {
             rules.iter().find_map(|(rule, patterns, verb)| {
                 let pattern = patterns.matching(path)?;
                 let message = format!("Policy {verb} changes to {pattern}.");
                 Some(Finding::new(*rule, path, file.new.map(|side| side.id), message))
             })
         };
-        Ok(files.iter().flat_map(|file| file.paths().filter_map(|path| judge(file, path))).collect())
+        Ok(files.iter().flat_map(|file| file.paths().filter_map(|path| finding_for(file, path))).collect())
     }
 }
 
-fn mistake(toml: &str, offset: usize, why: &str) -> Error {
+/// Builds an error that quotes the policy's line at the byte `offset`.
+fn error_at(toml: &str, offset: usize, why: &str) -> Error {
     let line = toml.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1;
-    let written =
-        text::shortened(&secret::mask(toml.lines().nth(line - 1).unwrap_or_default().trim_ascii()), 80);
+    let source = toml.lines().nth(line - 1).unwrap_or_default().trim_ascii();
+    let excerpt = text::shortened(&secret::mask(source), 80);
     // Text copied from a web page has no-break spaces, which look like the spaces that TOML wants.
-    let said =
-        format!("Line {line} of the policy: {why}. It reads: {}", written.replace('\u{a0}', "\\u{a0}"));
-    Code::InvalidPolicy.because(text::one_line(&said))
+    let message =
+        format!("Line {line} of the policy: {why}. It reads: {}", excerpt.replace('\u{a0}', "\\u{a0}"));
+    Code::InvalidPolicy.because(text::one_line(&message))
 }
 
 #[cfg(test)]

@@ -24,22 +24,22 @@ pub enum ProposalKind {
 pub struct Publication {
     pub to: PublishTo,
     pub target: TargetFacts,
-    /// What opens the pull request, if the destination can have one and none is open yet.
+    /// The title and body of the pull request, if the destination can have one and none is open yet.
     pub pull_request_text: Option<PullRequestText>,
-    /// What is posted on the pull request after the push.
+    /// The comment to post on the pull request after the push.
     pub reply: Option<String>,
     /// The task whose delivery decides it. It then has no card of its own in the inbox.
     pub part_of: Option<TaskId>,
     /// The provider's rules that the push would break. `None` until the provider has been asked.
     pub broken_rules: Option<Vec<String>>,
-    /// The findings that only the owner's side can raise. `None` until it has looked.
+    /// The findings that only the owner's side can raise. `None` until it has scanned the version.
     pub owners_findings: Option<Vec<Finding>>,
 }
 
 /// Add files to the local change set. Nothing is pushed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Import {
-    /// What it would change. It becomes a version only once it is applied.
+    /// What the import would change. It becomes a version only once it is applied.
     pub preview: Box<Version>,
 }
 

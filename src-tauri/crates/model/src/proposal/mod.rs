@@ -40,7 +40,7 @@ pub struct Proposal {
     state: ProposalState,
     approved: Option<Approved>,
     confirmed: Vec<String>,
-    /// From the approval to the last receipt.
+    /// The time from the approval to the last receipt.
     pub duration_ms: Option<u32>,
     pub receipts: Vec<Receipt>,
     pub last_refusal: Option<Error>,
@@ -92,7 +92,7 @@ impl Proposal {
         self.approved.as_ref()
     }
 
-    /// The ids of the findings that the owner ticked with the approval.
+    /// Returns the ids of the findings that the owner confirmed with the approval.
     pub fn confirmed(&self) -> &[String] {
         &self.confirmed
     }
@@ -119,14 +119,14 @@ impl Proposal {
 
     /// Like [`Self::publication`], for an operation that no other kind allows.
     pub fn as_publication(&self) -> Result<&Publication> {
-        self.publication().ok_or_else(publishes_no_code)
+        self.publication().ok_or_else(not_a_publication)
     }
 
     pub fn as_publication_mut(&mut self) -> Result<&mut Publication> {
         match &mut self.kind {
             ProposalKind::Publication(publication) => Ok(publication),
             ProposalKind::Import(_) | ProposalKind::Reply(_) | ProposalKind::Delivery(_) => {
-                Err(publishes_no_code())
+                Err(not_a_publication())
             }
         }
     }
@@ -138,7 +138,7 @@ impl Proposal {
         }
     }
 
-    /// The version that its card shows, if that is not one of the change set's.
+    /// Returns the version that its card shows, if that is not one of the change set's.
     pub fn preview(&self) -> Option<&Version> {
         match &self.kind {
             ProposalKind::Import(import) => Some(&import.preview),
@@ -153,7 +153,7 @@ impl Proposal {
         }
     }
 
-    /// What it posts on the pull request, as its effect or after its push.
+    /// Returns the comment that it posts on the pull request, as its effect or after its push.
     pub fn reply(&self) -> Option<&str> {
         match &self.kind {
             ProposalKind::Publication(publication) => publication.reply.as_deref(),
@@ -162,22 +162,22 @@ impl Proposal {
         }
     }
 
-    /// Where it pushes, if it is a publication.
+    /// Returns where it pushes, if it is a publication.
     pub fn publish_to(&self) -> Option<PublishTo> {
         Some(self.publication()?.to)
     }
 
-    /// The task whose delivery decides it.
+    /// Returns the task whose delivery decides it, if any.
     pub fn part_of(&self) -> Option<TaskId> {
         self.publication()?.part_of
     }
 
-    /// The findings that the owner's side has raised so far.
+    /// Returns the findings that the owner's side has raised so far.
     pub fn owners_findings(&self) -> &[Finding] {
-        self.publication().and_then(|it| it.owners_findings.as_deref()).unwrap_or_default()
+        self.publication().and_then(|publication| publication.owners_findings.as_deref()).unwrap_or_default()
     }
 
-    /// With its last refusal forgotten, once the cause has been dealt with.
+    /// Returns the proposal with its last refusal cleared, for when the cause has been dealt with.
     #[must_use]
     pub fn without_refusal(self) -> Self {
         Self { last_refusal: None, ..self }
@@ -187,7 +187,7 @@ impl Proposal {
         if self.is_pending() { Ok(()) } else { Err(self.state.not_pending()) }
     }
 
-    /// Refuses a card that only its task's delivery decides.
+    /// Fails for a card that only its task's delivery decides.
     pub fn ensure_decided_alone(&self) -> Result<()> {
         if self.part_of().is_none() {
             return Ok(());
@@ -215,7 +215,7 @@ impl EventSubject for Proposal {
     }
 }
 
-fn publishes_no_code() -> Error {
+fn not_a_publication() -> Error {
     Code::InvalidArgument
         .because("This card publishes no code.")
         .hint("Use the change set's publication card.")

@@ -6,7 +6,7 @@ use specta::Type;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
 pub struct Receipt {
     pub kind: ReceiptKind,
-    /// The event that recorded it.
+    /// The number of the event that recorded it.
     pub seq: u32,
     pub detail: String,
 }

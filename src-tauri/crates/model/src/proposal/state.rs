@@ -13,10 +13,10 @@ pub enum ProposalState {
     Publishing,
     /// The push had no answer, or its publisher died.
     Uncertain,
-    /// The branch is pushed, and the pull request is owed.
+    /// The branch is pushed, and the pull request is still to be opened.
     Pushed,
     Published,
-    /// An import that the owner let into its change set.
+    /// An import that the owner accepted into its change set.
     Applied,
     /// It went back to the agent, with the reason in its note.
     ChangesRequested,
@@ -26,6 +26,7 @@ pub enum ProposalState {
 }
 
 impl ProposalState {
+    /// Returns the error for an operation that needs a pending proposal.
     pub fn not_pending(self) -> Error {
         Code::NotPending.because(format!("This proposal is {self}, not pending."))
     }

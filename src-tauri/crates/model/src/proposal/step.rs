@@ -20,7 +20,7 @@ pub struct Intent {
     pub confirmed: Vec<String>,
     /// The grant that stands in for the click.
     pub grant: Option<Grant>,
-    /// What a publication pushes to, and the tip that it expects there.
+    /// The branch that a publication pushes to, and the tip that it expects there.
     pub branch: String,
     pub lease: Option<ObjectId>,
 }
@@ -45,7 +45,7 @@ pub enum ProposalStep {
     MarkPullRequestPending(Error),
     /// Some parts of a delivery are published, and others are not.
     MarkPartlyDelivered(Error),
-    /// All is done. `notice` names something that the owner did not get as they approved it.
+    /// The effect is complete. `notice` names something that the owner did not get as they approved it.
     Finish {
         notice: Option<Error>,
     },
@@ -89,12 +89,12 @@ impl Lifecycle for Proposal {
     }
 }
 
-/// The state after `step`, or `None` if the step is not allowed.
+/// Returns the state after `step`, or `None` if the step is not allowed.
 fn next_state(kind: &ProposalKind, state: ProposalState, step: &ProposalStep) -> Option<ProposalState> {
     use ProposalState::*;
     use ProposalStep::*;
 
-    let own = match kind {
+    let kind_specific = match kind {
         ProposalKind::Publication(_) => match (state, step) {
             (Pending | Uncertain, Begin(_)) => Some(Publishing),
             (Publishing | Uncertain, MarkUncertain(_)) => Some(Uncertain),
@@ -127,7 +127,7 @@ fn next_state(kind: &ProposalKind, state: ProposalState, step: &ProposalStep) ->
             _ => None,
         },
     };
-    own.or(match (state, step) {
+    kind_specific.or(match (state, step) {
         (Publishing | Uncertain, Refuse(_)) => Some(Pending),
         // The card may have been decided while it was rechecked.
         (_, Refuse(_)) => Some(state),
@@ -138,7 +138,7 @@ fn next_state(kind: &ProposalKind, state: ProposalState, step: &ProposalStep) ->
 }
 
 impl Proposal {
-    /// Changes what `step` changes besides the state, which is already the new one.
+    /// Updates the fields that `step` affects, other than the state, which is already set.
     fn update_fields(&mut self, step: ProposalStep) {
         match step {
             ProposalStep::Begin(intent) => {
@@ -151,14 +151,14 @@ impl Proposal {
             ProposalStep::QueueReply { .. } => {
                 self.approved = Some(Approved { digest: String::new(), at: Time::now(), grant: None });
             }
-            ProposalStep::Refuse(why) if self.is_pending() => {
+            ProposalStep::Refuse(error) if self.is_pending() => {
                 self.approved = None;
                 self.confirmed.clear();
-                self.last_refusal = Some(why);
+                self.last_refusal = Some(error);
             }
-            ProposalStep::MarkUncertain(why)
-            | ProposalStep::MarkPullRequestPending(why)
-            | ProposalStep::MarkPartlyDelivered(why) => self.last_refusal = Some(why),
+            ProposalStep::MarkUncertain(error)
+            | ProposalStep::MarkPullRequestPending(error)
+            | ProposalStep::MarkPartlyDelivered(error) => self.last_refusal = Some(error),
             ProposalStep::MarkPushed { .. } => self.last_refusal = None,
             ProposalStep::Finish { notice } => self.finish(notice),
             ProposalStep::MarkPosted { .. } => self.finish(None),
@@ -167,9 +167,9 @@ impl Proposal {
                 self.note = note;
                 self.last_refusal = None;
             }
-            ProposalStep::ReportConflict(why) => {
-                self.note = Some(why.message.clone());
-                self.last_refusal = Some(why);
+            ProposalStep::ReportConflict(error) => {
+                self.note = Some(error.message.clone());
+                self.last_refusal = Some(error);
             }
             ProposalStep::Discard { reason } => {
                 self.note = Some(format!("{reason}."));
@@ -189,7 +189,7 @@ impl Proposal {
         self.approved.as_ref().map(|approved| approved.at.elapsed_ms())
     }
 
-    /// The event of a step that is about to be taken.
+    /// Builds the event of a step that is about to be taken.
     fn event_for(&self, step: &ProposalStep) -> Event {
         let subject = self.subject();
         match step {
@@ -197,15 +197,15 @@ impl Proposal {
             ProposalStep::QueueReply { pull_request } => {
                 Event::new(EventKind::ReplyOwed, format!("A reply on #{pull_request} is to be posted"))
             }
-            ProposalStep::Refuse(why) => Event::failure(EventKind::Refused, why),
-            ProposalStep::MarkUncertain(why) => Event::failure(EventKind::Uncertain, why),
+            ProposalStep::Refuse(error) => Event::failure(EventKind::Refused, error),
+            ProposalStep::MarkUncertain(error) => Event::failure(EventKind::Uncertain, error),
             ProposalStep::MarkPushed { branch } => {
                 let verb = if self.publish_to() == Some(PublishTo::Clone) { "Wrote" } else { "Pushed" };
                 Event::new(EventKind::Pushed, format!("{verb} {} to {branch}", self.composition.short()))
                     .with(json!({ "composition_oid": self.composition }))
             }
-            ProposalStep::MarkPullRequestPending(why) => Event::failure(EventKind::PullRequestOwed, why),
-            ProposalStep::MarkPartlyDelivered(why) => Event::failure(EventKind::PartlyDelivered, why),
+            ProposalStep::MarkPullRequestPending(error) => Event::failure(EventKind::PullRequestOwed, error),
+            ProposalStep::MarkPartlyDelivered(error) => Event::failure(EventKind::PartlyDelivered, error),
             ProposalStep::Finish { .. } => {
                 let summary = match self.delivery() {
                     Some(delivery) => format!("Delivered to {} repositories", delivery.parts.len()),
@@ -228,7 +228,7 @@ impl Proposal {
                 }
                 Event::new(EventKind::ChangesRequested, summary).with(json!({ "note": note }))
             }
-            ProposalStep::ReportConflict(why) => Event::failure(EventKind::ChangesRequested, why),
+            ProposalStep::ReportConflict(error) => Event::failure(EventKind::ChangesRequested, error),
             ProposalStep::Reject { note } => {
                 Event::new(EventKind::Rejected, format!("Rejected {subject}")).with(json!({ "note": note }))
             }
@@ -264,7 +264,7 @@ impl Proposal {
         Event::new(EventKind::Approved, summary).with(data)
     }
 
-    /// What an event's summary calls it.
+    /// Returns how an event's summary refers to the proposal.
     fn subject(&self) -> String {
         match self.kind {
             ProposalKind::Publication(_) | ProposalKind::Import(_) => format!("version {}", self.version),

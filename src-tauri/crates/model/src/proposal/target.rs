@@ -1,4 +1,4 @@
-//! How the target branch stands to a version.
+//! How the target branch relates to a version.
 
 use serde::{Deserialize, Serialize};
 
@@ -15,12 +15,12 @@ pub struct TargetFacts {
     pub touched_since_shown: Vec<String>,
     /// The version's files that the target has changed since the base.
     pub touched_since_base: Vec<String>,
-    /// Where a trial merge with `tip` clashes.
+    /// The files that conflict in a trial merge with `tip`.
     pub conflicts: Vec<String>,
 }
 
 impl TargetFacts {
-    /// Of the version's own base.
+    /// Returns the facts for a target whose tip is the version's own base.
     pub fn at(base: ObjectId) -> Self {
         Self {
             shown: base,

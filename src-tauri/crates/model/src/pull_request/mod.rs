@@ -22,7 +22,7 @@ pub struct PullRequest {
 /// A comment or a review on a pull request. The words are somebody else's, unless it is `ours`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
 pub struct Post {
-    /// The provider's name for it, which is also its anchor on the pull request's page.
+    /// The provider's id for the post, which is also its anchor on the pull request's page.
     pub id: String,
     pub kind: PostKind,
     pub author: String,
@@ -30,7 +30,8 @@ pub struct Post {
     pub path: Option<String>,
     pub line: Option<u32>,
     pub at: Time,
-    /// Countersign has a receipt for it. Its author tells nothing, as replies are posted as the owner.
+    /// Whether Countersign has a receipt for it. The author cannot show this, as replies are posted as the
+    /// owner.
     pub ours: bool,
     pub run_id: Option<RunId>,
     /// Why it started no run, although it asked for one.
@@ -65,7 +66,7 @@ pub enum PostKind {
 }
 
 impl PostKind {
-    /// What follows the author's name.
+    /// Returns the phrase that follows the author's name in a sentence.
     pub fn describe(self) -> &'static str {
         match self {
             Self::Comment | Self::LineComment => "commented on",
@@ -76,7 +77,7 @@ impl PostKind {
     }
 }
 
-/// A post is judged in the transaction that first stores it, and so starts at most one run.
+/// A stored post. It is evaluated in the transaction that first stores it, and so starts at most one run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SeenPost {
     /// The pull request, as [`Destination::thread`](crate::repository::Destination::thread) names it.
@@ -92,7 +93,7 @@ impl SeenPost {
 
 record!(SeenPost, "posts", "post", |seen| -> String { SeenPost::key_for(&seen.thread, &seen.post.id) });
 
-/// The last look at a published change set's pull request.
+/// The result of the last poll of a published change set's pull request.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Followed {
     pub change_set_id: ChangeSetId,
@@ -102,7 +103,7 @@ pub struct Followed {
     /// Why its posts could not be read.
     pub fetch_error: Option<Error>,
     pub at: Time,
-    /// When a look last found something new.
+    /// When a poll last found something new.
     pub changed_at: Time,
 }
 
@@ -113,7 +114,7 @@ record!(Followed, "followed", "pull request", |followed| -> ChangeSetId { follow
 pub struct Ci {
     pub commit_oid: ObjectId,
     pub state: CiState,
-    /// The gravest first.
+    /// The individual results, most severe first.
     pub results: Vec<CiResult>,
     /// Why some results, or all, could not be read.
     #[serde(rename = "unread")]
@@ -127,7 +128,7 @@ pub struct CiResult {
     pub url: Option<String>,
 }
 
-/// The gravest first.
+/// The state of a CI result. The variants are ordered most severe first.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Type, strum::Display,
 )]
@@ -144,7 +145,7 @@ pub enum CiState {
 }
 
 impl CiState {
-    /// What follows "CI".
+    /// Returns the phrase that follows "CI" in a sentence.
     pub fn describe(self) -> &'static str {
         match self {
             Self::Failed => "failed",
@@ -158,7 +159,8 @@ impl CiState {
 }
 
 impl Ci {
-    /// One failure is certain whatever else is unread. A pass never is.
+    /// Combines results into an overall state. If some could not be fetched, it can be failed but never
+    /// passed.
     pub fn new(commit_oid: ObjectId, mut results: Vec<CiResult>, fetch_error: Option<Error>) -> Self {
         results.sort_by(|one, other| (one.state, &one.name).cmp(&(other.state, &other.name)));
         let states =
@@ -184,11 +186,11 @@ pub struct Routing {
     pub repository_id: RepositoryId,
     /// When the owner turned it on. What was written before asks nothing of the agent.
     pub since: Time,
-    /// The start of the last look at other people's pull requests that read them all.
+    /// The start of the last poll of other people's pull requests that read them all.
     pub read_at: Time,
-    /// The last look, whatever came of it.
+    /// The time of the last poll, whether or not it succeeded.
     pub tried_at: Option<Time>,
-    /// Why that look failed.
+    /// Why that poll failed.
     pub fetch_error: Option<Error>,
 }
 

@@ -1,4 +1,4 @@
-//! The title and body of a pull request, made so that an agent's words stay words.
+//! The title and body of a pull request, escaped so that an agent's text cannot act as markup or commands.
 
 use std::sync::LazyLock;
 
@@ -30,7 +30,7 @@ pub struct PullRequestText {
 }
 
 impl PullRequestText {
-    /// The text for a message, followed by the repository's template if it has one.
+    /// Builds the text for a message, followed by the repository's template if it has one.
     pub fn new(message: &Message, template: Option<&[u8]>) -> Self {
         let mut parts: Vec<String> = vec![inert_body(message.body())];
         if let Some(template) = template {
@@ -39,13 +39,13 @@ impl PullRequestText {
             parts.push(text::shortened(template, MAX_TEMPLATE_CHARACTERS));
         }
         parts.retain(|part| !part.is_empty());
-        let title = without_mentions(&text::one_line(message.title()).replace('`', "'"));
-        Self { title: cut_title(&title), body: parts.join("\n\n") }
+        let title = escape_mentions(&text::one_line(message.title()).replace('`', "'"));
+        Self { title: truncate_title(&title), body: parts.join("\n\n") }
     }
 }
 
-/// Cuts at a space, so that no mention loses its closing backtick.
-fn cut_title(title: &str) -> String {
+/// Truncates a long title at a space, so that no mention loses its closing backtick.
+fn truncate_title(title: &str) -> String {
     let cut = text::shortened(title, MAX_TITLE_CHARACTERS - 1);
     match cut.rsplit_once(' ') {
         _ if cut == title => cut,
@@ -64,13 +64,13 @@ pub fn inert_body(body: &str) -> String {
         // Four spaces would start a code block, in which the escapes would show.
         let indent = " ".repeat((line.len() - line.trim_start().len()).min(2));
         let escaped = INLINE.replace_all(&words, r"\$0");
-        format!("{indent}{}", without_mentions(&LEADING.replace(&escaped, r"\$0")))
+        format!("{indent}{}", escape_mentions(&LEADING.replace(&escaped, r"\$0")))
     });
     lines.collect::<Vec<_>>().join("\n")
 }
 
-/// No provider notifies a name that stands in a code span.
-fn without_mentions(line: &str) -> String {
+/// Wraps each mention in a code span, where no provider sends a notification for it.
+fn escape_mentions(line: &str) -> String {
     static MENTION: LazyLock<Regex> = LazyLock::new(|| regexes::compile(r"(^|[^A-Za-z0-9])(@[\w./@-]*)"));
     MENTION.replace_all(line, "$1`$2`").into_owned()
 }
@@ -103,7 +103,7 @@ mod tests {
 
     #[test]
     fn a_long_title_is_cut_between_words() {
-        let title = cut_title(&without_mentions(&"@somebody ".repeat(40)));
+        let title = truncate_title(&escape_mentions(&"@somebody ".repeat(40)));
         assert!(title.ends_with("`@somebody`…") && title.chars().count() <= MAX_TITLE_CHARACTERS, "{title}");
     }
 }

@@ -13,18 +13,18 @@ use std::ops::Range;
 
 use super::{issuers::Kind, value};
 
-/// How much base64 before a form shows that it is a chance part of encoded data.
+/// How many bytes of base64 before a match show that it occurs by chance in encoded data.
 const ENCODED_BYTES: usize = 32;
 
 pub struct Form {
     pub kind: &'static Kind,
-    pub parts: Vec<Part>,
-    /// Which part is the longest literal, which the scan searches for.
-    cue_part: usize,
+    pub segments: Vec<Segment>,
+    /// The index of the longest literal, which the scan searches for.
+    cue_segment: usize,
     inside_words: bool,
 }
 
-pub enum Part {
+pub enum Segment {
     Literal(&'static str),
     Run { min: usize, max: usize, class: Class },
     SecretStart,
@@ -55,7 +55,7 @@ impl Class {
     }
 }
 
-/// Text that has a form.
+/// A piece of text that matches a [`Form`].
 pub struct Match {
     pub secret: Range<usize>,
     /// Whether its variable parts could have come from the issuer, and were not typed as an example.
@@ -64,37 +64,38 @@ pub struct Match {
 
 impl Form {
     pub fn all_of(kind: &'static Kind) -> impl Iterator<Item = Self> {
-        kind.forms.split(' ').map(move |written| Self::parse(kind, written))
+        kind.forms.split(' ').map(move |notation| Self::parse(kind, notation))
     }
 
-    fn parse(kind: &'static Kind, written: &'static str) -> Self {
-        let mut rest = written.trim_start_matches('*');
-        let mut parts = Vec::new();
+    fn parse(kind: &'static Kind, notation: &'static str) -> Self {
+        let mut rest = notation.trim_start_matches('*');
+        let mut segments = Vec::new();
         while !rest.is_empty() {
-            let (part, length) = match rest.bytes().position(|byte| matches!(byte, b'{' | b'|')) {
-                Some(0) if rest.starts_with('|') => (Part::SecretStart, 1),
+            let (segment, length) = match rest.bytes().position(|byte| matches!(byte, b'{' | b'|')) {
+                Some(0) if rest.starts_with('|') => (Segment::SecretStart, 1),
                 Some(0) => {
                     let end = rest.bytes().take_while(|byte| *byte != b'}').count();
-                    (Part::run(&rest[1..end]), end + 1)
+                    (Segment::run(&rest[1..end]), end + 1)
                 }
                 end => {
                     let end = end.unwrap_or(rest.len());
-                    (Part::Literal(&rest[..end]), end)
+                    (Segment::Literal(&rest[..end]), end)
                 }
             };
-            parts.push(part);
+            segments.push(segment);
             rest = &rest[length..];
         }
-        let cue_part = (0..parts.len()).max_by_key(|at| parts[*at].literal().len()).unwrap_or_default();
-        Self { kind, parts, cue_part, inside_words: written.starts_with('*') }
+        let cue_segment =
+            (0..segments.len()).max_by_key(|at| segments[*at].literal().len()).unwrap_or_default();
+        Self { kind, segments, cue_segment, inside_words: notation.starts_with('*') }
     }
 
     pub fn cue(&self) -> &'static str {
-        self.parts[self.cue_part].literal()
+        self.segments[self.cue_segment].literal()
     }
 
     pub fn starts_before_cue(&self) -> bool {
-        self.cue_part > 0
+        self.cue_segment > 0
     }
 
     /// Matches the form around a place where its cue stands.
@@ -103,20 +104,21 @@ impl Form {
             return None;
         }
         let mut start = cue_start;
-        for part in self.parts[..self.cue_part].iter().rev() {
-            start -= part.length_before(&text[..start])?;
+        for segment in self.segments[..self.cue_segment].iter().rev() {
+            start -= segment.length_before(&text[..start])?;
         }
         let opens_with_letter = text[start].is_ascii_alphanumeric();
         if !self.inside_words && opens_with_letter && continues_word(&text[..start]) {
             return None;
         }
-        let (mut secret, mut runs) = (start..start, Vec::new());
-        for part in &self.parts {
-            let length = part.length_in(&text[secret.end..])?;
-            match part {
-                Part::Literal(_) => {}
-                Part::Run { .. } => runs.extend(&text[secret.end..][..length]),
-                Part::SecretStart => {
+        let mut secret = start..start;
+        let mut runs = Vec::new();
+        for segment in &self.segments {
+            let length = segment.length_in(&text[secret.end..])?;
+            match segment {
+                Segment::Literal(_) => {}
+                Segment::Run { .. } => runs.extend(&text[secret.end..][..length]),
+                Segment::SecretStart => {
                     secret.start = secret.end;
                     runs.clear();
                 }
@@ -126,17 +128,17 @@ impl Form {
         if text.get(secret.end).is_some_and(u8::is_ascii_alphanumeric) {
             return None;
         }
-        // The full stop of a sentence.
+        // Leave out a full stop that ends the sentence.
         secret.end -= text[secret.clone()].iter().rev().take_while(|byte| **byte == b'.').count();
         let is_chance = !self.inside_words && ends_in_encoded_data(&text[..start]);
         Some(Match { secret, is_plausible: !is_chance && value::could_be_issued(&runs) })
     }
 }
 
-impl Part {
-    /// Reads what stands between the braces. A mistake gives a run that the tests cannot fill.
-    fn run(written: &str) -> Self {
-        let (count, class) = written.split_at(written.len() - 1);
+impl Segment {
+    /// Parses the notation between the braces. A mistake gives a run that the tests cannot fill.
+    fn run(notation: &str) -> Self {
+        let (count, class) = notation.split_at(notation.len() - 1);
         let number = |digits: &str| digits.parse().unwrap_or_default();
         let (min, max) = match (count.strip_suffix('+'), count.split_once('-')) {
             (Some(min), _) => (number(min), usize::MAX),
@@ -150,12 +152,12 @@ impl Part {
         if let Self::Literal(literal) = self { literal } else { "" }
     }
 
-    /// How much of the start of `text` it matches.
+    /// Returns how much of the start of `text` it matches.
     fn length_in(&self, text: &[u8]) -> Option<usize> {
         self.length(text.iter(), text.starts_with(self.literal().as_bytes()))
     }
 
-    /// How much of the end of `text` it matches.
+    /// Returns how much of the end of `text` it matches.
     fn length_before(&self, text: &[u8]) -> Option<usize> {
         self.length(text.iter().rev(), text.ends_with(self.literal().as_bytes()))
     }

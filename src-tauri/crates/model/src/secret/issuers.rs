@@ -7,19 +7,19 @@ use super::{
 
 /// One kind of token.
 pub struct Kind {
-    /// What a sentence calls it: an article, the issuer, and a noun.
+    /// The name used in messages: an article, the issuer, and a noun.
     pub name: &'static str,
     pub certainty: Certainty,
     /// Its forms, with spaces between them.
     pub forms: &'static str,
 }
 
-/// A form that only secrets have.
+/// Declares a form that only secrets have.
 const fn sure(name: &'static str, forms: &'static str) -> Kind {
     Kind { name, certainty: Sure, forms }
 }
 
-/// A form that other values can have too, or that names a key which is sometimes meant to be public.
+/// Declares a form that other values can have too, or that names a key which is sometimes meant to be public.
 const fn likely(name: &'static str, forms: &'static str) -> Kind {
     Kind { name, certainty: Likely, forms }
 }

@@ -8,8 +8,8 @@ use super::{Certainty, Hit, encoded, lines, value};
 const NAME: &str = "a value of a Kubernetes secret";
 /// A longer value is a file, which may name an example host beside a real password.
 const MAX_PLACEHOLDER_BYTES: usize = 48;
-/// How the names of entries end that are kept beside secrets, and are none.
-const PUBLIC_ENTRIES: [&str; 10] =
+/// The name suffixes of entries that are stored beside secrets, but are not secret.
+const PUBLIC_SUFFIXES: [&str; 10] =
     [".crt", ".pub", "user", "name", "host", "port", "database", "namespace", "region", "type"];
 
 /// A line as `key: value`. A line of a longer value has only a value.
@@ -17,19 +17,20 @@ struct Line<'a> {
     indent: usize,
     key: &'a [u8],
     value: Range<usize>,
-    /// All of it but the indentation.
+    /// The whole line without its indentation.
     content: Range<usize>,
 }
 
 pub fn secrets(text: &[u8]) -> Vec<Hit> {
-    let all: Vec<_> = lines(text).filter_map(|at| Line::read(text, at)).collect();
+    let parsed_lines: Vec<_> = lines(text).filter_map(|at| Line::parse(text, at)).collect();
     let mut found = Vec::new();
-    for document in all.split(|line| text[line.content.clone()].starts_with(b"---")) {
+    for document in parsed_lines.split(|line| text[line.content.clone()].starts_with(b"---")) {
         // The fields of an object end where a line is indented less, or starts the next item of a list.
         let mut objects: Vec<Object> = Vec::new();
         for (at, line) in document.iter().enumerate() {
             let starts_item = text[..line.content.start].ends_with(b"- ");
-            let open = objects.partition_point(|it| it.indent + usize::from(starts_item) <= line.indent);
+            let open =
+                objects.partition_point(|object| object.indent + usize::from(starts_item) <= line.indent);
             found.extend(objects.drain(open..).flat_map(|object| object.hits(text)));
             if objects.last().is_none_or(|object| object.indent < line.indent) {
                 objects.push(Object { indent: line.indent, is_secret: false, data: Vec::new() });
@@ -71,27 +72,26 @@ impl Object<'_> {
     }
 }
 
-/// The lines under the first one.
+/// Returns the lines nested under the first one.
 fn children<'a>(lines: &'a [Line<'a>]) -> &'a [Line<'a>] {
     let count = lines[1..].iter().take_while(|line| line.indent > lines[0].indent).count();
     &lines[1..=count]
 }
 
 fn entry_hit(text: &[u8], key: &[u8], at: Range<usize>, is_base64: bool) -> Option<Hit> {
-    let written = &text[at.clone()];
+    let raw = &text[at.clone()];
     let plain = if is_base64 {
-        encoded::decode(
-            &written.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect::<Vec<_>>(),
-        )?
+        let base64: Vec<_> = raw.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect();
+        encoded::decode(&base64)?
     } else {
-        written.to_vec()
+        raw.to_vec()
     };
     // What is not encoded is scanned where it stands.
-    if is_base64 && let Some(inner) = encoded::surest_in(&plain, at.clone()) {
+    if is_base64 && let Some(inner) = encoded::most_certain_hit(&plain, at.clone()) {
         return Some(inner);
     }
     let key = key.to_ascii_lowercase();
-    let is_public = PUBLIC_ENTRIES.iter().any(|ending| key.ends_with(ending.as_bytes()));
+    let is_public = PUBLIC_SUFFIXES.iter().any(|ending| key.ends_with(ending.as_bytes()));
     let is_encrypted = plain.starts_with(b"ENC[");
     let is_placeholder = plain.len() <= MAX_PLACEHOLDER_BYTES && value::is_placeholder(&plain);
     let is_filled_in = plain.len() >= 4 && !is_placeholder && !value::is_reference(plain.trim_ascii());
@@ -100,8 +100,8 @@ fn entry_hit(text: &[u8], key: &[u8], at: Range<usize>, is_base64: bool) -> Opti
 }
 
 impl<'a> Line<'a> {
-    /// Nothing for a blank line, a comment, or a template's directive.
-    fn read(text: &'a [u8], at: Range<usize>) -> Option<Self> {
+    /// Parses a line. Returns `None` for a blank line, a comment, or a template's directive.
+    fn parse(text: &'a [u8], at: Range<usize>) -> Option<Self> {
         let line = text[at.clone()].trim_ascii_end();
         let unindented = line.trim_ascii_start();
         let content = unindented.strip_prefix(b"- ").unwrap_or(unindented);

@@ -38,10 +38,10 @@ pub enum Certainty {
 
 /// A suspected secret in a text.
 pub struct Hit {
-    /// What a sentence calls it.
+    /// The name of this kind of secret, as used in messages.
     pub name: &'static str,
     pub certainty: Certainty,
-    /// All that is masked.
+    /// The range to mask.
     pub at: Range<usize>,
     /// The value alone, where `at` has grown to cover hits that overlap it.
     pub identity: Range<usize>,
@@ -52,7 +52,7 @@ impl Hit {
         Self { name, certainty, identity: at.clone(), at }
     }
 
-    /// Takes in a hit that starts inside this one.
+    /// Merges a hit that starts inside this one into it.
     fn merge(&mut self, other: &mut Self) {
         let both = self.at.start..self.at.end.max(other.at.end);
         if other.rank() > self.rank() {
@@ -61,13 +61,14 @@ impl Hit {
         self.at = both;
     }
 
-    /// Of two that overlap, the higher one names the value. A name alone says least about it.
+    /// Ranks overlapping hits: the higher one names the value. A hit based only on a variable's name ranks
+    /// lowest for its certainty.
     fn rank(&self) -> (Certainty, bool) {
         (self.certainty, self.name != assignment::ASSIGNED)
     }
 }
 
-/// From now on, [`mask`] masks this value too.
+/// Registers a value that [`mask`] masks from now on.
 pub fn conceal(value: &str) {
     let mut concealed = CONCEALED.lock().unwrap_or_else(PoisonError::into_inner);
     if !concealed.iter().any(|known| known == value) {
@@ -82,7 +83,7 @@ pub fn mask(text: &str) -> String {
     mask_at(&text, scan::all_hits(text.as_bytes()).into_iter().map(|hit| hit.at).collect())
 }
 
-/// [`mask`], for each text in a value.
+/// Applies [`mask`] to every string in a JSON value.
 pub fn mask_json(value: &mut Value) {
     match value {
         Value::String(text) => *text = mask(text),
@@ -92,27 +93,29 @@ pub fn mask_json(value: &mut Value) {
     }
 }
 
-/// Every line keeps its number.
-pub fn mask_at(text: &str, mut places: Vec<Range<usize>>) -> String {
-    places.sort_by_key(|place| (place.start, Reverse(place.end)));
-    let (mut masked, mut done) = (String::new(), 0);
-    for place in places {
-        let (start, end) = (text.floor_char_boundary(place.start), text.ceil_char_boundary(place.end));
-        if start >= done {
-            masked.extend([&text[done..start], MASK]);
+/// Masks the given ranges of a text. Every line keeps its number.
+pub fn mask_at(text: &str, mut ranges: Vec<Range<usize>>) -> String {
+    ranges.sort_by_key(|range| (range.start, Reverse(range.end)));
+    let mut masked = String::new();
+    let mut consumed = 0;
+    for range in ranges {
+        let start = text.floor_char_boundary(range.start);
+        let end = text.ceil_char_boundary(range.end);
+        if start >= consumed {
+            masked.extend([&text[consumed..start], MASK]);
         }
-        if end > done {
-            masked.extend(text[start.max(done)..end].matches('\n').flat_map(|end| [end, MASK]));
-            done = end;
+        if end > consumed {
+            masked.extend(text[start.max(consumed)..end].matches('\n').flat_map(|newline| [newline, MASK]));
+            consumed = end;
         }
     }
-    masked + &text[done..]
+    masked + &text[consumed..]
 }
 
-/// The secrets in a text, in their order, each under its surest name.
-pub fn hits(text: &[u8], least: Certainty) -> Vec<Hit> {
+/// Returns the secrets in a text, in order. Overlapping hits are merged under the most certain name.
+pub fn hits(text: &[u8], min_certainty: Certainty) -> Vec<Hit> {
     let mut all = scan::all_hits(text);
-    all.retain(|hit| hit.certainty >= least);
+    all.retain(|hit| hit.certainty >= min_certainty);
     all.sort_by_key(|hit| (hit.at.start, Reverse(hit.at.end)));
     all.dedup_by(|next, kept| {
         // Each sure secret is reported, even if one longer value holds them both.
@@ -128,10 +131,10 @@ pub fn hits(text: &[u8], least: Certainty) -> Vec<Hit> {
 
 /// Whether a name such as `DB_PASSWORD` says that its value is a secret.
 pub fn is_secrets_name(name: &[u8]) -> bool {
-    name::Role::of(name).is_some()
+    name::NameRole::of(name).is_some()
 }
 
-/// Where each line is, without its line feed.
+/// Returns the range of each line, without its line feed.
 pub fn lines(content: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let ends = memchr_iter(b'\n', content).chain([content.len()]);
     ends.scan(0, |start, end| Some(std::mem::replace(start, end + 1)..end))

@@ -2,25 +2,25 @@
 
 use std::ops::Range;
 
-/// Every name that has a [`Role`] holds one of these.
+/// Every name that has a [`NameRole`] holds one of these.
 pub const CUES: [&str; 7] = ["secret", "token", "pass", "pwd", "cred", "key", "auth"];
 
 const MAX_NAME_BYTES: usize = 64;
 
-/// After one of these, a name is about a secret, and does not hold it: `token_url`.
+/// Words that make a name describe a secret rather than hold it, as in `token_url`.
 const ATTRIBUTES: &str = "id ids name names url uri endpoint host file filename path dir type kind hash digest sha \
                           checksum fingerprint length len size version arn ref alias label prefix suffix pattern \
                           regex format chars field header param event code address user username algorithm \
                           policy error message text hint expiry";
-/// Before `key` or `token`, these name something that is not secret.
+/// Words that, before `key` or `token`, name something that is not secret.
 const HARMLESS: &str = "public pub publishable site primary foreign partition sort row cache object bucket schema \
                         sequence idempotency routing gpg pgp host csrf xsrf page next continuation sync cancellation";
-/// These make a `key` a secret, also where they are written as one word with it.
+/// Words that make a `key` a secret, also where they are written as one word with it.
 const KEY_KINDS: &str =
     "api access auth private priv secret signing encryption master app client license account";
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
+pub enum NameRole {
     /// Just `key`, which may as well belong to a table.
     Key,
     /// A secret that is generated.
@@ -33,13 +33,14 @@ pub enum Role {
     Password,
 }
 
-impl Role {
+impl NameRole {
     pub fn of(name: &[u8]) -> Option<Self> {
         let words = words(name);
         let (at, role) =
             words.iter().enumerate().rev().find_map(|(at, word)| Some((at, Self::of_word(word)?)))?;
         let is_among = |list: &str, word: &str| list.split(' ').any(|known| known == word);
-        let (before, after) = (&words[..at], &words[at + 1..]);
+        let before = &words[..at];
+        let after = &words[at + 1..];
         let qualifier = before.iter().rfind(|word| *word != "key");
         let is_harmless =
             matches!(role, Self::Key | Self::Token) && qualifier.is_some_and(|word| is_among(HARMLESS, word));
@@ -74,7 +75,7 @@ impl Role {
     }
 }
 
-/// The words of a name in any style, in lower case and without digits.
+/// Splits a name in any style into words, in lower case and without digits.
 fn words(name: &[u8]) -> Vec<String> {
     let mut spaced = String::new();
     for (at, byte) in name.iter().enumerate() {
@@ -87,7 +88,7 @@ fn words(name: &[u8]) -> Vec<String> {
     spaced.split_ascii_whitespace().map(str::to_owned).collect()
 }
 
-/// The name that a cue is a part of.
+/// Returns the range of the name that a cue is a part of.
 pub fn around(text: &[u8], cue: Range<usize>) -> Range<usize> {
     let in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
     let before = text[..cue.start].iter().rev().take(MAX_NAME_BYTES).take_while(in_name).count();

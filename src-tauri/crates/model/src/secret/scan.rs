@@ -49,11 +49,14 @@ static CUES: LazyLock<Cues<Reader>> = LazyLock::new(|| {
     Cues::new(forms.chain(names).chain(encoded).chain(others).collect())
 });
 
-/// Every hit, in no order. Several can overlap.
+/// Returns every hit, in no order. Several can overlap.
 pub fn all_hits(text: &[u8]) -> Vec<Hit> {
-    let (mut found, mut read_whole) = (Vec::new(), Vec::<&Reader>::new());
+    let mut found = Vec::new();
+    let mut finished_readers: Vec<&Reader> = Vec::new();
     // A token or a name is read once, however many cues it holds.
-    let (mut token, mut name_end, mut encoded_end) = (0..0, 0, 0);
+    let mut token = 0..0;
+    let mut name_end = 0;
+    let mut encoded_end = 0;
     CUES.search(text, |cue, reader| match reader {
         Reader::Form(form)
             if cue.start == token.start || cue.start >= token.end || form.starts_before_cue() =>
@@ -79,8 +82,8 @@ pub fn all_hits(text: &[u8]) -> Vec<Hit> {
             found.extend(encoded::read(text, at));
         }
         Reader::After(read) => found.extend(read(text, cue.end)),
-        Reader::Whole(read) if !read_whole.iter().any(|done| std::ptr::eq(*done, reader)) => {
-            read_whole.push(reader);
+        Reader::Whole(read) if !finished_readers.iter().any(|done| std::ptr::eq(*done, reader)) => {
+            finished_readers.push(reader);
             found.extend(read(text));
         }
         Reader::Form(_) | Reader::Assignment | Reader::Encoded | Reader::Whole(_) => {}

@@ -1,4 +1,4 @@
-//! Values are drawn at run time, so that no scanner finds one in this file.
+//! Values are generated at run time, so that no scanner finds one in this file.
 
 use std::collections::HashSet;
 
@@ -6,7 +6,7 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 
 use super::{
     assignment::ASSIGNED,
-    form::{Form, Part},
+    form::{Form, Segment},
     issuers::{COMMON_KINDS, ISSUED_KINDS},
     *,
 };
@@ -14,7 +14,7 @@ use crate::regexes;
 
 /// Fills each `{Nk}` with N characters: `a` letters and digits, `u` capitals and digits, `h` hexadecimal,
 /// `d` digits.
-fn drawn(template: &str) -> String {
+fn fill_template(template: &str) -> String {
     let mut random = fastrand::Rng::with_seed(11);
     let fill = |found: &regex::Captures| -> String {
         let draw = |_| match &found[2] {
@@ -32,7 +32,7 @@ fn names(text: &str) -> Vec<&'static str> {
     hits(text.as_bytes(), Certainty::Likely).iter().map(|hit| hit.name).collect()
 }
 
-/// A name, a case of it, and its nearest innocent neighbour.
+/// The name of a kind of secret, an example of it, and a similar text that is not secret.
 const CASES: &[(&str, &str, &str)] = &[
     (
         "a private key",
@@ -78,7 +78,8 @@ const CASES: &[(&str, &str, &str)] = &[
 #[test]
 fn each_case_is_found_and_masked_and_its_neighbour_is_not() {
     for &(name, case, neighbour) in CASES {
-        let (case, neighbour) = (drawn(case), drawn(neighbour));
+        let case = fill_template(case);
+        let neighbour = fill_template(neighbour);
         assert_eq!(names(&case), [name], "{case}");
         assert_eq!(names(&neighbour), [""; 0], "{neighbour}");
         let masked = mask(&case);
@@ -87,25 +88,25 @@ fn each_case_is_found_and_masked_and_its_neighbour_is_not() {
     }
 }
 
-/// A token of a form, with each run at its shortest.
-fn issued(form: &Form, random: &mut fastrand::Rng) -> String {
-    let fill = |part: &Part| match *part {
-        Part::Literal(literal) => literal.to_owned(),
-        Part::SecretStart => String::new(),
-        Part::Run { min, class, .. } => {
-            let fitting: Vec<_> = (0..128).filter(|it| class.contains(*it) && *it != b'.').collect();
+/// Generates a token of a form, with each run at its shortest.
+fn sample_token(form: &Form, random: &mut fastrand::Rng) -> String {
+    let fill = |segment: &Segment| match *segment {
+        Segment::Literal(literal) => literal.to_owned(),
+        Segment::SecretStart => String::new(),
+        Segment::Run { min, class, .. } => {
+            let fitting: Vec<_> = (0..128).filter(|byte| class.contains(*byte) && *byte != b'.').collect();
             assert!(min > 0, "{}", form.kind.name);
             (0..min).map(|_| char::from(fitting[random.usize(..fitting.len())])).collect()
         }
     };
-    form.parts.iter().map(fill).collect()
+    form.segments.iter().map(fill).collect()
 }
 
 #[test]
 fn every_form_is_found_with_no_name_beside_it() {
     let mut random = fastrand::Rng::with_seed(1);
     for form in ISSUED_KINDS.iter().chain(COMMON_KINDS).flat_map(Form::all_of) {
-        let token = issued(&form, &mut random);
+        let token = sample_token(&form, &mut random);
         for text in [token.clone(), format!("use(\"{token}\");\r\n"), format!("It is {token}. Keep it.")] {
             let found: Vec<_> = hits(text.as_bytes(), Certainty::Likely)
                 .iter()
@@ -168,7 +169,7 @@ const WAYS_OF_WRITING: &[&str] = &[
 
 #[test]
 fn the_usual_ways_of_writing_a_credential_are_found_and_not_blocked() {
-    for value in ["{24a}", "{32h}"].map(drawn) {
+    for value in ["{24a}", "{32h}"].map(fill_template) {
         for way in WAYS_OF_WRITING {
             let text = way.replace('§', &value);
             let found = hits(text.as_bytes(), Certainty::Likely);
@@ -205,19 +206,20 @@ fn a_key_that_django_drew_is_found() {
     let alphabet = "abcdefghijklmnopqrstuvwxyz0123456789!@#$%^&*(-_=+)";
     let mut random = fastrand::Rng::with_seed(1);
     for prefix in ["", "django-insecure-"].repeat(20) {
-        let key: String =
-            (0..50).filter_map(|_| random.choice(alphabet.as_bytes()).map(|it| char::from(*it))).collect();
+        let key: String = (0..50)
+            .filter_map(|_| random.choice(alphabet.as_bytes()).map(|byte| char::from(*byte)))
+            .collect();
         assert_eq!(mask(&format!("SECRET_KEY = '{prefix}{key}'")), format!("SECRET_KEY = '{MASK}'"));
     }
 }
 
 #[test]
 fn base64_is_read_where_a_credential_is_usually_encoded() {
-    let encoded = |template| STANDARD.encode(drawn(template));
+    let encoded = |template| STANDARD.encode(fill_template(template));
     let basic = |login| names(&format!("Authorization: Basic {}", encoded(login)));
     assert_eq!(basic("ana:{12a}"), ["a password in a Basic header"]);
     assert_eq!(basic("user:password"), [""; 0]);
-    let pem = |kind: &str| STANDARD.encode(drawn(&format!("-----BEGIN {kind}-----\n{{64a}}\n")));
+    let pem = |kind: &str| STANDARD.encode(fill_template(&format!("-----BEGIN {kind}-----\n{{64a}}\n")));
     assert_eq!(names(&format!("client-key-data: {}", pem("PRIVATE KEY"))), ["a private key"]);
     assert_eq!(names(&format!("client-certificate-data: {}", pem("CERTIFICATE"))), [""; 0]);
 }
@@ -235,23 +237,26 @@ fn the_values_of_a_kubernetes_secret_are_found() {
         assert_eq!(mask(&all(&value)), all(MASK));
     }
     assert_eq!(names(&manifest("Secret", "{{ .Values.dsn | b64enc }}")), [""; 0]);
-    assert_eq!(names(&manifest("Secret", &STANDARD.encode(drawn("ghp_{36a}")))), ["a GitHub token"]);
+    assert_eq!(names(&manifest("Secret", &STANDARD.encode(fill_template("ghp_{36a}")))), ["a GitHub token"]);
 }
 
 #[test]
 fn what_is_sometimes_public_is_not_sure() {
     for case in ["apiKey: \"AIza{35a}\"", "AKIA{16u}", "sk_test_{24a}", "eyJ{20a}.eyJ{30a}.{43a}"] {
-        let found = hits(drawn(case).as_bytes(), Certainty::Likely);
+        let found = hits(fill_template(case).as_bytes(), Certainty::Likely);
         assert_eq!(found.iter().map(|hit| hit.certainty).collect::<Vec<_>>(), [Certainty::Likely], "{case}");
     }
-    assert_eq!(names(&drawn("connect('AKIA{16u}', '{40a}')")), ["an AWS access key", "an AWS secret key"]);
+    assert_eq!(
+        names(&fill_template("connect('AKIA{16u}', '{40a}')")),
+        ["an AWS access key", "an AWS secret key"]
+    );
 }
 
 #[test]
 fn a_text_can_be_cut_anywhere() {
     let secret = "kind: Secret\nstringData:\n  a: |\n    é{8a}\n";
     for case in CASES.iter().map(|case| case.1).chain(WAYS_OF_WRITING.iter().copied()).chain([secret]) {
-        let text = drawn(&case.replace('§', "{16a}")).into_bytes();
+        let text = fill_template(&case.replace('§', "{16a}")).into_bytes();
         for part in (0..text.len()).flat_map(|cut| [&text[..cut], &text[cut..]]) {
             assert!(hits(part, Certainty::Private).iter().all(|hit| part.get(hit.at.clone()).is_some()));
         }
@@ -262,7 +267,7 @@ fn a_text_can_be_cut_anywhere() {
 fn a_private_key_is_found_however_it_is_wrapped() {
     for between in ["\n", "\r\n", "\\n", "\\n\" +\n    \"", "\n# ", "\n    "] {
         let lines = ["-----BEGIN PRIVATE KEY-----", "{64a}", "{64a}", "{10a}==", "-----END PRIVATE KEY-----"];
-        let key = drawn(&lines.join(between));
+        let key = fill_template(&lines.join(between));
         let masked = mask(&key);
         assert_eq!(names(&key), ["a private key"], "{key}");
         assert!(!regexes::compile("[A-Za-z0-9]{10}").is_match(&masked), "{masked}");

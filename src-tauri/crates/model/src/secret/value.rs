@@ -50,7 +50,8 @@ const FOLLOWERS: [&[u8]; 26] = [
     b"e",
 ];
 
-/// Only its start counts: a long key holds any short word by chance.
+/// Whether the value is a placeholder. Only its start counts, since a long key holds any short word by
+/// chance.
 pub fn is_placeholder(value: &[u8]) -> bool {
     let start = lower_case_start(value);
     PLACEHOLDERS.iter().any(|word| start.contains(word))
@@ -62,18 +63,19 @@ fn lower_case_start(value: &[u8]) -> String {
 
 /// Whether it could be the variable part of a real token. This errs towards yes.
 pub fn could_be_issued(value: &[u8]) -> bool {
-    !is_placeholder(value) && !is_pattern(value) && english_share(value) < 0.62
+    !is_placeholder(value) && !is_repetitive(value) && english_share(value) < 0.62
 }
 
 /// Whether it looks generated. This errs towards no.
 pub fn is_random(value: &[u8]) -> bool {
-    let turns = value.windows(2).filter(|pair| {
+    let transitions = value.windows(2).filter(|pair| {
         pair.iter().all(u8::is_ascii_alphanumeric)
             && (pair[0].is_ascii_digit() != pair[1].is_ascii_digit()
                 || (pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()))
     });
     // A name changes between digits, small letters and capitals only where a word ends.
-    let is_mixed = turns.count() * 4 >= value.iter().filter(|byte| byte.is_ascii_alphanumeric()).count()
+    let is_mixed = transitions.count() * 4
+        >= value.iter().filter(|byte| byte.is_ascii_alphanumeric()).count()
         && !reads_as_words(value);
     let has_random_piece = value.split(|byte| !byte.is_ascii_alphanumeric()).any(|piece| {
         piece.len() >= 16 && piece.iter().any(u8::is_ascii_alphabetic) && !reads_as_words(piece)
@@ -100,7 +102,7 @@ pub fn could_be_password(value: &[u8]) -> bool {
     }
     let start = lower_case_start(value);
     let is_made_up = MADE_UP_PASSWORDS.split(' ').any(|word| start.contains(word));
-    (value.len() >= 6 && !is_made_up && !is_placeholder(value) && !is_pattern(value))
+    (value.len() >= 6 && !is_made_up && !is_placeholder(value) && !is_repetitive(value))
         || (value.len() >= 16 && is_random(value))
 }
 
@@ -133,10 +135,11 @@ pub fn reads_as_words(value: &[u8]) -> bool {
     english_share(value) >= 0.48
 }
 
-/// The share of neighbouring characters that could be part of an English word. It is about 0.75 in a name,
-/// 0.3 in random letters, and less with digits or capitals among them.
+/// Returns the share of neighbouring characters that could be part of an English word. It is about 0.75 in a
+/// name, 0.3 in random letters, and less with digits or capitals among them.
 fn english_share(value: &[u8]) -> f64 {
-    let (mut pairs, mut english) = (0_u32, 0_u32);
+    let mut pairs = 0_u32;
+    let mut english = 0_u32;
     for pair in value.windows(2).filter(|pair| pair.iter().all(u8::is_ascii_alphanumeric)) {
         let in_word =
             pair[0].is_ascii_uppercase() || (pair[0].is_ascii_lowercase() && pair[1].is_ascii_lowercase());
@@ -148,7 +151,7 @@ fn english_share(value: &[u8]) -> f64 {
 }
 
 /// Whether it mostly repeats or counts, as `aaaa`, `abab` and `3456` do.
-fn is_pattern(value: &[u8]) -> bool {
+fn is_repetitive(value: &[u8]) -> bool {
     let mut seen = [false; 256];
     value.iter().for_each(|byte| seen[usize::from(*byte)] = true);
     let distinct = seen.iter().filter(|seen| **seen).count();

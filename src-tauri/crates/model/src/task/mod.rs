@@ -17,6 +17,7 @@ use crate::{
     record::record,
     repository::Repository,
     run::Start,
+    text,
 };
 
 /// Linked repositories that are worked on together. Each has the target that it was linked with.
@@ -33,20 +34,21 @@ record!(Workspace, "workspaces", "workspace", |workspace| -> String { workspace.
 pub struct Task {
     pub id: TaskId,
     pub workspace: String,
-    /// What it was started for, which becomes its commits' message.
+    /// What the task was started for, which becomes its commits' message.
     pub goal: String,
     /// What the implementer is to do now: the goal or a follow-up, with whatever has been added to it.
     pub instruction: String,
     pub implementer: String,
     pub reviewer: Option<String>,
-    /// An agent started it, and the owner has not taken a hand. Only then can an agent change its settings.
+    /// Whether an agent started it and the owner has not intervened. Only then can an agent change its
+    /// settings.
     #[serde(default)]
     pub set_by_agent: bool,
     pub parts: Vec<Part>,
     stage: TaskStage,
     paused: Option<Error>,
     pub budget: Budget,
-    /// Since the owner last started or resumed it.
+    /// The budget used since the owner last started or resumed it.
     pub spent: Budget,
     /// The run whose end this stage waits for.
     pub run_id: Option<RunId>,
@@ -58,7 +60,7 @@ pub struct Task {
     /// The delivery card that the owner rejected or sent back, until the next is offered.
     #[serde(default)]
     pub turned_down: Option<ProposalId>,
-    /// The pull requests that have been told of each other.
+    /// The pull requests that have been cross-linked.
     pub linked: Vec<String>,
     pub created_at: Time,
 }
@@ -67,12 +69,13 @@ record!(Task, "tasks", "task", |task| -> TaskId { task.id });
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, Type)]
 pub struct Budget {
-    /// Runs of the implementer.
+    /// The number of runs of the implementer.
     pub rounds: u32,
-    /// Of all runs together.
+    /// The duration of all runs together.
     pub seconds: u32,
 }
 
+/// One repository's share of a task.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Part {
     pub repository_id: RepositoryId,
@@ -80,9 +83,9 @@ pub struct Part {
     /// Its name in a run's working folder.
     pub folder: String,
     pub checkout: Option<Start>,
-    /// A run may have left edits in its folder that no version holds.
+    /// Whether a run may have left edits in its folder that no version holds.
     pub edited: bool,
-    /// Such edits were moved aside, to make room for a newer checkout.
+    /// Whether such edits were moved aside, to make room for a newer checkout.
     pub set_aside: bool,
     /// Why it could not be provisioned.
     pub problem: Option<Error>,
@@ -117,12 +120,13 @@ impl TaskStage {
         self.is_at_work() || self == Self::Delivering
     }
 
+    /// Whether the task is being provisioned, implemented, checked or reviewed.
     pub fn is_at_work(self) -> bool {
         matches!(self, Self::Provisioning | Self::Implementing | Self::Checking | Self::Reviewing)
     }
 }
 
-/// The first answer to a request id.
+/// The stored result of a request for a task, which makes repeating its id idempotent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TaskRequest {
     pub id: String,
@@ -133,7 +137,7 @@ pub struct TaskRequest {
 record!(TaskRequest, "task_requests", "request", |request| -> String { request.id.clone() });
 
 impl Task {
-    /// An idle task with no repositories yet.
+    /// Creates an idle task with no repositories yet.
     pub fn new(workspace: &str, goal: &str, implementer: &str, budget: Budget) -> Self {
         Self {
             id: TaskId::random(),
@@ -162,7 +166,7 @@ impl Task {
         self.stage
     }
 
-    /// Why it waits for the owner.
+    /// Returns why the task waits for the owner, if it is paused.
     pub fn paused(&self) -> Option<&Error> {
         self.paused.as_ref()
     }
@@ -198,16 +202,17 @@ impl Task {
     }
 
     /// Adds a paragraph to the instruction. The title stays.
-    pub fn add_to_instruction(&mut self, words: &str) {
-        self.instruction = format!("{}\n\n{words}", self.instruction);
+    pub fn add_to_instruction(&mut self, paragraph: &str) {
+        self.instruction = format!("{}\n\n{paragraph}", self.instruction);
     }
 
-    /// Then only the workflow changes it, and the owner's pause, revision, resume and cancel.
+    /// Whether the task is at work and not paused. If so, only the workflow can change it, apart from the
+    /// owner pausing, revising, resuming or cancelling it.
     pub fn is_active(&self) -> bool {
         self.stage.is_at_work() && self.paused.is_none()
     }
 
-    /// The newest review, if it is of this checkpoint.
+    /// Returns the newest review, if it is of this checkpoint.
     pub fn review_of(&self, checkpoint: &str) -> Option<&Review> {
         self.reviews.last().filter(|review| review.checkpoint == checkpoint)
     }
@@ -215,6 +220,6 @@ impl Task {
     pub fn event(&self, kind: EventKind, summary: &str) -> Event {
         let data =
             serde_json::json!({ "task_id": self.id, "stage": self.stage, "checkpoint": self.checkpoint });
-        Event::new(kind, format!("{}: {summary}", crate::text::shortened(self.title(), 60))).with(data)
+        Event::new(kind, format!("{}: {summary}", text::shortened(self.title(), 60))).with(data)
     }
 }

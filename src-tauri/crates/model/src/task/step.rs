@@ -9,7 +9,7 @@ use crate::{
 
 #[derive(Clone, Debug)]
 pub enum TaskStep {
-    /// Sets the implementer to work, for the first time or on a follow-up.
+    /// Starts the implementer, for the first time or on a follow-up.
     Start,
     /// The workflow moves on. `summary` follows the task's title in the event.
     Advance {
@@ -50,11 +50,11 @@ impl Lifecycle for Task {
                 self.paused = None;
                 (EventKind::TaskStarted, format!("{} is to implement it", self.implementer))
             }
-            TaskStep::Advance { to, summary } if self.paused.is_none() && leads_to(self.stage, to) => {
+            TaskStep::Advance { to, summary } if self.paused.is_none() && can_advance(self.stage, to) => {
                 self.stage = to;
                 (EventKind::TaskAdvanced, summary)
             }
-            TaskStep::Block(why) if is_under_way => self.block(why),
+            TaskStep::Block(error) if is_under_way => self.block(error),
             TaskStep::VoidReview if self.stage == TaskStage::Delivering => {
                 self.stage = TaskStage::Checking;
                 self.block(
@@ -114,9 +114,9 @@ impl Lifecycle for Task {
 }
 
 impl Task {
-    fn block(&mut self, why: Error) -> (EventKind, String) {
-        let summary = why.message.trim_end_matches('.').to_owned();
-        self.paused = Some(why);
+    fn block(&mut self, error: Error) -> (EventKind, String) {
+        let summary = error.message.trim_end_matches('.').to_owned();
+        self.paused = Some(error);
         (EventKind::TaskPaused, summary)
     }
 
@@ -128,7 +128,7 @@ impl Task {
 }
 
 /// Whether the workflow may move a task from one stage to another.
-fn leads_to(from: TaskStage, to: TaskStage) -> bool {
+fn can_advance(from: TaskStage, to: TaskStage) -> bool {
     use TaskStage::*;
 
     match from {
