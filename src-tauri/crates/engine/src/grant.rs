@@ -1,4 +1,4 @@
-//! Whether a grant covers a proposal. It stands in for the click, and for no part of the recheck.
+//! Decides whether a grant covers a proposal. A grant replaces the owner's click, but no part of the recheck.
 
 use std::time::Duration;
 
@@ -32,8 +32,8 @@ pub struct GrantNote {
     pub obstacle: Option<String>,
 }
 
-/// Whether the grant was made for this card or its agent.
-/// A card that waited before a standing grant was made stays the owner's to decide.
+/// Returns whether the grant was made for this card or its agent. A card that waited before a standing grant
+/// was made stays the owner's to decide.
 fn is_meant_for(grant: &Grant, proposal: &Proposal) -> bool {
     let can_be_granted = match &proposal.kind {
         ProposalKind::Publication(publication) => publication.part_of.is_none(),
@@ -50,13 +50,14 @@ fn is_meant_for(grant: &Grant, proposal: &Proposal) -> bool {
     can_be_granted && is_in_scope && grant.repository_id == proposal.repository_id
 }
 
-/// The live grant that covers a pending proposal, or else the newest that was meant to, with the reason.
+/// Finds the live grant that covers a pending proposal, or else the newest that was meant for it, with the
+/// reason why it does not.
 pub fn find(journal: &Journal, context: &ProposalContext) -> Result<Option<(Grant, Result<()>)>> {
     if context.proposal.state() != ProposalState::Pending {
         return Ok(None);
     }
     let grants = journal.unrevoked_grants(context.repository.id)?.into_iter();
-    let judged =
+    let candidates =
         grants.filter(|grant| grant.is_live() && is_meant_for(grant, &context.proposal)).map(|grant| {
             let approval = Approval::under(&grant, context);
             let covered = ensure_covers(journal, &grant, context)
@@ -64,7 +65,7 @@ pub fn find(journal: &Journal, context: &ProposalContext) -> Result<Option<(Gran
                 .and_then(|()| recheck::ensure_findings_cleared(&context.findings, &approval.confirmed));
             (grant, covered)
         });
-    Ok(judged.max_by_key(|(_, covered)| covered.is_ok()))
+    Ok(candidates.max_by_key(|(_, covered)| covered.is_ok()))
 }
 
 pub(crate) fn note(journal: &Journal, context: &ProposalContext) -> Result<Option<GrantNote>> {
@@ -72,26 +73,28 @@ pub(crate) fn note(journal: &Journal, context: &ProposalContext) -> Result<Optio
         id: grant.id,
         one_card: matches!(grant.scope, GrantScope::Card { .. }),
         name: grant.name,
-        obstacle: covered.and_then(|()| ensure_not_refused(&context.proposal)).err().map(|why| {
-            match why.code {
-                Code::ConfirmationRequired => "It has findings to confirm.".to_owned(),
-                Code::StaleCard => "The card has changed since.".to_owned(),
-                _ => why.message,
-            }
+        obstacle: covered.and_then(|()| ensure_not_refused(&context.proposal)).err().map(|error| match error
+            .code
+        {
+            Code::ConfirmationRequired => "It has findings to confirm.".to_owned(),
+            Code::StaleCard => "The card has changed since.".to_owned(),
+            _ => error.message,
         }),
     }))
 }
 
-/// A refusal is for the owner to read. One that redraws the card would pass at the second try.
+/// Fails if the proposal's last refusal was not transient. Such a refusal is for the owner to read, and one
+/// that updates the card would otherwise pass on retry.
 pub fn ensure_not_refused(proposal: &Proposal) -> Result<()> {
-    let passing = [Code::GrantRefused, Code::ChecksNotPassed, Code::CommitNotReady, Code::Busy];
+    let transient = [Code::GrantRefused, Code::ChecksNotPassed, Code::CommitNotReady, Code::Busy];
     match &proposal.last_refusal {
-        Some(why) if !passing.contains(&why.code) => refused("Its push was refused."),
+        Some(error) if !transient.contains(&error.code) => refused("Its push was refused."),
         _ => Ok(()),
     }
 }
 
-/// Asked again inside the transaction that journals the intent.
+/// Fails unless the grant covers the proposal. It is checked again inside the transaction that journals the
+/// intent.
 pub fn ensure_covers(journal: &Journal, grant: &Grant, context: &ProposalContext) -> Result<()> {
     let proposal = &context.proposal;
     if grant.revoked {
@@ -106,7 +109,7 @@ pub fn ensure_covers(journal: &Journal, grant: &Grant, context: &ProposalContext
         match proposal.kind {
             ProposalKind::Publication(_) => {
                 ensure_no_decision_is_undone(journal, context)?;
-                ensure_no_work_slips_past(journal, context)?;
+                ensure_no_review_is_bypassed(journal, context)?;
                 ensure_within_limits(limits, &context.version)?;
             }
             ProposalKind::Reply(_) => {
@@ -118,7 +121,7 @@ pub fn ensure_covers(journal: &Journal, grant: &Grant, context: &ProposalContext
             }
         }
         let today = |other: &&Proposal| {
-            other.id != proposal.id && other.approved().is_some_and(|it| it.at.elapsed() < DAY)
+            other.id != proposal.id && other.approved().is_some_and(|approval| approval.at.elapsed() < DAY)
         };
         if journal.approved_under(grant.id)?.iter().filter(today).count() >= limits.per_day as usize {
             return refused(&format!("The grant has published its {} for the day.", limits.per_day));
@@ -129,7 +132,8 @@ pub fn ensure_covers(journal: &Journal, grant: &Grant, context: &ProposalContext
     }
 }
 
-/// Whether the approval that pushed a version posts its reply too. If not, the reply gets a card of its own.
+/// Returns whether the approval that pushed a version posts its reply too. If not, the reply gets a card of
+/// its own.
 pub fn reply_is_approved(journal: &Journal, proposal: &Proposal, change_set: &ChangeSet) -> Result<bool> {
     let Some(id) = proposal.approved().and_then(|approved| approved.grant) else { return Ok(true) };
     Ok(match journal.get::<Grant>(&id)?.scope {
@@ -157,14 +161,14 @@ fn ensure_no_decision_is_undone(journal: &Journal, context: &ProposalContext) ->
     }
     // Leaving out the file that held a card back must not push the rest unread.
     let unpublished = |version| Some(version) > change_set.published_version;
-    if journal.feedback_of(change_set.id)?.iter().any(|said| unpublished(said.version)) {
+    if journal.feedback_of(change_set.id)?.iter().any(|feedback| unpublished(feedback.version)) {
         return refused("The owner has begun to review it.");
     }
     Ok(())
 }
 
 /// Refuses a publication of work that the owner has turned down elsewhere, or has never been shown.
-fn ensure_no_work_slips_past(
+fn ensure_no_review_is_bypassed(
     journal: &Journal,
     ProposalContext { change_set, version, .. }: &ProposalContext,
 ) -> Result<()> {
@@ -184,7 +188,8 @@ fn ensure_no_work_slips_past(
     Ok(())
 }
 
-/// Whether a task's change set has an unpublished version that never had a card of its own, as after a cancellation.
+/// Returns whether a task's change set has an unpublished version that never had a card of its own, as after
+/// a cancellation.
 fn holds_undelivered_task_work(journal: &Journal, change_set: &ChangeSet) -> Result<bool> {
     let cards = journal.publications_of(change_set.id)?;
     if change_set.task_id().is_none() && cards.iter().all(|card| card.part_of().is_none()) {
@@ -196,7 +201,8 @@ fn holds_undelivered_task_work(journal: &Journal, change_set: &ChangeSet) -> Res
 }
 
 fn ensure_within_limits(limits: &GrantLimits, version: &Version) -> Result<()> {
-    let (files, lines) = (version.summary.files, version.summary.additions + version.summary.deletions);
+    let files = version.summary.files;
+    let lines = version.summary.additions + version.summary.deletions;
     if files > limits.files {
         return refused(&format!("It changes {files} files, and the grant allows {}.", limits.files));
     }
@@ -214,6 +220,6 @@ fn ensure_within_limits(limits: &GrantLimits, version: &Version) -> Result<()> {
     Ok(())
 }
 
-fn refused(why: &str) -> Result<()> {
-    Err(Code::GrantRefused.because(why))
+fn refused(reason: &str) -> Result<()> {
+    Err(Code::GrantRefused.because(reason))
 }

@@ -41,7 +41,7 @@ pub struct RepositoryTrouble {
     pub error: Error,
 }
 
-/// A card in two lines.
+/// The summary of a card that the inbox lists.
 #[derive(Clone, Debug, Serialize, Type)]
 pub struct InboxEntry {
     pub proposal_id: ProposalId,
@@ -79,11 +79,13 @@ pub enum Readiness {
 }
 
 impl Inbox {
-    /// `search` keeps the cards that hold each of its words, and `finished` is the size of the page.
+    /// Reads the inbox. `search` keeps the cards that hold each of its words, and `finished` is the size of
+    /// the page.
     pub fn read(home: &Home, search: &str, finished: u32) -> Result<Self> {
         home.journal.read(|| {
             let (proposals, more) = proposals(&home.journal, search, finished)?;
-            let entries = proposals.iter().map(|it| InboxEntry::judged(home, it)).collect::<Result<_>>()?;
+            let entries =
+                proposals.iter().map(|proposal| InboxEntry::judged(home, proposal)).collect::<Result<_>>()?;
             Ok(Self {
                 entries,
                 more,
@@ -93,9 +95,13 @@ impl Inbox {
         })
     }
 
-    /// What waits for the owner or the remote, with no readiness, which takes reading each version.
+    /// Lists the cards that wait for the owner or the remote. It omits their readiness, which requires
+    /// reading each version.
     pub fn waiting(journal: &Journal) -> Result<Vec<InboxEntry>> {
-        journal.read(|| proposals(journal, "", 0)?.0.iter().map(|it| InboxEntry::new(journal, it)).collect())
+        journal.read(|| {
+            let (proposals, _) = proposals(journal, "", 0)?;
+            proposals.iter().map(|proposal| InboxEntry::new(journal, proposal)).collect()
+        })
     }
 }
 
@@ -110,14 +116,16 @@ fn troubles(journal: &Journal) -> Result<Vec<RepositoryTrouble>> {
     Ok(listed)
 }
 
-/// One for each change set and each import or reply that waits, newest first, and whether there are older ones.
+/// Returns one proposal for each change set and each waiting import or reply, newest first, and whether there
+/// are older ones.
 fn proposals(journal: &Journal, search: &str, finished: u32) -> Result<(Vec<Proposal>, bool)> {
     let mut proposals = journal.finished_matching(search, finished.saturating_add(1))?;
     let more = proposals.len() > finished as usize;
     proposals.truncate(finished as usize);
     proposals.extend(journal.unfinished_matching(search)?);
     proposals.sort_by_key(|proposal| Reverse(proposal.created_at));
-    let (mut listed, mut change_sets) = (Vec::new(), HashSet::new());
+    let mut listed = Vec::new();
+    let mut change_sets = HashSet::new();
     for proposal in proposals {
         if !is_hidden_by_its_task(journal, &proposal)?
             && (proposal.publication().is_none() || change_sets.insert(proposal.change_set_id))
@@ -160,12 +168,12 @@ impl InboxEntry {
         Ok(entry)
     }
 
-    /// With its readiness.
+    /// Builds the entry with its readiness.
     pub fn judged(home: &Home, proposal: &Proposal) -> Result<Self> {
         let mut entry = Self::new(&home.journal, proposal)?;
         if proposal.state() == ProposalState::Pending {
-            entry.readiness =
-                Some(Readiness::of(&Card::new(home, context::read(&home.journal, proposal.id)?)?));
+            let card = Card::new(home, context::read(&home.journal, proposal.id)?)?;
+            entry.readiness = Some(Readiness::of(&card));
         }
         Ok(entry)
     }
@@ -174,7 +182,8 @@ impl InboxEntry {
 impl Readiness {
     fn of(card: &Card) -> Self {
         let any_gate = |state| card.gates.iter().any(|gate| gate.state == state);
-        let findings = card.content.findings.iter().filter(|it| it.level == Level::Confirm).count() as u32;
+        let findings =
+            card.content.findings.iter().filter(|finding| finding.level == Level::Confirm).count() as u32;
         if card.content.change_set_state != ChangeSetState::Open {
             Self::Ended
         } else if card.remedies.contains(&Remedy::Restyle) {
@@ -199,7 +208,7 @@ impl Readiness {
     }
 }
 
-/// The full card of each entry, with the `recent` last composed of those that are finished.
+/// Returns the full card of each entry, including the `recent` most recently composed of the finished ones.
 pub fn cards(home: &Home, recent: u32) -> Result<Vec<Card>> {
     home.journal.read(|| {
         let (proposals, _) = proposals(&home.journal, "", recent)?;
@@ -210,7 +219,7 @@ pub fn cards(home: &Home, recent: u32) -> Result<Vec<Card>> {
     })
 }
 
-/// Whether a card is left out because its task is at work, or has a delivery card that stands for it.
+/// Returns whether a card is left out because its task is at work, or has a delivery card that stands for it.
 fn is_hidden_by_its_task(journal: &Journal, card: &Proposal) -> Result<bool> {
     let Some(id) = card.part_of().filter(|_| card.state() != ProposalState::Published) else {
         return Ok(false);

@@ -6,7 +6,8 @@ use std::fs::File;
 use countersign_journal::{Home, Lock};
 use countersign_model::{ChangeSetId, Error, Result};
 
-/// Says that the agent listens, until the result is dropped. One that cannot say so still gets its answer.
+/// Marks the agent as listening until the result is dropped. A failure is only logged, since the agent still
+/// gets its answer.
 pub fn announce(home: &Home, change_set: ChangeSetId) -> Option<File> {
     // This also creates the probe's file, so that probing writes nothing.
     let listen = || {

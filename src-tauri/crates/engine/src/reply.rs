@@ -12,10 +12,10 @@ use countersign_model::{
 };
 use serde_json::Value;
 
-/// Escaped, it still fits a comment on every provider.
+/// The longest reply. Even when escaped, it fits in a comment on every provider.
 pub const MAX_CHARACTERS: usize = 8000;
 
-/// A reply's words as a card keeps them.
+/// Validates and normalizes a reply's text, and masks its secrets.
 pub fn words(given: &str) -> Result<String> {
     if given.trim().is_empty() || given.chars().count() > MAX_CHARACTERS {
         return Err(Code::InvalidArgument.because("A reply has 1 to 8,000 characters."));
@@ -23,19 +23,21 @@ pub fn words(given: &str) -> Result<String> {
     Ok(secret::mask(given.replace("\r\n", "\n").trim()))
 }
 
-/// Finds a reply again when the answer to posting it was lost. No agent's words can hold one.
+/// Returns the hidden marker that finds a reply again if the response to posting it was lost. An agent's text
+/// cannot contain one.
 pub fn marker(id: ProposalId) -> String {
     format!("<!-- countersign-reply {id} -->")
 }
 
-/// It is posted as the owner, so it says who wrote it.
+/// Returns the comment to post. It is posted as the owner, so it names the agent that wrote it.
 pub fn as_posted(card: &Proposal) -> String {
-    let (words, agent) = (card.reply().unwrap_or_default(), &card.agent);
+    let words = card.reply().unwrap_or_default();
+    let agent = &card.agent;
     let signed = format!("{words}\n\n({agent}, through Countersign, on {})", card.composition.short());
     format!("{}\n\n{}", inert_body(&signed), marker(card.id))
 }
 
-/// Journals a card that waits for the owner.
+/// Journals a pending card for a reply.
 pub fn propose(tx: &AgentTx, change_set: &ChangeSet, agent: &str, words: String) -> Result<ProposalId> {
     let NewReply { card, listing, pull_request } = NewReply::new(tx, change_set, agent, words)?;
     tx.propose(change_set, &card, &listing, &format!("Proposed a reply on #{pull_request}"), Value::Null)?;
@@ -51,7 +53,8 @@ pub struct NewReply {
 }
 
 impl NewReply {
-    /// The card is about the version that the pull request holds, whatever has been composed since.
+    /// Builds the card. It is about the version that the pull request holds, whatever has been composed
+    /// since.
     pub fn new(journal: &Journal, change_set: &ChangeSet, agent: &str, words: String) -> Result<Self> {
         let pull_request = change_set.pull_request.as_ref().map(|pull| pull.number).ok_or_else(|| {
             Code::InvalidArgument

@@ -11,6 +11,7 @@ use countersign_model::{
 use serde::Serialize;
 use specta::Type;
 
+/// The difference between a version and an earlier one.
 #[derive(Debug, Serialize, Type)]
 pub struct Since {
     pub files: Vec<FileChange>,
@@ -28,8 +29,8 @@ pub fn since(home: &Home, id: ProposalId, number: u32) -> Result<Since> {
     let earlier: Version = home.journal.get(&VersionKey { number, ..now.key })?;
     now.ensure_stored()?;
     earlier.ensure_stored()?;
-    let (store, in_memory) =
-        (Store::of(home, proposal.repository_id)?, Store::of(home, proposal.repository_id)?.in_memory()?);
+    let store = Store::of(home, proposal.repository_id)?;
+    let in_memory = Store::of(home, proposal.repository_id)?.in_memory()?;
     let (tree, conflicts) = in_memory.replayed(earlier.tree, earlier.base, now.base)?;
     let files = diff::changes(&in_memory, tree, now.tree)?;
     for old in files.iter().filter_map(|file| file.old) {

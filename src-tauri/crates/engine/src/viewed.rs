@@ -14,7 +14,7 @@ use countersign_model::{
 };
 use similar::TextMerge;
 
-/// The paths of a card's files that are marked.
+/// Returns the paths of a card's files that are marked as viewed.
 pub fn read(home: &Home, id: ProposalId) -> Result<Vec<String>> {
     let proposal: Proposal = home.journal.get(&id)?;
     let marks = home.journal.viewed_of(proposal.change_set_id)?;
@@ -34,7 +34,8 @@ pub fn read(home: &Home, id: ProposalId) -> Result<Vec<String>> {
     Ok(paths)
 }
 
-/// Also where the target has changed the file elsewhere, and the edit that was seen gives today's file.
+/// Returns whether the file's change is still the one that was viewed. That includes a file which the target
+/// has changed elsewhere, if the viewed edit merges to the current content.
 fn same_change(store: &Store, seen: &FileChange, now: &FileChange) -> Result<bool> {
     let shape = |file: &FileChange| {
         (file.old_path.clone(), [file.old, file.new].map(|side| side.map(|entry: Entry| entry.mode)))
@@ -52,9 +53,9 @@ fn same_change(store: &Store, seen: &FileChange, now: &FileChange) -> Result<boo
         }
         texts.extend(sides.read(store)?);
     }
-    let [base, edited, moved, today] = &texts[..] else { return Ok(false) };
-    let merge = TextMerge::from_lines(&base[..], &edited[..], &moved[..]);
+    let [base, edited, new_base, current] = &texts[..] else { return Ok(false) };
+    let merge = TextMerge::from_lines(&base[..], &edited[..], &new_base[..]);
     let mut merged = Vec::new();
     merge.to_writer(&mut merged)?;
-    Ok(!is_binary(base) && !merge.is_conflicted() && merged == *today)
+    Ok(!is_binary(base) && !merge.is_conflicted() && merged == *current)
 }

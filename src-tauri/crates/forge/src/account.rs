@@ -1,4 +1,4 @@
-//! Finds out whose a token is.
+//! Identifies the account that a token belongs to.
 
 use countersign_journal::Home;
 use countersign_model::{
@@ -8,10 +8,11 @@ use countersign_model::{
 
 use crate::{network, network::Network, provider, provider::Login, token::Token};
 
-/// A plain git remote cannot say whose token it is. Servers that take tokens accept any user name.
+/// The user name for a plain git remote, which cannot say whose token it is. Servers that take tokens accept
+/// any user name.
 const PLAIN_LOGIN: &str = "git";
 
-/// The account that the provider says this token belongs to.
+/// Returns the account that the provider says this token belongs to.
 pub fn verify(home: &Home, provider: ProviderKind, url: &str, token: &Token) -> Result<Account> {
     let url = network::web_address(url)?;
     let Login { name, private_email } =

@@ -1,4 +1,4 @@
-//! What a remote's URL names, in each of the ways that people write one.
+//! Parses a remote's URL, in each of the forms that people write.
 
 use std::{
     path::{Path, PathBuf},
@@ -23,7 +23,7 @@ pub enum Address {
 }
 
 impl Address {
-    /// A relative path starts at `root`. Credentials in a web address are dropped.
+    /// Parses a remote's URL. A relative path starts at `root`. Credentials in a web address are dropped.
     pub fn parse(written: &str, root: &Path) -> Result<Self> {
         static SSH: LazyLock<Regex> = LazyLock::new(|| {
             regexes::compile(
@@ -43,7 +43,8 @@ impl Address {
         }
         match Url::parse(written) {
             Ok(mut url) if matches!(url.scheme(), "http" | "https") => {
-                let _ = (url.set_username(""), url.set_password(None));
+                let _ = url.set_username("");
+                let _ = url.set_password(None);
                 url.set_query(None);
                 return Ok(Self::Web(url));
             }
@@ -62,7 +63,7 @@ impl Address {
             .hint("Give the remote an https address, an SSH address or a folder."))
     }
 
-    /// As git takes it.
+    /// Returns the address in the form that git takes.
     pub fn url(&self) -> String {
         match self {
             Self::Web(url) => url.to_string(),
@@ -71,7 +72,7 @@ impl Address {
         }
     }
 
-    /// Whether both name one repository. Only a provider is known to ignore letter case.
+    /// Returns whether both name one repository. Only a provider is known to ignore letter case.
     pub fn same_as(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Folder(one), Self::Folder(other)) => one == other,
@@ -81,7 +82,7 @@ impl Address {
         }
     }
 
-    /// The repository's path on the provider at `web_address`, if it is there.
+    /// Returns the repository's path on the provider at `web_address`, if it is there.
     pub fn path_on(&self, web_address: &str) -> Option<&str> {
         let provider = Url::parse(web_address).ok()?;
         match self {
@@ -91,7 +92,7 @@ impl Address {
         }
     }
 
-    /// Its path after the folder that a provider is installed in.
+    /// Returns the path after the folder that a provider is installed in.
     fn path_below(&self, install: &str) -> Option<&str> {
         let install = install.trim_matches('/');
         let (start, rest) = self.path().split_at_checked(install.len())?;
@@ -109,7 +110,7 @@ impl Address {
         path.strip_suffix(".git").unwrap_or(path)
     }
 
-    /// The scheme, host and port at which a provider would serve it.
+    /// Returns the scheme, host and port at which a provider would serve it.
     pub fn web_origin(&self) -> Option<String> {
         match self {
             Self::Web(url) => Some(url.origin().ascii_serialization()),
@@ -120,17 +121,17 @@ impl Address {
     pub fn host(&self) -> Option<String> {
         match self {
             Self::Web(url) => url.host_str().map(str::to_owned),
-            Self::Ssh { host, .. } => Some(behind_alias(host).unwrap_or_else(|| host.to_lowercase())),
+            Self::Ssh { host, .. } => Some(resolve_ssh_alias(host).unwrap_or_else(|| host.to_lowercase())),
             Self::Folder(_) => None,
         }
     }
 }
 
-/// Asks the owner's SSH set-up, which connects to nothing for this.
-fn behind_alias(alias: &str) -> Option<String> {
-    let answer = os::program("ssh").args(["-G", "--", alias]).output().ok()?;
-    let answer = String::from_utf8_lossy(&answer.stdout);
-    let host = answer.lines().find_map(|line| line.strip_prefix("hostname "))?.to_lowercase();
+/// Resolves a host alias through the owner's SSH configuration. This opens no connection.
+fn resolve_ssh_alias(alias: &str) -> Option<String> {
+    let output = os::program("ssh").args(["-G", "--", alias]).output().ok()?;
+    let output = String::from_utf8_lossy(&output.stdout);
+    let host = output.lines().find_map(|line| line.strip_prefix("hostname "))?.to_lowercase();
     // The providers' own hosts for SSH through port 443.
     Some(match host.as_str() {
         "ssh.github.com" => "github.com".into(),

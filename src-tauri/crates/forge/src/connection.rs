@@ -48,6 +48,7 @@ impl BaseRepo<'_> {
     }
 }
 
+/// Builds the error for a pull request that no longer exists.
 pub fn gone(number: u32) -> Error {
     Code::PullRequestClosed
         .because(format!("#{number} has been deleted, or pull requests have been turned off."))
@@ -66,7 +67,7 @@ impl Connection {
         Self::for_clone(home, id, &home.journal.get::<Repository>(&id)?.path, destination)
     }
 
-    /// For a link that is not journaled yet.
+    /// Opens the connection for the clone at this path, which works before its link is journaled.
     pub fn for_clone(home: &Home, id: RepositoryId, clone: &Path, destination: &Destination) -> Result<Self> {
         let login = destination
             .account()
@@ -89,7 +90,7 @@ impl Connection {
         })
     }
 
-    /// The provider, and the way of a change set's pull request on it. A plain remote has neither.
+    /// Returns the provider and the route of a change set's pull request, or `None` for a plain remote.
     pub fn route<'a>(
         &'a self,
         change_set: &'a ChangeSet,
@@ -107,21 +108,22 @@ impl Connection {
         ))
     }
 
-    /// It does not depend on a fork, which may be gone.
+    /// Returns the repository that pull requests lead into. It does not depend on a fork, which may be gone.
     pub fn base_repo(&self) -> Result<BaseRepo<'_>> {
         let Hosting { provider, repository, upstream } = self.hosting.as_ref().ok_or_else(|| {
             Code::DestinationChanged.because("This repository is no longer linked to a provider.")
         })?;
         let on = upstream.as_ref().unwrap_or(repository);
-        let renamed = rename(on, &by_pin(provider.as_ref(), on)?);
-        renamed.map_or(Ok(BaseRepo { provider: provider.as_ref(), on }), |how| Err(unfollowed(&how)))
+        let renamed = rename_notice(on, &look_up_pinned(provider.as_ref(), on)?);
+        renamed.map_or(Ok(BaseRepo { provider: provider.as_ref(), on }), |notice| Err(renamed_error(&notice)))
     }
 
+    /// Returns the remote that has the target branch.
     pub fn with_target(&self) -> &Remote {
         self.upstream.as_ref().unwrap_or(&self.remote)
     }
 
-    /// Where the target and those of `branches` that exist stand, all fetched into the store.
+    /// Fetches the target and those of `branches` that exist into the store, and returns their tips.
     pub fn tips(
         &self,
         target: &str,
@@ -138,52 +140,55 @@ impl Connection {
         Ok(tips)
     }
 
-    /// `None` for a destination that no provider describes.
+    /// Looks up the pinned repositories. Returns `None` for a destination that no provider describes.
     pub fn repositories(&self) -> Result<Option<RemoteRepositories>> {
         let Some(Hosting { provider, repository, upstream }) = &self.hosting else { return Ok(None) };
         let mut renamed = None;
         let mut look_up = |pinned: &Hosted| {
-            let now = by_pin(provider.as_ref(), pinned)?;
-            renamed = rename(pinned, &now).or(renamed.take());
-            Result::<_>::Ok(now)
+            let current = look_up_pinned(provider.as_ref(), pinned)?;
+            renamed = rename_notice(pinned, &current).or(renamed.take());
+            Result::<_>::Ok(current)
         };
-        let (repository, upstream) = (look_up(repository)?, upstream.as_ref().map(look_up).transpose()?);
+        let repository = look_up(repository)?;
+        let upstream = upstream.as_ref().map(look_up).transpose()?;
         Ok(Some(RemoteRepositories { repository, upstream, renamed }))
     }
 }
 
 impl RemoteRepositories {
-    /// Where they are turned off, each provider fails in a way of its own, so this is asked instead.
+    /// Returns whether pull requests are enabled. Where they are not, each provider fails in its own way, so
+    /// this is checked instead.
     pub fn takes_pulls(&self) -> bool {
         self.upstream.as_ref().unwrap_or(&self.repository).takes_pulls
     }
 
-    /// The pinned repositories are where they were, and the owner can push.
+    /// Fails unless the pinned repositories are where they were, and the owner can push.
     pub fn writable(&self) -> Result<()> {
         match &self.renamed {
-            Some(how) => Err(unfollowed(how)),
+            Some(notice) => Err(renamed_error(notice)),
             None => ensure_can_push(&self.repository),
         }
     }
 }
 
-fn rename(pinned: &Hosted, now: &RepositoryInfo) -> Option<String> {
-    let same = now.hosted.path.eq_ignore_ascii_case(&pinned.path);
-    (!same).then(|| format!("{} has been renamed to {}.", pinned.path, text::one_line(&now.hosted.path)))
+fn rename_notice(pinned: &Hosted, current: &RepositoryInfo) -> Option<String> {
+    let same = current.hosted.path.eq_ignore_ascii_case(&pinned.path);
+    (!same).then(|| format!("{} has been renamed to {}.", pinned.path, text::one_line(&current.hosted.path)))
 }
 
-fn unfollowed(rename: &str) -> Error {
+fn renamed_error(rename_notice: &str) -> Error {
     Code::DestinationChanged
-        .because(rename)
+        .because(rename_notice)
         .hint("Follow the rename: on the card, or with `countersign owner follow-rename`.")
 }
 
-fn by_pin(provider: &dyn Provider, Hosted { id, path, .. }: &Hosted) -> Result<RepositoryInfo> {
-    let another = match provider.repository_at(path)? {
+/// Looks up a pinned repository by its path, and then by its id in case it was renamed.
+fn look_up_pinned(provider: &dyn Provider, Hosted { id, path, .. }: &Hosted) -> Result<RepositoryInfo> {
+    let path_is_taken = match provider.repository_at(path)? {
         Some(found) if found.hosted.id == *id => return Ok(found),
         found => found.is_some(),
     };
-    provider.repository(id)?.ok_or_else(|| match another {
+    provider.repository(id)?.ok_or_else(|| match path_is_taken {
         true => {
             Code::DestinationChanged.because(format!("{path} is now another repository than was linked."))
         }
@@ -193,20 +198,21 @@ fn by_pin(provider: &dyn Provider, Hosted { id, path, .. }: &Hosted) -> Result<R
     })
 }
 
-pub fn ensure_can_push(listing: &RepositoryInfo) -> Result<()> {
-    let path = text::one_line(&listing.hosted.path);
-    if listing.archived {
+pub fn ensure_can_push(info: &RepositoryInfo) -> Result<()> {
+    let path = text::one_line(&info.hosted.path);
+    if info.archived {
         Err(Code::PermissionDenied
             .because(format!("{path} is archived."))
             .hint("Unarchive it, then try again."))
-    } else if listing.can_push {
+    } else if info.can_push {
         Ok(())
     } else {
         Err(Code::PermissionDenied.because(format!("You have no write access to {path}.")))
     }
 }
 
-/// Every URL of the clone's remote, for fetching and for pushing, still names the linked destination.
+/// Fails unless every URL of the clone's remote, for fetching and for pushing, still names the linked
+/// destination.
 pub fn ensure_clone_matches(repository: &Repository) -> Result<()> {
     let mismatch = |message: String| Code::RemoteMismatch.because(message);
     let checkout = Checkout::of(&repository)?.ok_or_else(|| {
@@ -228,7 +234,7 @@ pub fn ensure_clone_matches(repository: &Repository) -> Result<()> {
     Ok(())
 }
 
-/// Whether the address is that of this repository on its provider.
+/// Returns whether the address is that of this repository on its provider.
 pub fn names(address: &Address, destination: &Destination) -> bool {
     let Destination::Provider { account, repository, .. } = destination else { return false };
     address.path_on(&account.url).is_some_and(|path| path.eq_ignore_ascii_case(&repository.path))

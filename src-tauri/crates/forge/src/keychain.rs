@@ -16,6 +16,7 @@ use zbus_secret_service_keyring_store::Store;
 
 use crate::token::Token;
 
+/// Where a token is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Type)]
 #[serde(rename_all = "snake_case")]
 pub enum Keep {
@@ -24,24 +25,25 @@ pub enum Keep {
     UntilQuit,
 }
 
-fn held() -> MutexGuard<'static, BTreeMap<String, Token>> {
-    static HELD: Mutex<BTreeMap<String, Token>> = Mutex::new(BTreeMap::new());
-    HELD.lock().unwrap_or_else(PoisonError::into_inner)
+/// Locks the tokens that are kept in memory only.
+fn memory_tokens() -> MutexGuard<'static, BTreeMap<String, Token>> {
+    static TOKENS: Mutex<BTreeMap<String, Token>> = Mutex::new(BTreeMap::new());
+    TOKENS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub fn store(account: &Account, token: Token, keep: Keep) -> Result<()> {
     match keep {
         Keep::InKeychain => {
             entry(account).and_then(|entry| entry.set_password(token.expose())).map_err(unavailable)?;
-            held().remove(&account.key())
+            memory_tokens().remove(&account.key())
         }
-        Keep::UntilQuit => held().insert(account.key(), token),
+        Keep::UntilQuit => memory_tokens().insert(account.key(), token),
     };
     Ok(())
 }
 
 pub fn token(account: &Account) -> Result<Token> {
-    if let Some(token) = held().get(&account.key()) {
+    if let Some(token) = memory_tokens().get(&account.key()) {
         return Ok(token.clone());
     }
     match entry(account).and_then(|entry| entry.get_password()) {
@@ -53,15 +55,15 @@ pub fn token(account: &Account) -> Result<Token> {
 }
 
 pub fn remove(account: &Account) -> Result<()> {
-    let was_held = held().remove(&account.key()).is_some();
+    let was_in_memory = memory_tokens().remove(&account.key()).is_some();
     match entry(account).and_then(|entry| entry.delete_credential()) {
         Ok(()) | Err(keyring_core::Error::NoEntry) => Ok(()),
-        Err(_) if was_held => Ok(()),
+        Err(_) if was_in_memory => Ok(()),
         Err(error) => Err(unavailable(error)),
     }
 }
 
-/// Asks for an entry that is never stored, so no token is read.
+/// Checks that the keychain responds. It asks for an entry that is never stored, so no token is read.
 pub fn answers() -> Result<()> {
     match Store::new().and_then(|store| store.build("Countersign", "doctor", None)?.get_password()) {
         Ok(_) | Err(keyring_core::Error::NoEntry) => Ok(()),
@@ -69,7 +71,8 @@ pub fn answers() -> Result<()> {
     }
 }
 
-/// Connects afresh each time, so a keychain that starts late or restarts is found.
+/// Opens the account's entry. It connects afresh each time, so a keychain that starts late or restarts is
+/// found.
 fn entry(account: &Account) -> keyring_core::Result<Entry> {
     Store::new()?.build(&format!("Countersign {}", account.url), &account.login, None)
 }

@@ -1,4 +1,4 @@
-//! How a web address is reached. The API client and git both go by this, so they behave alike.
+//! Network settings for a web address. The API client and git share them, so they behave alike.
 
 use std::{env, io::Write, sync::LazyLock, time::Duration};
 
@@ -11,9 +11,9 @@ use reqwest::{Certificate, blocking::Client, redirect};
 use tempfile::NamedTempFile;
 use url::Url;
 
-const CONNECT_TIME: Duration = Duration::from_secs(15);
-/// For one API call, and for a transfer that has stalled.
-const SILENCE: Duration = Duration::from_secs(45);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
+/// The timeout for one API call, and for a transfer that has stalled.
+const RESPONSE_TIMEOUT: Duration = Duration::from_secs(45);
 
 pub const UNTRUSTED_HINT: &str = "If a private authority issued the certificate, add that authority for this host: \
     under Repositories, or with `countersign owner host`.";
@@ -25,7 +25,8 @@ pub struct Network {
 }
 
 impl Network {
-    /// Refuses an address to which a token would travel unencrypted, unless the owner has allowed that.
+    /// Loads the settings for an address. Refuses an address to which a token would travel unencrypted,
+    /// unless the owner has allowed that.
     pub fn to(home: &Home, address: &str) -> Result<Self> {
         let url = parse(address)?;
         let host: Host = home.journal.find(&host_name(address)?)?.unwrap_or_default();
@@ -43,12 +44,13 @@ impl Network {
             let mut file = NamedTempFile::new_in(home.scratch_folder())?;
             // Git takes such a file in place of the system's, and LFS content often goes to another host.
             file.write_all((system_authorities() + &pem).as_bytes())?;
-            Result::<_>::Ok((parsed(&pem)?, file))
+            Result::<_>::Ok((parse_certificates(&pem)?, file))
         });
         Ok(Self { loopback, ca: ca.transpose()? })
     }
 
-    /// Follows no redirect, so a token goes to the host that it belongs to and no other.
+    /// Builds the HTTP client. It follows no redirect, so a token goes to the host that it belongs to and no
+    /// other.
     #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds in seconds")]
     pub fn client(&self) -> Result<Client> {
         // An error means that it is installed already.
@@ -56,8 +58,8 @@ impl Network {
         let builder = Client::builder()
             .user_agent(concat!("Countersign/", env!("CARGO_PKG_VERSION")))
             .redirect(redirect::Policy::none())
-            .connect_timeout(CONNECT_TIME)
-            .timeout(SILENCE)
+            .connect_timeout(CONNECT_TIMEOUT)
+            .timeout(RESPONSE_TIMEOUT)
             .tls_certs_merge(self.ca.iter().flat_map(|(certificates, _)| certificates.clone()));
         let builder = if self.loopback { builder.no_proxy() } else { builder };
         builder
@@ -65,51 +67,53 @@ impl Network {
             .map_err(|error| Code::Unreachable.because(format!("HTTPS cannot be set up: {error}.")))
     }
 
+    /// Applies the same redirect, timeout, certificate and proxy settings to git.
     pub fn configure(&self, git: Git) -> Git {
         let mut git = git
             .config("protocol.https.allow", "always")
             .config("protocol.http.allow", "always")
             .config("http.followRedirects", "false")
             .config("http.lowSpeedLimit", "1")
-            .config("http.lowSpeedTime", SILENCE.as_secs().to_string());
+            .config("http.lowSpeedTime", RESPONSE_TIMEOUT.as_secs().to_string());
         // Git reads some of these under other names than the API client does.
         let trust = [("SSL_CERT_FILE", "GIT_SSL_CAINFO"), ("SSL_CERT_DIR", "GIT_SSL_CAPATH")];
         // git-lfs knows no ALL_PROXY, so it stands in for the others, unless they are set too.
         let proxies = [("all_proxy", "http_proxy"), ("all_proxy", "https_proxy")];
         let proxies =
             proxies.into_iter().chain(["http_proxy", "https_proxy", "no_proxy"].map(|name| (name, name)));
-        for (ours, gits) in trust.into_iter().chain(proxies.filter(|_| !self.loopback)) {
-            if let Some(value) = env::var_os(ours.to_uppercase()).or_else(|| env::var_os(ours)) {
-                git = git.env(gits, value);
+        for (variable, git_variable) in trust.into_iter().chain(proxies.filter(|_| !self.loopback)) {
+            if let Some(value) = env::var_os(variable.to_uppercase()).or_else(|| env::var_os(variable)) {
+                git = git.env(git_variable, value);
             }
         }
         self.ca.iter().fold(git, |git, (_, file)| git.env("GIT_SSL_CAINFO", file.path()))
     }
 }
 
-/// A provider's web address in its one spelling: no credentials, no default port, no slash at the end.
+/// Normalizes a provider's web address: no credentials, no default port, no slash at the end.
 pub fn web_address(typed: &str) -> Result<String> {
     let typed = typed.trim();
     let url = parse(&if typed.contains("://") { typed.to_owned() } else { format!("https://{typed}") })?;
     Ok(format!("{}{}", url.origin().ascii_serialization(), url.path().trim_end_matches('/')))
 }
 
-/// What a [`Host`] goes by.
+/// Returns the name that identifies an address's [`Host`].
 pub fn host_name(address: &str) -> Result<String> {
     Ok(parse(address)?.authority().to_owned())
 }
 
-/// The certificates of a PEM file, and nothing else of it: such a file often holds a private key too.
+/// Extracts the certificates of a PEM file, and nothing else of it: such a file often holds a private key
+/// too.
 pub fn certificates_in(pem: &str) -> Result<String> {
     static BLOCK: LazyLock<Regex> =
         LazyLock::new(|| regexes::compile(r"-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----"));
     let blocks: String = BLOCK.find_iter(pem).map(|block| block.as_str().replace('\r', "") + "\n").collect();
-    let ca = Some((parsed(&blocks)?, NamedTempFile::new()?));
+    let ca = Some((parse_certificates(&blocks)?, NamedTempFile::new()?));
     Network { loopback: true, ca }.client().map_err(|_| no_certificate())?;
     Ok(blocks)
 }
 
-/// As PEM.
+/// Returns the system's certificate authorities as PEM.
 fn system_authorities() -> String {
     let block = |der: &[u8]| {
         // 48 bytes make one line of 64 characters.
@@ -119,7 +123,7 @@ fn system_authorities() -> String {
     rustls_native_certs::load_native_certs().certs.iter().map(|der| block(der)).collect()
 }
 
-fn parsed(pem: &str) -> Result<Vec<Certificate>> {
+fn parse_certificates(pem: &str) -> Result<Vec<Certificate>> {
     Certificate::from_pem_bundle(pem.as_bytes())
         .ok()
         .filter(|found| !found.is_empty())

@@ -14,16 +14,17 @@ use crate::{connection::Connection, keychain};
 
 /// Searches for the token of every account, since a token for one host is as bad to publish on another.
 pub fn findings(home: &Home, connection: &Connection, context: &ProposalContext) -> Result<Vec<Finding>> {
-    let (mut tokens, mut found) = (Vec::new(), Vec::new());
+    let mut tokens = Vec::new();
+    let mut found = Vec::new();
     for account in home.journal.all::<Account>()? {
         let name = format!("the owner's own token for {}", account.key());
         let open = connection.login.as_ref().filter(|(open, _)| open.key() == account.key());
         match open.map_or_else(|| keychain::token(&account), |(_, token)| Ok(token.clone())) {
             Ok(token) => tokens.push((name, token)),
-            Err(why) if why.code == Code::KeychainUnavailable => {
-                let said =
+            Err(error) if error.code == Code::KeychainUnavailable => {
+                let message =
                     format!("The keychain is locked or not running, so this was not searched for {name}.");
-                found.push(Finding::new(Rule::Unscanned, "", Some(context.version.composition), said));
+                found.push(Finding::new(Rule::Unscanned, "", Some(context.version.composition), message));
             }
             // The keychain holds none.
             Err(_) => {}

@@ -31,13 +31,13 @@ pub enum PushField {
 }
 
 impl PushRule {
-    /// `None` for a pattern in a syntax that only the provider knows.
+    /// Builds a pattern rule. Returns `None` for a pattern in a syntax that only the provider knows.
     pub fn pattern(field: PushField, regex: &str, wanted: bool) -> Option<Self> {
         Some(Self::Pattern { field, regex: Regex::new(regex).ok()?, wanted })
     }
 }
 
-/// A provider's pattern for names, in which `*` stops at a slash and `**` does not.
+/// Compiles a provider's pattern for names, in which `*` stops at a slash and `**` does not.
 pub fn glob(written: &str) -> Option<Regex> {
     let regex = regex::escape(written)
         .replace(r"\*\*/", "(.*/)?")

@@ -4,10 +4,11 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use countersign_model::{Code, Result, secret};
 use secrecy::{ExposeSecret, SecretString};
 
-/// Far above any provider's tokens, and under every server's limit on a header.
+/// The longest token accepted: far above any provider's tokens, and under every server's limit on a header.
 const MAX_BYTES: usize = 2048;
 
-/// Cannot be serialized or displayed, and is masked in the log from the moment that it exists.
+/// An access token. It cannot be serialized or displayed, and is masked in the log from the moment that it
+/// exists.
 #[derive(Clone, Debug)]
 pub struct Token(SecretString);
 
@@ -15,7 +16,7 @@ impl Token {
     pub fn new(pasted: String) -> Result<Self> {
         let pasted = SecretString::from(pasted);
         let token = pasted.expose_secret().trim_start_matches('\u{feff}').trim();
-        let why = if token.is_empty() {
+        let problem = if token.is_empty() {
             "is empty"
         } else if token.len() > MAX_BYTES {
             "is longer than 2,048 characters"
@@ -26,7 +27,7 @@ impl Token {
             return Ok(Self(token.into()));
         };
         Err(Code::InvalidArgument
-            .because(format!("The token {why}."))
+            .because(format!("The token {problem}."))
             .hint("Paste the token alone, as the provider showed it."))
     }
 
@@ -34,7 +35,8 @@ impl Token {
         self.0.expose_secret()
     }
 
-    /// The token as git's password. The header that git makes of it is masked too, as a server may repeat it.
+    /// Returns the token as git's password. The header that git makes of it is masked too, as a server may
+    /// repeat it.
     pub(crate) fn password_of(&self, user: &str) -> &str {
         secret::conceal(&BASE64_STANDARD.encode(format!("{user}:{}", self.expose())));
         self.expose()

@@ -1,4 +1,4 @@
-//! The server of an agent run, which is bound to that run's change set and role.
+//! Binds an agent to the run that started it, which limits it to that run's change set and role.
 
 use std::path::Path;
 
@@ -15,10 +15,10 @@ use countersign_model::{
 use super::{Agent, Answer, request::ProposeReply};
 use crate::{reply, run};
 
-/// One says all that there is to say. More than this is a loop.
+/// The most replies that one run may propose. One is normally enough, so more suggests a loop.
 const MAX_REPLIES: usize = 3;
 
-/// Who a server's tools are listed for.
+/// The kind of client that a server lists its tools for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Audience {
     Ordinary { workspaces: bool },
@@ -27,9 +27,10 @@ pub enum Audience {
 }
 
 impl Audience {
-    /// A home that cannot be read is left for the first call to explain.
+    /// Determines the audience. If the home cannot be read, falls back to a default and leaves the first call
+    /// to report the error.
     pub fn of(home: &Path, run: Option<&str>) -> Self {
-        let ask = || -> Result<Self> {
+        let look_up = || -> Result<Self> {
             let journal = Home::open(home)?.journal;
             Ok(match run.map(|id| journal.get::<Run>(&id.parse()?)).transpose()? {
                 Some(run) if run.task_id().is_some() => Self::OnTask(run.role),
@@ -37,19 +38,24 @@ impl Audience {
                 None => Self::Ordinary { workspaces: !journal.all::<Workspace>()?.is_empty() },
             })
         };
-        ask().unwrap_or(if run.is_some() { Self::OnChangeSet } else { Self::Ordinary { workspaces: false } })
+        look_up().unwrap_or(if run.is_some() {
+            Self::OnChangeSet
+        } else {
+            Self::Ordinary { workspaces: false }
+        })
     }
 }
 
 impl Agent {
-    /// Made afresh for each call, so a run that has ended or been stopped gets no further answer.
+    /// Creates an agent bound to a running run. It is created for each call, so a run that has ended or been
+    /// stopped gets no further answer.
     pub fn bound(home: &Path, run: &str) -> Result<Self> {
         let home = Home::open(home)?;
         let run = running(&home.journal, run.parse()?)?;
-        Ok(Self { name: run.agent.clone(), run: Some(run), ..Self::at(home) })
+        Ok(Self { name: run.agent.clone(), run: Some(run), ..Self::with_home(home) })
     }
 
-    /// The same words twice are one reply.
+    /// Proposes a reply on the run's pull request. Repeating the same text returns the earlier card.
     pub fn propose_reply(&self, request: &ProposeReply) -> Result<Answer> {
         let words = reply::words(&request.text)?;
         let (bound, change_set) =
@@ -58,11 +64,11 @@ impl Agent {
                     .because("Only a run that Countersign started on a pull request can reply.")
                     .hint("Tell the user instead.")
             })?;
-        let card: Proposal = self.home.journal.write_as_agent(&self.name, |journal| {
-            let run = running(journal, bound.id)?;
-            run::ensure_allowed(journal, &run)?;
+        let card: Proposal = self.home.journal.write_as_agent(&self.name, |tx| {
+            let run = running(tx, bound.id)?;
+            run::ensure_allowed(tx, &run)?;
             for id in &run.proposal_ids {
-                let earlier: Proposal = journal.get(id)?;
+                let earlier: Proposal = tx.get(id)?;
                 if earlier.reply() == Some(words.as_str()) {
                     return Ok(earlier);
                 }
@@ -72,21 +78,22 @@ impl Agent {
                     .because("A run has at most 3 replies.")
                     .hint("Finish the run."));
             }
-            let change_set: ChangeSet = journal.get(&change_set)?;
-            let id = reply::propose(journal, &change_set, &self.name, words)?;
-            journal.add_reply_to_run(run.id, id)?;
-            journal.get(&id)
+            let change_set: ChangeSet = tx.get(&change_set)?;
+            let id = reply::propose(tx, &change_set, &self.name, words)?;
+            tx.add_reply_to_run(run.id, id)?;
+            tx.get(&id)
         })?;
         self.answer((card.version_key(), Some(card.id)))
     }
 
-    pub(super) fn reach(&self) -> Result<Option<Vec<(RepositoryId, ChangeSetId)>>> {
+    /// Returns the change sets that the run is bound to, or `None` if the agent is not in a run.
+    pub(super) fn bound_change_sets(&self) -> Result<Option<Vec<(RepositoryId, ChangeSetId)>>> {
         self.run.as_ref().map(|run| self.home.journal.change_sets_of_run(&run)).transpose()
     }
 
-    /// A run sees its own change set, or its task's.
+    /// Fails if the agent is in a run and the change set is neither the run's nor its task's.
     pub(super) fn ensure_within_binding(&self, change_set: ChangeSetId) -> Result<()> {
-        if self.reach()?.is_some_and(|reach| reach.iter().all(|(_, id)| *id != change_set)) {
+        if self.bound_change_sets()?.is_some_and(|bound| bound.iter().all(|(_, id)| *id != change_set)) {
             return Err(Code::AgentNotAllowed
                 .because("This run is not bound to that change set.")
                 .hint("Work on your own."));
@@ -94,13 +101,16 @@ impl Agent {
         Ok(())
     }
 
-    /// No tool composes or proposes code for a run, in any role.
+    /// Fails if a run needs `Propose` access: no tool composes or proposes code for a run, in any role.
     pub(super) fn ensure_unbound(&self, needs: Access) -> Result<()> {
-        self.run.as_ref().filter(|_| needs == Access::Propose).map_or(Ok(()), |run| Err(no_tool(run.role)))
+        self.run
+            .as_ref()
+            .filter(|_| needs == Access::Propose)
+            .map_or(Ok(()), |run| Err(not_for_runs_error(run.role)))
     }
 }
 
-fn no_tool(role: Role) -> Error {
+fn not_for_runs_error(role: Role) -> Error {
     Code::AgentNotAllowed
         .because(format!("This tool is not for a run, and this one is bound as {role}."))
         .hint(match role {
@@ -112,6 +122,7 @@ fn no_tool(role: Role) -> Error {
         })
 }
 
+/// Returns the run, or fails if it is not running.
 pub(super) fn running(journal: &Journal, id: RunId) -> Result<Run> {
     let run: Run = journal.get(&id)?;
     if run.state() != RunState::Running {

@@ -15,8 +15,8 @@ const BODY_CHARACTERS: usize = 300;
 
 const CHECK_OUTPUT_BYTES: usize = 1500;
 
-/// How many items of a list that is not paged are kept.
-const LISTED: usize = 3;
+/// The number of items kept from a list that is not paged.
+const MAX_LIST_ITEMS: usize = 3;
 
 #[derive(Serialize)]
 struct BriefCheck<'a> {
@@ -47,6 +47,7 @@ impl<'a> From<&'a Run> for BriefRun<'a> {
     }
 }
 
+/// Returns the card as JSON, with long texts shortened and the paged lists emptied.
 pub(super) fn card(answer: &Answer) -> Value {
     let mut json = match answer {
         Answer::Proposed(card) => json!(shortened_card(Card::clone(card))),
@@ -60,10 +61,10 @@ pub(super) fn card(answer: &Answer) -> Value {
     }
     if let Some(discussion) = &content.discussion {
         let mut ci = discussion.ci.clone();
-        ci.iter_mut().for_each(|ci| ci.results.truncate(LISTED));
+        ci.iter_mut().for_each(|ci| ci.results.truncate(MAX_LIST_ITEMS));
         json["ci"] = json!(ci);
-        if let Some(why) = &discussion.fetch_error {
-            json["comments_unread"] = json!(why);
+        if let Some(error) = &discussion.fetch_error {
+            json["comments_unread"] = json!(error);
         }
     }
     json
@@ -74,10 +75,10 @@ fn shortened_card(mut card: Card) -> Card {
     card.note = None;
     card.reply.iter_mut().for_each(shorten);
     card.pull_request_text.iter_mut().for_each(|text| shorten(&mut text.body));
-    card.their_commits.truncate(LISTED);
-    card.broken_rules.truncate(LISTED);
-    card.confirmed.truncate(LISTED);
-    card.catch_up.iter_mut().for_each(|catch_up| catch_up.differing.truncate(LISTED));
+    card.their_commits.truncate(MAX_LIST_ITEMS);
+    card.broken_rules.truncate(MAX_LIST_ITEMS);
+    card.confirmed.truncate(MAX_LIST_ITEMS);
+    card.catch_up.iter_mut().for_each(|catch_up| catch_up.differing.truncate(MAX_LIST_ITEMS));
     card
 }
 
@@ -87,8 +88,8 @@ fn shortened_content(mut content: VersionCard) -> VersionCard {
     content.feedback.clear();
     shorten(&mut content.title);
     shorten(&mut content.body);
-    content.left_out.truncate(LISTED);
-    content.checkout.iter_mut().for_each(|checkout| checkout.local_commits.truncate(LISTED));
+    content.left_out.truncate(MAX_LIST_ITEMS);
+    content.checkout.iter_mut().for_each(|checkout| checkout.local_commits.truncate(MAX_LIST_ITEMS));
     content
 }
 
@@ -96,21 +97,21 @@ fn shorten(words: &mut String) {
     *words = text::shortened(words, BODY_CHARACTERS);
 }
 
-/// Only the first failure has its output, since the agent fixes one at a time.
+/// Summarizes the checks. Only the first failure has its output, since the agent fixes one at a time.
 fn checks(checks: &[Check]) -> Vec<BriefCheck<'_>> {
     let first_failure = checks.iter().position(|check| check.output.is_some());
     let mut brief = Vec::new();
     for (index, check) in checks.iter().enumerate() {
         let failure = check.output.as_deref().filter(|_| Some(index) == first_failure).map(|output| {
-            CheckFailure { output: end_of(output), run: &check.run, detail: check.detail.as_deref() }
+            CheckFailure { output: output_tail(output), run: &check.run, detail: check.detail.as_deref() }
         });
         brief.push(BriefCheck { name: &check.name, state: check.state, required: check.required, failure });
     }
     brief
 }
 
-/// The end of a check's output, which is where the cause is.
-fn end_of(output: &str) -> String {
+/// Returns the end of a check's output, which is where the cause is.
+fn output_tail(output: &str) -> String {
     let backwards: String = output.chars().rev().collect();
-    page::start_of(&backwards, CHECK_OUTPUT_BYTES).chars().rev().collect()
+    page::prefix_within(&backwards, CHECK_OUTPUT_BYTES).chars().rev().collect()
 }

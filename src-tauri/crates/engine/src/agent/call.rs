@@ -16,26 +16,31 @@ use serde_json::Value;
 use super::{Agent, Answer, idempotency::Key, tasks::ensure_task_allows};
 use crate::compose::{Composed, Composer};
 
-/// What every proposing tool holds while it works.
+/// The state that a proposing tool holds for the length of one call.
 pub(super) struct Call<'a> {
     pub composer: Composer<'a>,
     pub key: Option<Key>,
-    /// Redacted, for the journal.
+    /// The call's arguments, redacted for the journal.
     pub arguments: Value,
 }
 
 impl Agent {
     /// Proposes the newest version, unless that has been done.
     pub(super) fn propose_newest(&self, call: Call, change_set: ChangeSet, to: PublishTo) -> Result<Answer> {
-        let stands = call.composer.newest_proposal(&change_set)?.is_some_and(|proposal| {
+        let already_proposed = call.composer.newest_proposal(&change_set)?.is_some_and(|proposal| {
             proposal.version == change_set.version
                 && proposal.publish_to() == Some(to)
                 && proposal.state() != ProposalState::Withdrawn
         });
-        if stands { self.repeat(call, &change_set) } else { self.record(call, change_set, None, Some(to)) }
+        if already_proposed {
+            self.repeat(call, &change_set)
+        } else {
+            self.record(call, change_set, None, Some(to))
+        }
     }
 
-    /// Runs `work` as the repository's only composer, unless the key has been answered before.
+    /// Runs `work` under the repository's compose lock. If the idempotency key was used before, returns the
+    /// first result instead.
     pub(super) fn once<'a>(
         &'a self,
         repository: &'a Repository,
@@ -50,6 +55,7 @@ impl Agent {
         }
     }
 
+    /// Journals the new version, if there is one, and proposes it if `to` is given.
     pub(super) fn record(
         &self,
         call: Call,
@@ -72,7 +78,7 @@ impl Agent {
         self.answer((subject.key, proposal_id))
     }
 
-    /// Answers with the change set as it stands.
+    /// Answers a repeated call with the change set's current state.
     pub(super) fn repeat(&self, call: Call, change_set: &ChangeSet) -> Result<Answer> {
         let proposal = call.composer.newest_proposal(change_set)?;
         let proposal =
@@ -87,13 +93,14 @@ impl Agent {
     }
 }
 
-/// The findings that each name a path which the version leaves out of its checkout.
+/// Returns the ids of the findings about checkout paths that the version leaves out.
 fn omissions(version: &Version) -> BTreeSet<&str> {
-    let named = version.findings.iter().filter(|it| it.rule.is_omission() && !it.path.is_empty());
+    let named =
+        version.findings.iter().filter(|finding| finding.rule.is_omission() && !finding.path.is_empty());
     named.map(|finding| finding.id.as_str()).collect()
 }
 
-/// Whether `next`, or having nothing to add, only says the newest version again.
+/// Returns whether `next` only repeats the newest version. `next` is `None` if there is nothing to add.
 pub(super) fn is_repeat(
     composer: &Composer,
     change_set: &ChangeSet,

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::request::{MAX_KEY_CHARACTERS, MIN_KEY_CHARACTERS};
 
+/// An idempotency key, scoped to a repository and a tool, with a digest of the call's input.
 pub(super) struct Key {
     scope: String,
     input_digest: String,
@@ -21,6 +22,7 @@ impl Key {
         Ok(Self { scope: format!("{repository}/{tool}/{key}"), input_digest: digest(input.to_string()) })
     }
 
+    /// Returns the result of an earlier call with this key. Fails if that call had other input.
     pub fn first_result(&self, journal: &Journal) -> Result<Option<(VersionKey, Option<ProposalId>)>> {
         match journal.find::<KeyedCall>(&self.scope)? {
             Some(call) if call.input_digest != self.input_digest => {
@@ -30,6 +32,7 @@ impl Key {
         }
     }
 
+    /// Builds the journal record that ties this key to its result.
     pub fn answered(self, version: VersionKey, proposal_id: Option<ProposalId>) -> KeyedCall {
         KeyedCall { scope: self.scope, input_digest: self.input_digest, version, proposal_id }
     }

@@ -34,14 +34,15 @@ struct ImportCall<'a> {
     idempotency_key: &'a str,
     change_set_id: Option<&'a str>,
     expected_version: Option<u32>,
-    /// The whole request, and the same without the files' content.
+    /// The whole request.
     input: Value,
+    /// The field of `input` that holds file content, and what replaces it in the journal.
     redacted: (&'static str, Value),
 }
 
 impl Agent {
     pub fn propose_file_import(&self, request: &ProposeFileImport) -> Result<Answer> {
-        within_limits(
+        ensure_within_limits(
             "files",
             request.files.iter().map(|file| (file.path.as_str(), vec![file.content.as_str()])).collect(),
         )?;
@@ -74,7 +75,7 @@ impl Agent {
             .edits
             .iter()
             .map(|edit| (edit.path.as_str(), edit.old.iter().chain(&edit.new).map(String::as_str).collect()));
-        within_limits("edits", texts.collect())?;
+        ensure_within_limits("edits", texts.collect())?;
         request.edits.iter().try_for_each(|edit| edit.operation().map(drop))?;
         let import = ImportCall {
             tool: "edit_files",
@@ -104,7 +105,7 @@ impl Agent {
         message: Option<String>,
         change_set_id: Option<&str>,
     ) -> Result<Answer> {
-        let (repository, checkout) = self.own(Access::Propose)?;
+        let (repository, checkout) = self.current_repository(Access::Propose)?;
         let patch = Patch::parse(&self.home, saved)?;
         let message = Message::new(&message.or_else(|| patch.message()).ok_or_else(|| {
             Code::InvalidArgument.because("A plain diff has no message.").hint("Give one with -m.")
@@ -113,7 +114,7 @@ impl Agent {
 
         self.once(&repository, None, arguments, |call| {
             let change_set = match change_set_id {
-                Some(id) => self.writable(&repository, id, Some(checkout))?,
+                Some(id) => self.writable_change_set(&repository, id, Some(checkout))?,
                 None => ChangeSet::new(&repository, ChangeSetSource::Import),
             };
             let composer = &call.composer;
@@ -132,25 +133,29 @@ impl Agent {
                 .version(&change_set, work)?
                 .ok_or_else(|| Code::NothingToPublish.because("The patch changes nothing."))?;
             if change_set_id.is_none()
-                && let Some(twin) = self.waiting_twin(&repository, &version)?
+                && let Some(duplicate) = self.find_pending_duplicate(&repository, &version)?
             {
-                return self.repeat(call, &twin);
+                return self.repeat(call, &duplicate);
             }
             let to = composer.usual_destination(&change_set)?;
             self.record(call, change_set, Some(version), Some(to))
         })
     }
 
-    /// A change set with no checkout, whose pending card has the same tree and message.
-    fn waiting_twin(&self, repository: &Repository, version: &Version) -> Result<Option<ChangeSet>> {
+    /// Finds a change set with no checkout, whose pending card has the same tree and message.
+    fn find_pending_duplicate(
+        &self,
+        repository: &Repository,
+        version: &Version,
+    ) -> Result<Option<ChangeSet>> {
         let journal = &self.home.journal;
         for proposal in journal.unfinished_of(repository.id)? {
-            let (shown, change_set) =
-                (journal.version_of(&proposal)?, journal.get::<ChangeSet>(&proposal.change_set_id)?);
-            let waits = proposal.is_pending() && proposal.publication().is_some();
-            if waits
+            let pending_version = journal.version_of(&proposal)?;
+            let change_set = journal.get::<ChangeSet>(&proposal.change_set_id)?;
+            let is_pending_publication = proposal.is_pending() && proposal.publication().is_some();
+            if is_pending_publication
                 && change_set.checkout_id().is_none()
-                && (shown.tree, &shown.message) == (version.tree, &version.message)
+                && (pending_version.tree, &pending_version.message) == (version.tree, &version.message)
             {
                 return Ok(Some(change_set));
             }
@@ -171,7 +176,7 @@ impl Agent {
 
         self.once(&repository, Some(key), arguments, |call| {
             let change_set = match change_set_id {
-                Some(id) => self.writable(&repository, id, self.checkout_in(&repository))?,
+                Some(id) => self.writable_change_set(&repository, id, self.checkout_in(&repository))?,
                 None => ChangeSet::new(&repository, ChangeSetSource::Import),
             };
             expected_version
@@ -197,8 +202,8 @@ impl Agent {
     }
 }
 
-/// Each entry is a path, and the texts that were sent for it.
-fn within_limits(name: &str, entries: Vec<(&str, Vec<&str>)>) -> Result<()> {
+/// Fails if the import is too large. Each entry is a path, and the texts that were sent for it.
+fn ensure_within_limits(name: &str, entries: Vec<(&str, Vec<&str>)>) -> Result<()> {
     if !(1..=MAX_IMPORT_FILES).contains(&entries.len()) {
         return Err(Code::InvalidArgument
             .because(format!("{name} must hold 1 to 20 {name}, not {}.", entries.len()))

@@ -19,10 +19,14 @@ const CHECKOUT_BYTES: usize = 2500;
 
 impl Agent {
     pub fn list_repositories(&self, request: &ListRepositories) -> Result<Value> {
-        let [mut next_other, mut next_checkout] = page::offsets(request.cursor.as_deref())?;
-        let (mut listed, mut others, mut linked_here, mut more) = (Vec::new(), Vec::new(), false, false);
+        let [mut next_other, mut next_checkout] = page::parse_cursor(request.cursor.as_deref())?;
+        let mut listed = Vec::new();
+        let mut others = Vec::new();
+        let mut linked_here = false;
+        let mut more = false;
         for repository in self.home.journal.all::<Repository>()? {
-            let (access, checkout) = (self.access(&repository)?, self.checkout_in(&repository));
+            let access = self.access(&repository)?;
+            let checkout = self.checkout_in(&repository);
             linked_here |= checkout.is_some();
             if access == Access::None {
                 continue;
@@ -33,7 +37,7 @@ impl Agent {
                 continue;
             };
             let all = self.checkouts(&repository, checkout)?;
-            let checkouts = page::fitting(all.iter().skip(next_checkout).cloned(), CHECKOUT_BYTES);
+            let checkouts = page::take_fitting(all.iter().skip(next_checkout).cloned(), CHECKOUT_BYTES);
             next_checkout += checkouts.len();
             more = next_checkout < all.len();
             if !checkouts.is_empty() {
@@ -42,7 +46,7 @@ impl Agent {
                 listed.push(entry);
             }
         }
-        let rest = page::fitting(
+        let rest = page::take_fitting(
             others.iter().skip(next_other).cloned(),
             PAGE_BYTES.saturating_sub(page::size(&listed)),
         );
@@ -59,7 +63,7 @@ impl Agent {
         Ok(result)
     }
 
-    /// The current one first.
+    /// Describes the repository's checkouts, the current one first.
     fn checkouts(&self, repository: &Repository, current: &Checkout) -> Result<Vec<Value>> {
         let describe = |root: &Path| {
             let name = root.file_name().unwrap_or_default().to_string_lossy();
@@ -84,7 +88,7 @@ fn describe(repository: &Repository, access: Access) -> Result<Value> {
         .flat_map(|rules| rules.values_mut())
         .filter_map(Value::as_array_mut)
     {
-        let kept = page::fitting(list.iter().cloned(), PATTERN_BYTES);
+        let kept = page::take_fitting(list.iter().cloned(), PATTERN_BYTES);
         abridged |= kept != *list;
         *list = kept;
     }
@@ -99,5 +103,5 @@ fn describe(repository: &Repository, access: Access) -> Result<Value> {
         "access": access,
         "policy": policy,
     });
-    Ok(page::squeezed(entry, REPOSITORY_BYTES))
+    Ok(page::truncate_to_fit(entry, REPOSITORY_BYTES))
 }

@@ -46,10 +46,10 @@ pub struct Agent {
     checkout: Option<Checkout>,
     /// The run that it is bound to, if Countersign started it.
     run: Option<Run>,
-    client_left: Box<dyn Fn() -> bool + Send>,
+    client_disconnected: Box<dyn Fn() -> bool + Send>,
 }
 
-/// What composing or proposing returns.
+/// The result of composing or proposing.
 #[derive(Debug, Serialize)]
 #[serde(untagged)]
 pub enum Answer {
@@ -69,21 +69,23 @@ impl Answer {
 
 impl Agent {
     pub fn new(home: &Path, name: &str, started_in: &Path) -> Result<Self> {
-        let (home, checkout) = (Home::open(home)?, Checkout::around(started_in)?);
-        Ok(Self { name: agent_name::normalize(name), checkout, ..Self::at(home) })
+        let home = Home::open(home)?;
+        let checkout = Checkout::around(started_in)?;
+        Ok(Self { name: agent_name::normalize(name), checkout, ..Self::with_home(home) })
     }
 
-    fn at(home: Home) -> Self {
-        Self { home, name: String::new(), checkout: None, run: None, client_left: Box::new(|| false) }
+    fn with_home(home: Home) -> Self {
+        Self { home, name: String::new(), checkout: None, run: None, client_disconnected: Box::new(|| false) }
     }
 
-    /// Makes a wait for events end as soon as nobody is left to take the result.
+    /// Sets the test for a disconnected client, so that a wait for events ends as soon as nobody is left to
+    /// take the result.
     #[must_use]
-    pub fn until(self, client_left: impl Fn() -> bool + Send + 'static) -> Self {
-        Self { client_left: Box::new(client_left), ..self }
+    pub fn until(self, client_disconnected: impl Fn() -> bool + Send + 'static) -> Self {
+        Self { client_disconnected: Box::new(client_disconnected), ..self }
     }
 
-    /// The root of the checkout that it was started in.
+    /// Returns the root of the checkout that the agent was started in.
     pub fn checkout_root(&self) -> Option<&PathBuf> {
         self.checkout.as_ref().map(|checkout| &checkout.root)
     }
@@ -97,7 +99,7 @@ impl Agent {
     }
 
     fn access(&self, repository: &Repository) -> Result<Access> {
-        if self.reach()?.is_some_and(|reach| reach.iter().all(|(id, _)| *id != repository.id)) {
+        if self.bound_change_sets()?.is_some_and(|bound| bound.iter().all(|(id, _)| *id != repository.id)) {
             return Ok(Access::None);
         }
         let default = if self.run.is_some() || self.checkout_in(repository).is_some() {
@@ -108,7 +110,7 @@ impl Agent {
         Ok(self.home.journal.access(repository.id, &self.name)?.unwrap_or(default))
     }
 
-    fn ensure_may(&self, repository: &Repository, needs: Access) -> Result<()> {
+    fn ensure_access(&self, repository: &Repository, needs: Access) -> Result<()> {
         self.ensure_unbound(needs)?;
         recheck::ensure_access(&self.name, self.access(repository)?, needs)
     }
@@ -117,12 +119,13 @@ impl Agent {
         let found = id.parse().and_then(|id| self.home.journal.get(&id));
         let repository = found.map_err(|error| with_hint(error, "list_repositories gives the ids."))?;
         self.ensure_not_moved(&repository)?;
-        self.ensure_may(&repository, needs)?;
+        self.ensure_access(&repository, needs)?;
         Ok(repository)
     }
 
-    /// The repository and checkout that it was started in. If that is not linked, the owner is asked.
-    fn own(&self, needs: Access) -> Result<(Repository, &Checkout)> {
+    /// Returns the repository and checkout that the agent was started in. If the clone is not linked, asks
+    /// the owner to link it and fails.
+    fn current_repository(&self, needs: Access) -> Result<(Repository, &Checkout)> {
         self.ensure_unbound(needs)?;
         let checkout = self.checkout.as_ref().ok_or_else(|| {
             Code::NotLinked
@@ -136,7 +139,7 @@ impl Agent {
             self.request_link(checkout)?;
             return Err(Code::NotLinked.because("This clone is not linked to Countersign."));
         };
-        self.ensure_may(&repository, needs)?;
+        self.ensure_access(&repository, needs)?;
         Ok((repository, checkout))
     }
 
@@ -155,14 +158,21 @@ impl Agent {
         found.ok_or_else(|| Code::NotFound.because(format!("This repository has no change set {id}.")))
     }
 
-    /// A change set that it may add to: an open one, of `checkout` or of none.
-    fn writable(&self, repository: &Repository, id: &str, checkout: Option<&Checkout>) -> Result<ChangeSet> {
+    /// Returns a change set that the agent may add to: an open one that belongs to `checkout` or to no
+    /// checkout.
+    fn writable_change_set(
+        &self,
+        repository: &Repository,
+        id: &str,
+        checkout: Option<&Checkout>,
+    ) -> Result<ChangeSet> {
         let change_set = self.change_set(repository, id)?;
         self.ensure_own(&change_set, checkout)?;
         change_set.ensure_open()?;
         Ok(change_set)
     }
 
+    /// Fails if the change set is somebody else's pull request, or belongs to another checkout.
     fn ensure_own(&self, change_set: &ChangeSet, checkout: Option<&Checkout>) -> Result<()> {
         if change_set.is_foreign() {
             return Err(Code::AgentNotAllowed

@@ -1,4 +1,4 @@
-//! What an agent is told in a clone that has moved since it was linked.
+//! Detects a clone that has moved since it was linked.
 
 use countersign_model::{Code, Result, repository::Repository, text};
 
@@ -6,7 +6,7 @@ use super::Agent;
 use crate::clone;
 
 impl Agent {
-    /// Fails, and asks the owner for a link, if it was started in what seems to be `linked` in a new place.
+    /// Fails, and asks the owner for a link, if the agent's checkout seems to be `linked` in a new place.
     pub(super) fn ensure_not_moved(&self, linked: &Repository) -> Result<()> {
         let Some(checkout) = self.checkout.as_ref().filter(|_| !linked.git_dir.exists()) else {
             return Ok(());

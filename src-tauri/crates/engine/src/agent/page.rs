@@ -6,14 +6,15 @@ use serde_json::{Value, json};
 
 use crate::feedback::Remark;
 
-/// Some clients move a result of over 8,192 bytes into a file. This leaves room for its other fields.
+/// The size of a page. Some clients move a result of over 8,192 bytes into a file. This leaves room for its
+/// other fields.
 pub(super) const PAGE_BYTES: usize = 6000;
 
-/// Ids and digests are shorter, so they are never cut.
+/// The least that a text is truncated to. Ids and digests are shorter, so they are never cut.
 pub(super) const SHORTEST_TEXT_BYTES: usize = 70;
 
-/// Where each of a result's lists goes on. A cursor is these numbers, with dots between them.
-pub(super) fn offsets<const N: usize>(cursor: Option<&str>) -> Result<[usize; N]> {
+/// Parses a cursor: the offset of each of a result's lists, separated by dots.
+pub(super) fn parse_cursor<const N: usize>(cursor: Option<&str>) -> Result<[usize; N]> {
     let Some(cursor) = cursor else { return Ok([0; N]) };
     let numbers: Option<Vec<usize>> = cursor.split('.').map(|number| number.parse().ok()).collect();
     numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(|| {
@@ -27,8 +28,8 @@ pub(super) fn size(value: &impl Serialize) -> usize {
     json!(value).to_string().len()
 }
 
-/// The longest start of `text` that fits.
-pub(super) fn start_of(text: &str, bytes: usize) -> &str {
+/// Returns the longest prefix of `text` that fits in `bytes`.
+pub(super) fn prefix_within(text: &str, bytes: usize) -> &str {
     let mut end = text.floor_char_boundary(bytes);
     // Escapes make JSON longer than its text.
     while end > 0 && size(&&text[..end]) > bytes {
@@ -38,27 +39,27 @@ pub(super) fn start_of(text: &str, bytes: usize) -> &str {
 }
 
 /// Shortens the longest texts in `value` until it fits. Each that is cut ends in an ellipsis.
-pub(super) fn squeezed(mut value: Value, bytes: usize) -> Value {
+pub(super) fn truncate_to_fit(mut value: Value, bytes: usize) -> Value {
     let mut longest = bytes;
     while size(&value) > bytes && longest > SHORTEST_TEXT_BYTES {
         longest = (longest * 3 / 4).max(SHORTEST_TEXT_BYTES);
-        cut_texts(&mut value, longest);
+        truncate_strings(&mut value, longest);
     }
     value
 }
 
-fn cut_texts(value: &mut Value, bytes: usize) {
+fn truncate_strings(value: &mut Value, bytes: usize) {
     match value {
-        Value::String(text) if size(text) > bytes => *text = format!("{}…", start_of(text, bytes - 3)),
-        Value::Array(items) => items.iter_mut().for_each(|item| cut_texts(item, bytes)),
-        Value::Object(fields) => fields.values_mut().for_each(|field| cut_texts(field, bytes)),
+        Value::String(text) if size(text) > bytes => *text = format!("{}…", prefix_within(text, bytes - 3)),
+        Value::Array(items) => items.iter_mut().for_each(|item| truncate_strings(item, bytes)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| truncate_strings(field, bytes)),
         _ => {}
     }
 }
 
-/// As many of `items` as fit. The first is made to, so paging ends.
-pub(super) fn fitting(mut items: impl Iterator<Item = Value>, bytes: usize) -> Vec<Value> {
-    let first = items.next().map(|item| squeezed(item, bytes));
+/// Returns as many of `items` as fit. The first is truncated if necessary, so paging always advances.
+pub(super) fn take_fitting(mut items: impl Iterator<Item = Value>, bytes: usize) -> Vec<Value> {
+    let first = items.next().map(|item| truncate_to_fit(item, bytes));
     let mut used = size(&first);
     let more = items.take_while(|item| {
         used += size(item) + 1;
@@ -67,16 +68,17 @@ pub(super) fn fitting(mut items: impl Iterator<Item = Value>, bytes: usize) -> V
     first.into_iter().chain(more).collect()
 }
 
+/// Returns an error as JSON, truncated to one page.
 pub fn page_of_failure(error: &Error) -> Value {
-    squeezed(error.to_json(), PAGE_BYTES)
+    truncate_to_fit(error.to_json(), PAGE_BYTES)
 }
 
-/// What a tool answers, and which feedback that answer delivers.
+/// A tool's result, and the feedback that it delivers.
 pub struct ToolResult {
     pub json: Value,
     /// The change set whose card it is.
     pub(super) change_set_id: Option<ChangeSetId>,
-    /// The card's feedback that it holds to its last word.
+    /// The card's feedback that this result delivers to its end.
     pub(super) feedback: Vec<FeedbackId>,
 }
 
@@ -96,5 +98,5 @@ impl From<Value> for ToolResult {
     }
 }
 
-/// A whole result, with the unread feedback that is added to it.
+/// The size limit of a whole result, with the unread feedback that is added to it.
 pub const RESULT_BYTES: usize = 7900;

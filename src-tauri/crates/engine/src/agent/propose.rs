@@ -1,4 +1,4 @@
-//! The tools that ask for a publication, and the one that takes a request back.
+//! The tools that propose a publication, and the one that withdraws a proposal.
 
 use countersign_git::checkout::{Checkout, Snapshot};
 use countersign_model::{
@@ -19,7 +19,7 @@ use super::{
     call::{Call, is_repeat},
     idempotency::Key,
     request::{ProposePublication, PublishChanges, WithdrawProposal},
-    tasks::delivered_as_a_whole,
+    tasks::partial_delivery_error,
 };
 use crate::{
     clone,
@@ -27,6 +27,7 @@ use crate::{
 };
 
 impl Agent {
+    /// Proposes a change set's newest version, if it is the version and commit that the request expects.
     pub fn propose_publication(&self, request: &ProposePublication, to: PublishTo) -> Result<Answer> {
         let pinned: ObjectId = request.expected_composition_oid.parse()?;
         if request.expected_change_set_version == 0 {
@@ -42,9 +43,9 @@ impl Agent {
 
         self.once(&repository, Some(key), json!(request), |call| {
             let change_set =
-                self.writable(&repository, &request.change_set_id, self.checkout_in(&repository))?;
+                self.writable_change_set(&repository, &request.change_set_id, self.checkout_in(&repository))?;
             if change_set.task_id().is_some() {
-                return Err(delivered_as_a_whole());
+                return Err(partial_delivery_error());
             }
             recheck::ensure_version(request.expected_change_set_version, change_set.version)?;
             let version: Version = self.home.journal.get(&change_set.newest())?;
@@ -56,14 +57,15 @@ impl Agent {
         })
     }
 
+    /// Composes a version from the checkout and proposes it.
     pub fn publish_changes(&self, request: &PublishChanges) -> Result<Answer> {
         let message = Message::new(&request.message)?;
-        let paths = scopes(request.paths.as_deref())?;
+        let paths = parse_scopes(request.paths.as_deref())?;
         let wants_new = request.new_change_set == Some(true);
         if wants_new && request.change_set_id.is_some() {
             return Err(Code::InvalidArgument.because("Give change_set_id or new_change_set, not both."));
         }
-        let (repository, started_in) = self.own(Access::Propose)?;
+        let (repository, started_in) = self.current_repository(Access::Propose)?;
         let checkout = worktree(started_in, request.checkout_id.as_deref())?;
         let input = json!([request, checkout.id()]);
         let key = request
@@ -73,13 +75,10 @@ impl Agent {
 
         self.once(&repository, key.transpose()?, json!(request), |mut call| {
             // The digest covers the whole checkout, so checking it reads all of it.
-            let read = if request.expected_workspace_digest.is_some() { &[] } else { &paths[..] };
-            let mut snapshot = clone::snapshot(&self.home, &repository, &checkout, read)?;
-            if request
-                .expected_workspace_digest
-                .as_ref()
-                .is_some_and(|expected| *expected != snapshot.digest())
-            {
+            let paths_to_read = if request.expected_workspace_digest.is_some() { &[] } else { &paths[..] };
+            let mut snapshot = clone::snapshot(&self.home, &repository, &checkout, paths_to_read)?;
+            let expected_digest = request.expected_workspace_digest.as_ref();
+            if expected_digest.is_some_and(|expected| *expected != snapshot.digest()) {
                 return Err(
                     Code::StaleWorkspace.because("The checkout has changed since that digest was taken.")
                 );
@@ -96,13 +95,11 @@ impl Agent {
                 message: &message,
                 agent: &self.name,
             };
-            let change_set = match (
-                &request.change_set_id,
-                last.as_ref().filter(|last| last.state() == ChangeSetState::Open),
-            ) {
-                (Some(id), _) => self.writable(&repository, id, Some(&checkout))?,
+            let last_open = last.as_ref().filter(|last| last.state() == ChangeSetState::Open);
+            let change_set = match (&request.change_set_id, last_open) {
+                (Some(id), _) => self.writable_change_set(&repository, id, Some(&checkout))?,
                 (None, Some(last)) if !wants_new && last.published_version.is_none() => last.clone(),
-                (None, Some(last)) if came_from(&call.composer, last, &revision)? => {
+                (None, Some(last)) if was_composed_from(&call.composer, last, &revision)? => {
                     return self.repeat(call, last);
                 }
                 (None, Some(last)) if !wants_new => {
@@ -122,9 +119,10 @@ impl Agent {
         })
     }
 
-    /// Withdrawing twice is no mistake.
+    /// Withdraws a proposal. Withdrawing it again is not an error.
     pub fn withdraw_proposal(&self, request: &WithdrawProposal) -> Result<Answer> {
-        let (journal, id) = (&self.home.journal, request.proposal_id.parse()?);
+        let journal = &self.home.journal;
+        let id = request.proposal_id.parse()?;
         let card: Proposal = journal.get(&id)?;
         card.ensure_decided_alone()?;
         if card.delivery().is_some() {
@@ -159,7 +157,9 @@ impl Agent {
         let left_out: Vec<_> = work.amendments.left_out.iter().map(|file| file.path.clone()).collect();
         let version = composer.version(&change_set, work)?;
         let omits_more = version.is_none()
-            && composer.newest_version(&change_set)?.is_some_and(|it| revision.snapshot.omits_more_than(&it));
+            && composer
+                .newest_version(&change_set)?
+                .is_some_and(|newest| revision.snapshot.omits_more_than(&newest));
         if !omits_more && is_repeat(composer, &change_set, version.as_ref(), revision.message)? {
             return self.propose_newest(call, change_set, to);
         }
@@ -180,21 +180,22 @@ impl Agent {
     }
 }
 
-/// Names what the snapshot leaves out, since the agent's edits may be there.
+/// Builds the error for a checkout with no changes. It names what the snapshot leaves out, since the agent's
+/// edits may be there.
 fn nothing_to_publish(snapshot: &Snapshot) -> Error {
     let message = "The checkout holds no change that is not already proposed or published.";
-    let omitted: Vec<_> = snapshot.findings.iter().filter(|it| !it.path.is_empty()).collect();
-    let Some(gravest) = omitted.iter().min_by_key(|finding| finding.level) else {
+    let omitted: Vec<_> = snapshot.findings.iter().filter(|finding| !finding.path.is_empty()).collect();
+    let Some(most_severe) = omitted.iter().min_by_key(|finding| finding.level) else {
         return Code::NothingToPublish.because(message);
     };
     let paths: Vec<_> = omitted.iter().map(|finding| &finding.path).collect();
     Code::NothingToPublish
         .because(format!("{message} That does not count {}.", text::listed(&paths)))
-        .hint(format!("{}: {}", text::one_line(&gravest.path), gravest.message))
+        .hint(format!("{}: {}", text::one_line(&most_severe.path), most_severe.message))
 }
 
-/// Whether the newest version was composed from these very files, with this message.
-fn came_from(composer: &Composer, change_set: &ChangeSet, revision: &CheckoutInput) -> Result<bool> {
+/// Returns whether the newest version was composed from exactly these files, with this message.
+fn was_composed_from(composer: &Composer, change_set: &ChangeSet, revision: &CheckoutInput) -> Result<bool> {
     Ok(composer.newest_version(change_set)?.is_some_and(|newest| {
         newest.has_message(revision.message)
             && !revision.snapshot.omits_more_than(&newest)
@@ -202,6 +203,7 @@ fn came_from(composer: &Composer, change_set: &ChangeSet, revision: &CheckoutInp
     }))
 }
 
+/// Returns the worktree with this id, or `started_in` if no id is given.
 fn worktree(started_in: &Checkout, id: Option<&str>) -> Result<Checkout> {
     let Some(id) = id else { return Ok(started_in.clone()) };
     let id: CheckoutId = id.parse()?;
@@ -214,8 +216,8 @@ fn worktree(started_in: &Checkout, id: Option<&str>) -> Result<Checkout> {
     })
 }
 
-/// The outermost of the given paths, or none if they cover the whole checkout.
-fn scopes(given: Option<&[String]>) -> Result<Vec<RepoPath>> {
+/// Returns the outermost of the given paths, or none if they cover the whole checkout.
+fn parse_scopes(given: Option<&[String]>) -> Result<Vec<RepoPath>> {
     const MAX_PATHS: usize = 1000;
     let Some(given) = given else { return Ok(Vec::new()) };
     if !(1..=MAX_PATHS).contains(&given.len()) {

@@ -32,32 +32,32 @@ use super::{
 };
 use crate::listening;
 
-/// How often a wait looks at the journal.
+/// How often a waiting tool polls the journal.
 pub const POLL: Duration = Duration::from_millis(100);
 const EVENT_BYTES: usize = 1500;
 const IMPORT_BYTES: usize = 800;
 const PATH_BYTES: usize = 1200;
-/// The newest. The events name the others.
+/// How many of the newest imports are listed. The events name the others.
 const IMPORTS_LISTED: usize = 5;
 
 impl Agent {
     pub fn read_repository(&self, request: &ReadRepository) -> Result<Value> {
         let path = RepoPath::scope(request.path.as_deref().unwrap_or_default())?;
-        let [start] = page::offsets(request.cursor.as_deref())?;
+        let [start] = page::parse_cursor(request.cursor.as_deref())?;
         let repository = self.repository(&request.repository_id, Access::Read)?;
         let change_set =
             request.change_set_id.as_ref().map(|id| self.change_set(&repository, id)).transpose()?;
-        // One whose first import still waits has no version yet.
+        // A change set whose first import still waits has no version yet.
         let version =
             change_set.as_ref().map(|change_set| self.home.journal.find::<Version>(&change_set.newest()));
         let (commit, findings) = match (version.transpose()?.flatten(), change_set) {
             (Some(version), Some(change_set)) => {
                 version.ensure_stored()?;
                 let newest = self.home.journal.newest_proposal(&change_set)?;
-                let owners = newest
-                    .filter(|it| it.version == version.key.number)
-                    .map(|it| it.owners_findings().to_vec());
-                let raised = version.findings.into_iter().chain(owners.unwrap_or_default());
+                let owners_findings = newest
+                    .filter(|proposal| proposal.version == version.key.number)
+                    .map(|proposal| proposal.owners_findings().to_vec());
+                let raised = version.findings.into_iter().chain(owners_findings.unwrap_or_default());
                 (version.composition, Policy::parse(&repository.policy)?.findings(&[], raised)?)
             }
             _ => (self.home.journal.target_tip(repository.id)?, Vec::new()),
@@ -72,7 +72,7 @@ impl Agent {
             })?,
         };
         let name = path.as_ref().map_or("", RepoPath::as_str);
-        let path = page::squeezed(name.into(), PATH_BYTES);
+        let path = page::truncate_to_fit(name.into(), PATH_BYTES);
         let mut result =
             json!({ "commit_oid": commit, "path": path, "kind": entry.mode, "digest": entry.id });
         let next = match entry.mode {
@@ -94,23 +94,24 @@ impl Agent {
             return Err(Code::InvalidArgument.because("wait_seconds is at most 45."));
         }
         let journal = &self.home.journal;
-        let change_set = self.readable(request.change_set_id.as_deref())?;
-        let (id, own) = (change_set.id, self.answers_for(&change_set)?);
+        let change_set = self.readable_change_set(request.change_set_id.as_deref())?;
+        let id = change_set.id;
+        let is_recipient = self.receives_feedback_on(&change_set)?;
         let seen = request.after_seq.map_or_else(|| journal.last_seq(), Ok)?;
         let deadline = Instant::now() + Duration::from_secs(wait.into());
         // An answer that came before the wait began is not waited for.
-        let answered = own
+        let has_unread_feedback = is_recipient
             && request.after_seq.is_none()
             && journal.feedback_of(id)?.iter().any(|feedback| feedback.state == FeedbackState::Unread);
-        let may_wait = || !answered && Instant::now() < deadline && !(self.client_left)();
-        let listening = (own && may_wait()).then(|| listening::announce(&self.home, id));
+        let may_wait = || !has_unread_feedback && Instant::now() < deadline && !(self.client_disconnected)();
+        let listening = (is_recipient && may_wait()).then(|| listening::announce(&self.home, id));
         while may_wait() && journal.events_of(id, seen)?.is_empty() {
             thread::sleep(POLL);
         }
         drop(listening);
 
         journal.read(|| {
-            let change_set = self.readable(Some(&id.to_string()))?;
+            let change_set = self.readable_change_set(Some(&id.to_string()))?;
             let proposal = journal.newest_proposal(&change_set)?;
             let proposal = proposal.filter(|proposal| proposal.version == change_set.version);
             let imports = journal.imports_of(id)?;
@@ -121,10 +122,10 @@ impl Agent {
             let brief = |event: &Event| {
                 json!({ "seq": event.seq, "kind": event.kind, "summary": text::shortened(&event.summary, 160) })
             };
-            let listed = page::fitting(events.iter().map(brief), EVENT_BYTES);
+            let listed = page::take_fitting(events.iter().map(brief), EVENT_BYTES);
             let last_seq = events[..listed.len()].last().map_or(seen, |event| event.seq);
             let more = listed.len() < events.len();
-            let mut further =
+            let mut extra_fields =
                 vec![("events", listed.into()), ("more_events", more.into()), ("last_seq", last_seq.into())];
             if !imports.is_empty() {
                 let brief = |card: &Proposal| {
@@ -132,13 +133,15 @@ impl Agent {
                     json!({ "proposal_id": card.id, "state": card.state(), "note": note })
                 };
                 let newest = imports.iter().rev().take(IMPORTS_LISTED).map(brief).collect();
-                further.push(("imports", page::squeezed(newest, IMPORT_BYTES)));
+                extra_fields.push(("imports", page::truncate_to_fit(newest, IMPORT_BYTES)));
             }
-            card_page::card_with(&answer, request.cursor.as_deref(), further)
+            card_page::card_page_at(&answer, request.cursor.as_deref(), extra_fields)
         })
     }
 
-    fn readable(&self, id: Option<&str>) -> Result<ChangeSet> {
+    /// Returns the change set with this id, or else the run's, or else the checkout's latest, if the agent
+    /// may read it.
+    fn readable_change_set(&self, id: Option<&str>) -> Result<ChangeSet> {
         let Some(id) =
             id.map(str::parse).transpose()?.or(self.run.as_ref().and_then(|run| run.change_set_id()))
         else {
@@ -147,7 +150,7 @@ impl Agent {
                     .because("A task has several change sets.")
                     .hint("read_task gives their ids."));
             }
-            let (repository, checkout) = self.own(Access::Read)?;
+            let (repository, checkout) = self.current_repository(Access::Read)?;
             return self.home.journal.last_of_checkout(repository.id, checkout.id())?.ok_or_else(|| {
                 Code::NotFound.because("This checkout has proposed nothing yet.").hint("Give change_set_id.")
             });
@@ -159,16 +162,18 @@ impl Agent {
     }
 }
 
-/// Returns where the next page starts, if there is one.
+/// Adds a page of the folder's entries to `result`. Returns where the next page starts, if there is one.
 fn list_folder(store: &Store, folder: Entry, start: usize, result: &mut Value) -> Result<Option<usize>> {
     let entries = store.entries(folder.id)?;
     let rest = entries.iter().skip(start).map(|(name, entry)| json!({ "name": name, "kind": entry.mode }));
-    let listed = page::fitting(rest, PAGE_BYTES);
+    let listed = page::take_fitting(rest, PAGE_BYTES);
     let end = start + listed.len();
     result["entries"] = listed.into();
     Ok((end < entries.len()).then_some(end))
 }
 
+/// Adds a page of the file's text to `result`, with secrets masked. Returns where the next page starts, if
+/// there is one.
 fn read_file(
     bytes: &[u8],
     (path, findings): (&str, &[Finding]),
@@ -181,7 +186,8 @@ fn read_file(
         return Ok(None);
     }
     let masked = diff_text::without_secrets(findings, path, bytes.to_vec());
-    let (content, mut notes) = (text::readable(&masked), Vec::new());
+    let content = text::readable(&masked);
+    let mut notes = Vec::new();
     if matches!(content, Cow::Owned(_)) {
         notes.push(r"This file is not UTF-8: \xFC stands for the byte FC, and \x5C for a backslash. Edit it in a checkout.".into());
     }
@@ -196,7 +202,7 @@ fn read_file(
             .because("The cursor does not fit this file.")
             .hint("Read it again from the start.")
     })?;
-    let end = page::start_of(rest, PAGE_BYTES).len();
+    let end = page::prefix_within(rest, PAGE_BYTES).len();
     result["content"] = rest[..end].into();
     Ok((end < rest.len()).then_some(start + end))
 }

@@ -12,7 +12,8 @@ pub const MAX_FILE_CHARACTERS: usize = 100_000;
 pub const MAX_IMPORT_BYTES: usize = 200_000;
 pub const MIN_KEY_CHARACTERS: usize = 8;
 pub const MAX_KEY_CHARACTERS: usize = 128;
-/// Under the shortest time that any known client waits for a tool.
+/// The longest wait that a tool accepts. It is under the shortest time that any known client waits for a
+/// tool.
 pub const MAX_WAIT_SECONDS: u32 = 45;
 
 #[derive(Debug, Deserialize, JsonSchema)]

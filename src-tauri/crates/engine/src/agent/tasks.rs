@@ -42,8 +42,8 @@ const MAX_FINDINGS: usize = 50;
 const MAX_FINDING_CHARACTERS: usize = 2000;
 const TASKS_LISTED: u32 = 10;
 
-/// The refusal to propose one repository of a task.
-pub(super) fn delivered_as_a_whole() -> Error {
+/// Builds the error for proposing a single repository of a task.
+pub(super) fn partial_delivery_error() -> Error {
     Code::AgentNotAllowed
         .because("This change set is a task's, which is delivered as a whole.")
         .hint("Go on with the task, with start_task.")
@@ -57,31 +57,40 @@ pub(super) fn ensure_task_allows(
 ) -> Result<()> {
     // Only the workflow puts a part on a delivery card, so nobody could decide on this one.
     if card.is_some_and(|card| card.part_of().is_some()) {
-        return Err(delivered_as_a_whole());
+        return Err(partial_delivery_error());
     }
     let Some(id) = change_set.task_id() else { return Ok(()) };
     delivery::ensure_not_approved(journal, &journal.get(&id)?)
 }
 
 impl Agent {
-    /// Those in whose every repository it may at least read, with their latest tasks.
+    /// Lists the workspaces whose repositories the agent may all read, with their latest tasks.
     pub fn list_workspaces(&self, request: &ListRepositories) -> Result<Value> {
-        let ([start], journal) = (page::offsets(request.cursor.as_deref())?, &self.home.journal);
+        let [start] = page::parse_cursor(request.cursor.as_deref())?;
+        let journal = &self.home.journal;
         let mut workspaces: Vec<Workspace> = journal.all()?;
-        workspaces.retain(|it| {
+        workspaces.retain(|workspace| {
             self.run.is_none()
-                && it.repositories.iter().all(|id| self.repository(&id.to_string(), Access::Read).is_ok())
+                && workspace
+                    .repositories
+                    .iter()
+                    .all(|id| self.repository(&id.to_string(), Access::Read).is_ok())
         });
         let mut tasks = journal.latest_tasks(TASKS_LISTED)?;
         tasks.retain(|task| self.ensure_may_read(task).is_ok());
         let describe = |workspace: &Workspace| {
-            let own = tasks.iter().filter(|task| task.workspace == workspace.name).map(TaskLine::from);
-            let own: Vec<_> = own.map(|it| json!({ "task_id": it.task_id, "title": text::shortened(&it.title, 80), "stage": it.stage })).collect();
-            json!({ "name": workspace.name, "repositories": workspace.repositories.len(), "tasks": own })
+            let task_lines = tasks.iter().filter(|task| task.workspace == workspace.name).map(TaskLine::from);
+            let summarize = |line: TaskLine| {
+                let title = text::shortened(&line.title, 80);
+                json!({ "task_id": line.task_id, "title": title, "stage": line.stage })
+            };
+            let task_lines: Vec<_> = task_lines.map(summarize).collect();
+            json!({ "name": workspace.name, "repositories": workspace.repositories.len(), "tasks": task_lines })
         };
-        let listed = page::fitting(workspaces.iter().skip(start).map(describe), PAGE_BYTES);
-        let (end, runners) = (start + listed.len(), journal.all::<Runner>()?);
-        let agents = page::fitting(runners.iter().map(|runner| json!(runner.agent)), 1000);
+        let listed = page::take_fitting(workspaces.iter().skip(start).map(describe), PAGE_BYTES);
+        let end = start + listed.len();
+        let runners = journal.all::<Runner>()?;
+        let agents = page::take_fitting(runners.iter().map(|runner| json!(runner.agent)), 1000);
         let mut result = json!({ "workspaces": listed, "agents": agents });
         if end < workspaces.len() {
             result["next_cursor"] = end.to_string().into();
@@ -109,7 +118,8 @@ impl Agent {
     }
 
     pub fn read_task(&self, request: &ReadTask) -> Result<Value> {
-        let (journal, wait) = (&self.home.journal, request.wait_seconds.unwrap_or(0));
+        let journal = &self.home.journal;
+        let wait = request.wait_seconds.unwrap_or(0);
         if wait > MAX_WAIT_SECONDS {
             return Err(Code::InvalidArgument.because("wait_seconds is at most 45."));
         }
@@ -129,7 +139,7 @@ impl Agent {
                 task::get(journal, id)?.is_active() || !task::runs_under_way(journal, id)?.is_empty(),
             )
         };
-        while Instant::now() < deadline && !(self.client_left)() && is_busy()? {
+        while Instant::now() < deadline && !(self.client_disconnected)() && is_busy()? {
             thread::sleep(POLL);
         }
         self.page_of_task(id, request.cursor.as_deref())
@@ -147,7 +157,7 @@ impl Agent {
     }
 
     fn page_of_task(&self, id: TaskId, cursor: Option<&str>) -> Result<Value> {
-        let [mut next_repository, mut next_finding] = page::offsets(cursor)?;
+        let [mut next_repository, mut next_finding] = page::parse_cursor(cursor)?;
         self.ensure_may_read(&task::get(&self.home.journal, id)?)?;
         let mut view = TaskView::read(&self.home.journal, id)?;
         // A reviewer starts afresh, with nothing that the implementer has said.
@@ -156,17 +166,23 @@ impl Agent {
         }
         let findings =
             view.review.as_mut().map(|review| std::mem::take(&mut review.findings)).unwrap_or_default();
-        let (mut repositories, run) = (std::mem::take(&mut view.repositories), view.runs.drain(..).next());
+        let mut repositories = std::mem::take(&mut view.repositories);
+        let run = view.runs.drain(..).next();
         repositories.sort_by_key(|part| part.version == 0);
         let mut result = json!(view);
         result["runs"] = json!(Vec::from_iter(run.as_ref().map(BriefRun::from)));
         result["app_running"] = self.home.app_running().into();
-        let mut result = page::squeezed(result, PAGE_BYTES / 2);
-        let listed = page::fitting(findings.iter().skip(next_finding).map(|it| json!(it)), PAGE_BYTES / 3);
+        let mut result = page::truncate_to_fit(result, PAGE_BYTES / 2);
+        let listed = page::take_fitting(
+            findings.iter().skip(next_finding).map(|finding| json!(finding)),
+            PAGE_BYTES / 3,
+        );
         next_finding += listed.len();
         result["findings"] = listed.into();
-        let listed =
-            page::fitting(repositories.iter().skip(next_repository).map(|it| json!(it)), PAGE_BYTES / 3);
+        let listed = page::take_fitting(
+            repositories.iter().skip(next_repository).map(|part| json!(part)),
+            PAGE_BYTES / 3,
+        );
         next_repository += listed.len();
         result["repositories"] = listed.into();
         if next_repository < repositories.len() || next_finding < findings.len() {
@@ -175,7 +191,7 @@ impl Agent {
         Ok(result)
     }
 
-    /// A run has one verdict. Saying the same again changes nothing.
+    /// Records a reviewer's verdict. A run has one verdict, and repeating it changes nothing.
     pub fn submit_review(&self, request: &SubmitReview) -> Result<Value> {
         let Some((run, Assignment::Task { task_id, checkpoint, .. })) =
             self.run.as_ref().filter(|run| run.role == Role::Reviewer).map(|run| (run, &run.assignment))
@@ -185,12 +201,12 @@ impl Agent {
                 .hint("Finish your own part."));
         };
         let journal = &self.home.journal;
-        let (mut findings, task) =
-            (request.findings.clone().unwrap_or_default(), task::get(journal, *task_id)?);
-        let fits = |it: &ReviewFinding| {
-            !it.text.trim().is_empty() && it.text.chars().count() <= MAX_FINDING_CHARACTERS
+        let mut findings = request.findings.clone().unwrap_or_default();
+        let task = task::get(journal, *task_id)?;
+        let is_valid = |finding: &ReviewFinding| {
+            !finding.text.trim().is_empty() && finding.text.chars().count() <= MAX_FINDING_CHARACTERS
         };
-        if findings.len() > MAX_FINDINGS || !findings.iter().all(fits) {
+        if findings.len() > MAX_FINDINGS || !findings.iter().all(is_valid) {
             return Err(Code::InvalidArgument
                 .because("A review has at most 50 findings, each of 1 to 2,000 characters."));
         }
@@ -205,11 +221,11 @@ impl Agent {
             verdict: request.verdict,
             findings,
         };
-        journal.write_as_agent(&self.name, |journal| {
-            run::ensure_allowed(journal, &bound::running(journal, run.id)?)?;
-            let task = task::get(journal, *task_id)?;
-            task::ensure_independent(journal, &task, &self.name)?;
-            if Checkpoint::of(journal, &task)?.digest != *checkpoint || task.run_id != Some(run.id) {
+        journal.write_as_agent(&self.name, |tx| {
+            run::ensure_allowed(tx, &bound::running(tx, run.id)?)?;
+            let task = task::get(tx, *task_id)?;
+            task::ensure_independent(tx, &task, &self.name)?;
+            if Checkpoint::of(tx, &task)?.digest != *checkpoint || task.run_id != Some(run.id) {
                 return Err(Code::StaleVersion
                     .because("The task has changed since this run began, so this review is void.")
                     .hint("Exit."));
@@ -219,13 +235,14 @@ impl Agent {
                 Some(_) => {
                     Err(Code::IdempotencyConflict.because("This run has given its verdict.").hint("Exit."))
                 }
-                None => journal.review(task.id, review.clone(), comments.into_iter().flatten().collect()),
+                None => tx.review(task.id, review.clone(), comments.into_iter().flatten().collect()),
             }
         })?;
         Ok(json!({ "task_id": task_id, "checkpoint": checkpoint, "verdict": review.verdict }))
     }
 
-    /// Names the finding's repository by its folder. One about a line that the diff has is a comment there too.
+    /// Normalizes the finding, naming its repository by folder. Returns a comment if it is about a line that
+    /// the diff has.
     fn line_comment(
         &self,
         journal: &Journal,
@@ -238,9 +255,9 @@ impl Agent {
             (None, [only]) => only,
             (None, _) => return Ok(None),
             (Some(name), parts) => {
-                let named = parts
-                    .iter()
-                    .find(|it| it.folder.eq_ignore_ascii_case(name) || it.repository_id.to_string() == *name);
+                let named = parts.iter().find(|part| {
+                    part.folder.eq_ignore_ascii_case(name) || part.repository_id.to_string() == *name
+                });
                 named.ok_or_else(|| {
                     Code::InvalidArgument
                         .because(format!("The task has no repository {}.", text::quoted(name)))
@@ -258,9 +275,8 @@ impl Agent {
             return Ok(None);
         };
         let lines = Lines { path, side: Side::New, start: line, end: line };
-        let passage =
-            comment::passage(&Store::of(&self.home, part.repository_id)?, &journal.version_of(&card)?, lines)
-                .ok();
+        let store = Store::of(&self.home, part.repository_id)?;
+        let passage = comment::passage(&store, &journal.version_of(&card)?, lines).ok();
         Ok(passage
             .map(|passage| Feedback::new(&card, &self.actor(), Subject::Comment(passage), &finding.text)))
     }

@@ -1,4 +1,4 @@
-//! Feedback reaches an agent with whatever it is told next.
+//! Attaches unread feedback to the next result that an agent receives.
 
 use countersign_model::{
     Result,
@@ -11,15 +11,15 @@ use serde_json::json;
 use super::{Agent, card_page, page, page::ToolResult};
 use crate::{feedback, feedback::Remark};
 
-/// What a result keeps free for the note that there is more.
-const POINTER_BYTES: usize = 200;
+/// The space reserved for the note that more feedback is waiting.
+const MORE_FEEDBACK_BYTES: usize = 200;
 
 impl Agent {
     /// Marks the feedback in a result as read, and adds to it what else is unread, as far as that fits
     /// into `bytes`. Returns what it has added.
     pub fn attach_unread_feedback(&self, result: &mut ToolResult, bytes: usize) -> Vec<Remark> {
         // Nobody would get the result, so its feedback stays unread.
-        if (self.client_left)() {
+        if (self.client_disconnected)() {
             return Vec::new();
         }
         self.add_unread(result, bytes).unwrap_or_else(|error| {
@@ -29,11 +29,15 @@ impl Agent {
     }
 
     fn add_unread(&self, result: &mut ToolResult, bytes: usize) -> Result<Vec<Remark>> {
-        let (mut read, mut added, mut listed, mut waiting) = (Vec::new(), Vec::new(), Vec::new(), None);
-        let mut room = bytes.saturating_sub(page::size(&result.json) + POINTER_BYTES);
+        let mut read = Vec::new();
+        let mut added = Vec::new();
+        let mut listed = Vec::new();
+        let mut waiting = None;
+        let mut room = bytes.saturating_sub(page::size(&result.json) + MORE_FEEDBACK_BYTES);
         for unread in self.home.journal.unread_feedback()? {
-            let (id, change_set) = (unread.id, self.home.journal.get::<ChangeSet>(&unread.change_set_id)?);
-            if !self.answers_for(&change_set)? {
+            let id = unread.id;
+            let change_set = self.home.journal.get::<ChangeSet>(&unread.change_set_id)?;
+            if !self.receives_feedback_on(&change_set)? {
                 continue;
             }
             if result.change_set_id == Some(change_set.id) {
@@ -64,8 +68,9 @@ impl Agent {
         Ok(added)
     }
 
-    /// Whether feedback on this change set is meant for it. Any other reader only looks on.
-    pub(super) fn answers_for(&self, change_set: &ChangeSet) -> Result<bool> {
+    /// Returns whether feedback on this change set is meant for this agent. Any other reader only observes
+    /// it.
+    pub(super) fn receives_feedback_on(&self, change_set: &ChangeSet) -> Result<bool> {
         let journal = &self.home.journal;
         if self.access(&journal.get::<Repository>(&change_set.repository_id)?)? == Access::None {
             return Ok(false);

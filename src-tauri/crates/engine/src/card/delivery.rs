@@ -24,8 +24,9 @@ pub struct DeliveryCard {
     pub parts: Vec<Card>,
 }
 
-/// Puts what is true of the whole in the place of what `filed` says of the first part.
-pub(super) fn card(journal: &Journal, filed: Card, delivery: Delivery, parts: Vec<Card>) -> Result<Card> {
+/// Builds the delivery's card from `base`, replacing what that says of the first part with what holds for all
+/// parts.
+pub(super) fn card(journal: &Journal, base: Card, delivery: Delivery, parts: Vec<Card>) -> Result<Card> {
     let Delivery { task_id, checkpoint, review, .. } = delivery;
     let task: Task = journal.get(&task_id)?;
     let files: Vec<_> = parts.iter().flat_map(|part| part.content.files.iter().cloned()).collect();
@@ -38,7 +39,7 @@ pub(super) fn card(journal: &Journal, filed: Card, delivery: Delivery, parts: Ve
         files: Vec::new(),
         left_out: Vec::new(),
         feedback: Vec::new(),
-        ..filed.content
+        ..base.content
     };
     let destinations: Vec<_> = parts.iter().map(|part| &part.destination).collect();
     Ok(Card {
@@ -50,6 +51,6 @@ pub(super) fn card(journal: &Journal, filed: Card, delivery: Delivery, parts: Ve
         compare_url: None,
         pull_request: None,
         delivery: Some(DeliveryCard { task_id, checkpoint, review, parts }),
-        ..filed
+        ..base
     })
 }

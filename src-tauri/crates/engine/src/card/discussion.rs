@@ -12,11 +12,11 @@ use specta::Type;
 /// A pull request as it was last read.
 #[derive(Clone, Debug, Serialize, Type)]
 pub struct Discussion {
-    /// On the published commit. `None` until it has been asked for.
+    /// CI on the published commit. `None` until it has been fetched.
     pub ci: Option<Ci>,
     /// Oldest first.
     pub posts: Vec<Post>,
-    /// Why there may be newer posts than these.
+    /// The error from the last fetch, after which there may be newer posts than these.
     #[serde(rename = "unread")]
     pub fetch_error: Option<Error>,
     pub read_at: Option<Time>,
@@ -32,7 +32,9 @@ impl Discussion {
             posts: journal.posts_in(&thread)?,
             read_at: followed.as_ref().map(|followed| followed.at),
             fetch_error: followed.as_ref().and_then(|followed| followed.fetch_error.clone()),
-            ci: followed.filter(|it| Some(it.version) == change_set.published_version).map(|it| it.ci),
+            ci: followed
+                .filter(|followed| Some(followed.version) == change_set.published_version)
+                .map(|followed| followed.ci),
         }))
     }
 }

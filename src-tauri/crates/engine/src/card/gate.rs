@@ -45,6 +45,7 @@ pub enum GateState {
     Idle,
 }
 
+/// Evaluates the gates of a proposal.
 pub fn gates(context: &ProposalContext) -> Vec<Gate> {
     let gate = |name, (state, text), observed_at| Gate { name, state, text, observed_at };
     match &context.proposal.kind {
@@ -73,12 +74,12 @@ pub fn gates(context: &ProposalContext) -> Vec<Gate> {
         ],
         // No code goes out.
         ProposalKind::Reply(_) => Vec::new(),
-        ProposalKind::Delivery(_) => gravest(&context.parts),
+        ProposalKind::Delivery(_) => worst_gates(&context.parts),
     }
 }
 
-/// Each gate as it stands in the part where it stands worst.
-fn gravest(parts: &[ProposalContext]) -> Vec<Gate> {
+/// Returns each gate from the part in which its state is worst.
+fn worst_gates(parts: &[ProposalContext]) -> Vec<Gate> {
     let order =
         [GateState::Failed, GateState::Waiting, GateState::Attention, GateState::Passed, GateState::Idle];
     let rank = |gate: &Gate| order.iter().position(|state| *state == gate.state);
@@ -115,7 +116,7 @@ fn permission(context: &ProposalContext, publication: &Publication) -> (GateStat
     }
 }
 
-/// The permission gate of an effect that stays on this machine.
+/// Evaluates the permission gate of an effect that stays on this machine.
 fn local_permission(context: &ProposalContext) -> (GateState, String) {
     match recheck::ensure_agent_allowed(context) {
         Ok(()) => (GateState::Passed, "Nothing leaves this machine".into()),
@@ -142,37 +143,38 @@ fn target(context: &ProposalContext, facts: &TargetFacts) -> (GateState, String)
 
 fn checks(checks: &[Check]) -> (GateState, String) {
     let unpassed = || checks.iter().filter(|check| check.state != CheckState::Passed);
-    // The gravest speaks for all: a required one first, and one that has ended before one that has not.
-    let gravest = unpassed()
+    // Report the worst check: required before optional, and finished before unfinished.
+    let worst = unpassed()
         .min_by_key(|check| (!check.required, check.state.is_under_way(), check.state == CheckState::Queued));
-    let Some(check) = gravest else {
+    let Some(check) = worst else {
         let names: Vec<_> = checks.iter().map(|check| &check.name).collect();
         if names.is_empty() {
             return (GateState::Idle, "None configured".into());
         }
         return (GateState::Passed, format!("{} passed", text::listed(&names)));
     };
-    let said = format!("{} {}", check.name, check.state.describe());
+    let summary = format!("{} {}", check.name, check.state.describe());
     match (check.required, check.state.is_under_way()) {
-        (true, true) => (GateState::Waiting, said),
-        (true, false) => (GateState::Failed, said),
-        (false, _) => (GateState::Attention, format!("{said}, and is not required")),
+        (true, true) => (GateState::Waiting, summary),
+        (true, false) => (GateState::Failed, summary),
+        (false, _) => (GateState::Attention, format!("{summary}, and is not required")),
     }
 }
 
 fn policy(context: &ProposalContext) -> (GateState, String) {
     let count = |level| context.findings.iter().filter(|finding| finding.level == level).count();
-    let (blocking, confirming) = (count(Level::Block), count(Level::Confirm));
+    let blocking = count(Level::Block);
+    let confirming = count(Level::Confirm);
     match recheck::ensure_findings_cleared(&context.findings, context.proposal.confirmed()) {
         Err(_) if blocking > 0 => {
             (GateState::Failed, format!("Blocked by {}", text::count(blocking, "finding")))
         }
         Err(_) => (GateState::Attention, format!("{} to confirm", text::count(confirming, "finding"))),
         Ok(())
-            if let Err(unready) = recheck::ensure_commit_style(context)
+            if let Err(error) = recheck::ensure_commit_style(context)
                 && context.proposal.state() == ProposalState::Pending =>
         {
-            (GateState::Failed, unready.message)
+            (GateState::Failed, error.message)
         }
         Ok(()) if confirming > 0 => {
             (GateState::Passed, format!("{}, confirmed by you", text::count(confirming, "finding")))

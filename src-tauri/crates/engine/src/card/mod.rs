@@ -69,15 +69,16 @@ pub struct VersionCard {
     pub left_out: Vec<String>,
     /// What the agent has been told on this card, or has yet to answer.
     pub feedback: Vec<Remark>,
-    /// A version that has not been proposed has none.
+    /// The checks' results. A version that has not been proposed has none.
     pub checks: Vec<Check>,
-    /// Its pull request's CI and posts. The inbox leaves this out, and the runs.
+    /// The pull request's CI and posts. The inbox leaves this out, and the runs.
     pub discussion: Option<Discussion>,
-    /// The change set's latest, newest first.
+    /// The change set's latest runs, newest first.
     pub runs: Vec<Run>,
     pub app_running: bool,
 }
 
+/// A proposal as it is shown to the owner and to agents.
 #[derive(Clone, Debug, Serialize, Type)]
 pub struct Card {
     pub proposal_id: ProposalId,
@@ -105,7 +106,7 @@ pub struct Card {
     pub remedies: Vec<Remedy>,
     /// The findings that were ticked when it was approved.
     pub confirmed: Vec<String>,
-    /// As it will be sent, while the pull request is still to be opened.
+    /// The pull request's text as it will be sent, while the pull request is still to be opened.
     pub pull_request_text: Option<PullRequestText>,
     /// What is posted on the pull request, as plain text under the agent's name.
     pub reply: Option<String>,
@@ -138,24 +139,27 @@ impl VersionCard {
         let mut card = Self::new(home, &repository, &change_set, version, findings);
         card.mask(&message);
         card.feedback = feedback::on_card(&home.journal, change_set.id, None, key == change_set.newest())?;
-        card.follow(home, &change_set)?;
+        card.load_activity(home, &change_set)?;
         Ok(card)
     }
 
-    fn follow(&mut self, home: &Home, change_set: &ChangeSet) -> Result<()> {
+    /// Loads the pull request's discussion and the latest runs.
+    fn load_activity(&mut self, home: &Home, change_set: &ChangeSet) -> Result<()> {
         self.discussion = Discussion::read(&home.journal, change_set)?;
         self.runs = home.journal.latest_runs(Some(change_set.id), RUNS_LISTED)?;
         Ok(())
     }
 
-    /// Returns whether findings report a secret in the message.
+    /// Masks secrets in the message and in local commit subjects. Returns whether findings report a secret in
+    /// the message.
     fn mask(&mut self, message: &Message) -> bool {
         for commit in self.checkout.iter_mut().flat_map(|checkout| &mut checkout.local_commits) {
             commit.subject = secret::mask(&commit.subject);
         }
         let Cow::Owned(masked) = secrets::masked(&self.findings, "", message.as_str()) else { return false };
         let (title, body) = masked.split_once('\n').unwrap_or((&masked, ""));
-        (self.title, self.body) = (title.trim_end().to_owned(), body.trim_start_matches('\n').to_owned());
+        self.title = title.trim_end().to_owned();
+        self.body = body.trim_start_matches('\n').to_owned();
         true
     }
 
@@ -194,12 +198,12 @@ impl VersionCard {
 }
 
 impl Card {
-    /// With the secrets in its message masked.
+    /// Reads a card, with the secrets in its message masked.
     pub fn read(home: &Home, id: ProposalId) -> Result<Self> {
         Self::read_with(home, id, Self::masked)
     }
 
-    /// For the window, where the owner judges a suspected secret by its value.
+    /// Reads a card without masking, for the window, where the owner judges a suspected secret by its value.
     pub fn read_unmasked(home: &Home, id: ProposalId) -> Result<Self> {
         Self::read_with(home, id, Self::new)
     }
@@ -207,16 +211,16 @@ impl Card {
     fn read_with(
         home: &Home,
         id: ProposalId,
-        draw: fn(&Home, ProposalContext) -> Result<Self>,
+        build: fn(&Home, ProposalContext) -> Result<Self>,
     ) -> Result<Self> {
         let context = context::read(&home.journal, id)?;
         // A checkout that is gone or unreadable has nothing to catch up with.
         let catch_up = CatchUp::read(home, &context).unwrap_or_default();
         let listening = Some(is_listening(home, context.change_set.id));
         let change_set = context.change_set.clone();
-        let mut card = Self { catch_up, listening, ..draw(home, context)? };
+        let mut card = Self { catch_up, listening, ..build(home, context)? };
         if card.delivery.is_none() {
-            card.content.follow(home, &change_set)?;
+            card.content.load_activity(home, &change_set)?;
         } else {
             card.catch_up = None;
         }
@@ -242,19 +246,17 @@ impl Card {
             }
             ProposalKind::Delivery(delivery) => delivery.clone(),
         };
-        let (gates, card_digest) = (gate::gates(&context), context.card_digest());
+        let gates = gate::gates(&context);
+        let card_digest = context.card_digest();
         let parts = std::mem::take(&mut context.parts)
             .into_iter()
             .map(|part| Self::masked(home, part))
             .collect::<Result<_>>()?;
-        delivery::card(
-            &home.journal,
-            Self { gates, card_digest, ..Self::single(home, context)? },
-            delivery,
-            parts,
-        )
+        let base = Self { gates, card_digest, ..Self::single(home, context)? };
+        delivery::card(&home.journal, base, delivery, parts)
     }
 
+    /// Builds the card of one proposal, without a delivery's parts.
     fn single(home: &Home, context: ProposalContext) -> Result<Self> {
         let grant = grant::note(&home.journal, &context)?;
         let ProposalContext { proposal, change_set, .. } = &context;
@@ -264,7 +266,9 @@ impl Card {
         let feedback =
             feedback::on_card(&home.journal, change_set.id, Some(proposal.id), newer_proposal_id.is_none())?;
         let remedies = remedy::remedies(&context);
-        let (gates, card_digest, action) = (gate::gates(&context), context.card_digest(), action(&context));
+        let gates = gate::gates(&context);
+        let card_digest = context.card_digest();
+        let action = action(&context);
         let ProposalContext { proposal, version, change_set, repository, findings, mut checks, .. } = context;
         // No check starts for a card that has been decided.
         checks.retain(|check| proposal.state() == ProposalState::Pending || !check.state.is_under_way());
@@ -282,7 +286,7 @@ impl Card {
             }
         };
         let unsent = publication
-            .and_then(|it| it.pull_request_text.clone())
+            .and_then(|publication| publication.pull_request_text.clone())
             .filter(|_| change_set.pull_request.is_none());
         Ok(Self {
             proposal_id: proposal.id,
@@ -303,7 +307,9 @@ impl Card {
             action,
             gates,
             grant,
-            broken_rules: publication.and_then(|it| it.broken_rules.clone()).unwrap_or_default(),
+            broken_rules: publication
+                .and_then(|publication| publication.broken_rules.clone())
+                .unwrap_or_default(),
             their_commits: change_set.their_commits,
             remedies,
             duration_ms: proposal.duration_ms,
@@ -325,12 +331,12 @@ impl Card {
     }
 }
 
-/// One sentence on what the click does.
+/// Describes in one sentence what approving the card does.
 fn action(ProposalContext { proposal, change_set, repository, .. }: &ProposalContext) -> String {
     let branch = change_set.branch_name();
-    let open = change_set.pull_request.as_ref().map(|pull| pull.number);
+    let pull_number = change_set.pull_request.as_ref().map(|pull| pull.number);
     match &proposal.kind {
-        ProposalKind::Publication(publication) => match (repository.destination.publish_to(), open) {
+        ProposalKind::Publication(publication) => match (repository.destination.publish_to(), pull_number) {
             (_, Some(number)) if publication.reply.is_some() => format!("Pushes 1 commit to {branch} and replies on #{number}."),
             (PublishTo::Clone, _) => format!("Writes 1 commit to {branch} in your clone."),
             (PublishTo::Remote, Some(number)) => format!("Pushes 1 commit to {branch} and updates #{number}."),
@@ -340,7 +346,7 @@ fn action(ProposalContext { proposal, change_set, repository, .. }: &ProposalCon
             (PublishTo::Remote, None) => format!("Pushes 1 commit to {branch}."),
         },
         ProposalKind::Import(_) => "Adds these files to the change set. Nothing is pushed.".to_owned(),
-        ProposalKind::Reply(_) => format!("Posts this reply on #{}, as you.", open.unwrap_or_default()),
+        ProposalKind::Reply(_) => format!("Posts this reply on #{}, as you.", pull_number.unwrap_or_default()),
         ProposalKind::Delivery(delivery) => match delivery.parts.len() {
             1 => "Rechecks the repository, then pushes 1 branch and opens its draft pull request. It merges nothing.".to_owned(),
             branches => format!(

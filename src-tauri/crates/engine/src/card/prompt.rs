@@ -5,7 +5,7 @@ use countersign_model::text;
 use super::Card;
 use crate::feedback::Remark;
 
-/// The card's feedback, for the owner to paste into an agent that is not listening.
+/// Formats the card's feedback, for the owner to paste into an agent that is not listening.
 pub fn feedback_prompt(Card { content, .. }: &Card) -> String {
     let id = content.change_set_id;
     let opening = format!(
@@ -22,7 +22,6 @@ pub fn feedback_prompt(Card { content, .. }: &Card) -> String {
             "Address it with edit_files or propose_file_import on change_set_id {id}, then propose it again."
         )
     };
-    [vec![opening], content.feedback.iter().map(Remark::describe).collect(), vec![closing]]
-        .concat()
-        .join("\n\n")
+    let remarks = content.feedback.iter().map(Remark::describe).collect();
+    [vec![opening], remarks, vec![closing]].concat().join("\n\n")
 }

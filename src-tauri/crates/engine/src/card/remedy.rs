@@ -1,4 +1,4 @@
-//! What the owner can do about a card that a click alone does not move on.
+//! The actions that the owner can take on a card that approval alone cannot move forward.
 
 use countersign_model::{
     Code,
@@ -24,6 +24,7 @@ pub enum Remedy {
     KeepBranchOnly,
 }
 
+/// Returns the remedies that apply to the proposal now.
 pub fn remedies(context: &ProposalContext) -> Vec<Remedy> {
     use ProposalState::{Pending, Published, Pushed, Uncertain};
 
@@ -36,8 +37,8 @@ pub fn remedies(context: &ProposalContext) -> Vec<Remedy> {
     let remote = publication.to == PublishTo::Remote;
     let newest = change_set.is_open() && change_set.version == proposal.version;
     let unfinished = remote && matches!(state, Pending | Uncertain | Pushed);
-    let cause = |code| {
-        [&observation.obstacle, &proposal.last_refusal].into_iter().flatten().any(|why| why.code == code)
+    let failed_with = |code| {
+        [&observation.obstacle, &proposal.last_refusal].into_iter().flatten().any(|error| error.code == code)
     };
     let behind = match state {
         Pending => publication.target.contains_base && publication.target.tip != version.base,
@@ -48,14 +49,14 @@ pub fn remedies(context: &ProposalContext) -> Vec<Remedy> {
         (
             Remedy::ReplaceToken,
             unfinished
-                && (cause(Code::AuthFailed) || cause(Code::KeychainUnavailable))
+                && (failed_with(Code::AuthFailed) || failed_with(Code::KeychainUnavailable))
                 && repository.destination.account().is_some(),
         ),
         (Remedy::FollowRename, unfinished && observation.renamed),
         (Remedy::TakeInTheirCommits, newest && !recheck::lease_holds(context)),
         (Remedy::UpdateToTarget, newest && behind),
         (Remedy::Restyle, newest && state == Pending && recheck::ensure_commit_style(context).is_err()),
-        (Remedy::OpenAsReady, state == Pushed && cause(Code::DraftRefused)),
+        (Remedy::OpenAsReady, state == Pushed && failed_with(Code::DraftRefused)),
         (Remedy::KeepBranchOnly, state == Pushed && proposal.last_refusal.is_some()),
     ];
     offers.into_iter().filter_map(|(remedy, offered)| offered.then_some(remedy)).collect()

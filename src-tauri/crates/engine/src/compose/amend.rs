@@ -1,4 +1,4 @@
-//! The owner's changes to a version, and how they last through the agent's next ones.
+//! The owner's amendments to a version, and how they carry over to the agent's later versions.
 
 use countersign_git::diff;
 use countersign_model::{
@@ -15,6 +15,7 @@ use specta::Type;
 
 use super::{CheckoutInput, Composer, Work};
 
+/// A change that the owner makes to a version.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Amendment {
@@ -24,15 +25,15 @@ pub enum Amendment {
 }
 
 impl Composer<'_> {
-    /// Changes `work`, which so far says `last` again.
+    /// Applies an amendment to `work`, which starts as a copy of the version `last`.
     pub fn amend(
         &self,
         change_set: &ChangeSet,
         last: &Version,
         work: &mut Work,
-        how: &Amendment,
+        amendment: &Amendment,
     ) -> Result<()> {
-        match how {
+        match amendment {
             Amendment::LeaveOut { paths } => self.leave_out(last, work, paths)?,
             Amendment::PutBack { paths } => paths.iter().try_for_each(|path| self.put_back(work, path))?,
             Amendment::Reword { message } => {
@@ -56,8 +57,11 @@ impl Composer<'_> {
         for path in paths {
             let file = last.file(path)?;
             if leaving.iter().all(|other| other.path != file.path) {
-                let (path, old_path) = (file.path.clone(), file.old_path.clone());
-                let (base, held_in, findings) = (last.base, last.composition, Vec::new());
+                let path = file.path.clone();
+                let old_path = file.old_path.clone();
+                let base = last.base;
+                let held_in = last.composition;
+                let findings = Vec::new();
                 leaving.push(LeftOut { path, old_path, base, held_in, findings });
             }
         }
@@ -81,7 +85,8 @@ impl Composer<'_> {
     }
 
     fn put_back(&self, work: &mut Work, path: &str) -> Result<()> {
-        let (left_out, path) = (&mut work.amendments.left_out, path.strip_prefix("./").unwrap_or(path));
+        let left_out = &mut work.amendments.left_out;
+        let path = path.strip_prefix("./").unwrap_or(path);
         let index =
             left_out.iter().position(|file| file.paths().any(|own| own == path)).ok_or_else(|| {
                 Code::NotFound
@@ -103,14 +108,14 @@ impl Composer<'_> {
         Ok(())
     }
 
-    /// The tree of `onto`, with these files as `source` has them. One path may lie inside another.
+    /// Returns the tree of `onto`, with these files as `source` has them. One path may lie inside another.
     pub(super) fn with_files(&self, onto: ObjectId, files: &[LeftOut], source: ObjectId) -> Result<ObjectId> {
         let mut paths = files.iter().flat_map(LeftOut::paths);
         paths.try_fold(self.store.tree_of(onto)?, |tree, path| self.store.grafted(tree, &[path], source))
     }
 
-    /// The message and amendments of an agent's next version. The owner's wording stands until it is
-    /// published, and after that for as long as the agent has nothing else to say.
+    /// Returns the message and amendments of an agent's next version. The owner's wording is kept until it is
+    /// published, and after that for as long as the agent sends the same message.
     pub(super) fn inherited(
         &self,
         change_set: &ChangeSet,
@@ -127,26 +132,29 @@ impl Composer<'_> {
     }
 
     fn has_unpublished_rewording(&self, change_set: &ChangeSet) -> Result<bool> {
-        let mut feedback = self.home.journal.feedback_of(change_set.id)?.into_iter();
-        Ok(feedback
-            .any(|it| it.subject == Subject::Reworded && Some(it.version) > change_set.published_version))
+        let mut all_feedback = self.home.journal.feedback_of(change_set.id)?.into_iter();
+        Ok(all_feedback.any(|feedback| {
+            feedback.subject == Subject::Reworded && Some(feedback.version) > change_set.published_version
+        }))
     }
 
-    /// A checkout still has the edits that were left out of its last change set, so they stay out of a
-    /// new one. That ends when they are undone, or when the agent asks for the file by name.
+    /// Returns the files that stay out of a new change set, since the checkout still has the edits that were
+    /// left out of its last one. A file returns when its edits are undone, or when the agent asks for it by
+    /// name.
     pub(super) fn still_left_out(&self, revision: &CheckoutInput) -> Result<Vec<LeftOut>> {
         let last = revision.last.map(|last| self.newest_version(last)).transpose()?.flatten();
-        let (base, mut still) = (self.base_of(revision.snapshot.head)?, Vec::new());
+        let base = self.base_of(revision.snapshot.head)?;
+        let mut still_out = Vec::new();
         for file in last.into_iter().flat_map(|last| last.amendments.left_out) {
             let named = revision.paths.iter().any(|path| path.as_str() == file.path);
             let undone = revision.covers(&file.path)
                 && self.store.entry(revision.snapshot.tree, &file.path)?
                     == self.store.entry(base, &file.path)?;
             if !named && !undone {
-                still.push(file);
+                still_out.push(file);
             }
         }
-        Ok(still)
+        Ok(still_out)
     }
 
     /// Keeps the checkout's newest edits of the files that are left out, for the owner to put back.
@@ -161,7 +169,8 @@ impl Composer<'_> {
         Ok(())
     }
 
-    /// An import names its files, so one that is left out is refused rather than passed over.
+    /// Fails if an import changes a file that is left out. An import names its files, so such a file is
+    /// refused rather than skipped.
     pub(super) fn refuse_left_out(&self, files: &[LeftOut], from: ObjectId, to: ObjectId) -> Result<()> {
         for path in files.iter().flat_map(LeftOut::paths) {
             if self.store.entry(from, path)? != self.store.entry(to, path)? {
@@ -174,6 +183,7 @@ impl Composer<'_> {
     }
 }
 
+/// Moves each finding about a left-out file from `findings` to that file.
 fn set_findings_aside(findings: &mut Vec<Finding>, files: &mut [LeftOut]) {
     for file in files {
         let own: Vec<_> =

@@ -1,4 +1,4 @@
-//! The text of the pull request that a card opens, and how the owner's edits of it last.
+//! The text of the pull request that a card opens, and how the owner's edits to it carry over.
 
 use countersign_git::scan::secrets;
 use countersign_model::{
@@ -14,7 +14,8 @@ use countersign_model::{
 use super::Composer;
 
 impl Composer<'_> {
-    /// `None` if the card opens no pull request. `earlier` is the change set's newest card.
+    /// Returns the pull request's text, or `None` if the card opens no pull request. `earlier` is the change
+    /// set's newest card.
     pub(super) fn pull_request_text(
         &self,
         change_set: &ChangeSet,
@@ -26,7 +27,7 @@ impl Composer<'_> {
         if !hosted || to == PublishTo::Clone || change_set.pull_request.is_some() {
             return Ok(None);
         }
-        // The first published message names the pull request, even while that is still owed.
+        // The first published message names the pull request, even while that is still to be opened.
         if let Some(earlier) = earlier.filter(|_| change_set.published_version.is_some()) {
             return Ok(earlier.as_publication()?.pull_request_text.clone());
         }
@@ -34,7 +35,8 @@ impl Composer<'_> {
         self.with_owners_edits(change_set, version, text).map(Some)
     }
 
-    /// The text from the version's message. The template is read from the base, which the agent did not write.
+    /// Builds the text from the version's message. The template is read from the base, which the agent did
+    /// not write.
     fn default_text(&self, version: &Version) -> Result<PullRequestText> {
         for path in TEMPLATES {
             if let Some(template) = self.store.file_in_any_case(version.base, path)? {
@@ -44,7 +46,8 @@ impl Composer<'_> {
         Ok(PullRequestText::new(&version.message, None))
     }
 
-    /// `text`, with the title or the body that the owner has written instead. What they left alone follows the message.
+    /// Returns `text` with any title or body that the owner has written instead. What they left alone follows
+    /// the message.
     fn with_owners_edits(
         &self,
         change_set: &ChangeSet,
@@ -52,21 +55,23 @@ impl Composer<'_> {
         text: PullRequestText,
     ) -> Result<PullRequestText> {
         let journal = &self.home.journal;
-        let edit =
-            journal.events_of(change_set.id, 0)?.into_iter().rfind(|it| it.kind == EventKind::Described);
+        let edit = journal
+            .events_of(change_set.id, 0)?
+            .into_iter()
+            .rfind(|event| event.kind == EventKind::Described);
         let Some(id) = edit.and_then(|event| event.proposal_id) else { return Ok(text) };
         let card: Proposal = journal.get(&id)?;
-        let then = journal.version_of(&card)?;
+        let edited_version = journal.version_of(&card)?;
         let Some(edited) = card.as_publication()?.pull_request_text.clone() else { return Ok(text) };
-        let unedited = self.default_text(&then)?;
+        let unedited = self.default_text(&edited_version)?;
         let choose = |edited: String, unedited: String, fresh: String| {
             if edited == unedited {
                 fresh
-            } else if then.message == version.message {
+            } else if edited_version.message == version.message {
                 edited
             } else {
                 // The edit began from the earlier message, and no finding reports that one's secrets any more.
-                secrets::masked(&then.findings, "", &edited).into_owned()
+                secrets::masked(&edited_version.findings, "", &edited).into_owned()
             }
         };
         Ok(PullRequestText {

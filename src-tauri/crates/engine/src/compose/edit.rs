@@ -39,6 +39,7 @@ pub enum Operation<'a> {
 }
 
 impl Edit {
+    /// Validates that the edit has the fields which its `op` takes.
     pub fn operation(&self) -> Result<Operation<'_>> {
         Ok(match (self.op, self.old.as_deref(), self.new.as_deref(), self.to.as_deref()) {
             (Op::Replace, Some(old), Some(new), None) if !old.is_empty() => Operation::Replace { old, new },

@@ -1,4 +1,4 @@
-//! From changes that an agent sends without a checkout to the work of the next version.
+//! Turns changes that an agent sends without a checkout into the work of the next version.
 
 use countersign_git::{diff, scan};
 use countersign_model::{
@@ -18,7 +18,7 @@ use serde_json::{Value, json};
 use super::{Composer, Work, draft::Draft};
 
 impl Composer<'_> {
-    /// The change set's newest files, or the target's, as `change` leaves them.
+    /// Applies `change` to the change set's newest files, or to the target's if it has no version.
     pub fn import(
         &self,
         change_set: &ChangeSet,
@@ -43,7 +43,8 @@ impl Composer<'_> {
         self.apart_from_checkout(change_set, commit, (message, amendments), agent)
     }
 
-    /// The change set's checkout lacks this work, so its next snapshot is added to it.
+    /// Builds work that was made outside the change set's checkout. The checkout lacks it, so the next
+    /// snapshot is added on top.
     pub(super) fn apart_from_checkout(
         &self,
         change_set: &ChangeSet,
@@ -58,9 +59,10 @@ impl Composer<'_> {
         Ok(Work { commit, message, agent: agent.to_owned(), findings, origin, amendments })
     }
 
-    /// A card for an import, which shows that import alone and leaves the change set as it is.
+    /// Builds a card for an import, which shows that import alone and leaves the change set as it is.
     pub fn import_card(&self, change_set: &ChangeSet, work: Work) -> Result<Proposal> {
-        let (store, commit) = (&self.store, work.commit);
+        let store = &self.store;
+        let commit = work.commit;
         let base = store.parents(commit)?.first().copied().unwrap_or(self.target);
         let files = diff::changes(store, base, commit)?;
         if files.is_empty() {
@@ -105,17 +107,18 @@ impl Composer<'_> {
         })
     }
 
-    /// The version that an import's card makes now. Other imports may have gone in since it was drawn.
+    /// Composes the version that approving an import's card makes now. Other imports may have been added
+    /// since the card was made.
     pub fn imported(
         &self,
         ProposalContext { change_set, version: preview, .. }: &ProposalContext,
     ) -> Result<Version> {
-        let again = |draft: &mut Draft| draft.repeat(preview.base, preview.composition);
-        self.version(change_set, self.import(change_set, preview.message.clone(), &preview.agent, again)?)?
-            .ok_or_else(|| {
-                Code::NothingToPublish
-                    .because("With this import the change set would be empty.")
-                    .hint("Reject it, or end the change set.")
-            })
+        let replay = |draft: &mut Draft| draft.repeat(preview.base, preview.composition);
+        let work = self.import(change_set, preview.message.clone(), &preview.agent, replay)?;
+        self.version(change_set, work)?.ok_or_else(|| {
+            Code::NothingToPublish
+                .because("With this import the change set would be empty.")
+                .hint("Reject it, or end the change set.")
+        })
     }
 }

@@ -3,7 +3,7 @@
 use countersign_git::checkout::{Checkout, Snapshot};
 use countersign_model::{change_set::ChangeSet, digest, message::Message, path::RepoPath};
 
-/// One call to compose a checkout.
+/// The input of one call to compose a checkout.
 pub struct CheckoutInput<'a> {
     pub checkout: &'a Checkout,
     pub snapshot: &'a Snapshot<'a>,
@@ -20,6 +20,7 @@ impl CheckoutInput<'_> {
         self.paths.is_empty() || self.paths.iter().any(|scope| scope.covers(path))
     }
 
+    /// Returns a digest of the snapshot's tree and the requested paths.
     pub fn fingerprint(&self) -> String {
         let paths: Vec<_> = self.paths.iter().map(RepoPath::as_str).collect();
         digest(format!("{} {paths:?}", self.snapshot.tree))

@@ -44,7 +44,7 @@ pub use self::{
     record::{Composed, Kept},
 };
 
-/// Composes for one repository. There is one at a time across all processes.
+/// Composes versions for one repository. It holds a lock, so there is one at a time across all processes.
 pub struct Composer<'a> {
     home: &'a Home,
     repository: &'a Repository,
@@ -63,7 +63,7 @@ enum ComposerRole {
     Workflow,
 }
 
-/// What a version is to hold.
+/// The content of a version that is yet to be composed.
 pub struct Work {
     /// Has the version's tree, and descends from each commit of the target and the branch that it holds.
     pub commit: ObjectId,
@@ -88,6 +88,7 @@ impl<'a> Composer<'a> {
         })
     }
 
+    /// Lets the composer write to a task's change sets while the task is at work.
     #[must_use]
     pub fn for_workflow(self) -> Self {
         Self { role: ComposerRole::Workflow, ..self }
@@ -101,7 +102,8 @@ impl<'a> Composer<'a> {
         self.home.journal.newest_proposal(change_set)
     }
 
-    /// A version's files, with whatever others have pushed to the branch since it was composed.
+    /// Returns a commit with a version's files, with whatever others have pushed to the branch since it was
+    /// composed.
     pub fn caught_up(&self, change_set: &ChangeSet, version: &Version) -> Result<ObjectId> {
         match change_set.branch_tip {
             tip if version.removed.is_some() => Ok(tip.unwrap_or(version.base)),
@@ -116,7 +118,7 @@ impl<'a> Composer<'a> {
         }
     }
 
-    /// The next version, or `None` if pushing it would change nothing.
+    /// Composes the next version, or `None` if pushing it would change nothing.
     pub fn version(&self, change_set: &ChangeSet, work: Work) -> Result<Option<Version>> {
         let store = &self.store;
         let tree = store.tree_of(work.commit)?;
@@ -136,13 +138,18 @@ impl<'a> Composer<'a> {
         let sizes = diff::sizes_within_limits(store, base, tree)?;
         let files = diff::changes(store, base, composition)?;
         let pointers = lfs::outgoing(store, &files, change_set.branch_tip)?;
-        limits::ensure_sizes(sizes.into_iter().chain(pointers.iter().map(|it| (it.path.clone(), it.size))))?;
+        limits::ensure_sizes(
+            sizes.into_iter().chain(pointers.iter().map(|pointer| (pointer.path.clone(), pointer.size))),
+        )?;
         let mut findings = work.findings;
         findings.retain(|finding| finding.rule.is_inherited());
         if let Some(origin) = &work.origin {
             let published = change_set.published_version.map(|number| change_set.version_key(number));
             let published = published.map(|key| self.home.journal.get::<Version>(&key)).transpose()?;
-            findings.extend(local_commits::finding(origin, published.and_then(|it| it.origin).as_ref()));
+            findings.extend(local_commits::finding(
+                origin,
+                published.and_then(|version| version.origin).as_ref(),
+            ));
         }
         if let Some(tip) = change_set.branch_tip {
             findings.extend(dropped::findings(store, tip, base, tree)?);
@@ -177,7 +184,8 @@ impl<'a> Composer<'a> {
     }
 }
 
-/// The reserved domain keeps a provider from crediting the commit to somebody's account.
+/// Returns an agent's commit identity. The reserved domain keeps a provider from crediting the commit to
+/// somebody's account.
 pub fn author(agent: &str) -> Identity {
     let local: String =
         agent.chars().map(|c| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '-' }).collect();

@@ -17,12 +17,13 @@ use serde_json::{Value, json};
 use super::{Composer, ComposerRole};
 use crate::task;
 
-/// More than an owner will read. An agent that gets here is in a loop.
+/// The most pending proposals that one agent may have. It is more than an owner will read, so reaching it
+/// suggests a loop.
 const MAX_PENDING: u32 = 200;
 
 /// One call's changes to a change set, made in one transaction.
 pub struct Composed {
-    /// As it was read before composing.
+    /// The change set as it was read before composing.
     pub change_set: ChangeSet,
     pub version: Option<Version>,
     pub proposal: Option<Proposal>,
@@ -34,7 +35,7 @@ pub struct Composed {
 pub struct Kept(Composed);
 
 impl Composer<'_> {
-    /// A pending card that would publish `version`.
+    /// Builds a pending card that would publish `version`.
     pub fn publication(
         &self,
         change_set: &ChangeSet,
@@ -43,7 +44,7 @@ impl Composer<'_> {
         agent: &str,
     ) -> Result<Proposal> {
         let earlier = self.newest_proposal(change_set)?;
-        self.ensure_possible(change_set, earlier.as_ref(), to)?;
+        self.ensure_can_publish_to(change_set, earlier.as_ref(), to)?;
         // The base can be newer than the last fetch, if it came from the clone. And a branch that stays
         // in the clone is measured against the clone's own target, not the remote's.
         let stays_in_clone = to != self.repository.destination.publish_to();
@@ -60,8 +61,8 @@ impl Composer<'_> {
         Ok(Proposal::pending(change_set, version, publication.into(), agent))
     }
 
-    /// The task whose delivery is to decide a publication. What follows on a delivered pull request is an
-    /// ordinary card.
+    /// Returns the task whose delivery decides this publication. A follow-up on a delivered pull request is
+    /// an ordinary card.
     fn delivering_task(
         &self,
         change_set: &ChangeSet,
@@ -78,13 +79,14 @@ impl Composer<'_> {
         change_set.task_id().filter(|_| is_part)
     }
 
-    /// Where a publication goes unless the agent says: where the last one went.
+    /// Returns where a publication goes by default: where the last one went, or else the repository's
+    /// destination.
     pub fn usual_destination(&self, change_set: &ChangeSet) -> Result<PublishTo> {
         let earlier = self.newest_proposal(change_set)?.and_then(|card| card.publish_to());
         Ok(earlier.unwrap_or(self.repository.destination.publish_to()))
     }
 
-    fn ensure_possible(
+    fn ensure_can_publish_to(
         &self,
         change_set: &ChangeSet,
         earlier: Option<&Proposal>,
@@ -128,6 +130,7 @@ impl Composer<'_> {
         }
     }
 
+    /// Fails if the agent has reached its limit of pending proposals.
     pub(super) fn ensure_room(&self, proposal: &Proposal) -> Result<()> {
         if self.home.journal.pending_count(&proposal.agent)? < MAX_PENDING {
             return Ok(());
@@ -178,7 +181,7 @@ impl Composer<'_> {
         Ok(())
     }
 
-    /// Takes back the change set's pending card, if it has one, as the checkout no longer has its edits.
+    /// Withdraws the change set's pending card, if it has one, because the checkout no longer has its edits.
     pub fn withdraw(&self, agent: &str, change_set: &ChangeSet) -> Result<()> {
         self.home.journal.write_as_agent(agent, |tx| match tx.newest_proposal(change_set)? {
             Some(card) if card.is_pending() => tx.withdraw(card.id),

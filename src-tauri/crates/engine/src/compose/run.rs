@@ -12,9 +12,11 @@ use countersign_model::{
 use super::{Composer, Work};
 
 impl Composer<'_> {
-    /// Where an implementer would meet a clash with the target, it starts on the unfinished merge.
+    /// Returns the commit that a run starts from. If the change set conflicts with the target, an implementer
+    /// starts on the unfinished merge.
     pub fn start_of_run(&self, change_set: &ChangeSet, role: Role) -> Result<Start> {
-        let (commit, version) = (self.newest_files(change_set)?, change_set.version);
+        let commit = self.newest_files(change_set)?;
+        let version = change_set.version;
         let base = self.newest_version(change_set)?.map_or(commit, |newest| newest.base);
         if role == Role::Implementer && !self.store.contains(commit, self.target)? {
             let conflicts = self.store.trial_merge(commit, self.target)?;
@@ -26,13 +28,15 @@ impl Composer<'_> {
         Ok(Start { commit, base, version, conflicts: Vec::new() })
     }
 
-    /// With what others have pushed. A version that was turned down is not built on
-    /// where the branch has something else.
+    /// Returns the change set's newest files, with what others have pushed. If the newest version was
+    /// rejected or withdrawn and a branch exists, returns the branch's tip instead.
     fn newest_files(&self, change_set: &ChangeSet) -> Result<ObjectId> {
         let turned_down = self
             .newest_proposal(change_set)?
-            .filter(|it| it.version == change_set.version && it.part_of().is_none())
-            .is_some_and(|it| matches!(it.state(), ProposalState::Rejected | ProposalState::Withdrawn));
+            .filter(|proposal| proposal.version == change_set.version && proposal.part_of().is_none())
+            .is_some_and(|proposal| {
+                matches!(proposal.state(), ProposalState::Rejected | ProposalState::Withdrawn)
+            });
         match change_set.branch_tip {
             Some(tip) if turned_down => Ok(tip),
             _ if change_set.version == 0 => Ok(self.target),
@@ -40,8 +44,8 @@ impl Composer<'_> {
         }
     }
 
-    /// The edits that a run made to `start`, on top of the change set as it is now. `None` if it made
-    /// none, and the message stands.
+    /// Applies the edits that a run made to `start` on top of the change set as it is now. Returns `None` if
+    /// it made none and the message is unchanged.
     pub fn work_of_run(
         &self,
         change_set: &ChangeSet,

@@ -16,7 +16,7 @@ use countersign_model::{
     version::Version,
 };
 
-/// The proposal's context, from one state of the journal.
+/// Reads the proposal's context, from one state of the journal.
 pub fn read(journal: &Journal, id: ProposalId) -> Result<ProposalContext> {
     journal.read(|| {
         let proposal: Proposal = journal.get(&id)?;
@@ -30,7 +30,7 @@ pub fn read(journal: &Journal, id: ProposalId) -> Result<ProposalContext> {
         match &proposal.kind {
             ProposalKind::Publication(publication) => {
                 repository = repository.publishing_to(publication.to);
-                let mut raised = raised_so_far(&proposal, &version);
+                let mut raised = recorded_findings(&proposal, &version);
                 raised.extend(surroundings::findings(journal, &proposal, &repository)?);
                 findings = scope_findings(&proposal, policy.findings(&version.files, raised)?);
                 for rule in policy.checks() {
@@ -64,8 +64,8 @@ pub fn read(journal: &Journal, id: ProposalId) -> Result<ProposalContext> {
     })
 }
 
-/// What the owner's side and the version's scan have found.
-fn raised_so_far(proposal: &Proposal, version: &Version) -> Vec<Finding> {
+/// Returns the findings from the owner's side and from the version's scan.
+fn recorded_findings(proposal: &Proposal, version: &Version) -> Vec<Finding> {
     let owners = proposal.owners_findings();
     // The owner's own token also has the form of any token, and is reported once.
     let is_reported = |found: &&Finding| {
@@ -77,14 +77,14 @@ fn raised_so_far(proposal: &Proposal, version: &Version) -> Vec<Finding> {
     owners.iter().chain(scanned).cloned().collect()
 }
 
-/// A check's newest result on the proposal's commit. One that has no run yet is queued.
+/// Returns a check's newest result on the proposal's commit. One that has no run yet is queued.
 fn newest_check(journal: &Journal, proposal: &Proposal, rule: &CheckRule) -> Result<Check> {
     let queued = CheckRun::queued(proposal.repository_id, proposal.composition, rule.clone(), None);
     Ok(Check::of(rule, journal.find(&queued.key())?.unwrap_or(queued)))
 }
 
-/// Makes the ids of a part's findings particular to its repository, so that a tick on the delivery confirms one
-/// finding. One that has been ticked keeps the id under which it was.
+/// Makes the ids of a part's findings unique to its repository, so that a tick on the delivery confirms only
+/// one finding. A finding that is already confirmed keeps the id that it was confirmed under.
 fn scope_findings(card: &Proposal, mut findings: Vec<Finding>) -> Vec<Finding> {
     for finding in &mut findings {
         let scoped = format!("{:.16}", digest(format!("{} {}", card.repository_id, finding.id)));

@@ -15,7 +15,7 @@ use countersign_model::{
 use serde::Serialize;
 use specta::Type;
 
-/// Enough to recognise the place. The agent has the file.
+/// The most lines that a comment quotes. It only needs to identify the place, since the agent has the file.
 const QUOTED_LINES: usize = 12;
 const QUOTED_CHARACTERS: usize = 800;
 
@@ -23,7 +23,7 @@ const QUOTED_CHARACTERS: usize = 800;
 #[derive(Clone, Debug, Serialize, Type)]
 pub struct Comment {
     pub id: FeedbackId,
-    /// As an event names its actor.
+    /// The author, as an event names its actor.
     pub author: String,
     /// The version that it is about.
     pub version: u32,
@@ -32,14 +32,14 @@ pub struct Comment {
     pub lines: Lines,
     /// Its lines have changed since, or are gone.
     pub outdated: bool,
-    /// Its lines as they were.
+    /// The commented lines as they were.
     pub quote: String,
     pub text: String,
     pub draft: bool,
 }
 
 impl Comment {
-    /// Those written on this card or on an earlier version, drafts included, oldest first.
+    /// Returns the comments written on this card or on an earlier version, drafts included, oldest first.
     pub fn on_card(home: &Home, id: ProposalId) -> Result<Vec<Self>> {
         let place = |TrackedComment { feedback, quote, now, outdated }| Self {
             id: feedback.id,
@@ -63,30 +63,32 @@ pub struct TrackedComment {
     pub outdated: bool,
 }
 
+/// Returns the card's comments, each with its position in the card's version.
 pub fn tracked(home: &Home, card: &Proposal) -> Result<Vec<TrackedComment>> {
-    let (version, store) = (home.journal.version_of(card)?, Store::of(home, card.repository_id)?);
+    let version = home.journal.version_of(card)?;
+    let store = Store::of(home, card.repository_id)?;
     let mut comments = Vec::new();
     for feedback in home.journal.feedback_of(card.change_set_id)? {
         let earlier = card.publication().is_some() && feedback.version <= card.version;
-        if let Subject::Comment(then) = &feedback.subject
+        if let Subject::Comment(original) = &feedback.subject
             && (earlier || feedback.proposal_id == card.id)
         {
             let written_on = home.journal.version_of(&home.journal.get(&feedback.proposal_id)?)?;
             let file = match version.removed.or(written_on.removed) {
                 Some(_) => None,
-                None => file_of(&store, &written_on, &then.lines.path, &version)?,
+                None => file_of(&store, &written_on, &original.lines.path, &version)?,
             };
             let (now, outdated) = match file {
-                Some(file) => follow(&store, then, file)?,
-                None => (then.clone(), true),
+                Some(file) => track_passage(&store, original, file)?,
+                None => (original.clone(), true),
             };
-            comments.push(TrackedComment { quote: then.quote.clone(), feedback, now, outdated });
+            comments.push(TrackedComment { quote: original.quote.clone(), feedback, now, outdated });
         }
     }
     Ok(comments)
 }
 
-/// The file of `version` that a comment's file has become, under whatever name.
+/// Finds the file of `version` that a comment's file has become, under whatever name.
 fn file_of<'a>(
     store: &Store,
     written_on: &Version,
@@ -101,18 +103,21 @@ fn file_of<'a>(
     Ok(since.iter().find(|file| file.old_path.as_deref() == Some(path)).and_then(|moved| named(&moved.path)))
 }
 
-fn follow(store: &Store, then: &Passage, file: &FileChange) -> Result<(Passage, bool)> {
-    let lines = Lines { path: file.path.clone(), ..then.lines.clone() };
-    let Some(blob) = blob_of(file, lines.side) else { return Ok((Passage { lines, ..then.clone() }, true)) };
-    if blob == then.blob {
-        return Ok((Passage { lines, ..then.clone() }, false));
+/// Maps a passage to its position in `file`. Also returns whether it is outdated.
+fn track_passage(store: &Store, original: &Passage, file: &FileChange) -> Result<(Passage, bool)> {
+    let lines = Lines { path: file.path.clone(), ..original.lines.clone() };
+    let Some(blob) = blob_of(file, lines.side) else {
+        return Ok((Passage { lines, ..original.clone() }, true));
+    };
+    if blob == original.blob {
+        return Ok((Passage { lines, ..original.clone() }, false));
     }
     let before = (lines.start as usize).saturating_sub(1)..lines.end as usize;
-    let (place, same) = diff::follow(&store.blob(then.blob)?, &store.blob(blob)?, before);
+    let (place, same) = diff::follow(&store.blob(original.blob)?, &store.blob(blob)?, before);
     // A comment on lines that are gone stands under the line before them.
     let end = file::count(place.end).max(1);
     let lines = Lines { start: file::count(place.start + 1).min(end), end, ..lines };
-    Ok((Passage { lines, blob, quote: then.quote.clone() }, !same))
+    Ok((Passage { lines, blob, quote: original.quote.clone() }, !same))
 }
 
 fn blob_of(file: &FileChange, side: Side) -> Option<ObjectId> {
@@ -120,27 +125,28 @@ fn blob_of(file: &FileChange, side: Side) -> Option<ObjectId> {
     entry.filter(|entry| entry.mode != Mode::Submodule).map(|entry| entry.id)
 }
 
-/// Refuses lines that the version's diff does not have.
+/// Quotes the given lines of a version. Fails if the version's diff does not have them.
 pub fn passage(store: &Store, version: &Version, lines: Lines) -> Result<Passage> {
     version.ensure_stored()?;
     let file = version.file(&lines.path)?;
-    let wrong = |why: &str, hint: &str| {
+    let invalid = |why: &str, hint: &str| {
         Code::InvalidArgument.because(format!("{} {why}.", text::quoted(&file.path))).hint(hint)
     };
     let side = if lines.side == Side::Old { "old" } else { "new" };
     let found = blob_of(file, lines.side).map(|blob| store.blob(blob).map(|content| (blob, content)));
     let (blob, content) =
         found.transpose()?.filter(|(_, content)| !file::is_binary(content)).ok_or_else(|| {
-            wrong(
+            invalid(
                 &format!("has no text on its {side} side"),
                 "Comment on the other side, or say it in the note.",
             )
         })?;
-    let (lossy, readable) = (String::from_utf8_lossy(&content), text::readable(&content));
+    let lossy = String::from_utf8_lossy(&content);
+    let readable = text::readable(&content);
     let all: Vec<_> = lossy.lines().zip(readable.lines()).collect();
     let chosen = (lines.start as usize).checked_sub(1).and_then(|first| all.get(first..lines.end as usize));
     let chosen = chosen.filter(|chosen| !chosen.is_empty()).ok_or_else(|| {
-        wrong(
+        invalid(
             &format!("has {} on its {side} side", text::count(all.len(), "line")),
             "Give lines that it has, counted from 1, the lower number first.",
         )

@@ -1,4 +1,4 @@
-//! What an agent is told, and whether it has read it.
+//! The feedback that an agent is given, and whether it has read it.
 
 pub mod comment;
 
@@ -44,14 +44,16 @@ pub enum RemarkKind {
 impl From<Feedback> for Remark {
     fn from(Feedback { id, version, author, subject, text, state, .. }: Feedback) -> Self {
         let (kind, path, passage) = match subject {
-            Subject::Comment(on) => (RemarkKind::Comment, Some(on.lines.path.clone()), Some(on)),
+            Subject::Comment(passage) => {
+                (RemarkKind::Comment, Some(passage.lines.path.clone()), Some(passage))
+            }
             Subject::ChangesRequested => (RemarkKind::ChangesRequested, None, None),
             Subject::Rejected => (RemarkKind::Rejected, None, None),
             Subject::LeftOut { path } => (RemarkKind::LeftOut, Some(path), None),
             Subject::PutBack { path } => (RemarkKind::PutBack, Some(path), None),
             Subject::Reworded => (RemarkKind::Reworded, None, None),
         };
-        let lines = passage.as_ref().map(|on| &on.lines);
+        let lines = passage.as_ref().map(|passage| &passage.lines);
         Self {
             id,
             kind,
@@ -61,7 +63,7 @@ impl From<Feedback> for Remark {
             side: lines.map(|lines| lines.side),
             line: lines.map(|lines| lines.start),
             end_line: lines.map(|lines| lines.end),
-            quote: passage.map(|on| on.quote),
+            quote: passage.map(|passage| passage.quote),
             text,
             unread: state == FeedbackState::Unread,
         }
@@ -69,13 +71,16 @@ impl From<Feedback> for Remark {
 }
 
 impl Remark {
-    /// For a terminal or a prompt. Quoted code and the author's words each stay behind a mark.
+    /// Formats the remark for a terminal or a prompt. Quoted code and the author's text each get a line
+    /// prefix.
     pub fn describe(&self) -> String {
         let Self { version, .. } = self;
-        let (author, path) = (one_line(&self.author), one_line(self.path.as_deref().unwrap_or_default()));
+        let author = one_line(&self.author);
+        let path = one_line(self.path.as_deref().unwrap_or_default());
         let heading = match self.kind {
             RemarkKind::Comment => {
-                let (start, end) = (self.line.unwrap_or_default(), self.end_line.unwrap_or_default());
+                let start = self.line.unwrap_or_default();
+                let end = self.end_line.unwrap_or_default();
                 let lines = if start == end { start.to_string() } else { format!("{start}-{end}") };
                 let side = if self.side == Some(Side::Old) { "before" } else { "in" };
                 format!("{path}:{lines} {side} version {version}, from {author}")
@@ -88,12 +93,13 @@ impl Remark {
         };
         let quote = self.quote.iter().flat_map(|quote| quote.lines()).map(|line| format!("> {line}"));
         let words = self.text.lines().map(|line| format!("│ {line}"));
-        text::visible(&std::iter::once(heading).chain(quote).chain(words).collect::<Vec<_>>().join("\n"))
-            .into_owned()
+        let lines: Vec<_> = std::iter::once(heading).chain(quote).chain(words).collect();
+        text::visible(&lines.join("\n")).into_owned()
     }
 }
 
-/// What was said on this card. The change set's newest also has whatever is still unanswered.
+/// Returns the feedback given on this card. The change set's newest card also gets whatever is still
+/// unanswered.
 pub(crate) fn on_card(
     journal: &Journal,
     change_set: ChangeSetId,

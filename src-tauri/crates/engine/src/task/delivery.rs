@@ -1,4 +1,4 @@
-//! Whether a task's delivery card still stands for the task and its parts.
+//! Checks that a task's delivery card still matches the task and its parts.
 
 use countersign_journal::Journal;
 use countersign_model::{
@@ -23,7 +23,7 @@ pub fn ensure_not_approved(journal: &Journal, task: &Task) -> Result<()> {
     }
 }
 
-/// The task still holds what was checked, reviewed and put on this card.
+/// Fails unless the task still holds what was checked, reviewed and put on this card.
 pub fn ensure_checkpoint_holds(journal: &Journal, id: ProposalId, delivery: &Delivery) -> Result<()> {
     let task: Task = journal.get(&delivery.task_id)?;
     if Checkpoint::of(journal, &task)?.digest != delivery.checkpoint {
@@ -39,12 +39,13 @@ pub fn ensure_checkpoint_holds(journal: &Journal, id: ProposalId, delivery: &Del
     Ok(())
 }
 
-/// A part goes out only under its delivery's approval. Asked inside the transaction that journals the intent.
+/// Fails if a part is not covered by its delivery's approval. It is checked inside the transaction that
+/// journals the intent.
 pub fn ensure_covers(journal: &Journal, part: &Proposal) -> Result<()> {
     let Some(task) = part.part_of().map(|id| journal.get::<Task>(&id)).transpose()? else { return Ok(()) };
     let delivery = task.delivery_id.map(|id| context::read(journal, id)).transpose()?;
     if let Some(context @ ProposalContext { proposal, .. }) = &delivery
-        && let Some(delivery) = proposal.delivery().filter(|it| it.parts.contains(&part.id))
+        && let Some(delivery) = proposal.delivery().filter(|delivery| delivery.parts.contains(&part.id))
         && let Some(approved) = proposal.approved()
     {
         ensure_checkpoint_holds(journal, proposal.id, delivery)?;

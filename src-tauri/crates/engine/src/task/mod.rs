@@ -1,4 +1,4 @@
-//! Tasks: what they hold at a moment, and who has had a hand in them.
+//! Tasks: their checkpoints, and who has contributed to them.
 
 pub mod delivery;
 pub mod start;
@@ -31,7 +31,7 @@ pub struct Pin {
 }
 
 impl Checkpoint {
-    /// As the task stands now.
+    /// Computes the task's current checkpoint.
     pub fn of(journal: &Journal, task: &Task) -> Result<Self> {
         let pin = |part: &Part| {
             let (version, composition_oid) = journal.newest_commit(part.change_set_id)?;
@@ -42,35 +42,35 @@ impl Checkpoint {
     }
 }
 
-/// One that has been removed is not found.
+/// Returns the task. A removed task counts as not found.
 pub fn get(journal: &Journal, id: TaskId) -> Result<Task> {
     let found = journal.find::<Task>(&id)?.filter(|task| task.stage() != TaskStage::Removed);
     found.ok_or_else(|| Code::NotFound.because(format!("There is no task {id}.")))
 }
 
-/// Oldest first.
+/// Returns the task's unfinished runs, oldest first.
 pub fn runs_under_way(journal: &Journal, id: TaskId) -> Result<Vec<Run>> {
     let mut runs = journal.runs_under_way()?;
     runs.retain(|run| run.task_id() == Some(id));
     Ok(runs)
 }
 
-/// A reviewer has written nothing for the task, and has never been started to.
+/// Fails if the reviewer has written anything for the task, or has ever been started as its implementer.
 pub fn ensure_independent(journal: &Journal, task: &Task, reviewer: &str) -> Result<()> {
-    let mut hands = vec![task.implementer.clone()];
+    let mut contributors = vec![task.implementer.clone()];
     let runs = journal.runs_of_task(task.id, u32::MAX)?.into_iter();
-    hands.extend(runs.filter(|run| run.role == Role::Implementer).map(|run| run.agent));
+    contributors.extend(runs.filter(|run| run.role == Role::Implementer).map(|run| run.agent));
     for part in &task.parts {
-        hands.extend(journal.authors_of(part.change_set_id)?);
+        contributors.extend(journal.authors_of(part.change_set_id)?);
     }
-    if hands.iter().any(|hand| hand.to_lowercase() == reviewer.to_lowercase()) {
+    if contributors.iter().any(|contributor| contributor.to_lowercase() == reviewer.to_lowercase()) {
         return Err(Code::ReviewerNotIndependent
             .because(format!("{reviewer} has a hand in this task, and cannot review it.")));
     }
     Ok(())
 }
 
-/// Whether somebody other than the workflow may change the task now.
+/// Fails while the workflow or an implementer's run is working on the task, when nobody else may change it.
 pub fn ensure_not_at_work(journal: &Journal, task: &Task) -> Result<()> {
     if task.is_active() {
         return Err(Code::Busy

@@ -17,10 +17,12 @@ use specta::Type;
 
 use super::{Checkpoint, delivery, ensure_independent, ensure_not_at_work};
 
+/// The default budget of a task.
 pub const USUAL: Budget = Budget { rounds: 4, seconds: 2 * 60 * 60 };
-const MOST: Budget = Budget { rounds: 20, seconds: 24 * 60 * 60 };
-/// More than an owner can follow. An agent that gets here is in a loop.
-const MAX_AT_WORK: usize = 20;
+const MAX_BUDGET: Budget = Budget { rounds: 20, seconds: 24 * 60 * 60 };
+/// The most tasks that may be active at once. It is more than an owner can follow, so reaching it suggests a
+/// loop.
+const MAX_ACTIVE_TASKS: usize = 20;
 const MAX_WAITING_RUNS: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Type, schemars::JsonSchema)]
@@ -31,6 +33,7 @@ pub enum TaskMode {
     ImplementAndReview,
 }
 
+/// A request to start a task, or to give one a follow-up.
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct TaskOrder {
     pub workspace: String,
@@ -63,11 +66,11 @@ pub fn start(
     invalidate: impl FnOnce(&mut Task) -> Result<()>,
 ) -> Result<TaskId> {
     let instruction = Message::new(&order.instruction)?.as_str().to_owned();
-    let invalid = |why: &str| Err(Code::InvalidArgument.because(why));
+    let invalid = |reason: &str| Err(Code::InvalidArgument.because(reason));
     if order.reviewer.is_some() != (order.mode == TaskMode::ImplementAndReview) {
         return invalid("A task has a reviewer exactly when its mode is implement_and_review.");
-    } else if !(1..=MOST.rounds).contains(&order.budget.rounds)
-        || !(1..=MOST.seconds).contains(&order.budget.seconds)
+    } else if !(1..=MAX_BUDGET.rounds).contains(&order.budget.rounds)
+        || !(1..=MAX_BUDGET.seconds).contains(&order.budget.seconds)
     {
         return invalid("A task has 1 to 20 rounds, and at most 24 hours.");
     } else if order.request_id.as_ref().is_some_and(|id| !(8..=128).contains(&id.chars().count())) {
@@ -151,7 +154,7 @@ fn assign(
     } else {
         ensure_open_to_agents(journal, task, &settings)?;
     }
-    let is_new_work = begins_anew(journal, task)?;
+    let is_new_work = starts_new_work(journal, task)?;
     if is_new_work {
         task.goal = instruction.to_owned();
     }
@@ -180,7 +183,7 @@ fn quoted_lines(words: &str) -> String {
 
 /// Refuses an agent's follow-up that would undo something which the owner has set or decided.
 fn ensure_open_to_agents(journal: &Journal, task: &Task, wanted: &TaskSettings) -> Result<()> {
-    let refused = |why: &str, hint: &str| Err(Code::AgentNotAllowed.because(why).hint(hint));
+    let refused = |reason: &str, hint: &str| Err(Code::AgentNotAllowed.because(reason).hint(hint));
     if task.paused().is_some() || task.stage() == TaskStage::Cancelled {
         return refused("The task is paused or cancelled.", "Only the owner can set it to work again.");
     }
@@ -211,7 +214,7 @@ fn ensure_can_start(journal: &Journal, task: &Task) -> Result<()> {
     if let Some(stored) = journal.find::<Task>(&task.id)? {
         ensure_not_at_work(journal, &stored)?;
     }
-    if journal.active_tasks()?.iter().filter(|other| other.is_active()).count() >= MAX_AT_WORK {
+    if journal.active_tasks()?.iter().filter(|other| other.is_active()).count() >= MAX_ACTIVE_TASKS {
         return Err(Code::LimitExceeded
             .because("20 tasks are at work, which is the limit.")
             .hint("Wait for one, or cancel it."));
@@ -229,8 +232,9 @@ fn ensure_can_start(journal: &Journal, task: &Task) -> Result<()> {
     Ok(())
 }
 
-/// It has only been inspected, or all its work has been merged or closed. Its old goal would then title other work.
-fn begins_anew(journal: &Journal, task: &Task) -> Result<bool> {
+/// Returns whether the task starts new work: it has only been inspected, or all its work has been merged or
+/// closed. Its old goal would then be the wrong title.
+fn starts_new_work(journal: &Journal, task: &Task) -> Result<bool> {
     let change_sets = task.parts.iter().map(|part| journal.get::<ChangeSet>(&part.change_set_id));
     let mut worked_on = change_sets.collect::<Result<Vec<_>>>()?;
     worked_on.retain(|change_set| change_set.version > 0);

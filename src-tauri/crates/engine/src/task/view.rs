@@ -18,6 +18,7 @@ use super::Checkpoint;
 
 const RUNS_LISTED: u32 = 10;
 
+/// The summary of a task that lists show.
 #[derive(Clone, Debug, Serialize, Type)]
 pub struct TaskLine {
     pub task_id: TaskId,
@@ -40,9 +41,9 @@ pub struct TaskView {
     pub spent: Budget,
     /// How many of its repositories have a checkout.
     pub provisioned: u32,
-    /// As it stands now.
+    /// The digest of the task's current checkpoint.
     pub checkpoint: String,
-    /// The newest. It counts only if it is of this checkpoint.
+    /// The newest review. It counts only if it is of this checkpoint.
     pub review: Option<Review>,
     /// What an implementer or an inspection said last.
     pub answer: Option<String>,
@@ -51,7 +52,8 @@ pub struct TaskView {
     /// Its delivery card.
     pub proposal_id: Option<ProposalId>,
     pub delivery_state: Option<ProposalState>,
-    /// Until the next delivery card is offered. It overrules the review.
+    /// The delivery that the owner turned down, until the next delivery card is offered. It overrules the
+    /// review.
     pub turned_down: Option<TurnedDown>,
     pub repositories: Vec<PartView>,
 }
@@ -72,12 +74,13 @@ impl TurnedDown {
         Ok(Some(Self { proposal_id: id, state: card.state(), note: card.note.as_deref().map(secret::mask) }))
     }
 
-    /// What the owner did to it, as a verb in the past tense.
+    /// Returns what the owner did to it, as a verb in the past tense.
     pub fn verb(&self) -> &'static str {
         if self.state == ProposalState::Rejected { "rejected" } else { "sent back" }
     }
 }
 
+/// One repository of a task.
 #[derive(Clone, Debug, Serialize, Type)]
 pub struct PartView {
     pub repository_id: RepositoryId,
@@ -113,8 +116,8 @@ impl TaskView {
     pub fn read(journal: &Journal, id: TaskId) -> Result<Self> {
         journal.read(|| {
             let task = super::get(journal, id)?;
-            let (checkpoint, runs) =
-                (Checkpoint::of(journal, &task)?, journal.runs_of_task(id, RUNS_LISTED)?);
+            let checkpoint = Checkpoint::of(journal, &task)?;
+            let runs = journal.runs_of_task(id, RUNS_LISTED)?;
             let mut repositories = Vec::new();
             for (part, pin) in task.parts.iter().zip(&checkpoint.pins) {
                 let change_set: ChangeSet = journal.get(&part.change_set_id)?;

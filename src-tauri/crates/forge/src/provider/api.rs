@@ -24,10 +24,10 @@ use crate::{
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
-/// A rate limit that ends sooner than this is waited out, and a longer one is reported.
-const PATIENCE: Duration = Duration::from_secs(5);
-/// Every provider allows a page of this size.
-const PAGE: usize = 50;
+/// The longest rate limit that is waited out. A longer one is reported.
+const MAX_RATE_LIMIT_WAIT: Duration = Duration::from_secs(5);
+/// The page size, which every provider allows.
+const PAGE_SIZE: usize = 50;
 const MAX_PAGES: u32 = 2000;
 
 #[derive(Clone)]
@@ -38,7 +38,7 @@ pub struct Api {
     token: Token,
 }
 
-/// An answer that is not about the token, a rate limit or the server's health.
+/// A response that is not an authentication, rate limit or server error.
 pub struct Response {
     name: &'static str,
     status: StatusCode,
@@ -51,11 +51,12 @@ impl Api {
         Ok(Self { name: kind.name(), base, client: network.client()?, token: token.clone() })
     }
 
-    /// Another API of the same host.
+    /// Returns a client for another API of the same host.
     pub fn at(&self, base: &str) -> Self {
         Self { base: base.to_owned(), ..self.clone() }
     }
 
+    /// Sends a GET request, and retries once after a rate limit.
     pub fn get(&self, path: &str) -> Result<Response> {
         let url = format!("{}{path}", self.base);
         let get = || self.send(self.client.get(&url), Some(&url));
@@ -66,40 +67,43 @@ impl Api {
         self.write(Method::POST, path, body)
     }
 
-    /// Never sent twice: the caller first finds out whether it took effect.
+    /// Sends a request that changes something. It is never retried: the caller first finds out whether it
+    /// took effect.
     pub fn write(&self, method: Method, path: &str, body: &Value) -> Result<Response> {
         self.send(self.client.request(method, format!("{}{path}", self.base)).json(body), None)
     }
 
-    /// A whole list. `path` ends where the page size goes, as in `/pulls?per_page=`.
+    /// Fetches every page of a list. `path` ends where the page size goes, as in `/pulls?per_page=`.
     pub fn pages<T: DeserializeOwned>(&self, path: &str) -> Result<Vec<T>> {
         self.pages_of(path, "")
     }
 
-    /// The same for a list that each reply has at a JSON pointer.
+    /// Like [`Self::pages`], for a list that each response has at the JSON pointer `list`.
     pub fn pages_of<T: DeserializeOwned>(&self, path: &str, list: &str) -> Result<Vec<T>> {
-        self.walk(path, list, false)
+        self.fetch_pages(path, list, false)
     }
 
-    /// For a list that does not say whether it goes on, from a server that may make its pages smaller.
+    /// Fetches pages until one is empty, for a list that does not say whether it goes on, from a server that
+    /// may make its pages smaller.
     pub fn pages_until_empty<T: DeserializeOwned>(&self, path: &str, list: &str) -> Result<Vec<T>> {
-        self.walk(path, list, true)
+        self.fetch_pages(path, list, true)
     }
 
-    /// The next page's address is never taken from the reply, since the token would follow it anywhere.
-    fn walk<T: DeserializeOwned>(&self, path: &str, list: &str, until_empty: bool) -> Result<Vec<T>> {
+    /// Fetches pages by number. The next page's address is never taken from the reply, since the token would
+    /// follow it anywhere.
+    fn fetch_pages<T: DeserializeOwned>(&self, path: &str, list: &str, until_empty: bool) -> Result<Vec<T>> {
         let mut all = Vec::new();
         for page in 1..=MAX_PAGES {
-            let mut reply = self.get(&format!("{path}{PAGE}&page={page}"))?;
-            let announced = until_empty || reply.has_next_page();
+            let mut response = self.get(&format!("{path}{PAGE_SIZE}&page={page}"))?;
+            let has_next = until_empty || response.has_next_page();
             if let Some(found) =
-                reply.body.pointer_mut(list).filter(|_| reply.status.is_success() && !list.is_empty())
+                response.body.pointer_mut(list).filter(|_| response.status.is_success() && !list.is_empty())
             {
                 // Gitea writes an empty list as null.
-                reply.body = if found.is_null() { Value::Array(Vec::new()) } else { found.take() };
+                response.body = if found.is_null() { Value::Array(Vec::new()) } else { found.take() };
             }
-            let items: Vec<T> = reply.read()?;
-            let more = !items.is_empty() && (announced || items.len() == PAGE);
+            let items: Vec<T> = response.read()?;
+            let more = !items.is_empty() && (has_next || items.len() == PAGE_SIZE);
             all.extend(items);
             if !more {
                 return Ok(all);
@@ -124,8 +128,8 @@ impl Api {
         answer
     }
 
-    /// `reading` is the address of a request whose reply may be kept.
-    fn send(&self, mut request: RequestBuilder, reading: Option<&str>) -> Result<Response> {
+    /// Sends a request with the token. `cache_url` is the address of a request whose response may be cached.
+    fn send(&self, mut request: RequestBuilder, cache_url: Option<&str>) -> Result<Response> {
         let name = self.name;
         let limited = |wait: Duration| {
             let minutes = text::count(wait.as_secs().div_ceil(60) as usize, "minute");
@@ -134,57 +138,60 @@ impl Api {
                 .hint(format!("Try again in {minutes}."))
         };
         match rate_limit::remaining(&self.base) {
-            wait if wait > PATIENCE => return Err(limited(wait)),
+            wait if wait > MAX_RATE_LIMIT_WAIT => return Err(limited(wait)),
             wait => thread::sleep(wait),
         }
-        let kept = reading.and_then(etag::find);
-        if let Some(kept) = &kept {
-            request = request.header(IF_NONE_MATCH, &kept.tag);
+        let cached = cache_url.and_then(etag::find);
+        if let Some(cached) = &cached {
+            request = request.header(IF_NONE_MATCH, &cached.tag);
         }
         let request = request.bearer_auth(self.token.expose()).header(ACCEPT, "application/json");
         let (mut status, mut headers, mut bytes) =
             self.exchange(request).map_err(|error| unreachable(name, &error))?;
-        match (status, kept, reading) {
-            (StatusCode::NOT_MODIFIED, Some(mut kept), _) => {
-                kept.headers.extend(headers);
-                (status, headers, bytes) = (StatusCode::OK, kept.headers, kept.body);
+        match (status, cached, cache_url) {
+            (StatusCode::NOT_MODIFIED, Some(mut cached), _) => {
+                cached.headers.extend(headers);
+                status = StatusCode::OK;
+                headers = cached.headers;
+                bytes = cached.body;
             }
-            (StatusCode::OK, _, Some(url)) => etag::keep(url, &headers, &bytes),
+            (StatusCode::OK, _, Some(url)) => etag::store(url, &headers, &bytes),
             _ => {}
         }
-        let reply =
+        let response =
             Response { name, status, headers, body: serde_json::from_slice(&bytes).unwrap_or_default() };
-        if let Some(wait) = rate_limit::asked_for(status, &reply.headers, &reply.said()) {
+        if let Some(wait) = rate_limit::requested_wait(status, &response.headers, &response.explanation()) {
             rate_limit::pause(&self.base, wait);
             return Err(limited(wait));
         }
         match status {
             StatusCode::UNAUTHORIZED => Err(Code::AuthFailed
                 .because(format!("{name} does not accept the token: it is wrong, expired or revoked."))),
-            StatusCode::FORBIDDEN => Err(reply.forbidden()),
+            StatusCode::FORBIDDEN => Err(response.forbidden()),
             _ if status.is_server_error() => {
-                Err(reply.refusal(Code::Unreachable).hint("Try again in a minute."))
+                Err(response.refusal(Code::Unreachable).hint("Try again in a minute."))
             }
-            _ => Ok(reply),
+            _ => Ok(response),
         }
     }
 }
 
 impl Response {
+    /// Parses the body of a successful response.
     pub fn read<T: DeserializeOwned>(self) -> Result<T> {
-        let misplaced = "Check the provider's kind and its web address.";
+        let hint = "Check the provider's kind and its web address.";
         if !self.status.is_success() {
-            return Err(self.refusal(Code::Unreachable).hint(misplaced));
+            return Err(self.refusal(Code::Unreachable).hint(hint));
         }
         serde_json::from_value(self.body).map_err(|error| {
             Code::Unreachable
                 .because(format!("The answer is not one that {} gives.", self.name))
-                .hint(misplaced)
+                .hint(hint)
                 .caused_by(&error)
         })
     }
 
-    /// `None` if nothing is there, or if what was there has moved.
+    /// Parses the body. Returns `None` if nothing is there, or if what was there has moved.
     pub fn found<T: DeserializeOwned>(self) -> Result<Option<T>> {
         if self.is_missing() || self.status.is_redirection() {
             return Ok(None);
@@ -192,7 +199,7 @@ impl Response {
         self.read().map(Some)
     }
 
-    /// The answer to a request that opens a pull request, or changes one.
+    /// Parses the response to a request that opens or changes a pull request.
     pub fn accepted<T: DeserializeOwned>(self) -> Result<T> {
         if self.status.is_client_error() { Err(self.refusal(Code::PullRequestRefused)) } else { self.read() }
     }
@@ -214,8 +221,8 @@ impl Response {
         self.headers.get(name)?.to_str().ok()
     }
 
-    /// The provider's own explanation, from each of the fields in which one of them gives it.
-    pub fn said(&self) -> String {
+    /// Returns the provider's own explanation, from each of the fields in which one of them gives it.
+    pub fn explanation(&self) -> String {
         let each = |field: &str| {
             self.body[field].as_array().map_or(std::slice::from_ref(&self.body[field]), Vec::as_slice)
         };
@@ -225,26 +232,28 @@ impl Response {
     }
 
     fn forbidden(&self) -> Error {
-        let (said, token) = (self.said(), self.refusal(Code::AuthFailed));
+        let explanation = self.explanation();
+        let auth_error = self.refusal(Code::AuthFailed);
         if self.header("x-github-sso").is_some() {
             Code::AuthFailed
                 .because("The organisation uses single sign-on, and this token is not authorised for it.")
                 .hint("On GitHub's token page, choose Configure SSO beside the token, then try again.")
-        } else if said.contains("scope") {
-            token.hint("Make a token with that scope, and replace the account's token with it.")
-        } else if said.contains("Resource not accessible") {
-            token.hint("Give the token write access to Contents and Pull requests here. An organisation may have to approve it first.")
+        } else if explanation.contains("scope") {
+            auth_error.hint("Make a token with that scope, and replace the account's token with it.")
+        } else if explanation.contains("Resource not accessible") {
+            auth_error.hint("Give the token write access to Contents and Pull requests here. An organisation may have to approve it first.")
         } else {
             self.refusal(Code::PermissionDenied)
         }
     }
 
+    /// Builds an error from the status and the provider's explanation.
     pub fn refusal(&self, code: Code) -> Error {
-        let said = text::one_line(&text::shortened(&secret::mask(&self.said()), 300));
+        let explanation = text::one_line(&text::shortened(&secret::mask(&self.explanation()), 300));
         let answered = format!("{} answered {}", self.name, self.status);
-        code.because(match said.trim_end_matches('.') {
+        code.because(match explanation.trim_end_matches('.') {
             "" => format!("{answered}."),
-            said => format!("{answered}: {said}."),
+            explanation => format!("{answered}: {explanation}."),
         })
     }
 }
@@ -258,20 +267,21 @@ fn unreachable(name: &str, error: &reqwest::Error) -> Error {
     if cause.contains("certificate") { failure.hint(UNTRUSTED_HINT) } else { failure }
 }
 
-/// Rules are often for administrators to read. One that cannot be read is left to the push to find.
-pub fn if_readable<T: DeserializeOwned + Default>(reply: Result<Response>) -> Result<T> {
-    match reply {
+/// Parses a response, or returns the default if it cannot be read. Rules are often for administrators only,
+/// and the push itself reports one that is broken.
+pub fn if_readable<T: DeserializeOwned + Default>(response: Result<Response>) -> Result<T> {
+    match response {
         Err(error) if error.code == Code::Unreachable => Err(error),
-        reply => Ok(reply.and_then(Response::read).unwrap_or_default()),
+        response => Ok(response.and_then(Response::read).unwrap_or_default()),
     }
 }
 
-/// One segment of a path, or one value of a query.
+/// Percent-encodes one segment of a path, or one value of a query.
 pub fn escaped(name: &str) -> String {
     utf8_percent_encode(name, ESCAPED).to_string()
 }
 
-/// A repository's path or a branch's name, with its slashes kept.
+/// Percent-encodes a repository's path or a branch's name, with its slashes kept.
 pub fn escaped_path(path: &str) -> String {
     path.split('/').map(escaped).collect::<Vec<_>>().join("/")
 }

@@ -1,4 +1,5 @@
-//! Replies that a provider can confirm with a 304, which GitHub does not count against its rate limit.
+//! A cache of responses that a provider can confirm with a 304, which GitHub does not count against its rate
+//! limit.
 
 use std::{
     collections::HashMap,
@@ -7,31 +8,32 @@ use std::{
 
 use reqwest::header::{ETAG, HeaderMap, HeaderValue};
 
-/// When the bodies come to more than this, all are forgotten.
+/// The total size of bodies above which the cache is cleared.
 const MAX_BYTES: usize = 8 * 1024 * 1024;
 
 #[derive(Clone)]
-pub struct Kept {
+pub struct CachedResponse {
     pub tag: HeaderValue,
     pub headers: HeaderMap,
     pub body: Vec<u8>,
 }
 
-/// The provider judges each request afresh, so a reply kept for one token is never shown to another by mistake.
-fn all() -> MutexGuard<'static, HashMap<String, Kept>> {
-    static ALL: LazyLock<Mutex<HashMap<String, Kept>>> = LazyLock::new(Mutex::default);
-    ALL.lock().unwrap_or_else(PoisonError::into_inner)
+/// Locks the cache. The provider authorizes each request afresh, so a response cached for one token is never
+/// shown to another by mistake.
+fn cache() -> MutexGuard<'static, HashMap<String, CachedResponse>> {
+    static CACHE: LazyLock<Mutex<HashMap<String, CachedResponse>>> = LazyLock::new(Mutex::default);
+    CACHE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub fn find(url: &str) -> Option<Kept> {
-    all().get(url).cloned()
+pub fn find(url: &str) -> Option<CachedResponse> {
+    cache().get(url).cloned()
 }
 
-pub fn keep(url: &str, headers: &HeaderMap, body: &[u8]) {
+pub fn store(url: &str, headers: &HeaderMap, body: &[u8]) {
     let Some(tag) = headers.get(ETAG).cloned() else { return };
-    let mut all = all();
-    if all.values().map(|kept| kept.body.len()).sum::<usize>() > MAX_BYTES {
-        all.clear();
+    let mut cache = cache();
+    if cache.values().map(|cached| cached.body.len()).sum::<usize>() > MAX_BYTES {
+        cache.clear();
     }
-    all.insert(url.to_owned(), Kept { tag, headers: headers.clone(), body: body.to_owned() });
+    cache.insert(url.to_owned(), CachedResponse { tag, headers: headers.clone(), body: body.to_owned() });
 }

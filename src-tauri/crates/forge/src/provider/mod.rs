@@ -26,25 +26,25 @@ pub use self::{
 use crate::{network, network::Network, push_rule::PushRule, token::Token};
 
 pub trait Provider: PullRequestApi + Sync {
-    /// Whose token this is. Refuses one that is known to lack a scope.
+    /// Returns the token's user. Refuses a token that is known to lack a scope.
     fn login(&self) -> Result<Login>;
-    /// `None` if the token sees nothing there.
+    /// Looks up a repository by path. Returns `None` if the token sees nothing there.
     fn repository_at(&self, path: &str) -> Result<Option<RepositoryInfo>>;
     fn repository(&self, id: &str) -> Result<Option<RepositoryInfo>>;
-    /// Those of the rules for pushing the route's branch that the token is allowed to read.
+    /// Returns the rules for pushing the route's branch, as far as the token may read them.
     fn rules(&self, route: &PullRoute) -> Result<Vec<PushRule>>;
-    /// Every pull request from the route's branch.
+    /// Lists every pull request from the route's branch.
     fn pulls(&self, route: &PullRoute) -> Result<Vec<Pull>>;
     fn pull(&self, on: &Hosted, number: u32) -> Result<Option<Pull>>;
     fn open_pull(&self, route: &PullRoute, text: &PullRequestText, draft: bool) -> Result<Pull>;
     fn compare_url(&self, route: &PullRoute) -> String;
 
-    /// Whether the token is known to be unable to push GitHub's workflow files.
+    /// Returns whether the token is known to be unable to push GitHub's workflow files.
     fn lacks_workflow_scope(&self) -> Result<bool> {
         Ok(false)
     }
 
-    /// The route's open pull request, else its newest. `None` only once every page has been read.
+    /// Finds the route's open pull request, else its newest. `None` only once every page has been read.
     fn find_pull(&self, route: &PullRoute) -> Result<Option<Pull>> {
         Ok(self
             .pulls(route)?
@@ -78,16 +78,16 @@ pub struct PullRoute<'a> {
 }
 
 impl PullRoute<'_> {
-    /// The branch as `into` knows it: after its owner's name, if it is in a fork.
+    /// Returns the branch as `into` names it: prefixed with its owner if it is in a fork.
     fn head(&self) -> String {
-        if self.from.id == self.into.id { self.branch.to_owned() } else { self.owned_head() }
+        if self.from.id == self.into.id { self.branch.to_owned() } else { self.qualified_head() }
     }
 
-    fn owned_head(&self) -> String {
+    fn qualified_head(&self) -> String {
         format!("{}:{}", self.from.path.split('/').next().unwrap_or_default(), self.branch)
     }
 
-    /// The page that GitHub and Gitea share the address of.
+    /// Returns the comparison page's address, which has the same form on GitHub and Gitea.
     fn compare_url(&self, web_address: &str) -> String {
         let [path, target, head] = [&self.into.path, self.target, &self.head()].map(api::escaped_path);
         format!("{web_address}/{path}/compare/{target}...{}", head.replace("%3A", ":"))
@@ -106,7 +106,7 @@ pub struct Pull {
     pub title: String,
     pub author: String,
     pub updated_at: Time,
-    /// What GitHub's GraphQL API calls it.
+    /// The pull request's id in GitHub's GraphQL API.
     node: String,
 }
 
@@ -119,6 +119,7 @@ pub enum PullState {
 }
 
 impl PullState {
+    /// Returns the state that the change set ends in, or `None` while the pull request is open.
     pub fn ending(self) -> Option<ChangeSetState> {
         match self {
             Self::Open => None,
@@ -128,7 +129,7 @@ impl PullState {
     }
 }
 
-/// `None` for a plain git remote, which has no API.
+/// Opens the provider's API. Returns `None` for a plain git remote, which has no API.
 pub fn open(
     kind: ProviderKind,
     url: &str,
@@ -163,12 +164,12 @@ pub fn token_page(provider: ProviderKind, url: &str) -> Option<TokenPage> {
     Some(TokenPage { url, scopes: scopes.iter().map(|&scope| scope.to_owned()).collect() })
 }
 
-/// The domain of a provider's private addresses, unless its administrator has chosen another.
+/// Returns the domain of a provider's private addresses, unless its administrator has chosen another.
 fn mail_domain(web_address: &str) -> String {
     url::Url::parse(web_address).ok().and_then(|url| url.host_str().map(str::to_owned)).unwrap_or_default()
 }
 
-/// The title, marked as a draft for a provider that knows drafts by their titles.
+/// Returns the title, marked as a draft for a provider that knows drafts by their titles.
 fn title(kind: ProviderKind, text: &PullRequestText, draft: bool) -> String {
     format!("{}{}", if draft { kind.draft_prefix() } else { "" }, text.title)
 }

@@ -9,21 +9,22 @@ use countersign_model::{
 
 use super::Pull;
 
-/// Room for the longest reply of ours with its marker. The rest of a longer post is on the provider's page.
+/// The length that a post is truncated to. It leaves room for the longest reply of ours with its marker. The
+/// rest of a longer post is on the provider's page.
 const MAX_POST_CHARACTERS: usize = 100_000;
 
-/// `on` is the repository that the pull request leads into.
+/// The operations on existing pull requests. `on` is the repository that the pull request leads into.
 pub trait PullRequestApi {
     fn open_pulls(&self, on: &Hosted) -> Result<Vec<Pull>>;
     fn ci(&self, on: &Hosted, number: u32, commit: ObjectId) -> Ci;
-    /// Comments, submitted reviews and their line comments. Nothing that is still pending.
+    /// Lists comments, submitted reviews and their line comments, but nothing that is still pending.
     fn posts(&self, on: &Hosted, number: u32) -> Result<Vec<RemoteComment>>;
-    /// An error means that it could not be established.
+    /// Returns whether the author has write access. An error means that it could not be established.
     fn can_write(&self, on: &Hosted, author: &Author) -> Result<bool>;
-    /// Returns the new post's id.
+    /// Posts a comment, and returns its id.
     fn reply(&self, on: &Hosted, number: u32, body: &str) -> Result<String>;
     fn mark_ready(&self, on: &Hosted, pull: &Pull) -> Result<()>;
-    /// Where git finds a pull request's head, whichever repository its branch is in.
+    /// Returns the ref of a pull request's head, whichever repository its branch is in.
     fn head_ref(&self, number: u32) -> String {
         format!("refs/pull/{number}/head")
     }
@@ -58,15 +59,17 @@ impl RemoteComment {
     }
 
     pub(super) fn on_line(mut self, path: String, line: Option<u32>) -> Self {
-        (self.post.kind, self.post.path) = (PostKind::LineComment, Some(path));
+        self.post.kind = PostKind::LineComment;
+        self.post.path = Some(path);
         self.post.line = line.filter(|line| *line > 0);
         self
     }
 }
 
-/// The providers' words for a result do not clash. One that is not known here is never taken for a pass.
-pub(super) fn ci_result(name: String, word: &str, url: Option<String>) -> CiResult {
-    let state = match word {
+/// Builds a CI result from any provider's status word, as their words do not conflict. An unknown word never
+/// counts as a pass.
+pub(super) fn ci_result(name: String, status: &str, url: Option<String>) -> CiResult {
+    let state = match status {
         "success" => CiState::Passed,
         "failure" | "failed" | "error" | "timed_out" | "cancelled" | "canceled" | "action_required"
         | "startup_failure" => CiState::Failed,
@@ -88,21 +91,23 @@ pub(super) fn ci_result(name: String, word: &str, url: Option<String>) -> CiResu
     CiResult { name: text::shortened(&name, 200), state, url: url.filter(|url| url.starts_with("http")) }
 }
 
-/// From each of the lists in which a provider keeps results.
-pub(super) fn ci_of(commit: ObjectId, lists: impl IntoIterator<Item = Result<Vec<CiResult>>>) -> Ci {
-    let (mut results, mut fetch_error) = (Vec::new(), None::<Error>);
+/// Combines the lists in which a provider keeps CI results, and keeps the last fetch error.
+pub(super) fn collect_ci(commit: ObjectId, lists: impl IntoIterator<Item = Result<Vec<CiResult>>>) -> Ci {
+    let mut results = Vec::new();
+    let mut fetch_error = None::<Error>;
     for list in lists {
         match list {
             Ok(list) => results.extend(list),
-            Err(why) => fetch_error = Some(why),
+            Err(error) => fetch_error = Some(error),
         }
     }
     Ci::new(commit, results, fetch_error)
 }
 
-/// The title without the mark by which this provider knows a draft. `marks` are in lower case.
+/// Returns the title without the mark by which this provider knows a draft. `marks` are in lower case.
 pub(super) fn ready_title<'a>(title: &'a str, marks: &[&str]) -> &'a str {
-    let marked =
-        marks.iter().find(|mark| title.get(..mark.len()).is_some_and(|it| it.eq_ignore_ascii_case(mark)));
+    let marked = marks
+        .iter()
+        .find(|mark| title.get(..mark.len()).is_some_and(|start| start.eq_ignore_ascii_case(mark)));
     marked.map_or(title, |mark| ready_title(title[mark.len()..].trim_start(), marks))
 }

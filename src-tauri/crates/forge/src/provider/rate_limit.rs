@@ -1,4 +1,4 @@
-//! When a provider has asked to be left alone, and for how long.
+//! Tracks each provider's rate limit, and how long to wait for it.
 
 use std::{
     collections::BTreeMap,
@@ -8,13 +8,13 @@ use std::{
 
 use reqwest::{StatusCode, header::HeaderMap};
 
-/// What GitHub asks for when its answer names no time.
-const UNSTATED: u64 = 60;
-/// No provider's window is longer, so a greater figure is a wrong clock.
+/// The wait that GitHub asks for when its response names no time.
+const DEFAULT_WAIT_SECONDS: u64 = 60;
+/// The longest wait, in seconds. No provider's window is longer, so a greater figure is a wrong clock.
 const LONGEST: u64 = 60 * 60;
 
-/// How long to wait, if this answer is a rate limit. GitHub sends one as 403 or as 429.
-pub fn asked_for(status: StatusCode, headers: &HeaderMap, said: &str) -> Option<Duration> {
+/// Returns how long to wait, if this answer is a rate limit. GitHub sends one as 403 or as 429.
+pub fn requested_wait(status: StatusCode, headers: &HeaderMap, explanation: &str) -> Option<Duration> {
     let number = |name: &str| headers.get(name)?.to_str().ok()?.parse::<u64>().ok();
     let limit = |field: &str| {
         number(&format!("x-ratelimit-{field}")).or_else(|| number(&format!("ratelimit-{field}")))
@@ -23,10 +23,10 @@ pub fn asked_for(status: StatusCode, headers: &HeaderMap, said: &str) -> Option<
     let reset = limit("reset").filter(|_| limit("remaining") == Some(0)).map(|at| at.saturating_sub(now));
     let stated = number("retry-after").or(reset);
     let limited = match status {
-        StatusCode::FORBIDDEN => stated.is_some() || said.contains("rate limit"),
+        StatusCode::FORBIDDEN => stated.is_some() || explanation.contains("rate limit"),
         _ => status == StatusCode::TOO_MANY_REQUESTS,
     };
-    limited.then(|| Duration::from_secs(stated.unwrap_or(UNSTATED).clamp(1, LONGEST)))
+    limited.then(|| Duration::from_secs(stated.unwrap_or(DEFAULT_WAIT_SECONDS).clamp(1, LONGEST)))
 }
 
 pub fn pause(api: &str, wait: Duration) {
@@ -46,10 +46,11 @@ fn pauses() -> MutexGuard<'static, BTreeMap<String, Instant>> {
 mod tests {
     use super::*;
 
-    fn wait(status: u16, headers: &[(&'static str, &str)], said: &str) -> Option<u64> {
+    fn wait(status: u16, headers: &[(&'static str, &str)], explanation: &str) -> Option<u64> {
         let headers =
             headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect();
-        asked_for(StatusCode::from_u16(status).unwrap(), &headers, said).map(|wait| wait.as_secs())
+        requested_wait(StatusCode::from_u16(status).unwrap(), &headers, explanation)
+            .map(|wait| wait.as_secs())
     }
 
     #[test]

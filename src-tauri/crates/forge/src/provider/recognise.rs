@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use crate::network::Network;
 
-/// The link dialog waits for this.
-const PATIENCE: Duration = Duration::from_secs(2);
+/// The timeout of the version request, which is short because the link dialog waits for it.
+const TIMEOUT: Duration = Duration::from_secs(2);
 
 const NAMES: [(&str, ProviderKind); 6] = [
     ("github", ProviderKind::Github),
@@ -20,7 +20,7 @@ const NAMES: [(&str, ProviderKind); 6] = [
     ("gitea", ProviderKind::Gitea),
 ];
 
-/// Goes by the host's name, else asks for Gitea's version, with no token.
+/// Guesses the provider from the host's name, or else by asking for Gitea's version, with no token.
 pub fn recognise(home: &Home, host: &str, web_address: &str) -> ProviderKind {
     let named = NAMES.into_iter().find(|(name, _)| host.split(['.', '-']).any(|part| part == *name));
     named.map(|(_, kind)| kind).or_else(|| by_version(home, web_address)).unwrap_or(ProviderKind::Git)
@@ -29,7 +29,7 @@ pub fn recognise(home: &Home, host: &str, web_address: &str) -> ProviderKind {
 fn by_version(home: &Home, web_address: &str) -> Option<ProviderKind> {
     let client = Network::to(home, web_address).ok()?.client().ok()?;
     let reply: Value =
-        client.get(format!("{web_address}/api/v1/version")).timeout(PATIENCE).send().ok()?.json().ok()?;
+        client.get(format!("{web_address}/api/v1/version")).timeout(TIMEOUT).send().ok()?.json().ok()?;
     Some(if reply["version"].as_str()?.contains("+gitea") {
         ProviderKind::Forgejo
     } else {

@@ -11,9 +11,13 @@ use countersign_model::{Code, Result, secret, text};
 use super::{Remote, Transport, lfs};
 
 impl Remote {
+    /// Uploads or copies the content of LFS files to the destination.
     pub fn upload(&self, pointers: &[Pointer], lock: &File) -> Result<()> {
-        if let Some(hollow) = pointers.iter().find(|pointer| !pointer.object_in(&self.store).is_file()) {
-            return Err(failure::damaged(&format!("it lacks the content of {}", text::quoted(&hollow.path))));
+        if let Some(missing) = pointers.iter().find(|pointer| !pointer.object_in(&self.store).is_file()) {
+            return Err(failure::damaged(&format!(
+                "it lacks the content of {}",
+                text::quoted(&missing.path)
+            )));
         }
         match self.transport {
             Transport::Folder | Transport::Clone => {
@@ -21,7 +25,7 @@ impl Remote {
             }
             // A list of arguments has a limit, and older releases of git-lfs take the objects no other way.
             Transport::Web { .. } | Transport::Ssh { .. } => {
-                pointers.chunks(500).try_for_each(|some| self.send(some, lock))
+                pointers.chunks(500).try_for_each(|batch| self.send(batch, lock))
             }
         }
     }
@@ -58,8 +62,8 @@ impl Remote {
         if output.status.success() {
             return Ok(());
         }
-        let said = secret::mask(&String::from_utf8_lossy(&output.stderr));
-        tracing::warn!(said = %text::one_line(&said), "the LFS upload failed");
+        let stderr = secret::mask(&String::from_utf8_lossy(&output.stderr));
+        tracing::warn!(said = %text::one_line(&stderr), "the LFS upload failed");
         Err(Code::PushRejected
             .because(format!(
                 "{} did not take the content of the LFS files, so nothing was pushed.",

@@ -21,7 +21,7 @@ use crate::{
     token::Token,
 };
 
-/// Nobody is there to answer a prompt, and a dead connection must end.
+/// Options that disable prompts, which nobody could answer, and end a dead connection.
 const SSH_OPTIONS: &str = "-o BatchMode=yes -o ConnectTimeout=15 -o ServerAliveInterval=15";
 
 pub struct Remote {
@@ -60,7 +60,8 @@ impl Remote {
         destination: &Destination,
         token: Option<&Token>,
     ) -> Result<Self> {
-        let (store, url) = (home.store_path(repository), destination.git_url());
+        let store = home.store_path(repository);
+        let url = destination.git_url();
         // Git runs in it.
         Store::open(&store)?;
         let transport = match (destination, Address::parse(&url, Path::new("/"))?) {
@@ -74,7 +75,7 @@ impl Remote {
                 Transport::Web { network: Network::to(home, &url)?, login }
             }
             (_, Address::Ssh { .. }) => {
-                Transport::Ssh { command: owners_ssh(if clone.is_dir() { clone } else { &store })? }
+                Transport::Ssh { command: owners_ssh_command(if clone.is_dir() { clone } else { &store })? }
             }
             (_, Address::Folder(_)) => Transport::Folder,
         };
@@ -96,51 +97,56 @@ impl Remote {
         }
     }
 
-    /// Why a command failed as a whole. Git gives no codes for this, so its words, in the C locale, decide
-    /// the message. They never decide that something succeeded.
+    /// Builds the error for a command that failed as a whole. Git gives no codes for this, so its output, in
+    /// the C locale, decides the message. The output never decides that something succeeded.
     fn failure(&self, stderr: &[u8]) -> Error {
-        let said = secret::mask(&String::from_utf8_lossy(stderr));
-        let (label, has) =
-            (&self.label, |phrases: &[&str]| phrases.iter().any(|phrase| said.contains(phrase)));
-        let error = if has(&["could not read Username", "Authentication failed", "HTTP 401"]) {
+        let output = secret::mask(&String::from_utf8_lossy(stderr));
+        let label = &self.label;
+        let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| output.contains(phrase));
+        let error = if mentions(&["could not read Username", "Authentication failed", "HTTP 401"]) {
             Code::AuthFailed.because(format!("{label} wants a token that it accepts."))
-        } else if has(&["Permission denied (", "Host key verification failed"]) {
+        } else if mentions(&["Permission denied (", "Host key verification failed"]) {
             Code::AuthFailed
                 .because(format!("SSH could not log in to {label}."))
                 .hint("Check that `git fetch` works in the clone without a prompt.")
-        } else if has(&["error: 403", "HTTP 403"]) {
+        } else if mentions(&["error: 403", "HTTP 403"]) {
             Code::PermissionDenied
-                .because(format!("{label} refuses this account.{}", servers_words(&said)))
+                .because(format!("{label} refuses this account.{}", server_message(&output)))
                 .hint("Check that the account has write access, and that its token may write. An organisation may have to approve the token first.")
-        } else if has(&["error: 429", "HTTP 429"]) {
+        } else if mentions(&["error: 429", "HTTP 429"]) {
             Code::Unreachable
                 .because(format!("{label} is limiting the rate of requests."))
                 .hint("Try again in a minute.")
-        } else if has(&["error: 301", "error: 302", "error: 307", "error: 308"]) {
+        } else if mentions(&["error: 301", "error: 302", "error: 307", "error: 308"]) {
             Code::DestinationChanged.because(format!("{label} has moved."))
-        } else if has(&["No space left on device"]) && !has(&["remote:"]) {
+        } else if mentions(&["No space left on device"]) && !mentions(&["remote:"]) {
             Code::DiskFull.because("The disk is full.")
-        } else if failure::blames_a_store(&said) {
+        } else if failure::blames_a_store(&output) {
             failure::unreadable_object()
-        } else if has(&["bad object", "bad tree object", "unable to read", "is corrupt", "did not send all"])
-            && let Err(damage) = Store::open(&self.store).and_then(|store| store.verify())
+        } else if mentions(&[
+            "bad object",
+            "bad tree object",
+            "unable to read",
+            "is corrupt",
+            "did not send all",
+        ]) && let Err(damage) = Store::open(&self.store).and_then(|store| store.verify())
         {
             damage
-        } else if has(&["' not found", "does not appear to be a git repository"]) {
+        } else if mentions(&["' not found", "does not appear to be a git repository"]) {
             Code::Unreachable.because(format!("There is no repository at {label}."))
-        } else if has(&["certificate"]) {
+        } else if mentions(&["certificate"]) {
             Code::Unreachable
                 .because(format!("The certificate of {label} is not trusted."))
                 .hint(UNTRUSTED_HINT)
         } else {
-            Code::Unreachable.because(format!("{label} did not answer.{}", servers_words(&said)))
+            Code::Unreachable.because(format!("{label} did not answer.{}", server_message(&output)))
         };
-        error.caused_by_output(&said)
+        error.caused_by_output(&output)
     }
 }
 
-/// What the server printed, as a sentence to append.
-fn servers_words(stderr: &str) -> String {
+/// Returns what the server printed, as a sentence to append.
+fn server_message(stderr: &str) -> String {
     let lines = stderr.lines().filter_map(|line| Some(line.strip_prefix("remote:")?.trim()));
     match lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ") {
         words if words.is_empty() => words,
@@ -148,14 +154,14 @@ fn servers_words(stderr: &str) -> String {
     }
 }
 
-/// The SSH command of the owner's environment or global configuration, as it applies in `folder`.
-/// The clone's own setting is not read, since an agent can write it.
-fn owners_ssh(folder: &Path) -> Result<String> {
+/// Returns the SSH command of the owner's environment or global configuration, as it applies in `folder`. The
+/// clone's own setting is not read, since an agent can write it.
+fn owners_ssh_command(folder: &Path) -> Result<String> {
     if let Ok(command) = env::var("GIT_SSH_COMMAND") {
         return Ok(command);
     }
-    let question = ["config", "--show-scope", "-z", "--get-all", "core.sshCommand"];
-    let listed = Git::asking(folder).args(question).answer()?.unwrap_or_default();
+    let args = ["config", "--show-scope", "-z", "--get-all", "core.sshCommand"];
+    let listed = Git::asking(folder).args(args).answer()?.unwrap_or_default();
     let fields: Vec<_> = listed.split('\0').collect();
     let owners = fields.chunks_exact(2).rfind(|pair| matches!(pair[0], "system" | "global"));
     Ok(owners.map_or("ssh", |pair| pair[1]).to_owned())

@@ -2,14 +2,15 @@
 
 use countersign_model::{ChangeSetId, Code, ObjectId, Result};
 
-use super::{Remote, fetch::LIST_TIME};
+use super::{Remote, fetch::LIST_TIMEOUT};
 
 impl Remote {
     pub fn has_branch(&self, name: &str) -> Result<bool> {
         Ok(self.first_branch_among(&[name])?.is_some())
     }
 
-    /// Git keeps `a/b` as a file in a folder, so it cannot be made where a branch `a` exists.
+    /// Fails if a branch is named like a folder of `name`. Git keeps `a/b` as a file in a folder, so it
+    /// cannot be made where a branch `a` exists.
     pub fn ensure_prefix_is_free(&self, name: &str) -> Result<()> {
         let folders: Vec<_> = name.match_indices('/').map(|(end, _)| &name[..end]).collect();
         let Some(taken) = self.first_branch_among(&folders)? else { return Ok(()) };
@@ -33,13 +34,14 @@ impl Remote {
         Ok(names.iter().copied().find(|name| found.contains(&full(name).as_str())))
     }
 
-    /// A dry run logs in as a push does, which a token that may only read fails. It sends nothing.
+    /// Tests write access with a dry run, which sends nothing. It logs in as a push does, so a read-only
+    /// token fails.
     pub fn rehearse_push(&self, commit: ObjectId, branch_prefix: &str) -> Result<()> {
         self.ensure_prefix_is_free(branch_prefix)?;
         let refspec = format!("{commit}:refs/heads/{branch_prefix}{}", ChangeSetId::random());
         let output = self
             .git()
-            .time_limit(LIST_TIME)
+            .time_limit(LIST_TIMEOUT)
             .args(["push", "--dry-run", "--", &self.url, &refspec])
             .output()?;
         if output.status.success() { Ok(()) } else { Err(self.failure(&output.stderr)) }

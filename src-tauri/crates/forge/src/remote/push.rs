@@ -5,13 +5,15 @@ use std::{fs::File, sync::LazyLock};
 use countersign_model::{Code, Error, ObjectId, Result, change_set::DedicatedBranch, regexes, secret, text};
 use regex::Regex;
 
-use super::{Remote, Transport, servers_words};
+use super::{Remote, Transport, server_message};
 
-/// Git does not pass our configuration on to the receiving side, which would run the clone's hooks.
-const RECEIVE_INERTLY: &str = "--receive-pack=git -c core.hooksPath=/dev/null -c core.fsmonitor=false \
+/// A `receive-pack` that runs no hooks. Git does not pass our configuration on to the receiving side, which
+/// would run the clone's hooks.
+const RECEIVE_PACK_WITHOUT_HOOKS: &str = "--receive-pack=git -c core.hooksPath=/dev/null -c core.fsmonitor=false \
     -c core.alternateRefsCommand=true -c receive.denyCurrentBranch=refuse -c receive.autogc=false \
     -c receive.updateServerInfo=false -c maintenance.auto=false receive-pack";
 
+/// The outcome of a push.
 #[derive(Debug)]
 pub enum Pushed {
     Accepted,
@@ -22,8 +24,9 @@ pub enum Pushed {
 }
 
 impl Remote {
-    /// `lease` is where the branch must stand, or `None` if it must be absent. Git keeps `lock` open,
-    /// so the destination stays locked for as long as the push runs, even if this process dies.
+    /// Pushes `commit` to `branch`. `lease` is where the branch must stand, or `None` if it must be absent.
+    /// Git keeps `lock` open, so the destination stays locked for as long as the push runs, even if this
+    /// process dies.
     pub fn push(
         &self,
         branch: &DedicatedBranch,
@@ -38,13 +41,13 @@ impl Remote {
         let output = self
             .git()
             .args(push)
-            .args(matches!(self.transport, Transport::Clone).then_some(RECEIVE_INERTLY))
+            .args(matches!(self.transport, Transport::Clone).then_some(RECEIVE_PACK_WITHOUT_HOOKS))
             .args([&lease, "--", &self.url, &refspec])
             .stdin(lock.try_clone()?)
             .output()?;
 
-        let (stdout, stderr) =
-            (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+        let stdout = String::from_utf8_lossy(&output.stdout);
+        let stderr = String::from_utf8_lossy(&output.stderr);
         Ok(match ref_line(&stdout, &refspec) {
             Some(("*" | "=" | " ", _)) => Pushed::Accepted,
             Some(("!", "[rejected] (stale info)")) => Pushed::Refused(branch_moved()),
@@ -61,10 +64,11 @@ impl Remote {
                     return Ok(Pushed::Refused(taken));
                 }
                 let reason = text::one_line(summary.trim_start_matches("[remote rejected]").trim());
-                let message = format!("{} rejected the push {reason}.{}", self.label, servers_words(&stderr));
+                let message =
+                    format!("{} rejected the push {reason}.{}", self.label, server_message(&stderr));
                 Pushed::Refused(Code::PushRejected.because(secret::mask(&message)))
             }
-            None if turned_away(&stderr) => Pushed::Refused(self.failure(&output.stderr)),
+            None if failed_before_update(&stderr) => Pushed::Refused(self.failure(&output.stderr)),
             _ => Pushed::Unknown(self.failure(&output.stderr)),
         })
     }
@@ -74,7 +78,7 @@ fn branch_moved() -> Error {
     Code::BranchMoved.because("Somebody else has changed the branch since this version was composed.")
 }
 
-/// The flag and the summary that git printed for this refspec. The flag can be a space.
+/// Returns the flag and the summary that git printed for this refspec. The flag can be a space.
 fn ref_line<'a>(stdout: &'a str, refspec: &str) -> Option<(&'a str, &'a str)> {
     stdout.lines().find_map(|line| match line.splitn(3, '\t').collect::<Vec<_>>()[..] {
         [flag, pushed, summary] if pushed == refspec => Some((flag, summary)),
@@ -82,8 +86,8 @@ fn ref_line<'a>(stdout: &'a str, refspec: &str) -> Option<(&'a str, &'a str)> {
     })
 }
 
-/// Whether git failed before it sent the update, or the server answered that it would not look at it.
-fn turned_away(stderr: &str) -> bool {
+/// Returns whether git failed before it sent the update, or the server answered that it would not look at it.
+fn failed_before_update(stderr: &str) -> bool {
     static BEFORE_THE_UPDATE: LazyLock<Regex> = LazyLock::new(|| {
         regexes::compile(
             r"(?m)^error: RPC failed; HTTP 4\d\d|^fatal: (unable to access|could not read Username|Authentication failed|Could not read from remote|repository '.*' not found)",

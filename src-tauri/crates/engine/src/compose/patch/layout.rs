@@ -1,4 +1,4 @@
-//! Reads a diff's headers and counts its lines, for what `git apply` would misread without a word.
+//! Reads a diff's headers and counts its lines, for what `git apply` would misread silently.
 //!
 //! Git takes one folder off every path, whether or not it is a prefix, and passes over each line that
 //! it does not know.
@@ -19,7 +19,7 @@ pub(super) enum Prefix {
 }
 
 impl Prefix {
-    /// The option of `git apply`.
+    /// Returns the matching option of `git apply`.
     pub fn option(self) -> &'static str {
         match self {
             Self::Absent => "-p0",
@@ -28,8 +28,9 @@ impl Prefix {
     }
 }
 
-/// Lines outside a hunk that stand for a change which the diff does not hold, and what to say of each.
-const GAPS: [(&str, &str); 6] = [
+/// Patterns for lines outside a hunk that stand for a change which the diff does not hold, each with its
+/// error text.
+const UNSUPPORTED_LINES: [(&str, &str); 6] = [
     (r"^(?:\* Unmerged path |diff --(?:cc|combined) )", "is of a merge, which cannot be applied"),
     (
         r"^Submodule .+ (?:[0-9a-f]+\.\.\.?[0-9a-f]+|contains \w+ content)",
@@ -44,9 +45,10 @@ pub(super) const COLOURED: &str = "has colour codes. Make it with --no-color";
 
 type Lines<'a> = std::iter::Peekable<std::vec::IntoIter<&'a [u8]>>;
 
-/// The prefix that all of a diff's paths have. Refuses a diff that would not be applied as it reads.
+/// Returns the prefix that all of a diff's paths have. Refuses a diff that would not be applied as it reads.
 pub(super) fn read(diff: &[u8]) -> Result<Prefix> {
-    static GAP: LazyLock<RegexSet> = LazyLock::new(|| regexes::compile_set(GAPS.map(|(pattern, _)| pattern)));
+    static UNSUPPORTED: LazyLock<RegexSet> =
+        LazyLock::new(|| regexes::compile_set(UNSUPPORTED_LINES.map(|(pattern, _)| pattern)));
     let mut lines = diff.split(|byte| *byte == b'\n').collect::<Vec<_>>().into_iter().peekable();
     // Each file's header, with the prefix that it shows.
     let mut files: Vec<(&[u8], Option<Prefix>)> = Vec::new();
@@ -54,15 +56,16 @@ pub(super) fn read(diff: &[u8]) -> Result<Prefix> {
     while let Some(line) = lines.next() {
         if line.starts_with(diff_text::ESCAPES_NOTE.as_bytes()) {
             return Err(invalid("was printed for reading, with escapes for bytes that are not UTF-8"));
-        } else if let Some(gap) = GAP.matches(line).iter().next() {
-            return Err(at(line, GAPS[gap].1));
+        } else if let Some(index) = UNSUPPORTED.matches(line).iter().next() {
+            return Err(error_at(line, UNSUPPORTED_LINES[index].1));
         } else if let Some(names) = line.strip_prefix(b"diff --git ") {
-            files.push((line, Some(of_git_header(names, &mut lines).ok_or_else(|| unknown_prefix(line))?)));
+            let prefix = prefix_of_git_header(names, &mut lines).ok_or_else(|| unknown_prefix(line))?;
+            files.push((line, Some(prefix)));
             in_git_header = true;
         } else if let Some(old) = line.strip_prefix(b"--- ").filter(|_| !in_git_header)
             && let Some(next) = lines.next_if(|next| next.starts_with(b"+++ "))
         {
-            files.push((next, of_plain_header(old, &next[4..]).ok_or_else(|| unknown_prefix(next))?));
+            files.push((next, prefix_of_plain_header(old, &next[4..]).ok_or_else(|| unknown_prefix(next))?));
         } else if line.starts_with(b"@@ -") {
             skip_hunk(line, &mut lines)?;
             in_git_header = false;
@@ -70,22 +73,25 @@ pub(super) fn read(diff: &[u8]) -> Result<Prefix> {
     }
     let Some(prefix) = files.iter().find_map(|(_, prefix)| *prefix) else {
         // A name with no folder in it has no prefix.
-        let has_folder = |line: &[u8]| name_in(&line[4..]).contains(&b'/');
+        let has_folder = |line: &[u8]| file_name(&line[4..]).contains(&b'/');
         return files
             .iter()
             .find(|(line, _)| has_folder(line))
-            .map_or(Ok(Prefix::Absent), |it| Err(unknown_prefix(it.0)));
+            .map_or(Ok(Prefix::Absent), |(line, _)| Err(unknown_prefix(line)));
     };
     match files.iter().find(|(_, other)| other.is_some_and(|other| other != prefix)) {
-        Some((line, _)) => Err(at(line, "has prefixes such as a/ and b/ on some paths, and not on others")),
+        Some((line, _)) => {
+            Err(error_at(line, "has prefixes such as a/ and b/ on some paths, and not on others"))
+        }
         None => Ok(prefix),
     }
 }
 
-/// `names` is the two names with a space between them, and either may hold spaces itself.
-fn of_git_header(names: &[u8], lines: &mut Lines) -> Option<Prefix> {
+/// Detects the prefix from a `diff --git` header. `names` is the two names with a space between them, and
+/// either may hold spaces itself.
+fn prefix_of_git_header(names: &[u8], lines: &mut Lines) -> Option<Prefix> {
     let is_header = |line: &&[u8]| {
-        [&b"old mode "[..], b"new mode ", b"similarity "].iter().any(|it| line.starts_with(it))
+        [&b"old mode "[..], b"new mode ", b"similarity "].iter().any(|start| line.starts_with(start))
     };
     while lines.next_if(is_header).is_some() {}
     let mut moved = |starts: [&[u8]; 2]| {
@@ -99,12 +105,13 @@ fn of_git_header(names: &[u8], lines: &mut Lines) -> Option<Prefix> {
         return Some(if names == [from, to].join(&b' ') { Prefix::Absent } else { Prefix::Present });
     }
     memchr::memchr_iter(b' ', names)
-        .find_map(|space| of_names(name_in(&names[..space]), name_in(&names[space + 1..])))
+        .find_map(|space| prefix_of_names(file_name(&names[..space]), file_name(&names[space + 1..])))
 }
 
-/// `Some(None)` for an added or deleted file, whose one name does not tell.
-fn of_plain_header(old: &[u8], new: &[u8]) -> Option<Option<Prefix>> {
-    match (name_in(old), name_in(new)) {
+/// Detects the prefix from `---` and `+++` lines. Returns `Some(None)` for an added or deleted file, whose
+/// one name does not tell.
+fn prefix_of_plain_header(old: &[u8], new: &[u8]) -> Option<Option<Prefix>> {
+    match (file_name(old), file_name(new)) {
         (b"/dev/null", [b'a' | b'b', b'/', ..]) | ([b'a' | b'b', b'/', ..], b"/dev/null") => {
             Some(Some(Prefix::Present))
         }
@@ -113,12 +120,12 @@ fn of_plain_header(old: &[u8], new: &[u8]) -> Option<Option<Prefix>> {
         (old, new) if old.strip_prefix(new).is_some_and(|end| !end.contains(&b'/')) => {
             Some(Some(Prefix::Absent))
         }
-        (old, new) => of_names(old, new).map(Some),
+        (old, new) => prefix_of_names(old, new).map(Some),
     }
 }
 
-/// The prefix that two names of one file show.
-fn of_names(old: &[u8], new: &[u8]) -> Option<Prefix> {
+/// Returns the prefix that two names of one file show.
+fn prefix_of_names(old: &[u8], new: &[u8]) -> Option<Prefix> {
     if old == new {
         return Some(Prefix::Absent);
     }
@@ -128,8 +135,8 @@ fn of_names(old: &[u8], new: &[u8]) -> Option<Prefix> {
     (old_path == new_path && old_prefix.last() != new_prefix.last()).then_some(Prefix::Present)
 }
 
-/// Without its quotes, and the time that `diff -u` writes after it.
-fn name_in(field: &[u8]) -> &[u8] {
+/// Returns the file name in a header field, without its quotes or the time that `diff -u` writes after it.
+fn file_name(field: &[u8]) -> &[u8] {
     let name = field.split(|byte| *byte == b'\t').next().unwrap_or(field);
     name.strip_prefix(b"\"").and_then(|name| name.strip_suffix(b"\"")).unwrap_or(name)
 }
@@ -139,7 +146,8 @@ fn skip_hunk(header: &[u8], lines: &mut Lines) -> Result<()> {
     static RANGES: LazyLock<Regex> =
         LazyLock::new(|| regexes::compile_bytes(r"(?-u)^@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@"));
     let Some(ranges) = RANGES.captures(header) else { return Ok(()) };
-    let number = |group| ranges.get(group).and_then(|it| str::from_utf8(it.as_bytes()).ok()?.parse().ok());
+    let number =
+        |group| ranges.get(group).and_then(|digits| str::from_utf8(digits.as_bytes()).ok()?.parse().ok());
     let [start, mut old, mut new]: [u64; 3] = [1, 2, 3].map(|group| number(group).unwrap_or(1));
     // Only a hunk that is the whole file, before or after, can do without context.
     let mut is_placed = start == 0 || (start == 1 && old > 0);
@@ -154,31 +162,35 @@ fn skip_hunk(header: &[u8], lines: &mut Lines) -> Result<()> {
         };
         is_placed |= (in_old, in_new) == (1, 1);
         if line.starts_with(b"+Subproject commit ") && line.ends_with(b"-dirty") {
-            return Err(at(
+            return Err(error_at(
                 line,
                 "lacks the uncommitted edits of a submodule. They belong in its own repository",
             ));
         }
-        (old, new) = (old.saturating_sub(in_old), new.saturating_sub(in_new));
+        old = old.saturating_sub(in_old);
+        new = new.saturating_sub(in_new);
     }
     if !is_placed {
         // Git would apply it at the end of the file, wherever it belongs.
-        return Err(at(header, "has no lines of context. Make it with -U3"));
+        return Err(error_at(header, "has no lines of context. Make it with -U3"));
     }
     while lines.next_if(|line| matches!(line.first(), Some(b' ' | b'\\'))).is_some() {}
     // The next header and a mail's signature start with two dashes.
     if lines.peek().is_some_and(|line| matches!(line.first(), Some(b'+' | b'-')) && !line.starts_with(b"--"))
     {
-        return Err(at(header, "has more lines in a hunk than its header counts, so some would be lost"));
+        return Err(error_at(
+            header,
+            "has more lines in a hunk than its header counts, so some would be lost",
+        ));
     }
     Ok(())
 }
 
 fn unknown_prefix(line: &[u8]) -> Error {
-    at(line, "does not show where the prefixes of its paths end")
+    error_at(line, "does not show where the prefixes of its paths end")
         .hint("Make it with `git diff --binary --src-prefix=a/ --dst-prefix=b/`, in the repository's root.")
 }
 
-fn at(line: &[u8], why: &str) -> Error {
+fn error_at(line: &[u8], why: &str) -> Error {
     invalid(&format!("{why}. See its line {}", text::quoted(&text::escaped(line))))
 }

@@ -17,6 +17,7 @@ use regex::bytes::Regex;
 use self::layout::Prefix;
 use super::{Composer, Work, draft::Draft};
 
+/// A parsed diff, or a series of them from a mailbox.
 pub struct Patch {
     /// One for each commit of a series.
     diffs: Vec<Diff>,
@@ -69,13 +70,14 @@ impl Patch {
         }
 
         let scratch = home.scratch()?;
-        let (git, file) = (|| Git::asking(scratch.path()), |name: &str| scratch.path().join(name));
+        let git = || Git::asking(scratch.path());
+        let file = |name: &str| scratch.path().join(name);
         let count = git().args(["mailsplit", "--keep-cr", "-o."]).input(text).answer()?;
         let mut patch = Self { diffs: Vec::new(), messages: Vec::new(), was_crlf };
-        for number in 1..=count
+        let count = count
             .and_then(|count| count.parse::<u32>().ok())
-            .ok_or_else(|| invalid("is a damaged mailbox"))?
-        {
+            .ok_or_else(|| invalid("is a damaged mailbox"))?;
+        for number in 1..=count {
             let mail = fs::File::open(file(&format!("{number:04}")))?;
             let headers = git()
                 .args(["mailinfo", "-b", "--encoding=UTF-8", "message", "diff"])
@@ -83,7 +85,8 @@ impl Patch {
                 .answer()?
                 .unwrap_or_default();
             let subject = headers.lines().find_map(|line| line.strip_prefix("Subject: ")).unwrap_or_default();
-            let (body, diff) = (fs::read(file("message"))?, fs::read(file("diff"))?);
+            let body = fs::read(file("message"))?;
+            let diff = fs::read(file("diff"))?;
             patch.messages.push(format!("{subject}\n\n{}", text::readable(&body)).trim().to_owned());
             // A cover letter has a message and no diff.
             let diff = Diff::read(diff)?;
@@ -92,7 +95,7 @@ impl Patch {
         Ok(patch)
     }
 
-    /// The messages of a series, one after the other. A plain diff has none.
+    /// Returns the messages of a series, one after the other. A plain diff has none.
     pub fn message(&self) -> Option<String> {
         (!self.messages.is_empty()).then(|| self.messages.join("\n\n"))
     }
@@ -100,7 +103,8 @@ impl Patch {
 
 impl Draft<'_> {
     pub fn apply(&mut self, patch: &Patch) -> Result<()> {
-        let (scratch, store) = (self.home.scratch()?, self.store);
+        let scratch = self.home.scratch()?;
+        let store = self.store;
         // Objects wait outside the store until they are known to be within the limits.
         let objects = scratch.path().join("objects");
         fs::create_dir_all(objects.join("info"))?;
@@ -117,26 +121,25 @@ impl Draft<'_> {
         git().args(["read-tree", &self.tree.to_string()]).run()?;
         let mut trees = vec![self.tree];
         for diff in &patch.diffs {
-            limits::ensure_within(announced(&diff.text))?;
+            limits::ensure_within(declared_sizes(&diff.text))?;
             let applied = git()
                 .args(["apply", "--cached", "--whitespace=nowarn", diff.prefix.option()])
                 .input(diff.text.clone())
                 .output()?;
             if !applied.status.success() {
-                return Err(refusal(&String::from_utf8_lossy(&applied.stderr), patch.was_crlf));
+                return Err(apply_error(&String::from_utf8_lossy(&applied.stderr), patch.was_crlf));
             }
-            let patched =
-                String::from_utf8_lossy(&git().args(["write-tree", "--missing-ok"]).run()?).trim().parse()?;
+            let tree_id = git().args(["write-tree", "--missing-ok"]).run()?;
+            let patched = String::from_utf8_lossy(&tree_id).trim().parse()?;
             let changes = raw::between(git(), self.tree, patched)?;
-            limits::ensure_within(
-                changes.iter().map(|it| path::escape(&it.path)).zip(raw::sizes(git(), &changes)?),
-            )?;
+            let paths = changes.iter().map(|change| path::escape(&change.path));
+            limits::ensure_within(paths.zip(raw::sizes(git(), &changes)?))?;
             trees.push(patched);
         }
         let wanted: String = trees[1..].iter().map(|tree| format!("{tree}\n")).collect();
         store.copy_in(git(), format!("{wanted}^{}\n", self.tree))?;
         for (diff, step) in patch.diffs.iter().zip(trees.windows(2)) {
-            if !has_added_files(&diff.text, &diff::changed(store, step[0], step[1])?) {
+            if !added_files_match_index(&diff.text, &diff::changed(store, step[0], step[1])?) {
                 return Err(if patch.was_crlf { invalid(CRLF_LOST) } else { altered_content() });
             }
         }
@@ -152,8 +155,9 @@ impl Composer<'_> {
     }
 }
 
-/// Each file of a diff, with its size where a binary one states it. Compressed, a few lines can hold gigabytes.
-fn announced(diff: &[u8]) -> impl Iterator<Item = (String, u64)> {
+/// Lists each file of a diff, with its size where a binary one states it. Compressed, a few lines can hold
+/// gigabytes.
+fn declared_sizes(diff: &[u8]) -> impl Iterator<Item = (String, u64)> {
     static FILE: LazyLock<Regex> = LazyLock::new(|| {
         regexes::compile_bytes(
             r"(?m-u)^diff --git .* \x22?(?:[a-z]/)?(.*?)\x22?\n(?:(?:old|new|index|similarity|rename|copy) .*\n)*(?:GIT binary patch\nliteral ([0-9]{1,19})$)?",
@@ -165,8 +169,9 @@ fn announced(diff: &[u8]) -> impl Iterator<Item = (String, u64)> {
     })
 }
 
-/// A new file has no context that could fail to match, but its `index` line names its content.
-fn has_added_files(diff: &[u8], made: &[FileChange]) -> bool {
+/// Returns whether each added file has the content that its `index` line names. A new file has no context
+/// that could fail to match, so this is its only check.
+fn added_files_match_index(diff: &[u8], made: &[FileChange]) -> bool {
     static INDEX: LazyLock<Regex> =
         LazyLock::new(|| regexes::compile_bytes(r"(?m-u)^index ([0-9a-f]+)\.\.([0-9a-f]+)(?: [0-7]+)?$"));
     let lines: Vec<_> = INDEX.captures_iter(diff).map(|line| line.extract::<2>().1).collect();
@@ -189,13 +194,14 @@ const CRLF_LOST: &str =
 const DAMAGED_HEADER: &str =
     "has a damaged file header. Copying it may have added colour codes, no-break spaces or trailing spaces";
 
-fn refusal(said: &str, was_crlf: bool) -> Error {
-    let first = said
+/// Turns the error output of `git apply` into an error.
+fn apply_error(stderr: &str, was_crlf: bool) -> Error {
+    let first = stderr
         .lines()
         .find_map(|line| line.strip_prefix("error: ").or(line.strip_prefix("fatal: ")))
         .unwrap_or_default();
     let first = text::one_line(&text::shortened(first, 200));
-    if ["invalid path", "beyond a symbolic link"].iter().any(|words| said.contains(words)) {
+    if ["invalid path", "beyond a symbolic link"].iter().any(|words| stderr.contains(words)) {
         Code::InvalidPath.because(format!("The patch names a path that it may not: {first}."))
     } else if first.is_empty() || first.starts_with("invalid mode") {
         // On some damaged headers, git aborts with no error line.

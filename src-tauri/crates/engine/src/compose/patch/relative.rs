@@ -36,19 +36,20 @@ pub fn ensure_from_root(
     }
     let folders = edits.keys().filter_map(|edited| edited.strip_suffix(&first.path));
     if let Some(folder) = folders.filter(|folder| folder.ends_with('/') && is_made_in(folder)).min() {
-        return Err(relative_to(folder, first, "The checkout has this very change there"));
+        return Err(relative_path_error(folder, first, "The checkout has this very change there"));
     }
     let here = format!("{started_in}/");
     if !started_in.is_empty() && fits_in(store, base, &here, &files)? {
-        return Err(relative_to(&here, first, "It is proposed from there, and fits there too"));
+        return Err(relative_path_error(&here, first, "It is proposed from there, and fits there too"));
     }
     Ok(())
 }
 
+/// Returns whether the changes would also apply with their paths counted from `folder`.
 fn fits_in(store: &Store, base: ObjectId, folder: &str, files: &[FileChange]) -> Result<bool> {
     for file in files {
         let there =
-            store.entry(base, &format!("{folder}{}", file.path))?.filter(|it| it.mode != Mode::Folder);
+            store.entry(base, &format!("{folder}{}", file.path))?.filter(|entry| entry.mode != Mode::Folder);
         if file.path.starts_with(folder) || there.is_some() != file.old.is_some() {
             return Ok(false);
         }
@@ -56,7 +57,7 @@ fn fits_in(store: &Store, base: ObjectId, folder: &str, files: &[FileChange]) ->
     Ok(true)
 }
 
-fn relative_to(folder: &str, file: &FileChange, evidence: &str) -> Error {
+fn relative_path_error(folder: &str, file: &FileChange, evidence: &str) -> Error {
     let [name, folder] = [&file.path, folder].map(text::quoted);
     invalid(&format!(
         "names {name}, and seems to count its paths from {folder}, as with --relative. {evidence}"

@@ -64,7 +64,7 @@ struct Permissions {
 }
 
 #[derive(Deserialize)]
-struct Request {
+struct ApiPull {
     number: u32,
     state: String,
     #[serde(default)]
@@ -91,7 +91,7 @@ impl Gitea {
         Ok(Self { kind, url: url.to_owned(), api: Api::new(kind, format!("{url}/api/v1"), network, token)? })
     }
 
-    fn described(&self, on: &Hosted, found: Request) -> Pull {
+    fn to_pull(&self, on: &Hosted, found: ApiPull) -> Pull {
         let url = format!("{}/{}/pulls/{}", self.url, escaped_path(&on.path), found.number);
         let state = match found.state.as_str() {
             _ if found.merged => PullState::Merged(found.merge_commit_sha.and_then(|hex| hex.parse().ok())),
@@ -148,15 +148,15 @@ impl Provider for Gitea {
 
     /// Gitea ignores a filter by head, and its look-up by branch can miss the open one, so this reads them all.
     fn pulls(&self, route: &PullRoute) -> Result<Vec<Pull>> {
-        let all: Vec<Request> = self.api.pages(&format!("{}?state=all&limit=", pulls(route.into)))?;
-        let ours = |found: &Request| {
+        let all: Vec<ApiPull> = self.api.pages(&format!("{}?state=all&limit=", pulls(route.into)))?;
+        let is_from_route = |found: &ApiPull| {
             found.head.label == route.branch && found.head.repo_id.to_string() == route.from.id
         };
-        Ok(all.into_iter().filter(ours).map(|found| self.described(route.into, found)).collect())
+        Ok(all.into_iter().filter(is_from_route).map(|found| self.to_pull(route.into, found)).collect())
     }
 
     fn pull(&self, on: &Hosted, number: u32) -> Result<Option<Pull>> {
-        Ok(self.api.get(&format!("{}/{number}", pulls(on)))?.found()?.map(|found| self.described(on, found)))
+        Ok(self.api.get(&format!("{}/{number}", pulls(on)))?.found()?.map(|found| self.to_pull(on, found)))
     }
 
     fn open_pull(&self, route: &PullRoute, text: &PullRequestText, draft: bool) -> Result<Pull> {
@@ -164,7 +164,7 @@ impl Provider for Gitea {
         let request =
             json!({ "head": route.head(), "base": route.target, "title": title, "body": text.body });
         let reply = self.api.post(&pulls(route.into), &request)?;
-        Ok(self.described(route.into, reply.accepted()?))
+        Ok(self.to_pull(route.into, reply.accepted()?))
     }
 
     fn compare_url(&self, route: &PullRoute) -> String {

@@ -1,3 +1,5 @@
+//! Gitea's API for existing pull requests: CI, comments and reviews.
+
 use countersign_model::{
     Code, ObjectId, Result, Time,
     pull_request::{Ci, PostKind},
@@ -10,7 +12,7 @@ use super::{Gitea, repo};
 use crate::provider::{
     Pull,
     api::escaped,
-    pull_requests::{Author, PullRequestApi, RemoteComment, ci_of, ci_result, ready_title},
+    pull_requests::{Author, PullRequestApi, RemoteComment, ci_result, collect_ci, ready_title},
 };
 
 const WRITERS: [&str; 3] = ["write", "admin", "owner"];
@@ -50,32 +52,33 @@ struct Permission {
 }
 
 impl Comment {
-    fn said(self) -> RemoteComment {
-        let said =
+    fn into_remote_comment(self) -> RemoteComment {
+        let comment =
             RemoteComment::new(anchor(self.id), PostKind::Comment, self.user, self.body, self.created_at);
-        if self.path.is_empty() { said } else { said.on_line(self.path, self.position) }
+        if self.path.is_empty() { comment } else { comment.on_line(self.path, self.position) }
     }
 }
 
 impl PullRequestApi for Gitea {
     fn open_pulls(&self, on: &Hosted) -> Result<Vec<Pull>> {
         let all = self.api.pages(&format!("{}/pulls?state=open&limit=", repo(on)))?;
-        Ok(all.into_iter().map(|found| self.described(on, found)).collect())
+        Ok(all.into_iter().map(|found| self.to_pull(on, found)).collect())
     }
 
-    /// The reply's own `state` covers one page alone, and no reply says whether another follows.
+    /// Reads the commit's statuses. The reply's own `state` covers one page alone, and no reply says whether
+    /// another follows.
     fn ci(&self, on: &Hosted, _: u32, commit: ObjectId) -> Ci {
         let statuses =
             self.api.pages_until_empty(&format!("{}/commits/{commit}/status?limit=", repo(on)), "/statuses");
-        let result = |it: Status| ci_result(it.context, &it.status, it.target_url);
-        ci_of(commit, [statuses.map(|all| all.into_iter().map(result).collect())])
+        let result = |status: Status| ci_result(status.context, &status.status, status.target_url);
+        collect_ci(commit, [statuses.map(|all| all.into_iter().map(result).collect())])
     }
 
     fn posts(&self, on: &Hosted, number: u32) -> Result<Vec<RemoteComment>> {
         // This list ignores paging, and is always whole.
         let comments: Vec<Comment> =
             self.api.get(&format!("{}/issues/{number}/comments", repo(on)))?.read()?;
-        let mut posts: Vec<_> = comments.into_iter().map(Comment::said).collect();
+        let mut posts: Vec<_> = comments.into_iter().map(Comment::into_remote_comment).collect();
         let reviews = format!("{}/pulls/{number}/reviews", repo(on));
         for review in self.api.pages::<Review>(&format!("{reviews}?limit="))? {
             let kind = match review.state.as_str() {
@@ -84,7 +87,8 @@ impl PullRequestApi for Gitea {
                 "COMMENT" => PostKind::Review,
                 _ => continue,
             };
-            let (id, at) = (review.id, review.submitted_at);
+            let id = review.id;
+            let at = review.submitted_at;
             posts.push(RemoteComment::new(
                 format!("pullrequestreview-{id}"),
                 kind,
@@ -93,32 +97,35 @@ impl PullRequestApi for Gitea {
                 at,
             ));
             if review.comments_count > 0 {
-                let on_lines: Vec<Comment> = self.api.get(&format!("{reviews}/{id}/comments"))?.read()?;
-                posts.extend(
-                    on_lines.into_iter().map(|it| Comment { created_at: it.created_at.max(at), ..it }.said()),
-                );
+                let line_comments: Vec<Comment> =
+                    self.api.get(&format!("{reviews}/{id}/comments"))?.read()?;
+                posts.extend(line_comments.into_iter().map(|comment| {
+                    Comment { created_at: comment.created_at.max(at), ..comment }.into_remote_comment()
+                }));
             }
         }
         Ok(posts)
     }
 
-    /// Only an administrator may ask about another user. Anyone may ask who can be assigned: the writers,
-    /// and the members of any team that reads pull requests.
+    /// Returns whether the author has write access. Only an administrator may ask about another user. Anyone
+    /// may ask who can be assigned: the writers, and the members of any team that reads pull requests.
     fn can_write(&self, on: &Hosted, author: &Author) -> Result<bool> {
         match self.api.get(&format!("{}/collaborators/{}/permission", repo(on), escaped(&author.login))) {
-            Err(why) if why.code == Code::PermissionDenied => {
+            Err(error) if error.code == Code::PermissionDenied => {
                 let assignees: Vec<Author> = self.api.get(&format!("{}/assignees", repo(on)))?.read()?;
-                if assignees.iter().all(|it| it.id != author.id) {
+                if assignees.iter().all(|assignee| assignee.id != author.id) {
                     Ok(false)
                 } else if self.all_teams_write(on)? {
                     Ok(true)
                 } else {
-                    Err(why.hint(
+                    Err(error.hint(
                         "Where a team only reads a repository, only its administrators can ask who writes.",
                     ))
                 }
             }
-            reply => Ok(reply?.found::<Permission>()?.is_some_and(|it| WRITERS.contains(&&*it.permission))),
+            reply => {
+                Ok(reply?.found::<Permission>()?.is_some_and(|found| WRITERS.contains(&&*found.permission)))
+            }
         }
     }
 
@@ -142,8 +149,9 @@ impl Gitea {
         if reply.status() == reqwest::StatusCode::METHOD_NOT_ALLOWED {
             return Ok(true);
         }
-        let writes =
-            |team: &Value| team["units_map"]["repo.code"].as_str().is_some_and(|it| WRITERS.contains(&it));
+        let writes = |team: &Value| {
+            team["units_map"]["repo.code"].as_str().is_some_and(|access| WRITERS.contains(&access))
+        };
         Ok(reply.read::<Vec<Value>>()?.iter().all(writes))
     }
 }

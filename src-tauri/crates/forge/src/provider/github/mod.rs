@@ -62,7 +62,7 @@ struct Permissions {
 }
 
 #[derive(Deserialize)]
-struct Request {
+struct ApiPull {
     number: u32,
     state: String,
     #[serde(default)]
@@ -114,7 +114,7 @@ impl Github {
         })
     }
 
-    fn described(&self, on: &Hosted, found: Request) -> Pull {
+    fn to_pull(&self, on: &Hosted, found: ApiPull) -> Pull {
         let url = format!("{}/{}/pull/{}", self.url, escaped_path(&on.path), found.number);
         let state = match (found.state.as_str(), found.merged_at) {
             ("open", _) => PullState::Open,
@@ -138,11 +138,11 @@ impl Github {
 
 impl Provider for Github {
     fn login(&self) -> Result<Login> {
-        let reply = self.api.get("/user")?;
-        if lacks(&reply, "repo") && lacks(&reply, "public_repo") {
+        let response = self.api.get("/user")?;
+        if lacks_scope(&response, "repo") && lacks_scope(&response, "public_repo") {
             return Err(no_repo_scope("pushing and pull requests need"));
         }
-        let User { id, login } = reply.read()?;
+        let User { id, login } = response.read()?;
         Ok(Login {
             private_email: Some(format!("{id}+{login}@users.noreply.{}", mail_domain(&self.url))),
             name: login,
@@ -150,34 +150,34 @@ impl Provider for Github {
     }
 
     fn repository_at(&self, path: &str) -> Result<Option<RepositoryInfo>> {
-        let reply = self.api.get(&repo(path))?;
-        if reply.is_missing() && lacks(&reply, "repo") {
+        let response = self.api.get(&repo(path))?;
+        if response.is_missing() && lacks_scope(&response, "repo") {
             return Err(no_repo_scope(&format!(
                 "it needs to see {} if that is private",
                 text::one_line(path)
             )));
         }
-        Ok(reply.found::<Repo>()?.map(Into::into))
+        Ok(response.found::<Repo>()?.map(Into::into))
     }
 
-    /// The address to which GitHub redirects a renamed repository.
+    /// Looks up a repository by id, at the address to which GitHub redirects a renamed repository.
     fn repository(&self, id: &str) -> Result<Option<RepositoryInfo>> {
         Ok(self.api.get(&format!("/repositories/{}", escaped(id)))?.found::<Repo>()?.map(Into::into))
     }
 
     fn rules(&self, route: &PullRoute) -> Result<Vec<PushRule>> {
         let path = format!("{}/rules/branches/{}?per_page=", repo(&route.from.path), escaped(route.branch));
-        let reply = self.api.get(&format!("{path}100"));
-        let listed: Vec<BranchRule> = if reply.as_ref().is_ok_and(Response::has_next_page) {
+        let response = self.api.get(&format!("{path}100"));
+        let listed: Vec<BranchRule> = if response.as_ref().is_ok_and(Response::has_next_page) {
             self.api.pages(&path)
         } else {
-            if_readable(reply)
+            if_readable(response)
         }?;
         Ok(listed.into_iter().flat_map(BranchRule::rules).collect())
     }
 
     fn lacks_workflow_scope(&self) -> Result<bool> {
-        Ok(lacks(&self.api.get("/user")?, "workflow"))
+        Ok(lacks_scope(&self.api.get("/user")?, "workflow"))
     }
 
     fn pulls(&self, route: &PullRoute) -> Result<Vec<Pull>> {
@@ -185,18 +185,18 @@ impl Provider for Github {
         let path = format!(
             "{}/pulls?state=all&head={}&per_page=",
             repo(&route.into.path),
-            escaped(&route.owned_head())
+            escaped(&route.qualified_head())
         );
-        let ours = |found: &Request| {
+        let is_from_route = |found: &ApiPull| {
             found.head.branch == route.branch
                 && found.head.repo.as_ref().is_some_and(|repo| repo.id.to_string() == route.from.id)
         };
         Ok(self
             .api
-            .pages::<Request>(&path)?
+            .pages::<ApiPull>(&path)?
             .into_iter()
-            .filter(ours)
-            .map(|found| self.described(route.into, found))
+            .filter(is_from_route)
+            .map(|found| self.to_pull(route.into, found))
             .collect())
     }
 
@@ -205,7 +205,7 @@ impl Provider for Github {
             .api
             .get(&format!("{}/pulls/{number}", repo(&on.path)))?
             .found()?
-            .map(|found| self.described(on, found)))
+            .map(|found| self.to_pull(on, found)))
     }
 
     fn open_pull(&self, route: &PullRoute, text: &PullRequestText, draft: bool) -> Result<Pull> {
@@ -213,11 +213,11 @@ impl Provider for Github {
         if route.from.id != route.into.id {
             request["head_repo"] = route.from.path.as_str().into();
         }
-        let reply = self.api.post(&format!("{}/pulls", repo(&route.into.path)), &request)?;
-        if reply.said().contains("Draft pull requests are not supported") {
+        let response = self.api.post(&format!("{}/pulls", repo(&route.into.path)), &request)?;
+        if response.explanation().contains("Draft pull requests are not supported") {
             return Err(Code::DraftRefused.because("This repository does not take draft pull requests."));
         }
-        Ok(self.described(route.into, reply.accepted()?))
+        Ok(self.to_pull(route.into, response.accepted()?))
     }
 
     fn compare_url(&self, route: &PullRoute) -> String {
@@ -277,9 +277,10 @@ impl BranchRule {
     }
 }
 
-/// Only a classic token lists its scopes, so nothing is known to be lacking from another kind.
-fn lacks(reply: &Response, scope: &str) -> bool {
-    reply.header("x-oauth-scopes").is_some_and(|listed| listed.split(',').all(|has| has.trim() != scope))
+/// Returns whether the token is known to lack a scope. Only a classic token lists its scopes, so nothing is
+/// known to be lacking from another kind.
+fn lacks_scope(response: &Response, scope: &str) -> bool {
+    response.header("x-oauth-scopes").is_some_and(|listed| listed.split(',').all(|has| has.trim() != scope))
 }
 
 fn no_repo_scope(which: &str) -> Error {

@@ -1,3 +1,5 @@
+//! GitHub's API for existing pull requests: CI, comments and reviews.
+
 use countersign_model::{
     Code, ObjectId, Result, Time,
     pull_request::{Ci, CiResult, PostKind},
@@ -10,10 +12,10 @@ use super::{Github, api_address, repo};
 use crate::provider::{
     Pull,
     api::escaped,
-    pull_requests::{Author, PullRequestApi, RemoteComment, ci_of, ci_result},
+    pull_requests::{Author, PullRequestApi, RemoteComment, ci_result, collect_ci},
 };
 
-/// The REST API cannot do this.
+/// The GraphQL mutation that marks a draft as ready, which the REST API cannot do.
 const MARK_READY: &str = "mutation($id: ID!) { markPullRequestReadyForReview(input: { pullRequestId: $id }) { clientMutationId } }";
 
 #[derive(Deserialize)]
@@ -72,19 +74,19 @@ impl Github {
 impl PullRequestApi for Github {
     fn open_pulls(&self, on: &Hosted) -> Result<Vec<Pull>> {
         let all = self.api.pages(&format!("{}/pulls?state=open&per_page=", repo(&on.path)))?;
-        Ok(all.into_iter().map(|found| self.described(on, found)).collect())
+        Ok(all.into_iter().map(|found| self.to_pull(on, found)).collect())
     }
 
     fn ci(&self, on: &Hosted, _: u32, commit: ObjectId) -> Ci {
         let repo = repo(&on.path);
-        let result = |it: Status| ci_result(it.context, &it.state, it.target_url);
+        let result = |status: Status| ci_result(status.context, &status.state, status.target_url);
         let statuses = self.api.pages_of(&format!("{repo}/commits/{commit}/status?per_page="), "/statuses");
         let checks = self.jobs(&format!("{repo}/commits/{commit}/check-runs?per_page="), "/check_runs");
         // A fine-grained token cannot read check runs. It may read the workflows among them.
-        let workflows = checks.as_ref().is_err_and(|why| why.code == Code::AuthFailed).then(|| {
+        let workflows = checks.as_ref().is_err_and(|error| error.code == Code::AuthFailed).then(|| {
             self.jobs(&format!("{repo}/actions/runs?head_sha={commit}&per_page="), "/workflow_runs")
         });
-        ci_of(
+        collect_ci(
             commit,
             workflows.into_iter().chain([statuses.map(|all| all.into_iter().map(result).collect()), checks]),
         )
@@ -93,12 +95,18 @@ impl PullRequestApi for Github {
     fn posts(&self, on: &Hosted, number: u32) -> Result<Vec<RemoteComment>> {
         let repo = repo(&on.path);
         let comments: Vec<Comment> = self.api.pages(&format!("{repo}/issues/{number}/comments?per_page="))?;
-        let said = |it: Comment| {
-            RemoteComment::new(anchor(it.id), PostKind::Comment, it.user, it.body, it.created_at)
+        let convert = |comment: Comment| {
+            RemoteComment::new(
+                anchor(comment.id),
+                PostKind::Comment,
+                comment.user,
+                comment.body,
+                comment.created_at,
+            )
         };
-        let mut posts: Vec<_> = comments.into_iter().map(said).collect();
+        let mut posts: Vec<_> = comments.into_iter().map(convert).collect();
         let reviews: Vec<Review> = self.api.pages(&format!("{repo}/pulls/{number}/reviews?per_page="))?;
-        let mut on_lines: Vec<LineComment> = if reviews.is_empty() {
+        let mut line_comments: Vec<LineComment> = if reviews.is_empty() {
             Vec::new()
         } else {
             self.api.pages(&format!("{repo}/pulls/{number}/comments?per_page="))?
@@ -111,11 +119,15 @@ impl PullRequestApi for Github {
                 _ => PostKind::Review,
             };
             posts.push(RemoteComment::new(format!("pullrequestreview-{id}"), kind, user, body, at));
-            for own in on_lines.extract_if(.., |it| it.pull_request_review_id == Some(id)) {
-                let Comment { id, user, body, created_at } = own.comment;
-                let said =
+            for line_comment in
+                line_comments.extract_if(.., |comment| comment.pull_request_review_id == Some(id))
+            {
+                let Comment { id, user, body, created_at } = line_comment.comment;
+                let comment =
                     RemoteComment::new(format!("discussion_r{id}"), kind, user, body, created_at.max(at));
-                posts.push(said.on_line(own.path, own.line.or(own.original_line)));
+                posts.push(
+                    comment.on_line(line_comment.path, line_comment.line.or(line_comment.original_line)),
+                );
             }
         }
         Ok(posts)
@@ -137,7 +149,7 @@ impl PullRequestApi for Github {
         let reply =
             graph.post("/graphql", &json!({ "query": MARK_READY, "variables": { "id": pull.node } }))?;
         // Its failures come with the status 200.
-        if reply.said().is_empty() {
+        if reply.explanation().is_empty() {
             reply.accepted::<Value>().map(drop)
         } else {
             Err(reply.refusal(Code::PullRequestRefused))

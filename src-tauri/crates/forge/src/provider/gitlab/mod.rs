@@ -74,7 +74,7 @@ struct Member {
 }
 
 #[derive(Deserialize)]
-struct Request {
+struct MergeRequest {
     iid: u32,
     state: String,
     #[serde(default)]
@@ -113,7 +113,8 @@ impl Gitlab {
         })
     }
 
-    /// `permissions` leaves out access that comes through a group that the project is shared with.
+    /// Returns whether the user may push. `permissions` leaves out access that comes through a group that the
+    /// project is shared with.
     fn may_push(&self, project: &Project) -> Result<bool> {
         let enough = |member: &Member| member.access_level >= DEVELOPER;
         if [&project.permissions.project_access, &project.permissions.group_access]
@@ -128,14 +129,15 @@ impl Gitlab {
         Ok(member.as_ref().is_some_and(enough))
     }
 
-    /// The primary one, which older releases leave out of the list, the others, and the private one.
+    /// Returns the user's email addresses: the primary one, which older releases leave out of the list, the
+    /// others, and the private one.
     fn own_addresses(&self) -> Result<Vec<String>> {
         let mut all: Vec<Email> = self.api.pages("/user/emails?per_page=")?;
         all.push(self.api.get("/user")?.read()?);
         Ok(all.into_iter().map(|found| found.email).chain(self.login()?.private_email).collect())
     }
 
-    fn described(&self, on: &Hosted, found: Request) -> Pull {
+    fn to_pull(&self, on: &Hosted, found: MergeRequest) -> Pull {
         let url = format!("{}/{}/-/merge_requests/{}", self.url, escaped_path(&on.path), found.iid);
         let commit = |hex: Option<String>| hex.and_then(|hex| hex.parse().ok());
         let state = match found.state.as_str() {
@@ -229,16 +231,16 @@ impl Provider for Gitlab {
             project(&route.into.id),
             escaped(route.branch)
         );
-        let ours = |found: &Request| {
+        let is_from_route = |found: &MergeRequest| {
             found.source_branch == route.branch
                 && found.source_project_id.is_some_and(|id| id.to_string() == route.from.id)
         };
         Ok(self
             .api
-            .pages::<Request>(&path)?
+            .pages::<MergeRequest>(&path)?
             .into_iter()
-            .filter(ours)
-            .map(|found| self.described(route.into, found))
+            .filter(is_from_route)
+            .map(|found| self.to_pull(route.into, found))
             .collect())
     }
 
@@ -247,7 +249,7 @@ impl Provider for Gitlab {
             .api
             .get(&format!("{}/merge_requests/{number}", project(&on.id)))?
             .found()?
-            .map(|found| self.described(on, found)))
+            .map(|found| self.to_pull(on, found)))
     }
 
     fn open_pull(&self, route: &PullRoute, text: &PullRequestText, draft: bool) -> Result<Pull> {
@@ -258,7 +260,7 @@ impl Provider for Gitlab {
             "title": title(ProviderKind::Gitlab, text, draft),
             "description": text.body,
         });
-        Ok(self.described(
+        Ok(self.to_pull(
             route.into,
             self.api.post(&format!("{}/merge_requests", project(&route.from.id)), &request)?.accepted()?,
         ))
@@ -275,7 +277,7 @@ impl Provider for Gitlab {
     }
 }
 
-/// By its id, or by its whole path as one segment.
+/// Returns a project's API path, by its id, or by its whole path as one segment.
 fn project(id_or_path: &str) -> String {
     format!("/projects/{}", escaped(id_or_path))
 }

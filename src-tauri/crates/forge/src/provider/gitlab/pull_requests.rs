@@ -1,3 +1,5 @@
+//! GitLab's API for existing merge requests: pipelines and notes.
+
 use countersign_model::{
     ObjectId, Result, Time,
     pull_request::{Ci, CiResult, PostKind},
@@ -9,7 +11,7 @@ use serde_json::{Value, json};
 use super::{DEVELOPER, Gitlab, Id, Member, User, project};
 use crate::provider::{
     Pull,
-    pull_requests::{Author, PullRequestApi, RemoteComment, ci_of, ci_result, ready_title},
+    pull_requests::{Author, PullRequestApi, RemoteComment, ci_result, collect_ci, ready_title},
 };
 
 #[derive(Deserialize)]
@@ -22,7 +24,7 @@ struct Status {
 }
 
 #[derive(Deserialize)]
-struct Tested {
+struct MergeRequestHead {
     sha: Option<String>,
     head_pipeline: Option<Pipeline>,
 }
@@ -57,7 +59,7 @@ struct Position {
 }
 
 impl Note {
-    fn said(self) -> Option<RemoteComment> {
+    fn into_remote_comment(self) -> Option<RemoteComment> {
         let (kind, body) = match self.body.as_str() {
             _ if self.internal => return None,
             _ if !self.system => (PostKind::Comment, Some(self.body)),
@@ -66,25 +68,27 @@ impl Note {
             _ => return None,
         };
         let author = self.author.map(|User { id, username }| Author { id, login: username });
-        let said = RemoteComment::new(anchor(self.id), kind, author, body, self.created_at);
+        let comment = RemoteComment::new(anchor(self.id), kind, author, body, self.created_at);
         Some(match self.position {
-            Some(Position { new_path: Some(path), new_line }) => said.on_line(path, new_line),
-            _ => said,
+            Some(Position { new_path: Some(path), new_line }) => comment.on_line(path, new_line),
+            _ => comment,
         })
     }
 }
 
 impl Gitlab {
-    /// A pipeline on a trial merge, or in a fork, leaves no status on the commit here.
+    /// Reads the merge request's head pipeline. A pipeline on a trial merge, or in a fork, leaves no status
+    /// on the commit here.
     fn pipeline(&self, on: &Hosted, number: u32, commit: ObjectId) -> Result<Vec<CiResult>> {
-        let Tested { sha, head_pipeline } = self.api.get(&request(on, number))?.read()?;
+        let MergeRequestHead { sha, head_pipeline } =
+            self.api.get(&merge_request_path(on, number))?.read()?;
         let commit = commit.to_string();
-        let ours = |it: &Pipeline| {
-            it.sha == commit || (it.name.ends_with("/merge") && sha.as_ref() == Some(&commit))
+        let is_for_commit = |pipeline: &Pipeline| {
+            pipeline.sha == commit || (pipeline.name.ends_with("/merge") && sha.as_ref() == Some(&commit))
         };
         Ok(head_pipeline
-            .filter(ours)
-            .map(|it| ci_result("pipeline".into(), &it.status, it.web_url))
+            .filter(is_for_commit)
+            .map(|pipeline| ci_result("pipeline".into(), &pipeline.status, pipeline.web_url))
             .into_iter()
             .collect())
     }
@@ -93,17 +97,17 @@ impl Gitlab {
 impl PullRequestApi for Gitlab {
     fn open_pulls(&self, on: &Hosted) -> Result<Vec<Pull>> {
         let all = self.api.pages(&format!("{}/merge_requests?state=opened&per_page=", project(&on.id)))?;
-        Ok(all.into_iter().map(|found| self.described(on, found)).collect())
+        Ok(all.into_iter().map(|found| self.to_pull(on, found)).collect())
     }
 
     fn ci(&self, on: &Hosted, number: u32, commit: ObjectId) -> Ci {
-        let result = |it: Status| {
-            let optional = it.allow_failure && ["failed", "manual"].contains(&&*it.status);
-            ci_result(it.name, if optional { "skipped" } else { &it.status }, it.target_url)
+        let result = |status: Status| {
+            let optional = status.allow_failure && ["failed", "manual"].contains(&&*status.status);
+            ci_result(status.name, if optional { "skipped" } else { &status.status }, status.target_url)
         };
         let statuses =
             self.api.pages(&format!("{}/repository/commits/{commit}/statuses?per_page=", project(&on.id)));
-        ci_of(
+        collect_ci(
             commit,
             [statuses.map(|all| all.into_iter().map(result).collect()), self.pipeline(on, number, commit)],
         )
@@ -111,8 +115,8 @@ impl PullRequestApi for Gitlab {
 
     fn posts(&self, on: &Hosted, number: u32) -> Result<Vec<RemoteComment>> {
         let notes: Vec<Note> =
-            self.api.pages(&format!("{}/notes?sort=asc&per_page=", request(on, number)))?;
-        Ok(notes.into_iter().filter_map(Note::said).collect())
+            self.api.pages(&format!("{}/notes?sort=asc&per_page=", merge_request_path(on, number)))?;
+        Ok(notes.into_iter().filter_map(Note::into_remote_comment).collect())
     }
 
     fn can_write(&self, on: &Hosted, author: &Author) -> Result<bool> {
@@ -122,14 +126,15 @@ impl PullRequestApi for Gitlab {
     }
 
     fn reply(&self, on: &Hosted, number: u32, body: &str) -> Result<String> {
-        let posted = self.api.post(&format!("{}/notes", request(on, number)), &json!({ "body": body }))?;
+        let posted =
+            self.api.post(&format!("{}/notes", merge_request_path(on, number)), &json!({ "body": body }))?;
         Ok(anchor(posted.accepted::<Id>()?.id))
     }
 
     fn mark_ready(&self, on: &Hosted, pull: &Pull) -> Result<()> {
         let title = json!({ "title": ready_title(&pull.title, &["draft:", "[draft]", "(draft)"]) });
         self.api
-            .write(reqwest::Method::PUT, &request(on, pull.request.number), &title)?
+            .write(reqwest::Method::PUT, &merge_request_path(on, pull.request.number), &title)?
             .accepted::<Value>()
             .map(drop)
     }
@@ -139,7 +144,7 @@ impl PullRequestApi for Gitlab {
     }
 }
 
-fn request(on: &Hosted, number: u32) -> String {
+fn merge_request_path(on: &Hosted, number: u32) -> String {
     format!("{}/merge_requests/{number}", project(&on.id))
 }
 
