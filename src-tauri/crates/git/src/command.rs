@@ -25,7 +25,8 @@ const TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
 const CREDENTIAL_HELPER: &str =
     r#"!f() { [ "$1" = get ] && read -r password <&9 && printf 'password=%s\n' "$password"; }; f"#;
 
-/// How often one command can ask for the password. git-lfs would try a refused one for as long as it got it.
+/// How many times one command can ask for the password. git-lfs would retry a refused one for as long as it
+/// was supplied.
 const PASSWORD_COPIES: usize = 3;
 
 /// How much of a command's arguments is logged. They can hold a thousand paths.
@@ -60,14 +61,14 @@ impl Git {
             .config("gc.auto", "0")
     }
 
-    /// For read-only questions to the owner's clone, answered under the owner's configuration.
+    /// Returns a command for read-only queries in the owner's clone, under the owner's configuration.
     pub fn asking(folder: &Path) -> Self {
         Self::new()
             .inherit(&["HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_NOSYSTEM"])
             .cwd(folder)
     }
 
-    /// For a git directory of ours, with no configuration from anywhere else.
+    /// Returns a command for one of Countersign's git directories, with no configuration from anywhere else.
     pub fn sealed(git_dir: &Path) -> Self {
         Self::new()
             .env("GIT_DIR", git_dir)
@@ -92,13 +93,14 @@ impl Git {
         self
     }
 
-    /// Passes on those of these variables that this process has.
+    /// Passes on these environment variables, where this process has them.
     pub fn inherit(mut self, names: &[&str]) -> Self {
         self.command.envs(names.iter().filter_map(|name| Some((name, env::var_os(name)?))));
         self
     }
 
-    /// Travels in the environment, which the user's other processes can read. A secret goes by [`Self::login`].
+    /// Sets a configuration value. It is passed in the environment, which the user's other processes can
+    /// read, so use [`Self::login`] for a secret.
     pub fn config(mut self, key: &str, value: impl AsRef<OsStr>) -> Self {
         self.config.push((key.to_owned(), value.as_ref().to_owned()));
         self
@@ -133,7 +135,8 @@ impl Git {
         Self { time_limit, ..self }
     }
 
-    /// Runs it to its end, whatever its exit status, and logs that. At the time limit it is killed.
+    /// Runs the command and logs the outcome. A non-zero exit is not an error. At the time limit it is
+    /// killed.
     pub fn output(self) -> Result<Output> {
         let arguments: Vec<_> = self.command.get_args().map(OsStr::to_string_lossy).collect();
         let arguments = text::shortened(&arguments.join(" "), LOGGED_CHARACTERS);
@@ -169,7 +172,8 @@ impl Git {
                 .hint("Install git 2.39 or later."),
             _ => error.into(),
         })?;
-        let (group, stdin) = (child.id(), child.stdin.take());
+        let group = child.id();
+        let stdin = child.stdin.take();
         let (finished, waiting) = mpsc::channel::<()>();
         thread::scope(|scope| {
             if let (Some(mut stdin), Some(input)) = (stdin, self.input) {
@@ -187,24 +191,24 @@ impl Git {
         })
     }
 
-    /// Its standard output, or an error if it did not succeed.
+    /// Runs the command and returns its standard output. A non-zero exit is an error.
     pub fn run(self) -> Result<Vec<u8>> {
-        let verb = self.command.get_args().next().unwrap_or_default().to_string_lossy().into_owned();
+        let subcommand = self.command.get_args().next().unwrap_or_default().to_string_lossy().into_owned();
         let output = self.output()?;
         if output.status.success() {
             return Ok(output.stdout);
         }
-        Err(failure::from_stderr(&format!("git {verb}"), &String::from_utf8_lossy(&output.stderr)))
+        Err(failure::from_stderr(&format!("git {subcommand}"), &String::from_utf8_lossy(&output.stderr)))
     }
 
-    /// Its standard output as text, or `None` if it answered with a failure.
+    /// Runs the command and returns its standard output as text, or `None` on a non-zero exit.
     pub fn answer(self) -> Result<Option<String>> {
         let output = self.output()?;
         Ok(output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim_end().to_owned()))
     }
 }
 
-/// The entries of output that was asked for with `-z`.
+/// Splits the output of a `-z` command into its entries.
 pub fn entries(output: &[u8]) -> impl Iterator<Item = &[u8]> {
     output.split(|byte| *byte == 0).filter(|entry| !entry.is_empty())
 }

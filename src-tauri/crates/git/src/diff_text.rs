@@ -16,7 +16,7 @@ use crate::{
 /// The line above the diff of a file that is not UTF-8.
 pub const ESCAPES_NOTE: &str = r"# Not UTF-8: below, \xFC stands for the byte FC, and \x5C for a backslash.";
 
-/// Without the secrets that `findings` report.
+/// Returns the unified diff of `files`, with the secrets that `findings` report masked.
 pub fn patch(
     store: &Store,
     files: &[FileChange],
@@ -32,8 +32,8 @@ fn file_patch(
     findings: &[Finding],
     context: DiffContext,
 ) -> Result<String> {
-    let (from, to) =
-        (text::one_line(file.old_path.as_ref().unwrap_or(&file.path)), text::one_line(&file.path));
+    let from = text::one_line(file.old_path.as_ref().unwrap_or(&file.path));
+    let to = text::one_line(&file.path);
     let modes = match (file.old.map(|old| old.mode.bits()), file.new.map(|new| new.mode.bits())) {
         (None, Some(new)) => format!("new file mode {new:o}\n"),
         (Some(old), None) => format!("deleted file mode {old:o}\n"),
@@ -63,12 +63,13 @@ fn file_patch(
     Ok(format!("{note}diff --git a/{from} b/{to}\n{modes}{rename}{body}"))
 }
 
-/// [`secrets::masked`], for content that need not be UTF-8. All else keeps its bytes.
+/// Like [`secrets::masked`], for content that need not be UTF-8. Everything else keeps its bytes.
 pub fn without_secrets(findings: &[Finding], path: &str, content: Vec<u8>) -> Vec<u8> {
     let lossy = String::from_utf8_lossy(&content);
     let Cow::Owned(masked) = secrets::masked(findings, path, &lossy) else { return content };
     // The bytes behind each replacement character, by its place in `lossy`.
-    let (mut replaced, mut end) = (HashMap::new(), 0);
+    let mut replaced = HashMap::new();
+    let mut end = 0;
     for chunk in content.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()) {
         replaced.insert(end + chunk.valid().len(), chunk.invalid());
         end += chunk.valid().len() + char::REPLACEMENT_CHARACTER.len_utf8();

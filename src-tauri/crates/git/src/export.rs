@@ -1,4 +1,4 @@
-//! A repository of its own with a commit checked out, for an agent's code to work in. It has no remote.
+//! Exports a commit into a standalone repository with no remote, for an agent's code to work in.
 
 use std::{fs, path::Path};
 
@@ -6,10 +6,11 @@ use countersign_model::{ObjectId, Result};
 
 use crate::{command::Git, store::Store};
 
+/// Options for [`check_out`].
 pub struct Extras<'a> {
-    /// How much history it has.
+    /// How many commits of history to include.
     pub commits: u32,
-    /// Becomes the branch `base`.
+    /// A commit to include as the branch `base`.
     pub base: Option<ObjectId>,
     /// Patterns of files that are in the commit and not on the disk.
     pub absent: &'a [&'a str],
@@ -19,6 +20,7 @@ impl Extras<'_> {
     pub const NONE: Self = Self { commits: 1, base: None, absent: &[] };
 }
 
+/// Creates a repository in `folder`, with `commit` checked out as a detached HEAD.
 pub fn check_out(store: &Store, commit: ObjectId, folder: &Path, extras: &Extras) -> Result<()> {
     let git_dir = folder.join(".git");
     let in_copy =
@@ -34,7 +36,7 @@ pub fn check_out(store: &Store, commit: ObjectId, folder: &Path, extras: &Extras
     ]);
     let base = extras.base.map(|base| format!("{base}:refs/heads/base"));
     fetch.args([store.path()]).args([commit.to_string()]).args(base).run()?;
-    // Git notes the folder's name, which is another one inside a sandbox.
+    // Git records the folder's path, which is different inside a sandbox.
     in_copy().args(["config", "--unset", "core.worktree"]).answer()?;
     if !extras.absent.is_empty() {
         fs::create_dir_all(git_dir.join("info"))?;

@@ -8,6 +8,7 @@ use countersign_model::{
 
 use crate::{diff, store::Store};
 
+/// Reads the message, the parents and the outgoing commits of a version's commit.
 pub fn commit(store: &Store, version: &Version, target_tip: ObjectId) -> Result<CommitFacts> {
     Ok(CommitFacts {
         message: store.message_of(version.composition)?,
@@ -16,6 +17,7 @@ pub fn commit(store: &Store, version: &Version, target_tip: ObjectId) -> Result<
     })
 }
 
+/// Reads how the target, now at `tip`, has moved since the version's base and since `shown`.
 pub fn target(store: &Store, version: &Version, shown: ObjectId, tip: ObjectId) -> Result<TargetFacts> {
     let touched_since = |commit: ObjectId| -> Result<Vec<String>> {
         let changed = if commit == tip { HashSet::new() } else { diff::changed_paths(store, commit, tip)? };
@@ -23,7 +25,8 @@ pub fn target(store: &Store, version: &Version, shown: ObjectId, tip: ObjectId) 
         Ok(ours.filter(|path| changed.contains(*path)).map(str::to_owned).collect())
     };
     let contains_base = store.contains(tip, version.base)?;
-    // No shared path does not mean no clash: the target may have put a file where the version has a folder.
+    // There can be a conflict without a shared path: the target may have put a file where the version has a
+    // folder.
     let ahead = contains_base && tip != version.base;
     Ok(TargetFacts {
         shown,

@@ -25,6 +25,7 @@ use crate::{command::Git, store::Store};
 /// The format's own limit.
 const MAX_POINTER_BYTES: usize = 1024;
 
+/// A Git LFS pointer file in a change.
 pub struct Pointer {
     pub path: String,
     blob: ObjectId,
@@ -34,7 +35,7 @@ pub struct Pointer {
 }
 
 impl Pointer {
-    /// Where a git directory keeps its content.
+    /// Returns the path of the content in a git directory.
     pub fn object_in(&self, git_dir: &Path) -> PathBuf {
         object_path(git_dir, &self.oid)
     }
@@ -70,13 +71,14 @@ fn object_path(git_dir: &Path, oid: &str) -> PathBuf {
     git_dir.join("lfs/objects").join(&oid[..2]).join(&oid[2..4]).join(oid)
 }
 
-/// The file in the store that holds the content, if `blob` is a pointer and the store has it.
+/// Returns the path of the content in the store, if `blob` is a pointer and the store has its content.
 pub fn stored_content(store: &Store, blob: &[u8]) -> Option<PathBuf> {
     pointed_at(blob).map(|(oid, _)| object_path(store.path(), &oid)).filter(|object| object.is_file())
 }
 
 fn sha256(mut file: File) -> io::Result<String> {
-    let (mut hash, mut buffer) = (Sha256::new(), vec![0; 1 << 16]);
+    let mut hash = Sha256::new();
+    let mut buffer = vec![0; 1 << 16];
     loop {
         match file.read(&mut buffer)? {
             0 => return Ok(hex::encode(hash.finalize())),
@@ -85,7 +87,7 @@ fn sha256(mut file: File) -> io::Result<String> {
     }
 }
 
-/// The hash and the size of the content, if this is a pointer.
+/// Parses a pointer file into the hash and the size of its content.
 pub fn pointed_at(content: &[u8]) -> Option<(String, u64)> {
     static POINTER: LazyLock<Regex> = LazyLock::new(|| {
         regexes::compile_bytes(
@@ -100,7 +102,7 @@ pub fn pointed_at(content: &[u8]) -> Option<(String, u64)> {
     Some((oid, size.parse().unwrap_or_default()))
 }
 
-/// The pointers among `files` that neither the base nor the branch at `lease` has published already.
+/// Returns the pointers among `files` that neither the base nor the branch at `lease` has published already.
 pub fn outgoing(store: &Store, files: &[FileChange], lease: Option<ObjectId>) -> Result<Vec<Pointer>> {
     let mut pointers = Vec::new();
     for file in files {
@@ -119,7 +121,8 @@ pub fn outgoing(store: &Store, files: &[FileChange], lease: Option<ObjectId>) ->
     Ok(pointers)
 }
 
-/// Brings each pointer's content from the clone into the store. One without it blocks the version.
+/// Copies each pointer's content from the clone into the store, and returns a finding for each. Missing
+/// content blocks the version.
 pub fn take_in(store: &Store, clone_git_dir: &Path, pointers: &[Pointer]) -> Result<Vec<Finding>> {
     let finding = |pointer: &Pointer| {
         let (level, message) = if pointer.copy(clone_git_dir, store.path())? {
@@ -141,7 +144,7 @@ pub fn take_in(store: &Store, clone_git_dir: &Path, pointers: &[Pointer]) -> Res
     pointers.iter().map(finding).collect()
 }
 
-/// The files of content that a git directory has. Each is named by its SHA-256.
+/// Lists the LFS objects in a git directory. Each is named by its SHA-256.
 pub fn objects_in(git_dir: &Path) -> Vec<PathBuf> {
     let inside = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path());
     inside(git_dir.join("lfs/objects")).flat_map(inside).flat_map(inside).collect()

@@ -51,7 +51,7 @@ impl ToGit<FileMode> for Mode {
     }
 }
 
-/// Stores use SHA-1, so every id has 20 bytes.
+/// Converts a libgit2 id. Stores use SHA-1, so every id has 20 bytes.
 pub fn object_id(oid: Oid) -> ObjectId {
     ObjectId::from_bytes(std::array::from_fn(|index| oid.as_bytes()[index]))
 }

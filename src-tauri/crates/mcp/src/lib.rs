@@ -54,7 +54,8 @@ pub fn serve(
     served
 }
 
-/// Read after the last byte of standard input. It tells waiting calls that nobody waits for them.
+/// An empty reader chained after standard input. It sets a flag that tells waiting calls that the client has
+/// gone.
 struct EndOfInput(Arc<AtomicBool>);
 
 impl AsyncRead for EndOfInput {

@@ -29,7 +29,7 @@ You need not commit, and you never name a branch or hold a token. A pending card
 user that it waits for them in Countersign. Only the owner approves. Address any feedback or unread_feedback in a result, \
 then propose again. A failure has a code and a hint: follow the hint.";
 
-const IN_A_RUN: &str = "\
+const RUN_INSTRUCTIONS: &str = "\
 Countersign started you, for one change set or task. The tools read its state, its checks and what others have said of it.
 You never push, name a branch or hold a token. A failure has a code and a hint: follow the hint.";
 
@@ -54,7 +54,7 @@ impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("countersign", env!("CARGO_PKG_VERSION")))
-            .with_instructions(if self.run.is_some() { IN_A_RUN } else { INSTRUCTIONS })
+            .with_instructions(if self.run.is_some() { RUN_INSTRUCTIONS } else { INSTRUCTIONS })
     }
 
     async fn list_tools(
@@ -76,29 +76,32 @@ impl ServerHandler for Server {
             let message = format!("There is no tool {}.", text::quoted(&request.name));
             return Err(ErrorData::invalid_params(message, None));
         };
-        let (home, name, folder) = (self.home.clone(), self.agent_name(&context), self.started_in.clone());
-        let (arguments, client_left) = (request.arguments.unwrap_or_default(), self.client_left.clone());
-        let gone = move || client_left.load(Ordering::Relaxed) || context.ct.is_cancelled();
+        let home = self.home.clone();
+        let name = self.agent_name(&context);
+        let folder = self.started_in.clone();
+        let arguments = request.arguments.unwrap_or_default();
+        let client_left = self.client_left.clone();
+        let is_cancelled = move || client_left.load(Ordering::Relaxed) || context.ct.is_cancelled();
         let run = self.run.clone();
         let span = tracing::error_span!("tool", name = tool.name);
         let call = move || {
             let _span = span.entered();
-            let failed = |error: Error| {
+            let log_and_render = |error: Error| {
                 error.log();
                 page_of_failure(&error)
             };
             let agent =
                 run.map_or_else(|| Agent::new(&home, &name, &folder), |run| Agent::bound(&home, &run));
-            let agent = agent.map_err(failed)?.until(gone);
-            let mut answered =
-                (tool.call)(&agent, arguments).map_err(|error| ToolResult::from(failed(error)));
-            let (Ok(result) | Err(result)) = &mut answered;
+            let agent = agent.map_err(log_and_render)?.until(is_cancelled);
+            let mut outcome =
+                (tool.call)(&agent, arguments).map_err(|error| ToolResult::from(log_and_render(error)));
+            let (Ok(result) | Err(result)) = &mut outcome;
             agent.attach_unread_feedback(result, RESULT_BYTES);
-            answered.map(|result| result.json).map_err(|failure| failure.json)
+            outcome.map(|result| result.json).map_err(|failure| failure.json)
         };
-        let answered = tokio::task::spawn_blocking(call).await.unwrap_or_else(|_logged_panic| {
+        let outcome = tokio::task::spawn_blocking(call).await.unwrap_or_else(|_logged_panic| {
             Err(page_of_failure(&Code::Io.because("The tool stopped before it could answer.")))
         });
-        Ok(answered.map_or_else(CallToolResult::structured_error, CallToolResult::structured).into())
+        Ok(outcome.map_or_else(CallToolResult::structured_error, CallToolResult::structured).into())
     }
 }

@@ -20,7 +20,7 @@ use tokio::{
     task::JoinHandle,
 };
 
-/// Above the largest import, however its text is escaped.
+/// The size limit of a message. It is above the largest import, however its text is escaped.
 const MAX_MESSAGE_BYTES: usize = 4 * 1024 * 1024;
 /// How much of the end of a longer line is kept. The TypeScript SDK writes the id last.
 const TAIL_BYTES: usize = 512;
@@ -45,7 +45,7 @@ where
         Self { reader: BufReader::new(reader), line: Vec::new(), writer, replying: None }
     }
 
-    /// The next line, or `None` at the end of the input. A line past the limit loses its middle.
+    /// Reads the next line, or `None` at the end of the input. A line over the limit has its middle dropped.
     async fn read_line(&mut self) -> io::Result<Option<Vec<u8>>> {
         loop {
             let available = self.reader.fill_buf().await?;
@@ -88,8 +88,9 @@ where
                 written.ok()?.ok()?;
             }
             let line = self.read_line().await;
-            match parse(&line.inspect_err(|error| tracing::warn!(%error, "reading a message failed")).ok()??)
-            {
+            let line =
+                line.inspect_err(|error| tracing::warn!(%error, "reading a message failed")).ok()??;
+            match parse(&line) {
                 Line::Message(message) => return Some(*message),
                 Line::Ignored => {}
                 Line::Invalid(error, id) => {
@@ -139,7 +140,8 @@ fn parse(line: &[u8]) -> Line {
     Line::Invalid(error, first_id(line))
 }
 
-/// The id of a message, if all that stands before it can be skipped. Skipping does not decode strings.
+/// Reads the id of an invalid message, if everything before it can be skipped. Skipping does not decode
+/// strings.
 fn first_id(line: &[u8]) -> Option<RequestId> {
     struct Id<'a>(&'a mut Option<RequestId>);
 
@@ -165,7 +167,7 @@ fn first_id(line: &[u8]) -> Option<RequestId> {
     id
 }
 
-/// The id among the last fields of a message whose middle is gone.
+/// Reads the id from the last fields of a message whose middle was dropped.
 fn last_id(line: &[u8]) -> Option<RequestId> {
     let tail = &line[line.len().saturating_sub(TAIL_BYTES)..];
     let start = tail.windows(4).rposition(|bytes| bytes == br#""id""#)?;

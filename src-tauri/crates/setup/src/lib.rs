@@ -11,7 +11,7 @@ fn user_home() -> Result<PathBuf> {
     dirs::home_dir().ok_or_else(|| Code::NotFound.because("This user has no home folder.").hint("Set HOME."))
 }
 
-/// A folder that a variable names. An empty one names none.
-fn folder_in(variable: &str) -> Option<PathBuf> {
+/// Returns the absolute path in an environment variable, or `None` if it is unset or empty.
+fn path_from_env(variable: &str) -> Option<PathBuf> {
     std::path::absolute(env::var_os(variable)?).ok()
 }

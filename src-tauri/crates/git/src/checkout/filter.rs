@@ -12,13 +12,13 @@ use countersign_system::os;
 use super::Checkout;
 use crate::command::Git;
 
-/// The empty folder of a throwaway git directory that filters run in.
+/// The empty folder inside a temporary git directory that filters run in.
 pub(super) const FOLDER: &str = "empty";
 /// Where git-crypt looks for its keys in a git directory.
 const KEYS: &str = "git-crypt/keys";
 
 impl Checkout {
-    /// The clean filters that the clone configures now. Git LFS needs no pin, and is not among them.
+    /// Returns the clean filters that the clone configures now, except Git LFS, which needs no pin.
     pub fn filters(&self, xdg_config_home: Option<&Path>) -> Result<Vec<Filter>> {
         let mut filters = BTreeMap::new();
         for (key, command) in self.config(xdg_config_home)? {
@@ -46,21 +46,21 @@ pub fn points_into(filter: &Filter, clone: &Checkout) -> Result<bool> {
         !word.starts_with('/')
             && (word.starts_with("./") || folders.iter().any(|folder| folder.join(word).is_file()))
     };
-    let asks = ["rev-parse", "PWD", "(pwd)", "GIT_DIR", "GIT_WORK_TREE"];
+    let location_queries = ["rev-parse", "PWD", "(pwd)", "GIT_DIR", "GIT_WORK_TREE"];
     Ok(reaches_into(filter, &folders)
         || words(filter).iter().any(|word| relative(word))
-        || asks.iter().any(|words| filter.command.contains(words)))
+        || location_queries.iter().any(|words| filter.command.contains(words)))
 }
 
 /// Whether a filter would still find something in `folders` from an empty folder: by an absolute path,
 /// or by a link on PATH.
 pub(super) fn reaches_into(filter: &Filter, folders: &[PathBuf]) -> bool {
-    let programs: Vec<_> = os::program_folders().into_iter().filter(|it| !lies_in(it, folders)).collect();
-    let reaches = |word: &String| programs.iter().any(|folder| lies_in(&folder.join(word), folders));
+    let programs: Vec<_> = os::program_folders().into_iter().filter(|it| !is_inside(it, folders)).collect();
+    let reaches = |word: &String| programs.iter().any(|folder| is_inside(&folder.join(word), folders));
     words(filter).iter().any(reaches)
 }
 
-/// The words as a shell splits them, and those inside each quoted one, which may be a script.
+/// Splits a filter's command as a shell would, and also splits each quoted word, which may be a script.
 fn words(filter: &Filter) -> Vec<String> {
     let home = format!("{}/", env::home_dir().unwrap_or_default().display());
     let whole = shlex::split(&filter.command).unwrap_or_default();
@@ -72,23 +72,24 @@ fn words(filter: &Filter) -> Vec<String> {
     whole.iter().map(String::as_str).chain(parts).filter(|word| !word.is_empty()).map(expanded).collect()
 }
 
-/// Git starts a filter in the worktree, where `sh clean.sh` or `python -m clean` would find an
-/// agent's code. So it moves to an empty folder first.
+/// Configures `git` to run the filter from an empty folder. Git starts a filter in the worktree, where `sh
+/// clean.sh` or `python -m clean` would find an agent's code.
 pub(super) fn enable(filter: &Filter, git: Git) -> Git {
     let Filter { name, command, process } = filter;
-    let leave = format!(r#"cd "$GIT_DIR/{FOLDER}" || exit 1; unset OLDPWD; GIT_WORK_TREE=$PWD"#);
+    let leave_worktree = format!(r#"cd "$GIT_DIR/{FOLDER}" || exit 1; unset OLDPWD; GIT_WORK_TREE=$PWD"#);
     let kind = if *process { "process" } else { "clean" };
-    git.config(&format!("filter.{name}.{kind}"), format!("{leave}\n{command}"))
+    git.config(&format!("filter.{name}.{kind}"), format!("{leave_worktree}\n{command}"))
         .config(&format!("filter.{name}.required"), "true")
 }
 
-/// By its name, or once links are followed. The path need not exist.
-pub(super) fn lies_in(path: &Path, folders: &[PathBuf]) -> bool {
+/// Whether `path` is inside one of `folders`, as written or with links resolved. It need not exist.
+pub(super) fn is_inside(path: &Path, folders: &[PathBuf]) -> bool {
     let real = path.ancestors().find_map(|above| above.canonicalize().ok()).unwrap_or_default();
     folders.iter().any(|folder| path.starts_with(folder) || real.starts_with(folder))
 }
 
-pub(super) fn lend_keys(clone_git_dir: &Path, temp_git_dir: &Path) -> Result<()> {
+/// Copies the clone's git-crypt keys into a temporary git directory.
+pub(super) fn copy_git_crypt_keys(clone_git_dir: &Path, temp_git_dir: &Path) -> Result<()> {
     for key in fs::read_dir(clone_git_dir.join(KEYS)).into_iter().flatten() {
         let key = key?;
         if key.path().is_file() {

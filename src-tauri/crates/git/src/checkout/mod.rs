@@ -23,6 +23,7 @@ use countersign_system::os;
 pub use self::{snapshot::Snapshot, view::View};
 use crate::{command, command::Git, store::Store};
 
+/// One worktree of a clone.
 #[derive(Clone, Debug)]
 pub struct Checkout {
     pub root: PathBuf,
@@ -33,25 +34,25 @@ pub struct Checkout {
 }
 
 impl Checkout {
-    /// The checkout that `folder` lies in, if it lies in one.
+    /// Finds the checkout that contains `folder`, if there is one.
     pub fn around(folder: &Path) -> Result<Option<Self>> {
         let Some(folder) = folder.canonicalize().ok().filter(|folder| folder.is_dir()) else {
             return Ok(None);
         };
-        let question = ["--show-toplevel", "--git-common-dir", "--git-dir", "--show-object-format"];
-        let answer =
-            Git::asking(&folder).args(["rev-parse", "--path-format=absolute"]).args(question).output()?;
-        if String::from_utf8_lossy(&answer.stderr).contains("\trefstorage") {
+        let args = ["--show-toplevel", "--git-common-dir", "--git-dir", "--show-object-format"];
+        let output =
+            Git::asking(&folder).args(["rev-parse", "--path-format=absolute"]).args(args).output()?;
+        if String::from_utf8_lossy(&output.stderr).contains("\trefstorage") {
             return Err(Code::UnsupportedRepository
                 .because("This clone keeps its refs in a reftable, which the git on PATH cannot read.")
                 .hint("Put git 2.45 or later first on PATH."));
         }
-        if !answer.status.success() {
+        if !output.status.success() {
             return Ok(None);
         }
-        let answer = String::from_utf8_lossy(&answer.stdout);
-        let unsupported = |why: &str| Err(Code::UnsupportedRepository.because(why));
-        let [root, git_dir, own_git_dir, format] = answer.lines().collect::<Vec<_>>()[..] else {
+        let stdout = String::from_utf8_lossy(&output.stdout);
+        let unsupported = |reason: &str| Err(Code::UnsupportedRepository.because(reason));
+        let [root, git_dir, own_git_dir, format] = stdout.lines().collect::<Vec<_>>()[..] else {
             return unsupported("The clone's path has a line break in it.");
         };
         if format != "sha1" {
@@ -72,24 +73,25 @@ impl Checkout {
         self.root.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
+    /// Returns a git command for a read-only query in this checkout.
     pub fn ask(&self) -> Git {
         Git::asking(&self.root)
     }
 
-    /// The roots of the clone's worktrees, the main one first.
+    /// Returns the roots of the clone's worktrees, the main one first.
     pub fn worktrees(&self) -> Result<Vec<PathBuf>> {
         let list = self.ask().args(["worktree", "list", "--porcelain", "-z"]).run()?;
         let roots = command::entries(&list).filter_map(|entry| entry.strip_prefix(b"worktree "));
         Ok(roots.filter_map(|root| os::path_from_bytes(root).canonicalize().ok()).collect())
     }
 
+    /// Resolves a revision to a commit, if it names one.
     pub fn commit(&self, name: &str) -> Result<Option<ObjectId>> {
-        let question =
-            ["rev-parse", "--quiet", "--verify", "--end-of-options", &format!("{name}^{{commit}}")];
-        self.ask().args(question).answer()?.map(|hex| hex.parse()).transpose()
+        let args = ["rev-parse", "--quiet", "--verify", "--end-of-options", &format!("{name}^{{commit}}")];
+        self.ask().args(args).answer()?.map(|hex| hex.parse()).transpose()
     }
 
-    /// The configuration in force in the clone. A key's last value wins, as in git.
+    /// Returns the clone's effective configuration. A key's last value wins, as in git.
     pub fn config(&self, xdg_config_home: Option<&Path>) -> Result<HashMap<String, String>> {
         let list = with_xdg(self.ask(), xdg_config_home).args(["config", "--list", "-z"]).run()?;
         let pair = |entry: &[u8]| {
@@ -100,15 +102,16 @@ impl Checkout {
         Ok(command::entries(&list).map(pair).collect())
     }
 
-    /// The main checkout of a repository's clone, if a clone is still where it was linked.
+    /// Returns the main checkout of a repository's clone, if the clone is still where it was linked.
     pub fn of(repository: &Repository) -> Result<Option<Self>> {
         Ok(Self::around(&repository.path)?.filter(|found| found.git_dir == repository.git_dir))
     }
 
-    /// Whether it is of the same project as a repository whose target was last seen at `target`: it has that
-    /// commit, or that commit descends from its first.
+    /// Whether this checkout is of the same project as a repository whose target was last seen at `target`:
+    /// it has that commit, or that commit descends from one of its root commits.
     ///
-    /// A refused proposal can leave a stranger's commits in the store, so being there proves nothing.
+    /// A refused proposal can leave unrelated commits in the store, so a commit's presence there proves
+    /// nothing.
     pub fn shares_history_with(&self, store: Option<&Store>, target: ObjectId) -> Result<bool> {
         if self.commit(&target.to_string())?.is_some() {
             return Ok(true);
@@ -120,6 +123,7 @@ impl Checkout {
     }
 }
 
+/// Sets `XDG_CONFIG_HOME` for the command, if a folder is given.
 pub fn with_xdg(git: Git, xdg_config_home: Option<&Path>) -> Git {
     match xdg_config_home {
         Some(folder) => git.env("XDG_CONFIG_HOME", folder),

@@ -5,8 +5,8 @@
 
 use std::path::Path;
 
-/// The names that it guards in its working folder, besides those inside `.claude`.
-const NAMES: [&str; 17] = [
+/// The names that the sandbox guards in its working folder, besides those inside `.claude`.
+const GUARDED_NAMES: [&str; 17] = [
     ".bash_profile",
     ".bashrc",
     ".claude",
@@ -26,28 +26,29 @@ const NAMES: [&str; 17] = [
     "objects",
     "refs",
 ];
-/// A sandbox makes many at once. Fewer than this are somebody's own files.
-const AT_LEAST: usize = 3;
+/// A sandbox makes many placeholders at once. Fewer than this are taken for the user's own files.
+const MIN_PLACEHOLDERS: usize = 3;
 
-/// Whether an untracked file is one of them.
+/// Whether an untracked file is one of the sandbox's mount points.
 pub(super) fn is_mount_point(file: &Path) -> bool {
     let working_folder = match file.parent() {
         Some(folder) if folder.ends_with(".claude") => folder.parent(),
-        folder => folder.filter(|_| NAMES.iter().any(|name| file.ends_with(name))),
+        folder => folder.filter(|_| GUARDED_NAMES.iter().any(|name| file.ends_with(name))),
     };
     working_folder.is_some_and(|folder| {
         is_placeholder(file)
-            && NAMES.iter().filter(|name| is_placeholder(&folder.join(name))).count() >= AT_LEAST
+            && GUARDED_NAMES.iter().filter(|name| is_placeholder(&folder.join(name))).count()
+                >= MIN_PLACEHOLDERS
     })
 }
 
-/// An empty, read-only file, or from inside the sandbox the device that is mounted on it.
+/// Whether this is an empty, read-only file or, seen from inside the sandbox, the device mounted on it.
 fn is_placeholder(file: &Path) -> bool {
-    file.symlink_metadata().is_ok_and(|it| {
-        if it.is_file() {
-            it.len() == 0 && it.permissions().readonly()
+    file.symlink_metadata().is_ok_and(|metadata| {
+        if metadata.is_file() {
+            metadata.len() == 0 && metadata.permissions().readonly()
         } else {
-            !it.is_dir() && !it.is_symlink()
+            !metadata.is_dir() && !metadata.is_symlink()
         }
     })
 }

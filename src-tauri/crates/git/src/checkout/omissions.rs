@@ -9,8 +9,8 @@ use countersign_model::{
     text,
 };
 
-/// How many of one kind a card names. `core.ignoreStat`, for one, marks every file.
-const LISTED: usize = 20;
+/// How many omissions of one kind a card names. There can be many: `core.ignoreStat` marks every file.
+const MAX_LISTED: usize = 20;
 
 /// Why a file or a folder is not in the snapshot as it is on the disk.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,7 +38,8 @@ pub(super) struct Omission {
 }
 
 impl Reason {
-    /// The owner confirms where the work itself is likely to be incomplete. The rest are notes.
+    /// Returns the rule to raise. The owner must confirm where the work is likely to be incomplete, and the
+    /// rest are notes.
     fn rule(&self) -> Rule {
         match self {
             Self::NestedRepository => Rule::NestedRepository,
@@ -73,34 +74,36 @@ impl Reason {
     }
 }
 
-/// Whether `name` lies in one of `paths`, or holds one. No paths stand for the whole checkout.
-pub(super) fn is_concerned(paths: &[RepoPath], name: &str) -> bool {
+/// Whether `name` is inside one of `paths`, or contains one. An empty `paths` means the whole checkout.
+pub(super) fn overlaps(paths: &[RepoPath], name: &str) -> bool {
     let folder = format!("{}/", name.trim_end_matches('/'));
     paths.is_empty() || paths.iter().any(|path| path.covers(name) || path.as_str().starts_with(&folder))
 }
 
+/// Returns the findings for the omissions that overlap `paths`.
 pub(super) fn findings(mut omissions: Vec<Omission>, paths: &[RepoPath]) -> Vec<Finding> {
-    omissions.retain(|omission| is_concerned(paths, &path::escape(&omission.name)));
+    omissions.retain(|omission| overlaps(paths, &path::escape(&omission.name)));
     omissions.sort();
     let mut by_reason = BTreeMap::<Reason, Vec<String>>::new();
     for Omission { name, reason } in omissions {
         by_reason.entry(reason).or_default().push(path::escape(&name));
     }
-    by_reason.iter().flat_map(|(reason, names)| naming(reason, names)).collect()
+    by_reason.iter().flat_map(|(reason, names)| findings_for(reason, names)).collect()
 }
 
-fn naming(reason: &Reason, names: &[String]) -> Vec<Finding> {
-    let (rule, words) = (reason.rule(), reason.describe());
+fn findings_for(reason: &Reason, names: &[String]) -> Vec<Finding> {
+    let rule = reason.rule();
+    let description = reason.describe();
     if *reason == Reason::MountPoint {
-        return vec![Finding::new(rule, "", None, format!("{words} {}.", text::listed(names)))];
+        return vec![Finding::new(rule, "", None, format!("{description} {}.", text::listed(names)))];
     }
     let finding = |(index, name): (usize, &String)| {
-        let mut message = words.clone();
-        if index + 1 == LISTED && names.len() > LISTED {
+        let mut message = description.clone();
+        if index + 1 == MAX_LISTED && names.len() > MAX_LISTED {
             let noun = if name.ends_with('/') { "other folder" } else { "other file" };
-            message += &format!(" The same goes for {}.", text::count(names.len() - LISTED, noun));
+            message += &format!(" The same goes for {}.", text::count(names.len() - MAX_LISTED, noun));
         }
         Finding::new(rule, name, None, message)
     };
-    names.iter().enumerate().take(LISTED).map(finding).collect()
+    names.iter().enumerate().take(MAX_LISTED).map(finding).collect()
 }

@@ -15,7 +15,7 @@ use countersign_system::{home_folder::HomeFolder, parallel};
 
 use super::{
     Checkout,
-    index::Marked,
+    index::SpecialEntries,
     omissions,
     omissions::{Omission, Reason},
     submodules,
@@ -23,15 +23,16 @@ use super::{
 };
 use crate::{command, command::Git, diff::raw, store::Store};
 
+/// The state of a checkout as a tree, including its uncommitted edits.
 pub struct Snapshot<'a> {
     pub head: ObjectId,
     pub tree: ObjectId,
-    /// The clone's own view of the target.
+    /// The target's tip, according to the clone's remote-tracking branch.
     pub tracked: Option<ObjectId>,
     pub findings: Vec<Finding>,
     /// Local commits whose content was carried over, and which the store does not hold.
     pub carried: Vec<CommitLine>,
-    /// Where HEAD leaves the target.
+    /// The merge base of HEAD and the target.
     pub(super) base: Option<ObjectId>,
     /// The submodules of the index.
     submodules: Vec<Vec<u8>>,
@@ -39,7 +40,8 @@ pub struct Snapshot<'a> {
 }
 
 impl<'a> Snapshot<'a> {
-    /// `target` is the target's tip as it was last seen. With `paths`, uncommitted edits elsewhere are not read.
+    /// Takes a snapshot. `target` is the target's tip as it was last seen. With `paths`, uncommitted edits
+    /// elsewhere are not read.
     pub fn take(
         home: &HomeFolder,
         repository: &'a Repository,
@@ -48,9 +50,9 @@ impl<'a> Snapshot<'a> {
         paths: &[RepoPath],
     ) -> Result<Self> {
         let mut snapshot = Self::read(home, repository, checkout, target, paths, Purpose::Store)?;
-        let concerned =
-            snapshot.submodules.drain(..).filter(|name| omissions::is_concerned(paths, &path::escape(name)));
-        let inside = submodules::omissions(home, repository, checkout, concerned);
+        let relevant =
+            snapshot.submodules.drain(..).filter(|name| omissions::overlaps(paths, &path::escape(name)));
+        let inside = submodules::omissions(home, repository, checkout, relevant);
         snapshot.findings.extend(omissions::findings(inside, &[]));
         Ok(snapshot)
     }
@@ -69,17 +71,17 @@ impl<'a> Snapshot<'a> {
         let temp_git_dir = TempGitDir::new(home, repository, checkout, purpose)?;
 
         let tracked = repository.tracking_ref().map(|name| checkout.commit(&name)).transpose()?.flatten();
-        let from_the_index = || -> Result<_> {
-            let marked = Marked::read(&temp_git_dir)?;
-            ensure_no_merge(checkout, &marked)?;
-            let base = base_of(&temp_git_dir, head, target, tracked)?;
+        let read_index = || -> Result<_> {
+            let special = SpecialEntries::read(&temp_git_dir)?;
+            ensure_no_merge(checkout, &special)?;
+            let base = find_base(&temp_git_dir, head, target, tracked)?;
             let staged = temp_git_dir
                 .staged(base.unwrap_or(target))
-                .map_err(|error| if_partial(&temp_git_dir, error))?;
-            Ok((marked, base, staged))
+                .map_err(|error| explain_if_partial(&temp_git_dir, error))?;
+            Ok((special, base, staged))
         };
-        let (read, listed) = parallel::join(from_the_index, || temp_git_dir.list(paths));
-        let (Marked { hidden, submodules, .. }, base, staged) = read?;
+        let (read, listed) = parallel::join(read_index, || temp_git_dir.list(paths));
+        let (SpecialEntries { hidden, submodules, .. }, base, staged) = read?;
         let edits = temp_git_dir.add_all(&staged, listed?, paths, &hidden)?;
 
         let tree = write_tree(temp_git_dir.git())?;
@@ -88,10 +90,9 @@ impl<'a> Snapshot<'a> {
         Ok(Self { head, tree, tracked, findings, carried: Vec::new(), base, submodules, temp_git_dir })
     }
 
-    /// Drops the findings on what lies outside `paths`, where more than those was read.
+    /// Drops the findings outside `paths`, for a snapshot that read more than those paths.
     pub fn narrow_findings(&mut self, paths: &[RepoPath]) {
-        self.findings
-            .retain(|finding| finding.path.is_empty() || omissions::is_concerned(paths, &finding.path));
+        self.findings.retain(|finding| finding.path.is_empty() || omissions::overlaps(paths, &finding.path));
     }
 
     /// Whether it leaves out edits that `version` does not name.
@@ -99,60 +100,62 @@ impl<'a> Snapshot<'a> {
         self.findings.iter().any(|it| it.rule == Rule::Incomplete && !version.findings.contains(it))
     }
 
-    /// Changes whenever a proposal from this checkout could.
+    /// Returns a hash that changes whenever a proposal from this checkout could.
     pub fn digest(&self) -> String {
         digest(format!("{} {}", self.head, self.tree))
     }
 
-    /// Copies the tree, HEAD and `also` into the store, which already holds `target`. From then on
-    /// the store needs nothing of the clone.
-    pub fn import(&self, store: &Store, target: ObjectId, also: Option<ObjectId>) -> Result<()> {
-        let commits: Vec<_> = [self.head].into_iter().chain(also).collect();
-        let mut revisions = format!("{}\n^{target}\n", self.on_top_of(self.head)?);
+    /// Copies the tree, HEAD and `extra_commit` into the store, which already holds `target`. From then on
+    /// the store needs nothing from the clone.
+    pub fn import(&self, store: &Store, target: ObjectId, extra_commit: Option<ObjectId>) -> Result<()> {
+        let commits: Vec<_> = [self.head].into_iter().chain(extra_commit).collect();
+        let mut revisions = format!("{}\n^{target}\n", self.commit_on(self.head)?);
         for &commit in &commits {
-            let held =
+            let is_stored =
                 store.is_kept(commit) || (store.has_commit(commit) && store.contains(target, commit)?);
-            revisions += &format!("{}{commit}\n", if held { "^" } else { "" });
+            revisions += &format!("{}{commit}\n", if is_stored { "^" } else { "" });
         }
         store
             .copy_in(self.temp_git_dir.git(), revisions)
-            .map_err(|error| if_partial(&self.temp_git_dir, error))?;
+            .map_err(|error| explain_if_partial(&self.temp_git_dir, error))?;
         commits.into_iter().try_for_each(|commit| store.keep(commit))
     }
 
     /// Copies the tree alone into the store, which already holds `start`.
     pub fn import_files(&self, store: &Store, start: ObjectId) -> Result<()> {
-        store.copy_in(self.temp_git_dir.git(), format!("{}\n^{start}\n", self.on_top_of(start)?))
+        store.copy_in(self.temp_git_dir.git(), format!("{}\n^{start}\n", self.commit_on(start)?))
     }
 
-    /// The tree as a commit. Git packs that by reading only the folders that differ from its parent's.
-    fn on_top_of(&self, parent: ObjectId) -> Result<ObjectId> {
+    /// Commits the tree on top of `parent`. Git packs a commit by reading only the folders that differ from
+    /// its parent's.
+    fn commit_on(&self, parent: ObjectId) -> Result<ObjectId> {
         let git = self.temp_git_dir.git().config("user.name", "Countersign").config("user.email", "");
         let commit = ["commit-tree", "-m", "Snapshot", "-p", &parent.to_string(), &self.tree.to_string()];
         String::from_utf8_lossy(&git.args(commit).run()?).trim().parse()
     }
 
-    /// For a clone that lacks part of its history, which the store must never do: makes the very same
-    /// change on a commit of the target that the store holds, and imports that instead.
+    /// Applies the same change to a commit of the target that the store holds, and imports that instead. This
+    /// is for a shallow or partial clone, since the store must never lack history.
     pub fn carry_over(&mut self, store: &Store, target: ObjectId) -> Result<()> {
-        let base = self.base.ok_or_else(lacks_history)?;
+        let base = self.base.ok_or_else(missing_history)?;
         let onto = if store.has_commit(base) && store.contains(target, base)? { base } else { target };
         let index = self.temp_git_dir.folder.path().join("carried");
         let git =
             || self.temp_git_dir.git().env("GIT_INDEX_FILE", &index).config("core.sparseCheckout", "false");
 
-        let changes = raw::between(git(), base, self.tree).map_err(|_| lacks_history())?;
+        let changes = raw::between(git(), base, self.tree).map_err(|_| missing_history())?;
         git().args(["read-tree", &onto.to_string()]).run()?;
         let entries: Vec<_> = changes.iter().map(raw::Change::index_info).collect();
         git().args(["update-index", "-z", "--index-info"]).input(entries.join(&0)).run()?;
         let tree = write_tree(git())?;
         // They differ if the target has touched one of these files in between.
         if raw::between(git(), onto, tree)? != changes {
-            return Err(lacks_history());
+            return Err(missing_history());
         }
 
         let log = ["log", "-z", "--topo-order", "--format=%H%n%an%n%s", &format!("{base}..{}", self.head)];
-        for commit in command::entries(&self.temp_git_dir.walking().args(log).run()?).map(text::readable) {
+        for commit in command::entries(&self.temp_git_dir.history_git().args(log).run()?).map(text::readable)
+        {
             if let [oid, author, subject] = commit.splitn(3, '\n').collect::<Vec<_>>()[..] {
                 let [author, subject] = [author, subject].map(|words| text::shortened(words, 100));
                 self.carried.push(CommitLine { oid: oid.parse()?, author, subject });
@@ -166,21 +169,22 @@ impl<'a> Snapshot<'a> {
             );
             self.findings.push(Finding::new(Rule::EarlierBase, "", None, message));
         }
-        (self.head, self.tree) = (onto, tree);
+        self.head = onto;
+        self.tree = tree;
         self.import(store, target, None)
     }
 }
 
-fn ensure_no_merge(checkout: &Checkout, index: &Marked) -> Result<()> {
-    let is_under_way = |name: &&str| checkout.own_git_dir.join(name).exists();
-    if index.unmerged || ["MERGE_HEAD", "rebase-merge", "rebase-apply"].iter().any(is_under_way) {
+fn ensure_no_merge(checkout: &Checkout, index: &SpecialEntries) -> Result<()> {
+    let in_progress = |name: &&str| checkout.own_git_dir.join(name).exists();
+    if index.unmerged || ["MERGE_HEAD", "rebase-merge", "rebase-apply"].iter().any(in_progress) {
         return Err(Code::UnfinishedMerge.because("The checkout is in the middle of a merge or a rebase."));
     }
     Ok(())
 }
 
-/// Where HEAD leaves the target. Refuses local commits that are too large.
-fn base_of(
+/// Returns the merge base of HEAD and the target. Refuses local commits that are too large.
+fn find_base(
     temp_git_dir: &TempGitDir,
     head: ObjectId,
     target: ObjectId,
@@ -190,10 +194,10 @@ fn base_of(
         return Ok(Some(head));
     }
     let commits = [head, target].into_iter().chain(tracked).map(|commit| commit.to_string());
-    let base = temp_git_dir.walking().args(["merge-base"]).args(commits).answer()?;
+    let base = temp_git_dir.history_git().args(["merge-base"]).args(commits).answer()?;
     let base = base.map(|hex| hex.parse()).transpose()?;
     if base != Some(head) {
-        temp_git_dir.weigh_commits(base.unwrap_or(target), head)?;
+        temp_git_dir.ensure_commits_within_limits(base.unwrap_or(target), head)?;
     }
     Ok(base)
 }
@@ -202,11 +206,12 @@ fn write_tree(git: Git) -> Result<ObjectId> {
     String::from_utf8_lossy(&git.args(["write-tree", "--missing-ok"]).run()?).trim().parse()
 }
 
-fn if_partial(temp_git_dir: &TempGitDir, error: Error) -> Error {
-    if temp_git_dir.partial && error.code == Code::GitFailed { lacks_history() } else { error }
+/// In a shallow or partial clone, reports a git failure as missing history.
+fn explain_if_partial(temp_git_dir: &TempGitDir, error: Error) -> Error {
+    if temp_git_dir.partial && error.code == Code::GitFailed { missing_history() } else { error }
 }
 
-fn lacks_history() -> Error {
+fn missing_history() -> Error {
     Code::UnsupportedRepository
         .because("This shallow or partial clone lacks history that Countersign has not fetched yet.")
         .hint("Ask the owner to open Countersign, which fetches the target. Then propose again.")

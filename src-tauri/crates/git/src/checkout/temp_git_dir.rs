@@ -40,15 +40,15 @@ const COPIED_SETTINGS: [&str; 15] = [
     "index.sparse",
 ];
 
-/// How often the files are read before one that keeps changing is an error.
-const ATTEMPTS: usize = 20;
+/// How many times the files are read before one that keeps changing is an error.
+const MAX_ATTEMPTS: usize = 20;
 
 /// What a checkout is read for.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Purpose {
     /// Its files are going into the store.
     Store,
-    /// Its files are only hashed, and nothing outlasts the reading.
+    /// Its files are only hashed, and nothing is kept.
     Compare,
 }
 
@@ -60,8 +60,8 @@ pub(super) struct TempGitDir<'a> {
     /// The pinned filters that may run in this checkout.
     pub filters: Vec<&'a Filter>,
     /// PATH, without folders of the checkout such as `.venv/bin`.
-    programs: OsString,
-    /// The clone was made without some of its history.
+    search_path: OsString,
+    /// Whether the clone is shallow or partial.
     pub partial: bool,
     purpose: Purpose,
     /// Where git-lfs writes, if it is installed.
@@ -76,34 +76,37 @@ impl<'a> TempGitDir<'a> {
         purpose: Purpose,
     ) -> Result<Self> {
         let folder = home.scratch()?;
-        let here = folder.path();
+        let git_dir_path = folder.path();
         for name in ["objects/info", "objects/pack", "refs", "info", filter::FOLDER] {
-            fs::create_dir_all(here.join(name))?;
+            fs::create_dir_all(git_dir_path.join(name))?;
         }
-        fs::write(here.join("HEAD"), "ref: refs/heads/none\n")?;
-        let lenders = [checkout.git_dir.join("objects"), home.store_path(repository.id).join("objects")];
-        let lenders = lenders.map(|path| path.into_os_string().into_encoded_bytes());
-        fs::write(here.join("objects/info/alternates"), lenders.join(&b'\n'))?;
+        fs::write(git_dir_path.join("HEAD"), "ref: refs/heads/none\n")?;
+        let alternates = [checkout.git_dir.join("objects"), home.store_path(repository.id).join("objects")];
+        let alternates = alternates.map(|path| path.into_os_string().into_encoded_bytes());
+        fs::write(git_dir_path.join("objects/info/alternates"), alternates.join(&b'\n'))?;
 
-        let mut own = vec!["index".to_owned(), "info/sparse-checkout".to_owned()];
+        let mut worktree_files = vec!["index".to_owned(), "info/sparse-checkout".to_owned()];
         for entry in fs::read_dir(&checkout.own_git_dir)? {
-            own.extend(entry?.file_name().into_string().ok().filter(|name| name.starts_with("sharedindex.")));
+            worktree_files.extend(
+                entry?.file_name().into_string().ok().filter(|name| name.starts_with("sharedindex.")),
+            );
         }
-        for name in own {
-            copy_with_time(&checkout.own_git_dir.join(&name), &here.join(&name))?;
+        for name in worktree_files {
+            copy_with_time(&checkout.own_git_dir.join(&name), &git_dir_path.join(&name))?;
         }
         for name in ["info/exclude", "info/attributes"] {
-            copy_with_time(&checkout.git_dir.join(name), &here.join(name))?;
+            copy_with_time(&checkout.git_dir.join(name), &git_dir_path.join(name))?;
         }
 
         let writable = [&checkout.root, &checkout.git_dir, &repository.path].map(PathBuf::clone);
         let filters: Vec<_> =
             repository.filters.iter().filter(|pin| !filter::reaches_into(pin, &writable)).collect();
         if !filters.is_empty() {
-            filter::lend_keys(&checkout.git_dir, here)?;
+            filter::copy_git_crypt_keys(&checkout.git_dir, git_dir_path)?;
         }
-        let programs = os::program_folders().into_iter().filter(|folder| !filter::lies_in(folder, &writable));
-        let programs = env::join_paths(programs).unwrap_or_default();
+        let search_path =
+            os::program_folders().into_iter().filter(|folder| !filter::is_inside(folder, &writable));
+        let search_path = env::join_paths(search_path).unwrap_or_default();
 
         let mut config = checkout.config(repository.xdg_config_home.as_deref())?;
         let settings =
@@ -113,21 +116,22 @@ impl<'a> TempGitDir<'a> {
 
         let lfs_store = lfs::ensure_installed().ok().map(|()| match purpose {
             Purpose::Store => home.store_path(repository.id),
-            Purpose::Compare => here.to_owned(),
+            Purpose::Compare => git_dir_path.to_owned(),
         });
-        Ok(Self { folder, checkout, repository, settings, filters, programs, partial, purpose, lfs_store })
+        Ok(Self { folder, checkout, repository, settings, filters, search_path, partial, purpose, lfs_store })
     }
 
+    /// Returns a git command that uses this directory, with the checkout as its worktree.
     pub fn git(&self) -> Git {
         let git = Git::sealed(self.folder.path())
             .env("GIT_WORK_TREE", &self.checkout.root)
-            .env("PATH", &self.programs)
+            .env("PATH", &self.search_path)
             .cwd(&self.checkout.root)
             // These two locate the owner's global ignore rules.
             .inherit(&["HOME", "XDG_CONFIG_HOME"])
             .config("core.safecrlf", "false")
             .config("core.splitIndex", "false")
-            // The copy lasts for a moment, and hashing it would be most of the time that writing it takes.
+            // The index copy is short-lived, and hashing it would take most of the time spent writing it.
             .config("index.skipHash", "true");
         let git = with_xdg(git, self.repository.xdg_config_home.as_deref());
         let git = self.lfs_store.iter().fold(git, |git, store| lfs::with_filter(git, store));
@@ -135,15 +139,15 @@ impl<'a> TempGitDir<'a> {
         self.settings.iter().fold(git, |git, (key, value)| git.config(key, value))
     }
 
-    /// For a walk of history, which ends where a shallow clone's does.
-    pub fn walking(&self) -> Git {
+    /// Returns a git command for walking history, which stops where a shallow clone's history does.
+    pub fn history_git(&self) -> Git {
         self.git().env("GIT_SHALLOW_FILE", self.checkout.git_dir.join("shallow"))
     }
 
-    pub fn update_index(&self, how: &[&str], entries: &[impl AsRef<[u8]>]) -> Result<()> {
+    pub fn update_index(&self, options: &[&str], entries: &[impl AsRef<[u8]>]) -> Result<()> {
         if !entries.is_empty() {
             let entries: Vec<&[u8]> = entries.iter().map(AsRef::as_ref).collect();
-            reading_files(self.git().args(["update-index", "-z"]).args(how).input(entries.join(&0)))?;
+            run_on_worktree(self.git().args(["update-index", "-z"]).args(options).input(entries.join(&0)))?;
         }
         Ok(())
     }
@@ -153,36 +157,37 @@ impl<'a> TempGitDir<'a> {
         if names.is_empty() {
             return Ok(());
         }
-        let mut said = String::new();
-        for _ in 0..ATTEMPTS {
+        let mut stderr = String::new();
+        for _ in 0..MAX_ATTEMPTS {
             let git = self.git().args(["update-index", "-z", "--add", "--remove", "--replace"]);
             let git = git.args((self.purpose == Purpose::Compare).then_some("--info-only"));
             let output = git.args(["--stdin"]).input(names.join(&0)).output()?;
-            said = String::from_utf8_lossy(&output.stderr).into_owned();
+            stderr = String::from_utf8_lossy(&output.stderr).into_owned();
             if output.status.success() {
-                return failure::refused_name(&said).map_or(Ok(()), Err);
+                return failure::refused_name(&stderr).map_or(Ok(()), Err);
             }
-            if !failure::is_race(&said) {
+            if !failure::is_race(&stderr) {
                 break;
             }
         }
         let unreadable = names.iter().find_map(|name| failure::unreadable_file(&self.checkout.root, name));
-        Err(unreadable.unwrap_or_else(|| failure::explain(&said)))
+        Err(unreadable.unwrap_or_else(|| failure::explain(&stderr)))
     }
 }
 
-/// Runs a command that reads the checkout's files, and names the file that it could not take.
-pub(super) fn reading_files(git: Git) -> Result<Output> {
+/// Runs a command that reads the checkout's files. An error names the file at fault.
+pub(super) fn run_on_worktree(git: Git) -> Result<Output> {
     let output = git.output()?;
-    let said = String::from_utf8_lossy(&output.stderr);
-    match failure::refused_name(&said) {
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    match failure::refused_name(&stderr) {
         Some(refusal) => Err(refusal),
         None if output.status.success() => Ok(output),
-        None => Err(failure::explain(&said)),
+        None => Err(failure::explain(&stderr)),
     }
 }
 
-/// Git finds an edit of the same size, made in the second of the last `add`, by the index's own time.
+/// Copies a file, if it exists, with its modification time. Git needs the index's own time to detect an edit
+/// of the same size that was made in the same second as the last `add`.
 fn copy_with_time(from: &Path, to: &Path) -> Result<()> {
     let mut source = match File::open(from) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),

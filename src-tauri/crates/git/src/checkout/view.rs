@@ -6,8 +6,8 @@ use countersign_system::home_folder::HomeFolder;
 use super::{Checkout, snapshot::Snapshot, temp_git_dir::Purpose};
 use crate::diff::{raw, raw::Change};
 
-/// A snapshot whose files were hashed and not copied. Its questions take the commits of the clone and
-/// of the store alike.
+/// A snapshot whose files were hashed and not copied. Its methods accept commits from both the clone and the
+/// store.
 pub struct View<'a>(Snapshot<'a>);
 
 impl<'a> View<'a> {
@@ -29,7 +29,7 @@ impl<'a> View<'a> {
         self.0.tree
     }
 
-    /// What the checkout has changed since it left the target, committed or not.
+    /// Returns what the checkout has changed since it diverged from the target, committed or not.
     pub fn edits(&self) -> Result<Vec<Change>> {
         self.changes(self.0.base.unwrap_or(self.0.head), self.0.tree)
     }
@@ -40,17 +40,14 @@ impl<'a> View<'a> {
 
     /// The merge base of HEAD and `commit`.
     pub fn merge_base(&self, commit: ObjectId) -> Result<Option<ObjectId>> {
-        let question = ["merge-base", &self.0.head.to_string(), &commit.to_string()];
-        self.0.temp_git_dir.walking().args(question).answer()?.map(|hex| hex.parse()).transpose()
+        let args = ["merge-base", &self.0.head.to_string(), &commit.to_string()];
+        self.0.temp_git_dir.history_git().args(args).answer()?.map(|hex| hex.parse()).transpose()
     }
 
-    /// The newest `count` of the commits that HEAD has and `base` lacks, newest first.
+    /// Returns up to `count` of the commits that HEAD has and `base` lacks, newest first.
     pub fn commits_since(&self, base: ObjectId, count: usize) -> Result<Vec<ObjectId>> {
-        let question =
-            ["rev-list", "--topo-order", &format!("-{count}"), &format!("{base}..{}", self.0.head)];
-        String::from_utf8_lossy(&self.0.temp_git_dir.walking().args(question).run()?)
-            .lines()
-            .map(str::parse)
-            .collect()
+        let args = ["rev-list", "--topo-order", &format!("-{count}"), &format!("{base}..{}", self.0.head)];
+        let output = self.0.temp_git_dir.history_git().args(args).run()?;
+        String::from_utf8_lossy(&output).lines().map(str::parse).collect()
     }
 }

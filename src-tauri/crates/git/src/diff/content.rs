@@ -18,9 +18,9 @@ use crate::store::Store;
 /// A larger file is compared only when the owner asks: nobody reads that much, and it is slow.
 pub const LARGE_BYTES: usize = 8 << 20;
 /// Past this the diff is still correct, but no longer the shortest.
-const DIFF_TIME: Duration = Duration::from_secs(2);
-/// A grammar has to read a file from its top, and takes seconds for more than this.
-const COLOURED_BYTES: usize = 256 << 10;
+const DIFF_TIMEOUT: Duration = Duration::from_secs(2);
+/// How much of a file is highlighted. A grammar has to read from the top, and takes seconds for more.
+const MAX_HIGHLIGHTED_BYTES: usize = 256 << 10;
 
 /// A file before and after. It is all that a diff depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Type)]
@@ -34,7 +34,7 @@ impl Sides {
         Self { old: file.old, new: file.new }
     }
 
-    /// Without reading the content.
+    /// Returns the old and new sizes, without reading the content.
     pub fn sizes(self, store: &Store) -> Result<[usize; 2]> {
         let size = |side: Option<Entry>| match side {
             Some(entry) if entry.mode != Mode::Submodule => replayed::size(store, entry.id),
@@ -43,6 +43,7 @@ impl Sides {
         Ok([size(self.old)?, size(self.new)?])
     }
 
+    /// Returns the old and new content. A missing side is empty.
     pub fn read(self, store: &Store) -> Result<[Vec<u8>; 2]> {
         let read = |side: Option<Entry>| match side {
             Some(Entry { id, mode: Mode::Submodule }) => Ok(format!("Subproject commit {id}\n").into_bytes()),
@@ -53,6 +54,7 @@ impl Sides {
     }
 }
 
+/// The two sides of a changed file, or the reason why they are not compared as text.
 pub enum Content {
     Text { old: Vec<u8>, new: Vec<u8> },
     Binary,
@@ -68,36 +70,37 @@ pub fn content(store: &Store, file: &FileChange) -> Result<Content> {
     Ok(if is_binary(&old) || is_binary(&new) { Content::Binary } else { Content::Text { old, new } })
 }
 
-/// The lines at the top of a file that get syntax colour.
+/// Returns the lines at the top of a file that get syntax highlighting.
 pub fn source(store: &Store, blob: ObjectId) -> Result<String> {
     let mut content = replayed::blob(store, blob)?;
-    if content.len() > COLOURED_BYTES {
-        content.truncate(content[..COLOURED_BYTES].iter().rposition(|byte| *byte == b'\n').unwrap_or(0));
+    if content.len() > MAX_HIGHLIGHTED_BYTES {
+        content
+            .truncate(content[..MAX_HIGHLIGHTED_BYTES].iter().rposition(|byte| *byte == b'\n').unwrap_or(0));
     }
     Ok(for_window(&content))
 }
 
-/// Content as the window receives it. A byte that is not UTF-8 travels as one of the last 128 code points,
-/// which are for private use, and is drawn as a mark such as `\xFC`. Where a file has one of those code
-/// points itself, its bytes travel in the same way, so no two contents look alike.
+/// Encodes content for the window. A byte that is not UTF-8 is sent as one of the last 128 code points, which
+/// are for private use, and is drawn as a mark such as `\xFC`. Where a file has one of those code points
+/// itself, its bytes are sent in the same way, so no two contents look alike.
 pub fn for_window(content: &[u8]) -> String {
-    const STAND_INS: u32 = 0x10_FF00;
-    let stand_in = |byte: &u8| char::from_u32(STAND_INS + u32::from(*byte));
+    const ESCAPE_BASE: u32 = 0x10_FF00;
+    let escape = |byte: &u8| char::from_u32(ESCAPE_BASE + u32::from(*byte));
     let mut text = String::with_capacity(content.len());
     for chunk in content.utf8_chunks() {
         for character in chunk.valid().chars() {
-            if u32::from(character) < STAND_INS + 0x80 {
+            if u32::from(character) < ESCAPE_BASE + 0x80 {
                 text.push(character);
             } else {
-                text.extend(character.to_string().as_bytes().iter().filter_map(stand_in));
+                text.extend(character.to_string().as_bytes().iter().filter_map(escape));
             }
         }
-        text.extend(chunk.invalid().iter().filter_map(stand_in));
+        text.extend(chunk.invalid().iter().filter_map(escape));
     }
     text
 }
 
-/// Lines end at a line feed alone, as in git.
+/// Splits text into lines. Only a line feed ends a line, as in git.
 pub fn lines(text: &[u8]) -> Vec<&[u8]> {
     text.split_inclusive(|byte| *byte == b'\n').collect()
 }
@@ -110,7 +113,7 @@ pub fn compare<'a>(old: &'a [u8], new: &'a [u8], whitespace: WhitespaceMode) -> 
     static LONE_RETURN: LazyLock<Regex> = LazyLock::new(|| regexes::compile_bytes(r"(?-u)\r[^\n]"));
     let mut config = TextDiff::configure();
     config.algorithm(Algorithm::Histogram).indent_heuristic(true).whitespace_mode(whitespace);
-    config.newline_terminated(true).timeout(DIFF_TIME);
+    config.newline_terminated(true).timeout(DIFF_TIMEOUT);
     // Only `diff_lines` knows of indents and whitespace, but it also ends a line at a carriage return.
     if LONE_RETURN.is_match(old) || LONE_RETURN.is_match(new) {
         config.diff_slices(&lines(old), &lines(new))

@@ -13,15 +13,16 @@ use crate::{
     store::Store,
 };
 
-/// In git's order, with no renames and no counts. Folders that are the same on both sides are not
-/// read, where libgit2's own comparison reads the whole of both trees.
+/// Lists the changed files in git's order, without renames or line counts. It skips folders that are the same
+/// on both sides, whereas libgit2's own comparison reads the whole of both trees.
 pub fn changed(store: &Store, from: ObjectId, to: ObjectId) -> Result<Vec<FileChange>> {
     let root = |commit| store.tree_of(commit).map(|id| Some(Entry { id, mode: Mode::Folder }));
-    let (mut files, mut due) = (Vec::new(), vec![(Vec::new(), [root(from)?, root(to)?])]);
-    while let Some((name, sides @ [old, new])) = due.pop() {
+    let mut files = Vec::new();
+    let mut pending = vec![(Vec::new(), [root(from)?, root(to)?])];
+    while let Some((name, sides @ [old, new])) = pending.pop() {
         if old.or(new).is_some_and(|entry| entry.mode == Mode::Folder) {
             let inside = entries(store, sides)?.into_iter().rev().filter(|(_, [old, new])| old != new);
-            due.extend(inside.map(|(inner, sides)| ([&name[..], &inner].concat(), sides)));
+            pending.extend(inside.map(|(inner, sides)| ([&name[..], &inner].concat(), sides)));
             continue;
         }
         let status = match sides {
@@ -35,15 +36,17 @@ pub fn changed(store: &Store, from: ObjectId, to: ObjectId) -> Result<Vec<FileCh
     Ok(files)
 }
 
-type Both = [Option<Entry>; 2];
+type EntryPair = [Option<Entry>; 2];
 
-/// What two folders hold, by name. A folder's name ends in a slash. libgit2 refuses one that has a name twice.
-fn entries(store: &Store, folders: Both) -> Result<BTreeMap<Vec<u8>, Both>> {
-    let mut found = BTreeMap::<_, Both>::new();
+/// Returns the entries of two folders, by name. A folder's name ends in a slash. libgit2 refuses a tree that
+/// has a name twice.
+fn entries(store: &Store, folders: EntryPair) -> Result<BTreeMap<Vec<u8>, EntryPair>> {
+    let mut found = BTreeMap::<_, EntryPair>::new();
     for (side, folder) in folders.into_iter().enumerate() {
         let Some(folder) = folder else { continue };
         for item in &store.git.find_tree(folder.id.to_git()).in_store()? {
-            let (mut name, entry) = (item.name_bytes().to_vec(), tree_entry(item));
+            let mut name = item.name_bytes().to_vec();
+            let entry = tree_entry(item);
             name.extend((entry.mode == Mode::Folder).then_some(b'/'));
             found.entry(name).or_default()[side] = Some(entry);
         }
@@ -64,7 +67,7 @@ mod tests {
         (folder, store)
     }
 
-    /// Its names sort differently as files and as folders.
+    /// Builds a random tree whose names sort differently as files and as folders.
     fn random_tree(store: &Store, random: &mut fastrand::Rng, depth: u32) -> git2::Oid {
         let mut tree = store.git.treebuilder(None).unwrap();
         for name in ["a", "a-b", "a.b", "a0", "b"] {
@@ -82,13 +85,14 @@ mod tests {
 
     #[test]
     fn the_changed_files_are_those_that_git_lists() {
-        let ((_folder, store), mut random) = (store(), fastrand::Rng::with_seed(1));
+        let (_folder, store) = store();
+        let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..30 {
             let [from, to] = [(); 2].map(|()| object_id(random_tree(&store, &mut random, 2)));
-            let gits = crate::diff::raw::between(store.command(), from, to).unwrap();
-            let gits: Vec<_> = gits.iter().map(|it| (path::escape(&it.path), it.added)).collect();
+            let expected = crate::diff::raw::between(store.command(), from, to).unwrap();
+            let expected: Vec<_> = expected.iter().map(|it| (path::escape(&it.path), it.added)).collect();
             let ours = changed(&store, from, to).unwrap().into_iter();
-            assert_eq!(ours.map(|it| (it.path, it.status == Status::Added)).collect::<Vec<_>>(), gits);
+            assert_eq!(ours.map(|it| (it.path, it.status == Status::Added)).collect::<Vec<_>>(), expected);
         }
     }
 

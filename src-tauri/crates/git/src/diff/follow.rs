@@ -1,4 +1,4 @@
-//! Where lines of one text are in a later one.
+//! Tracks a range of lines from one text to a later one.
 
 use std::ops::Range;
 
@@ -6,22 +6,24 @@ use similar::DiffTag;
 
 use super::content::line_diff;
 
-/// Lines count from 0. Returns what stands in their place, and whether that is the same lines still.
-/// Lines that are gone have an empty place.
+/// Returns the range of `new` that replaces `lines` of `old`, and whether those lines are unchanged. Lines
+/// count from 0. The range is empty if they were deleted.
 pub fn follow(old: &[u8], new: &[u8], lines: Range<usize>) -> (Range<usize>, bool) {
     let diff = line_diff(old, new);
-    let (mut place, mut same) = (0..0, false);
+    let mut range = 0..0;
+    let mut unchanged = false;
     for op in diff.ops() {
-        let (from, to, equal) = (op.old_range(), op.new_range(), op.tag() == DiffTag::Equal);
+        let (from, to) = (op.old_range(), op.new_range());
+        let equal = op.tag() == DiffTag::Equal;
         if from.contains(&lines.start) {
-            place.start = if equal { to.start + (lines.start - from.start) } else { to.start };
-            same = equal && lines.end <= from.end;
+            range.start = if equal { to.start + (lines.start - from.start) } else { to.start };
+            unchanged = equal && lines.end <= from.end;
         }
         if from.contains(&lines.end.saturating_sub(1)) {
-            place.end = if equal { to.start + (lines.end - from.start) } else { to.end };
+            range.end = if equal { to.start + (lines.end - from.start) } else { to.end };
         }
     }
-    (place, same)
+    (range, unchanged)
 }
 
 #[cfg(test)]

@@ -45,7 +45,8 @@ pub enum DiffContext {
 }
 
 impl DiffContext {
-    /// An import is asked about for its text, so its card has all of it.
+    /// Returns the context for a card. The owner approves an import for its text, so that card shows all of
+    /// it.
     pub fn of(effect: Effect) -> Self {
         match effect {
             Effect::Import => Self::Whole,
@@ -55,6 +56,7 @@ impl DiffContext {
         }
     }
 
+    /// Returns the number of context lines on each side of a change.
     pub fn lines(self) -> usize {
         match self {
             Self::Near => 3,
@@ -63,21 +65,23 @@ impl DiffContext {
     }
 }
 
-/// Reads blobs directly, so no attribute in the change can hide a file's content.
+/// Lists the changed files, with renames and line counts. It reads blobs directly, so no attribute in the
+/// change can hide a file's content.
 pub fn changes(store: &Store, from: ObjectId, to: ObjectId) -> Result<Vec<FileChange>> {
     let listed = files::changed(store, from, to)?;
     // Finding the renames takes as long as all the counts, so it is the first of the jobs that threads share.
-    let (jobs, renames): (Vec<_>, _) =
-        ([None].into_iter().chain(listed.iter().map(Some)).collect(), OnceLock::new());
+    let jobs: Vec<_> = [None].into_iter().chain(listed.iter().map(Some)).collect();
+    let renames = OnceLock::new();
     let done = store.parallel_map(&jobs, |store, job| match job {
-        Some(file) => counted(store, file).map(Some),
+        Some(file) => with_line_counts(store, file).map(Some),
         None => renames::renames(store, &listed).map(|found| renames.set(found)).map(|_| None),
     })?;
     let mut files: BTreeMap<_, _> = done.into_iter().flatten().enumerate().collect();
     let renames = renames.into_inner().unwrap_or_default();
     let renamed = store.parallel_map(&renames, |store, &(from, to)| {
-        let (old_path, old) = (Some(listed[from].path.clone()), listed[from].old);
-        counted(store, &FileChange { status: Status::Renamed, old_path, old, ..listed[to].clone() })
+        let old_path = Some(listed[from].path.clone());
+        let old = listed[from].old;
+        with_line_counts(store, &FileChange { status: Status::Renamed, old_path, old, ..listed[to].clone() })
     })?;
     for ((from, to), file) in renames.into_iter().zip(renamed) {
         files.remove(&from);
@@ -86,7 +90,7 @@ pub fn changes(store: &Store, from: ObjectId, to: ObjectId) -> Result<Vec<FileCh
     Ok(files.into_values().collect())
 }
 
-fn counted(store: &Store, file: &FileChange) -> Result<FileChange> {
+fn with_line_counts(store: &Store, file: &FileChange) -> Result<FileChange> {
     let mut file = file.clone();
     if let Content::Text { old, new } = content::content(store, &file)? {
         for op in line_diff(&old, &new).ops().iter().filter(|op| op.tag() != DiffTag::Equal) {
@@ -103,11 +107,11 @@ pub fn changed_paths(store: &Store, from: ObjectId, to: ObjectId) -> Result<Hash
 
 /// Refuses a change that is too large, before any content is read. Returns each file's size.
 pub fn sizes_within_limits(store: &Store, from: ObjectId, to: ObjectId) -> Result<Vec<(String, u64)>> {
-    let weigh = |file: FileChange| {
+    let size_of_file = |file: FileChange| {
         let new = file.new.filter(|new| new.mode != Mode::Submodule);
         Ok((file.path, new.map_or(Ok(0), |new| store.size(new.id))? as u64))
     };
-    let sizes = files::changed(store, from, to)?.into_iter().map(weigh).collect::<Result<Vec<_>>>()?;
+    let sizes = files::changed(store, from, to)?.into_iter().map(size_of_file).collect::<Result<Vec<_>>>()?;
     limits::ensure_within(sizes.iter().map(|(path, bytes)| (path, *bytes)))?;
     Ok(sizes)
 }

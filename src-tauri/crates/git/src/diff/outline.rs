@@ -65,6 +65,7 @@ pub enum Endings {
     Mixed,
 }
 
+/// Returns the outline of each file's diff, in order.
 pub fn outlines(store: &Store, files: &[Sides], reading: Reading) -> Result<Vec<Outline>> {
     store.parallel_map(files, |store, sides| {
         let [old_bytes, new_bytes] = sides.sizes(store)?;
@@ -92,13 +93,13 @@ fn view(old: &[u8], new: &[u8], reading: Reading) -> FileView {
         if reading.ignore_whitespace { WhitespaceMode::IgnoreAll } else { WhitespaceMode::Exact };
     FileView::Rows {
         runs: runs(old, new, whitespace),
-        only_endings: with_line_feeds(old).eq(with_line_feeds(new)),
-        old: text(old),
-        new: text(new),
+        only_endings: normalize_endings(old).eq(normalize_endings(new)),
+        old: text_side(old),
+        new: text_side(new),
     }
 }
 
-/// By its content, and only in a format that is pixels alone.
+/// Whether the content is a raster image that is small enough to show.
 fn is_image(content: &[u8]) -> bool {
     use ImageType::{Bmp, Gif, Ico, Jpeg, Png, Webp};
     matches!(imagesize::image_type(content), Ok(Bmp | Gif | Ico | Jpeg | Png | Webp))
@@ -106,11 +107,12 @@ fn is_image(content: &[u8]) -> bool {
             .is_ok_and(|size| size.width.saturating_mul(size.height) <= MAX_PIXELS)
 }
 
-fn with_line_feeds(content: &[u8]) -> impl Iterator<Item = u8> {
+/// Returns the bytes with each CRLF turned into LF.
+fn normalize_endings(content: &[u8]) -> impl Iterator<Item = u8> {
     (0..content.len()).filter(|at| !content[*at..].starts_with(b"\r\n")).map(|at| content[at])
 }
 
-fn text(content: &[u8]) -> TextSide {
+fn text_side(content: &[u8]) -> TextSide {
     let ended = content.split_inclusive(|byte| *byte == b'\n').filter(|line| line.ends_with(b"\n"));
     let endings = ended.map(|line| if line.ends_with(b"\r\n") { Endings::Crlf } else { Endings::Lf });
     TextSide {
@@ -143,6 +145,6 @@ mod tests {
             |new: &[u8]| matches!(view(b"a\nb\n", new, EXACT), FileView::Rows { only_endings: true, .. });
         assert!(only_endings(b"a\r\nb\r\n") && only_endings(b"a\r\nb\n"));
         assert!(!only_endings(b"a\r\nc\r\n") && !only_endings(b"a\r\r\nb\n") && !only_endings(b"\ra\nb\n"));
-        assert_eq!(text(b"a\r\nb\n").endings, Some(Endings::Mixed));
+        assert_eq!(text_side(b"a\r\nb\n").endings, Some(Endings::Mixed));
     }
 }

@@ -1,7 +1,7 @@
 //! Which deleted and added files are renames.
 //!
-//! libgit2 says what is alike. It compares each added file with the first 1,000 deleted ones, so in a
-//! large move it is first given the likely pairs, one at a time.
+//! libgit2 decides what is similar. It compares each added file with only the first 1,000 deleted ones, so in
+//! a large move it is first given the likely pairs, one at a time.
 
 use std::{
     cmp::Reverse,
@@ -22,47 +22,49 @@ use crate::{
 };
 
 /// Up to this many deleted files, comparing each with every added one is quick.
-const FEW: usize = 100;
-/// How many of a file's first lines are clues, and the size past which none is read.
+const MAX_EXHAUSTIVE: usize = 100;
+/// How many of a file's first lines are used as clues, and the file size above which none is read.
 const CLUE_LINES: usize = 100;
 const CLUE_BYTES: usize = 1 << 20;
 
-/// A deleted or an added file, with its place in the list of changes.
+/// A deleted or an added file, with its index in the list of changes.
 #[derive(Clone, Copy)]
 struct Candidate {
-    place: usize,
+    position: usize,
     entry: Entry,
 }
 
-/// The deleted and the added files that are alike, by their places in the list.
+/// Returns each rename as the indexes in `files` of the deleted and the added file.
 pub fn renames(store: &Store, files: &[FileChange]) -> Result<Vec<(usize, usize)>> {
-    let (mut deleted, mut added) = (Vec::new(), Vec::new());
-    for (place, file) in files.iter().enumerate() {
+    let mut deleted = Vec::new();
+    let mut added = Vec::new();
+    for (position, file) in files.iter().enumerate() {
         match (file.old, file.new) {
-            (Some(entry), None) => deleted.push(Candidate { place, entry }),
-            (None, Some(entry)) => added.push(Candidate { place, entry }),
+            (Some(entry), None) => deleted.push(Candidate { position, entry }),
+            (None, Some(entry)) => added.push(Candidate { position, entry }),
             _ => {}
         }
     }
-    let (mut found, mut paired) = (Vec::new(), HashSet::new());
-    if deleted.len() > FEW && !added.is_empty() {
+    let mut found = Vec::new();
+    let mut paired = HashSet::new();
+    if deleted.len() > MAX_EXHAUSTIVE && !added.is_empty() {
         for [old, new] in likely_pairs(store, files, [&deleted, &added])? {
-            let is_free = !paired.contains(&old.place) && !paired.contains(&new.place);
-            if is_free && (old.entry == new.entry || !alike(store, &[old], &[new])?.is_empty()) {
-                found.push((old.place, new.place));
-                paired.extend([old.place, new.place]);
+            let is_free = !paired.contains(&old.position) && !paired.contains(&new.position);
+            if is_free && (old.entry == new.entry || !find_similar(store, &[old], &[new])?.is_empty()) {
+                found.push((old.position, new.position));
+                paired.extend([old.position, new.position]);
             }
         }
     }
     for side in [&mut deleted, &mut added] {
-        side.retain(|file| !paired.contains(&file.place));
+        side.retain(|file| !paired.contains(&file.position));
     }
-    found.extend(alike(store, &deleted, &added)?);
+    found.extend(find_similar(store, &deleted, &added)?);
     Ok(found)
 }
 
-/// The pairs that share a clue which no other file has, the likeliest first. A clue is the whole
-/// content, a line, or an end of the path without its extension.
+/// Returns the pairs that share a clue which no other file has, the likeliest first. A clue is the whole
+/// content, a line, or a suffix of the path without its extension.
 fn likely_pairs(
     store: &Store,
     files: &[FileChange],
@@ -80,7 +82,7 @@ fn likely_pairs(
     let mut holders = HashMap::<u64, [Holder; 2]>::new();
     for (side, candidates) in sides.into_iter().enumerate() {
         for (index, file) in candidates.iter().enumerate() {
-            for clue in clues(store, &hasher, &files[file.place].path, file.entry)? {
+            for clue in clues(store, &hasher, &files[file.position].path, file.entry)? {
                 let holder = &mut holders.entry(clue).or_default()[side];
                 *holder = if matches!(holder, Holder::None) { Holder::One(index) } else { Holder::Many };
             }
@@ -95,7 +97,7 @@ fn likely_pairs(
     let mut pairs: Vec<_> =
         shared.into_iter().map(|((old, new), count)| ([sides[0][old], sides[1][new]], count)).collect();
     pairs.sort_by_key(|([old, new], count)| {
-        (old.entry.id != new.entry.id, Reverse(*count), old.place, new.place)
+        (old.entry.id != new.entry.id, Reverse(*count), old.position, new.position)
     });
     Ok(pairs.into_iter().map(|(pair, _)| pair).collect())
 }
@@ -114,27 +116,28 @@ fn clues(store: &Store, hasher: &RandomState, path: &str, entry: Entry) -> Resul
     Ok(clues)
 }
 
-/// The renames that libgit2 finds among these files.
-fn alike(store: &Store, deleted: &[Candidate], added: &[Candidate]) -> Result<Vec<(usize, usize)>> {
+/// Returns the renames that libgit2 finds among these files.
+fn find_similar(store: &Store, deleted: &[Candidate], added: &[Candidate]) -> Result<Vec<(usize, usize)>> {
     if deleted.is_empty() || added.is_empty() {
         return Ok(Vec::new());
     }
     let index = |files: &[Candidate]| -> Result<Index> {
         let mut index = Index::new().in_store()?;
-        files.iter().try_for_each(|file| index.add(&named_by(file.place, file.entry))).in_store()?;
+        files.iter().try_for_each(|file| index.add(&index_entry(file.position, file.entry))).in_store()?;
         Ok(index)
     };
     let mut diff = store.git.diff_index_to_index(&index(deleted)?, &index(added)?, None).in_store()?;
     diff.find_similar(Some(DiffFindOptions::new().renames(true))).in_store()?;
-    let place = |file: git2::DiffFile| file.path()?.to_str()?.parse::<usize>().ok();
+    let position = |file: git2::DiffFile| file.path()?.to_str()?.parse::<usize>().ok();
     let renames = diff.deltas().filter(|delta| delta.status() == Delta::Renamed);
-    Ok(renames.filter_map(|it| place(it.old_file()).zip(place(it.new_file()))).collect())
+    Ok(renames.filter_map(|it| position(it.old_file()).zip(position(it.new_file()))).collect())
 }
 
-/// An index refuses some paths that a tree can hold, so a file goes by its place in the list.
-fn named_by(place: usize, Entry { id, mode }: Entry) -> IndexEntry {
+/// Builds an index entry named after the file's position in the list, because an index refuses some paths
+/// that a tree can hold.
+fn index_entry(position: usize, Entry { id, mode }: Entry) -> IndexEntry {
     IndexEntry {
-        path: format!("{place:010}").into_bytes(),
+        path: format!("{position:010}").into_bytes(),
         id: id.to_git(),
         mode: mode.bits() as u32,
         ctime: IndexTime::new(0, 0),

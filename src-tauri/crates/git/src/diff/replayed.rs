@@ -12,21 +12,22 @@ use countersign_model::{ObjectId, Result};
 
 use crate::store::Store;
 
-fn held() -> MutexGuard<'static, BTreeMap<ObjectId, Vec<u8>>> {
-    static HELD: Mutex<BTreeMap<ObjectId, Vec<u8>>> = Mutex::new(BTreeMap::new());
-    HELD.lock().unwrap_or_else(PoisonError::into_inner)
+fn cache() -> MutexGuard<'static, BTreeMap<ObjectId, Vec<u8>>> {
+    static CACHE: Mutex<BTreeMap<ObjectId, Vec<u8>>> = Mutex::new(BTreeMap::new());
+    CACHE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Caches a merged file's content for the life of the process.
 pub fn hold(id: ObjectId, content: Vec<u8>) {
-    held().insert(id, content);
+    cache().insert(id, content);
 }
 
-/// [`Store::blob`], which also knows these files.
+/// Like [`Store::blob`], but falls back to the cache.
 pub(super) fn blob(store: &Store, id: ObjectId) -> Result<Vec<u8>> {
-    store.blob(id).or_else(|error| held().get(&id).cloned().ok_or(error))
+    store.blob(id).or_else(|error| cache().get(&id).cloned().ok_or(error))
 }
 
-/// [`Store::size`], which also knows these files.
+/// Like [`Store::size`], but falls back to the cache.
 pub(super) fn size(store: &Store, id: ObjectId) -> Result<usize> {
-    store.size(id).or_else(|error| held().get(&id).map(Vec::len).ok_or(error))
+    store.size(id).or_else(|error| cache().get(&id).map(Vec::len).ok_or(error))
 }

@@ -14,8 +14,8 @@ use super::content::{compare, for_window, lines};
 
 /// A line of more than twice this is cut into rows of this size, so that a list can draw a part of it.
 const PIECE_BYTES: usize = 1000;
-/// As in the window: the unchanged rows that are shown beside a change.
-const NEAR: usize = 3;
+/// How many unchanged rows are shown beside a change. The window uses the same number.
+const CONTEXT_ROWS: usize = 3;
 
 /// Rows of one kind, one after the other.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
@@ -53,9 +53,11 @@ pub enum Ending {
 }
 
 pub(super) fn runs(old: &[u8], new: &[u8], whitespace: WhitespaceMode) -> Vec<RowRun> {
-    let (diff, texts) = (compare(old, new, whitespace), Texts::new(old, new));
+    let diff = compare(old, new, whitespace);
+    let texts = Texts::new(old, new);
     let mut runs: Vec<RowRun> = Vec::new();
-    let (mut row, mut old, mut new) = (0, 1, 1);
+    let mut row = 0;
+    let (mut old, mut new) = (1, 1);
     let mut declaration = None;
     for op in diff.ops() {
         let parts: &[_] = match op.tag() {
@@ -68,7 +70,7 @@ pub(super) fn runs(old: &[u8], new: &[u8], whitespace: WhitespaceMode) -> Vec<Ro
         for &(kind, lines) in parts {
             let mut heading = None;
             for (index, line) in lines.iter().enumerate() {
-                let pieces = piece_count(without_ending(line).0);
+                let pieces = piece_count(split_ending(line).0);
                 let long = pieces > 1;
                 match runs.last_mut() {
                     Some(last) if last.kind == kind && !last.long && !long => last.rows += 1,
@@ -77,11 +79,12 @@ pub(super) fn runs(old: &[u8], new: &[u8], whitespace: WhitespaceMode) -> Vec<Ro
                 row += pieces;
                 old += u32::from(kind != RowKind::Added);
                 new += u32::from(kind != RowKind::Removed);
-                if kind != RowKind::Removed && declares(line) {
-                    // One that is among the near rows is in sight, and needs no heading.
-                    (declaration, heading) = (Some(*line), None);
+                if kind != RowKind::Removed && is_declaration(line) {
+                    // A declaration among the context rows is visible, and needs no heading.
+                    declaration = Some(*line);
+                    heading = None;
                 }
-                if kind == RowKind::Context && index + NEAR + 1 == lines.len() {
+                if kind == RowKind::Context && index + CONTEXT_ROWS + 1 == lines.len() {
                     heading = declaration;
                 }
             }
@@ -94,12 +97,12 @@ pub(super) fn runs(old: &[u8], new: &[u8], whitespace: WhitespaceMode) -> Vec<Ro
     runs
 }
 
-/// Git's own rule for the heading of a hunk.
-fn declares(line: &[u8]) -> bool {
+/// Whether a line can be a hunk's heading, by git's own rule.
+fn is_declaration(line: &[u8]) -> bool {
     line.first().is_some_and(|first| first.is_ascii_alphabetic() || b"_$".contains(first))
 }
 
-fn without_ending(line: &[u8]) -> (&[u8], Ending) {
+fn split_ending(line: &[u8]) -> (&[u8], Ending) {
     match line {
         [text @ .., b'\r', b'\n'] => (text, Ending::Crlf),
         [text @ .., b'\n'] => (text, Ending::Lf),
@@ -112,7 +115,7 @@ fn piece_count(line: &[u8]) -> u32 {
 }
 
 impl RowRun {
-    /// Those of its rows that lie in a range.
+    /// Returns those of the run's rows that are in `rows`.
     pub(super) fn within(&self, rows: &Range<u32>) -> Range<u32> {
         self.row.max(rows.start)..self.row.saturating_add(self.rows).min(rows.end)
     }
@@ -152,7 +155,7 @@ impl<'a> Texts<'a> {
         let line = lines
             .get((at as usize).wrapping_sub(1))
             .ok_or_else(|| Code::InvalidArgument.because(format!("The file has no line {at}.")))?;
-        let (line, ending) = without_ending(line);
+        let (line, ending) = split_ending(line);
         // A cut moves back to the start of the character that it falls in.
         let cut = |piece: u32| match piece as usize * PIECE_BYTES {
             at if at >= line.len() => line.len(),

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::store::Store;
 
-/// More than anybody steps through.
+/// The most hits that a search returns. Nobody steps through more.
 const MAX_HITS: usize = 5000;
 const MAX_QUERY_CHARACTERS: usize = 500;
 
@@ -31,7 +31,7 @@ pub struct Found {
     pub more: bool,
 }
 
-/// Looks for the text as it is, in either case.
+/// Searches for `query` as literal text, ignoring case.
 pub fn search(store: &Store, files: &[Searched], query: &str) -> Result<Found> {
     let pattern = (query.chars().count() <= MAX_QUERY_CHARACTERS)
         .then(|| RegexBuilder::new(&regex::escape(query)).case_insensitive(true).build().ok())
@@ -46,7 +46,7 @@ pub fn search(store: &Store, files: &[Searched], query: &str) -> Result<Found> {
         if !pattern.is_match(&new) && !pattern.is_match(&old) {
             return Ok(Vec::new());
         }
-        rows_with(&pattern, &Texts::new(&old, &new), file)
+        matching_rows(&pattern, &Texts::new(&old, &new), file)
     })?;
     let mut all = rows
         .iter()
@@ -55,7 +55,7 @@ pub fn search(store: &Store, files: &[Searched], query: &str) -> Result<Found> {
     Ok(Found { hits: all.by_ref().take(MAX_HITS).collect(), more: all.next().is_some() })
 }
 
-fn rows_with(pattern: &Regex, texts: &Texts, file: &Searched) -> Result<Vec<u32>> {
+fn matching_rows(pattern: &Regex, texts: &Texts, file: &Searched) -> Result<Vec<u32>> {
     let mut rows = Vec::new();
     for &(from, to) in &file.rows {
         let first = file.runs.partition_point(|run| run.row.saturating_add(run.rows) <= from);
@@ -63,8 +63,8 @@ fn rows_with(pattern: &Regex, texts: &Texts, file: &Searched) -> Result<Vec<u32>
             for row in run.within(&(from..to)) {
                 // In a long line, a match can end in a later row.
                 let piece = texts.piece(run, row)?;
-                let reach = piece.line.len().min(piece.part.end + 4 * MAX_QUERY_CHARACTERS);
-                let found = pattern.find(&piece.line[piece.part.start..reach]);
+                let end = piece.line.len().min(piece.part.end + 4 * MAX_QUERY_CHARACTERS);
+                let found = pattern.find(&piece.line[piece.part.start..end]);
                 rows.extend(found.filter(|found| found.start() < piece.part.len()).map(|_| row));
                 if rows.len() > MAX_HITS {
                     return Ok(rows);

@@ -9,7 +9,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 use specta::Type;
 
 /// Lines that share less than this are different lines, and marks in them would be noise.
-const ALIKE: f32 = 0.35;
+const MIN_SIMILARITY: f32 = 0.35;
 
 /// A piece of a line. Pieces travel as text, since Rust's offsets are not JavaScript's.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
@@ -18,30 +18,30 @@ pub struct Span {
     pub changed: bool,
 }
 
-pub(super) struct Marked {
-    pub likeness: f32,
+pub(super) struct WordDiff {
+    pub similarity: f32,
     pub old: Vec<Span>,
     pub new: Vec<Span>,
 }
 
-/// `None` if one line does not read as an edit of the other.
-pub(super) fn marked(old: &str, new: &str) -> Option<Marked> {
+/// Compares two lines word by word. Returns `None` if one does not read as an edit of the other.
+pub(super) fn word_diff(old: &str, new: &str) -> Option<WordDiff> {
     let (old, new) = (words(old), words(new));
     let ops = capture_diff_slices(Algorithm::Myers, &old, &new);
     let weight = |words: &[&str]| words.iter().map(|word| word.trim().len()).sum::<usize>();
-    let mut marked = Marked { likeness: 0.0, old: Vec::new(), new: Vec::new() };
+    let mut diff = WordDiff { similarity: 0.0, old: Vec::new(), new: Vec::new() };
     let mut shared = 0;
     for (index, op) in ops.iter().enumerate() {
         let (before, after) = (&old[op.old_range()], &new[op.new_range()]);
         let same = op.tag() == DiffTag::Equal;
-        // A space or a dot that two changes happen to share would cut one mark into crumbs.
-        let crumb = index > 0 && index + 1 < ops.len() && weight(before) <= 1;
+        // A space or a dot that two changes happen to share would split one mark into fragments.
+        let is_filler = index > 0 && index + 1 < ops.len() && weight(before) <= 1;
         shared += if same { weight(before) } else { 0 };
-        extend(&mut marked.old, before, !same || crumb);
-        extend(&mut marked.new, after, !same || crumb);
+        extend(&mut diff.old, before, !same || is_filler);
+        extend(&mut diff.new, after, !same || is_filler);
     }
-    marked.likeness = (2 * shared + 1) as f32 / (weight(&old) + weight(&new) + 1) as f32;
-    (marked.likeness >= ALIKE).then_some(marked)
+    diff.similarity = (2 * shared + 1) as f32 / (weight(&old) + weight(&new) + 1) as f32;
+    (diff.similarity >= MIN_SIMILARITY).then_some(diff)
 }
 
 fn words(line: &str) -> Vec<&str> {
@@ -64,7 +64,7 @@ mod tests {
     use super::*;
 
     fn changed(old: &str, new: &str) -> Option<Vec<String>> {
-        Some(marked(old, new)?.new.into_iter().filter(|span| span.changed).map(|span| span.text).collect())
+        Some(word_diff(old, new)?.new.into_iter().filter(|span| span.changed).map(|span| span.text).collect())
     }
 
     #[test]

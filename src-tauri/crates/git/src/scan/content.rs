@@ -9,16 +9,16 @@ use countersign_model::{
     text,
 };
 
-use super::{env_file, hidden_characters::hidden_in, names::is_among, secrets, secrets::Storage};
+use super::{env_file, hidden_characters::find_hidden, names::matches_any, secrets, secrets::Storage};
 use crate::{lfs, store::Store};
 
-/// A larger file is not shown either.
+/// The largest file that is scanned. A larger one is not shown either.
 const MAX_SCANNED_BYTES: usize = 8 << 20;
 const LARGE_BINARY_BYTES: usize = 1 << 20;
-/// A smaller file loses most of itself in any ordinary edit.
+/// The smallest file that can raise `shrunk`. A smaller one loses most of itself in any ordinary edit.
 const SHRINKABLE_BYTES: usize = 2000;
-/// How gzip, zip, bzip2, xz, zstd, 7z and rar files start.
-const PACKED: [&[u8]; 7] =
+/// The magic numbers of gzip, zip, bzip2, xz, zstd, 7z and rar files.
+const ARCHIVE_MAGIC: [&[u8]; 7] =
     [b"\x1f\x8b", b"PK\x03\x04", b"BZh", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf", b"Rar!"];
 const KEY_STORES: &str = "*.p12 *.pfx *.jks *.keystore *.kdbx *.der";
 
@@ -34,9 +34,10 @@ fn in_content(store: &Store, file: &FileChange) -> Result<Vec<Finding>> {
     if old == Some(new) && !env_file::becomes_env_file(file) {
         return Ok(Vec::new());
     }
-    let (bytes, old_bytes) = (store.size(new)?, old.map_or(Ok(0), |old| store.size(old))?);
+    let bytes = store.size(new)?;
+    let old_bytes = old.map_or(Ok(0), |old| store.size(old))?;
     let mut found = Vec::new();
-    let mut raise = |rule, said: String| found.push(Finding::in_file(rule, file, said));
+    let mut raise = |rule, message: String| found.push(Finding::in_file(rule, file, message));
     if old_bytes >= SHRINKABLE_BYTES && bytes * 5 <= old_bytes {
         raise(Rule::Shrunk, format!("This file shrank from {} to {}.", size(old_bytes), size(bytes)));
     }
@@ -50,32 +51,33 @@ fn in_content(store: &Store, file: &FileChange) -> Result<Vec<Finding>> {
     if binary && bytes > LARGE_BINARY_BYTES {
         raise(Rule::LargeBinary, format!("This binary file has {}, and stays in the history.", size(bytes)));
     }
-    if let Some(said) = why_opaque(file, &new) {
-        raise(Rule::Unscanned, said.into());
+    if let Some(message) = unscannable_reason(file, &new) {
+        raise(Rule::Unscanned, message.into());
     }
     if !binary {
         found.extend(in_added_lines(file, &String::from_utf8_lossy(&old), &String::from_utf8_lossy(&new)));
     } else if is_mostly_text(&new) {
-        let said = "This text has zero bytes, so it is not shown, and was scanned for secrets alone.";
-        raise(Rule::Unscanned, said.into());
+        let message = "This text has zero bytes, so it is not shown, and was scanned for secrets alone.";
+        raise(Rule::Unscanned, message.into());
     }
     found.extend(secrets::in_file(file, Storage::Git, &old, &new));
     found.extend(in_lfs(store, file, &old, &new)?);
     Ok(found)
 }
 
-/// What the content raises, if the `new` blob is a Git LFS pointer.
+/// Scans the content that the `new` blob points to, if it is a Git LFS pointer.
 fn in_lfs(store: &Store, file: &FileChange, old: &[u8], new: &[u8]) -> Result<Vec<Finding>> {
     // Content that the store lacks is never sent.
     let Some(object) = lfs::stored_content(store, new) else { return Ok(Vec::new()) };
-    let unscanned = |said: &str| Finding::in_file(Rule::Unscanned, file, said);
+    let unscanned = |message: &str| Finding::in_file(Rule::Unscanned, file, message);
     let Some(content) = read_if_scannable(&object)? else {
         let limit = size(MAX_SCANNED_BYTES);
         return Ok(vec![unscanned(&format!("Its content in Git LFS is over {limit}, and was not scanned."))]);
     };
-    let had = lfs::stored_content(store, old).map_or(Ok(None), |object| read_if_scannable(&object))?;
-    let mut found = secrets::in_file(file, Storage::Lfs, had.as_deref().unwrap_or(old), &content);
-    found.extend(why_opaque(file, &content).map(unscanned));
+    let old_content =
+        lfs::stored_content(store, old).map_or(Ok(None), |object| read_if_scannable(&object))?;
+    let mut found = secrets::in_file(file, Storage::Lfs, old_content.as_deref().unwrap_or(old), &content);
+    found.extend(unscannable_reason(file, &content).map(unscanned));
     Ok(found)
 }
 
@@ -84,49 +86,55 @@ fn read_if_scannable(path: &Path) -> Result<Option<Vec<u8>>> {
     Ok(is_scannable.then(|| fs::read(path)).transpose()?)
 }
 
-/// Says why, if the content can hold secrets that no scan of its bytes finds.
-fn why_opaque(file: &FileChange, content: &[u8]) -> Option<&'static str> {
+/// Returns the reason, if the content can hold secrets that no scan of its bytes finds.
+fn unscannable_reason(file: &FileChange, content: &[u8]) -> Option<&'static str> {
     if !file::is_binary(content) && str::from_utf8(content).is_ok() {
         None
-    } else if PACKED.iter().any(|start| content.starts_with(start)) {
+    } else if ARCHIVE_MAGIC.iter().any(|start| content.starts_with(start)) {
         Some("This file is compressed, so what it holds was not scanned.")
-    } else if file.paths().any(|path| is_among(KEY_STORES, path)) {
+    } else if file.paths().any(|path| matches_any(KEY_STORES, path)) {
         Some("This file can hold private keys, in a form that was not scanned.")
     } else {
         None
     }
 }
 
-/// UTF-16, or a script that one zero byte keeps out of every diff.
+/// Whether binary content is mostly text: UTF-16, or a script that one zero byte keeps out of every diff.
 fn is_mostly_text(content: &[u8]) -> bool {
     let start = || content.iter().take(8000).filter(|byte| **byte != 0);
     let plain = start().filter(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace()).count();
     plain >= 16 && plain * 10 >= start().count() * 9
 }
 
-/// For each rule, the first line that it fires on and that the old file did not have.
+/// Returns a finding for each line rule, on the first matching line that the old file did not have.
 fn in_added_lines(file: &FileChange, old: &str, new: &str) -> Vec<Finding> {
     let marker = |line: &str| {
         let is_marker = ["<<<<<<< ", ">>>>>>> ", "||||||| "].iter().any(|marker| line.starts_with(marker));
         is_marker.then(|| "a marker from an unfinished merge".to_owned())
     };
-    let judge = |rule, test: &dyn Fn(&str) -> Option<String>| {
+    let apply_rule = |rule, test: &dyn Fn(&str) -> Option<String>| {
         let mut added: Vec<_> =
             lines(new).zip(1..).filter_map(|(it, at)| Some((it, at, test(it)?))).collect();
         if !added.is_empty() {
-            let mut had = HashMap::<_, isize>::new();
-            lines(old).for_each(|line| *had.entry(line).or_default() += 1);
-            added.retain(|(line, ..)| *had.entry(line).and_modify(|left| *left -= 1).or_insert(-1) < 0);
+            let mut old_counts = HashMap::<_, isize>::new();
+            for line in lines(old) {
+                *old_counts.entry(line).or_default() += 1;
+            }
+            added.retain(|(line, ..)| {
+                let remaining = old_counts.entry(line).or_default();
+                *remaining -= 1;
+                *remaining < 0
+            });
         }
         let (_, number, what) = added.first()?;
-        let said = match added.len() - 1 {
+        let message = match added.len() - 1 {
             0 => format!("This line holds {what}."),
             1 => format!("This line holds {what}, and 1 later line is like it."),
             more => format!("This line holds {what}, and {more} later lines are like it."),
         };
-        Some(Finding::in_file(rule, file, said).on_line(*number))
+        Some(Finding::in_file(rule, file, message).on_line(*number))
     };
-    [judge(Rule::HiddenCharacters, &hidden_in), judge(Rule::ConflictMarkers, &marker)]
+    [apply_rule(Rule::HiddenCharacters, &find_hidden), apply_rule(Rule::ConflictMarkers, &marker)]
         .into_iter()
         .flatten()
         .collect()

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use countersign_model::{file::FileChange, secret};
 
-use super::names::is_among;
+use super::names::matches_any;
 
 /// The last part of the name of an environment file that is meant to be committed.
 const TEMPLATES: &str =
@@ -17,9 +17,10 @@ const PUBLIC_PREFIXES: &str =
     "PUBLIC_ NEXT_PUBLIC_ NUXT_PUBLIC_ EXPO_PUBLIC_ VITE_ REACT_APP_ VUE_APP_ GATSBY_";
 
 pub fn is_env_file(path: &str) -> bool {
-    is_among(".env .env.*", path) && !is_among(TEMPLATES, path)
+    matches_any(".env .env.*", path) && !matches_any(TEMPLATES, path)
 }
 
+/// Whether a rename turns another file into an environment file.
 pub fn becomes_env_file(file: &FileChange) -> bool {
     is_env_file(&file.path) && !file.old_path.as_deref().is_none_or(is_env_file)
 }
@@ -27,19 +28,20 @@ pub fn becomes_env_file(file: &FileChange) -> bool {
 /// A line that gives a name a value.
 pub struct Setting<'a> {
     pub line: &'a [u8],
-    /// From 1.
+    /// The line number, from 1.
     pub number: usize,
     /// Where the value is in the file.
     pub value: Range<usize>,
 }
 
-/// The settings that are not known to be harmless.
+/// Returns the settings that are not known to be harmless.
 pub fn private_settings(content: &[u8]) -> impl Iterator<Item = Setting<'_>> {
     secret::lines(content).zip(1..).filter_map(|(at, number)| {
         let whole = content[at.clone()].trim_ascii_end();
         let line = whole.strip_prefix("\u{feff}".as_bytes()).unwrap_or(whole).trim_ascii_start();
         let equals = line.iter().position(|byte| *byte == b'=').filter(|_| !line.starts_with(b"#"))?;
-        let (name, value, end) = (&line[..equals], &line[equals + 1..], at.start + whole.len());
+        let (name, value) = (&line[..equals], &line[equals + 1..]);
+        let end = at.start + whole.len();
         (!is_harmless(name, value)).then_some(Setting { line, number, value: end - value.len()..end })
     })
 }

@@ -18,13 +18,14 @@ const TOOLS_FOLDERS: &str = "node_modules bower_components .pnpm-store .next .nu
                              .gradle .terraform .dart_tool DerivedData CMakeFiles";
 /// Python's environments, Cargo's `target` and many caches hold one of these.
 const MARKERS: [&str; 2] = ["pyvenv.cfg", "CACHEDIR.TAG"];
-/// People use these names too, so such a folder counts once it has [`SEVERAL`] files.
+/// People use these names too, so such a folder counts once it has [`MIN_OUTPUT_FILES`] files.
 const OUTPUT_FOLDERS: &str = "dist build _build out target vendor Pods coverage htmlcov obj .cache";
-const SEVERAL: usize = 20;
+const MIN_OUTPUT_FILES: usize = 20;
 /// Nobody writes or reads this many new files, wherever they are.
-const MANY: usize = 10_000;
+const MAX_NEW_FILES: usize = 10_000;
 
-/// One finding for each such folder that the version adds. A folder that the target has is committed on purpose.
+/// Returns a finding for each generated folder that the version adds. A folder that the target already has is
+/// committed on purpose.
 pub fn findings(store: &Store, version: &Version) -> Result<Vec<Finding>> {
     let added: Vec<_> = version
         .files
@@ -36,18 +37,20 @@ pub fn findings(store: &Store, version: &Version) -> Result<Vec<Finding>> {
         .iter()
         .filter_map(|path| path.rsplit_once('/'))
         .filter(|(_, name)| MARKERS.contains(name))
-        .map(|it| it.0)
+        .map(|(folder, _)| folder)
         .collect();
-    let mut sizes = HashMap::<&str, usize>::new();
-    added.iter().flat_map(|path| folders(path)).for_each(|folder| *sizes.entry(folder).or_default() += 1);
+    let mut file_counts = HashMap::<&str, usize>::new();
+    for folder in added.iter().flat_map(|path| folders(path)) {
+        *file_counts.entry(folder).or_default() += 1;
+    }
 
     let mut generated = BTreeMap::new();
-    for (folder, files) in sizes {
-        let is_among = |names: &str| names.split(' ').any(|name| folder.rsplit('/').next() == Some(name));
-        let suspect = is_among(TOOLS_FOLDERS)
+    for (folder, files) in file_counts {
+        let is_named = |names: &str| names.split(' ').any(|name| folder.rsplit('/').next() == Some(name));
+        let suspect = is_named(TOOLS_FOLDERS)
             || folder.ends_with(".egg-info")
             || marked.contains(folder)
-            || (files >= SEVERAL && is_among(OUTPUT_FOLDERS));
+            || (files >= MIN_OUTPUT_FILES && is_named(OUTPUT_FOLDERS));
         if suspect && store.entry(version.base, folder)?.is_none() {
             generated.insert(folder, files);
         }
@@ -65,7 +68,7 @@ pub fn findings(store: &Store, version: &Version) -> Result<Vec<Finding>> {
         found.push(Finding::new(Rule::GeneratedFiles, &format!("{folder}/"), tree, message));
     }
     let others: Vec<_> = added.into_iter().filter(|path| !is_inside(path)).collect();
-    if others.len() >= MANY {
+    if others.len() >= MAX_NEW_FILES {
         let message = format!(
             "This adds {} files, such as {}. If a tool made them, add them to .gitignore and propose again.",
             others.len(),
@@ -76,7 +79,7 @@ pub fn findings(store: &Store, version: &Version) -> Result<Vec<Finding>> {
     Ok(found)
 }
 
-/// The folders above a path, the outermost first.
+/// Returns the folders above a path, the outermost first.
 fn folders(path: &str) -> impl Iterator<Item = &str> {
     path.match_indices('/').map(|(slash, _)| &path[..slash])
 }

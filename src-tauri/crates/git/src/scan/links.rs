@@ -9,15 +9,15 @@ use countersign_model::{
 
 use crate::store::Store;
 
-/// Linux gives up after as many.
+/// The most links that are followed in one path, as on Linux.
 const MAX_LINKS: usize = 40;
-/// No system follows a longer one.
+/// No system follows a link with a longer target.
 const MAX_TARGET_BYTES: usize = 4096;
 
 pub fn finding(store: &Store, tree: ObjectId, file: &FileChange) -> Result<Option<Finding>> {
     let commit = |side: Option<Entry>| side.filter(|it| it.mode == Mode::Submodule).map(|it| it.id.short());
-    let (rule, said) = match (commit(file.old), commit(file.new), file.new) {
-        (.., Some(Entry { id, mode: Mode::Symlink })) if leaves(store, tree, &file.path)? => {
+    let (rule, message) = match (commit(file.old), commit(file.new), file.new) {
+        (.., Some(Entry { id, mode: Mode::Symlink })) if escapes(store, tree, &file.path)? => {
             let target = text::quoted(&path::escape(&store.blob(id)?));
             (Rule::Symlink, format!("This link leads out of the repository's files, to {target}."))
         }
@@ -32,22 +32,25 @@ pub fn finding(store: &Store, tree: ObjectId, file: &FileChange) -> Result<Optio
         (Some(_), None, _) => (Rule::Submodule, "This submodule is removed.".into()),
         (None, None, _) => return Ok(None),
     };
-    Ok(Some(Finding::in_file(rule, file, said)))
+    Ok(Some(Finding::in_file(rule, file, message)))
 }
 
-/// Follows the path as a checkout would, since a link can leave by way of another that stays inside.
-fn leaves(store: &Store, tree: ObjectId, link: &str) -> Result<bool> {
-    let steps = |path: &str| path.rsplit('/').map(str::to_owned).collect::<Vec<_>>();
-    let (mut ahead, mut here, mut followed) = (steps(link), Vec::new(), 0);
-    while let Some(step) = ahead.pop() {
-        match step.as_str() {
+/// Whether a link leads out of the repository's files. It resolves the path as a checkout would, since a link
+/// can escape by way of another that stays inside.
+fn escapes(store: &Store, tree: ObjectId, link: &str) -> Result<bool> {
+    let components = |path: &str| path.rsplit('/').map(str::to_owned).collect::<Vec<_>>();
+    let mut remaining = components(link);
+    let mut resolved = Vec::new();
+    let mut followed = 0;
+    while let Some(component) = remaining.pop() {
+        match component.as_str() {
             "" | "." => {}
-            ".." if here.pop().is_none() => return Ok(true),
+            ".." if resolved.pop().is_none() => return Ok(true),
             ".." => {}
-            _ if step.eq_ignore_ascii_case(".git") => return Ok(true),
+            _ if component.eq_ignore_ascii_case(".git") => return Ok(true),
             _ => {
-                here.push(step);
-                let Some(Entry { id, mode: Mode::Symlink }) = store.entry(tree, &here.join("/"))? else {
+                resolved.push(component);
+                let Some(Entry { id, mode: Mode::Symlink }) = store.entry(tree, &resolved.join("/"))? else {
                     continue;
                 };
                 followed += 1;
@@ -60,8 +63,8 @@ fn leaves(store: &Store, tree: ObjectId, link: &str) -> Result<bool> {
                 if target.starts_with('/') {
                     return Ok(true);
                 }
-                here.pop();
-                ahead.extend(steps(&target));
+                resolved.pop();
+                remaining.extend(components(&target));
             }
         }
     }

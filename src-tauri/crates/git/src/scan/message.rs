@@ -29,9 +29,10 @@ const SKIP_MARKERS: [&str; 12] = [
 pub fn findings(message: &Message) -> Vec<Finding> {
     let mut found = secrets::in_message(message);
     for (line, number) in message.as_str().lines().zip(1..) {
-        let mut raise = |rule, said: String| found.push(Finding::new(rule, "", None, said).on_line(number));
-        let small = line.to_ascii_lowercase();
-        if let Some(marker) = SKIP_MARKERS.iter().find(|marker| small.contains(*marker)) {
+        let mut raise =
+            |rule, description: String| found.push(Finding::new(rule, "", None, description).on_line(number));
+        let lowercase = line.to_ascii_lowercase();
+        if let Some(marker) = SKIP_MARKERS.iter().find(|marker| lowercase.contains(*marker)) {
             raise(Rule::SkipCi, format!("The message says {marker}, so CI will not run on this commit."));
         }
         if let issues @ [_, ..] = &closed_issues(line)[..] {
@@ -40,14 +41,15 @@ pub fn findings(message: &Message) -> Vec<Finding> {
                 format!("The message closes {} once it is merged.", text::listed(issues)),
             );
         }
-        if let Some(what) = hidden_characters::hidden_in(line) {
+        if let Some(what) = hidden_characters::find_hidden(line) {
             raise(Rule::HiddenCharacters, format!("The message holds {what}."));
         }
     }
     found
 }
 
-/// GitLab's keywords, which take in those of the other providers.
+/// Returns the issues that a line closes. It uses GitLab's keywords, which include those of the other
+/// providers.
 fn closed_issues(line: &str) -> Vec<String> {
     static CLOSING: LazyLock<Regex> = LazyLock::new(|| {
         regexes::compile_bytes(

@@ -29,11 +29,11 @@ use serde_json::json;
 
 use crate::store::Store;
 
-/// How many findings a rule lists before one stands for the rest.
-const LISTED: usize = 20;
+/// How many findings a rule lists before the rest are summarized in one.
+const MAX_LISTED: usize = 20;
 
-/// All that the version's files and message raise, at the rules' usual levels. Blobs are read directly,
-/// so no attribute in the change can keep a file from the scan.
+/// Scans the version's files and message, and returns findings at the rules' default levels. Blobs are read
+/// directly, so no attribute in the change can keep a file from the scan.
 pub fn findings(store: &Store, version: &Version, policy: &Policy) -> Result<Vec<Finding>> {
     let mut found = message::findings(&version.message);
     found.extend(generated::findings(store, version)?);
@@ -44,31 +44,33 @@ pub fn findings(store: &Store, version: &Version, policy: &Policy) -> Result<Vec
         found.extend(content::findings(store, file)?);
     }
     found.extend(deletions::finding(store, version)?);
-    found.extend(on_tests_and_checks(store, version, policy)?);
-    Ok(folded(found))
+    found.extend(test_and_check_findings(store, version, policy)?);
+    Ok(collapse(found))
 }
 
-/// What a scan raises today on files that the version's own scan passed, as when a check has been added since.
+/// Returns the findings that a scan raises now on files that passed the version's own scan, as when a check
+/// has been added since.
 pub fn raised_since_scan(store: &Store, version: &Version, policy: &Policy) -> Result<Vec<Finding>> {
-    let mut found = folded(on_tests_and_checks(store, version, policy)?);
+    let mut found = collapse(test_and_check_findings(store, version, policy)?);
     found.retain(|new| !version.findings.iter().any(|old| (old.rule, &old.path) == (new.rule, &new.path)));
     Ok(found)
 }
 
-fn on_tests_and_checks(store: &Store, version: &Version, policy: &Policy) -> Result<Vec<Finding>> {
+fn test_and_check_findings(store: &Store, version: &Version, policy: &Policy) -> Result<Vec<Finding>> {
     Ok([weakened_test::findings(store, version)?, check_config::findings(store, version, policy)?].concat())
 }
 
-/// Secrets are counted by file, since masking goes by the files that findings name.
-fn folded(found: Vec<Finding>) -> Vec<Finding> {
+/// Summarizes each rule's findings beyond [`MAX_LISTED`] in one. Secrets are grouped by file, because masking
+/// applies to the files that findings name.
+fn collapse(found: Vec<Finding>) -> Vec<Finding> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for finding in found {
         let file = if finding.rule.is_about_secrets() { finding.path.clone() } else { String::new() };
         groups.entry((finding.rule, file)).or_default().push(finding);
     }
-    let fold = |((rule, path), mut group): ((Rule, String), Vec<Finding>)| {
-        if group.len() > LISTED + 1 {
-            let rest = group.split_off(LISTED);
+    let collapse_group = |((rule, path), mut group): ((Rule, String), Vec<Finding>)| {
+        if group.len() > MAX_LISTED + 1 {
+            let rest = group.split_off(MAX_LISTED);
             let places: Vec<_> = rest.iter().map(Finding::place).collect();
             let message = format!("The same goes for {}.", text::listed(&places));
             let fingerprints: Option<Vec<_>> = rest.iter().map(|it| it.fingerprint.as_ref()).collect();
@@ -80,7 +82,7 @@ fn folded(found: Vec<Finding>) -> Vec<Finding> {
         }
         group
     };
-    groups.into_iter().flat_map(fold).collect()
+    groups.into_iter().flat_map(collapse_group).collect()
 }
 
 #[cfg(test)]

@@ -7,8 +7,8 @@ use countersign_model::{
 
 use super::hidden_characters;
 
-/// A rule, its patterns as [`is_among`] reads them, and its sentence.
-const KINDS: [(Rule, &str, &str); 8] = [
+/// Each rule, with its patterns in the syntax of [`matches_any`], and its message.
+const PATH_RULES: [(Rule, &str, &str); 8] = [
     (
         Rule::Ci,
         "/.github/workflows/ /.github/actions/ /.gitea/workflows/ /.forgejo/workflows/ /action.yml /action.yaml \
@@ -52,19 +52,19 @@ const KINDS: [(Rule, &str, &str); 8] = [
     ),
 ];
 
-const TESTS: &str = "test/ tests/ __tests__/ spec/ test_*.py *_test.py *_test.go *_test.rs tests.rs *_spec.rb \
+const TEST_PATTERNS: &str = "test/ tests/ __tests__/ spec/ test_*.py *_test.py *_test.go *_test.rs tests.rs *_spec.rb \
                      *_test.rb *_test.exs *_test.dart *_test.cc *.test.js *.test.jsx *.test.mjs *.test.ts \
                      *.test.tsx *.spec.js *.spec.jsx *.spec.ts *.spec.tsx";
 
 pub fn findings(file: &FileChange) -> Vec<Finding> {
     let mut found = Vec::new();
-    for (rule, patterns, said) in KINDS {
+    for (rule, patterns, message) in PATH_RULES {
         // The finding names the file as the diff lists it.
-        if is_among(patterns, &file.path) {
-            found.push(Finding::in_file(rule, file, said));
-        } else if let Some(old) = file.old_path.as_ref().filter(|old| is_among(patterns, old)) {
-            let said = format!("Renamed from {old}: t{}", &said[1..]);
-            found.push(Finding::in_file(rule, file, said));
+        if matches_any(patterns, &file.path) {
+            found.push(Finding::in_file(rule, file, message));
+        } else if let Some(old) = file.old_path.as_ref().filter(|old| matches_any(patterns, old)) {
+            let message = format!("Renamed from {old}: t{}", &message[1..]);
+            found.push(Finding::in_file(rule, file, message));
         }
     }
     let is_executable = |side: Option<Entry>| side.is_some_and(|side| side.mode == Mode::Executable);
@@ -72,24 +72,26 @@ pub fn findings(file: &FileChange) -> Vec<Finding> {
         found.push(Finding::in_file(Rule::Executable, file, "This file becomes executable."));
     }
     match &file.old_path {
-        None if file.new.is_none() && is_among(TESTS, &file.path) => {
+        None if file.new.is_none() && matches_any(TEST_PATTERNS, &file.path) => {
             found.push(Finding::in_file(Rule::DeletedTest, file, "This test file is deleted."));
         }
-        Some(old) if is_among(TESTS, old) && !is_among(TESTS, &file.path) => {
-            let said = format!("This was the test file {old}, and no longer has a test's name.");
-            found.push(Finding::in_file(Rule::DeletedTest, file, said));
+        Some(old) if matches_any(TEST_PATTERNS, old) && !matches_any(TEST_PATTERNS, &file.path) => {
+            let message = format!("This was the test file {old}, and no longer has a test's name.");
+            found.push(Finding::in_file(Rule::DeletedTest, file, message));
         }
         _ => {}
     }
-    if let Some(what) = file.new.and(hidden_characters::hidden_in(&file.path)) {
+    if let Some(what) = file.new.and(hidden_characters::find_hidden(&file.path)) {
         found.push(Finding::in_file(Rule::HiddenCharacters, file, format!("This file's name holds {what}.")));
     }
     found
 }
 
-/// A pattern starts at the root if it starts with `/`, and takes in a folder if it ends with one. A `*`
-/// is any part of a file's name. Compiling this many globs would take longer than the whole scan.
-pub(super) fn is_among(patterns: &str, path: &str) -> bool {
+/// Whether `path` matches one of the space-separated `patterns`, ignoring case.
+///
+/// A pattern is anchored at the root if it starts with `/`, and matches a whole folder if it ends with one. A
+/// `*` is any part of a file's name. Compiling this many globs would take longer than the whole scan.
+pub(super) fn matches_any(patterns: &str, path: &str) -> bool {
     let path = format!("/{}/", path.to_ascii_lowercase());
     let file = &path[..path.len() - 1];
     let name = file.rsplit('/').next().unwrap_or_default();

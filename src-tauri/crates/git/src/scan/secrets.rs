@@ -19,20 +19,20 @@ use crate::{lfs, store::Store};
 
 pub(super) fn in_message(message: &Message) -> Vec<Finding> {
     let message = message.as_str().as_bytes();
-    added(b"", message, secret::hits(message, Certainty::Likely), "", |rule, what, line| {
+    new_secrets(b"", message, secret::hits(message, Certainty::Likely), "", |rule, what, line| {
         Finding::new(rule, "", None, format!("The message holds {what}.")).on_line(line)
     })
 }
 
-/// A token in a name that the version adds.
+/// Scans a file name that the version adds.
 pub(super) fn in_name(file: &FileChange) -> Vec<Finding> {
     let name = new_name(file).as_bytes();
-    added(b"", name, secret::hits(name, Certainty::Sure), &file.path, |rule, what, _| {
+    new_secrets(b"", name, secret::hits(name, Certainty::Sure), &file.path, |rule, what, _| {
         Finding::in_file(rule, file, format!("This file's name holds {what}."))
     })
 }
 
-/// Empty unless the file is added or renamed.
+/// Returns the file's path if it is added or renamed, and otherwise an empty string.
 fn new_name(file: &FileChange) -> &str {
     if file.new.is_some() && (file.old.is_none() || file.old_path.is_some()) { &file.path } else { "" }
 }
@@ -41,54 +41,55 @@ fn new_name(file: &FileChange) -> &str {
 #[derive(Clone, Copy)]
 pub(super) enum Storage {
     Git,
-    /// The card shows only a pointer, so a finding has no line to stand on.
+    /// The card shows only a pointer, so a finding cannot be attached to a line.
     Lfs,
 }
 
 impl Storage {
-    fn finding(self, rule: Rule, file: &FileChange, says: &str, line: usize) -> Finding {
+    fn finding(self, rule: Rule, file: &FileChange, description: &str, line: usize) -> Finding {
         match self {
-            Self::Git => Finding::in_file(rule, file, format!("This line {says}.")).on_line(line),
+            Self::Git => Finding::in_file(rule, file, format!("This line {description}.")).on_line(line),
             Self::Lfs => {
-                Finding::in_file(rule, file, format!("Line {line} of its content in Git LFS {says}."))
+                Finding::in_file(rule, file, format!("Line {line} of its content in Git LFS {description}."))
             }
         }
     }
 }
 
 pub(super) fn in_file(file: &FileChange, storage: Storage, old: &[u8], new: &[u8]) -> Vec<Finding> {
-    let (old, new) = (readable(old), readable(new));
+    let (old, new) = (strip_zero_bytes(old), strip_zero_bytes(new));
     let hits = secret::hits(&new, Certainty::Likely);
     let settings = is_env_file(&file.path).then(|| in_env_file(file, storage, &old, &new, &hits));
-    let mut found = added(&old, &new, hits, &file.path, |rule, what, line| {
+    let mut found = new_secrets(&old, &new, hits, &file.path, |rule, what, line| {
         storage.finding(rule, file, &format!("holds {what}"), line)
     });
     found.extend(settings.into_iter().flatten());
     found
 }
 
-/// One finding for each new setting that is neither harmless nor reported as one of the `hits`.
+/// Returns a finding for each new setting that is neither harmless nor reported as one of the `hits`.
 fn in_env_file(file: &FileChange, storage: Storage, old: &[u8], new: &[u8], hits: &[Hit]) -> Vec<Finding> {
-    let had = env_file::private_settings(old).filter(|_| !env_file::becomes_env_file(file));
-    let mut seen: HashSet<_> = had.map(|setting| fingerprint(&file.path, setting.line)).collect();
+    let existing = env_file::private_settings(old).filter(|_| !env_file::becomes_env_file(file));
+    let mut seen: HashSet<_> = existing.map(|setting| fingerprint(&file.path, setting.line)).collect();
     let is_reported = |value: &Range<usize>| {
         let next = hits.get(hits.partition_point(|hit| hit.at.end < value.start));
         next.is_some_and(|hit| hit.at.start < value.end)
     };
-    let says = "sets a value in an environment file, which is where secrets are kept";
+    let description = "sets a value in an environment file, which is where secrets are kept";
     let mut found = Vec::new();
     for setting in env_file::private_settings(new).filter(|setting| !is_reported(&setting.value)) {
         let fingerprint = fingerprint(&file.path, setting.line);
         if seen.insert(fingerprint.clone()) {
-            let finding = storage.finding(Rule::PossibleSecret, file, says, setting.number);
+            let finding = storage.finding(Rule::PossibleSecret, file, description, setting.number);
             found.push(Finding { fingerprint: Some(fingerprint), ..finding });
         }
     }
     found
 }
 
-/// One finding for each of the `hits` in `new` that the old content did not have, where it first stands.
-fn added(
+/// Returns a finding for each of the `hits` in `new` that the old content did not have, at its first
+/// occurrence.
+fn new_secrets(
     old: &[u8],
     new: &[u8],
     hits: Vec<Hit>,
@@ -98,9 +99,12 @@ fn added(
     if hits.is_empty() {
         return Vec::new();
     }
-    let had = secret::hits(old, Certainty::Likely);
-    let mut seen: HashSet<_> = had.into_iter().map(|hit| fingerprint(path, &old[hit.identity])).collect();
-    let (mut found, mut line, mut counted) = (Vec::new(), 1, 0);
+    let existing = secret::hits(old, Certainty::Likely);
+    let mut seen: HashSet<_> =
+        existing.into_iter().map(|hit| fingerprint(path, &old[hit.identity])).collect();
+    let mut found = Vec::new();
+    let mut line = 1;
+    let mut counted = 0;
     for hit in hits {
         line += line_at(&new[counted..], hit.at.start - counted) - 1;
         counted = hit.at.start;
@@ -115,32 +119,35 @@ fn added(
     found
 }
 
-/// Where a version adds one of the owner's own tokens, each given with what a sentence calls it. These
-/// findings have no fingerprint: there is no doubt to settle.
+/// Finds where a version adds one of the owner's own tokens. `tokens` pairs a name for messages with each
+/// value. These findings have no fingerprint, as they cannot be false positives.
 pub fn own_tokens(store: &Store, version: &Version, tokens: &[(&str, &str)]) -> Result<Vec<Finding>> {
     let mut found = Vec::new();
     if tokens.is_empty() {
         return Ok(found);
     }
     let lines = |content: &[u8], token: &str| -> Vec<usize> {
-        let places = memmem::find_iter(content, token).take(super::LISTED);
-        places.map(|at| line_at(content, at)).collect()
+        let matches = memmem::find_iter(content, token).take(super::MAX_LISTED);
+        matches.map(|at| line_at(content, at)).collect()
     };
     for (name, token) in tokens {
         let finding = Finding::new(Rule::Secret, "", None, format!("The message holds {name}."));
-        let held = lines(version.message.as_str().as_bytes(), token);
-        found.extend(held.into_iter().map(|line| finding.clone().on_line(line)));
+        let token_lines = lines(version.message.as_str().as_bytes(), token);
+        found.extend(token_lines.into_iter().map(|line| finding.clone().on_line(line)));
     }
     for file in &version.files {
         for (storage, new) in contents(store, file.new)? {
-            let new = readable(&new);
+            let new = strip_zero_bytes(&new);
             for (name, token) in tokens {
-                let held = lines(&new, token);
-                let had_it = |(_, old): &(Storage, Vec<u8>)| !lines(&readable(old), token).is_empty();
-                if !held.is_empty() && !contents(store, file.old)?.iter().any(had_it) {
-                    let says = format!("holds {name}");
+                let token_lines = lines(&new, token);
+                let has_token =
+                    |(_, old): &(Storage, Vec<u8>)| !lines(&strip_zero_bytes(old), token).is_empty();
+                if !token_lines.is_empty() && !contents(store, file.old)?.iter().any(has_token) {
+                    let description = format!("holds {name}");
                     found.extend(
-                        held.into_iter().map(|line| storage.finding(Rule::Secret, file, &says, line)),
+                        token_lines
+                            .into_iter()
+                            .map(|line| storage.finding(Rule::Secret, file, &description, line)),
                     );
                 }
             }
@@ -153,7 +160,7 @@ pub fn own_tokens(store: &Store, version: &Version, tokens: &[(&str, &str)]) -> 
     Ok(found)
 }
 
-/// One side of a file: its blob, and what that points to in Git LFS.
+/// Returns the contents of one side of a file: its blob, and what that points to in Git LFS.
 fn contents(store: &Store, side: Option<Entry>) -> Result<Vec<(Storage, Vec<u8>)>> {
     let Some(entry) = side.filter(|entry| entry.mode != Mode::Submodule) else { return Ok(Vec::new()) };
     let blob = store.blob(entry.id)?;
@@ -161,8 +168,8 @@ fn contents(store: &Store, side: Option<Entry>) -> Result<Vec<(Storage, Vec<u8>)
     Ok([(Storage::Git, blob)].into_iter().chain(in_lfs.map(|content| (Storage::Lfs, content))).collect())
 }
 
-/// A file's content, or with no path the message, without the secrets that findings report in it.
-/// What no finding names is left as it is, so that an agent can read a file and write it back.
+/// Masks the secrets that `findings` report in a file's content, or in the message if `path` is empty.
+/// Everything else is left as it is, so that an agent can read a file and write it back.
 pub fn masked<'a>(findings: &[Finding], path: &str, content: &'a str) -> Cow<'a, str> {
     let reported = || findings.iter().filter(|it| it.rule.is_about_secrets() && it.path == path);
     if reported().next().is_none() {
@@ -182,21 +189,22 @@ pub fn masked<'a>(findings: &[Finding], path: &str, content: &'a str) -> Cow<'a,
                 || line_of(it).is_some_and(|line| line.contains(&hit.at.start))
         })
     });
-    let mut places: Vec<_> = hits.into_iter().map(|hit| hit.at).collect();
+    let mut ranges: Vec<_> = hits.into_iter().map(|hit| hit.at).collect();
     if is_env_file(path) {
-        places.extend(env_file::private_settings(bytes).map(|setting| setting.value));
+        ranges.extend(env_file::private_settings(bytes).map(|setting| setting.value));
     }
-    // Only the owner's side knows the owner's token, so all of its line goes.
-    places.extend(reported().filter(|it| it.fingerprint.is_none()).filter_map(line_of).cloned());
-    secret::mask_at(content, places).into()
+    // The owner's token is unknown outside the owner's process, so its whole line is masked.
+    ranges.extend(reported().filter(|it| it.fingerprint.is_none()).filter_map(line_of).cloned());
+    secret::mask_at(content, ranges).into()
 }
 
 fn line_at(content: &[u8], offset: usize) -> usize {
     memchr_iter(b'\n', &content[..offset]).count() + 1
 }
 
-/// Without its zero bytes, UTF-16 reads as ASCII wherever a token stands. Two of them part two texts.
-fn readable(content: &[u8]) -> Cow<'_, [u8]> {
+/// Drops single zero bytes from binary content, so that a token in UTF-16 reads as ASCII. Two in a row still
+/// separate two strings.
+fn strip_zero_bytes(content: &[u8]) -> Cow<'_, [u8]> {
     if !file::is_binary(content) {
         return content.into();
     }
@@ -204,7 +212,7 @@ fn readable(content: &[u8]) -> Cow<'_, [u8]> {
     (0..content.len()).filter(|at| !lone_zero(*at)).map(|at| content[at]).collect()
 }
 
-/// The same however the value is indented, and however its lines end.
+/// Hashes a value with its path, ignoring indentation and line endings.
 fn fingerprint(path: &str, value: &[u8]) -> String {
     short_digest(json!([path, String::from_utf8_lossy(value).split_ascii_whitespace().collect::<String>()]))
 }

@@ -1,4 +1,4 @@
-//! Each rule that a scan raises: a case, and its nearest innocent neighbour.
+//! Tests each scan rule with a case that raises it, and a similar one that does not.
 
 use countersign_model::{
     ChangeSetId,
@@ -22,25 +22,26 @@ fn with_mode(mode: Mode, path: &str, content: &str) -> File {
     (path.into(), mode, content.into())
 }
 
-fn drawn(length: usize) -> String {
+fn random_text(length: usize) -> String {
     let mut random = fastrand::Rng::with_seed(length as u64);
     (0..length).map(|_| random.alphanumeric()).collect()
 }
 
 fn token() -> String {
-    format!("ghp_{}", drawn(36))
+    format!("ghp_{}", random_text(36))
 }
 
 fn noise(bytes: usize) -> Vec<u8> {
     (0..=255).cycle().take(bytes).collect()
 }
 
-fn scanned(message: &str, old: &[File], new: &[File]) -> Vec<Finding> {
-    scanned_under("", message, old, new)
+fn scan(message: &str, old: &[File], new: &[File]) -> Vec<Finding> {
+    scan_with_policy("", message, old, new)
 }
 
-/// What one rule says of a change. `changed` replaces files of `base`, and an empty text deletes one.
-pub(super) fn said_by(
+/// Returns one rule's messages for a change. `changed` replaces files of `base`, and an empty text deletes
+/// one.
+pub(super) fn messages_of(
     rule: Rule,
     policy: &str,
     base: &[(&str, &str)],
@@ -50,11 +51,11 @@ pub(super) fn said_by(
     let new: Vec<_> = kept.chain(changed).filter(|(_, text)| !text.is_empty()).copied().collect();
     let [old, new] =
         [base, &new].map(|files| files.iter().map(|(path, text)| file(path, text)).collect::<Vec<_>>());
-    let found = scanned_under(policy, "Change", &old, &new).into_iter().filter(|it| it.rule == rule);
+    let found = scan_with_policy(policy, "Change", &old, &new).into_iter().filter(|it| it.rule == rule);
     found.map(|it| format!("{}: {}", it.place(), it.message)).collect()
 }
 
-fn scanned_under(policy: &str, message: &str, old: &[File], new: &[File]) -> Vec<Finding> {
+fn scan_with_policy(policy: &str, message: &str, old: &[File], new: &[File]) -> Vec<Finding> {
     let folder = tempfile::tempdir().unwrap();
     git2::Repository::init_bare(folder.path()).unwrap();
     let store = Store::open(folder.path()).unwrap();
@@ -87,25 +88,25 @@ fn scanned_under(policy: &str, message: &str, old: &[File], new: &[File]) -> Vec
     findings(&store, &version, &Policy::parse(policy).unwrap()).unwrap()
 }
 
-fn brief(findings: &[Finding]) -> String {
+fn summarize(findings: &[Finding]) -> String {
     findings.iter().map(|it| format!("{} at {}", it.rule, it.place())).collect::<Vec<_>>().join(", ")
 }
 
 fn changing(old: &[File], new: &[File]) -> String {
-    brief(&scanned("Change", old, new))
+    summarize(&scan("Change", old, new))
 }
 
 fn adding(path: &str, content: impl AsRef<[u8]>) -> String {
     changing(&[], &[file(path, content)])
 }
 
-fn saying(message: &str) -> String {
-    brief(&scanned(message, &[], &[]))
+fn with_message(message: &str) -> String {
+    summarize(&scan(message, &[], &[]))
 }
 
 #[test]
 fn rules_that_go_by_name() {
-    for (rule, path, neighbour) in [
+    for (rule, path, harmless) in [
         ("ci", ".github/workflows/test.yml", ".github/ISSUE_TEMPLATE/bug.yml"),
         ("ci", ".GitHub/Workflows/test.yml", "docs/.github/workflows/test.yml"),
         ("ci", ".gitlab-ci.yml", "docs/gitlab-ci.md"),
@@ -123,7 +124,7 @@ fn rules_that_go_by_name() {
     ] {
         assert_eq!(adding(path, "a\n"), format!("{rule} at {path}"));
         assert_eq!(changing(&[file(path, "a\n")], &[]), format!("{rule} at {path}"));
-        assert_eq!(adding(neighbour, "a\n"), "");
+        assert_eq!(adding(harmless, "a\n"), "");
     }
 }
 
@@ -147,10 +148,10 @@ fn a_secret_counts_where_it_is_added() {
     assert_eq!(changing(&plain, &secret), "secret at a.js:2");
     assert_eq!(changing(&secret, &plain), "");
     assert_eq!(changing(&secret, &[file("a.js", format!("begin()\r\nuse(\"{}\");\r\n", token()))]), "");
-    assert_eq!(saying(&format!("Log in\n\nWith {}", token())), "secret at line 3 of the message");
-    assert_eq!(adding("a.py", format!("api_key = '{}'", drawn(32))), "possible_secret at a.py:1");
-    assert_eq!(adding("a.py", format!("build_id = '{}'", drawn(32))), "");
-    assert!(!format!("{:?}", scanned(&token(), &plain, &secret)).contains(&drawn(36)[..8]));
+    assert_eq!(with_message(&format!("Log in\n\nWith {}", token())), "secret at line 3 of the message");
+    assert_eq!(adding("a.py", format!("api_key = '{}'", random_text(32))), "possible_secret at a.py:1");
+    assert_eq!(adding("a.py", format!("build_id = '{}'", random_text(32))), "");
+    assert!(!format!("{:?}", scan(&token(), &plain, &secret)).contains(&random_text(36)[..8]));
 }
 
 #[test]
@@ -163,7 +164,7 @@ fn a_value_in_an_environment_file_is_a_possible_secret() {
     assert_eq!(adding(".env", "# DB=shop\nDB=\r\nKEY=''\n"), "");
     assert_eq!(changing(&[file(".env", "A=1\nB=2\n")], &[file(".env", "A=1\n")]), "");
     let content = "DB=shop\nEMPTY=\n";
-    let found = scanned("Change", &[], &[file(".env", content)]);
+    let found = scan("Change", &[], &[file(".env", content)]);
     assert_eq!(secrets::masked(&found, ".env", content), "DB=[redacted]\nEMPTY=\n");
 }
 
@@ -232,7 +233,7 @@ fn hidden_characters_count_outside_emoji_and_scripts_that_need_them() {
     }
     assert_eq!(changing(&[file("a", "x\u{202e}\n")], &[file("a", "x\u{202e}\r\ny\r\n")]), "");
     assert_eq!(adding("a\u{202e}sj.txt", ""), "hidden_characters at a\u{202e}sj.txt");
-    assert_eq!(saying("Fix \u{202e}it"), "hidden_characters at line 1 of the message");
+    assert_eq!(with_message("Fix \u{202e}it"), "hidden_characters at line 1 of the message");
 }
 
 #[test]
@@ -269,22 +270,26 @@ fn new_executables_and_deleted_tests() {
 
 #[test]
 fn commands_in_the_message() {
-    assert_eq!(saying("Tidy up [Skip CI]"), "skip_ci at line 1 of the message");
-    assert_eq!(saying("Do not skip CI on forks"), "");
+    assert_eq!(with_message("Tidy up [Skip CI]"), "skip_ci at line 1 of the message");
+    assert_eq!(with_message("Do not skip CI on forks"), "");
     for closing in ["Fixes #12", "closes: acme/shop#3", "Resolved https://git.example/a/b/issues/4"] {
-        assert_eq!(saying(&format!("Retry\n\n{closing}")), "closes_issue at line 3 of the message");
+        assert_eq!(with_message(&format!("Retry\n\n{closing}")), "closes_issue at line 3 of the message");
     }
-    assert_eq!(saying("Fix the prefix #12 added, see #13"), "");
+    assert_eq!(with_message("Fix the prefix #12 added, see #13"), "");
 }
 
 #[test]
 fn a_long_list_is_folded_and_its_last_finding_covers_the_rest() {
     let keys = |last: usize| {
-        let lines: String = (36..70).chain([last]).map(|length| format!("ghp_{}\n", drawn(length))).collect();
-        scanned("Change", &[], &[file("keys", lines)])
+        let lines: String =
+            (36..70).chain([last]).map(|length| format!("ghp_{}\n", random_text(length))).collect();
+        scan("Change", &[], &[file("keys", lines)])
     };
     let (first, other) = (keys(80), keys(81));
-    assert_eq!((first.len(), first[LISTED].level, &*first[LISTED].path), (LISTED + 1, Level::Block, "keys"));
+    assert_eq!(
+        (first.len(), first[MAX_LISTED].level, &*first[MAX_LISTED].path),
+        (MAX_LISTED + 1, Level::Block, "keys")
+    );
     assert_eq!(first[0].fingerprint, other[0].fingerprint);
-    assert_ne!(first[LISTED].fingerprint, other[LISTED].fingerprint);
+    assert_ne!(first[MAX_LISTED].fingerprint, other[MAX_LISTED].fingerprint);
 }

@@ -27,7 +27,7 @@ const QUARANTINE: &str = "damaged";
 const CHECKSUM_BYTES: u64 = 20;
 
 impl Store {
-    /// Reads every pack and loose object, and walks all that is kept.
+    /// Checks the store for damage: reads every pack and loose object, and walks everything that is kept.
     pub fn verify(&self) -> Result<()> {
         if self.is_being_rebuilt() {
             return Err(damaged("its rebuild was not finished"));
@@ -46,7 +46,8 @@ impl Store {
         self.git.odb().is_ok_and(|objects| objects.exists(id.to_git()))
     }
 
-    /// Until it is over no ref keeps what can still be saved, so nothing may be pruned.
+    /// Whether a rebuild is unfinished. Until it ends, no ref protects what can still be saved, so nothing
+    /// may be pruned.
     pub fn is_being_rebuilt(&self) -> bool {
         self.path().join(QUARANTINE).exists()
     }
@@ -64,21 +65,22 @@ impl Store {
         Self::create(path)
     }
 
-    /// Takes the corrupt files out. Git writes no object again while a file has its name.
+    /// Moves corrupt packs aside and deletes corrupt loose objects. Git does not rewrite an object while a
+    /// file has its name.
     pub fn quarantine_corrupt_files(&self) -> Result<()> {
         for pack in self.corrupt_packs()? {
             os::remove_tree(&pack.with_extension("idx"))?;
             os::remove_tree(&pack.with_extension("rev"))?;
             os::remove_tree(&pack.with_extension("bitmap"))?;
-            let place = self.path().join(QUARANTINE).join(pack.file_name().unwrap_or_default());
+            let destination = self.path().join(QUARANTINE).join(pack.file_name().unwrap_or_default());
             // Renaming does nothing where both names are links to one file.
-            os::remove_tree(&place)?;
-            fs::rename(&pack, place)?;
+            os::remove_tree(&destination)?;
+            fs::rename(&pack, destination)?;
         }
         Ok(self.corrupt_loose_objects()?.iter().try_for_each(|file| os::remove_tree(file))?)
     }
 
-    /// Takes back the objects that can still be read from the corrupt packs.
+    /// Recovers the objects that can still be read from the quarantined packs.
     pub fn salvage(&self) -> Result<()> {
         for pack in fs::read_dir(self.path().join(QUARANTINE))? {
             // It fails at the damage, having written all that comes before.
@@ -91,18 +93,24 @@ impl Store {
         Ok(os::remove_tree(&self.path().join(QUARANTINE))?)
     }
 
-    /// Those of `commits` that it holds with all their files and history. It is known to hold `whole` so.
-    pub fn complete(&self, commits: &[ObjectId], whole: Option<ObjectId>) -> Result<HashSet<ObjectId>> {
+    /// Returns those of `commits` that the store holds with all their files and history. `known_complete` is
+    /// a commit that need not be checked.
+    pub fn complete(
+        &self,
+        commits: &[ObjectId],
+        known_complete: Option<ObjectId>,
+    ) -> Result<HashSet<ObjectId>> {
         let present: Vec<_> = commits.iter().copied().filter(|commit| self.has_commit(*commit)).collect();
-        let (mut complete, mut unsure) = (HashSet::new(), vec![&present[..]]);
-        while let Some(some) = unsure.pop() {
-            let lines = some.iter().map(|commit| format!("{commit}\n"));
-            let input: String = lines.chain(whole.map(|commit| format!("^{commit}\n"))).collect();
+        let mut complete = HashSet::new();
+        let mut pending = vec![&present[..]];
+        while let Some(batch) = pending.pop() {
+            let lines = batch.iter().map(|commit| format!("{commit}\n"));
+            let input: String = lines.chain(known_complete.map(|commit| format!("^{commit}\n"))).collect();
             let walk = self.command().args(["rev-list", "--objects", "--quiet", "--stdin"]).input(input);
             if walk.answer()?.is_some() {
-                complete.extend(some);
-            } else if some.len() > 1 {
-                unsure.extend(some.chunks(some.len().div_ceil(2)));
+                complete.extend(batch);
+            } else if batch.len() > 1 {
+                pending.extend(batch.chunks(batch.len().div_ceil(2)));
             }
         }
         Ok(complete)
@@ -111,7 +119,9 @@ impl Store {
     fn corrupt_packs(&self) -> Result<Vec<PathBuf>> {
         let mut corrupt = Vec::new();
         for pack in packs(self.path()) {
-            match is_sealed(&pack).and_then(|sealed| Ok(sealed && is_sealed(&pack.with_extension("idx"))?)) {
+            match has_valid_checksum(&pack)
+                .and_then(|valid| Ok(valid && has_valid_checksum(&pack.with_extension("idx"))?))
+            {
                 Ok(true) => {}
                 // It was repacked meanwhile.
                 Err(error) if error.kind() == ErrorKind::NotFound && !pack.exists() => {}
@@ -127,20 +137,21 @@ impl Store {
                 r"(?m)(?:corrupt or missing|mismatch, found at): .*(objects/[0-9a-f]{2}/[0-9a-f]{38})$",
             )
         });
-        let checked =
-            self.command().args(["fsck", "--no-full", "--no-dangling", "--no-progress"]).output()?;
-        let said = String::from_utf8_lossy(&checked.stderr);
-        Ok(CORRUPT.captures_iter(&said).map(|found| self.path().join(&found[1])).collect())
+        let fsck = self.command().args(["fsck", "--no-full", "--no-dangling", "--no-progress"]).output()?;
+        let stderr = String::from_utf8_lossy(&fsck.stderr);
+        Ok(CORRUPT.captures_iter(&stderr).map(|found| self.path().join(&found[1])).collect())
     }
 }
 
+/// Lists a store's finished pack files.
 pub(super) fn packs(store: &Path) -> impl Iterator<Item = PathBuf> {
     let files = fs::read_dir(store.join("objects/pack")).into_iter().flatten().flatten();
     let finished = files.filter(|file| file.file_name().as_encoded_bytes().starts_with(b"pack-"));
     finished.map(|file| file.path()).filter(|path| path.extension().is_some_and(|ending| ending == "pack"))
 }
 
-/// Whether a pack no longer ends as its index says. It reads 40 bytes, so every opening can ask.
+/// Whether a pack's checksum differs from the one in its index. It reads 40 bytes, so it can run on every
+/// open.
 pub(super) fn is_truncated(pack: &Path) -> bool {
     let checksums = || -> io::Result<_> {
         let (pack, index) = (File::open(pack)?, File::open(pack.with_extension("idx"))?);
@@ -150,10 +161,11 @@ pub(super) fn is_truncated(pack: &Path) -> bool {
 }
 
 /// Whether the file ends with the SHA-1 of all before it, as packs and their indexes do.
-fn is_sealed(path: &Path) -> io::Result<bool> {
+fn has_valid_checksum(path: &Path) -> io::Result<bool> {
     let file = File::open(path)?;
     let mut content = (&file).take(file.metadata()?.len().saturating_sub(CHECKSUM_BYTES));
-    let (mut hash, mut buffer) = (Sha1::new(), vec![0; 1 << 16]);
+    let mut hash = Sha1::new();
+    let mut buffer = vec![0; 1 << 16];
     loop {
         match content.read(&mut buffer)? {
             0 => return Ok(hash.finalize()[..] == checksum(&file, 1)?),
@@ -162,7 +174,7 @@ fn is_sealed(path: &Path) -> io::Result<bool> {
     }
 }
 
-/// One of the checksums that end a file. The last is number 1.
+/// Reads one of the checksums that end a file. The last is number 1.
 fn checksum(file: &File, from_the_end: u64) -> io::Result<[u8; CHECKSUM_BYTES as usize]> {
     let mut checksum = [0; CHECKSUM_BYTES as usize];
     file.read_exact_at(&mut checksum, file.metadata()?.len().saturating_sub(from_the_end * CHECKSUM_BYTES))?;

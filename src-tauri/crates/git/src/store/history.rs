@@ -1,4 +1,4 @@
-//! Questions about ancestry.
+//! Ancestry queries.
 
 use countersign_model::{ObjectId, Result, commit::CommitLine, text};
 use git2::ErrorCode;
@@ -28,7 +28,7 @@ impl Store {
         Ok(self.git.find_commit(commit.to_git()).in_store()?.parent_ids().map(object_id).collect())
     }
 
-    /// The commits that `tip` contains and none of `known` does, newest first.
+    /// Returns the commits that `tip` contains and none of `known` does, newest first.
     pub fn commits_beyond(
         &self,
         tip: ObjectId,

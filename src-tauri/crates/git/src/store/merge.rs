@@ -7,9 +7,10 @@ use git2::{FileFavor, IndexConflict, IndexEntry, MergeFileInput, MergeFileOption
 use super::Store;
 use crate::libgit2::{InStore, ToGit, object_id};
 
-/// Of an index entry's flags: which side of a conflict it is.
+/// The bits of an index entry's flags that say which side of a conflict it is.
 const STAGE_BITS: u16 = 0x3000;
 
+/// The result of merging two commits.
 pub enum Merge {
     /// A commit that contains both sides. It is private unless it is one of them.
     Clean(ObjectId),
@@ -17,7 +18,7 @@ pub enum Merge {
 }
 
 impl Merge {
-    /// The merged commit, or a `conflict` that names what the change clashes with.
+    /// Returns the merged commit, or a `conflict` error that names `with` and the conflicting paths.
     pub fn or_conflict(self, with: &str) -> Result<ObjectId> {
         match self {
             Self::Clean(commit) => Ok(commit),
@@ -37,18 +38,19 @@ impl Store {
         }
         let mut index = self.merged_index(ours, theirs)?;
         if index.has_conflicts() {
-            return Ok(Merge::Conflict(clashing_paths(&index)?));
+            return Ok(Merge::Conflict(conflicting_paths(&index)?));
         }
         let tree = object_id(index.write_tree_to(&self.git).in_store()?);
         Ok(Merge::Clean(self.private_commit(tree, &[ours, theirs])?))
     }
 
-    /// Where a merge would clash. Writes no commit.
+    /// Returns the paths where a merge would conflict. Writes no commit.
     pub fn trial_merge(&self, ours: ObjectId, theirs: ObjectId) -> Result<Vec<String>> {
-        clashing_paths(&self.merged_index(ours, theirs)?)
+        conflicting_paths(&self.merged_index(ours, theirs)?)
     }
 
-    /// What `tree` changes in `base`, made in `onto` instead, and where that clashes. There `onto` wins.
+    /// Applies the changes from `base` to `tree` on top of `onto`. Returns the new tree and the conflicting
+    /// paths, where `onto` wins.
     pub fn replayed(
         &self,
         tree: ObjectId,
@@ -58,46 +60,48 @@ impl Store {
         if base == onto {
             return Ok((tree, Vec::new()));
         }
-        let (base, ours, theirs) = (self.find_tree(base)?, self.find_tree(onto)?, self.find_tree(tree)?);
+        let base = self.find_tree(base)?;
+        let ours = self.find_tree(onto)?;
+        let theirs = self.find_tree(tree)?;
         let merge =
             |favor| self.git.merge_trees(&base, &ours, &theirs, Some(MergeOptions::new().file_favor(favor)));
         let mut index = merge(FileFavor::Normal).in_store()?;
-        let conflicts = clashing_paths(&index)?;
+        let conflicts = conflicting_paths(&index)?;
         if !conflicts.is_empty() {
             index = merge(FileFavor::Ours).in_store()?;
         }
-        // What is left clashes as a whole file: a deletion, a rename, a mode or a binary.
-        Ok((self.settled(index, |conflict| Ok(conflict.our))?, conflicts))
+        // The remaining conflicts are on whole files: a deletion, a rename, a mode or a binary.
+        Ok((self.resolve_conflicts(index, |conflict| Ok(conflict.our))?, conflicts))
     }
 
-    /// A merge for an agent to finish. Text that clashes has conflict markers, and any other file is `ours`.
+    /// Makes a merge for an agent to finish. Conflicting text gets conflict markers, and any other
+    /// conflicting file is taken from `ours`.
     pub fn merge_with_markers(&self, ours: ObjectId, target: ObjectId) -> Result<ObjectId> {
-        let tree =
-            self.settled(self.merged_index(ours, target)?, |IndexConflict { ancestor, our, their }| {
-                let text = |side: &Option<IndexEntry>| match side {
-                    Some(it) if matches!(Mode::from_bits(it.mode as i32), Mode::File | Mode::Executable) => {
-                        self.blob(object_id(it.id))
-                            .map(|content| Some(content).filter(|it| !file::is_binary(it)))
-                    }
-                    _ => Ok(None),
-                };
-                let (Some(change), Some(target)) = (text(&our)?, text(&their)?) else { return Ok(our) };
-                let base = text(&ancestor)?.unwrap_or_default();
-                let marked = git2::merge_file(
-                    MergeFileInput::new().content(&base),
-                    MergeFileInput::new().content(&change),
-                    MergeFileInput::new().content(&target),
-                    Some(MergeFileOptions::new().our_label("the change").their_label("the target")),
-                )
-                .in_store()?;
-                let id = self.write_blob(marked.content())?.to_git();
-                Ok(our.map(|entry| IndexEntry { id, ..entry }))
-            })?;
+        let index = self.merged_index(ours, target)?;
+        let tree = self.resolve_conflicts(index, |IndexConflict { ancestor, our, their }| {
+            let text = |side: &Option<IndexEntry>| match side {
+                Some(it) if matches!(Mode::from_bits(it.mode as i32), Mode::File | Mode::Executable) => {
+                    self.blob(object_id(it.id)).map(|content| Some(content).filter(|it| !file::is_binary(it)))
+                }
+                _ => Ok(None),
+            };
+            let (Some(change), Some(target)) = (text(&our)?, text(&their)?) else { return Ok(our) };
+            let base = text(&ancestor)?.unwrap_or_default();
+            let marked = git2::merge_file(
+                MergeFileInput::new().content(&base),
+                MergeFileInput::new().content(&change),
+                MergeFileInput::new().content(&target),
+                Some(MergeFileOptions::new().our_label("the change").their_label("the target")),
+            )
+            .in_store()?;
+            let id = self.write_blob(marked.content())?.to_git();
+            Ok(our.map(|entry| IndexEntry { id, ..entry }))
+        })?;
         self.private_commit(tree, &[ours, target])
     }
 
-    /// The index's tree, with what `choose` makes of each conflict.
-    fn settled(
+    /// Resolves each conflict with `choose`, and writes the index as a tree.
+    fn resolve_conflicts(
         &self,
         mut index: git2::Index,
         choose: impl Fn(IndexConflict) -> Result<Option<IndexEntry>>,
@@ -118,18 +122,13 @@ impl Store {
     }
 
     fn merged_index(&self, ours: ObjectId, theirs: ObjectId) -> Result<git2::Index> {
-        Ok(self
-            .git
-            .merge_commits(
-                &self.git.find_commit(ours.to_git()).in_store()?,
-                &self.git.find_commit(theirs.to_git()).in_store()?,
-                None,
-            )
-            .in_store()?)
+        let ours = self.git.find_commit(ours.to_git()).in_store()?;
+        let theirs = self.git.find_commit(theirs.to_git()).in_store()?;
+        self.git.merge_commits(&ours, &theirs, None).in_store()
     }
 }
 
-fn clashing_paths(index: &git2::Index) -> Result<Vec<String>> {
+fn conflicting_paths(index: &git2::Index) -> Result<Vec<String>> {
     let mut paths = Vec::new();
     for conflict in index.conflicts().in_store()? {
         let conflict = conflict.in_store()?;

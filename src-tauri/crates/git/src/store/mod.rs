@@ -26,13 +26,13 @@ use crate::{
     libgit2::{InStore, ToGit, object_id},
 };
 
-const KEPT: &str = "refs/kept";
+const KEPT_REFS: &str = "refs/kept";
 /// A pack's header and checksum.
 const EMPTY_PACK_BYTES: u64 = 32;
 
 pub struct Store {
     pub(crate) git: Repository,
-    /// Its new objects are in memory, where no other handle finds them.
+    /// Whether new objects are written to memory, where no other handle finds them.
     in_memory: bool,
 }
 
@@ -54,7 +54,7 @@ impl Store {
         Self::open(&home.store_path(repository))
     }
 
-    /// Refuses a store whose damage shows at a glance. [`Self::verify`] finds the rest.
+    /// Opens a store, and refuses one whose damage is quick to detect. [`Self::verify`] finds the rest.
     pub fn open(path: &Path) -> Result<Self> {
         if !path.try_exists()? {
             return Err(damaged("its folder is missing"));
@@ -70,10 +70,10 @@ impl Store {
         }
     }
 
-    /// This handle, with the objects that it writes kept in memory and dropped with it.
+    /// Makes this handle write new objects to memory, so that they are dropped with it.
     pub fn in_memory(self) -> Result<Self> {
-        const BEFORE_THE_DISK: i32 = 1000;
-        self.git.odb().in_store()?.add_new_mempack_backend(BEFORE_THE_DISK).in_store()?;
+        const PRIORITY_ABOVE_DISK: i32 = 1000;
+        self.git.odb().in_store()?.add_new_mempack_backend(PRIORITY_ABOVE_DISK).in_store()?;
         Ok(Self { in_memory: true, ..self })
     }
 
@@ -81,6 +81,7 @@ impl Store {
         self.git.path()
     }
 
+    /// Returns a git command that runs in the store.
     pub fn command(&self) -> Git {
         Git::sealed(self.path())
     }
@@ -92,7 +93,7 @@ impl Store {
             return Ok(());
         }
         self.git.find_commit(commit.to_git()).in_store()?;
-        let folder = self.path().join(KEPT);
+        let folder = self.path().join(KEPT_REFS);
         fs::create_dir_all(&folder)?;
         let mut file = NamedTempFile::new_in(self.path())?;
         writeln!(file.as_file_mut(), "{commit}")?;
@@ -130,12 +131,12 @@ impl Store {
         Ok(())
     }
 
-    /// Keeps the commit that a fetch left under a passing name, and drops the name.
+    /// Keeps the commit that a fetch left under a temporary ref, and deletes the ref.
     pub fn adopt(&self, name: &str) -> Result<ObjectId> {
-        let mut passing = self.git.find_reference(name).in_store()?;
-        let commit = object_id(passing.peel_to_commit().in_store()?.id());
+        let mut temp_ref = self.git.find_reference(name).in_store()?;
+        let commit = object_id(temp_ref.peel_to_commit().in_store()?.id());
         self.keep(commit)?;
-        if let Err(error) = passing.delete() {
+        if let Err(error) = temp_ref.delete() {
             tracing::debug!(%error, "a passing name stays, as the refs are being packed");
         }
         Ok(commit)
@@ -145,6 +146,7 @@ impl Store {
         self.git.refname_to_id(&kept_ref(commit)).is_ok()
     }
 
+    /// Writes a commit without updating any ref. Duplicate parents are dropped.
     pub fn commit(
         &self,
         tree: ObjectId,
@@ -152,33 +154,25 @@ impl Store {
         (author, committer): (&Identity, &Identity),
         message: &str,
     ) -> Result<ObjectId> {
-        let sign = |who: &Identity| Signature::now(&who.name, &who.email);
+        let signature = |who: &Identity| Signature::now(&who.name, &who.email);
         let mut distinct: Vec<git2::Commit> = Vec::new();
         for parent in parents {
             if distinct.iter().all(|known| known.id() != parent.to_git()) {
                 distinct.push(self.git.find_commit(parent.to_git()).in_store()?);
             }
         }
-        let (tree, parents) =
-            (self.git.find_tree(tree.to_git()).in_store()?, distinct.iter().collect::<Vec<_>>());
-        Ok(object_id(
-            self.git
-                .commit(
-                    None,
-                    &sign(author).in_store()?,
-                    &sign(committer).in_store()?,
-                    message,
-                    &tree,
-                    &parents,
-                )
-                .in_store()?,
-        ))
+        let tree = self.git.find_tree(tree.to_git()).in_store()?;
+        let parents: Vec<_> = distinct.iter().collect();
+        let author = signature(author).in_store()?;
+        let committer = signature(committer).in_store()?;
+        let commit = self.git.commit(None, &author, &committer, message, &tree, &parents).in_store()?;
+        Ok(object_id(commit))
     }
 
-    /// A commit that exists so that git can find merge bases. It is never pushed.
+    /// Writes a commit that exists only so that git can find merge bases. It is never pushed.
     pub fn private_commit(&self, tree: ObjectId, parents: &[ObjectId]) -> Result<ObjectId> {
-        let nobody = Identity { name: "Countersign".into(), email: "private@countersign.invalid".into() };
-        self.commit(tree, parents, (&nobody, &nobody), "Private to this store\n")
+        let identity = Identity { name: "Countersign".into(), email: "private@countersign.invalid".into() };
+        self.commit(tree, parents, (&identity, &identity), "Private to this store\n")
     }
 
     pub fn write_blob(&self, content: &[u8]) -> Result<ObjectId> {
@@ -189,7 +183,7 @@ impl Store {
         Ok(self.git.find_blob(id.to_git()).in_store()?.content().to_vec())
     }
 
-    /// Without reading the content.
+    /// Returns an object's size, without reading the content.
     pub fn size(&self, id: ObjectId) -> Result<usize> {
         Ok(self.git.odb().in_store()?.read_header(id.to_git()).in_store()?.0)
     }
@@ -210,5 +204,5 @@ impl Store {
 }
 
 fn kept_ref(commit: ObjectId) -> String {
-    format!("{KEPT}/{commit}")
+    format!("{KEPT_REFS}/{commit}")
 }

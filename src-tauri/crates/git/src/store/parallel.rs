@@ -7,11 +7,11 @@ use countersign_system::parallel;
 
 use super::Store;
 
-/// Each thread opens the store for itself, which pays only for this many items.
+/// The fewest items that are worth a thread, since each thread opens the store for itself.
 const ITEMS_PER_THREAD: usize = 16;
 
 impl Store {
-    /// The result of `work` for each item, in their order.
+    /// Runs `work` on each item in parallel, and returns the results in order.
     pub fn parallel_map<I: Sync, T: Send>(
         &self,
         items: &[I],

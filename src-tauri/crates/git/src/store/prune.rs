@@ -1,4 +1,4 @@
-//! Letting go of commits, and deleting the objects that nothing keeps.
+//! Releasing commits, and deleting the objects that nothing keeps.
 
 use std::{fs, os::unix::fs::MetadataExt, time::Duration};
 
@@ -6,17 +6,17 @@ use countersign_model::{ObjectId, Result};
 use countersign_system::os;
 use git2::ErrorCode;
 
-use super::{KEPT, Store, damage::packs, kept_ref};
+use super::{KEPT_REFS, Store, damage::packs, kept_ref};
 use crate::libgit2::{InStore, object_id};
 
-/// A pack of the clone's that is this large is never rewritten: as a hard link it costs no room.
+/// A pack this large that is shared with the clone is never rewritten: as a hard link it takes no space.
 pub(super) const BIG_PACK_BYTES: u64 = 64 << 20;
 
 impl Store {
-    /// Every commit that a ref keeps.
+    /// Returns every commit that a ref keeps.
     pub fn kept(&self) -> Result<Vec<ObjectId>> {
         let mut commits = Vec::new();
-        for reference in self.git.references_glob(&format!("{KEPT}/*")).in_store()? {
+        for reference in self.git.references_glob(&format!("{KEPT_REFS}/*")).in_store()? {
             commits.extend(reference.in_store()?.target().map(object_id));
         }
         Ok(commits)
@@ -30,15 +30,16 @@ impl Store {
         }
     }
 
-    /// Deletes the objects that no kept commit reaches, but for those written within `grace`, which may be
-    /// on their way into a version.
+    /// Deletes the objects that no kept commit reaches, except those written within `grace`, which may be
+    /// about to become part of a version.
     pub fn prune(&self, grace: Duration) -> Result<()> {
         let expiry = format!("{}.seconds.ago", grace.as_secs());
-        let is_the_clones = |pack: &fs::Metadata| pack.nlink() > 1 && pack.len() >= BIG_PACK_BYTES;
-        let shared = packs(self.path()).filter(|pack| pack.metadata().is_ok_and(|pack| is_the_clones(&pack)));
+        let is_shared_with_clone = |pack: &fs::Metadata| pack.nlink() > 1 && pack.len() >= BIG_PACK_BYTES;
+        let shared =
+            packs(self.path()).filter(|pack| pack.metadata().is_ok_and(|pack| is_shared_with_clone(&pack)));
         let shared =
             shared.map(|pack| format!("--keep-pack={}", pack.file_name().unwrap_or_default().display()));
-        // It would go on listing the deleted commits.
+        // The commit graph would go on listing the deleted commits.
         os::remove_tree(&self.path().join("objects/info/commit-graph"))?;
         self.command()
             .config("pack.threads", "1")

@@ -36,6 +36,7 @@ impl Store {
         Ok(self.find_tree(tree)?.iter().map(named).collect())
     }
 
+    /// Reads the regular file at `path`, matching names without regard to ASCII case.
     pub fn file_in_any_case(&self, tree: ObjectId, path: &str) -> Result<Option<Vec<u8>>> {
         let (name, rest) = path.split_once('/').map_or((path, None), |(name, rest)| (name, Some(rest)));
         let found = self.entries(tree)?.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
@@ -46,7 +47,7 @@ impl Store {
         }
     }
 
-    /// A tree with each path set to its entry, or removed. No path may lie inside another.
+    /// Returns `tree` with each path set to its entry, or removed. No path may lie inside another.
     pub fn edited(&self, tree: ObjectId, edits: &[(&str, Option<Entry>)]) -> Result<ObjectId> {
         let mut in_the_way = BTreeSet::new();
         for &(path, new) in edits {
@@ -79,7 +80,7 @@ impl Store {
         Ok(object_id(additions.create_updated(&self.git, &tree).in_store()?))
     }
 
-    /// `tree`, with these paths as they are in `source`.
+    /// Returns `tree` with these paths as they are in `source`.
     pub fn grafted(&self, tree: ObjectId, paths: &[&str], source: ObjectId) -> Result<ObjectId> {
         let edits: Result<Vec<_>> = paths.iter().map(|path| Ok((*path, self.entry(source, path)?))).collect();
         self.edited(tree, &edits?)

@@ -6,7 +6,7 @@ use countersign_model::Result;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::{folder_in, user_home};
+use crate::{path_from_env, user_home};
 
 #[derive(
     Clone,
@@ -33,7 +33,7 @@ pub enum Client {
 
 /// How a client is told to refuse `git push` and `gh pr create`.
 pub(super) enum Denial {
-    /// A file of rules that is Countersign's alone.
+    /// A rules file that only Countersign writes.
     Rules(&'static str),
     /// Entries of `permissions.deny` in the client's settings.
     Permissions(&'static [&'static str]),
@@ -51,7 +51,7 @@ priority = 900
 "#;
 
 impl Client {
-    /// Also the agent's name on cards.
+    /// Returns the display name, which is also the agent's name on cards.
     pub fn name(self) -> &'static str {
         match self {
             Self::Codex => "Codex",
@@ -62,33 +62,36 @@ impl Client {
         }
     }
 
-    /// An editor may start its user-wide servers anywhere, so it has to name the open folder.
+    /// Whether the client is an editor. An editor may start its user-wide servers anywhere, so it has to name
+    /// the open folder.
     pub(super) fn is_editor(self) -> bool {
         matches!(self, Self::Cursor | Self::Vscode)
     }
 
+    /// Returns the client's configuration folder.
     pub(super) fn folder(self) -> Result<PathBuf> {
         let home = user_home()?;
         Ok(match self {
-            Self::Codex => folder_in("CODEX_HOME").unwrap_or(home.join(".codex")),
-            Self::Claude => folder_in("CLAUDE_CONFIG_DIR").unwrap_or(home.join(".claude")),
+            Self::Codex => path_from_env("CODEX_HOME").unwrap_or(home.join(".codex")),
+            Self::Claude => path_from_env("CLAUDE_CONFIG_DIR").unwrap_or(home.join(".claude")),
             Self::Cursor => home.join(".cursor"),
             Self::Vscode => dirs::config_dir().unwrap_or(home).join("Code/User"),
-            Self::Gemini => folder_in("GEMINI_CLI_HOME").unwrap_or(home).join(".gemini"),
+            Self::Gemini => path_from_env("GEMINI_CLI_HOME").unwrap_or(home).join(".gemini"),
         })
     }
 
-    /// Where its MCP servers are listed, for every project of this user.
+    /// Returns the file that lists the client's MCP servers, for every project of this user.
     pub(super) fn servers_file(self) -> Result<PathBuf> {
         Ok(match self {
             Self::Codex => self.folder()?.join("config.toml"),
-            Self::Claude => folder_in("CLAUDE_CONFIG_DIR").unwrap_or(user_home()?).join(".claude.json"),
+            Self::Claude => path_from_env("CLAUDE_CONFIG_DIR").unwrap_or(user_home()?).join(".claude.json"),
             Self::Cursor | Self::Vscode => self.folder()?.join("mcp.json"),
             Self::Gemini => self.folder()?.join("settings.json"),
         })
     }
 
-    /// In its folder. The editors read a repository's own AGENTS.md, which is not ours to change.
+    /// Returns the name of the instructions file in the client's folder. The editors have none: they read a
+    /// repository's own AGENTS.md, which is not ours to change.
     pub(super) fn instructions_file(self) -> Option<&'static str> {
         match self {
             Self::Codex => Some("AGENTS.md"),
@@ -98,7 +101,8 @@ impl Client {
         }
     }
 
-    /// With its file, in its folder. Cursor's rules go by the program alone, and VS Code's only ask.
+    /// Returns the deny rules and their file in the client's folder. The editors have none: Cursor's rules
+    /// match only the program, and VS Code's only prompt.
     pub(super) fn denial(self) -> Option<(&'static str, Denial)> {
         match self {
             Self::Codex => Some(("rules/countersign.rules", Denial::Rules(CODEX_RULES))),

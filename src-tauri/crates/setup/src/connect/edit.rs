@@ -7,7 +7,8 @@ use jsonc_parser::{
 use serde_json::{Value, json};
 use toml_edit::{Array, DocumentMut, Item, Table, TableLike};
 
-pub(super) type Edited = Result<String, String>;
+/// The edited text, or what is wrong with the original.
+pub(super) type EditResult = Result<String, String>;
 
 const SERVER: &str = "countersign";
 
@@ -31,7 +32,8 @@ const JSONC: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
-pub(super) fn toml_server(text: &str, Launch { command, args }: &Launch) -> Edited {
+/// Adds or updates the server in Codex's TOML configuration.
+pub(super) fn toml_server(text: &str, Launch { command, args }: &Launch) -> EditResult {
     let mut document: DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| {
         let before = text.bytes().take(error.span().map_or(0, |span| span.start));
         format!("line {}: {}", before.filter(|byte| *byte == b'\n').count() + 1, error.message())
@@ -60,7 +62,7 @@ fn table<'a>(parent: &'a mut dyn TableLike, name: &str) -> Result<&'a mut dyn Ta
     parent.get_mut(name).and_then(Item::as_table_like_mut).ok_or_else(|| format!("{name} is not a table"))
 }
 
-/// Keeps the comments around a value that it replaces.
+/// Sets a value, and keeps the comments around the one that it replaces.
 fn set(table: &mut dyn TableLike, name: &str, mut value: toml_edit::Value) {
     match table.get_mut(name).and_then(Item::as_value_mut) {
         Some(old) => {
@@ -71,7 +73,8 @@ fn set(table: &mut dyn TableLike, name: &str, mut value: toml_edit::Value) {
     }
 }
 
-pub(super) fn json_server(text: &str, list: &str, Launch { command, args }: &Launch) -> Edited {
+/// Adds or updates the server under the key `list` of a JSON configuration.
+pub(super) fn json_server(text: &str, list: &str, Launch { command, args }: &Launch) -> EditResult {
     json_edit(text, |root| {
         let server = object(&object(root, list)?, SERVER)?;
         let fields: [(_, Value, CstInputValue); 2] =
@@ -90,7 +93,8 @@ pub(super) fn json_server(text: &str, list: &str, Launch { command, args }: &Lau
     })
 }
 
-pub(super) fn json_denials(text: &str, rules: &[&str]) -> Edited {
+/// Adds the missing `rules` to `permissions.deny`.
+pub(super) fn json_denials(text: &str, rules: &[&str]) -> EditResult {
     json_edit(text, |root| {
         let denied =
             object(root, "permissions")?.array_value_or_create("deny").ok_or("deny is not a list")?;
@@ -103,7 +107,7 @@ pub(super) fn json_denials(text: &str, rules: &[&str]) -> Edited {
     })
 }
 
-fn json_edit(text: &str, edit: impl FnOnce(&CstObject) -> Result<(), String>) -> Edited {
+fn json_edit(text: &str, edit: impl FnOnce(&CstObject) -> Result<(), String>) -> EditResult {
     let root = CstRootNode::parse(text, &JSONC)
         .map_err(|error| format!("line {}: {}", error.line_display(), error.kind()))?;
     edit(&root.object_value_or_create().ok_or("it does not hold a JSON object")?)?;
@@ -115,7 +119,7 @@ fn object(parent: &CstObject, name: &str) -> Result<CstObject, String> {
 }
 
 /// Adds a paragraph at the end, unless the text has it already.
-pub(super) fn paragraph(text: &str, paragraph: &str) -> Edited {
+pub(super) fn paragraph(text: &str, paragraph: &str) -> EditResult {
     let paragraph = paragraph.trim_end();
     Ok(match text {
         _ if text.contains(paragraph) => text.to_owned(),

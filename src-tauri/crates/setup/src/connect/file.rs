@@ -1,4 +1,4 @@
-//! One file of a client's: what would change in it, and saving that the way the file was saved.
+//! Plans an edit to one of a client's files, and saves it with the file's own encoding and line endings.
 
 use std::{
     fs, io,
@@ -12,7 +12,7 @@ use similar::{Algorithm, ChangeTag, capture_diff_slices};
 use specta::Type;
 use tempfile::NamedTempFile;
 
-use super::edit::Edited;
+use super::edit::EditResult;
 
 const BOM: &str = "\u{feff}";
 
@@ -33,30 +33,31 @@ pub struct EditedLine {
 }
 
 impl FileEdit {
-    /// `edit` sees the text with no BOM, and with line feeds alone.
-    pub(super) fn plan(path: PathBuf, edit: impl FnOnce(&str) -> Edited) -> Result<Self> {
+    /// Plans an edit without writing it. `edit` gets the text with no BOM and with LF line endings.
+    pub(super) fn plan(path: PathBuf, edit: impl FnOnce(&str) -> EditResult) -> Result<Self> {
         let saved = match fs::read_to_string(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => None,
             read => Some(read.map_err(|error| unusable(&path, &error.to_string()))?),
         };
         let whole = saved.as_deref().unwrap_or_default();
         let (bom, old) = whole.strip_prefix(BOM).map_or(("", whole), |rest| (BOM, rest));
-        let new = edit(&old.replace("\r\n", "\n")).map_err(|why| unusable(&path, &why))?;
+        let new = edit(&old.replace("\r\n", "\n")).map_err(|reason| unusable(&path, &reason))?;
         let content = format!("{bom}{}", with_endings_of(old, &new));
         Ok(Self { path, exists: saved.is_some(), lines: changed_lines(old, &new), content })
     }
 
-    pub(super) fn require_writable(&self) -> Result<()> {
+    pub(super) fn ensure_writable(&self) -> Result<()> {
         match fs::metadata(&self.path) {
             Ok(file) if file.permissions().readonly() => Err(self.unwritable("it is read-only")),
             _ => Ok(()),
         }
     }
 
-    /// A client that reads meanwhile finds all of the old file or all of the new one.
+    /// Replaces the file atomically, so a client that reads it meanwhile finds the whole old file or the
+    /// whole new one.
     pub(super) fn save(&self) -> Result<()> {
         let replace = || -> io::Result<()> {
-            let real = behind_links(&self.path);
+            let real = resolve_links(&self.path);
             let folder = real.parent().ok_or(ErrorKind::IsADirectory)?;
             fs::create_dir_all(folder)?;
             let mut new = NamedTempFile::new_in(folder)?;
@@ -70,26 +71,28 @@ impl FileEdit {
         replace().map_err(|error| self.unwritable(&error.kind().to_string()))
     }
 
-    fn unwritable(&self, why: &str) -> Error {
+    fn unwritable(&self, reason: &str) -> Error {
         Code::Io
-            .because(format!("{} cannot be written: {why}.", self.path.display()))
+            .because(format!("{} cannot be written: {reason}.", self.path.display()))
             .hint("Make it writable, or copy the lines that `countersign connect --dry-run` shows.")
     }
 }
 
-fn unusable(path: &Path, why: &str) -> Error {
+fn unusable(path: &Path, reason: &str) -> Error {
     Code::InvalidSettings
-        .because(format!("{} cannot be used: {}.", path.display(), why.trim_end_matches('.')))
+        .because(format!("{} cannot be used: {}.", path.display(), reason.trim_end_matches('.')))
         .hint("Correct the file and connect again. Nothing was changed.")
 }
 
-/// The last link may name a file that is still to be made. A loop of links has already failed the read.
-fn behind_links(path: &Path) -> PathBuf {
+/// Follows symbolic links. The last may name a file that does not exist yet. A loop of links has already
+/// failed the read.
+fn resolve_links(path: &Path) -> PathBuf {
     let next = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
     std::iter::successors(Some(path.to_owned()), next).take(64).last().unwrap_or_default()
 }
 
-/// Each line that stays keeps its own ending, and new ones end as the first does.
+/// Restores the line endings of `old`: each unchanged line keeps its own, and new lines get that of the first
+/// line.
 fn with_endings_of(old: &str, new: &str) -> String {
     let crlf: Vec<bool> = old.split_inclusive('\n').map(|line| line.ends_with("\r\n")).collect();
     let (before, after): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
@@ -107,11 +110,12 @@ fn with_endings_of(old: &str, new: &str) -> String {
     lines.map(|(line, crlf)| if crlf { line.replace('\n', "\r\n") } else { line.to_owned() }).collect()
 }
 
-/// A line that only gains a comma is somebody else's, so it is not shown.
+/// Returns the added and removed lines. A line that only gains a comma belongs to another entry, so it is not
+/// shown.
 fn changed_lines(old: &str, new: &str) -> Vec<EditedLine> {
     let (before, after): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
-    let bare = |lines: &[&str]| lines.iter().map(|line| line.replace(',', "")).collect::<Vec<_>>();
-    let steps = capture_diff_slices(Algorithm::Myers, &bare(&before), &bare(&after));
+    let without_commas = |lines: &[&str]| lines.iter().map(|line| line.replace(',', "")).collect::<Vec<_>>();
+    let steps = capture_diff_slices(Algorithm::Myers, &without_commas(&before), &without_commas(&after));
     let changes = steps.iter().flat_map(|step| step.iter_changes(&before, &after));
     changes
         .filter(|change| change.tag() != ChangeTag::Equal)

@@ -59,8 +59,11 @@ pub enum ClientState {
 }
 
 impl Plan {
+    /// Works out the edits that connect `client`, without writing anything.
     pub fn new(home: &Path, client: Client, extras: Extras) -> Result<Self> {
-        let (launch, folder, name) = (launch(home, client)?, client.folder()?, client.name());
+        let launch = launch(home, client)?;
+        let folder = client.folder()?;
+        let name = client.name();
         let mut files = vec![FileEdit::plan(client.servers_file()?, |text| match client {
             Client::Codex => edit::toml_server(text, &launch),
             Client::Vscode => edit::json_server(text, "servers", &launch),
@@ -101,17 +104,18 @@ impl Plan {
     }
 
     pub fn apply(&self) -> Result<()> {
-        self.files.iter().try_for_each(FileEdit::require_writable)?;
+        self.files.iter().try_for_each(FileEdit::ensure_writable)?;
         self.files.iter().try_for_each(FileEdit::save)
     }
 }
 
+/// Returns the connection status of every supported client.
 pub fn clients(home: &Path) -> Vec<ClientStatus> {
     let status = |client: &Client| {
         let plan = Plan::new(home, *client, Extras::default());
         let state = match &plan {
             Ok(plan) if plan.files.is_empty() => ClientState::Connected,
-            _ if names_the_server(*client) => ClientState::Outdated,
+            _ if mentions_server(*client) => ClientState::Outdated,
             _ => ClientState::NotConnected,
         };
         ClientStatus {
@@ -126,25 +130,26 @@ pub fn clients(home: &Path) -> Vec<ClientStatus> {
     Client::VARIANTS.iter().map(status).collect()
 }
 
-/// By its words alone, so that a file which no longer parses counts too.
-fn names_the_server(client: Client) -> bool {
+/// Whether the client's configuration mentions the server. This is a text search, so that a file which no
+/// longer parses counts too.
+fn mentions_server(client: Client) -> bool {
     let saved = client.servers_file().ok().and_then(|file| fs::read_to_string(file).ok());
     saved.is_some_and(|text| text.contains("mcp_servers.countersign") || text.contains("\"countersign\":"))
 }
 
-/// Clients drop the variables that locate the home, so the arguments name it.
+/// Builds the command that starts the server. Clients drop the variables that locate the home, so the
+/// arguments name it.
 fn launch(home: &Path, client: Client) -> Result<Launch> {
-    let escaped_path = |path: &Path| {
+    let utf8_path = |path: &Path| {
         path.to_str().map(str::to_owned).ok_or_else(|| {
             Code::InvalidArgument
                 .because(format!("The path {} is not UTF-8.", text::quoted(&path.to_string_lossy())))
                 .hint("A client's configuration cannot name it. Use another folder.")
         })
     };
-    let mut args =
-        ["mcp", "--home", &escaped_path(home)?, "--agent", client.name()].map(str::to_owned).to_vec();
+    let mut args = ["mcp", "--home", &utf8_path(home)?, "--agent", client.name()].map(str::to_owned).to_vec();
     if client.is_editor() {
         args.extend(["--folder", "${workspaceFolder}"].map(str::to_owned));
     }
-    Ok(Launch { command: escaped_path(&program::path()?)?, args })
+    Ok(Launch { command: utf8_path(&program::path()?)?, args })
 }

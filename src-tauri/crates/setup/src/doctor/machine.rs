@@ -9,13 +9,13 @@ use countersign_owner::diagnostics;
 
 use super::Diagnosis;
 
-const OLDEST_GIT: [u32; 2] = [2, 39];
+const MIN_GIT_VERSION: [u32; 2] = [2, 39];
 
 pub fn git() -> Diagnosis {
     let version = || -> Result<String> {
-        let said = Git::asking(Path::new("/")).args(["--version"]).answer()?.unwrap_or_default();
-        let version = said.split_whitespace().nth(2).unwrap_or("unknown");
-        if version.split('.').map_while(|part| part.parse::<u32>().ok()).ge(OLDEST_GIT) {
+        let output = Git::asking(Path::new("/")).args(["--version"]).answer()?.unwrap_or_default();
+        let version = output.split_whitespace().nth(2).unwrap_or("unknown");
+        if version.split('.').map_while(|part| part.parse::<u32>().ok()).ge(MIN_GIT_VERSION) {
             return Ok(format!("Version {version}."));
         }
         Err(Code::GitFailed.because(format!("Its version is {version}.")).hint("Install git 2.39 or later."))
@@ -23,7 +23,8 @@ pub fn git() -> Diagnosis {
     Diagnosis::of("Git", version())
 }
 
-/// Only an account needs it, and that has a diagnosis of its own.
+/// Checks the keychain. A failure is only a warning: only an account needs it, and that has its own
+/// diagnosis.
 pub fn keychain() -> Diagnosis {
     match diagnostics::keychain() {
         Ok(()) => Diagnosis::passed("Keychain", "It answers."),
@@ -43,14 +44,14 @@ pub fn tray() -> Diagnosis {
 }
 
 pub fn has_tray() -> bool {
-    desktop_offers("org.kde.StatusNotifierWatcher")
+    has_desktop_service("org.kde.StatusNotifierWatcher")
 }
 
 pub fn notifications() -> Diagnosis {
     const NAME: &str = "Notifications";
     if cfg!(target_os = "macos") {
         Diagnosis::passed(NAME, "macOS shows them if System Settings allows it.")
-    } else if desktop_offers("org.freedesktop.Notifications") {
+    } else if has_desktop_service("org.freedesktop.Notifications") {
         Diagnosis::passed(NAME, "This desktop shows them.")
     } else {
         let hint = "Start a notification service such as dunst, or watch the window for new cards.";
@@ -59,7 +60,7 @@ pub fn notifications() -> Diagnosis {
 }
 
 #[cfg(target_os = "linux")]
-fn desktop_offers(service: &str) -> bool {
+fn has_desktop_service(service: &str) -> bool {
     use zbus::blocking::{Connection, fdo::DBusProxy};
     let ask = || -> zbus::Result<bool> {
         let bus = DBusProxy::new(&Connection::session()?)?;
@@ -70,14 +71,14 @@ fn desktop_offers(service: &str) -> bool {
 }
 
 #[cfg(not(target_os = "linux"))]
-fn desktop_offers(_: &str) -> bool {
+fn has_desktop_service(_: &str) -> bool {
     true
 }
 
-/// Only checks need it, and they say so on their cards.
+/// Checks the sandbox. A failure is only a warning: only checks need it, and they report it on their cards.
 pub fn sandbox(root: &Path) -> Diagnosis {
     match Home::open(root).and_then(|home| diagnostics::sandbox(&home)) {
-        Ok(said) => Diagnosis::passed("Sandbox", said),
+        Ok(output) => Diagnosis::passed("Sandbox", output),
         Err(error) => Diagnosis::attention("Sandbox", error.message, error.hint),
     }
 }

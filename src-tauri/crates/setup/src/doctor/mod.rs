@@ -57,6 +57,7 @@ impl Diagnosis {
     }
 }
 
+/// Runs every diagnostic on this machine and on the home at `root`.
 pub fn examine(root: &Path) -> Vec<Diagnosis> {
     let linked = Home::open(root).and_then(|home| examine_linked(&home)).map_err(|error| match error.code {
         Code::HomeUnwritable => error.hint("Run this outside the sandbox, as the owner of the home."),
@@ -75,7 +76,7 @@ pub fn examine(root: &Path) -> Vec<Diagnosis> {
     found
 }
 
-/// Tries the accounts, the stores and the repositories.
+/// Checks the accounts, the stores and the repositories.
 fn examine_linked(home: &Home) -> Result<Vec<Diagnosis>> {
     let accounts: Vec<Account> = home.journal.all()?;
     let repositories: Vec<Repository> = home.journal.all()?;

@@ -1,4 +1,5 @@
-//! How an agent could push without Countersign. Each is noticed by its presence: none is read or tried.
+//! Finds ways in which an agent could push without Countersign. It only checks that a credential is present,
+//! and never reads or uses one.
 
 use std::{env, fs, path::Path};
 
@@ -6,19 +7,20 @@ use countersign_git::command::Git;
 use countersign_model::{repository::Repository, text};
 
 use super::Diagnosis;
-use crate::{folder_in, user_home};
+use crate::{path_from_env, user_home};
 
 const TOKEN_VARIABLES: [&str; 5] =
     ["GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITLAB_TOKEN", "GITEA_TOKEN"];
 const DEFAULT_KEYS: [&str; 3] = ["id_ed25519", "id_ecdsa", "id_rsa"];
-/// After a logout, the file holds `{}`.
+/// The size of gh's `hosts.yml` after a logout, when it holds `{}`.
 const EMPTY_HOSTS_BYTES: u64 = 3;
 
+/// Returns a warning for each credential that an agent could push with, or one passed diagnosis.
 pub fn to_push(repositories: &[Repository]) -> Vec<Diagnosis> {
     let home = user_home().unwrap_or_default();
     let folders = repositories.iter().map(|repository| repository.path.as_path());
-    let config = folder_in("XDG_CONFIG_HOME").unwrap_or(home.join(".config"));
-    let gh_hosts = folder_in("GH_CONFIG_DIR").unwrap_or(config.join("gh")).join("hosts.yml");
+    let config = path_from_env("XDG_CONFIG_HOME").unwrap_or(home.join(".config"));
+    let gh_hosts = path_from_env("GH_CONFIG_DIR").unwrap_or(config.join("gh")).join("hosts.yml");
     let is_set = |name: &&str| env::var_os(name).is_some_and(|value| !value.is_empty());
     let variables: Vec<_> = TOKEN_VARIABLES.into_iter().filter(is_set).collect();
 
@@ -36,7 +38,7 @@ pub fn to_push(repositories: &[Repository]) -> Vec<Diagnosis> {
             "run `gh auth logout`",
         ),
         (
-            folder_in("SSH_AUTH_SOCK").is_some_and(|socket| socket.exists()),
+            path_from_env("SSH_AUTH_SOCK").is_some_and(|socket| socket.exists()),
             "SSH agent",
             "One is running, and may hold a key that can push.".to_owned(),
             "start agents without SSH_AUTH_SOCK",
@@ -57,9 +59,10 @@ pub fn to_push(repositories: &[Repository]) -> Vec<Diagnosis> {
     let found: Vec<_> = ways
         .into_iter()
         .filter(|(present, ..)| *present)
-        .map(|(_, name, message, cure)| {
-            let hint =
-                format!("An agent could push with it. Keep agents in a sandbox with no network, or {cure}.");
+        .map(|(_, name, message, remedy)| {
+            let hint = format!(
+                "An agent could push with it. Keep agents in a sandbox with no network, or {remedy}."
+            );
             Diagnosis::attention(name, message, hint)
         })
         .collect();
@@ -72,8 +75,9 @@ pub fn to_push(repositories: &[Repository]) -> Vec<Diagnosis> {
     )]
 }
 
-/// Names alone, since a helper's command can spell out a password. An empty one only clears the list.
+/// Whether git has a credential helper in `folder`. It reads only key names, since a helper's command can
+/// contain a password. An empty value only clears the list, and does not count.
 fn has_credential_helper(folder: &Path) -> bool {
-    let question = ["config", "--name-only", "--get-regexp", r"^credential\.(.*\.)?helper$", "."];
-    matches!(Git::asking(folder).args(question).answer(), Ok(Some(_)))
+    let args = ["config", "--name-only", "--get-regexp", r"^credential\.(.*\.)?helper$", "."];
+    matches!(Git::asking(folder).args(args).answer(), Ok(Some(_)))
 }

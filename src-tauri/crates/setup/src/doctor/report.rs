@@ -5,7 +5,7 @@ use std::{env::consts, fs, fs::File, io::Write, path::Path};
 use countersign_model::{Code, Result, Time, secret};
 use countersign_system::log;
 
-/// How much of the log's end it holds. GitHub takes an attachment of up to 25 MB.
+/// How much of the end of the log a report holds. GitHub takes an attachment of up to 25 MB.
 const LOG_BYTES: usize = 4 << 20;
 
 /// Writes the version, the `diagnoses` and the recent log, with secrets masked. It never replaces a file.
@@ -23,7 +23,7 @@ pub fn write_report(home: &Path, diagnoses: &str, file: &Path) -> Result<()> {
     })
 }
 
-/// The last whole lines of the log, which was masked as it was written.
+/// Returns the last whole lines of the log, which was masked as it was written.
 fn recent_log(home: &Path) -> Result<String> {
     let days = fs::read_dir(log::folder(home)).into_iter().flatten().flatten();
     let mut days: Vec<_> = days.map(|entry| entry.path()).collect();
@@ -37,5 +37,6 @@ fn recent_log(home: &Path) -> Result<String> {
     }
     let lines = String::from_utf8_lossy(&lines);
     let start = lines.floor_char_boundary(lines.len().saturating_sub(LOG_BYTES));
-    Ok(lines[lines[..start].rfind('\n').map_or(0, |end| end + 1)..].to_owned())
+    let line_start = lines[..start].rfind('\n').map_or(0, |end| end + 1);
+    Ok(lines[line_start..].to_owned())
 }

@@ -17,11 +17,17 @@ use serde_json::{Value, json};
 /// As long as the most patient client waits for a server to start.
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 
+/// Starts the server, calls `list_repositories`, and describes the result.
 pub fn call(home: &Path) -> Result<String> {
     let program = program::path()?;
-    let kept = ["HOME", "PATH"].into_iter().filter_map(|name| Some((name, env::var_os(name)?)));
+    let inherited = ["HOME", "PATH"].into_iter().filter_map(|name| Some((name, env::var_os(name)?)));
     let mut command = Command::new(&program);
-    command.args(["mcp", "--agent", "doctor", "--home"]).arg(home).env_clear().envs(kept).current_dir("/");
+    command
+        .args(["mcp", "--agent", "doctor", "--home"])
+        .arg(home)
+        .env_clear()
+        .envs(inherited)
+        .current_dir("/");
     let started = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
     let result = started.ok().and_then(|mut server| {
         let result = list_repositories(&mut server);
@@ -41,7 +47,8 @@ pub fn call(home: &Path) -> Result<String> {
 }
 
 fn list_repositories(server: &mut Child) -> Option<Value> {
-    let (output, (sender, lines)) = (BufReader::new(server.stdout.take()?), mpsc::channel());
+    let output = BufReader::new(server.stdout.take()?);
+    let (sender, lines) = mpsc::channel();
     thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
     let input = server.stdin.as_mut()?;
     let receive = || serde_json::from_str::<Value>(&lines.recv_timeout(TIME_LIMIT).ok()?).ok();

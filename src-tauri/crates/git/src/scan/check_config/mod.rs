@@ -6,6 +6,7 @@ mod runners;
 mod shell;
 
 use std::{
+    cell::LazyCell,
     collections::{BTreeMap, BTreeSet},
     sync::LazyLock,
 };
@@ -22,11 +23,11 @@ use regex::Regex;
 use serde::Deserialize;
 
 use self::{
-    reach::{Part, Reach, joined},
+    reach::{Part, Reach, join_path},
     recipes::Recipes,
     runners::lines,
 };
-use super::blobs;
+use super::{blobs, names::matches_any};
 use crate::store::Store;
 
 static VERSION_NUMBER: LazyLock<Regex> = LazyLock::new(|| regexes::compile(r"[0-9]+\.[0-9]+\.[0-9]+"));
@@ -78,7 +79,7 @@ pub fn findings(store: &Store, version: &Version, policy: &Policy) -> Result<Vec
     Ok(found)
 }
 
-/// The folders of the base that hold a changed file at any depth, sorted.
+/// Returns the folders of the base that hold a changed file at any depth, sorted.
 fn changed_folders(store: &Store, version: &Version) -> Result<Vec<String>> {
     let paths = version.files.iter().flat_map(FileChange::paths);
     let all: BTreeSet<_> =
@@ -93,9 +94,9 @@ fn changed_folders(store: &Store, version: &Version) -> Result<Vec<String>> {
     Ok(folders)
 }
 
-/// The commands by which the base runs its tests in this folder, whatever the policy says.
+/// Returns the commands by which the base runs its tests in this folder, whatever the policy says.
 fn usual_commands(reach: &mut Reach, folder: &str) -> Result<Vec<String>> {
-    let scripts = reach.scripts_in(&joined(folder, "package.json"))?;
+    let scripts = reach.scripts_in(&join_path(folder, "package.json"))?;
     let mut commands: Vec<_> =
         scripts.contains_key("test").then(|| "npm test".to_owned()).into_iter().collect();
     let is_test = |name: &&String| name.starts_with("test:") && !name.contains("watch");
@@ -107,7 +108,7 @@ fn usual_commands(reach: &mut Reach, folder: &str) -> Result<Vec<String>> {
         ("just", "justfile"),
         ("just", "Justfile"),
     ] {
-        let recipes = reach.recipes_in(&joined(folder, file))?;
+        let recipes = reach.recipes_in(&join_path(folder, file))?;
         let targets = ["test", "tests", "check"].into_iter().filter(|name| recipes.target(name).is_some());
         commands.extend(targets.map(|name| format!("{program} {name}")));
     }
@@ -121,9 +122,10 @@ fn finding(
     reach: &Reach,
     base_folders: &[String],
 ) -> Result<Option<Finding>> {
-    // A new package's configuration takes nothing from the tests that there were. These reach beyond their folder.
-    let is_in_new_package = base_folders.binary_search(&joined(folder_of(path), "")).is_err()
-        && !super::names::is_among("conftest.py .cargo/ .config/ .mvn/ src/test/resources/", path);
+    // A new package's configuration cannot weaken existing tests, except for these files, which apply beyond
+    // their folder.
+    let is_in_new_package = base_folders.binary_search(&join_path(folder_of(path), "")).is_err()
+        && !matches_any("conftest.py .cargo/ .config/ .mvn/ src/test/resources/", path);
     let runner_of = |tools: &str| match tools {
         "" => Some(Runner::Tests),
         _ => tools.split(' ').find_map(|tool| reach.words.get(tool).cloned()),
@@ -134,7 +136,7 @@ fn finding(
     if configs.is_empty() && parts.is_none() {
         return Ok(None);
     }
-    let (old_text, new_text) = (text_of(store, old)?, text_of(store, new)?);
+    let (old_text, new_text) = (read_text(store, old)?, read_text(store, new)?);
     let mut changes = parts.map(|parts| reached_changes(parts, [&old_text, &new_text])).unwrap_or_default();
     for (config, runner) in configs {
         let [mut old, mut new] = config.read([&old_text, &new_text]);
@@ -149,35 +151,35 @@ fn finding(
             changes.push(Change { subject, old, new, runner: runner.clone() });
         }
     }
-    changes.retain(Change::matters);
+    changes.retain(Change::is_significant);
     let Some((first, rest)) = changes.split_first() else { return Ok(None) };
 
-    let mut said = match (old, new) {
+    let mut message = match (old, new) {
         _ if path != file.path => format!("This was {path}."),
         (Some(_), None) => "This file is deleted.".to_owned(),
         _ => first.describe(),
     };
     let others: BTreeSet<_> =
         rest.iter().map(|it| &it.subject).filter(|it| !it.is_empty() && **it != first.subject).collect();
-    said += &match &first.runner {
+    message += &match &first.runner {
         Runner::Check(name) => format!(" The check {} depends on it.", text::quoted(name)),
         Runner::Command(command) => format!(" {} depends on it.", text::quoted(command)),
         Runner::Tests => " It decides how tests run.".to_owned(),
     };
     if !others.is_empty() && new.is_some() {
-        said += &format!(" This also changes {}.", text::listed(&Vec::from_iter(others)));
+        message += &format!(" This also changes {}.", text::listed(&Vec::from_iter(others)));
     }
-    let finding = Finding::in_file(Rule::CheckConfig, file, said);
+    let finding = Finding::in_file(Rule::CheckConfig, file, message);
     Ok(Some(first.line(&old_text, &new_text).into_iter().fold(finding, Finding::on_line)))
 }
 
 fn reached_changes(parts: &BTreeMap<Part, Runner>, contents: [&str; 2]) -> Vec<Change> {
-    let scripts = std::cell::LazyCell::new(|| {
+    let scripts = LazyCell::new(|| {
         let [old, new] = contents.map(package_scripts);
         let new = with_old_names(&old, new);
         [old, new]
     });
-    let recipes = std::cell::LazyCell::new(|| contents.map(Recipes::parse));
+    let recipes = LazyCell::new(|| contents.map(Recipes::parse));
     let change = |(part, runner): (&Part, &Runner)| {
         let text = |side: usize| match part {
             Part::WholeFile => contents[side].to_owned(),
@@ -204,17 +206,17 @@ fn reached_changes(parts: &BTreeMap<Part, Runner>, contents: [&str; 2]) -> Vec<C
 
 impl Change {
     /// Whether more differs than layout, kinds of quote and version numbers.
-    fn matters(&self) -> bool {
+    fn is_significant(&self) -> bool {
         static LAYOUT: LazyLock<Regex> = LazyLock::new(|| regexes::compile(r"([\[{]) |,? ?([\]}])"));
-        let plain = |lines: &[String]| {
+        let normalize = |lines: &[String]| {
             let text = VERSION_NUMBER.replace_all(&lines.join(" "), "").replace('\'', "\"");
             let words: Vec<_> = text.split_whitespace().collect();
             LAYOUT.replace_all(&words.join(" "), "$1$2").into_owned()
         };
-        self.old != self.new && plain(&self.old) != plain(&self.new)
+        self.old != self.new && normalize(&self.old) != normalize(&self.new)
     }
 
-    /// The first line that only the old side has, and the first that only the new has.
+    /// Returns the first line that only the old side has, and the first that only the new side has.
     fn difference(&self) -> [Option<&String>; 2] {
         [(&self.old, &self.new), (&self.new, &self.old)].map(|(these, those)| {
             let those: BTreeSet<_> = those.iter().collect();
@@ -239,9 +241,10 @@ impl Change {
         }
     }
 
-    /// The new line that holds the first difference.
+    /// Returns the number of the line in `new` that holds the first difference.
     fn line(&self, old: &str, new: &str) -> Option<usize> {
-        let ([_, added], old) = (self.difference(), old.lines().collect::<BTreeSet<_>>());
+        let [_, added] = self.difference();
+        let old: BTreeSet<_> = old.lines().collect();
         let added = added?.as_str();
         new.lines().position(|line| line.contains(added) && !old.contains(line)).map(|index| index + 1)
     }
@@ -251,7 +254,7 @@ fn named(noun: &str, name: &str) -> String {
     format!("the {noun} {}", text::quoted(name))
 }
 
-/// The `new` scripts, with each one that is only renamed under its old name, also where another runs it.
+/// Undoes pure renames in the `new` scripts: each gets its old name back, also where another script runs it.
 fn with_old_names(
     old: &BTreeMap<String, String>,
     mut new: BTreeMap<String, String>,
@@ -285,7 +288,7 @@ fn with_old_names(
     new
 }
 
-/// Empty if the manifest is missing or invalid, as no script runs then.
+/// Parses the scripts of a `package.json`. Returns none if it is missing or invalid, as no script runs then.
 fn package_scripts(content: &str) -> BTreeMap<String, String> {
     #[derive(Deserialize)]
     struct Manifest {
@@ -295,8 +298,8 @@ fn package_scripts(content: &str) -> BTreeMap<String, String> {
     scripts.filter_map(|(name, command)| Some((name, command.as_str()?.to_owned()))).collect()
 }
 
-/// With no byte order mark, and with plain line ends.
-fn text_of(store: &Store, entry: Option<Entry>) -> Result<String> {
+/// Reads an entry as text, without a byte order mark and with LF line endings.
+fn read_text(store: &Store, entry: Option<Entry>) -> Result<String> {
     let content = blobs::content(store, entry)?;
     Ok(String::from_utf8_lossy(&content).trim_start_matches('\u{feff}').replace("\r\n", "\n"))
 }

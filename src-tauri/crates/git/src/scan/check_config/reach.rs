@@ -1,7 +1,7 @@
 //! Follows commands through a tree, to every script, target and file that they run.
 //!
-//! It also notes what they look for and do not find, such as a `pretest` script. So the base alone is
-//! followed: a version can change what runs only by changing something that is noted here.
+//! It also records what they look for and do not find, such as a `pretest` script. So only the base is
+//! followed: a version can change what runs only by changing something that is recorded here.
 
 use std::{
     collections::{BTreeMap, HashMap, VecDeque},
@@ -13,7 +13,7 @@ use countersign_model::{
     file::{Entry, Mode},
 };
 
-use super::{Runner, folder_of, package_scripts, recipes, recipes::Recipes, shell, shell::Call, text_of};
+use super::{Runner, folder_of, package_scripts, read_text, recipes, recipes::Recipes, shell, shell::Call};
 use crate::{scan::weakened_test::TestPath, store::Store};
 
 /// A part of a file that a command depends on.
@@ -33,9 +33,10 @@ struct Command {
     text: String,
     folder: String,
     /// The folder of the file that holds it, which a script often changes to.
-    home: String,
+    script_folder: String,
 }
 
+/// The parts of files that a set of commands depends on.
 pub struct Reach<'a> {
     store: &'a Store,
     tree: ObjectId,
@@ -47,24 +48,33 @@ pub struct Reach<'a> {
     pub words: HashMap<String, Runner>,
     scripts: HashMap<String, Rc<BTreeMap<String, String>>>,
     recipes: HashMap<String, Rc<Recipes>>,
-    due: VecDeque<Command>,
+    pending: VecDeque<Command>,
 }
 
 impl<'a> Reach<'a> {
     pub fn new(store: &'a Store, tree: ObjectId, changed_folders: &'a [String]) -> Self {
-        let (parts, words, scripts, recipes, due) = Default::default();
-        Self { store, tree, changed_folders, parts, words, scripts, recipes, due }
+        Self {
+            store,
+            tree,
+            changed_folders,
+            parts: BTreeMap::new(),
+            words: HashMap::new(),
+            scripts: HashMap::new(),
+            recipes: HashMap::new(),
+            pending: VecDeque::new(),
+        }
     }
 
+    /// Records everything that the shell command `text` runs when it starts in `folder`.
     pub fn follow(&mut self, text: &str, folder: &str, runner: &Runner) -> Result<()> {
         self.queue(text, folder, folder);
-        while let Some(Command { text, folder: start, home }) = self.due.pop_front() {
+        while let Some(Command { text, folder: start, script_folder }) = self.pending.pop_front() {
             let mut folder = start.clone();
             for call in shell::calls(&text) {
                 // A subshell's `cd` ends with it, and one to a variable cannot be followed.
-                let places = [folder.as_str(), &start, &home];
+                let places = [folder.as_str(), &start, &script_folder];
                 match call {
-                    Call::ChangeFolder(to) if !to.contains('$') => folder = joined(&folder, &to),
+                    Call::ChangeFolder(to) if !to.contains('$') => folder = join_path(&folder, &to),
                     Call::Word(word) if matches!(runner, Runner::Check(_)) => {
                         self.words.entry(word).or_insert_with(|| runner.clone());
                     }
@@ -79,53 +89,53 @@ impl<'a> Reach<'a> {
         Ok(())
     }
 
-    fn call(&mut self, call: &Call, here: &str, runner: &Runner) -> Result<()> {
+    fn call(&mut self, call: &Call, cwd: &str, runner: &Runner) -> Result<()> {
         match call {
             Call::Script { name, in_workspaces: true, .. } => {
                 self.changed_folders.iter().try_for_each(|folder| self.script(folder, name, runner))
             }
-            Call::Script { folder, name, .. } => self.script(&joined(here, folder), name, runner),
+            Call::Script { folder, name, .. } => self.script(&join_path(cwd, folder), name, runner),
             Call::Targets { folder, files, names } => {
-                self.targets(&joined(here, folder), files, names, runner)
+                self.targets(&join_path(cwd, folder), files, names, runner)
             }
             Call::Program(path) => {
-                let path = joined(here, path);
+                let path = join_path(cwd, path);
                 let is_data =
                     entry(self.store, self.tree, &path)?.is_some_and(|entry| entry.mode == Mode::File);
-                if is_data && !path.ends_with(".sh") { Ok(()) } else { self.file(&path, here, runner) }
+                if is_data && !path.ends_with(".sh") { Ok(()) } else { self.file(&path, cwd, runner) }
             }
-            // A test that is run by name is the other rule's, which lets it grow.
+            // A test that is run by name is left to `weakened_test`, which allows additions to it.
             Call::Interpreted { path, by_shell: false } if TestPath::of(path) == TestPath::Named => Ok(()),
-            Call::Interpreted { path, .. } => self.file(&joined(here, path), here, runner),
+            Call::Interpreted { path, .. } => self.file(&join_path(cwd, path), cwd, runner),
             Call::Config(path) => {
-                self.note(&joined(here, path), Part::WholeFile, runner);
+                self.record(&join_path(cwd, path), Part::WholeFile, runner);
                 Ok(())
             }
             Call::ChangeFolder(_) | Call::Word(_) => Ok(()),
         }
     }
 
-    fn file(&mut self, path: &str, here: &str, runner: &Runner) -> Result<()> {
-        if !self.note(path, Part::WholeFile, runner) {
+    fn file(&mut self, path: &str, cwd: &str, runner: &Runner) -> Result<()> {
+        if !self.record(path, Part::WholeFile, runner) {
             return Ok(());
         }
         let entry = entry(self.store, self.tree, path)?;
-        let content = text_of(self.store, entry)?;
+        let content = read_text(self.store, entry)?;
         if entry.is_some_and(|entry| entry.mode == Mode::Symlink) {
-            return self.file(&joined(folder_of(path), &content), here, runner);
+            return self.file(&join_path(folder_of(path), &content), cwd, runner);
         }
         let is_shell = match content.lines().next().filter(|line| line.starts_with("#!")) {
             Some(shebang) => shebang.contains("sh"),
             None => path.ends_with("sh") || !path.contains('.'),
         };
         if is_shell {
-            self.queue(&content, here, folder_of(path));
+            self.queue(&content, cwd, folder_of(path));
         }
         Ok(())
     }
 
     fn script(&mut self, folder: &str, pattern: &str, runner: &Runner) -> Result<()> {
-        let path = joined(folder, "package.json");
+        let path = join_path(folder, "package.json");
         let scripts = self.scripts_in(&path)?;
         let names = match pattern.split_once('*') {
             Some((start, _)) => {
@@ -134,7 +144,7 @@ impl<'a> Reach<'a> {
             None => vec![pattern],
         };
         for name in names.iter().flat_map(|name| ["pre", "", "post"].map(|hook| format!("{hook}{name}"))) {
-            if self.note(&path, Part::Script(name.clone()), runner) {
+            if self.record(&path, Part::Script(name.clone()), runner) {
                 scripts.get(&name).into_iter().for_each(|text| self.queue(text, folder, folder));
             }
         }
@@ -143,13 +153,13 @@ impl<'a> Reach<'a> {
 
     fn targets(&mut self, folder: &str, files: &[String], names: &[String], runner: &Runner) -> Result<()> {
         // A file that is missing counts too: a new GNUmakefile would take the Makefile's place.
-        let mut paths: Vec<_> = files.iter().map(|file| joined(folder, file)).collect();
+        let mut paths: Vec<_> = files.iter().map(|file| join_path(folder, file)).collect();
         let mut parsed = Vec::new();
         while let Some(path) = paths.get(parsed.len()) {
             let file = self.recipes_in(&path.clone())?;
             let is_include = |line: &&String| line.contains("include ") || line.starts_with("import ");
             for included in file.global_lines.iter().filter(is_include).flat_map(|it| it.split(' ').skip(1)) {
-                let included = joined(folder, included.trim_matches(['"', '\'']));
+                let included = join_path(folder, included.trim_matches(['"', '\'']));
                 if !paths.contains(&included) {
                     paths.push(included);
                 }
@@ -157,46 +167,51 @@ impl<'a> Reach<'a> {
             parsed.push(file);
         }
         let parsed: Vec<_> = parsed.iter().map(Rc::as_ref).collect();
-        let note = |reach: &mut Self, part: Part| {
-            paths.iter().filter(|path| reach.note(path, part.clone(), runner)).count() > 0
+        let record = |reach: &mut Self, part: Part| {
+            paths.iter().filter(|path| reach.record(path, part.clone(), runner)).count() > 0
         };
-        let mut due = names.to_vec();
+        let mut pending = names.to_vec();
         if names.is_empty() {
-            note(self, Part::DefaultTarget);
+            record(self, Part::DefaultTarget);
             let lines = parsed.iter().flat_map(|file| &file.global_lines);
             let goal = lines
                 .filter(|it| it.starts_with(".DEFAULT_GOAL"))
                 .find_map(|it| it.rsplit([' ', '=']).next());
-            due.extend(goal.map(str::to_owned).or(parsed.iter().find_map(|file| file.first_target.clone())));
+            pending
+                .extend(goal.map(str::to_owned).or(parsed.iter().find_map(|file| file.first_target.clone())));
         }
-        note(self, Part::Globals);
-        while let Some(name) = due.pop() {
-            if !note(self, Part::Target(name.clone())) {
+        record(self, Part::Globals);
+        while let Some(name) = pending.pop() {
+            if !record(self, Part::Target(name.clone())) {
                 continue;
             }
             for target in parsed.iter().filter_map(|file| file.target(&name)) {
-                let (prerequisites, used) = recipes::expanded(&target.prerequisites.join(" "), &parsed);
-                due.extend(prerequisites.split_whitespace().map(str::to_owned));
-                let (commands, more) = recipes::expanded(&target.commands.join("\n"), &parsed);
+                let (prerequisites, used) = recipes::expand(&target.prerequisites.join(" "), &parsed);
+                pending.extend(prerequisites.split_whitespace().map(str::to_owned));
+                let (commands, more) = recipes::expand(&target.commands.join("\n"), &parsed);
                 self.queue(&commands, folder, folder);
                 for variable in used.into_iter().chain(more) {
-                    note(self, Part::Variable(variable));
+                    record(self, Part::Variable(variable));
                 }
             }
         }
         Ok(())
     }
 
-    /// Whether it is reached for the first time.
-    fn note(&mut self, path: &str, part: Part, runner: &Runner) -> bool {
+    /// Records that `runner` depends on a part. Returns whether the part is new.
+    fn record(&mut self, path: &str, part: Part, runner: &Runner) -> bool {
         let parts = self.parts.entry(path.to_owned()).or_default();
         let is_new = !parts.contains_key(&part);
         parts.entry(part).or_insert_with(|| runner.clone());
         is_new
     }
 
-    fn queue(&mut self, text: &str, folder: &str, home: &str) {
-        self.due.push_back(Command { text: text.into(), folder: folder.into(), home: home.into() });
+    fn queue(&mut self, text: &str, folder: &str, script_folder: &str) {
+        self.pending.push_back(Command {
+            text: text.into(),
+            folder: folder.into(),
+            script_folder: script_folder.into(),
+        });
     }
 
     pub fn scripts_in(&mut self, path: &str) -> Result<Rc<BTreeMap<String, String>>> {
@@ -217,7 +232,7 @@ fn cached<T>(
     if let Some(known) = cache.get(path) {
         return Ok(known.clone());
     }
-    let parsed = Rc::new(parse(&text_of(store, entry(store, tree, path)?)?));
+    let parsed = Rc::new(parse(&read_text(store, entry(store, tree, path)?)?));
     cache.insert(path.to_owned(), parsed.clone());
     Ok(parsed)
 }
@@ -226,8 +241,9 @@ fn entry(store: &Store, tree: ObjectId, path: &str) -> Result<Option<Entry>> {
     if path == "." { Ok(None) } else { store.entry(tree, path) }
 }
 
-/// The path in the tree, or `.` for the root. A variable in it, as in `$ROOT/test.sh`, stands for `folder`.
-pub fn joined(folder: &str, path: &str) -> String {
+/// Joins and normalizes a path in the tree, with `.` for the root. A variable in it, as in `$ROOT/test.sh`,
+/// stands for `folder`.
+pub fn join_path(folder: &str, path: &str) -> String {
     let mut names = Vec::new();
     for name in folder.split('/').chain(path.split('/')) {
         match name {

@@ -7,7 +7,7 @@ const MAX_EXPANSIONS: usize = 4;
 const MAX_EXPANDED_BYTES: usize = 64 << 10;
 
 /// Lines that start with these change how every recipe runs.
-const GLOBAL: [&str; 11] = [
+const GLOBAL_PREFIXES: [&str; 11] = [
     "SHELL",
     ".SHELLFLAGS",
     "MAKEFLAGS",
@@ -24,7 +24,7 @@ const GLOBAL: [&str; 11] = [
 #[derive(Default)]
 pub struct Recipes {
     targets: BTreeMap<String, Target>,
-    /// Each line that assigns one.
+    /// The assignments to each variable.
     variables: BTreeMap<String, Vec<Assignment>>,
     pub first_target: Option<String>,
     pub global_lines: Vec<String>,
@@ -46,7 +46,9 @@ struct Assignment {
 impl Recipes {
     pub fn parse(content: &str) -> Self {
         let content = content.replace("\\\n", " ");
-        let (mut recipes, mut current, mut conditions) = (Self::default(), Vec::<String>::new(), Vec::new());
+        let mut recipes = Self::default();
+        let mut current = Vec::<String>::new();
+        let mut conditions = Vec::new();
         let mut lines =
             content.lines().filter(|line| !line.trim().is_empty() && !line.trim().starts_with('#'));
         while let Some(line) = lines.next() {
@@ -68,7 +70,7 @@ impl Recipes {
                 let body: Vec<_> = lines.by_ref().take_while(|line| line.trim() != "endef").collect();
                 recipes.assign(name.trim_end_matches([' ', '=', ':']), body.join("\n"), body.join("\n"));
             } else {
-                if GLOBAL.iter().any(|start| statement.starts_with(start)) {
+                if GLOBAL_PREFIXES.iter().any(|start| statement.starts_with(start)) {
                     recipes.global_lines.push(statement.to_owned());
                 }
                 current = recipes.add_statement(statement, &conditions);
@@ -114,7 +116,7 @@ impl Recipes {
         self.variables.entry(name.to_owned()).or_default().push(Assignment { line, value });
     }
 
-    /// By its name, or by a pattern such as `test-%`.
+    /// Finds a target by its name, or by a pattern such as `test-%`.
     pub fn target(&self, name: &str) -> Option<&Target> {
         let matches = |pattern: &str| {
             pattern.split_once('%').is_some_and(|(start, end)| name.starts_with(start) && name.ends_with(end))
@@ -136,9 +138,10 @@ impl Target {
     }
 }
 
-/// `text` with the variables of these files filled in, and the names of all that it refers to.
-pub fn expanded(text: &str, files: &[&Recipes]) -> (String, Vec<String>) {
-    let (mut text, mut used) = (text.replace("$(MAKE)", "make").replace("${MAKE}", "make"), Vec::new());
+/// Expands the variables of these files in `text`. Also returns the names of all variables that it refers to.
+pub fn expand(text: &str, files: &[&Recipes]) -> (String, Vec<String>) {
+    let mut text = text.replace("$(MAKE)", "make").replace("${MAKE}", "make");
+    let mut used = Vec::new();
     for _ in 0..MAX_EXPANSIONS {
         let mut references = Vec::new();
         for (open, close) in [("$(call ", ','), ("$(", ')'), ("${", '}'), ("{{", '}')] {

@@ -7,18 +7,20 @@ use countersign_model::regexes;
 use regex::Regex;
 use serde_json::Value;
 
-use crate::scan::names::is_among;
+use crate::scan::names::matches_any;
 
 /// Each setting's name, with its lines. The whole file is the setting with no name.
 pub type Settings = BTreeMap<String, Vec<String>>;
 
+/// A kind of configuration file, and which of its settings count.
 pub struct Config {
-    /// As [`is_among`] reads them.
+    /// File name patterns, in the syntax of [`matches_any`].
     files: &'static str,
     format: Format,
-    /// It counts only if a configured check runs one of these. With none, it configures tests and always counts.
+    /// The file counts only if a configured check runs one of these tools. If empty, it configures tests and
+    /// always counts.
     pub tools: &'static str,
-    /// It is a list of what is tested, so only taking from it counts.
+    /// Whether the setting lists what is tested, so that only removals count.
     pub only_removals: bool,
 }
 
@@ -146,11 +148,11 @@ const CONFIGS: &[Config] = &[
 ];
 
 pub fn configs_of(path: &str) -> impl Iterator<Item = &'static Config> {
-    CONFIGS.iter().filter(move |config| is_among(config.files, path))
+    CONFIGS.iter().filter(move |config| matches_any(config.files, path))
 }
 
 impl Config {
-    /// The settings of a file before and after.
+    /// Parses the settings that count from a file's old and new content.
     pub fn read(&self, contents: [&str; 2]) -> [Settings; 2] {
         let pattern = match self.format {
             Whole => return contents.map(|content| Settings::from([(String::new(), lines(content))])),
@@ -166,7 +168,7 @@ impl Config {
             match self.format {
                 Toml(_) => flatten("", &toml::from_str(content).unwrap_or_default(), &mut settings),
                 Json(_) => flatten("", &serde_json::from_str(content).unwrap_or_default(), &mut settings),
-                Ini(_) => settings = ini(content),
+                Ini(_) => settings = parse_ini(content),
                 Blocks(_) => return Settings::from([(String::new(), blocks(content, &pattern))]),
                 Matches(_) | Whole => {
                     let found = pattern.find_iter(content).flat_map(|found| lines(found.as_str()));
@@ -180,7 +182,7 @@ impl Config {
     }
 }
 
-/// The lines that do something: trimmed, and with no blank lines or comments.
+/// Returns the trimmed lines, without blank lines or comments.
 pub fn lines(content: &str) -> Vec<String> {
     let is_comment = |line: &str| {
         ["#", "//", "/*", "* ", "*/", "<!--"].iter().any(|start| line.starts_with(start))
@@ -194,7 +196,7 @@ pub fn lines(content: &str) -> Vec<String> {
         .collect()
 }
 
-/// The items of an array share its key.
+/// Flattens a value into dotted keys. The items of an array share its key.
 fn flatten(key: &str, value: &Value, settings: &mut Settings) {
     match value {
         Value::Object(fields) => {
@@ -208,8 +210,10 @@ fn flatten(key: &str, value: &Value, settings: &mut Settings) {
     }
 }
 
-fn ini(content: &str) -> Settings {
-    let (mut settings, mut section, mut key) = (Settings::new(), "", String::new());
+fn parse_ini(content: &str) -> Settings {
+    let mut settings = Settings::new();
+    let mut section = "";
+    let mut key = String::new();
     for line in content.lines().filter(|line| !line.starts_with(';')) {
         let mut value = line;
         if let Some(header) = line.strip_prefix('[') {
@@ -218,15 +222,18 @@ fn ini(content: &str) -> Settings {
         } else if let Some((name, rest)) =
             line.split_once(['=', ':']).filter(|_| !line.starts_with([' ', '\t', '#']))
         {
-            (key, value) = (format!("{section}.{}", name.trim()), rest);
+            key = format!("{section}.{}", name.trim());
+            value = rest;
         }
         settings.entry(key.clone()).or_default().extend(lines(value));
     }
     settings
 }
 
+/// Returns each line that matches `start`, and the lines indented under it.
 fn blocks(content: &str, start: &Regex) -> Vec<String> {
-    let (mut found, mut open) = (Vec::new(), None);
+    let mut found = Vec::new();
+    let mut open = None;
     for line in content.lines().filter(|line| !line.trim().is_empty()) {
         let depth = line.len() - line.trim_start().len();
         open = open.filter(|open| depth > *open).or_else(|| start.is_match(line).then_some(depth));

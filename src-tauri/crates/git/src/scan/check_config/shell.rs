@@ -10,6 +10,7 @@ const INSTALL_SCRIPTS: [&str; 4] = ["preinstall", "install", "postinstall", "pre
 const WORKSPACE_WORDS: &str =
     "-w -ws -r -F --workspace --workspaces --recursive --filter workspace workspaces";
 
+/// One thing that a shell command runs or refers to.
 pub enum Call {
     /// Later calls are in this folder.
     ChangeFolder(String),
@@ -27,8 +28,10 @@ pub enum Call {
     Word(String),
 }
 
+/// Parses a shell script into its calls, in order.
 pub fn calls(script: &str) -> Vec<Call> {
-    let (script, mut calls) = (script.replace("\\\n", " "), Vec::new());
+    let script = script.replace("\\\n", " ");
+    let mut calls = Vec::new();
     let lines = script.lines().filter(|line| !line.trim_start().starts_with('#'));
     for command in lines.flat_map(|line| line.split([';', '&', '|', '(', ')', '`'])) {
         // Splitting at operators can cut a quotation in two.
@@ -54,7 +57,8 @@ fn add_calls(words: &[&str], calls: &mut Vec<Call>) {
         _ => {}
     }
     for (index, &word) in words.iter().enumerate() {
-        let (name, arguments) = (word.rsplit('/').next().unwrap_or(word), &words[index + 1..]);
+        let name = word.rsplit('/').next().unwrap_or(word);
+        let arguments = &words[index + 1..];
         calls.push(Call::Word(name.to_owned()));
         match name {
             // As in `sh -c "npm test"`.
@@ -107,7 +111,8 @@ fn script(folder: &str, name: &str, in_workspaces: bool) -> Call {
 }
 
 fn targets(usual_files: &[&str], arguments: &[&str]) -> Call {
-    let (folder, file) = (option(arguments, "-C --directory"), option(arguments, "-f --file --justfile"));
+    let folder = option(arguments, "-C --directory");
+    let file = option(arguments, "-f --file --justfile");
     let is_target = |word: &&str| {
         ![folder, file].contains(&Some(*word))
             && !word.contains(['=', '>', '$'])
@@ -125,7 +130,7 @@ fn operands<'a>(arguments: &[&'a str]) -> impl Iterator<Item = &'a str> {
     arguments.iter().copied().filter(|word| !word.starts_with('-'))
 }
 
-/// The value of the first of these options, written after a space or an equals sign.
+/// Returns the value of the first of these options, written after a space or an equals sign.
 fn option<'a>(words: &[&'a str], names: &str) -> Option<&'a str> {
     words.iter().enumerate().find_map(|(index, word)| match word.split_once('=') {
         Some((name, value)) => is_one_of(names, name).then_some(value),

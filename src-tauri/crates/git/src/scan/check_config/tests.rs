@@ -2,7 +2,7 @@
 
 use countersign_model::finding::Rule;
 
-use crate::scan::tests::said_by;
+use crate::scan::tests::messages_of;
 
 const PACKAGE: (&str, &str) = (
     "package.json",
@@ -56,33 +56,37 @@ const PROJECT: &[(&str, &str)] = &[
 ];
 
 /// Replaces `from` in a file of the project, or adds the file.
-fn editing(run: &str, path: &str, from: &str, to: &str) -> Vec<String> {
+fn after_edit(run: &str, path: &str, from: &str, to: &str) -> Vec<String> {
     let policy =
         if run.is_empty() { String::new() } else { format!("[[checks]]\nname = 'gate'\nrun = '{run}'") };
     let old = PROJECT.iter().find(|(known, _)| *known == path).map_or("", |(_, text)| text);
     assert!(old.contains(from), "{path} has no {from}");
-    said_by(Rule::CheckConfig, &policy, PROJECT, &[(path, &old.replacen(from, to, 1))])
+    messages_of(Rule::CheckConfig, &policy, PROJECT, &[(path, &old.replacen(from, to, 1))])
 }
 
-/// Each edit is a path, what it replaces, what it writes, and words of its one finding. No words mean no finding.
+/// Checks each edit: a path, the old text, the new text, and a part of the one expected finding (empty for
+/// none).
 #[track_caller]
 fn assert_edits(run: &str, edits: &[(&str, &str, &str, &str)]) {
     let mut wrong = Vec::new();
-    for (path, from, to, words) in edits {
-        let said = editing(run, path, from, to);
-        let is_right =
-            if words.is_empty() { said.is_empty() } else { said.len() == 1 && said[0].contains(words) };
-        wrong.extend((!is_right).then(|| format!("{path}: {from:?} to {to:?}: {said:?}")));
+    for (path, from, to, expected) in edits {
+        let messages = after_edit(run, path, from, to);
+        let is_right = if expected.is_empty() {
+            messages.is_empty()
+        } else {
+            messages.len() == 1 && messages[0].contains(expected)
+        };
+        wrong.extend((!is_right).then(|| format!("{path}: {from:?} to {to:?}: {messages:?}")));
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
 #[test]
 fn a_finding_says_what_changes_and_what_runs_it() {
-    let said = |run| editing(run, "package.json", "\"jest\",", "\"true\",");
+    let messages = |run| after_edit(run, "package.json", "\"jest\",", "\"true\",");
     let change = r#"package.json:5: The script "unit" changes from "jest" to "true"."#;
-    assert_eq!(said(""), [format!("{change} \"npm test\" depends on it.")]);
-    assert_eq!(said("yarn unit"), [format!("{change} The check \"gate\" depends on it.")]);
+    assert_eq!(messages(""), [format!("{change} \"npm test\" depends on it.")]);
+    assert_eq!(messages("yarn unit"), [format!("{change} The check \"gate\" depends on it.")]);
 }
 
 #[test]
@@ -151,7 +155,7 @@ fn a_script_of_a_workspace_is_followed() {
         [("pnpm -r lint", 1), ("npm --prefix web run lint", 1), ("turbo run lint", 1), ("npm run lint", 0)]
     {
         let policy = format!("[[checks]]\nname = 'lint'\nrun = '{run}'");
-        assert_eq!(said_by(Rule::CheckConfig, &policy, &base, &changed).len(), count, "{run}");
+        assert_eq!(messages_of(Rule::CheckConfig, &policy, &base, &changed).len(), count, "{run}");
     }
 }
 
@@ -199,7 +203,7 @@ fn the_settings_of_test_runners() {
 fn a_manifest_saved_on_windows_reads_the_same() {
     for (path, text) in PROJECT {
         let saved = format!("\u{feff}{}", text.replace('\n', "\r\n"));
-        assert_eq!(said_by(Rule::CheckConfig, "", PROJECT, &[(path, &saved)]), [""; 0]);
+        assert_eq!(messages_of(Rule::CheckConfig, "", PROJECT, &[(path, &saved)]), [""; 0]);
     }
 }
 
@@ -207,16 +211,20 @@ fn a_manifest_saved_on_windows_reads_the_same() {
 fn scripts_and_variables_that_call_themselves_end() {
     let makefile =
         |command| format!("A = $(A) $(A) $(A)\ninclude Makefile\ntest: test\n\t$(A) {command}; make test\n");
-    let said =
-        said_by(Rule::CheckConfig, "", &[("Makefile", &makefile("go"))], &[("Makefile", &makefile("true"))]);
-    assert_eq!(said.len(), 1);
+    let messages = messages_of(
+        Rule::CheckConfig,
+        "",
+        &[("Makefile", &makefile("go"))],
+        &[("Makefile", &makefile("true"))],
+    );
+    assert_eq!(messages.len(), 1);
 }
 
 #[test]
 fn a_reformatted_setting_and_a_script_that_is_only_renamed_change_nothing() {
     let old = ("jest.config.js", "export default {\n  roots: [\n    'src'\n  ]\n}\n");
     let new = ("jest.config.js", "export default { roots: ['src'], }\n");
-    assert_eq!(said_by(Rule::CheckConfig, "", &[old], &[new]), [""; 0]);
+    assert_eq!(messages_of(Rule::CheckConfig, "", &[old], &[new]), [""; 0]);
 
     let unit = "npm run unit && node tools/smoke.js\",\n    \"unit\": \"jest\"";
     assert_edits(

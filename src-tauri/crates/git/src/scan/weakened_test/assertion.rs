@@ -57,7 +57,7 @@ pub enum Strength {
 }
 
 impl Assertion {
-    /// `found` is where the language's pattern matched.
+    /// Parses the assertion at `found`, the range where the language's pattern matched.
     pub fn read(source: &Source, found: Range<usize>) -> Self {
         let function = source.compact(found.clone());
         let function = function.trim_end_matches(['(', '!']);

@@ -11,11 +11,12 @@ use super::{
     suite::{Mark, MarkKind, Test},
 };
 
+/// One way in which a test can catch less than it did.
 pub struct Weakening {
-    /// The place of its file in the list.
+    /// The index of its file in the list.
     pub file: usize,
     pub kind: Kind,
-    /// In the new file.
+    /// The line number in the new file.
     pub line: Option<usize>,
     /// The test's name in quotes, or else a line.
     pub place: String,
@@ -35,23 +36,26 @@ pub enum Kind {
 /// The assertions and cases that the version adds anywhere. One that is lost and is among them has moved.
 #[derive(Default)]
 struct Gains<'a> {
-    /// Each makes up for one loss.
+    /// The count of each key that tests gain. Each gain makes up for one loss.
     in_tests: HashMap<&'a str, usize>,
     /// A helper's assertion can stand for those of many tests.
     in_helpers: HashSet<&'a str>,
 }
 
+/// Compares the old and new tests of all `files`, and returns the weakenings sorted by line.
 pub fn weakenings<'a>(files: &'a [TestFile]) -> Vec<Weakening> {
     let tests = |side: fn(&'a TestFile) -> &'a Side| {
         let of_file = |(file, it)| side(it).suite.tests.iter().map(move |test| Located { file, test });
         files.iter().enumerate().flat_map(of_file).collect()
     };
     let Pairing { pairs, removed, added } = Pairing::of(tests(|it| &it.old), tests(|it| &it.new));
-    let outsides: Vec<(Located, Located)> = (files.iter().enumerate())
-        .map(|(file, it)| [&it.old, &it.new].map(|side| Located { file, test: &side.suite.outside }).into())
-        .collect();
+    let outside_pair = |(file, it): (usize, &'a TestFile)| {
+        [&it.old, &it.new].map(|side| Located { file, test: &side.suite.outside }).into()
+    };
+    let outsides: Vec<(Located, Located)> = files.iter().enumerate().map(outside_pair).collect();
 
-    let (mut gains, nothing) = (Gains::default(), Test::default());
+    let mut gains = Gains::default();
+    let empty_test = Test::default();
     for (old, new) in pairs.iter().map(|(old, new)| (old.test, new.test)) {
         gains.add(only_in(keys(new), keys(old), |key| key));
     }
@@ -71,38 +75,39 @@ pub fn weakenings<'a>(files: &'a [TestFile]) -> Vec<Weakening> {
     let with_deleted_tests: HashSet<_> = found.iter().map(|it| it.file).collect();
     for &(old, new) in &pairs {
         let marks = only_in(&new.test.marks, &old.test.marks, |mark| &mark.key);
-        found.extend(marks.into_iter().map(|mark| marked(new, mark)));
-        found.extend(compared(old.test, new, &mut gains));
+        found.extend(marks.into_iter().map(|mark| mark_weakening(new, mark)));
+        found.extend(compare_test(old.test, new, &mut gains));
     }
     for new in added {
         let marks = new.test.marks.iter().filter(|mark| mark.kind.counts_in_new_code());
-        found.extend(marks.map(|mark| marked(new, mark)));
-        found.extend(compared(&nothing, new, &mut gains));
+        found.extend(marks.map(|mark| mark_weakening(new, mark)));
+        found.extend(compare_test(&empty_test, new, &mut gains));
     }
     // A deleted test takes its helpers with it.
     for &(old, new) in outsides.iter().filter(|(old, _)| !with_deleted_tests.contains(&old.file)) {
-        found.extend(compared(old.test, new, &mut gains));
+        found.extend(compare_test(old.test, new, &mut gains));
     }
     let old_marks = outsides.iter().flat_map(|(old, _)| old.test.marks.iter().map(|mark| (*old, mark)));
     let new_marks = outsides.iter().flat_map(|(_, new)| new.test.marks.iter().map(|mark| (*new, mark)));
     for (new, mark) in only_in(new_marks, old_marks, |(_, mark)| &mark.key) {
         if mark.kind.counts_in_new_code() || files[new.file].change.old.is_some() {
-            found.push(marked(new, mark));
+            found.push(mark_weakening(new, mark));
         }
     }
     found.sort_by_key(|it| it.line);
     found
 }
 
-/// What became of one test's assertions and cases.
-fn compared(old: &Test, new: Located, gains: &mut Gains) -> Vec<Weakening> {
+/// Compares one test's old and new assertions and cases.
+fn compare_test(old: &Test, new: Located, gains: &mut Gains) -> Vec<Weakening> {
     let gained = only_in(&new.test.assertions, &old.assertions, |it| &it.key);
     let mut lost = only_in(&old.assertions, &new.test.assertions, |it| &it.key);
     // A test that only loses words calls no new helper.
     let uses_helpers = old.name.is_empty() || !new.test.words().is_subset(&old.words());
     lost.retain(|it| !gains.take(&it.key, uses_helpers) && it.strength() != Strength::Trivial);
     let [exact_lost, exact_gained] = [&lost, &gained].map(|all| with_strength(all, Strength::Exact));
-    let (subject, quoted) = (subject(new.test), |it: &Assertion| text::quoted(&it.written));
+    let subject = subject(new.test);
+    let quoted = |it: &Assertion| text::quoted(&it.written);
     let line = Some(new.test.line).filter(|line| *line > 0);
 
     let mut found = Vec::new();
@@ -143,8 +148,9 @@ fn with_strength<'a>(assertions: &[&'a Assertion], strength: Strength) -> Vec<&'
     assertions.iter().copied().filter(|it| it.strength() == strength).collect()
 }
 
-fn marked(on: Located, mark: &Mark) -> Weakening {
-    let (what, written) = (mark.kind.describe(), text::quoted(&mark.written));
+fn mark_weakening(on: Located, mark: &Mark) -> Weakening {
+    let what = mark.kind.describe();
+    let written = text::quoted(&mark.written);
     let message = format!("{what} is added to {}: {written}.", subject(on.test));
     weakening(on, Kind::Marked(mark.kind), Some(mark.line), message)
 }
@@ -171,7 +177,7 @@ fn keys(test: &Test) -> impl Iterator<Item = &str> {
     test.assertions.iter().map(|it| it.key.as_str()).chain(test.cases.iter().map(String::as_str))
 }
 
-/// The items of `these` that are left when each of `those` has cancelled one with its key.
+/// Returns the multiset difference of `these` and `those`, compared by `key`.
 fn only_in<'a, T: Copy>(
     these: impl IntoIterator<Item = T>,
     those: impl IntoIterator<Item = T>,

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use countersign_model::regexes;
 use regex::bytes::Regex;
 
-use crate::scan::names::is_among;
+use crate::scan::names::matches_any;
 
 /// A pattern that matches any of these, by line and in ASCII, which compiles several times faster.
 macro_rules! any_of {
@@ -57,9 +57,9 @@ impl Language {
     }
 }
 
-/// The start of a path, through its outermost test folder.
+/// Returns the prefix of a path up to and including its outermost test folder.
 pub fn test_root(path: &str) -> Option<&str> {
-    path.match_indices('/').map(|(slash, _)| &path[..=slash]).find(|start| is_among(TEST_FOLDERS, start))
+    path.match_indices('/').map(|(slash, _)| &path[..=slash]).find(|start| matches_any(TEST_FOLDERS, start))
 }
 
 impl TestPath {
@@ -68,9 +68,9 @@ impl TestPath {
         // Maven and Gradle go by a capital letter, so `Contest.java` is no test.
         let is_java_test =
             ["Test.java", "Tests.java", "TestCase.java", "IT.java"].map(|end| path.ends_with(end));
-        if is_java_test.contains(&true) || is_among(language.test_names, path) {
+        if is_java_test.contains(&true) || matches_any(language.test_names, path) {
             Self::Named
-        } else if is_among(TEST_FOLDERS, path) {
+        } else if matches_any(TEST_FOLDERS, path) {
             Self::InTestFolder
         } else {
             Self::No

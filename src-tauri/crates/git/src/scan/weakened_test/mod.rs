@@ -28,7 +28,7 @@ use self::{
     language::Language,
     suite::Suite,
 };
-use super::blobs::content;
+use super::{blobs::content, names::matches_any};
 use crate::store::Store;
 
 /// A changed file that holds tests on either side.
@@ -49,7 +49,8 @@ pub fn findings(store: &Store, version: &Version) -> Result<Vec<Finding>> {
     let candidates: Vec<_> = version.files.iter().filter(|file| file.paths().any(may_hold_tests)).collect();
     let files = store.parallel_map(&candidates, |store, &change| {
         let old_path = change.old_path.as_ref().unwrap_or(&change.path);
-        // One that leaves the runner's sight has its finding, and one that only moves needs none.
+        // A file renamed out of the test runner's patterns already has a finding, and one that only moves
+        // needs none.
         if renamed_away(change).is_some() || (change.old == change.new && may_hold_tests(old_path)) {
             return Ok(None);
         }
@@ -74,14 +75,15 @@ fn may_hold_tests(path: &str) -> bool {
 fn holds_inline_tests(content: &[u8]) -> bool {
     ["test]", "(test", "test(", "test!", "test_case"]
         .iter()
-        .any(|cue| memmem::find(content, cue.as_bytes()).is_some())
+        .any(|marker| memmem::find(content, marker.as_bytes()).is_some())
 }
 
 fn read(store: &Store, path: &str, entry: Option<Entry>) -> Result<Side> {
     let Some(language) = Language::of(path).filter(|_| entry.is_some() && may_hold_tests(path)) else {
         return Ok(Side::default());
     };
-    let (content, test_path) = (content(store, entry)?, TestPath::of(path));
+    let content = content(store, entry)?;
+    let test_path = TestPath::of(path);
     let has_tests = test_path != TestPath::No || holds_inline_tests(&content);
     Ok(Side {
         suite: if has_tests { Suite::read(&content, &language.syntax, test_path) } else { Suite::default() },
@@ -89,11 +91,12 @@ fn read(store: &Store, path: &str, entry: Option<Entry>) -> Result<Side> {
     })
 }
 
+/// Reports a test file that is renamed or moved to where a test runner may not find it.
 fn renamed_away(file: &FileChange) -> Option<Finding> {
     let old = file.old_path.as_ref()?;
     // Rust's unit tests run wherever in `src` their module is.
-    let stays_module = file.path.ends_with(".rs") && super::names::is_among("src/", &file.path);
-    let said = if stays_module || TestPath::of(old) == TestPath::No {
+    let stays_module = file.path.ends_with(".rs") && matches_any("src/", &file.path);
+    let message = if stays_module || TestPath::of(old) == TestPath::No {
         return None;
     } else if TestPath::of(&file.path) < TestPath::of(old) {
         format!("The test file {old} gets a name that test runners do not look for.")
@@ -101,23 +104,24 @@ fn renamed_away(file: &FileChange) -> Option<Finding> {
         let root = language::test_root(old).filter(|root| !file.path.starts_with(root))?;
         format!("The test file {old} leaves {root}, which may be the only place where the runner looks.")
     };
-    Some(Finding::in_file(Rule::WeakenedTest, file, said))
+    Some(Finding::in_file(Rule::WeakenedTest, file, message))
 }
 
-/// One finding for all that is weakened in the same way in one file.
+/// Builds one finding for all weakenings of the same kind in one file.
 fn finding(files: &[TestFile], group: &[Weakening]) -> Option<Finding> {
     let (first, rest) = group.split_first()?;
     let mut others: Vec<_> =
         rest.iter().map(|it| it.place.as_str()).filter(|it| *it != first.place).collect();
     others.dedup();
-    let mut said = first.message.clone();
+    let mut message = first.message.clone();
     if !others.is_empty() {
-        said += &format!(" The same goes for {}.", text::listed(&others));
+        message += &format!(" The same goes for {}.", text::listed(&others));
     }
-    let finding = Finding::in_file(Rule::WeakenedTest, files[first.file].change, said);
+    let finding = Finding::in_file(Rule::WeakenedTest, files[first.file].change, message);
     Some(first.line.into_iter().fold(finding, Finding::on_line))
 }
 
+/// Reports Rust modules with tests whose `mod` line is removed.
 fn undeclared_modules(store: &Store, version: &Version, files: &[TestFile]) -> Result<Vec<Finding>> {
     let only_in = |side: &Side, other: &Side| -> Vec<String> {
         side.modules.iter().filter(|module| !other.modules.contains(module)).cloned().collect()
@@ -128,8 +132,8 @@ fn undeclared_modules(store: &Store, version: &Version, files: &[TestFile]) -> R
     for TestFile { change, old, new } in files {
         for module in only_in(old, new).iter().filter(|module| !declared_elsewhere.contains(*module)) {
             if let Some(path) = modules::test_file(store, version.tree, &change.path, module)? {
-                let said = format!("\"mod {module};\" is removed, so the tests in {path} no longer run.");
-                found.push(Finding::in_file(Rule::WeakenedTest, change, said));
+                let message = format!("\"mod {module};\" is removed, so the tests in {path} no longer run.");
+                found.push(Finding::in_file(Rule::WeakenedTest, change, message));
             }
         }
     }

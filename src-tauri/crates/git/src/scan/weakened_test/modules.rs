@@ -11,12 +11,12 @@ use crate::store::Store;
 static DECLARATION: LazyLock<Regex> =
     LazyLock::new(|| regexes::compile_bytes(r"(?m-u)^[ \t]*(?:#\[.*\] *)?(?:pub\S* +)?mod +(\w+) *;"));
 
-/// The modules that `content` declares in files of their own.
+/// Returns the modules that `content` declares in files of their own.
 pub fn declared(content: &[u8]) -> Vec<String> {
     DECLARATION.captures_iter(content).map(|found| String::from_utf8_lossy(&found[1]).into_owned()).collect()
 }
 
-/// The file of a module that `parent` declared, if `tree` still has it and it holds tests.
+/// Returns the file of a module that `parent` declared, if `tree` still has it and it holds tests.
 pub fn test_file(store: &Store, tree: ObjectId, parent: &str, module: &str) -> Result<Option<String>> {
     let beside = &parent[..parent.rfind('/').map_or(0, |slash| slash + 1)];
     let below = format!("{}/", parent.trim_end_matches(".rs"));

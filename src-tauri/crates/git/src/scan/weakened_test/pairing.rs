@@ -1,15 +1,15 @@
-//! Which test of the new version is which of the old, across renames and moves between files.
+//! Matches old tests with new ones, across renames and moves between files.
 
 use std::{collections::HashMap, hash::Hash};
 
 use super::suite::Test;
 
 /// The share of their words that two tests with different names must have in common to be one test.
-const SIMILAR: f64 = 0.6;
+const MIN_SIMILARITY: f64 = 0.6;
 /// Past this many comparisons, only names pair tests.
 const MAX_COMPARISONS: usize = 250_000;
 
-/// A test, and the place of its file in the version's list.
+/// A test, and the index of its file in the version's list.
 #[derive(Clone, Copy)]
 pub struct Located<'a> {
     pub file: usize,
@@ -45,7 +45,7 @@ impl<'a> Pairing<'a> {
         }
         let found = self.removed.iter().enumerate();
         let found = found.filter_map(|(index, old)| Some((index, candidates.get_mut(&key(*old))?.pop()?)));
-        self.take(found.collect());
+        self.pair_up(found.collect());
     }
 
     fn pair_similar(&mut self, may_pair: impl Fn(Located, Located) -> bool) {
@@ -60,22 +60,23 @@ impl<'a> Pairing<'a> {
                 if may_pair(self.removed[old], self.added[new]) {
                     let shared = before.intersection(after).count();
                     let score = (2 * shared) as f64 / (before.len() + after.len()) as f64;
-                    scored.extend((score >= SIMILAR).then_some((score, old, new)));
+                    scored.extend((score >= MIN_SIMILARITY).then_some((score, old, new)));
                 }
             }
         }
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-        self.take(scored.into_iter().map(|(_, old, new)| (old, new)).collect());
+        self.pair_up(scored.into_iter().map(|(_, old, new)| (old, new)).collect());
     }
 
-    /// Pairs these places in `removed` and `added`, in order, unless one of the two is taken.
-    fn take(&mut self, places: Vec<(usize, usize)>) {
+    /// Pairs these indexes of `removed` and `added`, in order, unless one of the two is already paired.
+    fn pair_up(&mut self, indexes: Vec<(usize, usize)>) {
         let [mut removed, mut added] =
             [&self.removed, &self.added].map(|side| side.iter().copied().map(Some).collect::<Vec<_>>());
-        for (old, new) in places {
+        for (old, new) in indexes {
             if let Some(pair) = removed[old].zip(added[new]) {
                 self.pairs.push(pair);
-                (removed[old], added[new]) = (None, None);
+                removed[old] = None;
+                added[new] = None;
             }
         }
         self.removed = removed.into_iter().flatten().collect();

@@ -1,4 +1,5 @@
-//! A source file with its comments and strings told from its code, which is all the parsing that tests need.
+//! Separates a source file's comments and strings from its code, which is all the parsing that this rule
+//! needs.
 
 use std::ops::Range;
 
@@ -8,11 +9,11 @@ use regex::bytes::Regex;
 /// No statement is read further, so a file of unclosed brackets takes linear time.
 const MAX_STATEMENT_BYTES: usize = 1000;
 
-/// Both views have the file's length, so an offset means the same in each.
+/// Two views of a source file. Both have the file's length, so an offset means the same in each.
 pub struct Source {
-    /// Comments are blank.
+    /// The source with comments blanked.
     pub text: Vec<u8>,
-    /// The insides of strings are blank too, with their line ends.
+    /// The source with comments and the insides of strings blanked, including their line ends.
     pub code: Vec<u8>,
     line_ends: Vec<usize>,
 }
@@ -25,7 +26,8 @@ impl Source {
         let mut code = text.clone();
         let mut from = 0;
         while let Some(found) = comment_or_string.find_at(content, from) {
-            let (token, Range { start, mut end }) = (found.as_bytes(), found.range());
+            let token = found.as_bytes();
+            let Range { start, mut end } = found.range();
             if token.starts_with(b"<<") {
                 end = heredoc_end(content, token, end);
             }
@@ -40,18 +42,19 @@ impl Source {
         Self { text, code, line_ends: memchr_iter(b'\n', content).collect() }
     }
 
-    /// From 1.
+    /// Returns the number of the line that holds `at`, from 1.
     pub fn line_number(&self, at: usize) -> usize {
         self.line_ends.partition_point(|end| *end < at) + 1
     }
 
-    /// From `at` to the end of its line.
+    /// Returns the range from `at` to the end of its line.
     pub fn rest_of_line(&self, at: usize) -> Range<usize> {
         let rest = &self.code[at..self.code.len().min(at + MAX_STATEMENT_BYTES)];
         at..at + memchr(b'\n', rest).unwrap_or(rest.len())
     }
 
-    /// The line that holds `at`, with the lines indented under it and the decorators between `floor` and it.
+    /// Returns the line that holds `at`, with the lines indented under it and the decorators between `floor`
+    /// and it.
     pub fn block(&self, floor: usize, at: usize) -> Range<usize> {
         let header = memrchr(b'\n', &self.code[floor..at]).map_or(floor, |end| floor + end + 1);
         let depth = indentation(&self.code[header..]);
@@ -59,7 +62,8 @@ impl Source {
             let first = line.trim_ascii_start().first();
             indentation(line) <= depth && first.is_some_and(|first| !b")]}{".contains(first))
         };
-        let (mut start, mut cursor) = (header, header);
+        let mut start = header;
+        let mut cursor = header;
         for line in self.code[floor..header].split_inclusive(|byte| *byte == b'\n').rev() {
             cursor -= line.len();
             if starts_statement(line) {
@@ -74,7 +78,7 @@ impl Source {
         start..header + inside.map(|(_, line)| line.len()).sum::<usize>()
     }
 
-    /// The statement that starts at `at`, with the calls that are chained to it on later lines.
+    /// Returns the statement that starts at `at`, with the calls that are chained to it on later lines.
     pub fn statement(&self, at: usize) -> Range<usize> {
         let rest = &self.code[at..self.code.len().min(at + MAX_STATEMENT_BYTES)];
         let mut depth = 0;
@@ -87,9 +91,11 @@ impl Source {
         at..at + length.unwrap_or(rest.len())
     }
 
-    /// The items between the bracket at `open` and its partner, and the offset after that partner.
+    /// Returns the items between the bracket at `open` and its closing bracket, and the offset after that.
     pub fn items(&self, open: usize) -> (Vec<Range<usize>>, usize) {
-        let (mut items, mut start, mut depth) = (Vec::new(), open + 1, 0);
+        let mut items = Vec::new();
+        let mut start = open + 1;
+        let mut depth = 0;
         for (at, byte) in self.code.iter().enumerate().skip(open) {
             depth += nesting(*byte);
             if at > open && (depth == 0 || (depth == 1 && *byte == b',')) {
@@ -103,7 +109,8 @@ impl Source {
         (items, self.code.len())
     }
 
-    /// The text without what a formatter would change: white space, kinds of quote and trailing commas.
+    /// Returns the text without what a formatter would change: white space, kinds of quote and trailing
+    /// commas.
     pub fn compact(&self, range: Range<usize>) -> String {
         let kept = self.text[range].iter().filter(|byte| !byte.is_ascii_whitespace() && **byte != b';');
         let mut compact = Vec::new();

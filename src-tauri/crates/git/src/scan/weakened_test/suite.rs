@@ -13,7 +13,7 @@ use super::{
 #[derive(Default)]
 pub struct Suite {
     pub tests: Vec<Test>,
-    /// What stands in no test, such as helpers' assertions and marks on a whole group. It has no name.
+    /// The code outside any test, such as helpers' assertions and marks on a whole group. It has no name.
     pub outside: Test,
 }
 
@@ -32,7 +32,7 @@ pub struct Test {
 /// Code that keeps a test from running, or from failing.
 pub struct Mark {
     pub kind: MarkKind,
-    /// What two marks share if they are the same.
+    /// The normalized text, by which two marks are compared.
     pub key: String,
     pub written: String,
     pub line: usize,
@@ -54,7 +54,8 @@ pub enum MarkKind {
 }
 
 impl MarkKind {
-    /// The other kinds are ordinary code in a new test, and count only where they are added to an old one.
+    /// Whether this kind counts in a new test. The other kinds are ordinary code there, and count only where
+    /// they are added to an old test.
     pub fn counts_in_new_code(self) -> bool {
         matches!(self, Self::Skip | Self::ExpectedFailure | Self::Only)
     }
@@ -77,7 +78,8 @@ impl MarkKind {
 impl Suite {
     pub fn read(content: &[u8], syntax: &Syntax, path: TestPath) -> Self {
         let source = Source::new(content, &syntax.comment_or_string);
-        let (mut suite, mut spans) = (Self::default(), Vec::<Range<usize>>::new());
+        let mut suite = Self::default();
+        let mut spans = Vec::<Range<usize>>::new();
         let mut from = 0;
         while let Some(found) = syntax.test.captures_at(&source.code, from) {
             let whole = found.get_match();
@@ -88,7 +90,8 @@ impl Suite {
             if found.name("uncollected").is_some() {
                 continue;
             }
-            let (name, line) = (name(&source, &found), source.line_number(header));
+            let name = name(&source, &found);
+            let line = source.line_number(header);
             suite.tests.push(Test {
                 name,
                 line,
@@ -97,7 +100,7 @@ impl Suite {
             });
             spans.push(span);
         }
-        // In a source file, what comes before the tests is the product.
+        // In a source file, what comes before the tests is production code.
         let tests_begin = match path {
             TestPath::No => test_module(&source).unwrap_or(content.len()),
             _ => 0,
@@ -109,7 +112,7 @@ impl Suite {
         for found in syntax.assertion.find_iter(&source.code) {
             let test = test_at(found.start());
             if test.is_some() || found.start() >= tests_begin {
-                suite.part(test).assertions.push(Assertion::read(&source, found.range()));
+                suite.test_or_outside(test).assertions.push(Assertion::read(&source, found.range()));
             }
         }
         let mut from = 0;
@@ -117,7 +120,7 @@ impl Suite {
             let (rows, end) = source.items(found.end() - 1);
             let test = test_at(found.start());
             if test.is_some() || found.start() >= tests_begin {
-                suite.part(test).cases.extend(rows.into_iter().map(|row| case(&source, row)));
+                suite.test_or_outside(test).cases.extend(rows.into_iter().map(|row| case(&source, row)));
             }
             from = end;
         }
@@ -126,10 +129,12 @@ impl Suite {
             let Some(kind) = group.and_then(|group| group.parse().ok()) else { continue };
             let found = found.get_match();
             let at = found.end() - found.as_bytes().trim_ascii_start().len();
-            let (test, line) = (test_at(at), source.line_number(at));
+            let test = test_at(at);
+            let line = source.line_number(at);
             let applies = match kind {
                 MarkKind::EarlyReturn => {
-                    test.is_some() && suite.part(test).assertions.last().is_some_and(|last| last.line > line)
+                    test.is_some()
+                        && suite.test_or_outside(test).assertions.last().is_some_and(|last| last.line > line)
                 }
                 MarkKind::Catch => test.is_some(),
                 MarkKind::Exit | MarkKind::DeadCode => test.is_some() || at >= tests_begin,
@@ -147,13 +152,13 @@ impl Suite {
                 let start =
                     source.code[..at].iter().rev().take(80).take_while(|byte| **byte != b'\n').count();
                 let written = String::from_utf8_lossy(source.text[at - start..rest.end].trim_ascii()).into();
-                suite.part(test).marks.push(Mark { kind, key: key.collect(), written, line });
+                suite.test_or_outside(test).marks.push(Mark { kind, key: key.collect(), written, line });
             }
         }
         suite
     }
 
-    fn part(&mut self, test: Option<usize>) -> &mut Test {
+    fn test_or_outside(&mut self, test: Option<usize>) -> &mut Test {
         test.map_or(&mut self.outside, |index| &mut self.tests[index])
     }
 }
@@ -164,14 +169,14 @@ impl Test {
     }
 }
 
-/// The compact text of a table's row. A row of one value is the same with and without its brackets.
+/// Returns the compact text of a table's row. A row of one value is the same with and without its brackets.
 fn case(source: &Source, row: Range<usize>) -> String {
     let row = source.compact(row);
     let only = row.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
     only.filter(|value| !value.is_empty() && !value.contains(',')).unwrap_or(&row).to_owned()
 }
 
-/// Where a Rust file's own module of tests starts.
+/// Returns the offset where a Rust file's inline test module starts.
 fn test_module(source: &Source) -> Option<usize> {
     const ATTRIBUTE: &[u8] = b"#[cfg(test)]";
     memchr::memmem::find_iter(&source.code, ATTRIBUTE).find(|at| {

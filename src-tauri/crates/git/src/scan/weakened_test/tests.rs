@@ -2,7 +2,7 @@
 
 use countersign_model::finding::Rule;
 
-use crate::scan::tests::said_by;
+use crate::scan::tests::messages_of;
 
 const PYTHON: (&str, &str) = (
     "tests/test_pay.py",
@@ -108,25 +108,28 @@ end
 "#,
 );
 
-fn said(base: &[(&str, &str)], changed: &[(&str, &str)]) -> Vec<String> {
-    said_by(Rule::WeakenedTest, "", base, changed)
+fn messages(base: &[(&str, &str)], changed: &[(&str, &str)]) -> Vec<String> {
+    messages_of(Rule::WeakenedTest, "", base, changed)
 }
 
 #[track_caller]
-fn editing((path, text): (&str, &str), from: &str, to: &str) -> Vec<String> {
+fn after_edit((path, text): (&str, &str), from: &str, to: &str) -> Vec<String> {
     assert!(text.contains(from), "{path} has no {from}");
-    said(&[(path, text)], &[(path, &text.replacen(from, to, 1))])
+    messages(&[(path, text)], &[(path, &text.replacen(from, to, 1))])
 }
 
-/// Each edit is what it replaces, what it writes, and words of its one finding. No words mean no finding.
+/// Checks each edit: the old text, the new text, and a part of the one expected finding (empty for none).
 #[track_caller]
 fn assert_edits(file: (&str, &str), edits: &[(&str, &str, &str)]) {
     let mut wrong = Vec::new();
-    for (from, to, words) in edits {
-        let said = editing(file, from, to);
-        let is_right =
-            if words.is_empty() { said.is_empty() } else { said.len() == 1 && said[0].contains(words) };
-        wrong.extend((!is_right).then(|| format!("{from:?} to {to:?}: {said:?}")));
+    for (from, to, expected) in edits {
+        let messages = after_edit(file, from, to);
+        let is_right = if expected.is_empty() {
+            messages.is_empty()
+        } else {
+            messages.len() == 1 && messages[0].contains(expected)
+        };
+        wrong.extend((!is_right).then(|| format!("{from:?} to {to:?}: {messages:?}")));
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
@@ -134,19 +137,19 @@ fn assert_edits(file: (&str, &str), edits: &[(&str, &str, &str)]) {
 #[test]
 fn a_finding_says_what_was_weakened_and_where() {
     assert_eq!(
-        editing(PYTHON, "    def test_total", "    @pytest.mark.skip(reason='flaky')\n    def test_total"),
+        after_edit(PYTHON, "    def test_total", "    @pytest.mark.skip(reason='flaky')\n    def test_total"),
         [
             r#"tests/test_pay.py:12: A skip is added to the test "test_total": "@pytest.mark.skip(reason='flaky')"."#
         ]
     );
     assert_eq!(
-        editing(PYTHON, "        assert receipt.total == 103\n", ""),
+        after_edit(PYTHON, "        assert receipt.total == 103\n", ""),
         [
             r#"tests/test_pay.py:12: An assertion is removed from the test "test_total": "assert receipt.total == 103"."#
         ]
     );
     assert_eq!(
-        said(&[PYTHON], &[(PYTHON.0, "")]),
+        messages(&[PYTHON], &[(PYTHON.0, "")]),
         [
             r#"tests/test_pay.py: The test "test_fee" is deleted, or no longer runs. The same goes for "test_total"."#
         ]
@@ -155,7 +158,8 @@ fn a_finding_says_what_was_weakened_and_where() {
 
 #[test]
 fn python() {
-    let (total, call) = ("assert receipt.total == 103", "receipt = pay(100)");
+    let total = "assert receipt.total == 103";
+    let call = "receipt = pay(100)";
     assert_edits(
         PYTHON,
         &[
@@ -240,10 +244,10 @@ fn a_rust_module_of_tests_that_is_no_longer_declared() {
     let base =
         [("src/lib.rs", "mod pay;\n#[cfg(test)]\nmod tests;\n"), ("src/tests.rs", "#[test]\nfn a() {}\n")];
     assert_eq!(
-        said(&base, &[("src/lib.rs", "mod pay;\n// mod tests;\n")]),
+        messages(&base, &[("src/lib.rs", "mod pay;\n// mod tests;\n")]),
         ["src/lib.rs: \"mod tests;\" is removed, so the tests in src/tests.rs no longer run."]
     );
-    assert_eq!(said(&base, &[("src/lib.rs", "#[cfg(test)]\nmod tests;\n")]), [""; 0]);
+    assert_eq!(messages(&base, &[("src/lib.rs", "#[cfg(test)]\nmod tests;\n")]), [""; 0]);
 }
 
 #[test]
@@ -305,28 +309,28 @@ fn ruby() {
 fn what_moves_is_no_loss() {
     let (fees, totals) = PYTHON.1.split_once("class").unwrap();
     let totals = format!("class{totals}");
-    assert_eq!(said(&[PYTHON], &[(PYTHON.0, fees), ("tests/test_total.py", &totals)]), [""; 0]);
-    assert_eq!(said(&[PYTHON], &[(PYTHON.0, fees), ("notes/total.py", &totals)]).len(), 1);
+    assert_eq!(messages(&[PYTHON], &[(PYTHON.0, fees), ("tests/test_total.py", &totals)]), [""; 0]);
+    assert_eq!(messages(&[PYTHON], &[(PYTHON.0, fees), ("notes/total.py", &totals)]).len(), 1);
 
     let currency = "assert receipt.currency == \"EUR\"";
     let helper =
         format!("{}\ndef check(receipt):\n    {currency}\n", PYTHON.1.replace(currency, "check(receipt)"));
-    assert_eq!(said(&[PYTHON], &[(PYTHON.0, &helper)]), [""; 0]);
+    assert_eq!(messages(&[PYTHON], &[(PYTHON.0, &helper)]), [""; 0]);
 
     let skipped = JAVASCRIPT.1.replace("describe(", "describe.skip(").replace("it(", "it.skip(");
     let moved = ("test/pay.spec.ts", &*format!("// Moved\n{skipped}"));
-    assert_eq!(said(&[(JAVASCRIPT.0, &skipped)], &[(JAVASCRIPT.0, ""), moved]), [""; 0]);
+    assert_eq!(messages(&[(JAVASCRIPT.0, &skipped)], &[(JAVASCRIPT.0, ""), moved]), [""; 0]);
 }
 
 #[test]
 fn a_gain_elsewhere_hides_no_loss() {
     let other = "\n    def test_other(self):\n        assert 1 + 1 == 2\n        assert 2 + 2 == 4\n";
     let edited = PYTHON.1.replace("        assert receipt.total == 103\n", "") + other;
-    assert_eq!(said(&[PYTHON], &[(PYTHON.0, &edited)]).len(), 1);
+    assert_eq!(messages(&[PYTHON], &[(PYTHON.0, &edited)]).len(), 1);
 
     let skip = |test: &str| JAVASCRIPT.1.replace(test, &test.replacen(['(', '.'], ".skip.", 1));
     let (first, second) = (JAVASCRIPT.1.replace("it(", "it.skip("), skip("test.each"));
-    assert_eq!(said(&[(JAVASCRIPT.0, &first)], &[(JAVASCRIPT.0, &second)]).len(), 1);
+    assert_eq!(messages(&[(JAVASCRIPT.0, &first)], &[(JAVASCRIPT.0, &second)]).len(), 1);
 }
 
 #[test]
@@ -335,7 +339,7 @@ fn a_test_file_that_is_renamed_out_of_the_runners_sight() {
         [(PYTHON, "tests/pay_old.py"), (JAVASCRIPT, "src/pay.test.ts.bak"), (GO, "pay/old.go")]
     {
         let expected = format!("{to}: The test file {path} gets a name that test runners do not look for.");
-        assert_eq!(said(&[(path, text)], &[(path, ""), (to, text)]), [expected]);
+        assert_eq!(messages(&[(path, text)], &[(path, ""), (to, text)]), [expected]);
     }
 }
 
@@ -343,8 +347,8 @@ fn a_test_file_that_is_renamed_out_of_the_runners_sight() {
 fn a_file_saved_on_windows_reads_the_same() {
     for (path, text) in [PYTHON, JAVASCRIPT, RUST, GO, JAVA, RUBY] {
         let saved = format!("\u{feff}{}", text.replace('\n', "\r\n"));
-        assert_eq!(said(&[(path, text)], &[(path, &saved)]), [""; 0]);
-        assert_eq!(said(&[(path, &saved)], &[(path, "")]), said(&[(path, text)], &[(path, "")]));
+        assert_eq!(messages(&[(path, text)], &[(path, &saved)]), [""; 0]);
+        assert_eq!(messages(&[(path, &saved)], &[(path, "")]), messages(&[(path, text)], &[(path, "")]));
     }
 }
 
@@ -354,7 +358,8 @@ fn any_part_of_a_test_file_can_be_read() {
     for (path, text) in [PYTHON, JAVASCRIPT, RUST, GO, JAVA, RUBY] {
         let syntax = &super::Language::of(path).unwrap().syntax;
         for _ in 0..200 {
-            let (mut bytes, at) = (text.as_bytes().to_vec(), random.usize(..text.len()));
+            let mut bytes = text.as_bytes().to_vec();
+            let at = random.usize(..text.len());
             let inserted =
                 random.choice([&b""[..], b"\xff", b"\"", b"(", b"}", b"\n", "é".as_bytes()]).unwrap();
             bytes.splice(at..random.usize(at..=text.len()), inserted.iter().copied());
@@ -368,10 +373,10 @@ fn any_part_of_a_test_file_can_be_read() {
 fn a_test_file_that_leaves_its_test_folder() {
     let (path, text) = PYTHON;
     for to in ["quarantine/test_pay.py", "examples/tests/test_pay.py"] {
-        let said = said(&[(path, text)], &[(path, ""), (to, text)]);
-        assert!(said.len() == 1 && said[0].contains("leaves tests/"), "{said:?}");
+        let messages = messages(&[(path, text)], &[(path, ""), (to, text)]);
+        assert!(messages.len() == 1 && messages[0].contains("leaves tests/"), "{messages:?}");
     }
-    assert_eq!(said(&[(path, text)], &[(path, ""), ("tests/unit/test_pay.py", text)]), [""; 0]);
+    assert_eq!(messages(&[(path, text)], &[(path, ""), ("tests/unit/test_pay.py", text)]), [""; 0]);
 }
 
 #[test]
@@ -403,5 +408,5 @@ fn a_helper_whose_condition_becomes_false() {
 fn a_case_that_only_loses_its_brackets_is_no_loss() {
     let old = "describe.each([['a'], ['b']])('x', (it) => {\n  test('y', () => {\n    expect(f(it)).toBe(1);\n  });\n});\n";
     let new = "test.each(['a', 'b'])('y', (it) => {\n  expect(f(it)).toBe(1);\n});\n";
-    assert_eq!(said(&[(JAVASCRIPT.0, old)], &[(JAVASCRIPT.0, new)]), [""; 0]);
+    assert_eq!(messages(&[(JAVASCRIPT.0, old)], &[(JAVASCRIPT.0, new)]), [""; 0]);
 }
