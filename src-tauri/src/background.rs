@@ -1,4 +1,4 @@
-//! What the app does while nobody clicks: follow the journal, and keep up with the remotes.
+//! The app's background threads, which watch the journal and poll the remotes.
 
 use std::{path::Path, thread, time::Duration};
 
@@ -12,72 +12,77 @@ use tauri_specta::Event;
 
 use crate::{journal_watcher::JournalWatcher, notification, root, tray};
 
-const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(5);
+const RETRY_DELAY: Duration = Duration::from_secs(5);
 
 /// The journal has new events, so anything that the window shows may be out of date.
 #[derive(Clone, Serialize, Type, Event)]
 pub struct Changed;
 
+/// Starts the threads that hold the app lock, run the scheduler, refresh the UI and show notifications.
 pub fn start(app: &AppHandle) {
     let root = root(app);
-    // Before any work, whose outcome would otherwise count as old. A journal's failure shows in the window.
+    // This comes before any work, whose events would otherwise count as already announced. If the journal
+    // fails to open, the window reports it.
     if let Err(error) = Home::open(&root).inspect(record_settings).and_then(|home| notification::begin(&home))
     {
         tracing::warn!(%error, "notifications did not begin");
     }
-    keep_running(&root, |home| {
-        let _held = Lock::App.acquire(home)?;
+    spawn_with_retry(&root, |home| {
+        let _lock = Lock::App.acquire(home)?;
         loop {
             thread::park();
         }
     });
-    keep_running(&root, |home| {
+    spawn_with_retry(&root, |home| {
         let watcher = JournalWatcher::of(home)?;
         let mut scheduler = Scheduler::new(home);
         loop {
             record_settings(home);
             let seen = home.journal.last_seq()?;
-            // The scheduler stays, since it knows which jobs are still running.
-            let pause = scheduler.tick().inspect_err(Error::log).unwrap_or(PAUSE_AFTER_FAILURE);
+            // Keep the scheduler after an error, since it knows which jobs are still running.
+            let pause = scheduler.tick().inspect_err(Error::log).unwrap_or(RETRY_DELAY);
             watcher.wait(seen, pause)?;
         }
     });
-    for work in [follow_journal, notification::announce] {
+    for work in [refresh_on_change, notification::announce] {
         let app = app.clone();
-        keep_running(&root, move |home| work(&app, home));
+        spawn_with_retry(&root, move |home| work(&app, home));
     }
 }
 
-/// Notices an edit of `settings.json`. A file that cannot be read is reported under Settings.
+/// Records any edit of `settings.json` in the journal. An unreadable file is reported on the Settings page.
 fn record_settings(home: &Home) {
     if let Err(error) = countersign_owner::read_settings(home) {
         tracing::debug!(%error, "the settings were not recorded");
     }
 }
 
-/// Runs `work` on a thread of its own, and again whenever it fails: a full disk may be freed.
-fn keep_running(root: &Path, work: impl Fn(&Home) -> Result<()> + Send + 'static) {
+/// Runs `work` on its own thread, and restarts it whenever it fails. The failure may be transient, such as a
+/// full disk.
+fn spawn_with_retry(root: &Path, work: impl Fn(&Home) -> Result<()> + Send + 'static) {
     let root = root.to_owned();
     thread::spawn(move || {
         while let Err(error) = Home::open(&root).and_then(|home| work(&home)) {
             error.log();
-            thread::sleep(PAUSE_AFTER_FAILURE);
+            thread::sleep(RETRY_DELAY);
         }
     });
 }
 
-fn follow_journal(app: &AppHandle, home: &Home) -> Result<()> {
-    let (watcher, mut shown) = (JournalWatcher::of(home)?, None);
+/// Refreshes the window and the tray each time the journal changes.
+fn refresh_on_change(app: &AppHandle, home: &Home) -> Result<()> {
+    let watcher = JournalWatcher::of(home)?;
+    let mut shown = None;
     loop {
         let seen = home.journal.last_seq()?;
         if let Err(error) = Changed.emit(app) {
             tracing::warn!(%error, "a change was not shown");
         }
-        // Redrawing closes a menu that is open.
-        let now = Some(tray::Contents::read(home)?);
-        if now != shown {
-            now.iter().for_each(|contents| tray::show(app, contents));
-            shown = now;
+        // Redraw only on a change, because redrawing closes an open menu.
+        let contents = tray::Contents::read(home)?;
+        if shown.as_ref() != Some(&contents) {
+            tray::show(app, &contents);
+            shown = Some(contents);
         }
         watcher.wait(seen, Duration::MAX)?;
     }

@@ -1,4 +1,4 @@
-//! Everything that the web view can call or hear. `ui/src/bindings.ts` is generated from it.
+//! The commands and events available to the web view. `ui/src/bindings.ts` is generated from them.
 
 use tauri_specta::{Builder, ErrorHandlingMode, collect_commands, collect_events};
 

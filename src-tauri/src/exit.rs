@@ -1,4 +1,4 @@
-//! Closing the window and quitting. Each waits for the page, which may hold text that is not saved.
+//! Closing the window and quitting. Both ask the page first, because it may hold unsaved text.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -15,7 +15,8 @@ use crate::window;
 /// The id of each menu item that quits.
 pub const QUIT: &str = "quit";
 
-/// Each request clears it, and the page sets it again. So a page that hangs holds up one request, and no second.
+/// Whether the page will answer an exit request. Each request clears the flag and the page sets it again, so
+/// a hung page blocks only the first request.
 static PAGE_LISTENS: AtomicBool = AtomicBool::new(false);
 
 #[derive(Clone, Copy, Serialize, Deserialize, Type)]
@@ -25,7 +26,7 @@ pub enum Exit {
     Quit,
 }
 
-/// The owner wants to leave. The page asks about unsaved input, and then calls `exit`.
+/// Sent when the owner closes the window or quits. The page asks about unsaved input, and then calls `exit`.
 #[derive(Clone, Serialize, Type, Event)]
 pub struct ExitRequested(Exit);
 
@@ -33,20 +34,21 @@ pub fn set_page_listens(listens: bool) {
     PAGE_LISTENS.store(listens, Ordering::SeqCst);
 }
 
-/// Hands the request to the page. Returns false if there is none to ask.
+/// Sends the exit request to the page. Returns false if no page is listening.
 pub fn ask_page(app: &AppHandle, how: Exit) -> bool {
     PAGE_LISTENS.swap(false, Ordering::SeqCst) && ExitRequested(how).emit(app).is_ok()
 }
 
 pub fn request_quit(app: &AppHandle) {
     if ask_page(app, Exit::Quit) {
-        // Its question must be seen.
+        // Make sure that the owner sees the page's confirmation dialog.
         window::raise(app);
     } else {
         perform(app, Exit::Quit);
     }
 }
 
+/// Closes the window or quits, without asking the page.
 pub fn perform(app: &AppHandle, how: Exit) {
     match how {
         Exit::Quit => app.exit(0),
@@ -58,7 +60,7 @@ pub fn perform(app: &AppHandle, how: Exit) {
     }
 }
 
-/// The standard Quit of the macOS menu bar ends the process with no event, so ours takes its place.
+/// Replaces the Quit item of the macOS menu bar, because the standard one ends the process without an event.
 pub fn replace_standard_quit(app: &AppHandle) -> tauri::Result<()> {
     let menu = Menu::default(app)?;
     if let Some(application) = menu.items()?.first().and_then(|item| item.as_submenu()) {

@@ -12,7 +12,7 @@ mod settings;
 mod tray;
 mod window;
 
-use std::{error::Error, path::PathBuf, process::ExitCode};
+use std::{env, error::Error, path::PathBuf, process::ExitCode};
 
 use clap::Parser;
 use countersign_system::{home_folder::HomeFolder, log, settings::Settings};
@@ -32,7 +32,7 @@ struct Arguments {
     in_tray: bool,
 }
 
-/// Where the home is. Each thread opens it for itself.
+/// The path of the home. Each thread opens the home for itself.
 struct Root(PathBuf);
 
 fn root(app: &AppHandle) -> PathBuf {
@@ -79,7 +79,7 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
             let app = app.handle();
             bindings.mount_events(app);
 
-            notification::hear_clicks(app)?;
+            notification::register_click_handler(app)?;
             if let Err(error) = tray::create(app) {
                 tracing::warn!(%error, "there is no tray icon");
             }
@@ -96,7 +96,7 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
         })
         .build(tauri::generate_context!())?;
     app.run(|app, event| match event {
-        // The window has closed. With no tray to come back from, that quits.
+        // The window has closed. Keep running only if it can be reopened from the tray.
         RunEvent::ExitRequested { code: None, api, .. } if tray::is_shown(app) => api.prevent_exit(),
         #[cfg(target_os = "macos")]
         RunEvent::Reopen { .. } => window::raise(app),
@@ -106,13 +106,13 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
 }
 
 fn has_display() -> bool {
-    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
     cfg!(target_os = "macos") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
 }
 
-/// With this variable any program could drive the window, and so approve without the owner.
+/// Unsets the WebDriver variable. With it, any program could drive the window and approve without the owner.
 #[expect(unsafe_code, reason = "Tauri reads the variable itself, and has no setting for it")]
 fn forbid_automation() {
     // SAFETY: no other thread has started.
-    unsafe { std::env::remove_var("TAURI_WEBVIEW_AUTOMATION") }
+    unsafe { env::remove_var("TAURI_WEBVIEW_AUTOMATION") }
 }

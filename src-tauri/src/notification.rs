@@ -1,4 +1,4 @@
-//! Shows the news, each piece once, and hears the click.
+//! Shows desktop notifications, each at most once, and handles clicks on them.
 
 use std::{
     collections::{HashMap, hash_map::Entry},
@@ -32,27 +32,27 @@ use crate::{
 };
 
 const FILE: &str = "announced.json";
-const PROPOSAL: &str = "proposal";
-/// News that comes closer together than this is one burst.
-const LULL: Duration = Duration::from_secs(2);
-const LONGEST_BURST: Duration = Duration::from_secs(20);
-/// A grant expires with no event.
-const LOOK_AGAIN: Duration = Duration::from_secs(60);
+const PROPOSAL_KEY: &str = "proposal";
+/// The gap that ends a burst. News that arrives closer together than this is grouped.
+const BURST_GAP: Duration = Duration::from_secs(2);
+const MAX_BURST: Duration = Duration::from_secs(20);
+/// How often deferred events are checked again, since a grant expires without an event.
+const POLL_INTERVAL: Duration = Duration::from_secs(60);
 
-/// How far the owner has been told.
+/// The position in the journal up to which events have been announced.
 #[derive(PartialEq, Serialize, Deserialize)]
 struct Announced {
     seq: u32,
-    /// Earlier events that may yet become news.
+    /// Earlier events that were deferred, and may still be announced.
     later: Vec<u32>,
 }
 
-/// Only notifications that are shown after this report their click.
-pub fn hear_clicks(app: &AppHandle) -> tauri_plugin_notification::Result<()> {
+/// Registers the click handler. Only notifications shown after this call report their clicks.
+pub fn register_click_handler(app: &AppHandle) -> tauri_plugin_notification::Result<()> {
     let handle = app.clone();
     app.notification().on_action(move |action| {
         let proposal =
-            action.notification().and_then(|shown| shown.extra().get(PROPOSAL)?.as_str()?.parse().ok());
+            action.notification().and_then(|shown| shown.extra().get(PROPOSAL_KEY)?.as_str()?.parse().ok());
         match proposal {
             Some(proposal) => window::open_card(&handle, proposal),
             None => window::raise(&handle),
@@ -60,30 +60,36 @@ pub fn hear_clicks(app: &AppHandle) -> tauri_plugin_notification::Result<()> {
     })
 }
 
-/// Goes on from where the app last stopped. At its first start, the window shows all there is.
+/// Initializes the record of announced events, unless the app can resume from where it last stopped. On the
+/// first start, earlier events are skipped, because the window shows them.
 pub fn begin(home: &Home) -> Result<()> {
     let last = home.journal.last_seq()?;
-    // A journal that was put back from a backup is behind.
+    // A journal restored from a backup is behind the record, which is then reset.
     if Announced::read(home).is_ok_and(|announced| announced.seq <= last) {
         return Ok(());
     }
     Announced { seq: last, later: Vec::new() }.write(home)
 }
 
-/// News after a quiet spell is shown at once. What follows it closely is held until the burst is over.
+/// Announces events as they arrive, and returns only on an error. News after a quiet period is shown at once.
+/// News that follows closely is held until the burst ends.
 pub fn announce(app: &AppHandle, home: &Home) -> Result<()> {
     begin(home)?;
-    let (watcher, mut announced) = (JournalWatcher::of(home)?, Announced::read(home)?);
+    let watcher = JournalWatcher::of(home)?;
+    let mut announced = Announced::read(home)?;
     let mut burst: Option<Burst> = None;
     loop {
-        let gather = || gather(home, &announced, window::has_focus(app));
-        let (began, mut earlier, (mut news, mut reached)) = (Instant::now(), Vec::new(), gather()?);
-        burst.take_if(|burst| burst.shown_at.elapsed() >= LULL);
-        while burst.is_some() && news != earlier && began.elapsed() < LONGEST_BURST {
-            thread::sleep(LULL);
-            (earlier, (news, reached)) = (news, gather()?);
+        let collect_news = || collect_news(home, &announced, window::has_focus(app));
+        let started = Instant::now();
+        let mut earlier = Vec::new();
+        let (mut news, mut reached) = collect_news()?;
+        burst.take_if(|burst| burst.shown_at.elapsed() >= BURST_GAP);
+        while burst.is_some() && news != earlier && started.elapsed() < MAX_BURST {
+            thread::sleep(BURST_GAP);
+            earlier = news;
+            (news, reached) = collect_news()?;
         }
-        // First, so that a crash loses a notification and repeats none.
+        // Save the position first, so that a crash may lose a notification but never repeats one.
         if reached != announced {
             reached.write(home)?;
             announced = reached;
@@ -91,11 +97,11 @@ pub fn announce(app: &AppHandle, home: &Home) -> Result<()> {
         if !news.is_empty() && Settings::read(home.root()).unwrap_or_default().notifications {
             burst = Some(Burst::show(app, burst, news));
         }
-        watcher.wait(announced.seq, LOOK_AGAIN)?;
+        watcher.wait(announced.seq, POLL_INTERVAL)?;
     }
 }
 
-/// The new cards that the latest notification names.
+/// The waiting cards that the latest notification lists.
 struct Burst {
     cards: Vec<News>,
     notification: Option<i32>,
@@ -103,42 +109,49 @@ struct Burst {
 }
 
 impl Burst {
-    /// Further cards take that notification's place with one for them all.
-    fn show(app: &AppHandle, before: Option<Self>, mut news: Vec<News>) -> Self {
-        let (mut cards, mut notification) = before.map(|it| (it.cards, it.notification)).unwrap_or_default();
-        if news.iter().any(|it| it.topic == Topic::Waiting) {
+    /// Shows `news`. If it has more waiting cards, the previous notification is replaced by one that lists
+    /// them all.
+    fn show(app: &AppHandle, previous: Option<Self>, mut news: Vec<News>) -> Self {
+        let (mut cards, mut notification) =
+            previous.map(|burst| (burst.cards, burst.notification)).unwrap_or_default();
+        if news.iter().any(|item| item.topic == Topic::Waiting) {
             if let Err(error) = app.notification().remove_active(notification.take().into_iter().collect()) {
                 tracing::warn!(%error, "a notification was not taken back");
             }
             news.splice(..0, cards);
-            cards = news.iter().filter(|it| it.topic == Topic::Waiting).cloned().collect();
+            cards = news.iter().filter(|item| item.topic == Topic::Waiting).cloned().collect();
         }
         for news in news::bundle(&news) {
             let id = show(app, &news);
-            notification = (news.topic == Topic::Waiting).then_some(id).or(notification);
+            if news.topic == Topic::Waiting {
+                notification = Some(id);
+            }
         }
         Self { cards, notification, shown_at: Instant::now() }
     }
 }
 
-fn gather(home: &Home, from: &Announced, watching: bool) -> Result<(Vec<News>, Announced)> {
+/// Returns the news since `from`, and the position reached.
+fn collect_news(home: &Home, from: &Announced, watching: bool) -> Result<(Vec<News>, Announced)> {
     let journal = &home.journal;
     journal.read(|| {
-        let (mut news, mut later, mut subjects) = (Vec::new(), Vec::new(), HashMap::new());
+        let mut news = Vec::new();
+        let mut later = Vec::new();
+        let mut subjects = HashMap::new();
         for event in journal.events_at(&from.later)?.into_iter().chain(journal.events_after(from.seq)?) {
             if !is_announced_alone(journal, &event)? {
                 continue;
             }
             let subject = match card_of(home, &event)?.map(|id| subjects.entry(id)) {
                 None => None,
-                Some(Entry::Occupied(known)) => Some(&*known.into_mut()),
-                Some(Entry::Vacant(unknown)) => {
-                    let subject = subject(home, *unknown.key())?;
-                    Some(&*unknown.insert(subject))
+                Some(Entry::Occupied(cached)) => Some(&*cached.into_mut()),
+                Some(Entry::Vacant(vacant)) => {
+                    let subject = read_news_card(home, *vacant.key())?;
+                    Some(&*vacant.insert(subject))
                 }
             };
             match news::judge(&event, subject, watching) {
-                Timing::Tell(told) => news.push(told),
+                Timing::Now(item) => news.push(item),
                 Timing::Later => later.push(event.seq),
                 Timing::Never => {}
             }
@@ -147,8 +160,8 @@ fn gather(home: &Home, from: &Announced, watching: bool) -> Result<(Vec<News>, A
     })
 }
 
-/// Whether an event can be news by itself. The cards of an unlinked repository are gone, and a task and its
-/// delivery card speak for its parts.
+/// Returns whether an event can be announced by itself. The cards of an unlinked repository are gone, and the
+/// parts of a task are announced through the task and its delivery card.
 fn is_announced_alone(journal: &Journal, event: &Event) -> Result<bool> {
     if let Some(id) = event.repository_id
         && journal.find::<Repository>(&id)?.is_none()
@@ -159,7 +172,8 @@ fn is_announced_alone(journal: &Journal, event: &Event) -> Result<bool> {
     Ok(journal.find::<Proposal>(&id)?.is_some_and(|card| card.part_of().is_none()))
 }
 
-/// A proposal's signed version may have taken its place already.
+/// Returns the card that an event is about. A new proposal may already have been superseded by its signed
+/// version, in which case that one is returned.
 fn card_of(home: &Home, event: &Event) -> Result<Option<ProposalId>> {
     if let (EventKind::Posted | EventKind::CiChanged | EventKind::RunEnded, Some(id)) =
         (event.kind, event.change_set_id)
@@ -176,7 +190,7 @@ fn card_of(home: &Home, event: &Event) -> Result<Option<ProposalId>> {
     Ok(home.journal.get::<ChangeSet>(&proposal.change_set_id)?.proposal_id)
 }
 
-fn subject(home: &Home, id: ProposalId) -> Result<NewsCard> {
+fn read_news_card(home: &Home, id: ProposalId) -> Result<NewsCard> {
     let proposal: Proposal = home.journal.get(&id)?;
     let mut history = home.journal.events_of(proposal.change_set_id, 0)?;
     history.retain(|event| event.proposal_id == Some(id));
@@ -199,21 +213,21 @@ impl Announced {
     }
 }
 
-/// Returns the notification's id.
+/// Shows a notification and returns its id.
 pub fn show(app: &AppHandle, News { title, lines, card, .. }: &News) -> i32 {
-    static SHOWN: AtomicI32 = AtomicI32::new(0);
-    let id = SHOWN.fetch_add(1, Ordering::Relaxed);
-    let inert = |line: &String| text::one_line(&text::shortened(line, 200));
-    let body = lines.iter().map(inert).collect::<Vec<_>>().join("\n");
+    static NEXT_ID: AtomicI32 = AtomicI32::new(0);
+    let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+    let sanitize = |line: &String| text::one_line(&text::shortened(line, 200));
+    let body = lines.iter().map(sanitize).collect::<Vec<_>>().join("\n");
     // On Linux the body is markup.
-    let body = if cfg!(target_os = "linux") { without_markup(&body) } else { body };
-    let builder = app.notification().builder().id(id).title(inert(title)).body(body);
-    if let Err(error) = builder.extra(PROPOSAL, card).show() {
+    let body = if cfg!(target_os = "linux") { escape_markup(&body) } else { body };
+    let builder = app.notification().builder().id(id).title(sanitize(title)).body(body);
+    if let Err(error) = builder.extra(PROPOSAL_KEY, card).show() {
         tracing::warn!(%error, "a notification was not shown");
     }
     id
 }
 
-pub fn without_markup(text: &str) -> String {
+pub fn escape_markup(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

@@ -1,4 +1,4 @@
-//! The tray icon: how many cards wait, a menu that opens each, and the switch for all grants.
+//! The tray icon: the number of waiting cards, a menu that opens each, and a switch that pauses all grants.
 
 use std::thread;
 
@@ -23,22 +23,24 @@ const ID: &str = "countersign";
 const OPEN: &str = "open";
 const PAUSE: &str = "pause";
 const RESUME: &str = "resume";
-/// A longer menu runs off a small screen.
+/// The most cards in the menu. A longer menu runs off a small screen.
 const MAX_LISTED: usize = 15;
 
 macro_rules! icons {
     ($($name:literal)*) => { [$(include_bytes!(concat!("../../icons/tray/", $name, ".png"))),*] };
 }
 
-/// By count. Many Linux panels show no title, so there the count is drawn on the icon.
+/// The icons, indexed by the number of waiting cards. Many Linux panels show no title, so the count is drawn
+/// on the icon.
 #[cfg(not(target_os = "macos"))]
 const ICONS: [&[u8]; 11] = icons!("0" "1" "2" "3" "4" "5" "6" "7" "8" "9" "many");
 #[cfg(target_os = "macos")]
 const ICONS: [&[u8]; 1] = icons!("template");
 
+/// The state that the tray displays.
 #[derive(Default, PartialEq)]
 pub struct Contents {
-    /// Each card, with its words.
+    /// Each waiting card, with its menu label.
     waiting: Vec<(ProposalId, String)>,
     grants_paused: bool,
 }
@@ -59,7 +61,7 @@ pub fn create(app: &AppHandle) -> tauri::Result<()> {
     TrayIconBuilder::with_id(ID)
         .icon_templated(icon(0)?)
         .menu(&menu(app, &Contents::default())?)
-        .on_menu_event(on_choice)
+        .on_menu_event(on_menu_event)
         .on_tray_icon_event(|tray, event| {
             // On macOS this click opens the menu.
             if !cfg!(target_os = "macos")
@@ -89,7 +91,7 @@ fn redraw(app: &AppHandle, contents @ Contents { waiting, grants_paused }: &Cont
     tray.set_menu(Some(menu(app, contents)?))
 }
 
-/// Whether the desktop has somewhere to show the icon.
+/// Returns whether the icon exists and the desktop has a tray to show it in.
 pub fn is_shown(app: &AppHandle) -> bool {
     app.tray_by_id(ID).is_some() && countersign_setup::doctor::has_tray()
 }
@@ -111,19 +113,19 @@ fn menu(app: &AppHandle, Contents { waiting, grants_paused }: &Contents) -> taur
     for (proposal, label) in waiting.iter().take(MAX_LISTED) {
         menu = menu.text(proposal.to_string(), label);
     }
-    // The id says what the owner means by a click on the switch as they see it.
+    // The id names the action, so a click does what the owner intended even if the menu is stale.
     let switch =
         CheckMenuItemBuilder::with_id(if *grants_paused { RESUME } else { PAUSE }, "Pause all grants");
     let switch = switch.checked(*grants_paused).build(app)?;
     menu.separator().item(&switch).separator().text(OPEN, "Open Countersign").text(QUIT, "Quit").build()
 }
 
-/// A single ampersand would mark a keyboard shortcut.
+/// Returns a card's menu label. Ampersands are doubled, because a single one marks a keyboard shortcut.
 fn label(repository: &str, title: &str) -> String {
     text::one_line(&text::shortened(&format!("{repository}: {title}"), 70)).replace('&', "&&")
 }
 
-fn on_choice(app: &AppHandle, event: MenuEvent) {
+fn on_menu_event(app: &AppHandle, event: MenuEvent) {
     match event.id.as_ref() {
         OPEN => window::raise(app),
         QUIT => exit::request_quit(app),
@@ -137,15 +139,18 @@ fn on_choice(app: &AppHandle, event: MenuEvent) {
     }
 }
 
-/// The journal may be busy, and this is the window's thread.
+/// Pauses or resumes all grants on a new thread, because the journal may be busy and the caller is the
+/// window's thread.
 fn pause_grants(app: AppHandle, paused: bool) {
     thread::spawn(move || {
         let home = || Home::open(&root(&app));
-        let Err(why) = home().and_then(|home| countersign_owner::pause_grants(&home, paused)) else { return };
+        let Err(error) = home().and_then(|home| countersign_owner::pause_grants(&home, paused)) else {
+            return;
+        };
         let title = format!("The grants were not {}", if paused { "paused" } else { "resumed" });
-        let lines = vec![why.message, why.hint];
-        notification::show(&app, &News { topic: Topic::Trouble, title, lines, card: None });
-        // The click has moved the tick already.
+        let lines = vec![error.message, error.hint];
+        notification::show(&app, &News { topic: Topic::Problem, title, lines, card: None });
+        // The click has already toggled the check mark, so redraw to restore it.
         let unchanged = Contents { waiting: Vec::new(), grants_paused: !paused };
         show(&app, &home().and_then(|home| Contents::read(&home)).unwrap_or(unchanged));
     });

@@ -1,4 +1,4 @@
-//! The one window. Closing it ends its web view, and the tray opens a new one.
+//! The app's only window. Closing it destroys its web view, and the tray opens a new one.
 
 use std::{
     sync::{Mutex, MutexGuard, PoisonError},
@@ -20,24 +20,24 @@ use tauri_specta::Event;
 use crate::{exit, exit::Exit, root, settings, tray};
 
 const LABEL: &str = "main";
-/// At login the panel may start after the app.
-const WAIT_FOR_PANEL: Duration = Duration::from_secs(5);
+/// How long to wait for the tray. At login, the panel may start after the app.
+const TRAY_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// The card that the owner chose outside the window, until the page asks for it.
+/// Locks the slot that holds the card chosen outside the window, until the page asks for it.
 fn chosen() -> MutexGuard<'static, Option<ProposalId>> {
     static CHOSEN: Mutex<Option<ProposalId>> = Mutex::new(None);
     CHOSEN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Gives each new window the size of the last.
+/// Returns the plugin that restores the previous window's size.
 pub fn size_plugin() -> TauriPlugin<Wry> {
     tauri_plugin_window_state::Builder::new()
         .with_state_flags(StateFlags::SIZE | StateFlags::MAXIMIZED)
         .build()
 }
 
-/// The owner chose a card outside the window. A page that is still loading would miss an event, so
-/// the page asks which.
+/// Sent when the owner chooses a card outside the window. A page that is still loading would miss the event,
+/// so the page fetches the id with `take_chosen_card`.
 #[derive(Clone, Serialize, Type, Event)]
 pub struct CardChosen;
 
@@ -60,25 +60,26 @@ pub fn create(app: &AppHandle) -> tauri::Result<()> {
         .inner_size(1360.0, 820.0)
         .min_inner_size(900.0, 600.0)
         .prevent_overflow()
-        .theme(settings::native(settings.theme))
-        .on_navigation(is_ours)
+        .theme(settings::native_theme(settings.theme))
+        .on_navigation(is_app_url)
         .build()?
-        .set_zoom(settings::scale(&settings))
+        .set_zoom(settings::zoom_factor(&settings))
 }
 
-fn is_ours(url: &Url) -> bool {
+fn is_app_url(url: &Url) -> bool {
     url.scheme() == "tauri" && url.host_str() == Some("localhost")
 }
 
-/// On the main thread, so that two requests cannot both find no window.
+/// Focuses the window, creating it if needed. This runs on the main thread, so that two requests cannot both
+/// create one.
 pub fn raise(app: &AppHandle) {
-    let unraised = |error| tracing::warn!(%error, "the window was not raised");
+    let log_error = |error| tracing::warn!(%error, "the window was not raised");
     let handle = app.clone();
     let raise = move || match get(&handle) {
         Some(window) => window.unminimize().and_then(|()| window.set_focus()),
         None => create(&handle),
     };
-    app.run_on_main_thread(move || raise().unwrap_or_else(unraised)).unwrap_or_else(unraised);
+    app.run_on_main_thread(move || raise().unwrap_or_else(log_error)).unwrap_or_else(log_error);
 }
 
 pub fn open_card(app: &AppHandle, proposal: ProposalId) {
@@ -89,12 +90,13 @@ pub fn open_card(app: &AppHandle, proposal: ProposalId) {
     raise(app);
 }
 
-/// With no icon to click, an app that has no window would be lost.
+/// Opens the window if no tray icon appears in time, since the app would otherwise be unreachable.
 pub fn raise_unless_in_tray(app: &AppHandle) {
-    let (app, began) = (app.clone(), Instant::now());
+    let app = app.clone();
+    let started = Instant::now();
     thread::spawn(move || {
         while !tray::is_shown(&app) {
-            if began.elapsed() > WAIT_FOR_PANEL {
+            if started.elapsed() > TRAY_TIMEOUT {
                 return raise(&app);
             }
             thread::sleep(Duration::from_millis(250));
@@ -120,10 +122,10 @@ mod tests {
 
     #[test]
     fn the_window_never_leaves_the_app() {
-        assert!(is_ours(&"tauri://localhost/index.html".parse().unwrap()));
+        assert!(is_app_url(&"tauri://localhost/index.html".parse().unwrap()));
         for other in ["https://example.com", "http://localhost", "file:///tmp/a.html", "tauri://example.com"]
         {
-            assert!(!is_ours(&other.parse().unwrap()), "{other}");
+            assert!(!is_app_url(&other.parse().unwrap()), "{other}");
         }
     }
 }

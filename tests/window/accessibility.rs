@@ -32,14 +32,14 @@ fn at_twice_the_size_in_the_smallest_window_nothing_is_cut_off() {
     let window = Window::open(&desktop);
     desktop.resize(TITLE, 900, 600);
     eventually("the size", || (window.run("return innerWidth") == 450).then_some(()));
-    let fits = |name: &str| {
-        let wider = "return [...document.querySelectorAll('main, dialog, .card > header')]
+    let assert_fits = |name: &str| {
+        let overflowing = "return [...document.querySelectorAll('main, dialog, .card > header')]
             .filter((it) => it.scrollWidth > it.clientWidth).map((it) => it.tagName)";
         window.photograph(&format!("zoomed-{name}"));
-        assert_eq!(window.run(wider), serde_json::json!([]), "{name}");
+        assert_eq!(window.run(overflowing), serde_json::json!([]), "{name}");
     };
 
-    for (key, words) in [
+    for (key, text) in [
         ("ctrl+1", "Small fixes"),
         ("ctrl+2", "Codex"),
         ("ctrl+3", "Proposed"),
@@ -48,19 +48,19 @@ fn at_twice_the_size_in_the_smallest_window_nothing_is_cut_off() {
         ("r", "Note for the agent"),
     ] {
         desktop.press(TITLE, &[key]);
-        window.shows(words);
-        fits(&words.to_lowercase().replace(' ', "-"));
+        window.shows(text);
+        assert_fits(&text.to_lowercase().replace(' ', "-"));
     }
     desktop.press(TITLE, &["Escape", "ctrl+k"]);
     window.shows_in(".entry", "Retry three times");
-    fits("inbox");
+    assert_fits("inbox");
     desktop.press(TITLE, &["Return"]);
     window.run("document.querySelector('.findings input').click(); document.querySelector('.changes').scrollIntoView()");
     window.shows_in(".line.added", "= 3;");
-    fits("diff");
+    assert_fits("diff");
     window.run("document.querySelector('.action-bar').scrollIntoView()");
     eventually("the push", || window.is_enabled(PUSH).then_some(()));
-    fits("actions");
+    assert_fits("actions");
     desktop.press(TITLE, &["ctrl+shift+Return"]);
     window.shows("Published to");
     assert_eq!(world.remote_tip(card.branch()).as_deref(), Some(card.oid()));

@@ -47,7 +47,8 @@ fn the_agents_page_applies_only_the_change_that_it_showed() {
 fn an_import_that_asks_is_added_to_its_change_set_and_nothing_is_pushed() {
     let world = World::with_bare_remote().linked();
     world.set_policy("imports = 'ask'").unwrap();
-    let (mut agent, before) = (world.mcp("Codex"), world.remote_refs());
+    let mut agent = world.mcp("Codex");
+    let before = world.remote_refs();
     let files =
         json!([{ "path": "docs/retries.md", "content": "# Retries\n\nA charge is tried three times.\n" }]);
     let import = json!({ "repository_id": world.repository_id(), "message": "Explain retries", "files": files,

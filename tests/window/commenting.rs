@@ -1,4 +1,4 @@
-//! Comments in the diff, and the second look that follows them.
+//! Comments in the diff, and reviewing the revision that follows them.
 
 use countersign_tests::{
     World, eventually,
@@ -38,9 +38,9 @@ fn the_owner_comments_the_agent_revises_and_since_version_1_shows_only_the_revis
     window.click("Send to the agent");
     window.lacks("dialog[open]");
 
-    let heard = world.cli(&["wait", first.id()]).unwrap()["feedback"][1].clone();
-    assert_eq!(heard["text"], "Give up after five tries");
-    assert!(heard.to_string().contains(r"Key::new();\n    retry(50,"), "{heard}");
+    let feedback = world.cli(&["wait", first.id()]).unwrap()["feedback"][1].clone();
+    assert_eq!(feedback["text"], "Give up after five tries");
+    assert!(feedback.to_string().contains(r"Key::new();\n    retry(50,"), "{feedback}");
     world.colleague_pushes_to("main", &[("README.md", "From the target\n")]);
     world.git(&["pull"]);
     let second = world.revise(&first, &[(PAY, &pay(5))]);
@@ -111,9 +111,9 @@ fn any_earlier_version_can_be_compared_and_a_finding_leads_to_its_line() {
 
     window.shows_in(".line.cursor", "a U+202E b");
     eventually("the line to be in sight", || {
-        let seen = "
+        let is_visible = "
             const { x, y } = document.querySelector('.line.cursor').getBoundingClientRect();
             return !!document.elementFromPoint(x + 10, y + 10)?.closest('.line.cursor')";
-        (window.run(seen) == true).then_some(())
+        (window.run(is_visible) == true).then_some(())
     });
 }

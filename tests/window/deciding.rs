@@ -1,3 +1,7 @@
+//! Approving and rejecting a card, and what is shown when a push is slow or refused.
+
+use std::fs;
+
 use countersign_tests::{
     World,
     window::{Desktop, Window},
@@ -111,14 +115,14 @@ fn a_diff_that_did_not_load_cannot_be_pushed() {
     let world = World::with_bare_remote().linked();
     world.propose("Retry three times", &[THREE_RETRIES]);
     let store = world.store();
-    std::fs::rename(&store, world.path("moved")).unwrap();
+    fs::rename(&store, world.path("moved")).unwrap();
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
 
     window.shows_in("[role=alert]", "The diff did not load.");
     assert!(!window.is_enabled(PUSH));
 
-    std::fs::rename(world.path("moved"), &store).unwrap();
+    fs::rename(world.path("moved"), &store).unwrap();
     window.click("Try again");
     window.shows_in(".line.added", "= 3;");
     assert!(window.is_enabled(PUSH));

@@ -2,6 +2,7 @@ use countersign_tests::{
     World, eventually,
     process::built,
     window::{APP, Desktop, Window},
+    write_file,
 };
 
 use crate::TITLE;
@@ -17,7 +18,7 @@ fn with_no_display_the_app_says_so() {
 #[test]
 fn a_damaged_journal_is_explained_in_the_window() {
     let world = World::empty();
-    countersign_tests::write_file(&world.home().join("journal.db"), "Not a database");
+    write_file(&world.home().join("journal.db"), "Not a database");
     let desktop = Desktop::start(&world);
 
     let window = Window::open(&desktop);
@@ -43,29 +44,29 @@ fn the_page_can_call_no_plugin() {
 fn the_keys_zoom_the_window_and_it_is_remembered() {
     let world = World::empty();
     let desktop = Desktop::start(&world);
-    let zoomed = |window: &Window, width: u32| {
+    let wait_for_width = |window: &Window, width: u32| {
         eventually("the zoom", || (window.run("return innerWidth") == width).then_some(()));
     };
     let window = Window::open(&desktop);
     window.click("Settings");
     window.choose("Zoom", "175%");
-    zoomed(&window, 777);
+    wait_for_width(&window, 777);
 
     desktop.press(TITLE, &["ctrl+plus"]);
 
-    zoomed(&window, 680);
+    wait_for_width(&window, 680);
     drop(window);
     let window = Window::open(&desktop);
-    zoomed(&window, 680);
+    wait_for_width(&window, 680);
     desktop.press(TITLE, &["ctrl+0"]);
-    zoomed(&window, 1360);
+    wait_for_width(&window, 1360);
 }
 
 #[test]
 fn the_window_is_dark_where_the_desktop_is() {
     let world = World::empty();
     let preference = "[Settings]\ngtk-application-prefer-dark-theme = true\n";
-    countersign_tests::write_file(&world.user_home().join(".config/gtk-3.0/settings.ini"), preference);
+    write_file(&world.user_home().join(".config/gtk-3.0/settings.ini"), preference);
     let desktop = Desktop::start(&world);
 
     let window = Window::open(&desktop);

@@ -1,5 +1,8 @@
 //! The tools for reading a diff.
 
+use std::fs;
+
+use countersign_system::settings::Settings;
 use countersign_tests::{
     World, eventually,
     window::{Desktop, Window},
@@ -10,22 +13,22 @@ use crate::PUSH;
 
 const STEPS: &str = "src/steps.rs";
 
-fn steps(fiftieth: &str) -> String {
-    let step = |line| if line == 50 { fiftieth.to_owned() } else { format!("    step({line});\n") };
+fn steps(line_50: &str) -> String {
+    let step = |line| if line == 50 { line_50.to_owned() } else { format!("    step({line});\n") };
     format!("fn run() {{\n{}}}\n", (2..100).map(step).collect::<String>())
 }
 
-/// `src/steps.rs` is on the target, with a step on each of its lines.
-fn world() -> World {
+/// Returns a world whose target branch has `src/steps.rs`, with one step on each line.
+fn world_with_steps() -> World {
     let world = World::with_bare_remote().linked();
     world.colleague_pushes_to("main", &[(STEPS, &steps("    step(50);\n"))]);
     world.git(&["pull"]);
     world
 }
 
-/// Copies, and pastes into a field of the test's own.
+/// Copies the selection, pastes it into a temporary field, and waits for it to equal `expected`.
 #[track_caller]
-fn copies(window: &Window, expected: &str) {
+fn assert_copies(window: &Window, expected: &str) {
     window.press(&format!("{}c", Key::Control));
     window
         .run("document.body.appendChild(document.createElement('textarea')).focus({ preventScroll: true })");
@@ -39,7 +42,7 @@ fn copies(window: &Window, expected: &str) {
 
 #[test]
 fn a_change_is_read_in_colour_by_word_in_context_and_side_by_side() {
-    let world = world();
+    let world = world_with_steps();
     world.propose("Pause", &[(STEPS, &steps("    pause(50);\n").replace("    step(80)", "\tstep( 80 )"))]);
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
@@ -58,16 +61,12 @@ fn a_change_is_read_in_colour_by_word_in_context_and_side_by_side() {
     window.press("]");
     window.shows_in(".pair:has(.cursor)", "step(50);\n50\n+\n    pause(50);");
     window.photograph("split");
-    eventually("the setting", || {
-        countersign_system::settings::Settings::read(&world.home())
-            .ok()
-            .filter(|settings| settings.split_diff)
-    });
+    eventually("the setting", || Settings::read(&world.home()).ok().filter(|settings| settings.split_diff));
 }
 
 #[test]
 fn without_wrapping_a_long_line_scrolls_to_its_end() {
-    let world = world();
+    let world = world_with_steps();
     world.propose("Pause", &[(STEPS, &steps(&format!("    // {}\n", "word ".repeat(100))))]);
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
@@ -75,35 +74,35 @@ fn without_wrapping_a_long_line_scrolls_to_its_end() {
 
     window.click("Wrap long lines");
 
-    let seen = "
+    let end_is_visible = "
         const [diff, line] = ['.diff', '.added'].map((each) => document.querySelector(each));
         diff.scrollLeft = diff.scrollWidth;
         const [view, text, number] = [diff, line.querySelector('.text'), line].map((each) => each.getBoundingClientRect());
         return line.offsetHeight == 20 && text.right < view.right && Math.abs(number.left - view.left) < 1";
-    eventually("the line's end", || (window.run(seen) == true).then_some(()));
+    eventually("the line's end", || (window.run(end_is_visible) == true).then_some(()));
     window.photograph("unwrapped");
 }
 
 #[test]
 fn a_copy_is_clean_code_of_one_side() {
-    let world = world();
+    let world = world_with_steps();
     world.propose("Pause", &[(STEPS, &steps("    pause(\"\u{200b}\");\n"))]);
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
     window.shows_in(".line.added .as-function", "pause");
 
     window.drag("[data-row='48'] .number", "[data-row='51'] .number");
-    copies(&window, "    step(49);\n    pause(\"\u{200b}\");\n    step(51);\n");
+    assert_copies(&window, "    step(49);\n    pause(\"\u{200b}\");\n    step(51);\n");
 
     window.drag("[data-row='49'] .number", "[data-row='49'] .number");
-    copies(&window, "    step(50);\n");
+    assert_copies(&window, "    step(50);\n");
 
     // The middle of a line is past the end of its text.
     window.drag("[data-row='47'] .code", "[data-row='50'] .code");
-    copies(&window, "\n    step(49);\n    pause(\"\u{200b}\");");
+    assert_copies(&window, "\n    step(49);\n    pause(\"\u{200b}\");");
 
     window.drag("[data-row='49'] .code", "[data-row='52'] .code");
-    copies(&window, "\n    step(51);\n    step(52);");
+    assert_copies(&window, "\n    step(51);\n    step(52);");
 }
 
 #[test]
@@ -122,18 +121,18 @@ fn a_selection_is_copied_whole_although_most_of_it_is_not_drawn() {
     window.drag("[data-row='1'] .number", "[data-row='1'] .number");
     scroll(10_000, "rate 510");
     window.shift_click("[data-row='510'] .number");
-    copies(&window, &rates[rates.find("rate 1\n").unwrap()..rates.find("rate 511").unwrap()]);
+    assert_copies(&window, &rates[rates.find("rate 1\n").unwrap()..rates.find("rate 511").unwrap()]);
 
     window.drag("[data-row='505'] .code", "[data-row='505'] .code");
     scroll(18_000, "rate 910");
     window.shift_click("[data-row='910'] .code");
     scroll(0, "rate 3");
-    copies(&window, &rates[rates.find("\nrate 506").unwrap()..rates.find("\nrate 911").unwrap()]);
+    assert_copies(&window, &rates[rates.find("\nrate 506").unwrap()..rates.find("\nrate 911").unwrap()]);
 }
 
 #[test]
 fn search_reaches_into_folded_files_and_the_filter_narrows_the_list() {
-    let world = world();
+    let world = world_with_steps();
     world.propose("Pause", &[(STEPS, &steps("    needle();\n")), ("Cargo.lock", "name = \"Needle\"\n")]);
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
@@ -177,7 +176,7 @@ fn an_image_shows_before_and_after() {
 
 #[test]
 fn a_viewed_file_collapses_and_is_still_marked_when_the_card_is_opened_again() {
-    let world = world();
+    let world = world_with_steps();
     world.propose("Pause", &[(STEPS, &steps("    pause(50);\n")), ("NOTES.md", "Pauses\n")]);
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
@@ -198,20 +197,20 @@ fn a_viewed_file_collapses_and_is_still_marked_when_the_card_is_opened_again() {
 
 #[test]
 fn rows_that_fail_to_load_later_disable_the_push_too() {
-    let world = world();
+    let world = world_with_steps();
     world.propose("Lock", &[("Cargo.lock", "version = 4\n")]);
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
     eventually("the diff", || window.is_enabled(PUSH).then_some(()));
     let store = world.store();
-    std::fs::rename(&store, world.path("moved")).unwrap();
+    fs::rename(&store, world.path("moved")).unwrap();
 
     window.click("Show the diff");
 
     window.shows_in("[role=alert]", "The diff did not load.");
     window.photograph("diff-failed");
     assert!(!window.is_enabled(PUSH));
-    std::fs::rename(world.path("moved"), &store).unwrap();
+    fs::rename(world.path("moved"), &store).unwrap();
     window.click("Try again");
     window.shows_in(".line.added", "version = 4");
     assert!(window.is_enabled(PUSH));

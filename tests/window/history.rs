@@ -3,6 +3,7 @@ use std::fs;
 use countersign_tests::{
     World,
     window::{Desktop, Window},
+    write_script,
 };
 use serde_json::{Value, json};
 
@@ -16,7 +17,7 @@ fn the_window_the_terminal_the_agent_and_the_export_tell_one_story() {
     let window = Window::open(&desktop);
     world.colleague_pushes_to("main", &[("LICENSE", "MIT\n")]);
     let hook = world.path("payments.git/hooks/pre-receive");
-    countersign_tests::write_script(&hook, "exit 1");
+    write_script(&hook, "exit 1");
     window.click(PUSH);
     window.shows_in("[role=alert]", "push_rejected");
     fs::remove_file(hook).unwrap();
@@ -27,21 +28,21 @@ fn the_window_the_terminal_the_agent_and_the_export_tell_one_story() {
 
     let mut events = world.events();
     events.retain(|event| event["change_set_id"] == card.change_set());
-    let story = |events: &[Value]| -> Vec<(String, String)> {
+    let summaries = |events: &[Value]| -> Vec<(String, String)> {
         events
             .iter()
             .map(|event| (event["seq"].to_string(), event["summary"].as_str().unwrap().to_owned()))
             .collect()
     };
-    let told = story(&events);
-    window.shows_in(".lifecycle .seq", &told.last().unwrap().0);
+    let expected = summaries(&events);
+    window.shows_in(".lifecycle .seq", &expected.last().unwrap().0);
     window.photograph("history");
     let shown: Vec<_> =
         window.texts(".lifecycle .seq").into_iter().zip(window.texts(".lifecycle .summary")).collect();
     let read =
         world.mcp("Codex").call("read_change_set", json!({ "change_set_id": card.change_set() })).unwrap();
-    assert_eq!(shown, told);
-    assert_eq!(story(read["events"].as_array().unwrap()), told);
+    assert_eq!(shown, expected);
+    assert_eq!(summaries(read["events"].as_array().unwrap()), expected);
     assert_eq!(window.texts(".lifecycle .pill"), ["push_rejected"]);
 
     let file = world.user_home().join("mine.jsonl");
@@ -53,7 +54,7 @@ fn the_window_the_terminal_the_agent_and_the_export_tell_one_story() {
     window.photograph("exported");
     let exported: Vec<Value> =
         fs::read_to_string(file).unwrap().lines().map(|line| line.parse().unwrap()).collect();
-    let mut mine = world.events();
-    mine.retain(|event| event["actor"] == "owner");
-    assert_eq!(exported, mine);
+    let mut owner_events = world.events();
+    owner_events.retain(|event| event["actor"] == "owner");
+    assert_eq!(exported, owner_events);
 }

@@ -16,7 +16,7 @@ fn with_history(copies: u32) -> World {
 }
 
 #[track_caller]
-fn lists(window: &Window, titles: &[&str]) {
+fn wait_for_titles(window: &Window, titles: &[&str]) {
     eventually(&format!("{titles:?}"), || (window.texts(".entry-title") == titles).then_some(()));
 }
 
@@ -32,7 +32,7 @@ fn the_inbox_is_grouped_live_and_walked_by_the_keyboard() {
 
     propose_task(&world, "Newer");
 
-    lists(&window, &["Newer", "Older", "Unwanted", "Done"]);
+    wait_for_titles(&window, &["Newer", "Older", "Unwanted", "Done"]);
     assert_eq!(window.texts(".inbox h2"), ["WAITING FOR YOU\n2\n", "WITH THE AGENT\n1\n", "PUBLISHED\n1\n"]);
     window.shows_in("h1", "Older");
     for (key, title) in [
@@ -64,12 +64,13 @@ fn a_search_reaches_cards_that_are_not_listed() {
     let waiting = propose_task(&world, "Retry\n\n100% of the time");
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
-    let has = |count| eventually("the list", || (window.texts(".entry").len() == count).then_some(()));
-    has(31);
+    let wait_for_count =
+        |count| eventually("the list", || (window.texts(".entry").len() == count).then_some(()));
+    wait_for_count(31);
     window.click("Show older cards");
-    has(61);
+    wait_for_count(61);
     window.click("Show older cards");
-    has(72);
+    wait_for_count(72);
     window.lacks(".inbox > .link");
 
     for (search, titles) in [
@@ -80,7 +81,7 @@ fn a_search_reaches_cards_that_are_not_listed() {
         (&waiting.oid()[..12], &["Retry"]),
     ] {
         window.fill("Search", search);
-        lists(&window, titles);
+        wait_for_titles(&window, titles);
     }
 }
 

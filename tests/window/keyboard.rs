@@ -14,17 +14,17 @@ fn a_whole_review_is_done_with_the_keyboard() {
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
     let press = |keys: &[&str]| desktop.press(TITLE, keys);
-    let write = |text| {
+    let type_text = |text| {
         eventually("a text field", || {
             (window.run("return document.activeElement.tagName") == "TEXTAREA").then_some(())
         });
         desktop.xdotool(TITLE, &["type", text]);
     };
-    let tab_to = |words: &str| {
+    let tab_to = |label: &str| {
         let focused = "const it = document.activeElement; return (it.labels?.[0] ?? it).matches('button, label') && (it.labels?.[0] ?? it).innerText";
-        eventually(words, || {
+        eventually(label, || {
             window.press("\u{e004}");
-            window.run(focused).as_str()?.contains(words).then_some(())
+            window.run(focused).as_str()?.contains(label).then_some(())
         });
     };
     window.shows_in("h1", "Something else");
@@ -32,18 +32,18 @@ fn a_whole_review_is_done_with_the_keyboard() {
     press(&["j"]);
     window.shows_in(".line.added", "= 3;");
     press(&["c", "Down", "c"]);
-    write("Just make it five");
+    type_text("Just make it five");
     press(&["ctrl+Return"]);
     window.shows("1 comment not sent");
     press(&["n", "v"]);
     window.shows("1 of 2 files viewed");
     press(&["r"]);
-    write("Nearly there");
+    type_text("Nearly there");
     press(&["ctrl+Return"]);
     window.shows("No agent has read this yet.");
-    let heard = world.show(&first);
-    assert_eq!(heard.each("feedback", "text"), ["Nearly there", "Just make it five"]);
-    assert_eq!(heard["feedback"][1]["quote"].as_str().unwrap().trim(), THREE_RETRIES.1.trim());
+    let shown = world.show(&first);
+    assert_eq!(shown.each("feedback", "text"), ["Nearly there", "Just make it five"]);
+    assert_eq!(shown["feedback"][1]["quote"].as_str().unwrap().trim(), THREE_RETRIES.1.trim());
 
     let args = ["-m", "Retry more", "--change-set", first.change_set(), "NOTES.md", FIVE_RETRIES.0];
     let second = world.propose_with(&args, &[FIVE_RETRIES]).unwrap();

@@ -7,7 +7,7 @@ use countersign_tests::{
 
 use crate::PUSH;
 
-const MOST_NODES: u64 = 6000;
+const MAX_NODES: u64 = 6000;
 
 /// Scrolls to a fraction of the diff's height, and waits for the rows there.
 #[track_caller]
@@ -20,7 +20,7 @@ fn scroll_to(window: &Window, fraction: f64, text: &str) {
     });
     window.lacks(".line.loading");
     let nodes = window.run("return document.querySelectorAll('*').length").as_u64().unwrap();
-    assert!(nodes < MOST_NODES, "{nodes} nodes at {fraction}");
+    assert!(nodes < MAX_NODES, "{nodes} nodes at {fraction}");
 }
 
 #[test]

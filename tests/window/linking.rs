@@ -103,10 +103,10 @@ fn a_clone_with_no_remote_gets_its_branch_with_no_word_of_a_push() {
     window.click("Link repository");
     window.shows("Ready for the first proposal");
     let card = world.propose("Retry three times", &[THREE_RETRIES]);
-    let speaks_of_a_push = || window.texts(".app").concat().to_lowercase().contains("push");
+    let mentions_push = || window.texts(".app").concat().to_lowercase().contains("push");
     window.shows("Nothing leaves this machine");
     window.photograph("native");
-    assert!(!speaks_of_a_push());
+    assert!(!mentions_push());
 
     window.click("Write change-set branch");
 
@@ -115,5 +115,5 @@ fn a_clone_with_no_remote_gets_its_branch_with_no_word_of_a_push() {
     window.shows_in(".lifecycle", "Proposed");
     window.photograph("native-published");
     assert_eq!(world.git(&["rev-parse", card.branch()]), card.oid());
-    assert!(!speaks_of_a_push(), "{:?}", window.texts(".app"));
+    assert!(!mentions_push(), "{:?}", window.texts(".app"));
 }

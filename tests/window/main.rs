@@ -3,27 +3,27 @@
 
 mod accessibility;
 mod agents;
-mod checking;
+mod checks;
 mod commenting;
 mod deciding;
 mod desktop;
 mod diff;
-mod following;
+mod end_to_end;
+mod feedback;
 mod history;
 mod inbox;
 mod keyboard;
 mod large;
+mod layout_shift;
 mod linking;
-mod main_job;
-mod mending;
 mod notifications;
-mod pages;
 mod policy;
-mod reading;
+mod pull_requests;
+mod remedies;
+mod rendering;
 mod repositories;
-mod second_look;
-mod setting_up;
-mod talking;
+mod setup;
+mod stale_approval;
 mod tasks;
 mod tray;
 mod unsaved;
@@ -35,12 +35,13 @@ const PUSH: &str = "Push change-set branch";
 const THREE_RETRIES: (&str, &str) = ("src/limits.rs", "pub const RETRIES: u32 = 3;\n");
 const FIVE_RETRIES: (&str, &str) = ("src/limits.rs", "pub const RETRIES: u32 = 5;\n");
 
-/// A change set of its own, with one new file.
+/// Proposes a new change set that adds one file.
 fn propose_task(world: &World, title: &str) -> Card {
     let path = format!("tasks/{}", fastrand::u64(..));
     world.propose_with(&["-m", title, "--new", &path], &[(&path, "to do\n")]).unwrap()
 }
 
+/// Adds a grant called "Small fixes" for the `cli` agent.
 fn grant(world: &World, limits: &[&str]) {
     world
         .cli(&[&["owner", "grant", "add", "payments", "cli", "--name", "Small fixes"], limits].concat())

@@ -1,5 +1,12 @@
+use std::{
+    fs,
+    sync::atomic::{AtomicBool, Ordering},
+    thread,
+    time::Duration,
+};
+
 use countersign_tests::{
-    Code, World, eventually,
+    Code, World, eventually, fake_token,
     forge::{Exchange, Gitea},
     window::{Desktop, Tray, Window},
     write_script,
@@ -10,21 +17,22 @@ use crate::{PUSH, TITLE, grant, propose_task};
 
 const PROPOSES: &str = "cli proposes a change to payments";
 
-fn said(title: &str, body: &str) -> (String, String) {
+fn notification(title: &str, body: &str) -> (String, String) {
     (title.to_owned(), body.to_owned())
 }
 
+/// Waits until the app has processed every event for notifications.
 fn await_announcements(world: &World) {
     eventually("the attempt to announce it", || {
         let announced: serde_json::Value =
-            serde_json::from_slice(&std::fs::read(world.home().join("announced.json")).ok()?).ok()?;
+            serde_json::from_slice(&fs::read(world.home().join("announced.json")).ok()?).ok()?;
         (announced["seq"] == world.events().last()?["seq"]).then_some(())
     });
 }
 
-/// After this, a proposal is no part of the burst before it.
-fn let_the_burst_end() {
-    std::thread::sleep(std::time::Duration::from_millis(2100));
+/// Sleeps for long enough that the next proposal starts a new burst.
+fn wait_for_burst_end() {
+    thread::sleep(Duration::from_millis(2100));
 }
 
 #[test]
@@ -51,13 +59,13 @@ fn a_burst_makes_one_notification_whose_click_opens_the_first_card() {
     }
 
     await_announcements(&world);
-    let_the_burst_end();
+    wait_for_burst_end();
     assert_eq!(desktop.notifications_shown(), 1);
-    let burst = said("4 new cards wait for you", "First\nSecond\nThird\nand 1 more");
+    let burst = notification("4 new cards wait for you", "First\nSecond\nThird\nand 1 more");
     assert_eq!(desktop.click_notification(), burst);
     window.shows_in("h1", "First");
     propose_task(&world, "Fifth");
-    assert!(desktop.notifications().ends_with(&[burst, said(PROPOSES, "Fifth")]));
+    assert!(desktop.notifications().ends_with(&[burst, notification(PROPOSES, "Fifth")]));
 }
 
 #[test]
@@ -75,10 +83,13 @@ fn nothing_is_announced_twice_and_nothing_is_missed_across_a_restart() {
 
     let _app = desktop.launch(&["--in-tray"]);
 
-    assert_eq!(desktop.notifications(), [said(PROPOSES, "Before"), said(PROPOSES, "Meanwhile")]);
-    let_the_burst_end();
+    assert_eq!(
+        desktop.notifications(),
+        [notification(PROPOSES, "Before"), notification(PROPOSES, "Meanwhile")]
+    );
+    wait_for_burst_end();
     propose_task(&world, "After");
-    assert_eq!(desktop.click_notification(), said(PROPOSES, "After"));
+    assert_eq!(desktop.click_notification(), notification(PROPOSES, "After"));
     eventually("the window", || desktop.window_titled(TITLE));
 }
 
@@ -94,8 +105,8 @@ fn a_grant_is_named_when_it_publishes_and_only_a_card_that_it_leaves_is_said_to_
     desktop.notifications();
     propose_task(&world, "One too many");
 
-    let published = said("Published to payments under the grant \"Small fixes\"", "Covered");
-    assert_eq!(desktop.notifications(), [published, said(PROPOSES, "One too many")]);
+    let published = notification("Published to payments under the grant \"Small fixes\"", "Covered");
+    assert_eq!(desktop.notifications(), [published, notification(PROPOSES, "One too many")]);
 }
 
 #[test]
@@ -112,12 +123,15 @@ fn a_card_that_loses_its_grant_is_announced_after_all() {
         .mcp("Codex")
         .call("publish_changes", json!({ "message": "Codex has none", "new_change_set": true }))
         .unwrap();
-    assert_eq!(desktop.notifications(), [said("Codex proposes a change to payments", "Codex has none")]);
+    assert_eq!(
+        desktop.notifications(),
+        [notification("Codex proposes a change to payments", "Codex has none")]
+    );
 
-    let_the_burst_end();
+    wait_for_burst_end();
     world.cli(&["owner", "grant", "pause"]).unwrap();
 
-    assert_eq!(desktop.notifications()[1..], [said(PROPOSES, "Covered")]);
+    assert_eq!(desktop.notifications()[1..], [notification(PROPOSES, "Covered")]);
 }
 
 #[test]
@@ -133,22 +147,23 @@ fn a_failed_check_and_a_refusal_are_announced_as_text() {
     world.propose_with(&["-m", "<b>Bold</b> \x1b[2J\u{202e}", "bad"], &[("bad", "")]).unwrap();
 
     let body = "&lt;b&gt;Bold&lt;/b&gt; \\u{1b}[2J\\u{202e}\nOn version 1, lint failed";
-    let titled = |title| eventually(title, || desktop.notifications().into_iter().find(|it| it.0 == title)).1;
-    assert_eq!(titled("A required check failed in payments"), body);
+    let body_of =
+        |title| eventually(title, || desktop.notifications().into_iter().find(|(shown, _)| shown == title)).1;
+    assert_eq!(body_of("A required check failed in payments"), body);
 
     let refused = propose_task(&world, "Take notes");
 
-    let body = titled("Nothing was published to payments");
-    let why = &world.show(&refused)["last_refusal"];
-    assert_eq!(why["code"], "push_rejected");
-    assert!(body.starts_with(&format!("Take notes\n{:.20}", why["message"].as_str().unwrap())), "{body}");
+    let body = body_of("Nothing was published to payments");
+    let refusal = &world.show(&refused)["last_refusal"];
+    assert_eq!(refusal["code"], "push_rejected");
+    assert!(body.starts_with(&format!("Take notes\n{:.20}", refusal["message"].as_str().unwrap())), "{body}");
 }
 
 #[test]
 fn a_path_in_a_refusal_is_text_and_a_secret_in_the_title_is_masked() {
     let world = World::with_bare_remote().linked();
     world.set_policy("block = ['*.html']").unwrap();
-    let token = countersign_tests::fake_token(1);
+    let token = fake_token(1);
     let card = world.propose(&format!("Log in with {token}"), &[("<img src=x>.html", "")]);
     let desktop = Desktop::start(&world);
     let _tray = Tray::start(&desktop);
@@ -169,10 +184,10 @@ fn a_push_with_no_answer_is_announced_and_so_is_its_end() {
     let desktop = Desktop::start(&world);
     let _tray = Tray::start(&desktop);
     let _app = desktop.launch(&["--in-tray"]);
-    let gone = std::sync::atomic::AtomicBool::new(false);
+    let disconnected = AtomicBool::new(false);
     relay.intercept(move |exchange: &Exchange| {
         let pushing = exchange.name == "POST git-receive-pack";
-        if gone.fetch_or(pushing, std::sync::atomic::Ordering::SeqCst) || pushing {
+        if disconnected.fetch_or(pushing, Ordering::SeqCst) || pushing {
             Vec::new()
         } else {
             exchange.forward()
@@ -183,7 +198,10 @@ fn a_push_with_no_answer_is_announced_and_so_is_its_end() {
 
     assert_eq!(desktop.notifications()[0].0, "A push to payments got no answer");
     relay.pass_everything();
-    assert_eq!(desktop.notifications()[1..], [said("Published to payments", "Take notes\nPull request #1")]);
+    assert_eq!(
+        desktop.notifications()[1..],
+        [notification("Published to payments", "Take notes\nPull request #1")]
+    );
 }
 
 #[test]

@@ -1,5 +1,5 @@
 use countersign_tests::{
-    World,
+    World, eventually,
     forge::{Exchange, Forge, Gitea},
     window::{Desktop, Window},
 };
@@ -50,7 +50,7 @@ fn a_task_over_three_repositories_ends_in_three_linked_draft_pull_requests() {
     window.click("Tasks");
     window.shows_in(".task-list", "delivered");
     window.photograph("tasks");
-    countersign_tests::eventually("the last link", || (!forges[2].comments(1).is_empty()).then_some(()));
+    eventually("the last link", || (!forges[2].comments(1).is_empty()).then_some(()));
     Gitea::assert_delivered(&world, &forges);
 }
 
@@ -78,7 +78,7 @@ fn after_a_failed_second_push_and_a_restart_retry_delivers_the_rest() {
     window.click("Retry");
 
     window.shows("Delivered to 3 repositories.");
-    countersign_tests::eventually("the last link", || (!forges[2].comments(1).is_empty()).then_some(()));
+    eventually("the last link", || (!forges[2].comments(1).is_empty()).then_some(()));
     Gitea::assert_delivered(&world, &forges);
 }
 
@@ -109,7 +109,7 @@ fn the_owner_pauses_revises_cancels_and_removes_a_task() {
     window.click("Save the instruction");
     window.shows_in("h1", "Name it in euros");
     window.click("Cancel the task");
-    countersign_tests::eventually("the run's end", || (world.runs()[0]["state"] == "stopped").then_some(()));
+    eventually("the run's end", || (world.runs()[0]["state"] == "stopped").then_some(()));
     window.click("Remove");
     window.shows("There is unpublished work in payments");
     window.click("Remove, and discard that work");

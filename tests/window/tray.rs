@@ -14,7 +14,7 @@ fn close_to_the_tray(desktop: &Desktop) {
     eventually("the page to end", || (desktop.web_views() == 0).then_some(()));
 }
 
-fn await_end(desktop: &Desktop) {
+fn await_app_exit(desktop: &Desktop) {
     eventually("the app to end", || desktop.app_process().is_none().then_some(()));
 }
 
@@ -36,7 +36,7 @@ fn the_tray_outlives_the_window_counts_the_cards_and_opens_one() {
     );
     assert_eq!(tray.tooltip(), "Countersign: 2 cards waiting");
     tray.choose("payments: Retry & wait");
-    // No driver reaches a second window, so the card that it shows is known by what the chord pushes.
+    // WebDriver cannot reach a reopened window, so find out which card it shows by pushing with the shortcut.
     eventually("a push", || {
         // Presses in quick succession count as a held key.
         desktop.press(TITLE, &["ctrl+shift+Return", "sleep", "0.5"]);
@@ -45,7 +45,7 @@ fn the_tray_outlives_the_window_counts_the_cards_and_opens_one() {
     assert_eq!(world.show(&newer).state(), "pending");
 
     tray.choose("Quit");
-    await_end(&desktop);
+    await_app_exit(&desktop);
 }
 
 #[test]
@@ -105,7 +105,7 @@ fn at_login_the_app_starts_in_the_tray_with_its_home_and_no_web_view() {
         });
     }
     drop(window);
-    await_end(&desktop);
+    await_app_exit(&desktop);
 
     let tray = Tray::start(&desktop);
     let _session = desktop.log_in(&entry);
@@ -124,5 +124,5 @@ fn with_no_tray_the_window_opens_even_at_login_and_closing_it_quits() {
 
     desktop.close(TITLE);
 
-    await_end(&desktop);
+    await_app_exit(&desktop);
 }

@@ -16,7 +16,7 @@ pub async fn accounts(app: AppHandle) -> Result<Vec<Account>, Error> {
     in_home(app, |home| home.journal.all()).await
 }
 
-/// The only way in for a token. No command returns one.
+/// Where a token comes from. This is the only way to pass one in, and no command returns one.
 #[derive(Deserialize, Type)]
 #[serde(tag = "from", rename_all = "snake_case")]
 pub enum TokenSource {

@@ -1,4 +1,4 @@
-use std::{fs, path::PathBuf};
+use std::{env, fs, path::PathBuf};
 
 use countersign_journal::EventFilter;
 use countersign_model::{ChangeSetId, Code, Error, event::Event};
@@ -15,7 +15,7 @@ pub async fn activity(app: AppHandle, filter: EventFilter, limit: u32) -> Result
     in_home(app, move |home| home.journal.latest_events(&filter, limit)).await
 }
 
-/// An event in the life of a change set.
+/// An event in a change set's history.
 #[derive(Serialize, Type)]
 pub struct Moment {
     event: Event,
@@ -23,7 +23,7 @@ pub struct Moment {
     failure: Option<Code>,
 }
 
-/// Oldest first.
+/// Returns a change set's events, oldest first.
 #[tauri::command]
 #[specta::specta]
 pub async fn lifecycle(app: AppHandle, id: ChangeSetId) -> Result<Vec<Moment>, Error> {
@@ -31,7 +31,8 @@ pub async fn lifecycle(app: AppHandle, id: ChangeSetId) -> Result<Vec<Moment>, E
     in_home(app, move |home| Ok(home.journal.events_of(id, 0)?.into_iter().map(moment).collect())).await
 }
 
-/// Writes JSON Lines, oldest first, where the owner chooses. Returns nothing if they cancel.
+/// Writes the matching events as JSON Lines, oldest first, to a file that the owner picks. Returns its path,
+/// or nothing if the owner cancels.
 #[tauri::command]
 #[specta::specta]
 pub async fn export_activity(
@@ -40,7 +41,7 @@ pub async fn export_activity(
     filter: EventFilter,
 ) -> Result<Option<PathBuf>, Error> {
     let picker = window.dialog().file().set_title("Export activity").set_parent(&window);
-    let picker = picker.set_directory(std::env::home_dir().unwrap_or_default());
+    let picker = picker.set_directory(env::home_dir().unwrap_or_default());
     let picker = picker.set_file_name("countersign-activity.jsonl");
     in_home(app, move |home| {
         let Some(path) = picker.blocking_save_file().and_then(|file| file.into_path().ok()) else {

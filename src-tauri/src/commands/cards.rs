@@ -27,7 +27,7 @@ pub async fn approve(
     confirmed: Vec<String>,
     progress: Channel<Stage>,
 ) -> Result<Card, Error> {
-    // The push goes on even if nobody is watching any more.
+    // Send errors are ignored: the push continues even if the page has gone.
     let report = move |stage| drop(progress.send(stage));
     in_home(app, move |home| owner::approve(home, id, &Approval { digest, confirmed, grant: None }, &report))
         .await
@@ -45,6 +45,7 @@ pub async fn abandon(app: AppHandle, id: ProposalId) -> Result<Card, Error> {
     in_home(app, move |home| owner::abandon(home, id)).await
 }
 
+/// Sets the title and body of the pull request that the card will open.
 #[tauri::command]
 #[specta::specta]
 pub async fn describe(app: AppHandle, id: ProposalId, text: PullRequestText) -> Result<Card, Error> {
@@ -58,6 +59,7 @@ pub async fn revise(app: AppHandle, id: ProposalId, revision: Revision) -> Resul
     in_home(app, move |home| owner::revise(home, id, revision)).await
 }
 
+/// Resolves a pushed branch whose draft pull request was refused.
 #[tauri::command]
 #[specta::specta]
 pub async fn settle(app: AppHandle, id: ProposalId, settlement: Settlement) -> Result<Card, Error> {

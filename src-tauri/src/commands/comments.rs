@@ -51,12 +51,14 @@ pub async fn amend(app: AppHandle, id: ProposalId, amendment: Amendment) -> Resu
     in_home(app, move |home| owner::amend(home, id, &amendment)).await
 }
 
+/// Returns whether an agent is waiting for feedback on the change set.
 #[tauri::command]
 #[specta::specta]
 pub async fn listening(app: AppHandle, id: ChangeSetId) -> Result<bool, Error> {
     in_home(app, move |home| Ok(is_listening(home, id))).await
 }
 
+/// Returns the card's feedback as a prompt to paste into an agent.
 #[tauri::command]
 #[specta::specta]
 pub async fn prompt(app: AppHandle, id: ProposalId) -> Result<String, Error> {

@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::{env, path::PathBuf};
 
 use countersign_model::{Code, Error, ProposalId, text};
 use countersign_system::settings::Settings;
@@ -38,14 +38,14 @@ pub async fn start_at_login(app: AppHandle, on: bool) -> Result<(), Error> {
     blocking(move || login::set(&app, on)).await
 }
 
-/// The card that was chosen in the tray or a notification, once.
+/// Returns the card that was chosen in the tray or a notification, and clears the choice.
 #[tauri::command]
 #[specta::specta]
 pub fn take_chosen_card() -> Option<ProposalId> {
     window::take_chosen()
 }
 
-/// The page is listening, and will confirm each exit.
+/// Registers that the page is listening and will confirm the next exit request.
 #[tauri::command]
 #[specta::specta]
 pub fn confirm_exits() {
@@ -63,14 +63,14 @@ pub fn exit(app: AppHandle, how: Exit) {
 pub async fn pick_folder(window: WebviewWindow) -> Result<Option<PathBuf>, Error> {
     let picker = window.dialog().file().set_title("Choose a clone").set_parent(&window);
     // GTK would start among the recent files, where a typed path cannot be accepted.
-    let picker = picker.set_directory(std::env::home_dir().unwrap_or_default());
+    let picker = picker.set_directory(env::home_dir().unwrap_or_default());
     blocking(move || Ok(picker.blocking_pick_folder().and_then(|folder| folder.into_path().ok()))).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn open_link(url: String) -> Result<(), Error> {
-    let url = web_address(&url)?;
+    let url = parse_web_url(&url)?;
     blocking(move || {
         tauri_plugin_opener::open_url(&url, None::<&str>).map_err(|error| {
             Code::Io.because(format!("No browser opened: {error}.")).hint(format!("Go to {url} yourself."))
@@ -79,8 +79,8 @@ pub async fn open_link(url: String) -> Result<(), Error> {
     .await
 }
 
-/// Links come from providers, and any other scheme could start a program.
-fn web_address(url: &str) -> Result<Url, Error> {
+/// Parses an http or https URL. Links come from providers, and any other scheme could start a program.
+fn parse_web_url(url: &str) -> Result<Url, Error> {
     Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or_else(|| {
         Code::InvalidArgument
             .because(format!("{} is not a web address.", text::quoted(url)))
@@ -95,11 +95,11 @@ mod tests {
     #[test]
     fn only_web_addresses_are_opened() {
         assert_eq!(
-            web_address("HTTPS://example.com/pulls/1").unwrap().as_str(),
+            parse_web_url("HTTPS://example.com/pulls/1").unwrap().as_str(),
             "https://example.com/pulls/1"
         );
         for other in ["file:///tmp/a", "javascript:1", "ssh://example.com", "--help", ""] {
-            assert_eq!(web_address(other).unwrap_err().code, Code::InvalidArgument, "{other}");
+            assert_eq!(parse_web_url(other).unwrap_err().code, Code::InvalidArgument, "{other}");
         }
     }
 }

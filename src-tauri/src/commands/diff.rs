@@ -10,7 +10,7 @@ use tauri::AppHandle;
 
 use super::in_home;
 
-/// One for each file, in the same order.
+/// Returns one outline for each file, in the same order.
 #[tauri::command]
 #[specta::specta]
 pub async fn diff_outlines(
@@ -52,13 +52,14 @@ pub async fn diff_source(app: AppHandle, repository: RepositoryId, blob: ObjectI
     in_home(app, move |home| diff::source(&Store::of(home, repository)?, blob)).await
 }
 
-/// In base64.
+/// Returns an image's bytes in base64.
 #[tauri::command]
 #[specta::specta]
 pub async fn diff_image(app: AppHandle, repository: RepositoryId, blob: ObjectId) -> Result<String, Error> {
     in_home(app, move |home| Ok(BASE64_STANDARD.encode(Store::of(home, repository)?.blob(blob)?))).await
 }
 
+/// Compares the card's version with an earlier `version`.
 #[tauri::command]
 #[specta::specta]
 pub async fn diff_since(app: AppHandle, id: ProposalId, version: u32) -> Result<Since, Error> {

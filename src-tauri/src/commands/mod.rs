@@ -1,4 +1,4 @@
-//! What the web view can ask for. Each command makes one call into the engine or the owner crate.
+//! The commands that the web view can invoke. Each makes one call into the engine or the owner crate.
 
 pub mod accounts;
 pub mod activity;
@@ -18,12 +18,14 @@ use countersign_journal::Home;
 use countersign_model::{Code, Error, Result};
 use tauri::AppHandle;
 
-/// Git, the network, the keychain and dialogs all block, so none may run on the window's thread.
+/// Runs `work` on a blocking thread and logs any error. Git, the network, the keychain and dialogs all block,
+/// so none of them may run on the window's thread.
 async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
     let crashed = |_logged_panic| Code::Io.because("Countersign hit an internal error.");
     tauri::async_runtime::spawn_blocking(work).await.map_err(crashed)?.inspect_err(Error::log)
 }
 
+/// Opens the home and runs `work` with it on a blocking thread.
 async fn in_home<T: Send + 'static>(
     app: AppHandle,
     work: impl FnOnce(&Home) -> Result<T> + Send + 'static,

@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::{env, path::PathBuf};
 
 use countersign_journal::Home;
 use countersign_model::{
@@ -15,6 +15,7 @@ use tauri::AppHandle;
 
 use super::in_home;
 
+/// A linked repository, with its destination and each agent's access.
 #[derive(Serialize, Type)]
 pub struct Linked {
     repository: Repository,
@@ -41,14 +42,18 @@ impl Linked {
 #[tauri::command]
 #[specta::specta]
 pub async fn repositories(app: AppHandle) -> Result<Vec<Linked>, Error> {
-    in_home(app, |home| home.journal.all()?.into_iter().map(|each| Linked::read(home, each)).collect()).await
+    in_home(app, |home| {
+        home.journal.all()?.into_iter().map(|repository| Linked::read(home, repository)).collect()
+    })
+    .await
 }
 
+/// Inspects a clone and suggests how to link it.
 #[tauri::command]
 #[specta::specta]
 pub async fn inspect(app: AppHandle, path: PathBuf) -> Result<Suggestion, Error> {
-    // No shell has expanded a path that was typed into the dialog.
-    let expanded = path.strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    // Expand `~` here, since a path typed into the dialog has not been through a shell.
+    let expanded = path.strip_prefix("~").ok().and_then(|rest| Some(env::home_dir()?.join(rest)));
     in_home(app, move |home| owner::inspect(home, &expanded.unwrap_or(path))).await
 }
 
@@ -64,7 +69,8 @@ pub async fn unpublished_work(app: AppHandle, id: RepositoryId) -> Result<Vec<St
     in_home(app, move |home| owner::unpublished_work(home, id)).await
 }
 
-/// `discard` has the titles that the owner was shown. Other work that has come since is a refusal.
+/// Unlinks a repository. `discard` lists the unpublished work that the owner was shown, by title. Fails if
+/// other work has arrived since.
 #[tauri::command]
 #[specta::specta]
 pub async fn unlink(app: AppHandle, id: RepositoryId, discard: Vec<String>) -> Result<(), Error> {

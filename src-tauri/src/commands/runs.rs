@@ -16,7 +16,7 @@ use tauri::AppHandle;
 
 use super::in_home;
 
-const LISTED: u32 = 10;
+const MAX_LISTED: u32 = 10;
 
 #[derive(Serialize, Type)]
 pub struct Runners {
@@ -24,11 +24,12 @@ pub struct Runners {
     presets: Vec<Preset>,
 }
 
-/// A run, and where it works. One on somebody else's pull request has no card until it replies.
+/// A run, with its repository, pull request and card. A run on someone else's pull request has no card until
+/// it replies.
 #[derive(Serialize, Type)]
 pub struct PlacedRun {
     run: Run,
-    /// Of its change set.
+    /// Whether this is the newest run of its change set.
     newest: bool,
     repository: String,
     pull_request: Option<PullRequest>,
@@ -66,16 +67,17 @@ pub async fn remove_runner(app: AppHandle, name: String) -> Result<Runner, Error
 #[specta::specta]
 pub async fn latest_runs(app: AppHandle) -> Result<Vec<PlacedRun>, Error> {
     in_home(app, |home| {
-        let (mut placed, mut seen) = (Vec::new(), HashSet::new());
-        for run in home.journal.latest_runs(None, LISTED)? {
-            // A task's runs are on its page.
+        let mut runs = Vec::new();
+        let mut seen = HashSet::new();
+        for run in home.journal.latest_runs(None, MAX_LISTED)? {
+            // Skip a task's runs, which are shown on the task's page.
             let Some(id) = run.change_set_id() else { continue };
             let ChangeSet { repository_id, pull_request, proposal_id, .. } = home.journal.get(&id)?;
             let repository = home.journal.get::<Repository>(&repository_id)?.name;
             let proposal_id = run.proposal_ids.last().copied().or(proposal_id);
-            placed.push(PlacedRun { run, newest: seen.insert(id), repository, pull_request, proposal_id });
+            runs.push(PlacedRun { run, newest: seen.insert(id), repository, pull_request, proposal_id });
         }
-        Ok(placed)
+        Ok(runs)
     })
     .await
 }

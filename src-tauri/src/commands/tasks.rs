@@ -11,7 +11,7 @@ use tauri::AppHandle;
 
 use super::in_home;
 
-const LISTED: u32 = 100;
+const MAX_LISTED: u32 = 100;
 
 #[derive(Deserialize, Type)]
 #[serde(tag = "do", rename_all = "snake_case")]
@@ -62,7 +62,7 @@ pub async fn readiness(app: AppHandle, name: String) -> Result<Vec<RepositoryRea
 #[tauri::command]
 #[specta::specta]
 pub async fn tasks(app: AppHandle) -> Result<Vec<TaskLine>, Error> {
-    in_home(app, |home| Ok(home.journal.latest_tasks(LISTED)?.iter().map(TaskLine::from).collect())).await
+    in_home(app, |home| Ok(home.journal.latest_tasks(MAX_LISTED)?.iter().map(TaskLine::from).collect())).await
 }
 
 #[tauri::command]

@@ -28,9 +28,9 @@ fn event(seq: u32, kind: EventKind, actor: &str) -> Event {
     Event::new(kind, "Why").finalized(seq, &Actor::from(actor.to_owned()))
 }
 
-fn told(event: &Event, subject: &NewsCard) -> Option<News> {
+fn announced(event: &Event, subject: &NewsCard) -> Option<News> {
     match judge(event, Some(subject), false) {
-        Timing::Tell(news) => Some(news),
+        Timing::Now(news) => Some(news),
         Timing::Later | Timing::Never => None,
     }
 }
@@ -41,12 +41,12 @@ fn a_proposal_is_news_while_it_waits_for_the_owner() {
     let verdict = |subject| judge(&proposed, Some(&subject), false);
 
     assert_eq!(
-        told(&proposed, &pending(Readiness::Checking)).unwrap().title,
+        announced(&proposed, &pending(Readiness::Checking)).unwrap().title,
         "Codex proposes a change to shop"
     );
     assert_eq!(verdict(pending(Readiness::Granted)), Timing::Later);
     assert_eq!(verdict(subject(ProposalState::Withdrawn, None)), Timing::Never);
-    assert_eq!(told(&event(1, EventKind::Proposed, "owner"), &pending(Readiness::Ready)), None);
+    assert_eq!(announced(&event(1, EventKind::Proposed, "owner"), &pending(Readiness::Ready)), None);
 }
 
 #[test]
@@ -56,7 +56,7 @@ fn only_a_required_check_that_still_fails_is_news() {
             "check": "lint", "run": "true", "commit_oid": "0".repeat(40), "unconfined": false,
             "required": required, "state": state,
         });
-        told(&event(1, EventKind::CheckEnded, "countersign").with(data), &pending(readiness)).is_some()
+        announced(&event(1, EventKind::CheckEnded, "countersign").with(data), &pending(readiness)).is_some()
     };
     assert!(
         is_news(true, "failed", Readiness::CheckFailed) && is_news(true, "timed_out", Readiness::CheckFailed)
@@ -74,7 +74,7 @@ fn a_push_that_keeps_getting_no_answer_is_news_once_for_each_click() {
     let steps = tries.iter().flat_map(|actor| [(EventKind::Approved, actor), (EventKind::Uncertain, actor)]);
     subject.history = steps.zip(1..).map(|((kind, actor), seq)| event(seq, kind, actor)).collect();
 
-    let news = subject.history.iter().filter(|event| told(event, &subject).is_some());
+    let news = subject.history.iter().filter(|event| announced(event, &subject).is_some());
 
     assert_eq!(news.map(|event| event.seq).collect::<Vec<_>>(), [2, 8]);
 }
@@ -84,26 +84,27 @@ fn the_window_tells_a_watching_owner_of_their_own_click() {
     let verdict =
         |actor| judge(&event(1, EventKind::Refused, actor), Some(&pending(Readiness::Refused)), true);
     assert_eq!(verdict("owner"), Timing::Never);
-    assert!(matches!(verdict("countersign"), Timing::Tell(_)));
+    assert!(matches!(verdict("countersign"), Timing::Now(_)));
 
     let published = subject(ProposalState::Published, None);
-    assert_eq!(told(&event(1, EventKind::Published, "owner"), &published), None);
-    let recovered = told(&event(1, EventKind::Published, "countersign"), &published);
+    assert_eq!(announced(&event(1, EventKind::Published, "owner"), &published), None);
+    let recovered = announced(&event(1, EventKind::Published, "countersign"), &published);
     assert_eq!(recovered.unwrap().title, "Published to shop");
 }
 
 #[test]
 fn what_comes_together_makes_one_notification_for_each_topic() {
     let cards: Vec<_> = (0..6).map(|_| pending(Readiness::Ready)).collect();
-    let proposed = cards.iter().filter_map(|card| told(&event(1, EventKind::Proposed, "agent:Codex"), card));
-    let refused = told(&event(2, EventKind::Refused, "countersign"), &cards[0]).unwrap();
+    let proposed =
+        cards.iter().filter_map(|card| announced(&event(1, EventKind::Proposed, "agent:Codex"), card));
+    let refused = announced(&event(2, EventKind::Refused, "countersign"), &cards[0]).unwrap();
 
     let bundled = bundle(&proposed.chain([refused.clone()]).collect::<Vec<_>>());
 
-    let [waiting, trouble] = &bundled[..] else { panic!("{bundled:?}") };
+    let [waiting, problem] = &bundled[..] else { panic!("{bundled:?}") };
     assert_eq!(waiting.title, "5 new cards wait for you");
     assert_eq!(waiting.lines, ["Retry", "Retry", "Retry", "and 2 more"]);
-    assert_eq!((waiting.card, trouble), (Some(cards[1].entry.proposal_id), &refused));
+    assert_eq!((waiting.card, problem), (Some(cards[1].entry.proposal_id), &refused));
 }
 
 #[test]
@@ -111,16 +112,16 @@ fn comments_settled_ci_and_a_run_that_went_wrong_are_news() {
     let published = subject(ProposalState::Published, None);
     let topic = |kind, state: &str| {
         let data = json!({ "state": state, "commit_oid": "0".repeat(40), "run_id": RunId::random(), "role": "reader" });
-        told(&event(1, kind, "countersign").with(data), &published).map(|it| it.topic)
+        announced(&event(1, kind, "countersign").with(data), &published).map(|news| news.topic)
     };
 
     assert_eq!(topic(EventKind::Posted, ""), Some(Topic::PullRequest));
     assert_eq!(
-        ["failed", "passed", "running"].map(|it| topic(EventKind::CiChanged, it)),
-        [Some(Topic::Trouble), Some(Topic::PullRequest), None]
+        ["failed", "passed", "running"].map(|state| topic(EventKind::CiChanged, state)),
+        [Some(Topic::Problem), Some(Topic::PullRequest), None]
     );
     assert_eq!(
-        ["interrupted", "succeeded", "stopped"].map(|it| topic(EventKind::RunEnded, it)),
-        [Some(Topic::Trouble), None, None]
+        ["interrupted", "succeeded", "stopped"].map(|state| topic(EventKind::RunEnded, state)),
+        [Some(Topic::Problem), None, None]
     );
 }

@@ -18,10 +18,11 @@ use crate::{
     write_file, write_script,
 };
 
-/// Notifications stay until they are clicked, and their bodies are markup, as on most desktops.
-const DUNST: &str = "[global]\nmarkup = full\n[urgency_normal]\ntimeout = 0\n";
+/// The notification daemon's configuration. Notifications stay until they are clicked, and their bodies are
+/// markup, as on most desktops.
+const DUNST_CONFIG: &str = "[global]\nmarkup = full\n[urgency_normal]\ntimeout = 0\n";
 
-const INSTANCE: &str = "dev.countersign.desktop.SingleInstance";
+const INSTANCE_BUS_NAME: &str = "dev.countersign.desktop.SingleInstance";
 
 /// A world's own display, session bus, keyring and notification daemon. It has no tray until
 /// [`super::Tray::start`].
@@ -35,17 +36,17 @@ pub struct Desktop<'a> {
 impl<'a> Desktop<'a> {
     pub fn start(world: &'a World) -> Self {
         world.start_keychain();
-        let number = world.path("run/display");
+        let number_file = world.path("run/display");
         let screen = Service::start(installed("Xvfb"), |xvfb| {
             xvfb.args(["-displayfd", "1", "-screen", "0", "1440x900x24", "-nolisten", "tcp", "-noreset"]);
-            xvfb.envs(world.environment()).stdout(File::create(&number).unwrap()).stderr(Stdio::null())
+            xvfb.envs(world.environment()).stdout(File::create(&number_file).unwrap()).stderr(Stdio::null())
         });
         let display = eventually("Xvfb", || {
-            Some(format!(":{}", fs::read_to_string(&number).ok()?.strip_suffix('\n')?))
+            Some(format!(":{}", fs::read_to_string(&number_file).ok()?.strip_suffix('\n')?))
         });
 
         let config = world.path("run/dunstrc");
-        write_file(&config, DUNST);
+        write_file(&config, DUNST_CONFIG);
         let notifications = Service::start(installed("dunst"), |dunst| {
             dunst
                 .arg("-config")
@@ -68,8 +69,8 @@ impl<'a> Desktop<'a> {
     }
 
     pub(super) fn environment(&self) -> HashMap<&'static str, OsString> {
-        let own = [("DISPLAY", self.display.clone().into()), ("NO_AT_BRIDGE", "1".into())];
-        self.world.environment().into_iter().chain(own).collect()
+        let overrides = [("DISPLAY", self.display.clone().into()), ("NO_AT_BRIDGE", "1".into())];
+        self.world.environment().into_iter().chain(overrides).collect()
     }
 
     pub(super) fn bus(&self) -> Connection {
@@ -86,7 +87,7 @@ impl<'a> Desktop<'a> {
         self.notifications = None;
     }
 
-    /// The app as the owner starts it, with no driver. Returns once it runs.
+    /// Starts the app as the owner would, without WebDriver, and waits until it is running.
     pub fn launch(&self, args: &[&str]) -> Service {
         self.await_no_app();
         let app = Service::start(built(APP), |app| app.args(args).envs(self.environment()));
@@ -94,18 +95,19 @@ impl<'a> Desktop<'a> {
         app
     }
 
-    /// A second one would only raise the first, and end.
+    /// Waits for any earlier instance to exit. A second instance would only raise the first and exit.
     #[track_caller]
     pub(super) fn await_no_app(&self) {
         eventually("the earlier app to end", || self.app_process().is_none().then_some(()));
     }
 
+    /// Returns the process id of the running app, if there is one.
     pub fn app_process(&self) -> Option<u32> {
         let names = DBusProxy::new(&self.bus()).unwrap();
-        names.get_connection_unix_process_id(INSTANCE.try_into().unwrap()).ok()
+        names.get_connection_unix_process_id(INSTANCE_BUS_NAME.try_into().unwrap()).ok()
     }
 
-    /// How many pages the app has alive. WebKit gives each a process.
+    /// Returns the number of live web views, by counting WebKit's processes.
     pub fn web_views(&self) -> usize {
         let threads = fs::read_dir(format!("/proc/{}/task", self.app_process().unwrap())).unwrap();
         let read = |path| fs::read_to_string(path).unwrap_or_default();
@@ -114,7 +116,7 @@ impl<'a> Desktop<'a> {
         programs.filter(|program| program.contains("WebKitWebProcess")).count()
     }
 
-    /// Starts what the desktop would start at login, with none of Countersign's variables.
+    /// Launches an autostart entry as the desktop would at login, with none of Countersign's variables.
     pub fn log_in(&self, entry: &Path) -> Service {
         let launch = r#"gio launch "$0" && exec sleep infinity"#;
         Service::start("sh", |shell| {
@@ -127,24 +129,24 @@ impl<'a> Desktop<'a> {
         })
     }
 
-    /// Presses keys on the keyboard itself, as xdotool names them.
+    /// Sends real key presses to a window, using xdotool's key names.
     pub fn press(&self, title: &str, keys: &[&str]) {
         self.xdotool(title, &[&["key"], keys].concat());
     }
 
-    /// Starts the app once more, and waits for that process to end well.
+    /// Starts a second instance of the app, and waits for it to exit successfully.
     pub fn launch_again(&self) {
         run(&mut self.command(built(APP)));
     }
 
-    /// The id of the visible window with this title.
+    /// Returns the id of the visible window with this title.
     pub fn window_titled(&self, title: &str) -> Option<u32> {
         let search = ["search", "--onlyvisible", "--name", &format!("^{title}$")];
         let found = self.command("xdotool").args(search).output().unwrap().stdout;
         String::from_utf8_lossy(&found).lines().next()?.parse().ok()
     }
 
-    /// What the close button in the title bar does.
+    /// Asks a window to close, as the button in its title bar does.
     pub fn close(&self, title: &str) {
         x11::ask_to_close(&self.display, eventually(title, || self.window_titled(title)));
     }
@@ -157,7 +159,8 @@ impl<'a> Desktop<'a> {
             .args([window, width, height].map(|number| number.to_string())));
     }
 
-    /// Real input from the display, where WebDriver's has no auto-repeat and no click count.
+    /// Focuses a window and runs xdotool commands. Unlike WebDriver's input, this has auto-repeat and click
+    /// counts.
     pub fn xdotool(&self, title: &str, commands: &[&str]) {
         let window = eventually(title, || self.window_titled(title)).to_string();
         run(self.command("xdotool").args(["windowfocus", "--sync", &window]).args(commands));
@@ -184,7 +187,7 @@ impl<'a> Desktop<'a> {
         });
     }
 
-    /// The address that the app has handed to the browser.
+    /// Waits for the app to open a URL in the browser, and returns it.
     pub fn opened_in_browser(&self) -> String {
         eventually("the browser", || {
             Some(fs::read_to_string(self.world.path("browser")).ok()?.strip_suffix('\n')?.to_owned())
@@ -202,7 +205,7 @@ impl<'a> Desktop<'a> {
         self.close_notifications().pop().unwrap()
     }
 
-    /// Waits for a notification, closes all, and returns every one that there has been, oldest first.
+    /// Waits for a notification, closes them all, and returns every one shown so far, oldest first.
     pub fn notifications(&self) -> Vec<(String, String)> {
         self.await_notification();
         self.close_notifications()
@@ -212,13 +215,17 @@ impl<'a> Desktop<'a> {
         eventually("a notification", || (self.notifications_shown() > 0).then_some(()));
     }
 
-    /// Only a closed notification can be read back.
+    /// Closes all notifications and returns the history. Only closed notifications can be read back.
     fn close_notifications(&self) -> Vec<(String, String)> {
         run(self.command("dunstctl").arg("close-all"));
         let history: Value = serde_json::from_str(&run(self.command("dunstctl").arg("history"))).unwrap();
         let mut closed = history["data"][0].as_array().unwrap().clone();
-        closed.sort_by_key(|each| each["id"]["data"].as_u64());
-        let field = |each: &Value, name: &str| each[name]["data"].as_str().unwrap().to_owned();
-        closed.iter().map(|each| (field(each, "summary"), field(each, "body"))).collect()
+        closed.sort_by_key(|notification| notification["id"]["data"].as_u64());
+        let field =
+            |notification: &Value, name: &str| notification[name]["data"].as_str().unwrap().to_owned();
+        closed
+            .iter()
+            .map(|notification| (field(notification, "summary"), field(notification, "body")))
+            .collect()
     }
 }

@@ -1,13 +1,13 @@
 //! The real app on a private desktop, driven as its owner would drive it.
 
-mod aim;
+mod click;
 mod desktop;
-mod photograph;
 mod pointer;
+mod screenshot;
 mod tray;
 mod x11;
 
-use std::net::TcpStream;
+use std::{net::TcpStream, thread};
 
 use fantoccini::{Client, ClientBuilder, Locator, elements::Element, error::CmdError};
 use hyper_util::client::legacy::connect::HttpConnector;
@@ -22,8 +22,9 @@ use crate::{
 
 pub const APP: &str = "countersign-desktop";
 
-/// Every reply, event and channel message reaches the page through this table of callbacks.
-const RECORD: &str = "
+/// A script that records what the page receives. Every reply, event and channel message passes through this
+/// table of callbacks.
+const RECORD_MESSAGES: &str = "
     const callbacks = window.__TAURI_INTERNALS__.callbacks;
     window.received = [];
     callbacks.get = (id) => (data) => {
@@ -31,7 +32,8 @@ const RECORD: &str = "
         Map.prototype.get.call(callbacks, id)?.(data);
     };";
 
-/// Controls are found by the words on them. Each step waits until it is possible.
+/// The app's window, driven through WebDriver. Controls are found by their labels, and each step waits until
+/// it is possible.
 pub struct Window<'a> {
     client: Client,
     runtime: Runtime,
@@ -59,26 +61,26 @@ impl<'a> Window<'a> {
             session.expect("no session: a release build needs terminal approvals on for one").unwrap();
         let window = Self { client, runtime, _driver: driver, _desktop: desktop };
         eventually("the page", || (!window.texts(".sidebar").is_empty()).then_some(()));
-        window.run(RECORD);
+        window.run(RECORD_MESSAGES);
         window
     }
 
-    /// Loads the page afresh, with nothing in its caches. [`Self::received`] ends here.
+    /// Reloads the page, which empties its caches and ends the recording for [`Self::received`].
     pub fn reload(&self) {
         self.runtime.block_on(self.client.refresh()).unwrap();
     }
 
-    /// The value that a script returns in the page.
+    /// Runs a script in the page and returns its result.
     pub fn run(&self, script: &str) -> Value {
         self.runtime.block_on(self.client.execute(script, Vec::new())).unwrap()
     }
 
-    /// All that Rust has sent to the page since it was first drawn.
+    /// Returns everything that Rust has sent to the page since it was first drawn.
     pub fn received(&self) -> String {
         self.run("return window.received.join('\\n')").as_str().unwrap().to_owned()
     }
 
-    /// The rendered text of each element that a CSS selector matches, as it is now.
+    /// Returns the rendered text of each element that matches a CSS selector, without waiting.
     pub fn texts(&self, selector: &str) -> Vec<String> {
         let script = format!(
             "return [...document.querySelectorAll({})].map((each) => each.innerText)",
@@ -87,11 +89,13 @@ impl<'a> Window<'a> {
         serde_json::from_value(self.run(&script)).unwrap()
     }
 
+    /// Waits until the page contains `text`.
     #[track_caller]
     pub fn shows(&self, text: &str) {
         self.shows_in("body", text);
     }
 
+    /// Waits until an element that matches `selector` contains `text`.
     #[track_caller]
     pub fn shows_in(&self, selector: &str, text: &str) {
         eventually(&format!("{text:?} in {selector}"), || {
@@ -99,42 +103,45 @@ impl<'a> Window<'a> {
         });
     }
 
+    /// Waits until no element matches `selector`.
     #[track_caller]
     pub fn lacks(&self, selector: &str) {
         eventually(&format!("{selector} to go"), || self.texts(selector).is_empty().then_some(()));
     }
 
-    /// Presses the button whose words start with these.
+    /// Clicks the button whose label starts with `label`.
     #[track_caller]
-    pub fn click(&self, words: &str) {
-        self.on(&format!("{}[not(@disabled)]", button(words)), async |button| self.hit(&button).await);
+    pub fn click(&self, label: &str) {
+        self.with_element(&format!("{}[not(@disabled)]", button_xpath(label)), async |button| {
+            self.click_element(&button).await
+        });
     }
 
     #[track_caller]
-    pub fn is_enabled(&self, words: &str) -> bool {
-        self.on(&button(words), async |button| button.is_enabled().await)
+    pub fn is_enabled(&self, label: &str) -> bool {
+        self.with_element(&button_xpath(label), async |button| button.is_enabled().await)
     }
 
     #[track_caller]
     pub fn tick(&self, label: &str) {
-        self.on(&control(label), async |checkbox| self.hit(&checkbox).await);
+        self.with_element(&control_xpath(label), async |checkbox| self.click_element(&checkbox).await);
     }
 
     #[track_caller]
     pub fn is_ticked(&self, label: &str) -> bool {
-        self.on(&control(label), async |checkbox| checkbox.is_selected().await)
+        self.with_element(&control_xpath(label), async |checkbox| checkbox.is_selected().await)
     }
 
     #[track_caller]
     pub fn choose(&self, label: &str, option: &str) {
-        self.on(&control(label), async |select| select.select_by_label(option).await);
+        self.with_element(&control_xpath(label), async |select| select.select_by_label(option).await);
     }
 
-    /// Types over whatever the field holds.
+    /// Replaces a field's text by typing.
     #[track_caller]
     pub fn fill(&self, label: &str, text: &str) {
-        self.on(&control(label), async |field| {
-            self.hit(&field).await?;
+        self.with_element(&control_xpath(label), async |field| {
+            self.click_element(&field).await?;
             self.client.execute("document.activeElement.select()", Vec::new()).await?;
             field.send_keys(text).await
         });
@@ -142,7 +149,7 @@ impl<'a> Window<'a> {
 
     #[track_caller]
     pub fn value(&self, label: &str) -> String {
-        self.on(&control(label), async |field| field.prop("value").await).unwrap()
+        self.with_element(&control_xpath(label), async |field| field.prop("value").await).unwrap()
     }
 
     /// Sends keys to whatever has the focus.
@@ -150,20 +157,23 @@ impl<'a> Window<'a> {
         self.runtime.block_on(async { self.client.active_element().await?.send_keys(keys).await }).unwrap();
     }
 
-    /// The page may redraw an element between finding and using it, so both are tried again.
+    /// Finds an element and runs `action` on it. Both steps are retried, because the page may redraw the
+    /// element in between.
     #[track_caller]
-    fn on<T>(&self, xpath: &str, act: impl AsyncFn(Element) -> Result<T, CmdError>) -> T {
+    fn with_element<T>(&self, xpath: &str, action: impl AsyncFn(Element) -> Result<T, CmdError>) -> T {
         // An open dialog makes the rest of the page inert.
         let xpath = format!("(//dialog[@open] | /html[not(.//dialog[@open])]){xpath}");
         eventually(&xpath, || {
-            self.runtime.block_on(async { act(self.client.find(Locator::XPath(&xpath)).await?).await }).ok()
+            self.runtime
+                .block_on(async { action(self.client.find(Locator::XPath(&xpath)).await?).await })
+                .ok()
         })
     }
 }
 
 impl Drop for Window<'_> {
     fn drop(&mut self) {
-        if std::thread::panicking() {
+        if thread::panicking() {
             let shown =
                 self.runtime.block_on(self.client.execute("return document.body.innerText", Vec::new()));
             eprintln!("The window showed: {shown:?}");
@@ -171,11 +181,11 @@ impl Drop for Window<'_> {
     }
 }
 
-fn button(words: &str) -> String {
-    format!(r#"//button[starts-with(normalize-space(), "{words}") or @aria-label = "{words}"]"#)
+fn button_xpath(label: &str) -> String {
+    format!(r#"//button[starts-with(normalize-space(), "{label}") or @aria-label = "{label}"]"#)
 }
 
-fn control(label: &str) -> String {
+fn control_xpath(label: &str) -> String {
     let named =
         format!(r#"@aria-label = "{label}" or ancestor::label[starts-with(normalize-space(), "{label}")]"#);
     format!("//*[self::input or self::textarea or self::select][{named}]")

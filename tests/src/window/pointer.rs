@@ -1,4 +1,4 @@
-//! The mouse, where a click on a button is not enough. Each step takes CSS selectors.
+//! Mouse gestures other than a plain click. Each method takes CSS selectors.
 
 use fantoccini::{
     Locator,
@@ -10,10 +10,10 @@ use super::Window;
 use crate::eventually;
 
 impl Window<'_> {
-    /// Presses the mouse on the middle of one element, and lets go on the middle of another.
+    /// Drags the mouse from the middle of one element to the middle of another.
     #[track_caller]
     pub fn drag(&self, from: &str, to: &str) {
-        let onto = |selector: &str| {
+        let move_to = |selector: &str| {
             let find = || self.runtime.block_on(self.client.find(Locator::Css(selector))).ok();
             PointerAction::MoveToElement {
                 element: eventually(selector, find),
@@ -23,13 +23,15 @@ impl Window<'_> {
             }
         };
         let button = MOUSE_BUTTON_LEFT;
-        let mouse = MouseActions::new("mouse".into()).then(onto(from)).then(PointerAction::Down { button });
-        self.perform(mouse.then(onto(to)).then(PointerAction::Up { button }));
+        let mouse =
+            MouseActions::new("mouse".into()).then(move_to(from)).then(PointerAction::Down { button });
+        self.perform(mouse.then(move_to(to)).then(PointerAction::Up { button }));
     }
 
     #[track_caller]
     pub fn shift_click(&self, selector: &str) {
-        let (keyboard, value) = (|| KeyActions::new("keyboard".into()), Key::Shift.into());
+        let keyboard = || KeyActions::new("keyboard".into());
+        let value = Key::Shift.into();
         self.perform(keyboard().then(KeyAction::Down { value }));
         self.drag(selector, selector);
         self.perform(keyboard().then(KeyAction::Up { value }));

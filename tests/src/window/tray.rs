@@ -1,4 +1,4 @@
-//! A stand-in for the panel that hosts tray icons, speaking the protocols that real panels speak.
+//! A fake panel that hosts tray icons, using the same D-Bus protocols as real panels.
 
 use std::{
     collections::HashMap,
@@ -39,7 +39,8 @@ pub struct Tray {
 
 impl Tray {
     pub fn start(desktop: &Desktop) -> Self {
-        let (bus, item) = (desktop.bus(), Arc::<OnceLock<String>>::default());
+        let bus = desktop.bus();
+        let item = Arc::<OnceLock<String>>::default();
         bus.object_server().at("/StatusNotifierWatcher", Watcher(item.clone())).unwrap();
         bus.request_name("org.kde.StatusNotifierWatcher").unwrap();
         Self { bus, item }

@@ -1,4 +1,4 @@
-//! The one thing that the tests need of a window manager, and that Debian's xdotool cannot do.
+//! Asks an X11 window to close. The tests have no window manager, and Debian's xdotool cannot do this.
 
 use std::{
     io::{Read, Write},
@@ -17,16 +17,18 @@ pub fn ask_to_close(display: &str, window: u32) {
     let greeting = read(&mut server, 8);
     read(&mut server, 4 * usize::from(u16::from_le_bytes([greeting[6], greeting[7]])));
 
-    let (protocols, delete) = (atom(&mut server, "WM_PROTOCOLS"), atom(&mut server, "WM_DELETE_WINDOW"));
+    let protocols = intern_atom(&mut server, "WM_PROTOCOLS");
+    let delete = intern_atom(&mut server, "WM_DELETE_WINDOW");
     let kind = u32::from_le_bytes([CLIENT_MESSAGE, 32, 0, 0]);
     let words = [window, 0, kind, window, protocols, delete, 0, 0, 0, 0];
     request(&mut server, SEND_EVENT, &words.map(u32::to_le_bytes).concat());
-    // A reply shows that the server has handled all before it.
-    atom(&mut server, "WM_PROTOCOLS");
+    // Wait for a reply, which shows that the server has handled the earlier requests.
+    intern_atom(&mut server, "WM_PROTOCOLS");
 }
 
-/// Both names are a whole number of four-byte words long, so neither needs padding.
-fn atom(server: &mut UnixStream, name: &str) -> u32 {
+/// Interns an atom and returns its id. The length of both names used here is a multiple of four, so neither
+/// needs padding.
+fn intern_atom(server: &mut UnixStream, name: &str) -> u32 {
     request(server, INTERN_ATOM, &[&[name.len() as u8, 0, 0, 0], name.as_bytes()].concat());
     u32::from_le_bytes(read(server, 32)[8..12].try_into().unwrap())
 }

@@ -1,6 +1,9 @@
-//! A card as a terminal shows it.
+//! Renders a card as terminal text.
 //!
-//! An agent's words stay on their own line or behind a bar, so they cannot pass for a line of ours.
+//! Text from an agent is kept on one line or quoted behind a bar, so it cannot be mistaken for Countersign's
+//! own output.
+
+use std::iter;
 
 use countersign_engine::{
     card::{Card, CatchUp, Gate, GateState, Remedy, VersionCard},
@@ -21,11 +24,11 @@ use serde_json::json;
 
 use crate::{
     delivery, discussion,
-    layout::{quote, row},
+    layout::{join_sections, quote, row},
     output::Output,
 };
 
-/// Who reads the card, which decides the next step that it names.
+/// Who is reading the card. This decides which next step is suggested.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reader {
     Agent,
@@ -33,37 +36,35 @@ pub enum Reader {
     Owner,
 }
 
+/// Renders the whole card, including the next step for `reader`.
 pub fn output(card: &Card, reader: Reader) -> Output {
     let mut sections = match &card.delivery {
-        Some(whole) => delivery::sections(card, whole, particulars),
-        None => [
-            vec![quote(format!("{}\n\n{}", card.content.title, card.content.body).trim_end())],
-            particulars(card),
-        ]
-        .concat(),
+        Some(delivery_card) => delivery::sections(card, delivery_card, detail_sections),
+        None => {
+            let message = format!("{}\n\n{}", card.content.title, card.content.body);
+            [vec![quote(message.trim_end())], detail_sections(card)].concat()
+        }
     };
     sections.push(next_step(card, reader));
-    sections.push(
-        card.remedies.iter().filter(|_| reader == Reader::Owner).map(|offer| remedy(card, *offer)).collect(),
-    );
-    let shown: Vec<_> =
-        sections.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n")).collect();
-    Output { json: json!(card), text: shown.join("\n\n") }
+    if reader == Reader::Owner {
+        sections.push(card.remedies.iter().map(|remedy_kind| remedy(card, *remedy_kind)).collect());
+    }
+    Output { json: json!(card), text: join_sections(&sections) }
 }
 
-/// All between a card's message and its next step.
-fn particulars(card: &Card) -> Vec<Vec<String>> {
+/// Returns the sections between a card's message and its next step.
+fn detail_sections(card: &Card) -> Vec<Vec<String>> {
     let content = &card.content;
     let [pull, runs, reply] = discussion::sections(card);
     vec![
-        facts(card),
+        metadata(card),
         card.gates.iter().map(gate).collect(),
         card.broken_rules.iter().map(|rule| row("Rule", rule)).collect(),
-        content.checks.iter().flat_map(|it| check(card, it)).collect(),
+        content.checks.iter().flat_map(|result| check(card, result)).collect(),
         card.grant.iter().map(grant).collect(),
         content.findings.iter().map(finding).collect(),
-        std::iter::once(totals(content.summary)).chain(files(content)).collect(),
-        content.files_removed.iter().map(|why| row("No diff", why)).collect(),
+        iter::once(totals(content.summary)).chain(files(content)).collect(),
+        content.files_removed.iter().map(|reason| row("No diff", reason)).collect(),
         content.left_out.iter().map(|path| row("Left out", path)).collect(),
         local_commits(card),
         commits("Others have pushed to the branch".to_owned(), &card.their_commits),
@@ -77,16 +78,15 @@ fn particulars(card: &Card) -> Vec<Vec<String>> {
     ]
 }
 
-/// Two lines, for a list.
-pub fn brief(card: &Card) -> String {
+/// Returns a two-line summary of the card, for use in a list.
+pub fn summary(card: &Card) -> String {
     let content = &card.content;
+    let prefix = if card.effect == Effect::Reply { "Reply: " } else { "" };
+    let title = text::shortened(&format!("{prefix}{}", content.title), 100);
     format!(
         "{:<10}  {}\n{:<10}  {} · {} · {} · v{} · {}",
         card.state.to_string(),
-        one_line(&text::shortened(
-            &format!("{}{}", if card.effect == Effect::Reply { "Reply: " } else { "" }, content.title),
-            100
-        )),
+        one_line(&title),
         "",
         card.proposal_id,
         one_line(&content.repository),
@@ -96,17 +96,15 @@ pub fn brief(card: &Card) -> String {
     )
 }
 
-fn facts(card: &Card) -> Vec<String> {
+fn metadata(card: &Card) -> Vec<String> {
     let content = &card.content;
+    let state = if content.change_set_state == ChangeSetState::Open {
+        card.state.to_string()
+    } else {
+        format!("{}, and {} since", card.state, content.change_set_state)
+    };
     vec![
-        row(
-            "State",
-            if content.change_set_state == ChangeSetState::Open {
-                card.state.to_string()
-            } else {
-                format!("{}, and {} since", card.state, content.change_set_state)
-            },
-        ),
+        row("State", state),
         row("Agent", &content.agent),
         row("Repository", format!("{} → {}, target {}", content.repository, card.destination, card.target)),
         row("Proposal", card.proposal_id),
@@ -138,8 +136,8 @@ fn check(card: &Card, check: &Check) -> Vec<String> {
     let optional = if check.required { "" } else { ", and is not required" };
     let unconfined = if check.unconfined { ", with no sandbox" } else { "" };
     let detail = check.detail.as_deref().unwrap_or_default();
-    let said = format!("{} {}{unconfined}{optional}. {detail}", check.name, check.state.describe());
-    let mut lines = vec![row("Check", said.trim_end())];
+    let status = format!("{} {}{unconfined}{optional}. {detail}", check.name, check.state.describe());
+    let mut lines = vec![row("Check", status.trim_end())];
     if let Some(output) = &check.output {
         lines.extend(quote(output));
         lines.push(format!("For all that it printed: countersign output {} NAME", card.proposal_id));
@@ -152,15 +150,15 @@ fn grant(GrantNote { name, obstacle, .. }: &GrantNote) -> String {
         "Grant",
         match obstacle {
             None => format!("{name}: it is published with no click, once its checks have passed."),
-            Some(why) => format!("{name} does not cover it. {why}"),
+            Some(reason) => format!("{name} does not cover it. {reason}"),
         },
     )
 }
 
 fn finding(finding: &Finding) -> String {
     let Finding { id, rule, level, message, .. } = finding;
-    let asks = *level == Level::Confirm || (rule.is_about_secrets() && finding.fingerprint.is_some());
-    let id = if asks { format!(" [{id}]") } else { String::new() };
+    let needs_id = *level == Level::Confirm || (rule.is_about_secrets() && finding.fingerprint.is_some());
+    let id = if needs_id { format!(" [{id}]") } else { String::new() };
     let place = if finding.path.is_empty() { String::new() } else { format!("{}: ", finding.place()) };
     row(&level.to_string(), format!("{place}{message} ({rule}){id}"))
 }
@@ -169,12 +167,13 @@ fn totals(Summary { files, additions, deletions }: Summary) -> String {
     format!("{}, +{additions} -{deletions}", text::count(files as usize, "file"))
 }
 
-/// A folder of generated files takes one row, so that the work itself can be found.
+/// Returns one row per changed file. A folder of generated files is collapsed into one row, so that it does
+/// not bury the other changes.
 fn files(VersionCard { files, findings, .. }: &VersionCard) -> Vec<String> {
     let generated: Vec<_> = findings
         .iter()
-        .filter(|it| it.rule == Rule::GeneratedFiles && !it.path.is_empty())
-        .map(|it| &it.path)
+        .filter(|finding| finding.rule == Rule::GeneratedFiles && !finding.path.is_empty())
+        .map(|finding| &finding.path)
         .collect();
     let folder_of = |file: &FileChange| {
         generated.iter().find(|folder| file.status == Status::Added && file.path.starts_with(folder.as_str()))
@@ -226,6 +225,7 @@ fn pull_request_text(card: &Card) -> Vec<String> {
     .concat()
 }
 
+/// Returns the instructions for updating the checkout after a merge.
 fn catch_up(card: &Card) -> Vec<String> {
     let Some(CatchUp { checkout, differing, command }) = &card.catch_up else { return Vec::new() };
     let how = match &differing[..] {
@@ -238,9 +238,10 @@ fn catch_up(card: &Card) -> Vec<String> {
     ]
 }
 
-fn remedy(card: &Card, offer: Remedy) -> String {
-    let (id, repository) = (card.proposal_id, card.content.repository_id);
-    let (purpose, command) = match offer {
+fn remedy(card: &Card, remedy_kind: Remedy) -> String {
+    let id = card.proposal_id;
+    let repository = card.content.repository_id;
+    let (purpose, command) = match remedy_kind {
         Remedy::ReplaceToken => ("replace the token", "account add --provider KIND --url URL".to_owned()),
         Remedy::FollowRename => ("follow the rename", format!("follow-rename {repository}")),
         Remedy::TakeInTheirCommits => ("take in their commits", format!("take-in {id}")),
@@ -274,7 +275,7 @@ fn outcome(card: &Card) -> Vec<String> {
     lines
 }
 
-/// The card's own note is part of its outcome.
+/// Returns the feedback section. The card's own note is left out, because `outcome` shows it.
 fn feedback(card: &Card) -> Vec<String> {
     let is_note = |remark: &Remark| {
         matches!(remark.kind, RemarkKind::ChangesRequested | RemarkKind::Rejected)
@@ -282,7 +283,7 @@ fn feedback(card: &Card) -> Vec<String> {
             && remark.text == card.note.as_deref().unwrap_or_default()
     };
     let remarks: Vec<_> =
-        card.content.feedback.iter().filter(|it| !is_note(it)).map(Remark::describe).collect();
+        card.content.feedback.iter().filter(|remark| !is_note(remark)).map(Remark::describe).collect();
     (!remarks.is_empty()).then(|| remarks.join("\n\n")).into_iter().collect()
 }
 
@@ -297,7 +298,10 @@ fn next_step(card: &Card, reader: Reader) -> Vec<String> {
     }
     match (card.state, reader) {
         (ProposalState::Pushed, Reader::Owner) if card.delivery.is_some() => {
-            vec!["It is delivered in part. To finish the rest:".to_owned(), format!("  {}", approval(card))]
+            vec![
+                "It is delivered in part. To finish the rest:".to_owned(),
+                format!("  {}", approve_command(card)),
+            ]
         }
         (ProposalState::Pending, Reader::Owner)
             if blocking().any(|finding| finding.fingerprint.is_some()) =>
@@ -313,7 +317,7 @@ fn next_step(card: &Card, reader: Reader) -> Vec<String> {
         }
         (ProposalState::Pending, Reader::Owner) => vec![
             one_line(&card.action),
-            format!("  {}", approval(card)),
+            format!("  {}", approve_command(card)),
             format!("  countersign owner request-changes {id} -m NOTE"),
             format!("  countersign owner reject {id} -m NOTE"),
             if card.listening == Some(true) { "An agent is listening." } else { "No agent is listening." }
@@ -339,16 +343,18 @@ fn next_step(card: &Card, reader: Reader) -> Vec<String> {
         }
         (ProposalState::Pushed, Reader::Owner) => vec![
             "The branch is pushed, and the pull request is still to be opened. To try again:".to_owned(),
-            format!("  {}", approval(card)),
+            format!("  {}", approve_command(card)),
         ],
         _ => Vec::new(),
     }
 }
 
-/// A finding starts unticked, so its id is left for the owner to fill in.
-fn approval(card: &Card) -> String {
-    let unticked =
+/// Returns the command that approves the card. Findings start unconfirmed, so their ids are left for the
+/// owner to fill in.
+fn approve_command(card: &Card) -> String {
+    let is_unconfirmed =
         |finding: &Finding| finding.level == Level::Confirm && !card.confirmed.contains(&finding.id);
-    let ticks = if card.content.findings.iter().any(unticked) { " --confirm FINDING…" } else { "" };
-    format!("countersign owner approve {} --digest {}{ticks}", card.proposal_id, card.card_digest)
+    let confirm_option =
+        if card.content.findings.iter().any(is_unconfirmed) { " --confirm FINDING…" } else { "" };
+    format!("countersign owner approve {} --digest {}{confirm_option}", card.proposal_id, card.card_digest)
 }

@@ -1,4 +1,4 @@
-//! A card's pull request, runs and reply, as a terminal shows them.
+//! Renders a card's pull request, runs and reply as terminal text.
 
 use countersign_engine::card::{Card, Discussion};
 use countersign_model::{
@@ -9,11 +9,12 @@ use countersign_model::{
 
 use crate::layout::{quote, row};
 
+/// Returns the pull request, runs and reply sections, in that order.
 pub fn sections(card: &Card) -> [Vec<String>; 3] {
     let reply = card
         .reply
         .iter()
-        .flat_map(|words| [vec!["The reply on the pull request".to_owned()], quote(words)].concat());
+        .flat_map(|text| [vec!["The reply on the pull request".to_owned()], quote(text)].concat());
     [
         card.content.discussion.iter().flat_map(discussion).collect(),
         card.content.runs.iter().rev().flat_map(run).collect(),
@@ -25,39 +26,41 @@ fn discussion(Discussion { ci, posts, fetch_error, .. }: &Discussion) -> Vec<Str
     let mut lines = Vec::new();
     if let Some(ci) = ci {
         lines.push(row("CI", format!("{} on {}", ci.state.describe(), ci.commit_oid.short())));
-        let open = ci.results.iter().filter(|result| result.state < CiState::Passed);
-        lines.extend(open.map(|result| row(&format!("  {}", result.state), &result.name)));
-        lines.extend(ci.fetch_error.iter().map(trouble));
+        let not_passed = ci.results.iter().filter(|result| result.state < CiState::Passed);
+        lines.extend(not_passed.map(|result| row(&format!("  {}", result.state), &result.name)));
+        lines.extend(ci.fetch_error.iter().map(error_row));
     }
     lines.extend(posts.iter().flat_map(post));
     lines.extend(
         fetch_error
             .iter()
-            .map(|why| row("Comments", format!("cannot be read. {} {}", why.message, why.hint))),
+            .map(|error| row("Comments", format!("cannot be read. {} {}", error.message, error.hint))),
     );
     lines
 }
 
 fn post(post: &Post) -> Vec<String> {
     let line = post.line.map(|line| format!(":{line}")).unwrap_or_default();
-    let place = post.path.as_ref().map_or("the pull request".to_owned(), |path| format!("{path}{line}"));
-    let head = row(
+    let location = post.path.as_ref().map_or("the pull request".to_owned(), |path| format!("{path}{line}"));
+    let heading = row(
         if post.ours { "Reply" } else { "From others" },
-        format!("{} {} {place}", post.author, post.kind.describe()),
+        format!("{} {} {location}", post.author, post.kind.describe()),
     );
-    let idle = post.passed_over.iter().map(|why| row("", format!("It started nothing. {why}")));
-    [head].into_iter().chain(quote(&post.text)).chain(idle).collect()
+    let skipped = post.passed_over.iter().map(|reason| row("", format!("It started nothing. {reason}")));
+    [heading].into_iter().chain(quote(&post.text)).chain(skipped).collect()
 }
 
+/// Renders a run's status, failure and answer.
 pub fn run(run: &Run) -> Vec<String> {
-    let head = row("Run", format!("{} as {} {} ({})", run.agent, run.role, run.state().describe(), run.id));
-    [head]
+    let heading =
+        row("Run", format!("{} as {} {} ({})", run.agent, run.role, run.state().describe(), run.id));
+    [heading]
         .into_iter()
-        .chain(run.failure.iter().map(trouble))
-        .chain(run.answer.iter().flat_map(|it| quote(it)))
+        .chain(run.failure.iter().map(error_row))
+        .chain(run.answer.iter().flat_map(|answer| quote(answer)))
         .collect()
 }
 
-fn trouble(why: &Error) -> String {
-    row("", format!("{} ({}) {}", why.message, why.code, why.hint))
+fn error_row(error: &Error) -> String {
+    row("", format!("{} ({}) {}", error.message, error.code, error.hint))
 }

@@ -1,4 +1,4 @@
-//! `doctor`: every diagnosis, and a failure if any of them is one.
+//! `doctor`: prints every diagnosis, and exits with a failure if any of them failed.
 
 use std::{path::Path, process::ExitCode};
 
@@ -13,7 +13,8 @@ use crate::output::{Format, Output};
 
 pub fn run(home: &Path, report: Option<&Path>, format: Format) -> ExitCode {
     let checks = doctor::examine(home);
-    let mut output = Output { json: json!({ "checks": checks }), text: checks.iter().map(lines).collect() };
+    let mut output =
+        Output { json: json!({ "checks": checks }), text: checks.iter().map(format_diagnosis).collect() };
     if let Some(file) = report {
         if let Err(error) = doctor::write_report(home, &output.text, file) {
             return format.failure(&error);
@@ -34,12 +35,17 @@ pub fn run(home: &Path, report: Option<&Path>, format: Format) -> ExitCode {
     ExitCode::FAILURE
 }
 
-fn lines(Diagnosis { name, state, message, hint, .. }: &Diagnosis) -> String {
+fn format_diagnosis(Diagnosis { name, state, message, hint, .. }: &Diagnosis) -> String {
     let mark = match state {
         Health::Passed => "ok",
         Health::Attention => "note",
         Health::Failed => "FAILED",
     };
-    let next = hint.as_ref().map(|hint| format!("{:8}{}\n", "", text::one_line(hint)));
-    format!("{mark:8}{}: {}\n{}", text::one_line(name), text::one_line(message), next.unwrap_or_default())
+    let hint_line = hint.as_ref().map(|hint| format!("{:8}{}\n", "", text::one_line(hint)));
+    format!(
+        "{mark:8}{}: {}\n{}",
+        text::one_line(name),
+        text::one_line(message),
+        hint_line.unwrap_or_default()
+    )
 }

@@ -1,4 +1,4 @@
-//! The `countersign` command. Each command parses, makes one call and presents.
+//! The `countersign` command. Each subcommand parses its arguments, makes one call and prints the result.
 
 mod arguments;
 mod card;
@@ -29,7 +29,8 @@ fn main() -> ExitCode {
     let Arguments { home, socket, json, command } = match Arguments::try_parse() {
         Ok(arguments) => arguments,
         Err(usage) => {
-            let json = env::args_os().take_while(|word| word != "--").any(|word| word == "--json");
+            let json =
+                env::args_os().take_while(|argument| argument != "--").any(|argument| argument == "--json");
             return Format::new(json).usage(&usage);
         }
     };

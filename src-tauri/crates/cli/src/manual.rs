@@ -1,4 +1,4 @@
-//! Man pages and completions, made from the command line's own definition.
+//! Man pages and shell completions, generated from the clap definition.
 
 use std::{fs, path::Path};
 
@@ -16,6 +16,7 @@ pub fn completions(shell: Shell) -> Output {
     Output { json: json!({ "text": text }), text }
 }
 
+/// Writes a man page for each command into `folder`.
 pub fn pages(folder: &Path) -> Result<Output> {
     fs::create_dir_all(folder)?;
     clap_mangen::generate_to(Arguments::command(), folder)?;

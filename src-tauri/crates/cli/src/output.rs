@@ -1,4 +1,4 @@
-//! The only code that prints. Whatever a command returns, no terminal escape gets past it.
+//! Prints command results. All output goes through this module, which makes terminal escapes harmless.
 
 use std::{
     io,
@@ -9,9 +9,9 @@ use std::{
 use countersign_model::{Code, Error, text};
 use serde_json::{Value, json};
 
-const WRONG_USAGE: u8 = 2;
+const USAGE_EXIT_CODE: u8 = 2;
 
-/// What a command has to say, in both formats.
+/// The result of a command, as JSON and as text.
 pub struct Output {
     pub json: Value,
     pub text: String,
@@ -28,13 +28,14 @@ impl Format {
         if json { Self::Json } else { Self::Text }
     }
 
+    /// Prints the output of a successful command and returns the exit code.
     pub fn success(self, output: &Output) -> ExitCode {
         let printed = match self {
             Self::Text => print(io::stdout(), &output.text),
             Self::Json => print(io::stdout(), &text::json(&output.json)),
         };
         match printed {
-            // A reader such as `head` has seen all that it wants.
+            // A broken pipe is not a failure: a reader such as `head` closes it once it has enough.
             Err(error) if error.kind() != ErrorKind::BrokenPipe => Self::Text.failure(
                 &Code::Io
                     .because(format!("The command succeeded, but its output could not be written: {error}."))
@@ -44,44 +45,45 @@ impl Format {
         }
     }
 
+    /// Logs and prints an error, and returns the exit code.
     pub fn failure(self, error: &Error) -> ExitCode {
         error.log();
         let Error { code, message, hint, .. } = error;
-        self.complain(
+        self.print_error(
             error,
             &format!("error ({code}): {}\n{}", text::one_line(message), text::one_line(hint)),
         );
         ExitCode::FAILURE
     }
 
-    /// What the argument parser has to say: the help, the version, or a mistake.
+    /// Prints the argument parser's output: the help, the version, or a usage error.
     pub fn usage(self, usage: &clap::Error) -> ExitCode {
-        let said = usage.render().to_string();
+        let rendered = usage.render().to_string();
         if !usage.use_stderr() {
-            return self.success(&Output { json: json!({ "text": said }), text: said });
+            return self.success(&Output { json: json!({ "text": rendered }), text: rendered });
         }
-        let mistake = match said.strip_prefix("error: ") {
+        let problem = match rendered.strip_prefix("error: ") {
             Some(rest) => rest.split("\n\n").next().unwrap_or(rest).split_whitespace().collect(),
             None => vec!["a command is missing"],
         };
         let error = Code::InvalidArgument
-            .because(format!("Wrong usage: {}.", text::shortened(&mistake.join(" "), 300)))
+            .because(format!("Wrong usage: {}.", text::shortened(&problem.join(" "), 300)))
             .hint("Run the command with --help to see what it takes.");
-        self.complain(&error, &said);
-        ExitCode::from(WRONG_USAGE)
+        self.print_error(&error, &rendered);
+        ExitCode::from(USAGE_EXIT_CODE)
     }
 
-    /// Tells a person what is under way.
+    /// Prints a progress line on standard error. Does nothing in JSON mode.
     pub fn progress(self, line: &str) {
         if self == Self::Text {
             let _ = print(io::stderr(), line);
         }
     }
 
-    /// If this cannot be printed, the exit code is all that is left to say it with.
-    fn complain(self, error: &Error, for_people: &str) {
+    /// Prints an error. A failed write is ignored, since the exit code still reports the failure.
+    fn print_error(self, error: &Error, as_text: &str) {
         let _ = match self {
-            Self::Text => print(io::stderr(), for_people),
+            Self::Text => print(io::stderr(), as_text),
             Self::Json => print(io::stdout(), &text::json(&error.to_json())),
         };
     }

@@ -1,4 +1,4 @@
-//! `propose` and `withdraw`, for the checkout around the current folder.
+//! `propose` and `withdraw`, for the checkout that contains the current folder.
 
 use std::{
     env,
@@ -21,18 +21,18 @@ use serde_json::json;
 use crate::{arguments::Propose, card, card::Reader, output::Output};
 
 pub fn run(home: &Path, request: Propose) -> Result<Output> {
-    let here = env::current_dir()?;
-    let agent = Agent::new(home, &request.agent, &here)?;
+    let current_dir = env::current_dir()?;
+    let agent = Agent::new(home, &request.agent, &current_dir)?;
     if let Some(file) = &request.patch {
         let message = (!request.message.is_empty()).then(|| request.message.join("\n\n"));
-        return Ok(output(
-            &agent,
-            &agent.propose_patch(&read_patch(file)?, &here, message, request.change_set.as_deref())?,
-        ));
+        let patch = read_patch(file)?;
+        let answer = agent.propose_patch(&patch, &current_dir, message, request.change_set.as_deref())?;
+        return Ok(output(&agent, &answer));
     }
-    // Outside a checkout the paths mean nothing, and proposing says why.
+    // Outside a checkout the paths cannot be resolved, and `publish_changes` reports the error.
     let root = agent.checkout_root().filter(|_| !request.paths.is_empty());
-    let paths = root.map(|root| request.paths.iter().map(|path| from_root(root, &here, path)).collect());
+    let paths = root
+        .map(|root| request.paths.iter().map(|path| relative_to_root(root, &current_dir, path)).collect());
     let answer = agent.publish_changes(&PublishChanges {
         message: request.message.join("\n\n"),
         paths: paths.transpose()?,
@@ -49,7 +49,8 @@ pub fn withdraw(home: &Path, proposal_id: String, agent: &str) -> Result<Output>
 }
 
 fn read_patch(file: &Path) -> Result<Vec<u8>> {
-    let (source, mut patch) = (if file == "-" { Path::new("/dev/stdin") } else { file }, Vec::new());
+    let source = if file == "-" { Path::new("/dev/stdin") } else { file };
+    let mut patch = Vec::new();
     File::open(source)
         .and_then(|opened| opened.take(Patch::MAX_BYTES as u64 + 1).read_to_end(&mut patch))
         .map_err(|error| {
@@ -63,6 +64,7 @@ fn read_patch(file: &Path) -> Result<Vec<u8>> {
     Ok(patch)
 }
 
+/// Renders the answer, followed by any unread feedback on the agent's other change sets.
 fn output(agent: &Agent, answer: &Answer) -> Output {
     let mut output = match answer {
         Answer::Proposed(card) => card::output(card, Reader::Agent),
@@ -82,25 +84,26 @@ fn output(agent: &Agent, answer: &Answer) -> Output {
     output
 }
 
-/// As in git, `..` is resolved by name, and a symlink is followed only on the way to the root:
-/// the path may name a symlink, or a file that is deleted.
-fn from_root(root: &Path, here: &Path, given: &Path) -> Result<String> {
+/// Converts a path from the command line into one relative to the checkout's root. As in git, `..` is
+/// resolved lexically, and symlinks are followed only up to the root, because the path may name a symlink or
+/// a deleted file.
+fn relative_to_root(root: &Path, current_dir: &Path, given: &Path) -> Result<String> {
     let mut path = PathBuf::new();
-    for step in here.join(given).components() {
-        if step == Component::ParentDir {
+    for component in current_dir.join(given).components() {
+        if component == Component::ParentDir {
             path.pop();
         } else {
-            path.push(step);
+            path.push(component);
         }
     }
-    let refused = |why: &str| {
+    let invalid = |problem: &str| {
         Code::InvalidPath
-            .because(format!("The path {} {why}.", text::quoted(&given.to_string_lossy())))
+            .because(format!("The path {} {problem}.", text::quoted(&given.to_string_lossy())))
             .hint("Name a file or a folder of this checkout, relative to the current folder.")
     };
-    let spelt_root =
-        path.ancestors().filter(|above| above.canonicalize().is_ok_and(|real| real == root)).last();
-    let inside = spelt_root.and_then(|escaped_path| path.strip_prefix(escaped_path).ok());
-    let inside = inside.ok_or_else(|| refused("is outside this checkout"))?;
-    inside.to_str().map(str::to_owned).ok_or_else(|| refused("is not UTF-8"))
+    let root_as_written =
+        path.ancestors().filter(|ancestor| ancestor.canonicalize().is_ok_and(|real| real == root)).last();
+    let relative = root_as_written.and_then(|prefix| path.strip_prefix(prefix).ok());
+    let relative = relative.ok_or_else(|| invalid("is outside this checkout"))?;
+    relative.to_str().map(str::to_owned).ok_or_else(|| invalid("is not UTF-8"))
 }

@@ -25,19 +25,19 @@ pub fn list(home: &Home) -> Result<Output> {
     let text = if cards.is_empty() {
         "No proposals yet. In a linked clone, run: countersign propose -m MESSAGE".to_owned()
     } else {
-        let listed: Vec<_> = cards.iter().map(card::brief).collect();
+        let listed: Vec<_> = cards.iter().map(card::summary).collect();
         format!("{}\n\nTo read one: countersign show PROPOSAL --patch", listed.join("\n"))
     };
     Ok(Output { json: json!({ "proposals": cards }), text })
 }
 
 pub fn show(home: &Path, proposal: &str, with_patch: bool) -> Result<Output> {
-    let decides_here = Settings::read(home).is_ok_and(|settings| settings.terminal_approvals);
+    let terminal_approvals = Settings::read(home).is_ok_and(|settings| settings.terminal_approvals);
     let home = Home::open(home)?;
     let card = find_card(&home, proposal)?;
-    let mut output = card::output(&card, if decides_here { Reader::Owner } else { Reader::Agent });
+    let mut output = card::output(&card, if terminal_approvals { Reader::Owner } else { Reader::Agent });
     if with_patch {
-        let of = |card: &Card| {
+        let patch_of = |card: &Card| {
             let VersionCard { repository_id, files, findings, files_removed, .. } = &card.content;
             if files_removed.is_some() {
                 return Ok(String::new());
@@ -49,18 +49,19 @@ pub fn show(home: &Path, proposal: &str, with_patch: bool) -> Result<Output> {
                 diff::DiffContext::of(card.effect),
             )
         };
-        let named =
-            |part: &Card| Ok(format!("# {}\n{}", text::one_line(&part.content.repository), of(part)?));
-        let patch = card
-            .delivery
-            .as_ref()
-            .map_or_else(|| of(&card), |whole| whole.parts.iter().map(named).collect())?;
+        let labelled_patch =
+            |part: &Card| Ok(format!("# {}\n{}", text::one_line(&part.content.repository), patch_of(part)?));
+        let patch = match &card.delivery {
+            Some(delivery) => delivery.parts.iter().map(labelled_patch).collect::<Result<String>>()?,
+            None => patch_of(&card)?,
+        };
         output.text = format!("{}\n\n{patch}", output.text);
         output.json["patch"] = patch.into();
     }
     Ok(output)
 }
 
+/// Returns what the check called `name` has printed.
 pub fn output(home: &Path, proposal: &str, name: String) -> Result<Output> {
     let home = Home::open(home)?;
     let proposal_id = find_card(&home, proposal)?.proposal_id;
@@ -69,6 +70,7 @@ pub fn output(home: &Path, proposal: &str, name: String) -> Result<Output> {
     Ok(Output { json: json!({ "output": printed }), text })
 }
 
+/// Polls until the card has an answer or the timeout expires, and then shows the card.
 pub fn wait(home: &Path, proposal: &str, timeout: Option<u32>) -> Result<Output> {
     let home = Home::open(home)?;
     let Card { proposal_id: id, content, .. } = find_card(&home, proposal)?;
@@ -76,19 +78,22 @@ pub fn wait(home: &Path, proposal: &str, timeout: Option<u32>) -> Result<Output>
     let deadline = timeout.map(|seconds| Instant::now() + Duration::from_secs(seconds.into()));
     let mut seen = 0;
     while deadline.is_none_or(|deadline| Instant::now() < deadline) {
-        let before = std::mem::replace(&mut seen, home.journal.last_seq()?);
-        if seen != before && context::read(&home.journal, id)?.has_answer() {
+        let previous = seen;
+        seen = home.journal.last_seq()?;
+        if seen != previous && context::read(&home.journal, id)?.has_answer() {
             break;
         }
         thread::sleep(POLL);
     }
     drop(listening);
     let card = Card::read(&home, id)?;
-    let unread: Vec<_> = card.content.feedback.iter().filter(|it| it.unread).map(|it| it.id).collect();
+    let unread: Vec<_> =
+        card.content.feedback.iter().filter(|remark| remark.unread).map(|remark| remark.id).collect();
     feedback::mark_read(&home, &content.agent, &unread);
     Ok(card::output(&card, Reader::Agent))
 }
 
+/// Reads a card by its proposal id.
 pub fn find_card(home: &Home, proposal: &str) -> Result<Card> {
     proposal.parse().and_then(|id| Card::read(home, id)).map_err(|error| match error.code {
         Code::NotFound => error.hint("`countersign list` gives the ids."),
@@ -111,7 +116,8 @@ pub fn events(home: &Path, after: u32) -> Result<Output> {
     Ok(Output { json: json!({ "events": events }), text })
 }
 
-/// Finds the card, and prints the one that `act` returns.
-pub fn on_card(home: &Home, proposal: &str, act: impl FnOnce(Card) -> Result<Card>) -> Result<Output> {
-    Ok(card::output(&act(find_card(home, proposal)?)?, card::Reader::Owner))
+/// Looks up a card, passes it to `action`, and renders the resulting card for the owner.
+pub fn on_card(home: &Home, proposal: &str, action: impl FnOnce(Card) -> Result<Card>) -> Result<Output> {
+    let card = action(find_card(home, proposal)?)?;
+    Ok(card::output(&card, Reader::Owner))
 }

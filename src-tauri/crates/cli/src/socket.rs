@@ -1,4 +1,4 @@
-//! The command inside a sandbox, where it has a socket in place of the home.
+//! Runs the command inside a sandbox, where it has a socket instead of access to the home.
 
 use std::{
     io,
@@ -28,7 +28,7 @@ pub fn run(socket: &Path, command: &Command, format: Format) -> ExitCode {
     }
 }
 
-/// Joins standard input and output to the server, until the server closes the connection.
+/// Connects standard input and output to the server, until the server closes the connection.
 fn relay(socket: &Path) -> Result<()> {
     let server = UnixStream::connect(socket).map_err(|error| {
         Code::Unreachable
@@ -40,7 +40,8 @@ fn relay(socket: &Path) -> Result<()> {
     Ok(forward(&server, io::stdout())?)
 }
 
-/// Passes on each piece as it comes. `io::copy` would splice, and so hold the socket while it waits for input.
+/// Copies each chunk as soon as it arrives. `io::copy` would use `splice`, which keeps the socket locked
+/// while it waits for input.
 fn forward(mut from: impl Read, mut to: impl Write) -> io::Result<()> {
     let mut buffer = vec![0; 1 << 16];
     while let read @ 1.. = from.read(&mut buffer)? {

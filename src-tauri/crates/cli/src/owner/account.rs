@@ -15,17 +15,18 @@ use serde_json::json;
 use super::{arguments::AccountCommand, file};
 use crate::{layout::row, output::Output};
 
-/// Far more than any provider's token, and little enough that an endless pipe is refused at once.
+/// The most that is read from standard input. It is far longer than any provider's token, and small enough
+/// that an endless pipe is refused at once.
 const MAX_INPUT_BYTES: u64 = 16 * 1024;
 
 pub fn run(home: &Home, command: AccountCommand) -> Result<Output> {
     match command {
         AccountCommand::Add { provider, url, from_gh } => {
-            let token = if from_gh { owner::gh_token(&url) } else { token_from_input() };
+            let token = if from_gh { owner::gh_token(&url) } else { read_token_from_stdin() };
             let account = owner::add_account(home, provider, &url, token?, Keep::InKeychain)?;
             let text = format!(
                 "Added {}. The token is in the system keychain.\nNext: countersign owner link PATH",
-                name(&account)
+                display_name(&account)
             );
             Ok(Output { json: json!(account), text })
         }
@@ -36,19 +37,23 @@ pub fn run(home: &Home, command: AccountCommand) -> Result<Output> {
             } else {
                 accounts
                     .iter()
-                    .map(|account| format!("{} ({})\n", name(account), account.provider.name()))
+                    .map(|account| format!("{} ({})\n", display_name(account), account.provider.name()))
                     .collect()
             };
             Ok(Output { json: json!({ "accounts": accounts }), text })
         }
         AccountCommand::Remove { url, login } => {
-            let account = find(home, &url, login.as_deref())?;
+            let account = find_account(home, &url, login.as_deref())?;
             owner::remove_account(home, &account)?;
-            Ok(Output { json: json!(account), text: format!("Removed {} and its token.", name(&account)) })
+            Ok(Output {
+                json: json!(account),
+                text: format!("Removed {} and its token.", display_name(&account)),
+            })
         }
     }
 }
 
+/// Sets how a host is reached: an extra certificate authority, and whether plain HTTP is allowed.
 pub fn host(home: &Home, url: &str, ca: Option<&Path>, allow_http: bool) -> Result<Output> {
     let ca = ca.map(|ca| file::read(ca, "certificate", Code::InvalidArgument)).transpose()?;
     let host = owner::set_host(home, url, ca.as_deref(), allow_http)?;
@@ -57,28 +62,28 @@ pub fn host(home: &Home, url: &str, ca: Option<&Path>, allow_http: bool) -> Resu
     Ok(Output { json: json!(host), text: rows.join("\n") })
 }
 
-fn name(account: &Account) -> String {
+fn display_name(account: &Account) -> String {
     text::one_line(&account.key())
 }
 
-fn token_from_input() -> Result<Token> {
-    let refused = |why: &str| {
-        Code::InvalidArgument.because(why).hint(
+fn read_token_from_stdin() -> Result<Token> {
+    let invalid = |reason: &str| {
+        Code::InvalidArgument.because(reason).hint(
             r#"Pipe the token in: read -rs token; printf %s "$token" | countersign owner account add …"#,
         )
     };
     if io::stdin().is_terminal() {
-        return Err(refused("Standard input is a terminal, which would show the token."));
+        return Err(invalid("Standard input is a terminal, which would show the token."));
     }
     let mut input = io::stdin().take(MAX_INPUT_BYTES);
-    let pasted = io::read_to_string(&mut input).map_err(|_| refused("Standard input is not UTF-8 text."))?;
+    let pasted = io::read_to_string(&mut input).map_err(|_| invalid("Standard input is not UTF-8 text."))?;
     if input.limit() == 0 {
-        return Err(refused("Standard input is too long to be a token."));
+        return Err(invalid("Standard input is too long to be a token."));
     }
     Token::new(pasted)
 }
 
-fn find(home: &Home, url: &str, login: Option<&str>) -> Result<Account> {
+fn find_account(home: &Home, url: &str, login: Option<&str>) -> Result<Account> {
     let mut accounts = home.journal.all::<Account>()?;
     accounts.retain(|account| {
         account.url.eq_ignore_ascii_case(url.trim_end_matches('/'))

@@ -11,8 +11,8 @@ use strum::VariantNames;
 
 use super::{
     grant::GrantCommand,
-    run::{AgentChoice, RunCommand},
-    task::{TaskCommand, WorkspaceChoice},
+    run::{AgentArguments, RunCommand},
+    task::{TaskCommand, WorkspaceArguments},
 };
 
 #[derive(Subcommand)]
@@ -96,12 +96,12 @@ pub enum OwnerCommand {
         run: Option<String>,
     },
     /// Show how an agent is started unattended, or set it
-    Agent(AgentChoice),
+    Agent(AgentArguments),
     /// Start, list, stop or retry agent runs. The app or `sync` carries them out
     #[command(subcommand)]
     Run(RunCommand),
     /// Group linked repositories for tasks, give agents access to them, or see whether they are ready
-    Workspace(WorkspaceChoice),
+    Workspace(WorkspaceArguments),
     /// Start and steer tasks across a workspace's repositories
     #[command(subcommand)]
     Task(TaskCommand),
@@ -144,7 +144,7 @@ pub enum OwnerCommand {
         body: Option<String>,
     },
     /// Choose what becomes of a pushed branch whose draft pull request was refused
-    Settle { proposal: String, choice: Choice },
+    Settle { proposal: String, choice: SettleChoice },
     /// End a change set by hand. Its branch and its pull request stay
     Abandon { proposal: String },
     /// Do the app's background work until none is due: fetch, follow, run checks and agents, apply grants
@@ -161,7 +161,7 @@ pub enum CommentCommand {
         /// As the card lists it
         path: String,
         /// A line such as 12, or a range such as 12-15
-        #[arg(value_parser = line_range)]
+        #[arg(value_parser = parse_line_range)]
         lines: (u32, u32),
         /// Count the lines in the file as it was before the change
         #[arg(long)]
@@ -181,8 +181,8 @@ pub enum CommentCommand {
     Delete { comment: String },
 }
 
-fn line_range(given: &str) -> Result<(u32, u32), &'static str> {
-    let (start, end) = given.split_once('-').unwrap_or((given, given));
+fn parse_line_range(input: &str) -> Result<(u32, u32), &'static str> {
+    let (start, end) = input.split_once('-').unwrap_or((input, input));
     start.parse().ok().zip(end.parse().ok()).ok_or("give a line such as 12, or a range such as 12-15")
 }
 
@@ -304,13 +304,14 @@ pub struct Filter {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum Choice {
+pub enum SettleChoice {
     /// Open a pull request that is ready for review
     Ready,
     /// Open none
     BranchOnly,
 }
 
+/// Returns a clap parser that accepts the variant names of `T`.
 pub fn one_of<T>() -> impl TypedValueParser<Value = T>
 where
     T: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,

@@ -1,4 +1,4 @@
-//! `owner comment …`. Each prints the comments as they then stand on the card.
+//! `owner comment …`. Each subcommand prints the card's comments after the change.
 
 use countersign_engine::feedback::comment::Comment;
 use countersign_journal::Home;
@@ -14,22 +14,22 @@ use super::arguments::CommentCommand;
 use crate::{layout::quote, output::Output, read::find_card};
 
 pub fn run(home: &Home, command: CommentCommand) -> Result<Output> {
-    let find = |comment: &str| home.journal.get::<Feedback>(&comment.parse()?);
+    let find_comment = |comment: &str| home.journal.get::<Feedback>(&comment.parse()?);
     let card = match command {
         CommentCommand::List { proposal } => find_card(home, &proposal)?.proposal_id,
         CommentCommand::Add { proposal, path, lines: (start, end), old, text } => {
-            let (card, side) =
-                (find_card(home, &proposal)?.proposal_id, if old { Side::Old } else { Side::New });
+            let card = find_card(home, &proposal)?.proposal_id;
+            let side = if old { Side::Old } else { Side::New };
             owner::comment(home, card, Lines { path, side, start, end }, &text)?;
             card
         }
         CommentCommand::Edit { comment, text } => {
-            let draft = find(&comment)?;
+            let draft = find_comment(&comment)?;
             owner::edit_comment(home, draft.id, &text)?;
             draft.proposal_id
         }
         CommentCommand::Delete { comment } => {
-            let draft = find(&comment)?;
+            let draft = find_comment(&comment)?;
             owner::delete_comment(home, draft.id)?;
             draft.proposal_id
         }
@@ -50,7 +50,7 @@ fn describe(Comment { id, author, version, lines, outdated, text, draft, .. }: &
     let Lines { path, side, start, end } = lines;
     let range = if start == end { start.to_string() } else { format!("{start}-{end}") };
     let marks = [(*side == Side::Old, " · old side"), (*outdated, " · outdated"), (*draft, " · draft")];
-    let marks: String = marks.into_iter().filter_map(|(holds, mark)| holds.then_some(mark)).collect();
+    let marks: String = marks.into_iter().filter_map(|(applies, mark)| applies.then_some(mark)).collect();
     let heading = one_line(&format!("{path}:{range} · {author} on version {version}{marks} [{id}]"));
     [vec![heading], quote(text)].concat().join("\n")
 }

@@ -27,16 +27,16 @@ pub fn run(home: &Home, Filter { repository, name, pin, unpin }: Filter) -> Resu
     }
     let text = match &filters[..] {
         [] => "The clone has no clean filter to pin. Git LFS needs none.".to_owned(),
-        filters => filters.iter().map(described).collect::<Vec<_>>().join("\n"),
+        filters => filters.iter().map(describe).collect::<Vec<_>>().join("\n"),
     };
     Ok(Output { json: json!({ "repository_id": id, "filters": filters }), text })
 }
 
-fn described(FilterStanding { name, command, pinned }: &FilterStanding) -> String {
-    let now = command.as_deref().unwrap_or("nothing");
+fn describe(FilterStanding { name, command, pinned }: &FilterStanding) -> String {
+    let current = command.as_deref().unwrap_or("nothing");
     text::one_line(&match pinned {
-        None => format!("{name} is not pinned, so its files are blocked. The clone runs: {now}"),
-        Some(pinned) if pinned == now => format!("{name} is pinned to: {pinned}"),
-        Some(pinned) => format!("{name} is pinned to: {pinned}  (the clone now runs: {now})"),
+        None => format!("{name} is not pinned, so its files are blocked. The clone runs: {current}"),
+        Some(pinned) if pinned == current => format!("{name} is pinned to: {pinned}"),
+        Some(pinned) => format!("{name} is pinned to: {pinned}  (the clone now runs: {current})"),
     })
 }

@@ -60,8 +60,8 @@ pub fn run(home: &Home, command: GrantCommand) -> Result<Output> {
             let id = owner::find_repository(home, &repository)?.id;
             let limits = GrantLimits { agent, paths, files, lines, per_day, replies };
             let grant = owner::make_grant(home, id, &name.unwrap_or_default(), limits, lasts)?;
-            let made = GrantUse { grant, live: true, published: Vec::new() };
-            return Ok(Output { json: json!(made), text: described(&made) });
+            let created = GrantUse { grant, live: true, published: Vec::new() };
+            return Ok(Output { json: json!(created), text: describe(&created) });
         }
         GrantCommand::List => {}
         GrantCommand::Revoke { grant } => owner::revoke_grant(home, grant.parse()?)?,
@@ -70,13 +70,13 @@ pub fn run(home: &Home, command: GrantCommand) -> Result<Output> {
     }
     let all = owner::grants(home)?;
     let Grants { paused, grants } = &all;
-    let mut parts: Vec<_> = grants.iter().map(described).collect();
+    let mut parts: Vec<_> = grants.iter().map(describe).collect();
     parts.extend(grants.is_empty().then(|| "No grants: every push needs your click.".to_owned()));
     parts.extend(paused.then(|| "Grants are paused. To go on: countersign owner grant resume".to_owned()));
     Ok(Output { json: json!(all), text: parts.join("\n\n") })
 }
 
-fn described(GrantUse { grant, live, published }: &GrantUse) -> String {
+fn describe(GrantUse { grant, live, published }: &GrantUse) -> String {
     let state = match (grant.revoked, live) {
         (true, _) => "revoked".to_owned(),
         (false, true) => format!("in force until {}", grant.expires_at),
@@ -87,14 +87,15 @@ fn described(GrantUse { grant, live, published }: &GrantUse) -> String {
         GrantScope::Standing { limits: GrantLimits { agent, paths, files, lines, per_day, replies } } => {
             let place = if paths.is_empty() { "any path".to_owned() } else { paths.join(", ") };
             let size =
-                [(files, "file"), (lines, "line")].map(|(most, what)| text::count(*most as usize, what));
+                [(files, "file"), (lines, "line")].map(|(limit, noun)| text::count(*limit as usize, noun));
             let replies = if *replies { ", with replies" } else { "" };
             format!("{agent}, in {place}, up to {}, {per_day} a day{replies}", size.join(" and "))
         }
     };
-    let head =
+    let header =
         [row("Grant", format!("{} ({})", grant.name, grant.id)), row("State", state), row("Covers", scope)];
-    let uses =
-        published.iter().map(|it| row("Published", format!("{}  {} ({})", it.at, it.title, it.proposal_id)));
-    head.into_iter().chain(uses).collect::<Vec<_>>().join("\n")
+    let publications = published
+        .iter()
+        .map(|entry| row("Published", format!("{}  {} ({})", entry.at, entry.title, entry.proposal_id)));
+    header.into_iter().chain(publications).collect::<Vec<_>>().join("\n")
 }

@@ -1,4 +1,5 @@
-//! `countersign owner …`. An agent has a shell too, so these are off until the owner turns them on.
+//! `countersign owner …`. An agent has a shell too, so these commands are disabled until the owner turns them
+//! on.
 
 mod account;
 mod arguments;
@@ -41,11 +42,11 @@ pub fn run(home: &Path, command: OwnerCommand, format: Format) -> Result<Output>
         OwnerCommand::Access { repository, agent, level } => {
             repository::access(home, &repository, &agent, level)
         }
-        OwnerCommand::Approve(click) => {
-            on_card(home, &click.proposal.clone(), |card| decision::approve(home, card, click, format))
-        }
-        OwnerCommand::Check(asked) => {
-            on_card(home, &asked.proposal.clone(), |card| decision::check(home, card, asked))
+        OwnerCommand::Approve(arguments) => on_card(home, &arguments.proposal.clone(), |card| {
+            decision::approve(home, card, arguments, format)
+        }),
+        OwnerCommand::Check(arguments) => {
+            on_card(home, &arguments.proposal.clone(), |card| decision::check(home, card, arguments))
         }
         OwnerCommand::Grant(command) => grant::run(home, command),
         OwnerCommand::NotSecret { proposal, finding } => {
@@ -55,9 +56,12 @@ pub fn run(home: &Path, command: OwnerCommand, format: Format) -> Result<Output>
             on_card(home, &proposal, |card| owner::reject(home, card.proposal_id, &note))
         }
         OwnerCommand::RequestChanges { proposal, note, run } => on_card(home, &proposal, |card| {
-            let agent = run.map(|name| home.journal.runner(&name)).transpose()?;
+            let runner = run.map(|name| home.journal.runner(&name)).transpose()?;
             let card = owner::request_changes(home, card.proposal_id, &note.unwrap_or_default())?;
-            agent.map_or(Ok(card.clone()), |it| owner::start_run(home, card.proposal_id, &it.agent))
+            match runner {
+                Some(runner) => owner::start_run(home, card.proposal_id, &runner.agent),
+                None => Ok(card),
+            }
         }),
         OwnerCommand::Workspace(choice) => task::workspace(home, choice),
         OwnerCommand::Task(command) => task::task(home, command),
@@ -99,14 +103,15 @@ pub fn run(home: &Path, command: OwnerCommand, format: Format) -> Result<Output>
     }
 }
 
-/// No command runs before the journal says that terminal approvals are on.
+/// Opens the home, or fails unless terminal approvals are on. No command runs until the journal has recorded
+/// that they are.
 fn open_with_terminal_approvals(root: &Path) -> Result<Home> {
     let home = Home::open(root);
-    let why = match home.as_ref().map_or_else(|_| Settings::read(root), owner::read_settings) {
+    let reason = match home.as_ref().map_or_else(|_| Settings::read(root), owner::read_settings) {
         Ok(settings) if settings.terminal_approvals => return home,
         Ok(_) => "Only the owner turns them on, in the app's Settings.".to_owned(),
-        Err(unreadable) if unreadable.code == Code::InvalidSettings => unreadable.message,
-        Err(unrecorded) => return Err(unrecorded),
+        Err(error) if error.code == Code::InvalidSettings => error.message,
+        Err(error) => return Err(error),
     };
-    Err(Code::TerminalApprovalsOff.because(format!("Terminal approvals are off. {why}")))
+    Err(Code::TerminalApprovalsOff.because(format!("Terminal approvals are off. {reason}")))
 }

@@ -23,13 +23,13 @@ pub fn link(home: &Home, choice: Link) -> Result<Output> {
     let Link { path, provider, url, remote, target, login, repository, upstream } = choice;
     let choice = LinkChoice { path, provider, url, remote, target, login, repository, upstream };
     let LinkOutcome { repository, moved_from, policy_from, lost } = owner::link(home, &choice)?;
-    let mut output = described(&repository);
+    let mut output = repository_output(&repository);
     let mut rows = vec![output.text];
     rows.extend(moved_from.iter().map(|path| row("Moved from", path.display())));
     if !policy_from.is_empty() {
         rows.push(row("Policy", format!("as strict as that of {}", text::listed(&policy_from))));
     }
-    rows.extend(lost.iter().flat_map(|lost| rebuilt(lost)));
+    rows.extend(lost.iter().flat_map(|lost| rebuilt_store_rows(lost)));
     output.text = rows.join("\n");
     output.json["moved_from"] = json!(moved_from.map(|path| path.display().to_string()));
     output.json["policy_from"] = json!(policy_from);
@@ -40,7 +40,8 @@ pub fn link(home: &Home, choice: Link) -> Result<Output> {
     Ok(output)
 }
 
-fn rebuilt(lost: &[LostWork]) -> Vec<String> {
+/// Returns the rows that report a rebuilt store and the versions that it lost.
+fn rebuilt_store_rows(lost: &[LostWork]) -> Vec<String> {
     let outcome = if lost.is_empty() {
         "nothing"
     } else {
@@ -69,27 +70,30 @@ pub fn unlink(home: &Home, repository: &str, discard: bool) -> Result<Output> {
 }
 
 pub fn sample(home: &Home) -> Result<Output> {
-    let (mut output, mut cards) = (described(&owner::create_sample(home)?), read::list(home)?);
+    let mut output = repository_output(&owner::create_sample(home)?);
+    let mut cards = read::list(home)?;
     output.json["proposals"] = cards.json["proposals"].take();
     output.text = format!("{}\n\n{}", output.text, cards.text);
     Ok(output)
 }
 
 pub fn follow_rename(home: &Home, repository: &str) -> Result<Output> {
-    Ok(described(&owner::follow_rename(home, owner::find_repository(home, repository)?.id)?))
+    let id = owner::find_repository(home, repository)?.id;
+    Ok(repository_output(&owner::follow_rename(home, id)?))
 }
 
+/// Applies any changes to a repository's commit settings, and shows the result.
 pub fn commits(home: &Home, changes: Commits) -> Result<Output> {
     let mut repository = owner::find_repository(home, &changes.repository)?;
-    let private = repository.destination.account().and_then(|account| account.private_email.clone());
-    if changes.private_email && private.is_none() {
+    let private_email = repository.destination.account().and_then(|account| account.private_email.clone());
+    if changes.private_email && private_email.is_none() {
         return Err(Code::InvalidArgument
             .because("Only a provider has private addresses.")
             .hint("Give --email instead."));
     }
     let CommitStyle { committer, sign_off, signed } = repository.commits.clone();
     let email =
-        changes.email.or(private.clone().filter(|_| changes.private_email)).unwrap_or(committer.email);
+        changes.email.or(private_email.clone().filter(|_| changes.private_email)).unwrap_or(committer.email);
     let committer = Identity { name: changes.name.unwrap_or(committer.name), email };
     let style = CommitStyle {
         committer,
@@ -108,11 +112,18 @@ pub fn commits(home: &Home, changes: Commits) -> Result<Output> {
         row("Signed", signed),
         row("Branches", format!("{branch_prefix}change-set-…")),
     ];
-    let json = json!({ "repository_id": id, "committer": committer, "private_email": private, "sign_off": sign_off, "signed": signed, "branch_prefix": branch_prefix });
+    let json = json!({
+        "repository_id": id,
+        "committer": committer,
+        "private_email": private_email,
+        "sign_off": sign_off,
+        "signed": signed,
+        "branch_prefix": branch_prefix,
+    });
     Ok(Output { json, text: rows.join("\n") })
 }
 
-fn described(repository: &Repository) -> Output {
+fn repository_output(repository: &Repository) -> Output {
     let Repository { id, name, path, remote, destination, target, .. } = repository;
     let rows = [
         row("Linked", format!("{name} ({id})")),
@@ -129,7 +140,9 @@ fn described(repository: &Repository) -> Output {
         "repository_id": id,
         "name": name,
         "path": path.to_string_lossy(),
-        "remote": remote.as_ref().map(|remote| &remote.name), "remote_url": remote.as_ref().map(|remote| &remote.url), "upstream": destination.upstream().map(|upstream| upstream.label()),
+        "remote": remote.as_ref().map(|remote| &remote.name),
+        "remote_url": remote.as_ref().map(|remote| &remote.url),
+        "upstream": destination.upstream().map(|upstream| upstream.label()),
         "destination": destination.label(),
         "target": target,
     });
@@ -155,7 +168,8 @@ pub fn policy(home: &Home, repository: &str, replacement: Option<&Path>) -> Resu
 }
 
 pub fn access(home: &Home, repository: &str, agent: &str, level: Access) -> Result<Output> {
-    let (repository, agent) = (owner::find_repository(home, repository)?, agent_name::normalize(agent));
+    let repository = owner::find_repository(home, repository)?;
+    let agent = agent_name::normalize(agent);
     owner::set_access(home, repository.id, &agent, level)?;
     Ok(Output {
         text: format!("The access of {agent} to {} is now: {level}", text::one_line(&repository.name)),

@@ -19,17 +19,17 @@ use crate::{
     read::on_card,
 };
 
-const LISTED: u32 = 50;
+const MAX_LISTED: u32 = 50;
 
 #[derive(Args)]
-pub struct AgentChoice {
+pub struct AgentArguments {
     /// Its name on cards
     name: String,
     /// A command for sh, which reads its prompt on standard input
     #[arg(long, value_name = "COMMAND", group = "change", allow_hyphen_values = true)]
     run: Option<String>,
     /// Use the command for this client
-    #[arg(long, value_name = "CLIENT", group = "change", value_parser = PossibleValuesParser::new(Preset::ALL.map(|it| it.name)), ignore_case = true)]
+    #[arg(long, value_name = "CLIENT", group = "change", value_parser = PossibleValuesParser::new(Preset::ALL.map(|preset| preset.name)), ignore_case = true)]
     preset: Option<String>,
     /// How long a run may take, such as 10m [default: 30m]
     #[arg(long, value_name = "TIME", conflicts_with = "remove", value_parser = humantime::parse_duration)]
@@ -59,11 +59,13 @@ pub enum RunCommand {
     Retry { run: String },
 }
 
-pub fn agent(home: &Home, choice: AgentChoice) -> Result<Output> {
-    let AgentChoice { name, run, preset, timeout, read, write, remove } = choice;
-    let preset =
-        Preset::ALL.iter().find(|it| preset.as_ref().is_some_and(|name| it.name.eq_ignore_ascii_case(name)));
-    let command = run.or(preset.map(|it| it.command.to_owned()));
+/// Shows, changes or removes the command that starts an agent unattended.
+pub fn agent(home: &Home, choice: AgentArguments) -> Result<Output> {
+    let AgentArguments { name, run, preset, timeout, read, write, remove } = choice;
+    let preset = Preset::ALL
+        .iter()
+        .find(|known| preset.as_ref().is_some_and(|name| known.name.eq_ignore_ascii_case(name)));
+    let command = run.or(preset.map(|preset| preset.command.to_owned()));
     let runner = match (RunnerChange { command, limit: timeout, read, write }) {
         _ if remove => owner::remove_runner(home, &name)?,
         RunnerChange { command: None, limit: None, read: None, write: None } => home.journal.runner(&name)?,
@@ -79,13 +81,13 @@ pub fn agent(home: &Home, choice: AgentChoice) -> Result<Output> {
 }
 
 pub fn run(home: &Home, command: RunCommand) -> Result<Output> {
-    let one = |run: Run| Output { json: json!(run), text: discussion::run(&run).join("\n") };
+    let run_output = |run: Run| Output { json: json!(run), text: discussion::run(&run).join("\n") };
     Ok(match command {
         RunCommand::Start { proposal, agent } => {
             on_card(home, &proposal, |card| owner::start_run(home, card.proposal_id, &agent))?
         }
         RunCommand::List => {
-            let runs = home.journal.latest_runs(None, LISTED)?;
+            let runs = home.journal.latest_runs(None, MAX_LISTED)?;
             let lines: Vec<_> = runs.iter().flat_map(discussion::run).collect();
             Output {
                 json: json!({ "runs": runs }),
@@ -93,10 +95,10 @@ pub fn run(home: &Home, command: RunCommand) -> Result<Output> {
             }
         }
         RunCommand::Output { run } => {
-            let printed = owner::run_output(home, run.parse()?)?;
-            Output { json: json!({ "output": printed }), text: printed }
+            let output = owner::run_output(home, run.parse()?)?;
+            Output { json: json!({ "output": output }), text: output }
         }
-        RunCommand::Stop { run } => one(owner::stop_run(home, run.parse()?)?),
-        RunCommand::Retry { run } => one(owner::retry_run(home, run.parse()?)?),
+        RunCommand::Stop { run } => run_output(owner::stop_run(home, run.parse()?)?),
+        RunCommand::Retry { run } => run_output(owner::retry_run(home, run.parse()?)?),
     })
 }

@@ -23,30 +23,30 @@ use serde_json::json;
 
 use crate::{
     delivery, discussion,
-    layout::{quote, row},
+    layout::{join_sections, quote, row},
     output::Output,
 };
 
-const LISTED: u32 = 50;
+const MAX_LISTED: u32 = 50;
 
 #[derive(Args)]
-pub struct WorkspaceChoice {
+pub struct WorkspaceArguments {
     /// With none, all are listed
     name: Option<String>,
     /// Its repositories, each by id, name or path. With none, their readiness is reported
     #[arg(value_name = "REPOSITORY")]
     repositories: Vec<String>,
     /// Set an agent's access to all of them, such as Codex=propose
-    #[arg(long, value_name = "AGENT=LEVEL", value_parser = access, requires = "name")]
+    #[arg(long, value_name = "AGENT=LEVEL", value_parser = parse_access, requires = "name")]
     access: Vec<(String, Access)>,
     /// Forget the workspace. Its tasks stay
     #[arg(long, requires = "name", conflicts_with_all = ["repositories", "access"])]
     remove: bool,
 }
 
-fn access(given: &str) -> Result<(String, Access), &'static str> {
+fn parse_access(input: &str) -> Result<(String, Access), &'static str> {
     let parsed =
-        given.rsplit_once('=').and_then(|(agent, level)| Some((agent.to_owned(), level.parse().ok()?)));
+        input.rsplit_once('=').and_then(|(agent, level)| Some((agent.to_owned(), level.parse().ok()?)));
     parsed.ok_or("write an agent's name, =, and none, read or propose")
 }
 
@@ -122,45 +122,41 @@ pub struct Start {
     time: Option<Duration>,
 }
 
-fn ids(home: &Home, given: &[String]) -> Result<Vec<RepositoryId>> {
-    given.iter().map(|name| Ok(owner::find_repository(home, name)?.id)).collect()
+fn find_repository_ids(home: &Home, input: &[String]) -> Result<Vec<RepositoryId>> {
+    input.iter().map(|name| Ok(owner::find_repository(home, name)?.id)).collect()
 }
 
+/// Lists, shows, changes or removes workspaces, depending on the arguments given.
 pub fn workspace(
     home: &Home,
-    WorkspaceChoice { name, repositories, access, remove }: WorkspaceChoice,
+    WorkspaceArguments { name, repositories, access, remove }: WorkspaceArguments,
 ) -> Result<Output> {
-    let described = |workspace: &Workspace| {
+    let describe_workspace = |workspace: &Workspace| -> Result<String> {
         let names = workspace.repositories.iter().map(|id| Ok(home.journal.get::<Repository>(id)?.name));
-        Ok(row("Workspace", format!("{}: {}", workspace.name, names.collect::<Result<Vec<_>>>()?.join(", "))))
+        let names = names.collect::<Result<Vec<_>>>()?;
+        Ok(row("Workspace", format!("{}: {}", workspace.name, names.join(", "))))
     };
     let Some(name) = name else {
         let all: Vec<Workspace> = home.journal.all()?;
-        let lines = all.iter().map(described).collect::<Result<Vec<_>>>()?;
+        let lines = all.iter().map(describe_workspace).collect::<Result<Vec<_>>>()?;
         let text = if all.is_empty() { "No workspaces yet.".to_owned() } else { lines.join("\n") };
         return Ok(Output { json: json!({ "workspaces": all }), text });
     };
     let workspace = match &repositories[..] {
         _ if remove => owner::remove_workspace(home, &name)?,
         [] => start::workspace(&home.journal, &name)?,
-        given => owner::set_workspace(home, &name, &ids(home, given)?)?,
+        input => owner::set_workspace(home, &name, &find_repository_ids(home, input)?)?,
     };
     access.iter().try_for_each(|(agent, level)| owner::set_workspace_access(home, &name, agent, *level))?;
-    let mut output = Output { json: json!(workspace), text: described(&workspace)? };
+    let mut output = Output { json: json!(workspace), text: describe_workspace(&workspace)? };
     if repositories.is_empty() && access.is_empty() && !remove {
         let readiness = owner::readiness(home, &name)?;
-        for it in &readiness {
-            let said = it
-                .problem
-                .as_ref()
-                .map_or(format!("into {}", it.target), |why| format!("{} {}", why.message, why.hint));
-            output.text += &format!(
-                "\n{}",
-                row(
-                    if it.problem.is_some() { "  not ready" } else { "  ready" },
-                    format!("{}: {said}", it.name)
-                )
-            );
+        for repository in &readiness {
+            let (label, detail) = match &repository.problem {
+                Some(problem) => ("  not ready", format!("{} {}", problem.message, problem.hint)),
+                None => ("  ready", format!("into {}", repository.target)),
+            };
+            output.text += &format!("\n{}", row(label, format!("{}: {detail}", repository.name)));
         }
         output.json["readiness"] = json!(readiness);
     }
@@ -169,12 +165,14 @@ pub fn workspace(
 
 pub fn task(home: &Home, command: TaskCommand) -> Result<Output> {
     let view = match command {
-        TaskCommand::Start(start) => owner::start_task(home, &order(home, start)?)?,
+        TaskCommand::Start(start) => owner::start_task(home, &task_order(home, start)?)?,
         TaskCommand::List => {
-            let tasks: Vec<_> = home.journal.latest_tasks(LISTED)?.iter().map(TaskLine::from).collect();
+            let tasks: Vec<_> = home.journal.latest_tasks(MAX_LISTED)?.iter().map(TaskLine::from).collect();
             let lines: Vec<_> = tasks
                 .iter()
-                .map(|it| row(&stage(it), format!("{} ({})", text::shortened(&it.title, 100), it.task_id)))
+                .map(|task| {
+                    row(&stage(task), format!("{} ({})", text::shortened(&task.title, 100), task.task_id))
+                })
                 .collect();
             let text = if tasks.is_empty() { "No tasks yet.".to_owned() } else { lines.join("\n") };
             return Ok(Output { json: json!({ "tasks": tasks }), text });
@@ -192,7 +190,7 @@ pub fn task(home: &Home, command: TaskCommand) -> Result<Output> {
         }
         TaskCommand::Cancel { task } => owner::cancel_task(home, task.parse()?)?,
         TaskCommand::Repositories { task, repositories } => {
-            owner::set_task_repositories(home, task.parse()?, &ids(home, &repositories)?)?
+            owner::set_task_repositories(home, task.parse()?, &find_repository_ids(home, &repositories)?)?
         }
         TaskCommand::Remove { task, discard } => {
             owner::remove_task(home, task.parse()?, discard)?;
@@ -202,16 +200,18 @@ pub fn task(home: &Home, command: TaskCommand) -> Result<Output> {
             });
         }
     };
-    Ok(Output { json: json!(view), text: described(&view) })
+    Ok(Output { json: json!(view), text: describe_task(&view) })
 }
 
-fn order(home: &Home, start: Start) -> Result<TaskOrder> {
+/// Builds the request that starts a task. Limits that are not given come from the existing task, or else from
+/// the defaults.
+fn task_order(home: &Home, start: Start) -> Result<TaskOrder> {
     let task_id = start.task.as_deref().map(str::parse).transpose()?;
-    let usual = match task_id {
+    let default_budget = match task_id {
         Some(id) => task::get(&home.journal, id)?.budget,
         None => start::USUAL,
     };
-    let seconds = start.time.map_or(Ok(usual.seconds), |time| u32::try_from(time.as_secs()));
+    let seconds = start.time.map_or(Ok(default_budget.seconds), |time| u32::try_from(time.as_secs()));
     Ok(TaskOrder {
         mode: match (start.inspect, &start.reviewer) {
             (true, _) => TaskMode::Inspect,
@@ -220,7 +220,7 @@ fn order(home: &Home, start: Start) -> Result<TaskOrder> {
         },
         task_id,
         budget: Budget {
-            rounds: start.rounds.unwrap_or(usual.rounds),
+            rounds: start.rounds.unwrap_or(default_budget.rounds),
             seconds: seconds.map_err(|_| Code::InvalidArgument.because("A task has at most 24 hours."))?,
         },
         workspace: start.workspace,
@@ -235,35 +235,31 @@ fn stage(line: &TaskLine) -> String {
     if line.paused.is_some() { "paused".to_owned() } else { line.stage.to_string() }
 }
 
-fn described(view: &TaskView) -> String {
+fn describe_task(view: &TaskView) -> String {
     let TaskView { line, spent, budget, repositories, .. } = view;
-    let mut facts = vec![
+    let mut metadata = vec![
         row("Task", format!("{} in {}", line.task_id, line.workspace)),
         row("Stage", format!("{}, round {} of {}", line.stage, spent.rounds, budget.rounds)),
         row("Checkouts", format!("{} of {}", view.provisioned, repositories.len())),
         row("Checkpoint", &view.checkpoint),
     ];
-    facts.extend(line.paused.iter().map(|why| row("Paused", format!("{} {}", why.message, why.hint))));
-    facts.extend(view.proposal_id.map(|id| row("Delivery", format!("countersign show {id}"))));
-    let part = |it: &PartView| {
-        let url = it.pull_request.as_ref().map_or("", |pull| &pull.url);
-        let unpublished = if it.unpublished { ", not published" } else { "" };
-        let version = format!("version {}{unpublished} {url}", it.version);
-        let said = it.problem.as_ref().map_or(version, |why| why.message.clone());
-        row("Repository", format!("{}: {}", it.folder, said.trim_end()))
+    metadata
+        .extend(line.paused.iter().map(|error| row("Paused", format!("{} {}", error.message, error.hint))));
+    metadata.extend(view.proposal_id.map(|id| row("Delivery", format!("countersign show {id}"))));
+    let part_row = |part: &PartView| {
+        let url = part.pull_request.as_ref().map_or("", |pull| &pull.url);
+        let unpublished = if part.unpublished { ", not published" } else { "" };
+        let version = format!("version {}{unpublished} {url}", part.version);
+        let status = part.problem.as_ref().map_or(version, |error| error.message.clone());
+        row("Repository", format!("{}: {}", part.folder, status.trim_end()))
     };
     let sections = [
         quote(&view.instruction),
-        facts,
-        repositories.iter().filter(|it| it.version > 0 || it.problem.is_some()).map(part).collect(),
+        metadata,
+        repositories.iter().filter(|part| part.version > 0 || part.problem.is_some()).map(part_row).collect(),
         view.review.iter().flat_map(|review| delivery::review(review, &view.checkpoint)).collect(),
         view.turned_down.iter().flat_map(delivery::turned_down).collect(),
         view.runs.iter().rev().flat_map(discussion::run).collect(),
     ];
-    sections
-        .iter()
-        .filter(|lines| !lines.is_empty())
-        .map(|lines| lines.join("\n"))
-        .collect::<Vec<_>>()
-        .join("\n\n")
+    join_sections(&sections)
 }

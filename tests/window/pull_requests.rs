@@ -1,3 +1,5 @@
+//! Following a pull request: its CI, its comments, and the agent runs that answer them.
+
 use countersign_tests::{
     World,
     window::{Desktop, Window},
@@ -8,7 +10,8 @@ use crate::{PUSH, THREE_RETRIES};
 #[test]
 fn a_comment_reaches_the_card_and_its_fix_and_reply_go_out_on_one_click() {
     let world = World::with_gitea().linked();
-    let (forge, first) = (world.forge(), world.publish("Retry three times", &[THREE_RETRIES]));
+    let forge = world.forge();
+    let first = world.publish("Retry three times", &[THREE_RETRIES]);
     world.route_to_renamer("");
     world.set_policy("").unwrap();
     forge.report(first.oid(), "unit tests", false);

@@ -1,3 +1,5 @@
+//! How a card renders untrusted, unusual or very long content.
+
 use countersign_tests::{
     World, eventually,
     window::{Desktop, Window},

@@ -1,3 +1,5 @@
+//! The remedies that a card offers when it cannot be published as it is.
+
 use countersign_tests::{
     World,
     forge::Gitea,
@@ -73,8 +75,8 @@ fn a_card_is_not_ready_until_it_is_signed_and_then_says_that_it_was_replaced() {
     window.click("Retry three times");
     window.shows_in("[role=alert]", "signing_failed");
     window.photograph("unsigned");
-    let told = desktop.notifications();
-    assert_eq!(told[0].0, "A commit for payments could not be made");
+    let notifications = desktop.notifications();
+    assert_eq!(notifications[0].0, "A commit for payments could not be made");
     assert!(!window.is_enabled(PUSH));
 
     assert!(
@@ -167,7 +169,8 @@ fn a_push_with_no_answer_is_finished_from_the_same_card() {
     let world = World::with_bare_remote().linked();
     let card = world.propose("Retry three times", &[THREE_RETRIES]);
     // The remote goes away in the middle of the push, so the hook's parent has no answer to give.
-    let (remote, away) = (world.path("payments.git"), world.path("away.git"));
+    let remote = world.path("payments.git");
+    let away = world.path("away.git");
     let vanish = format!("rm hooks/pre-receive; mv '{}' '{}'; kill $PPID", remote.display(), away.display());
     write_script(&remote.join("hooks/pre-receive"), &vanish);
     let desktop = Desktop::start(&world);

@@ -1,3 +1,5 @@
+//! Checks and grants, on the card and in their forms.
+
 use countersign_tests::{
     World,
     window::{Desktop, Window},

@@ -1,10 +1,12 @@
+//! Layout shifts while a page loads.
+
 use countersign_tests::{
     World,
     window::{Desktop, Window},
 };
 
-/// Replies reach the page one at a time, and every place in which a button is seen is noted.
-const WATCH: &str = "
+/// A script that delivers replies to the page one at a time, and records each button that moves.
+const RECORD_MOVED_BUTTONS: &str = "
     const callbacks = window.__TAURI_INTERNALS__.callbacks;
     const deliver = callbacks.get;
     let turn = Promise.resolve();
@@ -28,16 +30,16 @@ fn no_button_moves_while_its_page_loads() {
     world.cli(&["owner", "workspace", "shop", "payments"]).unwrap();
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
-    window.run(WATCH);
+    window.run(RECORD_MOVED_BUTTONS);
 
-    for (page, late) in [
+    for (page, last_loaded) in [
         ("Tasks", "Check readiness"),
         ("Agents", "Connect…"),
         ("Repositories", "Files that agents import"),
         ("Settings", "Start at login"),
     ] {
         window.click(page);
-        window.shows_in("main", late);
+        window.shows_in("main", last_loaded);
     }
 
     assert_eq!(window.run("return [...window.moved].join(', ')"), "");

@@ -40,8 +40,8 @@ fn the_card_knows_who_listens_and_a_request_reaches_the_agent_at_once() {
     window.photograph("request-changes");
     window.click("Send to the agent");
 
-    let heard = Card(serde_json::from_slice(&waiting.wait_with_output().unwrap().stdout).unwrap());
-    assert_eq!(heard.each("feedback", "text"), ["The bank is slow", "Make it five"]);
+    let answer = Card(serde_json::from_slice(&waiting.wait_with_output().unwrap().stdout).unwrap());
+    assert_eq!(answer.each("feedback", "text"), ["The bank is slow", "Make it five"]);
     window.shows("The agent has read this.");
     world.revise(&card, &[FIVE_RETRIES]);
     window.click("Show the new version");
@@ -76,9 +76,9 @@ fn with_no_agent_listening_the_feedback_is_copied_as_a_prompt_and_all_of_it_stay
     let pasted = eventually("the paste", || {
         window.run("return document.activeElement.value || null").as_str().map(str::to_owned)
     });
-    let spelt = MARKUP.replace('\x1b', r"\u{1b}");
+    let escaped = MARKUP.replace('\x1b', r"\u{1b}");
     assert!(
-        pasted.contains(&format!("{spelt}:1 in version 1, from owner\n> {spelt}\n│ {spelt}")),
+        pasted.contains(&format!("{escaped}:1 in version 1, from owner\n> {escaped}\n│ {escaped}")),
         "{pasted}"
     );
     assert!(pasted.contains(card.change_set()));

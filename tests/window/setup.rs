@@ -1,6 +1,9 @@
+//! Linking a repository, and changing accounts, policy and settings.
+
 use countersign_tests::{
     Code, World, eventually,
     window::{Desktop, Window},
+    write_file,
 };
 use serde_json::json;
 
@@ -144,7 +147,7 @@ fn settings_reach_the_window_the_terminal_and_the_notifications() {
     assert_eq!(desktop.notifications_shown(), 0);
     let changes = world.events().into_iter().filter(|event| event["kind"] == "setting_changed");
     let by_owner: Vec<_> =
-        changes.filter(|it| it["actor"] == "owner").map(|it| it["summary"].clone()).collect();
+        changes.filter(|event| event["actor"] == "owner").map(|event| event["summary"].clone()).collect();
     assert_eq!(by_owner, ["Turned notifications off", "Turned terminal approvals off"]);
 }
 
@@ -159,7 +162,7 @@ fn terminal_approvals_that_are_turned_on_outside_the_app_are_announced() {
     window.click("Activity");
     window.shows("Turned terminal approvals off");
 
-    countersign_tests::write_file(&world.home().join("settings.json"), r#"{ "terminal_approvals": true }"#);
+    write_file(&world.home().join("settings.json"), r#"{ "terminal_approvals": true }"#);
 
     window.shows("Found terminal approvals turned on in settings.json");
     window.shows("Terminal approvals are on");

@@ -1,3 +1,7 @@
+//! The main flow, from an empty app to a pushed branch.
+
+use std::{fs, path::Path};
+
 use countersign_tests::{
     Card, World, files_holding,
     window::{Desktop, Window},
@@ -72,14 +76,14 @@ fn the_owner_links_an_agent_proposes_and_one_click_opens_a_draft_pull_request() 
     }
     assert!(!received.contains(forge.token()));
     for folder in [world.home(), world.user_home()] {
-        assert_eq!(files_holding(&folder, forge.token()), [] as [&std::path::Path; 0]);
+        assert_eq!(files_holding(&folder, forge.token()), [] as [&Path; 0]);
     }
 }
 
 #[test]
 fn the_sample_goes_from_an_empty_app_to_a_pushed_branch() {
     let world = World::empty();
-    std::fs::remove_file(world.home().join("settings.json")).unwrap();
+    fs::remove_file(world.home().join("settings.json")).unwrap();
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
     window.shows("Link a repository");
@@ -93,7 +97,7 @@ fn the_sample_goes_from_an_empty_app_to_a_pushed_branch() {
     let remote = sample.join("shop.git").to_str().unwrap().to_owned();
     let mut expected = world.refs_of(&remote);
     let mut agent = world.mcp_in(&sample.join("shop"), "Codex");
-    std::fs::write(sample.join("shop/NOTES.md"), "Prices are in cents.\n").unwrap();
+    fs::write(sample.join("shop/NOTES.md"), "Prices are in cents.\n").unwrap();
     let card = Card(agent.call("publish_changes", json!({ "message": "Take notes" })).unwrap());
     window.click("Take notes");
     window.shows_in(".line.added", "Prices are in cents.");
