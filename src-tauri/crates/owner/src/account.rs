@@ -1,4 +1,4 @@
-//! The owner's accounts, and what they allow for the hosts that those are on.
+//! Adds and removes the owner's accounts, and sets how their hosts are reached.
 
 use countersign_forge::{account, keychain, keychain::Keep, network};
 use countersign_journal::Home;
@@ -26,35 +26,36 @@ pub fn add_account(
     Ok(account)
 }
 
-/// Like [`add_account`], for a token that must belong to this login. Its cards carry on as they are.
+/// Like [`add_account`], for a token that must belong to this login. The account's cards are kept.
 pub fn replace_token(home: &Home, account: &Account, token: Token, keep: Keep) -> Result<()> {
-    let bearer = account::verify(home, account.provider, &account.url, &token)?;
-    if bearer.login != account.login {
+    let verified = account::verify(home, account.provider, &account.url, &token)?;
+    if verified.login != account.login {
         return Err(Code::AuthFailed
-            .because(format!("This token belongs to {}, not to {}.", bearer.login, account.login))
+            .because(format!("This token belongs to {}, not to {}.", verified.login, account.login))
             .hint("Make one while logged in as that user, or link the clone again with the other account."));
     }
-    store(home, &bearer, token, keep)
+    store(home, &verified, token, keep)
 }
 
+/// Stores the token, and clears the authentication errors that the account's old token caused.
 fn store(home: &Home, account: &Account, token: Token, keep: Keep) -> Result<()> {
     keychain::store(account, token, keep)?;
-    let cured = |why: &Option<Error>| {
+    let is_auth_error = |why: &Option<Error>| {
         why.as_ref().is_some_and(|why| matches!(why.code, Code::AuthFailed | Code::KeychainUnavailable))
     };
-    home.journal.write(&Actor::Owner, |journal| {
-        let event = journal
-            .append(Event::new(EventKind::AccountAdded, format!("Took a token for {}", account.key())))?;
-        for repository in journal.all::<Repository>()? {
-            let seen: Observation = journal.get(&repository.id)?;
+    home.journal.write(&Actor::Owner, |tx| {
+        let event =
+            tx.append(Event::new(EventKind::AccountAdded, format!("Took a token for {}", account.key())))?;
+        for repository in tx.all::<Repository>()? {
+            let observation: Observation = tx.get(&repository.id)?;
             if repository.destination.account().is_none_or(|used| used.key() != account.key()) {
                 continue;
             }
-            if cured(&seen.obstacle) {
-                event.put(&Observation { obstacle: None, ..seen })?;
+            if is_auth_error(&observation.obstacle) {
+                event.put(&Observation { obstacle: None, ..observation })?;
             }
-            for waiting in journal.unfinished_of(repository.id)? {
-                if waiting.state() == ProposalState::Pending && cured(&waiting.last_refusal) {
+            for waiting in tx.unfinished_of(repository.id)? {
+                if waiting.state() == ProposalState::Pending && is_auth_error(&waiting.last_refusal) {
                     event.put(&waiting.without_refusal())?;
                 }
             }
@@ -63,20 +64,20 @@ fn store(home: &Home, account: &Account, token: Token, keep: Keep) -> Result<()>
     })
 }
 
-/// Repositories that use it stay linked, and work again once the login is added again.
+/// Removes the account and its token. Its repositories stay linked, and work again once it is added again.
 pub fn remove_account(home: &Home, account: &Account) -> Result<()> {
     let account: Account = home.journal.get(&account.key())?;
     keychain::remove(&account)?;
     let event = Event::new(EventKind::AccountRemoved, format!("Removed the token for {}", account.key()));
-    home.journal.write(&Actor::Owner, |journal| journal.append(event)?.delete::<Account>(&account.key()))
+    home.journal.write(&Actor::Owner, |tx| tx.append(event)?.delete::<Account>(&account.key()))
 }
 
-/// Replaces what was allowed for the host of this web address. `ca` is PEM.
+/// Replaces the connection settings for the host of `url`. `ca` is an extra certificate authority, in PEM.
 pub fn set_host(home: &Home, url: &str, ca: Option<&str>, plain_http: bool) -> Result<Host> {
     let ca = ca.map(network::certificates_in).transpose()?;
     let host = Host { name: network::host_name(&network::web_address(url)?)?, ca, plain_http };
     let event = Event::new(EventKind::HostSet, format!("Set how {} is reached", host.name));
     let data = serde_json::json!({ "extra_ca": host.ca.is_some(), "plain_http": plain_http });
-    home.journal.write(&Actor::Owner, |journal| journal.append(event.with(data))?.put(&host))?;
+    home.journal.write(&Actor::Owner, |tx| tx.append(event.with(data))?.put(&host))?;
     Ok(host)
 }

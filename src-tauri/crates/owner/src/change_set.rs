@@ -7,7 +7,7 @@ use countersign_model::{
     recheck,
 };
 
-/// Ends it, and puts on each of its waiting cards why that can no longer be pushed.
+/// Ends a change set, and records on each of its pending cards why it can no longer be pushed.
 pub fn end(tx: &OwnerTx, mut change_set: ChangeSet, end: ChangeSetEnd) -> Result<()> {
     let event = tx.advance(&mut change_set, end)?;
     for mut card in tx.pending_of(change_set.repository_id)? {

@@ -13,10 +13,11 @@ use countersign_sandbox::{NetworkAccess, Toolchains};
 
 pub use crate::repository::check_push_access as repository;
 
+/// Checks that the account's token works and still belongs to its login.
 pub fn account(home: &Home, account: &Account) -> Result<String> {
-    let bearer = account::verify(home, account.provider, &account.url, &keychain::token(account)?)?;
-    if bearer.login != account.login {
-        return Err(Code::AuthFailed.because(format!("Its token now belongs to {}.", bearer.login)));
+    let verified = account::verify(home, account.provider, &account.url, &keychain::token(account)?)?;
+    if verified.login != account.login {
+        return Err(Code::AuthFailed.because(format!("Its token now belongs to {}.", verified.login)));
     }
     Ok(match account.provider {
         ProviderKind::Git => "It has a token, which only a repository can try.".to_owned(),
@@ -24,12 +25,14 @@ pub fn account(home: &Home, account: &Account) -> Result<String> {
     })
 }
 
+/// Checks that the repository's store is intact.
 pub fn store(home: &Home, repository: &Repository) -> Result<String> {
     crate::store::verify(home, repository.id)?;
     Ok("It holds all that the cards name.".to_owned())
 }
 
-/// Tries a check's sandbox or, once an agent can be started, a run's, which asks more of the system.
+/// Probes the sandbox for checks or, if an agent is configured, the one for runs, which needs more from the
+/// system.
 pub fn sandbox(home: &Home) -> Result<String> {
     let has_agents = !home.journal.all::<Runner>()?.is_empty();
     let network = if has_agents { NetworkAccess::InternetAndSockets } else { NetworkAccess::Off };

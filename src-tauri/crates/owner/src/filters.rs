@@ -23,7 +23,7 @@ pub struct FilterStanding {
     pub pinned: Option<String>,
 }
 
-/// Each filter that the clone configures or the owner has pinned.
+/// Lists the filters that the clone configures or the owner has pinned.
 pub fn filters(home: &Home, id: RepositoryId) -> Result<Vec<FilterStanding>> {
     let repository: Repository = home.journal.get(&id)?;
     let configured = clone_of(&repository)?.filters(repository.xdg_config_home.as_deref())?;
@@ -31,7 +31,8 @@ pub fn filters(home: &Home, id: RepositoryId) -> Result<Vec<FilterStanding>> {
     names.sort();
     names.dedup();
     let standing = |name: &String| {
-        let command = |among: &[Filter]| Some(among.iter().find(|it| it.name == *name)?.command.clone());
+        let command =
+            |filters: &[Filter]| Some(filters.iter().find(|filter| filter.name == *name)?.command.clone());
         FilterStanding {
             name: name.clone(),
             command: command(&configured),
@@ -41,11 +42,13 @@ pub fn filters(home: &Home, id: RepositoryId) -> Result<Vec<FilterStanding>> {
     Ok(names.into_iter().map(standing).collect())
 }
 
-/// Pins it as the clone has it now. `shown` is the command that the owner read, if they were shown one.
+/// Pins a filter's current command. `shown` is the command that the owner read, if they were shown one.
 pub fn pin_filter(home: &Home, id: RepositoryId, name: &str, shown: Option<&str>) -> Result<()> {
     let repository: Repository = home.journal.get(&id)?;
-    let (clone, quoted) = (clone_of(&repository)?, text::quoted(name));
-    let found = clone.filters(repository.xdg_config_home.as_deref())?.into_iter().find(|it| it.name == name);
+    let clone = clone_of(&repository)?;
+    let quoted = text::quoted(name);
+    let found =
+        clone.filters(repository.xdg_config_home.as_deref())?.into_iter().find(|filter| filter.name == name);
     let filter = found.ok_or_else(|| {
         Code::NotFound
             .because(format!("The clone has no clean filter {quoted} to pin."))
@@ -64,19 +67,19 @@ pub fn pin_filter(home: &Home, id: RepositoryId, name: &str, shown: Option<&str>
             ))
             .hint("Install its program outside the clone, set the filter to that, and pin it again."));
     }
-    set(home, id, name, Some(filter))
+    set_pinned(home, id, name, Some(filter))
 }
 
 pub fn unpin_filter(home: &Home, id: RepositoryId, name: &str) -> Result<()> {
     if home.journal.get::<Repository>(&id)?.filters.iter().all(|filter| filter.name != name) {
         return Err(Code::NotFound.because(format!("No filter {} is pinned.", text::quoted(name))));
     }
-    set(home, id, name, None)
+    set_pinned(home, id, name, None)
 }
 
-fn set(home: &Home, id: RepositoryId, name: &str, filter: Option<Filter>) -> Result<()> {
-    home.journal.write(&Actor::Owner, |journal| {
-        let mut repository: Repository = journal.get(&id)?;
+fn set_pinned(home: &Home, id: RepositoryId, name: &str, filter: Option<Filter>) -> Result<()> {
+    home.journal.write(&Actor::Owner, |tx| {
+        let mut repository: Repository = tx.get(&id)?;
         let verb = if filter.is_some() { "Pinned" } else { "Unpinned" };
         let summary = format!("{verb} the filter {} in {}", text::quoted(name), repository.name);
         // A command can hold a key, and agents read events.
@@ -84,7 +87,7 @@ fn set(home: &Home, id: RepositoryId, name: &str, filter: Option<Filter>) -> Res
             Event::new(EventKind::PolicySet, summary).in_repository(id).with(json!({ "filter": name }));
         repository.filters.retain(|known| known.name != name);
         repository.filters.extend(filter);
-        journal.append(event)?.put(&repository)
+        tx.append(event)?.put(&repository)
     })
 }
 

@@ -16,21 +16,21 @@ use countersign_model::{
 
 use crate::journal::OwnerJournal;
 
-/// Whether a card has not been searched yet, or has a finding that a new token would settle.
+/// Returns whether a card needs a scan: it has had none, or has a finding that a new token would resolve.
 pub fn are_due(publication: &Publication) -> bool {
     publication
         .owners_findings
         .as_ref()
-        .is_none_or(|found| found.iter().any(|it| it.rule == Rule::WorkflowScope))
+        .is_none_or(|found| found.iter().any(|finding| finding.rule == Rule::WorkflowScope))
 }
 
-/// Looks afresh, and puts what it finds on the card.
-pub fn raise(home: &Home, connection: &Connection, context: &ProposalContext) -> Result<()> {
+/// Scans the card's version, and records the findings on the card.
+pub fn scan(home: &Home, connection: &Connection, context: &ProposalContext) -> Result<()> {
     let publication = context.proposal.as_publication()?;
-    // A token that was found stays found, although the keychain is locked by now or holds another.
+    // Keep earlier secret findings, even if the keychain is now locked or holds another token.
     let mut found = context.proposal.owners_findings().to_vec();
     found.retain(|finding| finding.rule == Rule::Secret);
-    // Otherwise nothing leaves the machine, and no keychain is needed for that.
+    // A publication to the clone never leaves the machine, so it needs no keychain.
     if publication.to == PublishTo::Remote {
         for finding in own_tokens::findings(home, connection, context)? {
             if !found.contains(&finding) {
@@ -43,11 +43,13 @@ pub fn raise(home: &Home, connection: &Connection, context: &ProposalContext) ->
     record(home, context, found)
 }
 
-/// Brings the waiting cards up to a new policy, whose checks may run other files. It needs no token.
-pub fn follow_policy(home: &Home, repository: RepositoryId) -> Result<()> {
+/// Updates the pending cards' findings for a new policy, whose checks may run other files. It needs no token.
+pub fn rescan_for_policy(home: &Home, repository: RepositoryId) -> Result<()> {
     for proposal in home.journal.pending_of(repository)? {
-        // A card that has had no look yet gets all its findings from the first.
-        let Some(mut found) = proposal.publication().and_then(|it| it.owners_findings.clone()) else {
+        // A card that has not been scanned yet gets all its findings from its first scan.
+        let Some(mut found) =
+            proposal.publication().and_then(|publication| publication.owners_findings.clone())
+        else {
             continue;
         };
         let context = context::read(&home.journal, proposal.id)?;
@@ -66,10 +68,11 @@ fn record(home: &Home, context: &ProposalContext, found: Vec<Finding>) -> Result
     if context.proposal.as_publication()?.owners_findings.as_ref() == Some(&found) {
         return Ok(());
     }
-    home.journal.write(&Actor::Countersign, |journal| {
-        let mut proposal: Proposal = journal.get(&context.proposal.id)?;
+    home.journal.write(&Actor::Countersign, |tx| {
+        let mut proposal: Proposal = tx.get(&context.proposal.id)?;
         let earlier = proposal.owners_findings();
-        let added: Vec<_> = found.iter().filter(|it| !earlier.contains(it)).map(Finding::place).collect();
+        let added: Vec<_> =
+            found.iter().filter(|finding| !earlier.contains(finding)).map(Finding::place).collect();
         let summary = if added.is_empty() {
             (earlier != found).then(|| "Removed findings that no longer apply".to_owned())
         } else {
@@ -78,9 +81,9 @@ fn record(home: &Home, context: &ProposalContext, found: Vec<Finding>) -> Result
         proposal.as_publication_mut()?.owners_findings = Some(found);
         match summary {
             Some(summary) => {
-                journal.append(Event::new(EventKind::Observed, summary).about(&proposal))?.put(&proposal)
+                tx.append(Event::new(EventKind::Observed, summary).about(&proposal))?.put(&proposal)
             }
-            None => journal.put_without_event(&proposal),
+            None => tx.put_without_event(&proposal),
         }
     })
 }
@@ -92,6 +95,6 @@ fn workflow_scope(connection: &Connection, context: &ProposalContext) -> Result<
     let Some((file, (provider, _))) = workflow.zip(connection.route(change_set, &repository.target)) else {
         return Ok(None);
     };
-    let said = "The owner's GitHub token lacks the workflow scope, which a push of this file takes.";
-    Ok(provider.lacks_workflow_scope()?.then(|| Finding::in_file(Rule::WorkflowScope, file, said)))
+    let message = "The owner's GitHub token lacks the workflow scope, which a push of this file takes.";
+    Ok(provider.lacks_workflow_scope()?.then(|| Finding::in_file(Rule::WorkflowScope, file, message)))
 }

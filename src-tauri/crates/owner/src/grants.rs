@@ -22,7 +22,7 @@ use specta::Type;
 use crate::journal::OwnerJournal;
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
-const LONGEST: Duration = DAY.saturating_mul(366);
+const MAX_DURATION: Duration = DAY.saturating_mul(366);
 const MAX_NAME_CHARACTERS: usize = 60;
 const MAX_PATTERNS: usize = 100;
 
@@ -50,6 +50,7 @@ pub struct GrantedPublication {
     pub at: Time,
 }
 
+/// Lists the grants, with what was published under each.
 pub fn grants(home: &Home) -> Result<Grants> {
     let journal = &home.journal;
     let mut grants = Vec::new();
@@ -71,22 +72,23 @@ pub fn grants(home: &Home) -> Result<Grants> {
     Ok(Grants { paused: journal.grants_paused()?, grants })
 }
 
-/// It covers what the agent proposes from now on. With no name, it goes by the agent and the repository.
+/// Creates a grant for what the agent proposes from now on. With no name, it is named after the agent and the
+/// repository.
 pub fn make_grant(
     home: &Home,
     id: RepositoryId,
     name: &str,
     limits: GrantLimits,
-    lasts: Duration,
+    duration: Duration,
 ) -> Result<Grant> {
     let invalid = |why: String| Err(Code::InvalidArgument.because(format!("The grant was not made: {why}.")));
     let paths: Vec<_> =
-        limits.paths.iter().map(|it| it.trim().to_owned()).filter(|it| !it.is_empty()).collect();
+        limits.paths.iter().map(|path| path.trim().to_owned()).filter(|path| !path.is_empty()).collect();
     if limits.agent.trim().is_empty() {
         return invalid("it needs an agent's name".into());
     } else if [limits.files, limits.lines, limits.per_day].contains(&0) {
         return invalid("files, lines and the number per day must each be at least 1".into());
-    } else if lasts.is_zero() || lasts > LONGEST {
+    } else if duration.is_zero() || duration > MAX_DURATION {
         return invalid("it must expire within a year".into());
     } else if name.chars().count() > MAX_NAME_CHARACTERS || paths.len() > MAX_PATTERNS {
         return invalid(format!(
@@ -98,20 +100,20 @@ pub fn make_grant(
         return invalid(why);
     }
     let limits = GrantLimits { agent: agent_name::normalize(&limits.agent), paths, ..limits };
-    home.journal.write(&Actor::Owner, |journal| {
-        let usual = format!("{} in {}", limits.agent, journal.get::<Repository>(&id)?.name);
-        let name = Some(name.trim()).filter(|name| !name.is_empty()).unwrap_or(&usual);
-        let grant = new(name, id, GrantScope::Standing { limits }, lasts);
+    home.journal.write(&Actor::Owner, |tx| {
+        let default_name = format!("{} in {}", limits.agent, tx.get::<Repository>(&id)?.name);
+        let name = Some(name.trim()).filter(|name| !name.is_empty()).unwrap_or(&default_name);
+        let grant = new_grant(name, id, GrantScope::Standing { limits }, duration);
         let event = Event::new(EventKind::GrantMade, format!("Made the grant {}", text::quoted(&grant.name)));
-        journal.append(event.in_repository(id).with(json!(grant)))?.put(&grant)?;
+        tx.append(event.in_repository(id).with(json!(grant)))?.put(&grant)?;
         Ok(grant)
     })
 }
 
-/// The owner's click, put off until the card's required checks have passed. It lapses after a day.
+/// Approves a card to be published once its required checks pass. The approval expires after a day.
 pub fn approve_when_checks_pass(home: &Home, id: ProposalId, approval: Approval) -> Result<Card> {
-    home.journal.write(&Actor::Owner, |journal| {
-        let context = context::read(journal, id)?;
+    home.journal.write(&Actor::Owner, |tx| {
+        let context = context::read(tx, id)?;
         context.proposal.ensure_decided_alone()?;
         recheck::ensure_pinned(&context)?;
         if context.proposal.state() != ProposalState::Pending {
@@ -123,26 +125,27 @@ pub fn approve_when_checks_pass(home: &Home, id: ProposalId, approval: Approval)
         }
         recheck::ensure_same_card(&context, &approval)?;
         recheck::ensure_findings_cleared(&context.findings, &approval.confirmed)?;
-        // One grant to a card, so that one revocation takes the click back.
-        for earlier in journal.unrevoked_grants(context.repository.id)? {
+        // Keep one grant per card, so that one revocation cancels the approval.
+        for earlier in tx.unrevoked_grants(context.repository.id)? {
             if matches!(earlier.scope, GrantScope::Card { proposal_id, .. } if proposal_id == id) {
-                revoke(journal, earlier)?;
+                revoke(tx, earlier)?;
             }
         }
         let Approval { digest, confirmed, .. } = approval;
         let scope = GrantScope::Card { proposal_id: id, digest, confirmed };
-        let grant = new("Push when the checks pass", context.repository.id, scope, DAY);
+        let grant = new_grant("Push when the checks pass", context.repository.id, scope, DAY);
         let summary = format!("Approved version {}, for when its checks pass", context.proposal.version);
         let event = Event::new(EventKind::GrantMade, summary).about(&context.proposal);
-        let event = journal.append(event.with(json!(grant)))?;
+        let event = tx.append(event.with(json!(grant)))?;
         event.put(&context.proposal.without_refusal())?;
         event.put(&grant)
     })?;
     Card::read(home, id)
 }
 
-fn new(name: &str, repository_id: RepositoryId, scope: GrantScope, lasts: Duration) -> Grant {
-    let (created_at, expires_at) = (Time::now(), Time::after(lasts));
+fn new_grant(name: &str, repository_id: RepositoryId, scope: GrantScope, duration: Duration) -> Grant {
+    let created_at = Time::now();
+    let expires_at = Time::after(duration);
     Grant {
         id: GrantId::random(),
         name: name.to_owned(),
@@ -155,35 +158,35 @@ fn new(name: &str, repository_id: RepositoryId, scope: GrantScope, lasts: Durati
 }
 
 pub fn revoke_grant(home: &Home, id: GrantId) -> Result<()> {
-    home.journal.write(&Actor::Owner, |journal| revoke(journal, journal.get(&id)?))
+    home.journal.write(&Actor::Owner, |tx| revoke(tx, tx.get(&id)?))
 }
 
-fn revoke(journal: &OwnerTx, grant: Grant) -> Result<()> {
+fn revoke(tx: &OwnerTx, grant: Grant) -> Result<()> {
     if grant.revoked {
         return Ok(());
     }
     let event =
         Event::new(EventKind::GrantRevoked, format!("Revoked the grant {}", text::quoted(&grant.name)));
     let event = match &grant.scope {
-        GrantScope::Card { proposal_id, .. } => event.about(&journal.get::<Proposal>(proposal_id)?),
+        GrantScope::Card { proposal_id, .. } => event.about(&tx.get::<Proposal>(proposal_id)?),
         GrantScope::Standing { .. } => event.in_repository(grant.repository_id),
     };
-    journal.append(event.with(json!({ "grant_id": grant.id })))?.put(&Grant { revoked: true, ..grant })
+    tx.append(event.with(json!({ "grant_id": grant.id })))?.put(&Grant { revoked: true, ..grant })
 }
 
 pub fn pause_grants(home: &Home, paused: bool) -> Result<()> {
-    home.journal.write(&Actor::Owner, |journal| {
-        let event = match (journal.grants_paused()?, paused) {
+    home.journal.write(&Actor::Owner, |tx| {
+        let event = match (tx.grants_paused()?, paused) {
             (false, true) => Event::new(EventKind::GrantsPaused, "Paused all grants"),
             (true, false) => Event::new(EventKind::GrantsResumed, "Resumed the grants"),
             _ => return Ok(()),
         };
-        journal.append(event)?.put(&GrantSwitch { paused })
+        tx.append(event)?.put(&GrantSwitch { paused })
     })
 }
 
-/// The repository's waiting cards that a grant covers and that nothing known would refuse, oldest first.
-/// Each comes with the click that its grant stands for.
+/// Returns the pending cards that a grant covers and that nothing known would refuse, oldest first. Each
+/// comes with the approval that its grant stands for.
 pub(crate) fn ready_cards(
     journal: &Journal,
     repository: RepositoryId,

@@ -1,4 +1,4 @@
-//! The owner's side's access to the journal. This is the one place that makes its key.
+//! The owner's write access to the journal. This is the only place that creates an `OwnerKey`.
 
 use countersign_journal::{Journal, OwnerTx};
 use countersign_model::{Result, event::Actor};

@@ -1,4 +1,4 @@
-//! The owner's side: all that decides, and all that starts a push, a check or an agent.
+//! The owner's side: every decision, and everything that starts a push, a check or an agent.
 //!
 //! Every function blocks, and takes an open [`Home`](countersign_journal::Home).
 

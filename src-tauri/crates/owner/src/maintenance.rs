@@ -1,4 +1,4 @@
-//! A repository's upkeep: removing what dead processes and old checks and runs left, and packing its store.
+//! Repository maintenance: removes what dead processes, old checks and old runs left, and packs the store.
 
 use std::{fs, time::Duration};
 
@@ -8,10 +8,10 @@ use countersign_system::{home_folder::ABANDONED_AFTER, os};
 
 use crate::{automation::runs, checks, store};
 
-const LOGS_KEPT: Duration = ABANDONED_AFTER.saturating_mul(30);
+const LOG_RETENTION: Duration = ABANDONED_AFTER.saturating_mul(30);
 
-/// Folders of a store, and how the names of unfinished files in them begin.
-const IN_A_STORE: [(&str, &str); 5] = [
+/// A store's folders, each with the name prefix of its temporary files.
+const STORE_TEMP_FILES: [(&str, &str); 5] = [
     ("", ".tmp"),
     ("", "packed-refs."),
     ("refs/fetching", ""),
@@ -21,11 +21,11 @@ const IN_A_STORE: [(&str, &str); 5] = [
 
 fn sweep(home: &Home, repository: RepositoryId) {
     let store = home.store_path(repository);
-    let places = IN_A_STORE.map(|(folder, prefix)| (store.join(folder), prefix, ABANDONED_AFTER));
+    let places = STORE_TEMP_FILES.map(|(folder, prefix)| (store.join(folder), prefix, ABANDONED_AFTER));
     let shared = [
         (home.scratch_folder(), "", ABANDONED_AFTER),
-        (checks::log_folder(home), "", LOGS_KEPT),
-        (runs::folder(home), "", LOGS_KEPT),
+        (checks::log_folder(home), "", LOG_RETENTION),
+        (runs::folder(home), "", LOG_RETENTION),
     ];
     for (folder, prefix, age) in places.into_iter().chain(shared) {
         let entries = fs::read_dir(folder).into_iter().flatten().flatten();

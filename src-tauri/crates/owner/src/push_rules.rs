@@ -1,4 +1,4 @@
-//! Which of a provider's own rules a version would break.
+//! Predicts which of a provider's push rules a version would break.
 
 use countersign_engine::compose;
 use countersign_forge::{
@@ -18,7 +18,7 @@ use countersign_model::{
 
 use crate::journal::OwnerJournal;
 
-/// How the version breaks a rule, and what would mend that.
+/// Returns how the version breaks the rule and how to fix that, or `None` if it does not.
 fn broken_by(
     rule: &PushRule,
     store: &Store,
@@ -41,8 +41,8 @@ fn broken_by(
                 PushField::Path => ("A file's path", paths().collect()),
             };
             values.retain(|value| regex.is_match(value) != *wanted);
-            let (not, pattern) =
-                (if *wanted { "" } else { " not" }, regex.as_str().trim_start_matches("(?m)"));
+            let not = if *wanted { "" } else { " not" };
+            let pattern = regex.as_str().trim_start_matches("(?m)");
             let files = if matches!(field, PushField::Path) {
                 format!(": {}", text::listed(&values))
             } else {
@@ -86,29 +86,29 @@ fn broken_by(
     })
 }
 
-/// Asks the provider, and puts on a waiting card what its push would break.
-pub fn foresee(home: &Home, connection: &Connection, context: &ProposalContext) -> Result<()> {
+/// Fetches the provider's rules, and records on a pending card those that its push would break.
+pub fn check_card(home: &Home, connection: &Connection, context: &ProposalContext) -> Result<()> {
     let Some((provider, route)) = connection.route(&context.change_set, &context.repository.target) else {
         return Ok(());
     };
-    let (store, mut broken) = (Store::of(home, context.repository.id)?, Vec::new());
+    let store = Store::of(home, context.repository.id)?;
+    let mut broken = Vec::new();
     for rule in provider.rules(&route)? {
         broken.extend(broken_by(&rule, &store, context)?);
     }
-    home.journal.write(&Actor::Countersign, |journal| {
-        let mut proposal: Proposal = journal.get(&context.proposal.id)?;
+    home.journal.write(&Actor::Countersign, |tx| {
+        let mut proposal: Proposal = tx.get(&context.proposal.id)?;
         if proposal.state() != ProposalState::Pending
             || proposal.as_publication()?.broken_rules.as_ref() == Some(&broken)
         {
             return Ok(());
         }
-        let summary = format!("The push would break {} of the provider's", text::count(broken.len(), "rule"));
         let summary = if broken.is_empty() {
             "The provider shows no rule against the push".to_owned()
         } else {
-            summary
+            format!("The push would break {} of the provider's", text::count(broken.len(), "rule"))
         };
-        let event = journal.append(Event::new(EventKind::Observed, summary).about(&proposal))?;
+        let event = tx.append(Event::new(EventKind::Observed, summary).about(&proposal))?;
         proposal.as_publication_mut()?.broken_rules = Some(broken);
         event.put(&proposal)
     })

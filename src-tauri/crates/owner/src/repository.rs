@@ -17,7 +17,7 @@ use countersign_model::{
 
 use crate::journal::OwnerJournal;
 
-/// By its id, its name, or a folder in its clone.
+/// Finds a linked repository by its id, its name, or a folder in its clone.
 pub fn find_repository(home: &Home, given: &str) -> Result<Repository> {
     let mut named: Vec<Repository> = home.journal.all()?;
     named.retain(|known| {
@@ -46,18 +46,18 @@ pub fn find_repository(home: &Home, given: &str) -> Result<Repository> {
 }
 
 pub fn set_access(home: &Home, id: RepositoryId, agent: &str, access: Access) -> Result<()> {
-    home.journal.write(&Actor::Owner, |journal| put_access(journal, id, agent, access))
+    home.journal.write(&Actor::Owner, |tx| put_access(tx, id, agent, access))
 }
 
-pub(crate) fn put_access(journal: &OwnerTx, id: RepositoryId, agent: &str, access: Access) -> Result<()> {
+pub(crate) fn put_access(tx: &OwnerTx, id: RepositoryId, agent: &str, access: Access) -> Result<()> {
     let row = AgentAccess { repository_id: id, agent: agent_name::normalize(agent), access };
     let summary =
-        format!("Set the access of {} in {} to {access}", row.agent, journal.get::<Repository>(&id)?.name);
-    journal.append(Event::new(EventKind::AccessSet, summary).in_repository(id))?.put(&row)
+        format!("Set the access of {} in {} to {access}", row.agent, tx.get::<Repository>(&id)?.name);
+    tx.append(Event::new(EventKind::AccessSet, summary).in_repository(id))?.put(&row)
 }
 
-/// Cards that wait get a new version in this style from [`sync`](crate::sync()). The prefix is for
-/// all change sets that have no branch yet.
+/// Sets how commits and branches are made. Pending cards get a new version in this style from
+/// [`sync`](crate::sync()). The prefix applies to all change sets that have no branch yet.
 pub fn set_commit_style(
     home: &Home,
     id: RepositoryId,
@@ -66,10 +66,10 @@ pub fn set_commit_style(
 ) -> Result<Repository> {
     let [name, email, prefix] =
         [&style.committer.name, &style.committer.email, branch_prefix].map(|given| given.trim().to_owned());
-    let plain = |value: &str| {
+    let is_valid = |value: &str| {
         (1..=200).contains(&value.len()) && !value.contains(|c: char| c.is_control() || "<>".contains(c))
     };
-    if !plain(&name) || !plain(&email) || !email.contains('@') || email.contains(' ') {
+    if !is_valid(&name) || !is_valid(&email) || !email.contains('@') || email.contains(' ') {
         return Err(Code::InvalidArgument.because(
             "A committer needs a name and an e-mail address, each on one line and without < or >.",
         ));
@@ -79,33 +79,31 @@ pub fn set_commit_style(
             .because(format!("No branch's name can start with {}.", text::quoted(&prefix)))
             .hint("Give a prefix such as countersign/."));
     }
-    home.journal.write(&Actor::Owner, |journal| {
+    home.journal.write(&Actor::Owner, |tx| {
         let commits = CommitStyle { committer: Identity { name, email }, ..style.clone() };
-        let repository = Repository { commits, branch_prefix: prefix, ..journal.get(&id)? };
+        let repository = Repository { commits, branch_prefix: prefix, ..tx.get(&id)? };
         let event =
             Event::new(EventKind::CommitStyleSet, format!("Set how commits are made in {}", repository.name));
-        let event = journal.append(event.in_repository(id))?;
+        let event = tx.append(event.in_repository(id))?;
         // What was refused under the earlier settings is tried afresh.
-        for waiting in journal
-            .unfinished_of(id)?
-            .into_iter()
-            .filter(|proposal| proposal.state() == ProposalState::Pending)
+        for waiting in
+            tx.unfinished_of(id)?.into_iter().filter(|proposal| proposal.state() == ProposalState::Pending)
         {
             event.put(&waiting.without_refusal())?;
         }
         event.put(&repository)?;
-        rename_unpushed_branches(journal, &event, &repository)?;
+        rename_unpushed_branches(tx, &event, &repository)?;
         Ok(repository)
     })
 }
 
-/// The old prefix may be what the remote refuses, so their cards could never go out.
-fn rename_unpushed_branches(journal: &OwnerTx, event: &Appended, repository: &Repository) -> Result<()> {
-    for mut change_set in journal.change_sets_in(repository.id)? {
+/// Gives the new prefix to branches that are not pushed yet, since the remote may refuse the old one.
+fn rename_unpushed_branches(tx: &OwnerTx, event: &Appended, repository: &Repository) -> Result<()> {
+    for mut change_set in tx.change_sets_in(repository.id)? {
         if !change_set.take_prefix(repository) {
             continue;
         }
-        match journal.newest_proposal(&change_set)? {
+        match tx.newest_proposal(&change_set)? {
             Some(card) if card.state().is_in_flight() => continue,
             Some(mut card) => {
                 card.as_publication_mut()?.broken_rules = None;
@@ -118,13 +116,14 @@ fn rename_unpushed_branches(journal: &OwnerTx, event: &Appended, repository: &Re
     Ok(())
 }
 
-/// Tries what the click needs of a repository, and records nothing. Returns a sentence for the owner.
+/// Checks that an approval could push to the repository, and records nothing. Returns a sentence for the
+/// owner.
 pub fn check_push_access(home: &Home, repository: &Repository) -> Result<String> {
     let Repository { id, destination, target, branch_prefix, .. } = repository;
     ensure_clone_matches(repository)?;
     let connection = Connection::open(home, *id, destination)?;
-    if let Some(standing) = connection.repositories()? {
-        standing.writable()?;
+    if let Some(repositories) = connection.repositories()? {
+        repositories.writable()?;
     }
     let label = destination.label();
     if !connection.with_target().has_branch(target)? {

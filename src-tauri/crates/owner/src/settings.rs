@@ -16,7 +16,7 @@ pub fn read_settings(home: &Home) -> Result<Settings> {
     record_changes(home, &Actor::Countersign)
 }
 
-/// Records what `save` changes in the file as the owner's doing.
+/// Runs `save`, and records what it changes in the file as the owner's action.
 pub fn change_settings(home: &Home, save: impl FnOnce() -> Result<()>) -> Result<()> {
     let _lock = Lock::Settings.acquire(home)?;
     // A journal that cannot be written must not keep the owner from turning terminal approvals off.
@@ -45,7 +45,7 @@ fn record_changes(home: &Home, actor: &Actor) -> Result<Settings> {
         ),
         (SafetySetting::Notifications, "notifications", old.notifications, new.notifications),
     ];
-    home.journal.write(actor, |journal| {
+    home.journal.write(actor, |tx| {
         for (setting, name, _, is_on) in switches.into_iter().filter(|(_, _, was_on, is_on)| was_on != is_on)
         {
             let state = if is_on { "on" } else { "off" };
@@ -54,7 +54,7 @@ fn record_changes(home: &Home, actor: &Actor) -> Result<Settings> {
                 _ => format!("Found {name} turned {state} in {FILE}"),
             };
             let event = Event::new(EventKind::SettingChanged, summary);
-            journal.append(event.with(SettingChange { setting, value: is_on }))?.put(&new)?;
+            tx.append(event.with(SettingChange { setting, value: is_on }))?.put(&new)?;
         }
         Ok(settings)
     })

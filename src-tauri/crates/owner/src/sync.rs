@@ -33,11 +33,12 @@ const WHILE_IDLE: Duration = Duration::from_secs(15 * 60);
 pub fn is_due(journal: &Journal, repository: &Repository, now: Time) -> Result<bool> {
     Ok(is_poll_due(journal, repository.id, now)?
         || !cards_to_restyle(journal, repository.id, Trigger::Schedule)?.is_empty()
-        || follow::due(journal, repository, now, Trigger::Schedule)?.is_some()
+        || follow::find_due(journal, repository, now, Trigger::Schedule)?.is_some()
         || !grants::ready_cards(journal, repository.id)?.is_empty())
 }
 
-/// What is wrong with a destination or a card goes on the cards. Only this machine's own failures are returned.
+/// Syncs one repository. Problems with a destination or a card are recorded on the cards, and only local
+/// failures are returned.
 pub fn sync_repository(home: &Home, id: RepositoryId, trigger: Trigger) -> Result<()> {
     let journal = &home.journal;
     // Signing comes first and needs no network, so a card is signed at once, wherever the owner is.
@@ -48,38 +49,39 @@ pub fn sync_repository(home: &Home, id: RepositoryId, trigger: Trigger) -> Resul
     if trigger == Trigger::Request || is_poll_due(journal, id, home.clock.now())? {
         poll_and_resume(home, &repository, trigger)?;
     }
-    if let Some(due) = follow::due(journal, &repository, home.clock.now(), trigger)? {
-        follow::read(home, &repository, due)?;
+    if let Some(due) = follow::find_due(journal, &repository, home.clock.now(), trigger)? {
+        follow::poll(home, &repository, due)?;
     }
     for (card, approval) in grants::ready_cards(journal, id)? {
-        log_error(publish::under_grant(home, card, &approval));
+        log_error(publish::approve_under_grant(home, card, &approval));
     }
     // A damaged store is a failure even when nothing was due.
     Store::of(home, id).map(drop)
 }
 
 fn is_poll_due(journal: &Journal, repository: RepositoryId, now: Time) -> Result<bool> {
-    let seen: Observation = journal.get(&repository)?;
+    let observation: Observation = journal.get(&repository)?;
     let unfinished = journal.unfinished_of(repository)?;
-    let interval = if unfinished.iter().any(|card| card.created_at > seen.at && card.created_at.is_past()) {
-        return Ok(true);
-    } else if seen.obstacle.is_some_and(|obstacle| obstacle.code == Code::KeychainUnavailable) {
-        // Each attempt may put an unlock dialog in front of the owner.
-        WHILE_IDLE
-    } else if unfinished.iter().any(|card| card.state().is_in_flight()) {
-        WHILE_PUSH_IS_UNSETTLED
-    } else if !unfinished.is_empty() {
-        WHILE_CARDS_WAIT
-    } else if journal.any_published_and_open(repository)? {
-        WHILE_BRANCHES_ARE_OPEN
-    } else {
-        WHILE_IDLE
-    };
+    let interval =
+        if unfinished.iter().any(|card| card.created_at > observation.at && card.created_at.is_past()) {
+            return Ok(true);
+        } else if observation.obstacle.is_some_and(|obstacle| obstacle.code == Code::KeychainUnavailable) {
+            // Each attempt may put an unlock dialog in front of the owner.
+            WHILE_IDLE
+        } else if unfinished.iter().any(|card| card.state().is_in_flight()) {
+            WHILE_PUSH_IS_UNSETTLED
+        } else if !unfinished.is_empty() {
+            WHILE_CARDS_WAIT
+        } else if journal.any_published_and_open(repository)? {
+            WHILE_BRANCHES_ARE_OPEN
+        } else {
+            WHILE_IDLE
+        };
     // A time in the future means that the clock has been set back.
-    Ok(now.since(seen.at) >= interval || seen.at.since(now) >= WHILE_IDLE)
+    Ok(now.since(observation.at) >= interval || observation.at.since(now) >= WHILE_IDLE)
 }
 
-/// The waiting cards whose commit is not made as the repository's settings ask.
+/// Returns the pending cards whose commit does not match the repository's commit style.
 fn cards_to_restyle(
     journal: &Journal,
     repository: RepositoryId,
@@ -135,16 +137,16 @@ fn poll_remote(home: &Home, linked: &Repository, to: PublishTo, trigger: Trigger
 
     let repository = linked.clone().publishing_to(to);
     let connection = Connection::open(home, repository.id, &repository.destination);
-    let remote_state = RemoteState::take(home, &repository, &connection, branches)?;
+    let remote_state = RemoteState::fetch(home, &repository, &connection, branches)?;
     remote_state.record(home, &repository)?;
     let (Ok(connection), Ok(())) = (&connection, &remote_state.permission) else { return Ok(()) };
     for card in &cards {
         let publication = card.as_publication()?;
         if trigger == Trigger::Request || publication.broken_rules.is_none() {
-            log_error(push_rules::foresee(home, connection, &context::read(journal, card.id)?));
+            log_error(push_rules::check_card(home, connection, &context::read(journal, card.id)?));
         }
         if trigger == Trigger::Request || findings::are_due(publication) {
-            log_error(findings::raise(home, connection, &context::read(journal, card.id)?));
+            log_error(findings::scan(home, connection, &context::read(journal, card.id)?));
         }
     }
     Ok(())

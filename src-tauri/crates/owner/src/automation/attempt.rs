@@ -1,4 +1,4 @@
-//! One run, from the queue to the end of its processes.
+//! Executes one run: claims it from the queue, supervises its processes, and records the outcome.
 
 use std::{fs::File, time::Duration};
 
@@ -20,7 +20,7 @@ use super::{
         confine,
         confine::Confined,
         outcome, prompt, ready,
-        ready::{Ready, Unready},
+        ready::{PrepareError, PreparedRun},
         result, workplace,
     },
     tasks,
@@ -28,13 +28,13 @@ use super::{
 };
 use crate::{journal::OwnerJournal, publish::queue_reply};
 
-/// The end of standard output. Clients put their progress on standard error.
+/// How much of the end of standard output is kept as the answer. Clients print progress to standard error.
 const ANSWER_BYTES: usize = 6000;
-/// The status with which a shell says that it found no such program.
+/// The exit status of a shell that did not find the program.
 const NOT_FOUND: i32 = 127;
 
 enum RunWork {
-    ChangeSet(Box<Ready>),
+    ChangeSet(Box<PreparedRun>),
     Task(Box<TaskRun>),
 }
 
@@ -45,25 +45,28 @@ struct Launch {
     limit: Duration,
 }
 
-/// A run on one of a task's change sets waits until that task has been delivered or put aside.
-pub fn has_its_turn(journal: &Journal, run: &Run) -> Result<bool> {
+/// Returns whether a queued run may start. One on a task's change set waits until the task is no longer under
+/// way.
+pub fn can_start(journal: &Journal, run: &Run) -> Result<bool> {
     let change_set = run.change_set_id().map(|id| journal.get::<ChangeSet>(&id)).transpose()?;
-    let Some(id) = change_set.and_then(|it| it.task_id()) else { return Ok(true) };
+    let Some(id) = change_set.and_then(|change_set| change_set.task_id()) else { return Ok(true) };
     let stage = journal.get::<Task>(&id)?.stage();
-    let written = task::runs_under_way(journal, id)?.iter().any(|run| run.role == Role::Implementer);
-    Ok(!stage.is_under_way() && !written)
+    let has_implementer = task::runs_under_way(journal, id)?.iter().any(|run| run.role == Role::Implementer);
+    Ok(!stage.is_under_way() && !has_implementer)
 }
 
-/// Whatever goes wrong is the run's outcome. Only the journal's own failures are returned.
+/// Executes a queued run. Failures are recorded as its outcome, and only journal errors are returned.
 pub fn run(home: &Home, queued: &Run) -> Result<()> {
     let Launch { job, confined, input, limit } = match prepare(home, queued) {
         Ok(launch) => launch,
-        Err(Unready::Here(why)) => return outcome::fail(home, queued.id, RunState::NotStarted, why, None),
-        Err(Unready::PullRequest(id, why)) => return turn_down(home, queued, id, why),
+        Err(PrepareError::Local(why)) => {
+            return outcome::fail(home, queued.id, RunState::NotStarted, why, None);
+        }
+        Err(PrepareError::PullRequest(id, why)) => return decline_with_reply(home, queued, id, why),
     };
     let claimed = home.journal.write(&Actor::Countersign, |tx| {
         let mut run: Run = tx.get(&queued.id)?;
-        if run.state() != RunState::Queued || !has_its_turn(tx, &run)? {
+        if run.state() != RunState::Queued || !can_start(tx, &run)? {
             return Ok(None);
         }
         tx.advance(&mut run, RunStep::Start)?;
@@ -71,22 +74,23 @@ pub fn run(home: &Home, queued: &Run) -> Result<()> {
     })?;
     let Some(run) = claimed else { return workplace::clear(home, queued.id) };
 
-    let (mut printed, mut objection) = (Vec::new(), None);
-    let ending = supervise(home, &run, (confined, input), limit, &mut printed, &mut objection);
+    let mut printed = Vec::new();
+    let mut stop_reason = None;
+    let ending = supervise(home, &run, (confined, input), limit, &mut printed, &mut stop_reason);
     let answer = secret::mask(String::from_utf8_lossy(&printed).trim());
     let answer = Some(answer).filter(|answer| !answer.is_empty());
-    // Whatever is left could still be writing.
-    if !workplace::is_vacated(home, run.id)? {
+    // A process that is still alive could be writing to the checkout.
+    if !workplace::has_exited(home, run.id)? {
         return Ok(());
     }
     let failed = |why: String| Code::RunFailed.because(why);
     let (state, why) = match workplace::secure(home, &run).and(ending) {
         Ok(Ending::Exited(status)) if status.success() => {
-            let taken = match &job {
+            let recorded = match &job {
                 RunWork::ChangeSet(ready) => result::succeed(home, &run, ready, answer.as_deref()),
-                RunWork::Task(on) => on.succeed(home, &run, answer.as_deref()),
+                RunWork::Task(task_run) => task_run.succeed(home, &run, answer.as_deref()),
             };
-            match taken {
+            match recorded {
                 Ok(()) => return workplace::clear(home, run.id),
                 Err(why) => (RunState::Failed, why),
             }
@@ -104,63 +108,64 @@ pub fn run(home: &Home, queued: &Run) -> Result<()> {
             RunState::TimedOut,
             failed(format!("Its limit is {}.", text::count(limit.as_secs() as usize, "second"))),
         ),
-        Ok(Ending::Stopped) => (RunState::Stopped, objection.unwrap_or_else(outcome::stopped)),
+        Ok(Ending::Stopped) => (RunState::Stopped, stop_reason.unwrap_or_else(outcome::stopped_error)),
         Err(why) => (RunState::Failed, why),
     };
     outcome::fail(home, run.id, state, why, answer)
 }
 
-fn prepare(home: &Home, run: &Run) -> Result<Launch, Unready> {
+fn prepare(home: &Home, run: &Run) -> Result<Launch, PrepareError> {
     let runner = home.journal.runner(&run.agent)?;
     let mut seconds = runner.timeout_seconds;
     let (prompt, work, job) = match &run.assignment {
         Assignment::ChangeSet { change_set_id, posts, .. } => {
-            let ready = ready::establish(home, run, *change_set_id, posts)?;
-            (
-                prompt::compose(home, run, &ready)?,
-                workplace::work(home, run.id),
-                RunWork::ChangeSet(Box::new(ready)),
-            )
+            let ready = ready::prepare(home, run, *change_set_id, posts)?;
+            let prompt = prompt::compose(home, run, &ready)?;
+            (prompt, workplace::work_folder(home, run.id), RunWork::ChangeSet(Box::new(ready)))
         }
         Assignment::Task { task_id, checkpoint, request } => {
-            let on = tasks::prepare_run(home, run, *task_id, checkpoint)?;
-            if on.task.run_id == Some(run.id) {
-                seconds = seconds.min(on.task.budget.seconds.saturating_sub(on.task.spent.seconds));
+            let task_run = tasks::prepare_run(home, run, *task_id, checkpoint)?;
+            if task_run.task.run_id == Some(run.id) {
+                seconds =
+                    seconds.min(task_run.task.budget.seconds.saturating_sub(task_run.task.spent.seconds));
             }
-            (on.prompt(home, run, request)?, on.work.clone(), RunWork::Task(Box::new(on)))
+            (task_run.prompt(home, run, request)?, task_run.work.clone(), RunWork::Task(Box::new(task_run)))
         }
     };
     let confined = confine::prepare(home, run, &runner, &work)?;
-    let input = workplace::input(home, run.id, &prompt)?;
+    let input = workplace::open_prompt(home, run.id, &prompt)?;
     Ok(Launch { job, confined, input, limit: Duration::from_secs(seconds.into()) })
 }
 
-/// The words are Countersign's own, and turning routing on was the owner's leave to post them.
-fn turn_down(home: &Home, run: &Run, id: ChangeSetId, why: Error) -> Result<()> {
-    home.journal.write(&Actor::Countersign, |journal| {
-        let change_set: ChangeSet = journal.get(&id)?;
+/// Ends the run as not started, and queues a reply that says why. The reply needs no approval: its text is
+/// Countersign's own, and the owner allowed it by turning routing on.
+fn decline_with_reply(home: &Home, run: &Run, id: ChangeSetId, why: Error) -> Result<()> {
+    home.journal.write(&Actor::Countersign, |tx| {
+        let change_set: ChangeSet = tx.get(&id)?;
         let notice = format!("No run was started ({}). {}", why.code, why.message);
-        let id = queue_reply(journal, &change_set, &run.agent, reply::words(&notice)?)?;
+        let id = queue_reply(tx, &change_set, &run.agent, reply::words(&notice)?)?;
         let outcome = RunOutcome {
             state: RunState::NotStarted,
             failure: Some(why),
             answer: None,
             proposal_id: Some(id),
         };
-        outcome::end(journal, run.id, outcome)
+        outcome::end(tx, run.id, outcome)
     })
 }
 
-/// `objection` is set if it is stopped for another cause than the owner's Stop.
+/// Starts the command and waits for it to end. Sets `stop_reason` if anything but the owner's Stop stops it.
 fn supervise(
     home: &Home,
     run: &Run,
     (Confined { command, mut login, socket: _socket }, input): (Confined, File),
     limit: Duration,
     answer: &mut Vec<u8>,
-    objection: &mut Option<Error>,
+    stop_reason: &mut Option<Error>,
 ) -> Result<Ending> {
-    let (journal, mut log, mut seen) = (&home.journal, Log::create(&workplace::log(home, run.id))?, 0);
+    let journal = &home.journal;
+    let mut log = Log::create(&workplace::log_path(home, run.id))?;
+    let mut last_seq = 0;
     let print = |stream, bytes: &[u8]| {
         if stream == Stream::Output {
             answer.extend(bytes);
@@ -168,15 +173,16 @@ fn supervise(
         }
         log.append(bytes)
     };
-    let wanted = || {
-        login.keep_renewed();
-        if std::mem::replace(&mut seen, journal.last_seq()?) == seen {
+    let should_continue = || {
+        login.save_renewed_tokens();
+        let previous_seq = std::mem::replace(&mut last_seq, journal.last_seq()?);
+        if last_seq == previous_seq {
             return Ok(true);
         }
-        *objection = run::ensure_allowed(journal, run).err();
-        Ok(objection.is_none() && journal.get::<Run>(&run.id)?.state() == RunState::Running)
+        *stop_reason = run::ensure_allowed(journal, run).err();
+        Ok(stop_reason.is_none() && journal.get::<Run>(&run.id)?.state() == RunState::Running)
     };
-    let ending = Process::start(command, input.into(), Stdout::Apart)?.watch(limit, print, wanted);
-    login.keep_renewed();
+    let ending = Process::start(command, input.into(), Stdout::Apart)?.watch(limit, print, should_continue);
+    login.save_renewed_tokens();
     ending
 }

@@ -1,4 +1,4 @@
-//! What goes on with nobody at the keyboard: following pull requests, agent runs, and tasks.
+//! Unattended work: polling pull requests, agent runs, and tasks.
 
 mod attempt;
 pub mod follow;

@@ -1,4 +1,4 @@
-//! Which run goes next. A change set or a task has one at a time.
+//! The run queue. A change set or a task has one run at a time.
 
 use countersign_journal::{Home, Lock};
 use countersign_model::{
@@ -11,21 +11,21 @@ use super::{
     runs::{outcome, workplace},
 };
 
-/// Across all repositories and processes. Each spends the owner's model quota.
-const AT_ONCE: usize = 2;
+/// The limit across all repositories and processes. Each run spends the owner's model quota.
+const MAX_CONCURRENT_RUNS: usize = 2;
 
-/// Runs what is queued, one after another. It waits for another process that is doing so.
+/// Executes the queued runs in order. Waits if another process is already doing so.
 pub fn run_queued(home: &Home, queue: RunQueue) -> Result<()> {
     let _lock = Lock::Runs(queue).acquire(home)?;
     while let Some(run) = home.journal.runs_under_way()?.into_iter().find(|run| run.queue() == queue) {
         let _span = tracing::error_span!("run", id = %run.id).entered();
         if run.state() == RunState::Queued {
-            if !attempt::has_its_turn(&home.journal, &run)? {
+            if !attempt::can_start(&home.journal, &run)? {
                 break;
             }
-            let _slot = Lock::acquire_any(Lock::RunSlot, AT_ONCE, home)?;
+            let _slot = Lock::acquire_any(Lock::RunSlot, MAX_CONCURRENT_RUNS, home)?;
             attempt::run(home, &run)?;
-        } else if workplace::is_vacated(home, run.id)? {
+        } else if workplace::has_exited(home, run.id)? {
             // It has started, and the lock was free, so the process that watched it has died.
             interrupt(home, &run)?;
         } else {

@@ -1,5 +1,5 @@
-//! A check's cache: the home that the check left behind on the target. Each version starts from a copy,
-//! and its copy is thrown away, so nothing that an unmerged version wrote reaches another.
+//! A check's cache: the home folder that the check left after running on the target. Each version runs on a
+//! disposable copy, so nothing that an unmerged version wrote reaches another.
 
 use std::{
     fs,
@@ -34,9 +34,9 @@ const MANIFESTS: [&str; 17] = [
     "Package.resolved",
 ];
 
-/// After this it is made again, since a compiler that has been upgraded makes it useless.
+/// The age at which a cache is rebuilt, since a compiler upgrade makes it useless.
 const FRESH_FOR: Duration = Duration::from_hours(7 * 24);
-/// The cache of a command that has been edited or removed goes after this.
+/// How long an unused cache is kept, such as that of an edited or removed command.
 const UNUSED_FOR: Duration = Duration::from_hours(14 * 24);
 
 pub struct Cache {
@@ -53,14 +53,14 @@ impl Cache {
         self.home().is_dir()
     }
 
-    /// Whether it was made lately, from these dependencies.
+    /// Returns whether the cache was built recently, and from these dependencies.
     pub fn is_fresh(&self, dependencies: &str) -> bool {
         let stamp = self.stamp();
         age(&stamp).is_some_and(|age| age < FRESH_FOR)
             && fs::read_to_string(stamp).is_ok_and(|made_from| made_from == dependencies)
     }
 
-    /// Copies it into an empty home. Files keep their times, by which build tools tell what has changed.
+    /// Copies the cache into an empty home. Modification times are preserved, since build tools rely on them.
     pub fn restore(&self, home: &Path) -> Result<()> {
         if !self.exists() {
             return Ok(());
@@ -78,14 +78,15 @@ impl Cache {
             .hint("Free some disk space, or clear the build cache."))
     }
 
-    /// Takes this home as the cache. Only the target's code may have run in it.
+    /// Moves `home` into the cache. Only the target's code may have run in it.
     pub fn save(&self, home: &Path, dependencies: &str) -> Result<()> {
         os::remove_tree(&self.folder)?;
         os::create_private_folder(&self.folder)?;
         fs::rename(home, self.home())?;
         fs::write(self.stamp(), dependencies)?;
         let others = self.folder.parent().into_iter().flat_map(fs::read_dir).flatten().flatten();
-        let mut unused = others.map(|it| it.path()).filter(|it| age(it).is_some_and(|age| age > UNUSED_FOR));
+        let mut unused =
+            others.map(|entry| entry.path()).filter(|path| age(path).is_some_and(|age| age > UNUSED_FOR));
         Ok(unused.try_for_each(|folder| os::remove_tree(&folder))?)
     }
 
@@ -98,27 +99,27 @@ impl Cache {
     }
 }
 
-/// The digest of a commit's lock files and manifests.
+/// Returns the digest of a commit's lock files and manifests.
 pub fn dependencies(home: &Home, repository: RepositoryId, commit: ObjectId) -> Result<String> {
     let listing =
         Store::of(home, repository)?.command().args(["ls-tree", "-r", "-z", &commit.to_string()]).run()?;
-    let pins = |entry: &&[u8]| {
+    let is_manifest = |entry: &&[u8]| {
         let entry = String::from_utf8_lossy(entry);
         let name = entry.rsplit(['/', '\t']).next().unwrap_or_default();
         MANIFESTS.contains(&name)
             || name.ends_with(".lock")
             || (entry.contains("requirements") && name.ends_with(".txt"))
     };
-    Ok(digest(command::entries(&listing).filter(pins).collect::<Vec<_>>().join(&0)))
+    Ok(digest(command::entries(&listing).filter(is_manifest).collect::<Vec<_>>().join(&0)))
 }
 
-/// Whether a command that began at `since` wrote enough in a home to be worth caching: more than its logs.
+/// Returns whether enough was written to `home` since `since` to be worth caching: more than just logs.
 pub fn has_grown(home: &Path, since: SystemTime) -> bool {
     const WORTHWHILE_BYTES: u64 = 1024 * 1024;
     let entries = WalkDir::new(home).into_iter().flatten();
     let mut written = entries
         .filter_map(|entry| entry.metadata().ok())
-        .filter(|found| found.is_file() && found.modified().is_ok_and(|at| at >= since));
+        .filter(|metadata| metadata.is_file() && metadata.modified().is_ok_and(|at| at >= since));
     let mut bytes = 0;
     written.any(|file| {
         bytes += file.len();

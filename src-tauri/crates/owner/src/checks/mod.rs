@@ -1,4 +1,4 @@
-//! Required checks: what the owner asks of them, and the queue that runs them.
+//! Required checks: the owner's commands, and the queue that runs them.
 
 mod cache;
 mod queue;
@@ -51,13 +51,16 @@ pub struct CheckTrial {
     pub trial: Option<Check>,
 }
 
+/// Returns the repository's configured and suggested checks, each with its result on the current target.
 pub fn check_trials(home: &Home, id: RepositoryId) -> Result<Vec<CheckTrial>> {
     let policy = Policy::parse(&home.journal.get::<Repository>(&id)?.policy)?;
     let target = home.journal.target_tip(id)?;
     let mut suggested = suggest::rules(&Store::of(home, id)?, target)?;
     suggested.retain(|new| !policy.checks().any(|rule| rule.is_named(&new.name) || rule.run == new.run));
-    let rules =
-        policy.checks().map(|rule| (rule.clone(), false)).chain(suggested.into_iter().map(|it| (it, true)));
+    let rules = policy
+        .checks()
+        .map(|rule| (rule.clone(), false))
+        .chain(suggested.into_iter().map(|rule| (rule, true)));
     rules
         .map(|(rule, suggested)| {
             let trial = home.journal.find(&rule.key(id, target))?.map(|run| Check::of(&rule, run));
@@ -66,26 +69,26 @@ pub fn check_trials(home: &Home, id: RepositoryId) -> Result<Vec<CheckTrial>> {
         .collect()
 }
 
-/// Queues it, in place of its last result. `unconfined` counts only where no sandbox works.
+/// Queues a check, replacing its last result. `unconfined` applies only where no sandbox works.
 pub fn run_check(home: &Home, subject: &CheckSubject, unconfined: bool) -> Result<()> {
-    home.journal.write(&Actor::Owner, |journal| {
-        let mut run = subject.queued(journal)?;
+    home.journal.write(&Actor::Owner, |tx| {
+        let mut run = subject.queued(tx)?;
         if let Some(id) = run.proposal_id {
-            journal.get::<Proposal>(&id)?.ensure_pending()?;
+            tx.get::<Proposal>(&id)?.ensure_pending()?;
         }
-        record(journal, &mut run, CheckStep::Queue { unconfined })
+        record(tx, &mut run, CheckStep::Queue { unconfined })
     })
 }
 
-/// One that has ended already keeps its result.
+/// Cancels a check. One that has already ended keeps its result.
 pub fn cancel_check(home: &Home, subject: &CheckSubject) -> Result<()> {
-    home.journal.write(&Actor::Owner, |journal| {
-        let asked = subject.queued(journal)?;
-        let mut run: CheckRun = journal.find(&asked.key())?.unwrap_or(asked);
+    home.journal.write(&Actor::Owner, |tx| {
+        let asked = subject.queued(tx)?;
+        let mut run: CheckRun = tx.find(&asked.key())?.unwrap_or(asked);
         if !run.state().is_under_way() {
             return Ok(());
         }
-        record(journal, &mut run, CheckStep::End(CheckState::Cancelled.into()))
+        record(tx, &mut run, CheckStep::End(CheckState::Cancelled.into()))
     })
 }
 
@@ -95,7 +98,7 @@ pub fn check_output(home: &Home, subject: &CheckSubject) -> Result<String> {
     if started { log::read(&log_folder(home).join(key)) } else { Ok(String::new()) }
 }
 
-/// Holds a repository's disposable copy and its caches.
+/// Returns the folder for a repository's disposable copy and its caches.
 pub(crate) fn folder(home: &Home, repository: RepositoryId) -> PathBuf {
     home.root().join("checks").join(repository.to_string())
 }
@@ -104,7 +107,7 @@ pub(crate) fn log_folder(home: &Home) -> PathBuf {
     home.root().join("checks/logs")
 }
 
-/// Forgets what set-up commands downloaded and what builds of the target left behind.
+/// Deletes the repository's check caches: set-up downloads and the target's build output.
 pub fn clear_check_cache(home: &Home, id: RepositoryId) -> Result<()> {
     let Some(_lock) = Lock::Checks(id).try_acquire(home)? else {
         return Err(Code::Busy.because("A check is running.").hint("Cancel it, or wait for its end."));
@@ -141,17 +144,18 @@ impl CheckSubject {
     }
 }
 
-/// Takes a step of a check's lifecycle, under an event that names the card.
-fn record(journal: &OwnerTx, run: &mut CheckRun, step: CheckStep) -> Result<()> {
+/// Applies a step of a check's lifecycle, with an event that names the card.
+fn record(tx: &OwnerTx, run: &mut CheckRun, step: CheckStep) -> Result<()> {
     let mut event = run.apply(step)?;
-    let mut proposal = run.proposal_id.map(|id| journal.get::<Proposal>(&id)).transpose()?;
-    let subject = proposal.as_ref().map_or("the target".to_owned(), |it| format!("version {}", it.version));
+    let mut proposal = run.proposal_id.map(|id| tx.get::<Proposal>(&id)).transpose()?;
+    let subject =
+        proposal.as_ref().map_or("the target".to_owned(), |proposal| format!("version {}", proposal.version));
     event.summary = format!("On {subject}, {}", event.summary);
     if let Some(proposal) = &proposal {
         event = event.about(proposal);
     }
-    let event = journal.append(event)?;
-    // The gate says how the checks stand now.
+    let event = tx.append(event)?;
+    // Clear the stale refusal: the gate shows the checks' current state.
     if let Some(proposal) = &mut proposal
         && proposal.last_refusal.take_if(|why| why.code == Code::ChecksNotPassed).is_some()
     {

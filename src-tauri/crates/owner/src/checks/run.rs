@@ -20,17 +20,17 @@ use countersign_system::os;
 
 use super::{cache, cache::Cache, folder, log_folder};
 
-/// The command sees the commit's own files, whatever its set-up rewrote.
+/// Restores the commit's own files for the command, whatever the set-up rewrote.
 const RESET: &str = "git reset --quiet --hard";
 
-/// Says whether a step may go on.
-type Wanted<'a> = &'a mut dyn FnMut() -> Result<bool>;
+/// A callback that returns whether a step should keep running.
+type ShouldContinue<'a> = &'a mut dyn FnMut() -> Result<bool>;
 
 /// Why a run did not pass.
-struct Stop(CheckState, String);
+struct Failure(CheckState, String);
 
-/// A failure of ours fails the check, and says why.
-impl<E: Into<Error>> From<E> for Stop {
+/// An internal error fails the check, with the error's message.
+impl<E: Into<Error>> From<E> for Failure {
     fn from(error: E) -> Self {
         let error: Error = error.into();
         error.log();
@@ -60,14 +60,20 @@ struct Attempt<'a> {
     root: PathBuf,
     folders: Folders,
     log: &'a mut Log,
-    wanted: Wanted<'a>,
+    should_continue: ShouldContinue<'a>,
 }
 
-pub fn run(home: &Home, toolchains: &Toolchains, running: &CheckRun, wanted: Wanted) -> Finished {
+pub fn run(
+    home: &Home,
+    toolchains: &Toolchains,
+    running: &CheckRun,
+    should_continue: ShouldContinue,
+) -> Finished {
     let mut to_cache = None;
     let (outcome, output) = match Log::create(&log_folder(home).join(running.key())) {
         Ok(mut log) => {
-            let attempt = Attempt::new(home, toolchains, running, &mut log, wanted).map_err(Stop::from);
+            let attempt =
+                Attempt::new(home, toolchains, running, &mut log, should_continue).map_err(Failure::from);
             let outcome = attempt.and_then(|attempt| match running.proposal_id {
                 // No cache is made or used without a sandbox.
                 _ if running.unconfined => attempt.without_cache(),
@@ -80,19 +86,19 @@ pub fn run(home: &Home, toolchains: &Toolchains, running: &CheckRun, wanted: Wan
     };
     let outcome = match outcome {
         Ok(()) => CheckState::Passed.into(),
-        Err(Stop(state, detail)) => CheckOutcome { state, detail: Some(detail), output },
+        Err(Failure(state, detail)) => CheckOutcome { state, detail: Some(detail), output },
     };
     Finished { outcome, to_cache }
 }
 
-/// Runs these steps on the target, unless the cache is fresh. It has no result, and leaves no record.
+/// Runs these steps on the target to fill the cache, unless it is fresh. No result is recorded.
 pub fn fill_cache(
     home: &Home,
     toolchains: &Toolchains,
     repository: RepositoryId,
     rule: &CheckRule,
     steps: Steps,
-    wanted: Wanted,
+    should_continue: ShouldContinue,
 ) -> Result<()> {
     let target = home.journal.target_tip(repository)?;
     if Cache::of(home, repository, rule).is_fresh(&cache::dependencies(home, repository, target)?) {
@@ -100,7 +106,9 @@ pub fn fill_cache(
     }
     let run = CheckRun::queued(repository, target, rule.clone(), None);
     let mut log = Log::create(&folder(home, repository).join("cache.log"))?;
-    if let Err(Stop(_, why)) = Attempt::new(home, toolchains, &run, &mut log, wanted)?.on_target(steps) {
+    if let Err(Failure(_, why)) =
+        Attempt::new(home, toolchains, &run, &mut log, should_continue)?.on_target(steps)
+    {
         tracing::info!(check = rule.name, why, "a check did not pass on the target");
     }
     Ok(())
@@ -112,12 +120,13 @@ impl<'a> Attempt<'a> {
         toolchains: &'a Toolchains,
         run: &'a CheckRun,
         log: &'a mut Log,
-        wanted: Wanted<'a>,
+        should_continue: ShouldContinue<'a>,
     ) -> Result<Self> {
         let root =
             folder(home, run.repository_id).join(if run.unconfined { "unconfined" } else { "confined" });
         os::remove_tree(&root)?;
-        let attempt = Self { home, toolchains, run, folders: Folders::create(&root)?, root, log, wanted };
+        let attempt =
+            Self { home, toolchains, run, folders: Folders::create(&root)?, root, log, should_continue };
         export::check_out(
             &Store::of(home, run.repository_id)?,
             run.commit,
@@ -131,13 +140,13 @@ impl<'a> Attempt<'a> {
         Cache::of(self.home, self.run.repository_id, &self.run.rule)
     }
 
-    fn without_cache(mut self) -> Result<(), Stop> {
+    fn without_cache(mut self) -> Result<(), Failure> {
         self.set_up()?;
         self.command()
     }
 
     /// Starts from a copy of the cache, and notes which steps added much to it.
-    fn on_version(mut self, to_cache: &mut Option<Steps>) -> Result<(), Stop> {
+    fn on_version(mut self, to_cache: &mut Option<Steps>) -> Result<(), Failure> {
         self.cache().restore(&self.folders.home)?;
         let began = SystemTime::now();
         self.set_up()?;
@@ -151,18 +160,18 @@ impl<'a> Attempt<'a> {
         outcome
     }
 
-    /// Starts from nothing, and leaves its home as the cache. A command that fails has still built something.
-    fn on_target(mut self, steps: Steps) -> Result<(), Stop> {
+    /// Runs in an empty home, and saves it as the cache. Even a command that fails has built something.
+    fn on_target(mut self, steps: Steps) -> Result<(), Failure> {
         self.set_up()?;
         let outcome = if steps == Steps::SetUpAndCommand { self.command() } else { Ok(()) };
-        if !matches!(outcome, Err(Stop(CheckState::Cancelled, _))) {
+        if !matches!(outcome, Err(Failure(CheckState::Cancelled, _))) {
             let dependencies = cache::dependencies(self.home, self.run.repository_id, self.run.commit)?;
             self.cache().save(&self.folders.home, &dependencies)?;
         }
         outcome
     }
 
-    fn set_up(&mut self) -> Result<(), Stop> {
+    fn set_up(&mut self) -> Result<(), Failure> {
         let script = &self.run.rule.setup;
         if script.trim().is_empty() {
             return Ok(());
@@ -172,13 +181,13 @@ impl<'a> Attempt<'a> {
         self.step("Its set-up", RESET, NetworkAccess::Off)
     }
 
-    fn command(&mut self) -> Result<(), Stop> {
+    fn command(&mut self) -> Result<(), Failure> {
         let CheckRule { run, network, .. } = &self.run.rule;
         self.log.say(&format!("$ {run}"))?;
         self.step("It", run, if *network { NetworkAccess::Internet } else { NetworkAccess::Off })
     }
 
-    fn step(&mut self, what: &str, script: &str, network: NetworkAccess) -> Result<(), Stop> {
+    fn step(&mut self, what: &str, script: &str, network: NetworkAccess) -> Result<(), Failure> {
         let mut sandbox = Sandbox::new(self.home, self.toolchains, self.folders.clone(), network)?;
         sandbox.readable.extend(self.run.rule.read.iter().map(|folder| self.toolchains.expand(folder)));
         sandbox.confined = !self.run.unconfined;
@@ -187,9 +196,9 @@ impl<'a> Attempt<'a> {
 
         let limit = Duration::from_secs(self.run.rule.timeout_seconds.into());
         let process = Process::start(command, Stdio::null(), Stdout::Together)?;
-        match process.watch(limit, |_, bytes| self.log.append(bytes), &mut *self.wanted)? {
+        match process.watch(limit, |_, bytes| self.log.append(bytes), &mut *self.should_continue)? {
             Ending::Exited(status) if status.success() => Ok(()),
-            Ending::Exited(status) => Err(Stop(
+            Ending::Exited(status) => Err(Failure(
                 CheckState::Failed,
                 status.code().map_or(format!("{what} was killed."), |code| {
                     format!("{what} ended with status {code}.")
@@ -197,9 +206,9 @@ impl<'a> Attempt<'a> {
             )),
             Ending::TimedOut => {
                 let limit = text::count(limit.as_secs() as usize, "second");
-                Err(Stop(CheckState::TimedOut, format!("{what} was stopped at the limit of {limit}.")))
+                Err(Failure(CheckState::TimedOut, format!("{what} was stopped at the limit of {limit}.")))
             }
-            Ending::Stopped => Err(Stop(CheckState::Cancelled, "Its card no longer needs it.".to_owned())),
+            Ending::Stopped => Err(Failure(CheckState::Cancelled, "Its card no longer needs it.".to_owned())),
         }
     }
 }

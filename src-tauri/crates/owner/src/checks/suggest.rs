@@ -1,4 +1,4 @@
-//! Checks that the files at the target's root point to.
+//! Suggests checks from the files at the root of the target.
 
 use countersign_git::store::Store;
 use countersign_model::{ObjectId, Result, policy::CheckRule};
@@ -12,13 +12,13 @@ pub fn rules(store: &Store, target: ObjectId) -> Result<Vec<CheckRule>> {
     Ok([cargo(&read)?, node(&read)?, make(&read)?, pytest(&read)?].concat())
 }
 
-type Read<'a> = &'a dyn Fn(&str) -> Result<Option<String>>;
+type ReadFile<'a> = &'a dyn Fn(&str) -> Result<Option<String>>;
 
 fn rule(name: &str, run: &str, setup: &str) -> CheckRule {
     CheckRule { name: name.to_owned(), run: run.to_owned(), setup: setup.to_owned(), ..CheckRule::default() }
 }
 
-fn cargo(read: Read) -> Result<Vec<CheckRule>> {
+fn cargo(read: ReadFile) -> Result<Vec<CheckRule>> {
     let both = [
         rule("cargo test", "cargo test --workspace --offline", "cargo fetch"),
         rule("clippy", "cargo clippy --workspace --offline -- -D warnings", "cargo fetch"),
@@ -26,7 +26,7 @@ fn cargo(read: Read) -> Result<Vec<CheckRule>> {
     Ok(read("Cargo.toml")?.map(|_| both.to_vec()).unwrap_or_default())
 }
 
-fn node(read: Read) -> Result<Vec<CheckRule>> {
+fn node(read: ReadFile) -> Result<Vec<CheckRule>> {
     let Some(Ok(package)) = read("package.json")?.map(|json| serde_json::from_str::<Value>(&json)) else {
         return Ok(Vec::new());
     };
@@ -40,24 +40,26 @@ fn node(read: Read) -> Result<Vec<CheckRule>> {
         ("npm", "npm install")
     };
     // `npm init` writes a test script that only fails.
-    let has =
-        |name: &&str| package["scripts"][name].as_str().is_some_and(|it| !it.contains("no test specified"));
+    let has = |name: &&str| {
+        package["scripts"][name].as_str().is_some_and(|script| !script.contains("no test specified"))
+    };
     let script = |name| rule(&format!("{tool} {name}"), &format!("{tool} run {name}"), setup);
     Ok(["test", "lint", "typecheck"].into_iter().filter(has).map(script).collect())
 }
 
-fn make(read: Read) -> Result<Vec<CheckRule>> {
+fn make(read: ReadFile) -> Result<Vec<CheckRule>> {
     let makefile = read("Makefile")?.unwrap_or_default();
     let has = |goal: &&str| {
         let mut rules =
             makefile.lines().filter(|line| !line.starts_with('\t')).filter_map(|line| line.split_once(':'));
-        rules.any(|(goals, rest)| !rest.starts_with('=') && goals.split_whitespace().any(|it| it == *goal))
+        rules
+            .any(|(goals, rest)| !rest.starts_with('=') && goals.split_whitespace().any(|name| name == *goal))
     };
     let commands = ["test", "check", "lint"].into_iter().filter(has).map(|goal| format!("make {goal}"));
     Ok(commands.map(|command| rule(&command, &command, "")).collect())
 }
 
-fn pytest(read: Read) -> Result<Vec<CheckRule>> {
+fn pytest(read: ReadFile) -> Result<Vec<CheckRule>> {
     let mut used = read("conftest.py")?.or(read("tests/conftest.py")?).is_some();
     for name in ["pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini", "requirements.txt"] {
         used |= read(name)?.is_some_and(|content| content.contains("pytest"));

@@ -1,4 +1,4 @@
-//! From the owner's choice to a destination that has been verified.
+//! Resolves the owner's link choice to a verified destination.
 
 use countersign_forge::{
     address::Address, connection::ensure_can_push, keychain, network, network::Network, provider,
@@ -14,7 +14,8 @@ use countersign_model::{
 
 use super::{LinkChoice, suggest::RemoteSuggestion};
 
-/// The destination, and its default branch if a provider named one. The `preferred` account is tried first.
+/// Returns the destination, and its default branch if a provider named one. The `preferred` account is tried
+/// first.
 pub fn resolve(
     home: &Home,
     choice: &LinkChoice,
@@ -29,7 +30,7 @@ pub fn resolve(
         Some(&account.url) == url.as_ref()
             && choice.login.as_ref().is_none_or(|login| login.eq_ignore_ascii_case(&account.login))
     });
-    accounts.sort_by_key(|account| preferred.is_none_or(|it| it.key() != account.key()));
+    accounts.sort_by_key(|account| preferred.is_none_or(|preferred| preferred.key() != account.key()));
     let kind =
         choice.provider.or(accounts.first().map(|account| account.provider)).unwrap_or(suggested.provider);
     if kind == ProviderKind::Git {
@@ -58,9 +59,9 @@ pub fn resolve(
     let mut refusal = Code::AuthFailed
         .because(format!("There is no {} account for {url} yet.", kind.name()))
         .hint("Add one with a token first: in the link dialog, or with `countersign owner account add`.");
-    // Of several accounts on one host, the first that can push is the one.
+    // Of several accounts on one host, use the first that can push.
     for account in accounts.into_iter().filter(|account| account.provider != ProviderKind::Git) {
-        match hosted(home, account, path, choice.upstream.as_deref()) {
+        match resolve_hosted(home, account, path, choice.upstream.as_deref()) {
             Ok(found) => return Ok(found),
             Err(error) => refusal = error,
         }
@@ -68,7 +69,7 @@ pub fn resolve(
     Err(refusal)
 }
 
-fn hosted(
+fn resolve_hosted(
     home: &Home,
     account: Account,
     path: &str,
@@ -87,7 +88,8 @@ fn hosted(
                 .hint("Check its name, which may have changed, and that the token may see it. An organisation may have to approve the token first.")
         })
     };
-    let (own, upstream) = (look_up(path)?, upstream.map(|path| look_up(path.trim())).transpose()?);
+    let own = look_up(path)?;
+    let upstream = upstream.map(|path| look_up(path.trim())).transpose()?;
     ensure_can_push(&own)?;
     if let Some(other) = upstream.as_ref().filter(|upstream| own.parent.as_ref() != Some(&upstream.hosted.id))
     {

@@ -1,4 +1,4 @@
-//! Which linked repository a clone is, wherever its folder is now.
+//! Identifies the linked repository that a clone belongs to, even if its folder has moved.
 
 use std::path::Path;
 
@@ -39,8 +39,8 @@ impl<'a> Candidate<'a> {
         Ok(Self { home, checkout, remotes: names.into_iter().filter_map(usable).collect() })
     }
 
-    /// The repository that it is. Never one whose own clone is still in place elsewhere.
-    /// With `resolved`, one that has been renamed on its provider is found too.
+    /// Returns the linked repository that this clone is, but never one whose own clone still exists
+    /// elsewhere. With `resolved`, it also finds one that was renamed on its provider.
     pub fn identify(&self, resolved: Option<&Destination>) -> Result<Option<Repository>> {
         let mut found = Vec::new();
         for linked in self.home.journal.all::<Repository>()? {
@@ -54,15 +54,15 @@ impl<'a> Candidate<'a> {
         Ok(found.into_iter().max_by_key(|(rank, _)| *rank).map(|(_, linked)| linked))
     }
 
-    /// The repositories whose rules hold for it as well: those that publish to `destination`, and those of the
-    /// same history that have lost their clone.
+    /// Returns the repositories whose rules also apply to this clone: those that publish to `destination`,
+    /// and those with the same history that have lost their clone.
     pub fn relatives(&self, destination: &Destination) -> Result<Vec<Repository>> {
         let mut relatives = Vec::new();
         for linked in self.home.journal.all::<Repository>()? {
-            let overlaps = hosted(&linked.destination).any(|own| hosted(destination).any(|it| it == own));
+            let overlaps =
+                hosted_ids(&linked.destination).any(|own| hosted_ids(destination).any(|other| other == own));
             let address = self.address_for(&linked);
-            let is_its_clone =
-                matches!(address, Some(Address::Folder(it)) if [&linked.path, &linked.git_dir].contains(&it));
+            let is_its_clone = matches!(address, Some(Address::Folder(folder)) if [&linked.path, &linked.git_dir].contains(&folder));
             if overlaps
                 || is_its_clone
                 || self.names(&linked)
@@ -74,24 +74,28 @@ impl<'a> Candidate<'a> {
         Ok(relatives)
     }
 
-    /// Whether its remote has the address that `linked` publishes to, in any spelling.
+    /// Returns whether the clone's remote has the address that `linked` publishes to, in any spelling.
     pub fn names(&self, linked: &Repository) -> bool {
         let Some(address) = self.address_for(linked) else { return false };
         let as_linked =
             linked.remote.as_ref().and_then(|remote| Address::parse(&remote.url, &linked.path).ok());
-        as_linked.is_some_and(|it| it.same_as(address)) || names(address, &linked.destination)
+        as_linked.is_some_and(|original| original.same_as(address)) || names(address, &linked.destination)
     }
 
-    /// Of the remote that a link as `linked` would use.
+    /// Returns the address of the remote that the clone would use if it were linked as `linked`.
     fn address_for(&self, linked: &Repository) -> Option<&Address> {
-        let named =
-            self.remotes.iter().find(|(name, _)| linked.remote.as_ref().is_some_and(|it| it.name == *name));
+        let named = self
+            .remotes
+            .iter()
+            .find(|(name, _)| linked.remote.as_ref().is_some_and(|remote| remote.name == *name));
         named.or(self.remotes.first()).map(|(_, address)| address)
     }
 
     fn evidence(&self, linked: &Repository, resolved: Option<&Destination>) -> Result<Option<Evidence>> {
-        let pinned = hosted(&linked.destination).next();
-        if self.names(linked) || (pinned.is_some() && pinned == resolved.and_then(|it| hosted(it).next())) {
+        let pinned = hosted_ids(&linked.destination).next();
+        if self.names(linked)
+            || (pinned.is_some() && pinned == resolved.and_then(|destination| hosted_ids(destination).next()))
+        {
             return Ok(Some(Evidence::Destination));
         }
         let is_here = linked.git_dir == self.checkout.git_dir;
@@ -107,7 +111,7 @@ impl<'a> Candidate<'a> {
     }
 }
 
-/// Whether branches that were pushed to `before` are at `now`, given that both are of one repository.
+/// Returns whether branches pushed to `before` are also at `now`, given that both belong to one repository.
 pub fn is_same_destination(before: &Destination, now: &Destination) -> bool {
     let address = |destination: &Destination| Address::parse(&destination.git_url(), Path::new("/")).ok();
     match (before, now) {
@@ -120,14 +124,14 @@ pub fn is_same_destination(before: &Destination, now: &Destination) -> bool {
     }
 }
 
-/// Whether its folder is gone, or now holds a clone of something else.
+/// Returns whether the repository's folder is gone, or now holds a clone of something else.
 pub fn has_lost_its_clone(home: &Home, linked: &Repository) -> Result<bool> {
     let Some(checkout) = Checkout::of(&linked).unwrap_or_default() else { return Ok(true) };
     Ok(!Candidate::new(home, &checkout, None)?.names(linked)
         && !clone::shares_history(home, &linked, &checkout)?)
 }
 
-/// Such a destination has no address that outlasts a move.
+/// Returns whether the destination is a folder that may have moved, so that its address proves nothing.
 fn may_have_moved(destination: &Destination) -> bool {
     match destination {
         Destination::Local { .. } => true,
@@ -136,13 +140,15 @@ fn may_have_moved(destination: &Destination) -> bool {
     }
 }
 
-/// The provider's address and the id of the repository, and then of its upstream.
-fn hosted(destination: &Destination) -> impl Iterator<Item = (&str, &str)> {
+/// Yields the provider's address and the repository's id, and then the same for its upstream.
+fn hosted_ids(destination: &Destination) -> impl Iterator<Item = (&str, &str)> {
     let found: Option<(&str, [Option<&Hosted>; 2])> = match destination {
         Destination::Provider { account, repository, upstream } => {
             Some((&account.url, [Some(repository), upstream.as_ref()]))
         }
         Destination::Git { .. } | Destination::Local { .. } => None,
     };
-    found.into_iter().flat_map(|(url, both)| both.into_iter().flatten().map(move |it| (url, it.id.as_str())))
+    found
+        .into_iter()
+        .flat_map(|(url, both)| both.into_iter().flatten().map(move |hosted| (url, hosted.id.as_str())))
 }

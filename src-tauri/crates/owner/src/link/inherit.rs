@@ -10,8 +10,8 @@ use countersign_model::{
 use strum::VariantArray;
 use toml::{Table, Value};
 
-/// A policy that is as strict as each of `policies` in every respect. The first one's text is kept if it is.
-/// It starts no runs: that permission is given to each clone by itself.
+/// Returns a policy at least as strict as each of `policies`, keeping the first one's text if it already is.
+/// `follow_up` is dropped, since each clone must be allowed to start runs separately.
 pub fn strictest(policies: &[&str]) -> Result<String> {
     let Some((first, others)) = policies.split_first() else { return Ok(String::new()) };
     let mut merged = first.to_string();
@@ -25,7 +25,7 @@ pub fn strictest(policies: &[&str]) -> Result<String> {
     Ok(merged)
 }
 
-/// Keeps out of `repository` the agents that the owner keeps out of its relatives.
+/// Applies to `repository` the access restrictions that agents have in its relatives.
 pub fn restrict_agents(
     journal: &Journal,
     event: &Appended,
@@ -65,9 +65,13 @@ fn tighten(merged: &mut Table, (first, second): (&str, &str)) -> Result<()> {
         edit_list(merged, &other, key, |own, others| {
             if own != others && !others.is_empty() {
                 let both = !own.is_empty();
-                own.extend(others.iter().filter(|it| !own.contains(it)).cloned().collect::<Vec<_>>());
-                // An exception of one would let through what the other's patterns take in.
-                own.retain(|pattern| !both || !pattern.as_str().is_some_and(|it| it.starts_with('!')));
+                own.extend(
+                    others.iter().filter(|pattern| !own.contains(pattern)).cloned().collect::<Vec<_>>(),
+                );
+                // One policy's `!` exception would let through what the other's patterns match.
+                own.retain(|pattern| {
+                    !both || !pattern.as_str().is_some_and(|pattern| pattern.starts_with('!'))
+                });
             }
         });
     }
@@ -75,13 +79,13 @@ fn tighten(merged: &mut Table, (first, second): (&str, &str)) -> Result<()> {
     edit_list(merged, &other, "checks", |own, others| {
         for check in others {
             if !own.contains(check) {
-                own.push(with_free_name(check.clone(), own));
+                own.push(with_unique_name(check.clone(), own));
             }
         }
     });
     let policies = [Policy::parse(first)?, Policy::parse(second)?];
     for &rule in Rule::VARIANTS {
-        // Levels are declared the gravest first.
+        // Levels are declared from most to least severe.
         let [own, others] = policies.each_ref().map(|policy| policy.level_of(rule));
         if (others as u8) < (own as u8)
             && let Value::Table(rules) = merged.entry("rules").or_insert(Table::new().into())
@@ -101,9 +105,10 @@ fn edit_list(merged: &mut Table, other: &Table, key: &str, edit: impl FnOnce(&mu
     }
 }
 
-fn with_free_name(mut check: Value, taken: &[Value]) -> Value {
+fn with_unique_name(mut check: Value, taken: &[Value]) -> Value {
     let name_of = |check: &Value| check.get("name").and_then(Value::as_str).unwrap_or_default().to_owned();
-    let (name, mut number) = (name_of(&check), 1);
+    let name = name_of(&check);
+    let mut number = 1;
     while taken.iter().any(|other| name_of(other).to_lowercase() == name_of(&check).to_lowercase()) {
         number += 1;
         check["name"] = format!("{name:.30} {number}").into();

@@ -75,26 +75,26 @@ pub struct LinkOutcome {
     pub lost: Option<Vec<LostWork>>,
 }
 
-/// The remote and the destination that the owner's choice comes to.
+/// The remote and the destination that the owner's choice resolves to.
 struct Resolved {
     remote: Option<CloneRemote>,
     destination: Destination,
-    /// What the clone takes for the default branch.
+    /// The default branch according to the clone.
     likely_target: String,
     /// The default branch, if that is known without asking git.
     default_branch: Option<String>,
 }
 
-/// Linking a clone again keeps its id, its policy and its history, wherever it has moved or was cloned anew.
-/// It also rebuilds a damaged store.
+/// Links a clone. Linking it again keeps its id, policy and history, even if it has moved or was cloned anew,
+/// and rebuilds a damaged store.
 pub fn link(home: &Home, choice: &LinkChoice) -> Result<LinkOutcome> {
     let checkout = suggest::clone_at(&choice.path)?;
-    let _only_linker = Lock::Link.acquire(home)?;
+    let _lock = Lock::Link.acquire(home)?;
     let candidate = Candidate::new(home, &checkout, choice.remote.as_deref())?;
     let likely = candidate.identify(None)?;
     let mut templates = likely.iter().cloned().chain(home.journal.all()?);
     let template = templates.find(|linked| candidate.names(linked));
-    let resolved = resolve(home, &choice.or_as_linked(template.as_ref()), &checkout, likely.as_ref())?;
+    let resolved = resolve(home, &choice.with_defaults_from(template.as_ref()), &checkout, likely.as_ref())?;
     let earlier = candidate.identify(Some(&resolved.destination))?;
 
     let id = earlier.as_ref().map_or_else(RepositoryId::random, |earlier| earlier.id);
@@ -104,10 +104,14 @@ pub fn link(home: &Home, choice: &LinkChoice) -> Result<LinkOutcome> {
         .as_ref()
         .is_some_and(|earlier| is_same_destination(&earlier.destination, &resolved.destination));
     let mut relatives = Vec::new();
-    for relative in candidate.relatives(&resolved.destination)?.into_iter().filter(|it| it.id != id) {
-        // Where several have lost their clone, and its name tells nothing, it may be any of them.
-        let may_be_it = moved_from.as_ref().is_some_and(|path| path.file_name() != checkout.root.file_name());
-        if !same_destination || (may_be_it && has_lost_its_clone(home, &relative)?) {
+    for relative in
+        candidate.relatives(&resolved.destination)?.into_iter().filter(|relative| relative.id != id)
+    {
+        // If several repositories have lost their clone and the folder's name differs, this may be any of
+        // them.
+        let is_ambiguous =
+            moved_from.as_ref().is_some_and(|path| path.file_name() != checkout.root.file_name());
+        if !same_destination || (is_ambiguous && has_lost_its_clone(home, &relative)?) {
             relatives.push(relative);
         }
     }
@@ -118,14 +122,14 @@ pub fn link(home: &Home, choice: &LinkChoice) -> Result<LinkOutcome> {
         let _ = fs::remove_dir_all(home.store_path(id));
     }
     let Target { name: target, tip: target_tip, rebuild } = verified?;
-    let fresh = describe(id, &checkout, resolved, target)?;
+    let fresh = new_repository(id, &checkout, resolved, target)?;
     let new_ids = moved_from.as_ref().map(|path| moved::new_checkout_ids(path, &checkout)).transpose()?;
 
-    let repository = home.journal.write(&Actor::Owner, |journal| {
-        let earlier = journal.find::<Repository>(&id)?;
+    let repository = home.journal.write(&Actor::Owner, |tx| {
+        let earlier = tx.find::<Repository>(&id)?;
         let repository = with_settings(fresh, earlier.as_ref(), &relatives)?;
         if earlier.is_some_and(|earlier| !same_destination || earlier.target != repository.target) {
-            leave_behind(journal, &repository)?;
+            abandon_open_work(tx, &repository)?;
         }
         let summary = format!(
             "Linked {} to {}, into {}",
@@ -134,18 +138,18 @@ pub fn link(home: &Home, choice: &LinkChoice) -> Result<LinkOutcome> {
             repository.target
         );
         let event = Event::new(EventKind::RepositoryLinked, summary).in_repository(id);
-        let event = journal.append(event.with(json!({ "policy": repository.policy })))?;
+        let event = tx.append(event.with(json!({ "policy": repository.policy })))?;
         if !relatives.is_empty() {
             // A policy that was taken over starts no runs.
             event.delete::<Routing>(&id)?;
         }
-        if let Some(other) = journal.repository_at(&checkout.git_dir)?.filter(|other| other.id != id) {
+        if let Some(other) = tx.repository_at(&checkout.git_dir)?.filter(|other| other.id != id) {
             event.put(&moved::displaced(other))?;
         }
         event.put(&repository)?;
-        inherit::restrict_agents(journal, &event, &repository, &relatives)?;
-        new_ids.iter().try_for_each(|ids| moved::reassign_change_sets(journal, &event, &repository, ids))?;
-        clear_cured_refusals(journal, &event, id)?;
+        inherit::restrict_agents(tx, &event, &repository, &relatives)?;
+        new_ids.iter().try_for_each(|ids| moved::reassign_change_sets(tx, &event, &repository, ids))?;
+        clear_resolved_refusals(tx, &event, id)?;
         let now = Time::now();
         event.put(&Observation {
             repository_id: id,
@@ -160,14 +164,19 @@ pub fn link(home: &Home, choice: &LinkChoice) -> Result<LinkOutcome> {
     })?;
     let lost = rebuild.map(|rebuild| rebuild.finish(home, &repository)).transpose()?;
     let with_policy = relatives.into_iter().filter(|relative| !relative.policy.trim().is_empty());
-    Ok(LinkOutcome { repository, moved_from, policy_from: with_policy.map(|it| it.name).collect(), lost })
+    Ok(LinkOutcome {
+        repository,
+        moved_from,
+        policy_from: with_policy.map(|relative| relative.name).collect(),
+        lost,
+    })
 }
 
 impl LinkChoice {
-    /// With what the owner chose for the same remote before, unless this says where to publish.
-    fn or_as_linked(&self, linked: Option<&Repository>) -> Self {
-        let is_open = self.provider.is_none() && self.url.is_none() && self.repository.is_none();
-        let Some(destination) = linked.map(|linked| &linked.destination).filter(|_| is_open) else {
+    /// Fills in what the owner chose for the same remote before, unless this choice says where to publish.
+    fn with_defaults_from(&self, linked: Option<&Repository>) -> Self {
+        let is_unspecified = self.provider.is_none() && self.url.is_none() && self.repository.is_none();
+        let Some(destination) = linked.map(|linked| &linked.destination).filter(|_| is_unspecified) else {
             return self.clone();
         };
         let url = destination.account().map(|account| account.url.clone());
@@ -176,7 +185,7 @@ impl LinkChoice {
                 provider: Some(account.provider),
                 url,
                 repository: Some(repository.path.clone()),
-                upstream: self.upstream.clone().or(upstream.as_ref().map(|it| it.path.clone())),
+                upstream: self.upstream.clone().or(upstream.as_ref().map(|upstream| upstream.path.clone())),
                 ..self.clone()
             },
             Destination::Git { .. } | Destination::Local { .. } => {
@@ -203,8 +212,8 @@ fn resolve(
             default_branch: Some(own),
         });
     };
-    let (suggested, address) =
-        (suggest::suggest(home, checkout, name)?, remotes::address_of(checkout, name)?);
+    let suggested = suggest::suggest(home, checkout, name)?;
+    let address = remotes::address_of(checkout, name)?;
     let preferred = likely.and_then(|linked| linked.destination.account());
     let (destination, default_branch) =
         destination::resolve(home, choice, (&suggested, preferred), &address)?;
@@ -228,9 +237,9 @@ fn fetch_target(
     earlier: Option<&Repository>,
 ) -> Result<Target> {
     let Resolved { remote, destination, likely_target, default_branch } = resolved;
-    let within =
+    let ref_prefix =
         remote.as_ref().map_or("refs/heads".to_owned(), |remote| format!("refs/remotes/{}", remote.name));
-    let tracked = checkout.commit(&format!("{within}/{likely_target}"))?;
+    let tracked = checkout.commit(&format!("{ref_prefix}/{likely_target}"))?;
     let (known, rebuild) = match earlier.map(|_| store::verify(home, id)) {
         None => (seed::create_store(&home.store_path(id), checkout, tracked)?, None),
         Some(Ok(())) => (Some(home.journal.target_tip(id)?), None),
@@ -257,8 +266,13 @@ fn fetch_target(
     Ok(Target { name, tip, rebuild })
 }
 
-/// The repository with the settings of a first link.
-fn describe(id: RepositoryId, checkout: &Checkout, resolved: Resolved, target: String) -> Result<Repository> {
+/// Builds the repository record with the settings of a first link.
+fn new_repository(
+    id: RepositoryId,
+    checkout: &Checkout,
+    resolved: Resolved,
+    target: String,
+) -> Result<Repository> {
     let Resolved { remote, destination, .. } = resolved;
     let xdg_config_home = env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
     Ok(Repository {
@@ -287,7 +301,7 @@ fn describe(id: RepositoryId, checkout: &Checkout, resolved: Resolved, target: S
     })
 }
 
-/// With its own earlier settings or else a relative's, and with rules that are no weaker than any of theirs.
+/// Applies the repository's earlier settings, or else a relative's, with rules no weaker than any of theirs.
 fn with_settings(
     fresh: Repository,
     earlier: Option<&Repository>,
@@ -309,11 +323,9 @@ fn with_settings(
     })
 }
 
-/// A card would otherwise go on asking for the link that has just been made.
-fn clear_cured_refusals(journal: &OwnerTx, event: &Appended, id: RepositoryId) -> Result<()> {
-    for mut card in
-        journal.unfinished_of(id)?.into_iter().filter(|card| card.state() == ProposalState::Pending)
-    {
+/// Clears the refusals that linking resolves, so that cards stop asking for a new link.
+fn clear_resolved_refusals(tx: &OwnerTx, event: &Appended, id: RepositoryId) -> Result<()> {
+    for mut card in tx.unfinished_of(id)?.into_iter().filter(|card| card.state() == ProposalState::Pending) {
         if card
             .last_refusal
             .take_if(|why| matches!(why.code, Code::RemoteMismatch | Code::StoreDamaged))
@@ -334,26 +346,25 @@ fn committer(checkout: &Checkout, xdg_config_home: Option<&Path>) -> Result<Iden
     Ok(Identity { name: setting("user.name", "Owner"), email: setting("user.email", NO_IDENTITY) })
 }
 
-/// Branches and cards that were meant for the earlier destination or target do not follow to the new one.
-fn leave_behind(journal: &OwnerTx, repository: &Repository) -> Result<()> {
-    for mut proposal in journal.unfinished_of(repository.id)? {
+/// Discards the cards and abandons the change sets that were meant for the previous destination or target.
+fn abandon_open_work(tx: &OwnerTx, repository: &Repository) -> Result<()> {
+    for mut proposal in tx.unfinished_of(repository.id)? {
         if proposal.state().is_in_flight() {
             return Err(Code::Busy.because("A push to the present destination has not been settled yet."));
         }
         if proposal.state() == ProposalState::Pending {
             let reason = "The clone was linked elsewhere, so this must be proposed again".to_owned();
-            journal.advance(&mut proposal, ProposalStep::Discard { reason })?;
+            tx.advance(&mut proposal, ProposalStep::Discard { reason })?;
         }
     }
-    for change_set in journal.published_and_open(repository.id)? {
-        change_set::end(journal, change_set, ChangeSetEnd::Abandoned)?;
+    for change_set in tx.published_and_open(repository.id)? {
+        change_set::end(tx, change_set, ChangeSetEnd::Abandoned)?;
     }
     Ok(())
 }
 
 pub fn dismiss_link_request(home: &Home, path: &Path) -> Result<()> {
     let event = Event::new(EventKind::LinkDismissed, "Declined to link a clone");
-    home.journal.write(&Actor::Owner, |journal| {
-        journal.append(event)?.delete::<LinkRequest>(&path.display().to_string())
-    })
+    home.journal
+        .write(&Actor::Owner, |tx| tx.append(event)?.delete::<LinkRequest>(&path.display().to_string()))
 }

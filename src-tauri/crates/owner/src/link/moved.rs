@@ -14,7 +14,7 @@ use countersign_model::{
 };
 use countersign_system::os;
 
-/// The ids that the checkouts of a clone which was at `before` have now.
+/// Maps the old checkout ids of a clone that was at `before` to their new ids.
 pub fn new_checkout_ids(before: &Path, now: &Checkout) -> Result<HashMap<CheckoutId, CheckoutId>> {
     // The clone itself has moved, or a folder above it with worktrees that are beside the clone.
     let parents = before.ancestors().zip(now.root.ancestors());
@@ -50,8 +50,8 @@ pub fn reassign_change_sets(
     Ok(())
 }
 
-/// A repository whose folder now holds another's clone, with a git directory that exists nowhere.
-/// It waits so until its own clone is linked.
+/// Detaches a repository whose folder now holds another's clone, by giving it a git directory that does not
+/// exist. It stays so until its own clone is linked.
 pub fn displaced(repository: Repository) -> Repository {
     let git_dir = repository.git_dir.join(format!("formerly-{}", repository.id));
     let destination = match repository.destination {

@@ -11,6 +11,7 @@ use countersign_model::{
 
 use crate::journal::OwnerJournal;
 
+/// Updates a repository's destination to its new name on the provider.
 pub fn follow_rename(home: &Home, id: RepositoryId) -> Result<Repository> {
     let before: Repository = home.journal.get(&id)?;
     let repositories =
@@ -25,19 +26,20 @@ pub fn follow_rename(home: &Home, id: RepositoryId) -> Result<Repository> {
         repository: now.repository.hosted,
         upstream: now.upstream.map(|upstream| upstream.hosted),
     };
-    home.journal.write(&Actor::Owner, |journal| {
-        let linked: Repository = journal.get(&id)?;
+    home.journal.write(&Actor::Owner, |tx| {
+        let linked: Repository = tx.get(&id)?;
         if linked.destination != before.destination {
             return Err(Code::Busy.because("The clone was linked again meanwhile."));
         }
         let summary = format!("Followed {} to {}", before.destination.label(), destination.label());
-        let event = journal.append(Event::new(EventKind::RenameFollowed, summary).in_repository(id))?;
+        let event = tx.append(Event::new(EventKind::RenameFollowed, summary).in_repository(id))?;
         let followed = Repository { destination, ..linked };
         event.put(&followed)?;
-        event.put(&Observation { obstacle: None, renamed: false, ..journal.get(&id)? })?;
-        for waiting in journal.unfinished_of(id)? {
-            let cured = waiting.last_refusal.as_ref().is_some_and(|why| why.code == Code::DestinationChanged);
-            if waiting.state() == ProposalState::Pending && cured {
+        event.put(&Observation { obstacle: None, renamed: false, ..tx.get(&id)? })?;
+        for waiting in tx.unfinished_of(id)? {
+            let is_resolved =
+                waiting.last_refusal.as_ref().is_some_and(|why| why.code == Code::DestinationChanged);
+            if waiting.state() == ProposalState::Pending && is_resolved {
                 event.put(&waiting.without_refusal())?;
             }
         }

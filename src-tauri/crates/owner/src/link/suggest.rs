@@ -1,4 +1,4 @@
-//! What a clone says about where its branches should go.
+//! Suggests a destination and a target from a clone's remotes.
 
 use std::path::{Path, PathBuf};
 
@@ -46,6 +46,7 @@ pub struct RemoteSuggestion {
     pub account: Option<Account>,
 }
 
+/// Returns the suggested link settings for the clone at `path`.
 pub fn inspect(home: &Home, path: &Path) -> Result<Suggestion> {
     let checkout = clone_at(path)?;
     let linked = Candidate::new(home, &checkout, None)?.identify(None)?;
@@ -63,7 +64,7 @@ pub fn inspect(home: &Home, path: &Path) -> Result<Suggestion> {
     })
 }
 
-/// The main checkout of the clone that `path` lies in. Other worktrees come and go.
+/// Returns the main checkout of the clone that contains `path`, since other worktrees may be temporary.
 pub(super) fn clone_at(path: &Path) -> Result<Checkout> {
     let checkout = Checkout::around(path)?.ok_or_else(|| {
         Code::NotFound
@@ -82,7 +83,7 @@ pub(super) fn suggest(home: &Home, checkout: &Checkout, remote: &str) -> Result<
     let (provider, provider_url) = match (&account, address.host().zip(likely_web_address(&address))) {
         (Some(account), _) => (account.provider, Some(account.url.clone())),
         (None, Some((host, url))) => match provider::recognise(home, &host, &url) {
-            // What precedes the last two names there is more likely a group than a folder.
+            // On GitLab, what precedes `owner/name` is more likely a group than an install folder.
             ProviderKind::Gitlab => (ProviderKind::Gitlab, address.web_origin()),
             kind => (kind, Some(url)),
         },
@@ -104,7 +105,7 @@ pub(super) fn suggest(home: &Home, checkout: &Checkout, remote: &str) -> Result<
     })
 }
 
-/// Whatever precedes `owner/name` in a web address is the folder that the provider is installed in.
+/// Guesses the provider's web address, taking whatever precedes `owner/name` as its install folder.
 fn likely_web_address(address: &Address) -> Option<String> {
     let origin = address.web_origin()?;
     Some(match (address, address.path().rsplitn(3, '/').nth(2)) {
@@ -113,19 +114,19 @@ fn likely_web_address(address: &Address) -> Option<String> {
     })
 }
 
-/// Among the refs that start with `within`: a remote's, or the clone's own branches.
-pub(super) fn likely_target(checkout: &Checkout, within: &str) -> Result<String> {
-    let pointed_at = |name: &str, within: &str| -> Result<Option<String>> {
+/// Guesses the target among the refs under `prefix`: a remote's branches, or the clone's own.
+pub(super) fn likely_target(checkout: &Checkout, prefix: &str) -> Result<String> {
+    let resolve_symref = |name: &str, prefix: &str| -> Result<Option<String>> {
         let full = checkout.ask().args(["symbolic-ref", "--quiet", name]).answer()?;
-        Ok(full.and_then(|full| Some(full.strip_prefix(within)?.to_owned())))
+        Ok(full.and_then(|full| Some(full.strip_prefix(prefix)?.to_owned())))
     };
-    if let Some(default) = pointed_at(&format!("{within}HEAD"), within)? {
+    if let Some(default) = resolve_symref(&format!("{prefix}HEAD"), prefix)? {
         return Ok(default);
     }
     for usual in ["main", "master"] {
-        if checkout.commit(&format!("{within}{usual}"))?.is_some() {
+        if checkout.commit(&format!("{prefix}{usual}"))?.is_some() {
             return Ok(usual.to_owned());
         }
     }
-    Ok(pointed_at("HEAD", "refs/heads/")?.unwrap_or_else(|| "main".to_owned()))
+    Ok(resolve_symref("HEAD", "refs/heads/")?.unwrap_or_else(|| "main".to_owned()))
 }

@@ -23,28 +23,29 @@ use crate::{
     journal::OwnerJournal,
 };
 
-/// A check that is running notices within moments that its record is gone.
+/// How often to poll for a running check to end. It soon notices that its record is gone.
 const CHECK_END_POLLS: usize = 100;
 const CHECK_END_PAUSE: Duration = Duration::from_millis(100);
 
-/// The titles of all that unlinking would lose. Work that the owner rejected is no loss.
+/// Returns the titles of the work that unlinking would lose. Rejected work does not count.
 pub fn unpublished_work(home: &Home, id: RepositoryId) -> Result<Vec<String>> {
     home.journal.read(|| unpublished(&home.journal, id))
 }
 
-/// Refuses if there is unpublished work besides `discard`, which is what [`unpublished_work`] said.
+/// Unlinks a repository. Fails if it has unpublished work other than `discard`, as returned by
+/// [`unpublished_work`].
 pub fn unlink(home: &Home, id: RepositoryId, discard: &[String]) -> Result<()> {
-    let _only_linker = Lock::Link.acquire(home)?;
+    let _link_lock = Lock::Link.acquire(home)?;
     let repository: Repository = home.journal.get(&id)?;
-    let _no_push = [
+    let _publish_locks = [
         lock_out_pushes(home, &repository, PublishTo::Remote)?,
         lock_out_pushes(home, &repository, PublishTo::Clone)?,
     ];
-    let _no_writer = [Lock::Pack(id).acquire(home)?, Lock::Compose(id).acquire(home)?];
+    let _store_locks = [Lock::Pack(id).acquire(home)?, Lock::Compose(id).acquire(home)?];
 
-    let folders = home.journal.write(&Actor::Owner, |journal| {
-        ensure_no_agent_works(journal, id)?;
-        let work = unpublished(journal, id)?;
+    let folders = home.journal.write(&Actor::Owner, |tx| {
+        ensure_no_active_agent(tx, id)?;
+        let work = unpublished(tx, id)?;
         if !work.is_empty() && work != discard {
             let titles: Vec<_> = work.iter().map(|title| text::quoted(title)).collect();
             return Err(Code::UnpublishedWork
@@ -52,28 +53,28 @@ pub fn unlink(home: &Home, id: RepositoryId, discard: &[String]) -> Result<()> {
                 .hint("Publish or reject it first, or unlink the repository with its work discarded (--discard)."));
         }
         let mut folders = vec![home.store_path(id)];
-        folders.extend(journal.runs_in(id)?.iter().map(|run| runs::folder(home).join(run.id.to_string())));
-        folders.extend(journal.check_runs_in(id)?.iter().map(|run| checks::log_folder(home).join(run.key())));
-        for task in journal.all::<Task>()? {
-            folders.extend(leave_task(home, journal, task, id)?);
+        folders.extend(tx.runs_in(id)?.iter().map(|run| runs::folder(home).join(run.id.to_string())));
+        folders.extend(tx.check_runs_in(id)?.iter().map(|run| checks::log_folder(home).join(run.key())));
+        for task in tx.all::<Task>()? {
+            folders.extend(leave_task(home, tx, task, id)?);
         }
         let summary = format!("Unlinked {} from {}", repository.name, repository.destination.label());
-        let event = journal.append(Event::new(EventKind::RepositoryUnlinked, summary).in_repository(id))?;
-        leave_workspaces(journal, &event, id)?;
-        leave_deliveries(journal, &event, id)?;
+        let event = tx.append(Event::new(EventKind::RepositoryUnlinked, summary).in_repository(id))?;
+        leave_workspaces(tx, &event, id)?;
+        leave_deliveries(tx, &event, id)?;
         event.delete_repository(id)?;
         Ok(folders)
     })?;
 
     // What a crash leaves in the scratch folder is swept later.
-    let bin = home.scratch()?;
+    let trash = home.scratch()?;
     for (number, folder) in folders.iter().enumerate() {
-        match fs::rename(folder, bin.path().join(number.to_string())) {
+        match fs::rename(folder, trash.path().join(number.to_string())) {
             Err(error) if error.kind() != ErrorKind::NotFound => os::remove_tree(folder)?,
             _ => {}
         }
     }
-    os::remove_tree(bin.path())?;
+    os::remove_tree(trash.path())?;
     remove_check_folder(home, id)
 }
 
@@ -87,7 +88,7 @@ fn lock_out_pushes(home: &Home, repository: &Repository, to: PublishTo) -> Resul
         .ok_or_else(|| Code::Busy.because("A push is under way.").hint("Wait for its end, then try again."))
 }
 
-fn ensure_no_agent_works(journal: &Journal, id: RepositoryId) -> Result<()> {
+fn ensure_no_active_agent(journal: &Journal, id: RepositoryId) -> Result<()> {
     let has_part = |task: &&Task| task.parts.iter().any(|part| part.repository_id == id);
     if let Some(task) = journal.active_tasks()?.iter().filter(has_part).find(|task| task.is_active()) {
         return Err(Code::Busy
@@ -106,8 +107,10 @@ fn ensure_no_agent_works(journal: &Journal, id: RepositoryId) -> Result<()> {
 
 fn unpublished(journal: &Journal, id: RepositoryId) -> Result<Vec<String>> {
     let mut titles = Vec::new();
-    for change_set in
-        journal.change_sets_in(id)?.iter().filter(|it| it.has_unpublished_work() && !it.is_foreign())
+    for change_set in journal
+        .change_sets_in(id)?
+        .iter()
+        .filter(|change_set| change_set.has_unpublished_work() && !change_set.is_foreign())
     {
         let newest: Version = journal.get(&change_set.newest())?;
         let card = journal.newest_proposal(&change_set)?;
@@ -118,7 +121,7 @@ fn unpublished(journal: &Journal, id: RepositoryId) -> Result<Vec<String>> {
             titles.push(secret::mask(newest.message.title()));
         }
     }
-    // Imports and replies that wait, and pull requests that are owed.
+    // Pending imports and replies, and pushed branches that still need a pull request.
     for card in journal.unfinished_of(id)? {
         let is_lost = match card.kind {
             ProposalKind::Publication(_) => card.state() == ProposalState::Pushed,
@@ -141,29 +144,31 @@ fn unpublished(journal: &Journal, id: RepositoryId) -> Result<Vec<String>> {
 }
 
 /// Takes the repository out of a task, which is removed if it has no other. Returns the folders to delete.
-fn leave_task(home: &Home, journal: &OwnerTx, mut task: Task, id: RepositoryId) -> Result<Vec<PathBuf>> {
+fn leave_task(home: &Home, tx: &OwnerTx, mut task: Task, id: RepositoryId) -> Result<Vec<PathBuf>> {
     let Some(part) = task.parts.extract_if(.., |part| part.repository_id == id).last() else {
         return Ok(Vec::new());
     };
     let mut folders = tasks::folders_of(home, task.id, &part);
     if task.parts.is_empty() || task.stage().is_under_way() {
-        tasks::invalidate_checkpoint(journal, &mut task)?;
+        tasks::invalidate_checkpoint(tx, &mut task)?;
     }
     let summary = format!("{} is unlinked, and has left it", text::one_line(&part.folder));
     let step = if task.parts.is_empty() {
-        let runs = journal.runs_of_task(task.id, u32::MAX)?;
+        let runs = tx.runs_of_task(task.id, u32::MAX)?;
         folders.extend(runs.iter().map(|run| runs::folder(home).join(run.id.to_string())));
         folders.push(home.task_folder(task.id));
         TaskStep::Remove { summary }
     } else {
         TaskStep::ChangeRepositories { summary }
     };
-    journal.advance(&mut task, step)?;
+    tx.advance(&mut task, step)?;
     Ok(folders)
 }
 
 fn leave_workspaces(journal: &Journal, event: &Appended, id: RepositoryId) -> Result<()> {
-    for mut workspace in journal.all::<Workspace>()?.into_iter().filter(|it| it.repositories.contains(&id)) {
+    for mut workspace in
+        journal.all::<Workspace>()?.into_iter().filter(|workspace| workspace.repositories.contains(&id))
+    {
         workspace.repositories.retain(|other| *other != id);
         match workspace.repositories.is_empty() {
             true => event.delete::<Workspace>(&workspace.key())?,
@@ -173,7 +178,8 @@ fn leave_workspaces(journal: &Journal, event: &Appended, id: RepositoryId) -> Re
     Ok(())
 }
 
-/// A delivery's card goes on showing its other parts, and is filed under the first of them.
+/// Removes the repository's parts from delivery cards. Each card is then filed under its first remaining
+/// part.
 fn leave_deliveries(journal: &Journal, event: &Appended, id: RepositoryId) -> Result<()> {
     let own: Vec<_> = journal.proposals_in(id)?.iter().map(|card| card.id).collect();
     for mut card in journal.deliveries()? {
@@ -187,8 +193,10 @@ fn leave_deliveries(journal: &Journal, event: &Appended, id: RepositoryId) -> Re
             event.put(&task)?;
             continue;
         };
-        (card.repository_id, card.change_set_id) = (first.repository_id, first.change_set_id);
-        (card.version, card.composition) = (first.version, first.composition);
+        card.repository_id = first.repository_id;
+        card.change_set_id = first.change_set_id;
+        card.version = first.version;
+        card.composition = first.composition;
         event.put(&card)?;
     }
     Ok(())

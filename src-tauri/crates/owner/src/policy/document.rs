@@ -6,6 +6,7 @@ use countersign_model::{
 };
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, RawString, Table, TableLike, Value};
 
+/// Sets a value, keeping the comments around it.
 pub fn set(table: &mut dyn TableLike, key: &str, new: impl Into<Value>) {
     let mut new = new.into();
     match table.get_mut(key).and_then(Item::as_value_mut) {
@@ -18,7 +19,7 @@ pub fn set(table: &mut dyn TableLike, key: &str, new: impl Into<Value>) {
     }
 }
 
-/// Each text that stays keeps its quotes, the comments above it and the one after it.
+/// Sets a list of strings. Each item that remains keeps its quotes and the comments above and after it.
 pub fn set_list(table: &mut Table, key: &str, wanted: &[String]) {
     let old = table.get(key).and_then(Item::as_array).cloned().unwrap_or_default();
     if old.iter().map(Value::as_str).eq(wanted.iter().map(|text| Some(text.as_str()))) {
@@ -27,8 +28,8 @@ pub fn set_list(table: &mut Table, key: &str, wanted: &[String]) {
     let raw = |text: Option<&RawString>| text.and_then(RawString::as_str).unwrap_or_default().to_owned();
     // A gap holds the rest of one item's line, and then all that stands above the next.
     let mut gaps = vec![String::new()];
-    for (at, item) in old.iter().enumerate() {
-        gaps[at] += &raw(item.decor().prefix());
+    for (index, item) in old.iter().enumerate() {
+        gaps[index] += &raw(item.decor().prefix());
         gaps.push(raw(item.decor().suffix()));
     }
     gaps[old.len()] += &raw(Some(old.trailing()));
@@ -36,10 +37,11 @@ pub fn set_list(table: &mut Table, key: &str, wanted: &[String]) {
         return set(table, key, Array::from_iter(wanted));
     }
     let gaps: Vec<_> = gaps.iter().map(|gap| gap.split_once('\n').unwrap_or((gap, "  "))).collect();
-    let (mut new, mut after) = (Array::new(), gaps[0].0);
+    let mut new = Array::new();
+    let mut after = gaps[0].0;
     for text in wanted {
-        let (item, above, rest) = match old.iter().enumerate().find(|(_, it)| it.as_str() == Some(text)) {
-            Some((at, item)) => (item.clone(), gaps[at].1, gaps[at + 1].0),
+        let (item, above, rest) = match old.iter().enumerate().find(|(_, item)| item.as_str() == Some(text)) {
+            Some((index, item)) => (item.clone(), gaps[index].1, gaps[index + 1].0),
             None => (text.into(), gaps[0].1.rsplit('\n').next().unwrap_or_default(), ""),
         };
         new.push_formatted(item.decorated(format!("{}\n{above}", after.trim_end()), ""));
@@ -65,29 +67,32 @@ pub fn set_follow_up(policy: &mut DocumentMut, rule: Option<&FollowUp>) {
     }
 }
 
-/// A check is written into the table that had its name, or else its command.
+/// Sets the checks. Each reuses the table that had its name, or else its command.
 pub fn set_checks(policy: &mut DocumentMut, checks: &[CheckRule]) {
     edit_tables(policy, "checks", |tables| {
-        let (mut old, usual) = (std::mem::take(tables), CheckRule::default());
+        let mut old = std::mem::take(tables);
+        let default = CheckRule::default();
         for check in checks {
-            let with = |key: &str, value: &str| old.iter().position(|table| text_of(table, key) == value);
-            let renamed = |at: &usize| checks.iter().all(|other| other.name != text_of(&old[*at], "name"));
-            let at = with("name", &check.name).or(with("run", &check.run).filter(renamed));
-            let mut table = at.map(|at| old.remove(at)).unwrap_or_default();
+            let position_of =
+                |key: &str, value: &str| old.iter().position(|table| text_of(table, key) == value);
+            let renamed =
+                |index: &usize| checks.iter().all(|other| other.name != text_of(&old[*index], "name"));
+            let index = position_of("name", &check.name).or(position_of("run", &check.run).filter(renamed));
+            let mut table = index.map(|index| old.remove(index)).unwrap_or_default();
             let values: [(_, Value, _); 6] = [
                 ("name", check.name.as_str().into(), false),
                 ("run", check.run.as_str().into(), false),
-                ("required", check.required.into(), check.required == usual.required),
-                ("setup", check.setup.as_str().into(), check.setup == usual.setup),
-                ("network", check.network.into(), check.network == usual.network),
+                ("required", check.required.into(), check.required == default.required),
+                ("setup", check.setup.as_str().into(), check.setup == default.setup),
+                ("network", check.network.into(), check.network == default.network),
                 (
                     "timeout_seconds",
                     i64::from(check.timeout_seconds).into(),
-                    check.timeout_seconds == usual.timeout_seconds,
+                    check.timeout_seconds == default.timeout_seconds,
                 ),
             ];
-            for (key, value, is_usual) in values {
-                if !is_usual || table.contains_key(key) {
+            for (key, value, is_default) in values {
+                if !is_default || table.contains_key(key) {
                     set(&mut table, key, value);
                 }
             }
@@ -97,6 +102,7 @@ pub fn set_checks(policy: &mut DocumentMut, checks: &[CheckRule]) {
     });
 }
 
+/// Adds a "not a secret" mark, unless it is already there.
 pub fn mark(policy: &mut DocumentMut, NotSecret { path, fingerprint }: &NotSecret) {
     edit_tables(policy, "not_secret", |marks| {
         if marks.iter().all(|mark| text_of(mark, "fingerprint") != fingerprint) {

@@ -1,4 +1,4 @@
-//! A policy as the window's forms show it, and what they can change.
+//! A policy as the window's forms show it, and the changes that they can make.
 
 use countersign_journal::Home;
 use countersign_model::{
@@ -62,7 +62,8 @@ impl PolicyForm {
     pub fn of(toml: &str) -> Result<Self> {
         let policy = Policy::parse(toml)?;
         let row = |&rule: &Rule| {
-            let (level, usual) = (policy.level_of(rule), rule.usual_level().into());
+            let level = policy.level_of(rule);
+            let usual = rule.usual_level().into();
             Some(RuleRow { rule, about: rule.about()?.to_owned(), level, usual })
         };
         let [block, confirm] = [&policy.block, &policy.confirm]

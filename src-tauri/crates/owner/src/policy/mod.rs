@@ -24,15 +24,15 @@ pub fn set_policy(home: &Home, id: RepositoryId, toml: &str) -> Result<()> {
     replace(home, id, "Set the policy", |_| Ok(toml.to_owned()))
 }
 
-/// Edits the stored TOML. If the result has a mistake, the policy stays as it was. `did` starts the
-/// event's sentence, which ends with " of" and the repository's name.
+/// Edits the stored TOML. If the result is invalid, the policy is unchanged. `action` starts the event's
+/// summary, which ends with " of" and the repository's name.
 pub fn edit_policy(
     home: &Home,
     id: RepositoryId,
-    did: &str,
+    action: &str,
     edit: impl FnOnce(&mut DocumentMut),
 ) -> Result<()> {
-    replace(home, id, did, |stored| {
+    replace(home, id, action, |stored| {
         let mut document: DocumentMut = stored.parse().map_err(|_| {
             Code::InvalidPolicy
                 .because("The policy uses syntax of TOML 1.1, and the forms can edit only TOML 1.0.")
@@ -47,35 +47,42 @@ pub fn set_checks(home: &Home, id: RepositoryId, checks: &[CheckRule]) -> Result
     edit_policy(home, id, "Set the checks", |policy| document::set_checks(policy, checks))
 }
 
-/// The mark is for that value in that file, so it holds for later versions too.
+/// Marks a finding as not a secret. The mark covers that value in that file, so it holds for later versions
+/// too.
 pub fn mark_not_secret(home: &Home, id: ProposalId, finding: &str) -> Result<Card> {
     let ProposalContext { findings, repository, .. } = context::read(&home.journal, id)?;
-    let finding = findings.iter().find(|it| it.id.eq_ignore_ascii_case(finding)).ok_or_else(|| {
-        Code::NotFound
-            .because(format!("This card has no finding {}.", text::quoted(finding)))
-            .hint("`countersign show` gives the ids.")
-    })?;
+    let finding =
+        findings.iter().find(|candidate| candidate.id.eq_ignore_ascii_case(finding)).ok_or_else(|| {
+            Code::NotFound
+                .because(format!("This card has no finding {}.", text::quoted(finding)))
+                .hint("`countersign show` gives the ids.")
+        })?;
     let fingerprint = finding.fingerprint.clone().ok_or_else(|| {
         Code::InvalidArgument
             .because(format!("This finding is not a suspicion that can be dismissed. {}", finding.message))
             .hint("The agent must change the version, unless the finding can be confirmed.")
     })?;
     let mark = NotSecret { path: finding.path.clone(), fingerprint };
-    let did = format!("Marked {} as not a secret", finding.place());
-    edit_policy(home, repository.id, &did, |policy| document::mark(policy, &mark))?;
+    let action = format!("Marked {} as not a secret", finding.place());
+    edit_policy(home, repository.id, &action, |policy| document::mark(policy, &mark))?;
     Card::read(home, id)
 }
 
-fn replace(home: &Home, id: RepositoryId, did: &str, new: impl FnOnce(&str) -> Result<String>) -> Result<()> {
-    home.journal.write(&Actor::Owner, |journal| {
-        let mut repository: Repository = journal.get(&id)?;
+fn replace(
+    home: &Home,
+    id: RepositoryId,
+    action: &str,
+    new: impl FnOnce(&str) -> Result<String>,
+) -> Result<()> {
+    home.journal.write(&Actor::Owner, |tx| {
+        let mut repository: Repository = tx.get(&id)?;
         repository.policy = new(&repository.policy)?;
-        let routes = Policy::parse(&repository.policy)?.follow_up().is_some();
-        let event = Event::new(EventKind::PolicySet, format!("{did} of {}", repository.name));
-        let event = journal.append(event.in_repository(id).with(json!({ "policy": repository.policy })))?;
-        if !routes {
+        let has_routing = Policy::parse(&repository.policy)?.follow_up().is_some();
+        let event = Event::new(EventKind::PolicySet, format!("{action} of {}", repository.name));
+        let event = tx.append(event.in_repository(id).with(json!({ "policy": repository.policy })))?;
+        if !has_routing {
             event.delete::<Routing>(&id)?;
-        } else if journal.find::<Routing>(&id)?.is_none() {
+        } else if tx.find::<Routing>(&id)?.is_none() {
             let since = Time::now();
             event.put(&Routing {
                 repository_id: id,
@@ -87,8 +94,8 @@ fn replace(home: &Home, id: RepositoryId, did: &str, new: impl FnOnce(&str) -> R
         }
         event.put(&repository)
     })?;
-    // The policy is set either way, and the click raises the same findings.
-    if let Err(error) = crate::findings::follow_policy(home, id) {
+    // The policy is set either way, and an approval raises the same findings.
+    if let Err(error) = crate::findings::rescan_for_policy(home, id) {
         tracing::warn!(%error, "the waiting cards were not scanned under the new policy");
     }
     Ok(())

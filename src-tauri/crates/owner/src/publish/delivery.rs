@@ -30,7 +30,7 @@ struct DeliveryPublisher<'a> {
     _lock: File,
 }
 
-/// The click, and Retry. A refusal of the first pushed nothing.
+/// Approves a delivery, or retries it. If a first approval is refused, nothing was pushed.
 pub(super) fn approve(
     home: &Home,
     card: &Proposal,
@@ -48,26 +48,27 @@ pub(super) fn approve(
     if context.proposal.state() == ProposalState::Published {
         return Ok(());
     }
-    // A retry stands on the first approval, with the ticks that it had.
+    // A retry keeps the findings that the first approval confirmed.
     let confirmed = [&approval.confirmed[..], context.proposal.confirmed()].concat();
     let approval = Approval { confirmed, ..approval.clone() };
-    if let Err(refusal) =
-        publisher.recheck(&context, delivery, &approval).and_then(|()| publisher.begin(delivery, &approval))
-    {
+    let started =
+        publisher.recheck(&context, delivery, &approval).and_then(|()| publisher.begin(delivery, &approval));
+    if let Err(refusal) = started {
         publisher.refuse(&refusal)?;
         return Err(refusal);
     }
-    publisher.carry(progress, |_| true)
+    publisher.publish_parts(progress, |_| true)
 }
 
-/// After a crash or a lost answer. A part that was refused is left for the owner's Retry.
+/// Resumes a delivery after a crash or a lost response. A refused part is left for the owner to retry.
 pub(super) fn resume(home: &Home, card: &Proposal, delivery: &Delivery) -> Result<()> {
     let lock = Lock::Deliver(delivery.task_id).acquire(home)?;
     let publisher = DeliveryPublisher { home, id: card.id, actor: Actor::Countersign, _lock: lock };
     if !matches!(publisher.context()?.proposal.state(), ProposalState::Publishing | ProposalState::Pushed) {
         return Ok(());
     }
-    publisher.carry(&|_| {}, |part| part.state() == ProposalState::Pending && part.last_refusal.is_none())
+    publisher
+        .publish_parts(&|_| {}, |part| part.state() == ProposalState::Pending && part.last_refusal.is_none())
 }
 
 impl DeliveryPublisher<'_> {
@@ -75,7 +76,13 @@ impl DeliveryPublisher<'_> {
         context::read(&self.home.journal, self.id)
     }
 
-    fn shown(&self, journal: &Journal, delivery: &Delivery, approval: &Approval) -> Result<ProposalContext> {
+    /// Reads the delivery's context. Fails unless it is still the card that was approved.
+    fn validated_context(
+        &self,
+        journal: &Journal,
+        delivery: &Delivery,
+        approval: &Approval,
+    ) -> Result<ProposalContext> {
         let context = context::read(journal, self.id)?;
         delivery::ensure_checkpoint_holds(journal, self.id, delivery)?;
         if !matches!(
@@ -88,12 +95,12 @@ impl DeliveryPublisher<'_> {
         Ok(context)
     }
 
-    /// Each part that is still to be pushed, before any is.
+    /// Rechecks every part that is still to be pushed, before any is pushed.
     fn recheck(&self, context: &ProposalContext, delivery: &Delivery, approval: &Approval) -> Result<()> {
-        self.shown(&self.home.journal, delivery, approval)?;
+        self.validated_context(&self.home.journal, delivery, approval)?;
         let waiting = context.parts.iter().filter(|part| part.proposal.state() == ProposalState::Pending);
         let waiting: Vec<_> = waiting
-            .map(|part| (part.proposal.id, part.repository.name.clone(), of_part(part, approval)))
+            .map(|part| (part.proposal.id, part.repository.name.clone(), part_approval(part, approval)))
             .collect();
         self.home
             .parallel_map(&waiting, |home, (id, name, approval)| {
@@ -104,23 +111,23 @@ impl DeliveryPublisher<'_> {
             .map(drop)
     }
 
-    /// Journals the intent. Each part's own is journaled only while this one stands.
+    /// Records the intent to deliver. A part's own intent can be recorded only while this one holds.
     fn begin(&self, delivery: &Delivery, approval: &Approval) -> Result<()> {
         Recorder::new(self.home, self.id, self.actor.clone()).begin(approval, |tx, _| {
             // The parts' refusals are forgotten, so that a recovery tries those parts too.
-            let parts = self.shown(tx, delivery, approval)?.parts;
+            let parts = self.validated_context(tx, delivery, approval)?.parts;
             let mut waiting = parts.into_iter().map(|part| part.proposal).filter(Proposal::is_pending);
             waiting.try_for_each(|part| tx.put_without_event(&part.without_refusal()))
         })
     }
 
     fn refuse(&self, why: &Error) -> Result<()> {
-        self.home.journal.write(&self.actor, |journal| {
-            let mut card: Proposal = journal.get(&self.id)?;
-            let event = journal.append(Event::failure(EventKind::Refused, why).about(&card))?;
-            let stays = matches!(card.state(), ProposalState::Pending | ProposalState::Pushed)
+        self.home.journal.write(&self.actor, |tx| {
+            let mut card: Proposal = tx.get(&self.id)?;
+            let event = tx.append(Event::failure(EventKind::Refused, why).about(&card))?;
+            let keeps_refusal = matches!(card.state(), ProposalState::Pending | ProposalState::Pushed)
                 && why.code != Code::StaleCard;
-            if !stays {
+            if !keeps_refusal {
                 return Ok(());
             }
             card.last_refusal = Some(why.clone());
@@ -128,18 +135,22 @@ impl DeliveryPublisher<'_> {
         })
     }
 
-    /// One part's failure is on that part, and does not hold up the others.
-    fn carry(&self, progress: &(dyn Fn(Stage) + Sync), is_due: impl Fn(&Proposal) -> bool) -> Result<()> {
+    /// Publishes the parts that are due. A failure is recorded on its part, and does not hold up the others.
+    fn publish_parts(
+        &self,
+        progress: &(dyn Fn(Stage) + Sync),
+        is_due: impl Fn(&Proposal) -> bool,
+    ) -> Result<()> {
         let ProposalContext { proposal, parts, .. } = self.context()?;
         for part in parts.iter().filter(|part| is_due(&part.proposal)) {
             let publisher = Publisher::new(self.home, part.proposal.id, self.actor.clone(), progress)?;
-            if let Err(why) =
-                publisher.advance(&publisher.take_over()?, &of_part(part, &Approval::again(&proposal)))
-            {
+            let context = publisher.recover()?;
+            let approval = part_approval(part, &Approval::again(&proposal));
+            if let Err(why) = publisher.advance(&context, &approval) {
                 why.log();
             }
         }
-        if self.home.journal.write(&self.actor, |journal| self.settle(journal))? {
+        if self.home.journal.write(&self.actor, |tx| self.settle(tx))? {
             for part in &parts {
                 let publisher = Publisher::new(self.home, part.proposal.id, Actor::Countersign, &|_| {})?;
                 publisher.post_queued_replies(
@@ -151,7 +162,7 @@ impl DeliveryPublisher<'_> {
         Ok(())
     }
 
-    /// Brings the card's state up to its parts'. Returns whether it has queued comments.
+    /// Updates the card's state from its parts' states. Returns whether it queued comments.
     fn settle(&self, tx: &OwnerTx) -> Result<bool> {
         let ProposalContext { proposal: mut card, parts, .. } = self.context()?;
         if !matches!(card.state(), ProposalState::Publishing | ProposalState::Pushed) {
@@ -161,7 +172,7 @@ impl DeliveryPublisher<'_> {
             parts.iter().filter(|part| part.proposal.state() != ProposalState::Published).collect();
         let Some(first) = open.first() else {
             tx.advance(&mut card, ProposalStep::Finish { notice: None })?;
-            return link(tx, &card);
+            return link_pull_requests(tx, &card);
         };
 
         let why = first.proposal.last_refusal.clone();
@@ -178,19 +189,21 @@ impl DeliveryPublisher<'_> {
     }
 }
 
-/// The delivery's digest covers each part's.
-fn of_part(part: &ProposalContext, delivery: &Approval) -> Approval {
+/// Derives a part's approval from the delivery's, whose digest covers each part's digest.
+fn part_approval(part: &ProposalContext, delivery: &Approval) -> Approval {
     Approval { digest: part.card_digest(), confirmed: delivery.confirmed.clone(), grant: None }
 }
 
-/// Each pull request gets a comment that names the others, unless it has had one for the same set.
-fn link(journal: &OwnerTx, card: &Proposal) -> Result<bool> {
-    let Some(mut task) = card.delivery().map(|it| journal.get::<Task>(&it.task_id)).transpose()? else {
+/// Queues a comment on each pull request that links to the others, unless the same set is already linked.
+/// Returns whether it queued any.
+fn link_pull_requests(tx: &OwnerTx, card: &Proposal) -> Result<bool> {
+    let Some(mut task) = card.delivery().map(|delivery| tx.get::<Task>(&delivery.task_id)).transpose()?
+    else {
         return Ok(false);
     };
     let mut opened = Vec::new();
     for part in &task.parts {
-        let change_set: ChangeSet = journal.get(&part.change_set_id)?;
+        let change_set: ChangeSet = tx.get(&part.change_set_id)?;
         opened.extend(change_set.pull_request.clone().map(|pull| (pull.url, change_set)));
     }
     let urls: Vec<_> = opened.iter().map(|(url, _)| url.clone()).collect();
@@ -203,9 +216,9 @@ fn link(journal: &OwnerTx, card: &Proposal) -> Result<bool> {
             "This is one part of a change across repositories. The others are:\n\n{}",
             others.join("\n")
         );
-        queue_reply(journal, change_set, &task.implementer, text::shortened(&words, reply::MAX_CHARACTERS))?;
+        queue_reply(tx, change_set, &task.implementer, text::shortened(&words, reply::MAX_CHARACTERS))?;
     }
     task.linked = urls;
-    journal.append(task.event(EventKind::TaskAdvanced, "its pull requests are linked"))?.put(&task)?;
+    tx.append(task.event(EventKind::TaskAdvanced, "its pull requests are linked"))?.put(&task)?;
     Ok(true)
 }

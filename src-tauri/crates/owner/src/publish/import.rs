@@ -1,4 +1,4 @@
-//! Letting an import into its change set, where the policy asks for that.
+//! Applies an import to its change set, where the policy requires approval for that.
 
 use countersign_engine::{
     compose::{Composed, Composer},
@@ -17,7 +17,7 @@ use serde_json::json;
 
 use crate::journal::OwnerJournal;
 
-/// Approving one that is applied already changes nothing.
+/// Applies an approved import. Does nothing if it is already applied.
 pub fn apply(home: &Home, repository: &Repository, id: ProposalId, approval: &Approval) -> Result<()> {
     let composer = Composer::open(home, repository)?;
     let context = context::read(&home.journal, id)?;
@@ -34,9 +34,9 @@ pub fn apply(home: &Home, repository: &Repository, id: ProposalId, approval: &Ap
         arguments: json!({ "import": id }),
     })?;
     home.journal.write(&Actor::Owner, |tx| {
-        let mut now = context::read(tx, id)?;
-        recheck::import_verdict(&now, approval)?;
-        tx.advance(&mut now.proposal, step)?;
+        let mut current = context::read(tx, id)?;
+        recheck::import_verdict(&current, approval)?;
+        tx.advance(&mut current.proposal, step)?;
         composer.record(tx, kept)
     })
 }

@@ -1,4 +1,4 @@
-//! The click, and finishing what a click began.
+//! Approves proposals, and finishes approvals that were interrupted.
 //!
 //! Whatever state a proposal is in, [`Publisher::advance`] takes it as far as it can go, so a first
 //! approval, a retry and a recovery after a crash are the same code.
@@ -48,7 +48,7 @@ impl std::fmt::Display for Stage {
     }
 }
 
-/// Holds its destination's lock, so there is one at a time across all processes.
+/// Publishes one proposal. It holds the destination's lock, so only one runs at a time across all processes.
 struct Publisher<'a> {
     home: &'a Home,
     recorder: Recorder<'a>,
@@ -56,7 +56,8 @@ struct Publisher<'a> {
     progress: &'a (dyn Fn(Stage) + Sync),
 }
 
-/// A refusal pushed nothing. A card that is `uncertain` or `pushed` says why in `last_refusal`.
+/// Approves a card and publishes it. After a refusal nothing was pushed. A card left `uncertain` or `pushed`
+/// has the reason in `last_refusal`.
 pub fn approve(
     home: &Home,
     id: ProposalId,
@@ -68,7 +69,7 @@ pub fn approve(
     let _span = span(&proposal).entered();
     let outcome = match &proposal.kind {
         ProposalKind::Publication(_) | ProposalKind::Reply(_) => {
-            approve_alone(home, &proposal, approval, progress)
+            approve_single(home, &proposal, approval, progress)
         }
         ProposalKind::Import(_) => import::apply(home, &repository, id, approval),
         ProposalKind::Delivery(delivery) => delivery::approve(home, &proposal, delivery, approval, progress),
@@ -81,7 +82,7 @@ fn span(proposal: &Proposal) -> tracing::Span {
     tracing::error_span!("publish", repository = %proposal.repository_id, proposal = %proposal.id)
 }
 
-fn approve_alone(
+fn approve_single(
     home: &Home,
     proposal: &Proposal,
     approval: &Approval,
@@ -89,18 +90,18 @@ fn approve_alone(
 ) -> Result<()> {
     proposal.ensure_decided_alone()?;
     let publisher = Publisher::new(home, proposal.id, Actor::Owner, progress)?;
-    let context = publisher.take_over()?;
+    let context = publisher.recover()?;
     // These need no network, and come first in any case.
-    let early = recheck::ensure_pinned(&context).and_then(|()| match context.proposal.state() {
+    let precheck = recheck::ensure_pinned(&context).and_then(|()| match context.proposal.state() {
         ProposalState::Published => Ok(()),
         ProposalState::Pushed => recheck::ensure_same_card(&context, approval),
         _ => recheck::ensure_shown(&context, approval),
     });
-    if let Err(refusal) = early {
-        publisher.recorder.note_stale_approval(&refusal)?;
+    if let Err(refusal) = precheck {
+        publisher.recorder.record_stale_approval(&refusal)?;
         return Err(refusal);
     }
-    publisher.advance(&context, approval).map_err(|why| publisher.interrupted(why))
+    publisher.advance(&context, approval).map_err(|why| publisher.with_interruption_hint(why))
 }
 
 /// The owner's choice for a pushed branch whose draft pull request could not be opened.
@@ -112,9 +113,10 @@ pub enum Settlement {
     BranchOnly,
 }
 
+/// Applies the owner's choice for a pushed branch whose draft pull request could not be opened.
 pub fn settle(home: &Home, id: ProposalId, settlement: Settlement) -> Result<Card> {
     let publisher = Publisher::new(home, id, Actor::Owner, &|_| {})?;
-    let context = publisher.take_over()?;
+    let context = publisher.recover()?;
     let ProposalContext { proposal, repository, .. } = &context;
     let _span = span(proposal).entered();
     if proposal.state() != ProposalState::Pushed || proposal.publication().is_none() {
@@ -135,30 +137,30 @@ pub fn settle(home: &Home, id: ProposalId, settlement: Settlement) -> Result<Car
     Card::read(home, id)
 }
 
-/// Finishes what was approved, under its first approval. It waits for a publisher that is at work, and for a
-/// push that has outlived its process.
+/// Finishes an approved card under its original approval. Waits for an active publisher, and for a push that
+/// has outlived its process.
 pub fn resume(home: &Home, card: &Proposal) -> Result<()> {
     let _span = span(card).entered();
     let outcome = match &card.kind {
-        ProposalKind::Publication(_) | ProposalKind::Reply(_) => resume_alone(home, card.id),
+        ProposalKind::Publication(_) | ProposalKind::Reply(_) => resume_single(home, card.id),
         ProposalKind::Import(_) => Ok(()),
         ProposalKind::Delivery(delivery) => delivery::resume(home, card, delivery),
     };
     outcome.inspect_err(Error::log)
 }
 
-fn resume_alone(home: &Home, id: ProposalId) -> Result<()> {
+fn resume_single(home: &Home, id: ProposalId) -> Result<()> {
     let publisher = Publisher::new(home, id, Actor::Countersign, &|_| {})?;
-    let context = publisher.take_over()?;
+    let context = publisher.recover()?;
     let ProposalContext { proposal, change_set, .. } = &context;
-    let turned_down = proposal
+    let was_refused = proposal
         .last_refusal
         .as_ref()
         .is_some_and(|why| matches!(why.code, Code::PullRequestRefused | Code::DraftRefused));
-    let still_owed = change_set.pull_request.is_none() && change_set.state() == ChangeSetState::Open;
+    let needs_pull_request = change_set.pull_request.is_none() && change_set.state() == ChangeSetState::Open;
     match (proposal.state(), proposal.approved()) {
         // Asking again would get the same answer. The owner chooses what happens.
-        (ProposalState::Pushed, _) if turned_down && still_owed => Ok(()),
+        (ProposalState::Pushed, _) if was_refused && needs_pull_request => Ok(()),
         (ProposalState::Uncertain | ProposalState::Pushed, Some(_)) => {
             publisher.advance(&context, &Approval::again(proposal))
         }
@@ -166,8 +168,8 @@ fn resume_alone(home: &Home, id: ProposalId) -> Result<()> {
     }
 }
 
-/// The click that a grant stands for.
-pub fn under_grant(home: &Home, id: ProposalId, approval: &Approval) -> Result<()> {
+/// Publishes a pending card with the approval that a grant stands for.
+pub fn approve_under_grant(home: &Home, id: ProposalId, approval: &Approval) -> Result<()> {
     let publisher = Publisher::new(home, id, Actor::Countersign, &|_| {})?;
     let context = publisher.recorder.context()?;
     let _span = span(&context.proposal).entered();
@@ -192,8 +194,9 @@ impl<'a> Publisher<'a> {
         Ok(Self { home, recorder, lock, progress })
     }
 
-    /// Whoever left the proposal `publishing` no longer holds the lock, so it has died.
-    fn take_over(&self) -> Result<ProposalContext> {
+    /// Returns the proposal's context. A proposal left `publishing` becomes `uncertain`: its publisher no
+    /// longer holds the lock, so it has died.
+    fn recover(&self) -> Result<ProposalContext> {
         if self.recorder.context()?.proposal.state() == ProposalState::Publishing {
             self.recorder
                 .mark_uncertain(&Code::Unreachable.because("Countersign stopped during the push."))?;
@@ -201,8 +204,9 @@ impl<'a> Publisher<'a> {
         self.recorder.context()
     }
 
-    /// A failure after the intent, such as a full disk, must not read as a refusal.
-    fn interrupted(&self, why: Error) -> Error {
+    /// Adds a hint to a failure that came after the intent, such as a full disk, so that it does not read as
+    /// a refusal.
+    fn with_interruption_hint(&self, why: Error) -> Error {
         match self.recorder.context().map(|context| context.proposal.state()) {
             Ok(state) if state.is_in_flight() || state == ProposalState::Pushed => {
                 let hint =
@@ -227,7 +231,7 @@ impl<'a> Publisher<'a> {
         }
     }
 
-    /// Pushes, opens the pull request and posts the reply, as far as each is still to do.
+    /// Pushes, opens the pull request and posts the reply, skipping what is already done.
     fn publish(
         &self,
         context: &ProposalContext,
@@ -237,22 +241,23 @@ impl<'a> Publisher<'a> {
         if context.proposal.state() != ProposalState::Pushed {
             self.push(context, approval, &connection)?;
         }
-        let now = self.recorder.context()?;
-        if now.proposal.state() == ProposalState::Pushed {
+        let current = self.recorder.context()?;
+        if current.proposal.state() == ProposalState::Pushed {
             let occasion = if context.proposal.state() == ProposalState::Pending {
-                Occasion::AfterThePush
+                Occasion::AfterPush
             } else {
                 Occasion::Later
             };
-            self.open_pull_request(&now, &connection, occasion)?;
+            self.open_pull_request(&current, &connection, occasion)?;
         }
-        if now.proposal.reply().is_some() {
-            self.post_queued_replies(&now, &connection)?;
+        if current.proposal.reply().is_some() {
+            self.post_queued_replies(&current, &connection)?;
         }
         Ok(())
     }
 
-    /// A reply that cannot be posted has a card of its own, and takes nothing from the publication.
+    /// Posts the change set's queued replies. Each has its own card, so a failure does not affect the
+    /// publication.
     fn post_queued_replies(
         &self,
         published: &ProposalContext,
@@ -263,8 +268,10 @@ impl<'a> Publisher<'a> {
                 matches!(card.kind, ProposalKind::Reply(_)) && card.state() == ProposalState::Uncertain;
             if is_queued && card.change_set_id == published.change_set.id {
                 let recorder = Recorder::new(self.home, card.id, Actor::Countersign);
-                let own = Publisher { recorder, lock: self.lock.try_clone()?, ..*self };
-                if let Err(why) = own.post(&own.recorder.context()?, &Approval::again(&card), connection) {
+                let publisher = Publisher { recorder, lock: self.lock.try_clone()?, ..*self };
+                if let Err(why) =
+                    publisher.post(&publisher.recorder.context()?, &Approval::again(&card), connection)
+                {
                     why.log();
                 }
             }

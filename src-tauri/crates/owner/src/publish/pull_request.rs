@@ -1,4 +1,4 @@
-//! From a pushed branch to its one pull request.
+//! Finds or opens the pull request for a pushed branch.
 
 use countersign_forge::{
     connection::Connection,
@@ -12,14 +12,14 @@ use super::{Publisher, Stage};
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Occasion {
     /// The destination was rechecked a moment ago.
-    AfterThePush,
+    AfterPush,
     Later,
     /// A draft was refused, and the owner chose one that is ready for review.
     AsReady,
 }
 
 impl Publisher<'_> {
-    /// Leaves the proposal `published`, or `pushed` with the reason.
+    /// Opens the pull request. Leaves the proposal `published`, or `pushed` with the reason.
     pub(super) fn open_pull_request(
         &self,
         context: &ProposalContext,
@@ -32,11 +32,11 @@ impl Publisher<'_> {
         (self.progress)(Stage::OpeningPullRequest);
         let draft = occasion != Occasion::AsReady;
         let found = connection.as_ref().map_err(Clone::clone).and_then(|connection| {
-            if occasion != Occasion::AfterThePush {
-                connection.repositories()?.map_or(Ok(()), |now| now.writable())?;
+            if occasion != Occasion::AfterPush {
+                connection.repositories()?.map_or(Ok(()), |repositories| repositories.writable())?;
             }
-            // Nobody can have asked to merge a branch that was absent a moment ago.
-            let is_new = occasion == Occasion::AfterThePush && context.version.lease.is_none();
+            // A branch that did not exist a moment ago cannot have a pull request.
+            let is_new = occasion == Occasion::AfterPush && context.version.lease.is_none();
             find_or_open(context, connection, draft, is_new)
         });
         match found {
@@ -47,7 +47,7 @@ impl Publisher<'_> {
                 self.recorder.finish(Some(request), Some(notice))
             }
             Ok(pull) => self.recorder.finish(pull.map(|pull| pull.request), None),
-            Err(_) if matches!(connection.as_ref().map(Connection::repositories), Ok(Ok(Some(now))) if !now.takes_pulls()) => {
+            Err(_) if matches!(connection.as_ref().map(Connection::repositories), Ok(Ok(Some(repositories))) if !repositories.takes_pulls()) => {
                 self.recorder.mark_pull_request_pending(
                     &Code::PullRequestRefused.because("This repository does not take pull requests."),
                 )
@@ -57,7 +57,8 @@ impl Publisher<'_> {
     }
 }
 
-/// A look-up that fails says nothing, so it never leads to a second pull request.
+/// Finds the branch's pull request, or opens one. A failed lookup is an error, so it never leads to a
+/// duplicate.
 fn find_or_open(
     context: &ProposalContext,
     connection: &Connection,

@@ -1,4 +1,4 @@
-//! From an approval to a commit on the dedicated branch.
+//! Pushes an approved commit to its dedicated branch.
 
 use countersign_forge::{connection::Connection, remote::Pushed};
 use countersign_git::{facts, lfs, store::Store};
@@ -17,7 +17,8 @@ use crate::{
 };
 
 impl Publisher<'_> {
-    /// Leaves the proposal `pushed`, `published` or `uncertain`, or else `pending` with the returned refusal.
+    /// Rechecks and pushes. Leaves the proposal `pushed`, `published` or `uncertain`, or else `pending` with
+    /// the returned refusal.
     pub(super) fn push(
         &self,
         context: &ProposalContext,
@@ -27,20 +28,19 @@ impl Publisher<'_> {
         let ProposalContext { proposal, version, change_set, repository, .. } = context;
         let store = Store::of(self.home, repository.id)?;
         let retrying = proposal.state() == ProposalState::Uncertain;
-        let compare_url =
-            connection.as_ref().ok().and_then(|open| open.route(change_set, &repository.target));
-        let compare_url = compare_url.map(|(provider, route)| provider.compare_url(&route));
+        let route = connection.as_ref().ok().and_then(|open| open.route(change_set, &repository.target));
+        let compare_url = route.map(|(provider, route)| provider.compare_url(&route));
 
         let remote_state = self.remote_state(context, connection, retrying)?;
         if retrying {
-            match arrival(&store, context, &remote_state) {
+            match find_pushed_tip(&store, context, &remote_state) {
                 Ok(Some(tip)) => return self.recorder.mark_pushed(tip, compare_url),
                 Ok(None) => {}
                 Err(unknown) => return self.recorder.mark_uncertain(&unknown),
             }
         }
         let facts = gather_facts(&store, context, &remote_state);
-        // The earlier push of a retry may yet arrive, so only a lasting cause ends it.
+        // On a retry the earlier push may still arrive, so a transient error leaves the card uncertain.
         let refuse = |refusal: Error| match refusal.code {
             code if retrying && code.is_transient() => self.recorder.mark_uncertain(&refusal),
             _ => self.recorder.refuse(&refusal, facts.target.as_ref().ok()).and(Err(refusal)),
@@ -65,9 +65,9 @@ impl Publisher<'_> {
             Ok(Pushed::Refused(why)) => (true, why),
             Ok(Pushed::Unknown(why)) | Err(why) => (false, why),
         };
-        // Git's answer may have been lost or changed on its way, so the branch has the last word.
+        // Git's response may have been lost or altered, so check the branch itself.
         let after = self.remote_state(context, connection, false)?;
-        match arrival(&store, context, &after) {
+        match find_pushed_tip(&store, context, &after) {
             Ok(Some(tip)) => self.recorder.mark_pushed(tip, compare_url),
             Ok(None) if refused => {
                 refuse(why).or_else(|refusal| after.record(self.home, repository).and(Err(refusal)))
@@ -76,15 +76,13 @@ impl Publisher<'_> {
         }
     }
 
-    /// The whole recheck, with no push after it. A refusal goes on the card.
+    /// Runs the whole recheck without pushing. A refusal is recorded on the card.
     pub(super) fn dry_run(&self, approval: &Approval) -> Result<()> {
         let context = self.recorder.context()?;
         let connection = Connection::open(self.home, context.repository.id, &context.repository.destination);
-        let facts = gather_facts(
-            &Store::of(self.home, context.repository.id)?,
-            &context,
-            &self.remote_state(&context, &connection, false)?,
-        );
+        let store = Store::of(self.home, context.repository.id)?;
+        let remote_state = self.remote_state(&context, &connection, false)?;
+        let facts = gather_facts(&store, &context, &remote_state);
         let verdict = self
             .scan(&context, &connection, &facts)
             .and_then(|()| recheck::verdict(&self.recorder.context()?, approval, &facts));
@@ -93,10 +91,11 @@ impl Publisher<'_> {
             .or_else(|refusal| self.recorder.refuse(&refusal, facts.target.as_ref().ok()).and(Err(refusal)))
     }
 
-    /// Raises the findings that only the owner's side can. Where it cannot, the verdict is a refusal in any case.
+    /// Scans for the findings that need the owner's tokens. It is skipped only where the recheck refuses
+    /// anyway.
     fn scan(&self, context: &ProposalContext, connection: &Result<Connection>, facts: &Facts) -> Result<()> {
         match (connection, &facts.permission, &facts.commit) {
-            (Ok(connection), Ok(()), Ok(_)) => findings::raise(self.home, connection, context),
+            (Ok(connection), Ok(()), Ok(_)) => findings::scan(self.home, connection, context),
             _ => Ok(()),
         }
     }
@@ -108,9 +107,9 @@ impl Publisher<'_> {
         retrying: bool,
     ) -> Result<RemoteState> {
         let change_set = self.home.journal.get(&context.change_set.id)?;
-        let subject =
+        let query =
             BranchQuery { change_set, pushed: retrying || context.change_set.published_version.is_some() };
-        let remote_state = RemoteState::take(self.home, &context.repository, connection, vec![subject])?;
+        let remote_state = RemoteState::fetch(self.home, &context.repository, connection, vec![query])?;
         remote_state.record(self.home, &context.repository)?;
         Ok(remote_state)
     }
@@ -135,21 +134,25 @@ fn gather_facts(
     }
 }
 
-/// The branch's tip, if the composition has reached it. A branch that was merged and deleted since
-/// counts, or a retry would bring it back.
-fn arrival(store: &Store, context: &ProposalContext, remote_state: &RemoteState) -> Result<Option<ObjectId>> {
+/// Returns the branch's tip, if the composition has reached it. A branch that was since merged and deleted
+/// counts, or a retry would recreate it.
+fn find_pushed_tip(
+    store: &Store,
+    context: &ProposalContext,
+    remote_state: &RemoteState,
+) -> Result<Option<ObjectId>> {
     let version = &context.version;
-    let holds = |commit: ObjectId| {
+    let contains_version = |commit: ObjectId| {
         Ok::<_, Error>(store.has_commit(commit) && store.contains(commit, version.composition)?)
     };
     for branch in &remote_state.branches {
         let tip = branch.tip.clone()?;
-        if tip.map(holds).transpose()? == Some(true) {
+        if tip.map(contains_version).transpose()? == Some(true) {
             return Ok(tip);
         }
         let head = branch.pull.clone()?.and_then(|pull| pull.head);
-        if head.map(holds).transpose()? == Some(true)
-            || (tip.is_none() && merged(store, context, remote_state.target.clone()?)?)
+        if head.map(contains_version).transpose()? == Some(true)
+            || (tip.is_none() && was_merged(store, context, remote_state.target.clone()?)?)
         {
             return Ok(Some(version.composition));
         }
@@ -157,12 +160,13 @@ fn arrival(store: &Store, context: &ProposalContext, remote_state: &RemoteState)
     Ok(None)
 }
 
-/// The same edits on the target prove no push: somebody may have made them too. The trailer does.
-fn merged(
+/// Returns whether the target has this change set's commit, by its trailer. The same edits alone prove no
+/// push, since somebody else may have made them.
+fn was_merged(
     store: &Store,
     ProposalContext { version, change_set, .. }: &ProposalContext,
     target: ObjectId,
 ) -> Result<bool> {
-    let Some(commit) = remote_state::absorbed(store, version, target, true)? else { return Ok(false) };
+    let Some(commit) = remote_state::merge_commit_of(store, version, target, true)? else { return Ok(false) };
     Ok(store.message_of(commit)?.contains(&change_set.id.to_string()))
 }

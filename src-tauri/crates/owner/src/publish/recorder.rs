@@ -59,10 +59,10 @@ impl<'a> Recorder<'a> {
         })
     }
 
-    /// Notes an approval of something that is not on the card, which leaves the card as it is.
-    pub fn note_stale_approval(&self, why: &Error) -> Result<()> {
-        self.write(|journal, proposal| {
-            journal.append(Event::failure(EventKind::Refused, why).about(&proposal)).map(drop)
+    /// Records an approval that does not match the card. The card is unchanged.
+    pub fn record_stale_approval(&self, why: &Error) -> Result<()> {
+        self.write(|tx, proposal| {
+            tx.append(Event::failure(EventKind::Refused, why).about(&proposal)).map(drop)
         })
     }
 
@@ -77,12 +77,12 @@ impl<'a> Recorder<'a> {
         })
     }
 
-    /// Records that nobody knows whether the push or the reply arrived.
+    /// Records that it is unknown whether the push or the reply arrived.
     pub fn mark_uncertain(&self, why: &Error) -> Result<()> {
         let why = why
             .clone()
             .hint(format!("Countersign finds out whether it arrived, and finishes it. {}", why.hint));
-        self.note_failure(why, ProposalStep::MarkUncertain)
+        self.record_failure(why, ProposalStep::MarkUncertain)
     }
 
     /// Records that the composition is on the branch, which stands at `tip`.
@@ -112,15 +112,16 @@ impl<'a> Recorder<'a> {
 
     /// Records that the branch is pushed, and why its pull request is not open.
     pub fn mark_pull_request_pending(&self, why: &Error) -> Result<()> {
-        self.note_failure(why.clone(), ProposalStep::MarkPullRequestPending)
+        self.record_failure(why.clone(), ProposalStep::MarkPullRequestPending)
     }
 
-    /// Marks it as published. `notice` stays on the card: something that the owner did not get as they approved it.
+    /// Marks the proposal as published. `notice` stays on the card, and says what differs from what the owner
+    /// approved.
     pub fn finish(&self, opened: Option<PullRequest>, notice: Option<Error>) -> Result<()> {
         self.write(|tx, proposal| finish(tx, proposal, opened, notice))
     }
 
-    /// Marks it as published with no pull request, for this version or a later one.
+    /// Marks the proposal as published with no pull request, for this version or a later one.
     pub fn skip_pull_request(&self) -> Result<()> {
         self.write(|tx, mut proposal| {
             proposal.as_publication_mut()?.pull_request_text = None;
@@ -128,8 +129,8 @@ impl<'a> Recorder<'a> {
         })
     }
 
-    /// Takes the step, unless it is a retry that has failed for the same cause.
-    fn note_failure(&self, why: Error, step: fn(Error) -> ProposalStep) -> Result<()> {
+    /// Records a failure with `step`, unless the last attempt failed for the same reason.
+    fn record_failure(&self, why: Error, step: fn(Error) -> ProposalStep) -> Result<()> {
         why.log();
         self.write(|tx, mut proposal| {
             if proposal.last_refusal.as_ref() == Some(&why) {
@@ -139,13 +140,13 @@ impl<'a> Recorder<'a> {
         })
     }
 
-    /// Runs one transaction, on the proposal as it stands in it.
+    /// Runs one transaction, passing it the current proposal.
     pub fn write<T>(&self, change: impl FnOnce(&OwnerTx, Proposal) -> Result<T>) -> Result<T> {
         self.home.journal.write(&self.actor, |tx| change(tx, tx.get(&self.id)?))
     }
 }
 
-/// Adds receipts for an event, after one for the grant that it happened under.
+/// Adds receipts for an event, preceded by one for the grant that approved it, if any.
 pub fn add_receipts(
     tx: &OwnerTx,
     event: &Appended,
@@ -167,7 +168,7 @@ fn finish(
     notice: Option<Error>,
 ) -> Result<()> {
     let mut change_set: ChangeSet = tx.get(&proposal.change_set_id)?;
-    // If the answer that opened it was lost, a poll may have come across it first.
+    // If the response that opened it was lost, a poll may have found the pull request first.
     let is_announced =
         tx.events_of(change_set.id, 0)?.iter().any(|event| event.kind == EventKind::PullRequestOpened);
     if let Some(pull) = opened.or(change_set.pull_request.clone().filter(|_| !is_announced)) {
@@ -194,7 +195,8 @@ fn finish(
     }
 }
 
-/// Journals a reply that needs no approval of its own. It is `uncertain`, so it is looked for and then sent.
+/// Queues a reply that needs no approval of its own. It starts as `uncertain`, so it is looked for before it
+/// is sent.
 pub fn queue_reply(tx: &OwnerTx, change_set: &ChangeSet, agent: &str, words: String) -> Result<ProposalId> {
     let NewReply { mut card, listing, pull_request } = NewReply::new(tx, change_set, agent, words)?;
     tx.advance(&mut card, ProposalStep::QueueReply { pull_request })?.put(&listing)?;

@@ -1,4 +1,4 @@
-//! From an approval to a reply on the pull request, once.
+//! Posts an approved reply on the pull request, exactly once.
 
 use countersign_engine::reply::{as_posted, marker};
 use countersign_forge::connection::{BaseRepo, Connection};
@@ -14,7 +14,8 @@ use countersign_model::{
 use super::{Publisher, recorder::add_receipts, reply};
 
 impl Publisher<'_> {
-    /// Leaves the card `published` or `uncertain`, or else `pending` with the returned refusal.
+    /// Posts the reply. Leaves the card `published` or `uncertain`, or else `pending` with the returned
+    /// refusal.
     pub(super) fn post(
         &self,
         context: &ProposalContext,
@@ -29,9 +30,9 @@ impl Publisher<'_> {
             match base_repo
                 .as_ref()
                 .map_err(Clone::clone)
-                .and_then(|base_repo| arrival(base_repo, context, number))
+                .and_then(|base_repo| find_posted(base_repo, context, number))
             {
-                Ok(Some(post)) => return self.note_posted(post),
+                Ok(Some(post)) => return self.record_posted(post),
                 Ok(None) => {}
                 Err(unknown) => return self.recorder.mark_uncertain(&unknown),
             }
@@ -43,13 +44,13 @@ impl Publisher<'_> {
             Err(why) => return refuse(why),
         };
         match base_repo.provider.reply(base_repo.on, number, &reply::as_posted(proposal)) {
-            Ok(post) => self.note_posted(post),
+            Ok(post) => self.record_posted(post),
             Err(why) if why.code == Code::Unreachable => self.recorder.mark_uncertain(&why),
             Err(why) => refuse(why),
         }
     }
 
-    /// The intent to post. The verdict is reached inside its transaction.
+    /// Records the intent to post. The verdict is reached inside that transaction.
     fn begin_reply<'v>(&self, approval: &Approval, base_repo: Result<BaseRepo<'v>>) -> Result<BaseRepo<'v>> {
         self.recorder.begin(approval, |_, context| {
             recheck::reply_verdict(context, approval)?;
@@ -58,9 +59,9 @@ impl Publisher<'_> {
         base_repo
     }
 
-    /// The receipt, by which the post is known as ours when it is read back.
-    fn note_posted(&self, id: String) -> Result<()> {
-        self.recorder.write(|journal, mut proposal| {
+    /// Records the reply's receipt, by which a later poll recognises the post as ours.
+    fn record_posted(&self, id: String) -> Result<()> {
+        self.recorder.write(|tx, mut proposal| {
             let ProposalContext { change_set, repository, .. } = self.recorder.context()?;
             let (Some(pull), Some(thread)) = (&change_set.pull_request, change_set.thread(&repository))
             else {
@@ -68,8 +69,8 @@ impl Publisher<'_> {
             };
             let url = format!("{}#{id}", pull.url);
             let step = ProposalStep::MarkPosted { pull_request: pull.number, url: url.clone() };
-            let event = journal.advance(&mut proposal, step)?;
-            add_receipts(journal, &event, &mut proposal, [(ReceiptKind::Reply, url)])?;
+            let event = tx.advance(&mut proposal, step)?;
+            add_receipts(tx, &event, &mut proposal, [(ReceiptKind::Reply, url)])?;
             let words = proposal.reply().unwrap_or_default().to_owned();
             let post = Post {
                 ours: true,
@@ -80,16 +81,18 @@ impl Publisher<'_> {
     }
 }
 
-/// The id of the post, if an earlier attempt arrived. Anybody can copy a marker, so it must be the owner's post too.
-fn arrival(
+/// Returns the id of the post, if an earlier attempt arrived. Anybody can copy a marker, so the author must
+/// be the owner too.
+fn find_posted(
     base_repo: &BaseRepo,
     ProposalContext { proposal, repository, .. }: &ProposalContext,
     number: u32,
 ) -> Result<Option<String>> {
-    let (marker, login) = (reply::marker(proposal.id), repository.destination.account().map(|it| &it.login));
-    let mut posts = base_repo.provider.posts(base_repo.on, number)?.into_iter().map(|said| said.post);
-    let is_it = |post: &Post| {
-        post.text.contains(&marker) && login.is_some_and(|it| it.eq_ignore_ascii_case(&post.author))
+    let marker = reply::marker(proposal.id);
+    let login = repository.destination.account().map(|account| &account.login);
+    let mut posts = base_repo.provider.posts(base_repo.on, number)?.into_iter().map(|comment| comment.post);
+    let is_our_reply = |post: &Post| {
+        post.text.contains(&marker) && login.is_some_and(|login| login.eq_ignore_ascii_case(&post.author))
     };
-    Ok(posts.find(is_it).map(|post| post.id))
+    Ok(posts.find(is_our_reply).map(|post| post.id))
 }

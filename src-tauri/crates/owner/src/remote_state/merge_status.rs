@@ -7,7 +7,7 @@ use countersign_model::{ObjectId, Result, change_set::ChangeSetEnd, version::Ver
 /// How far back in the target a squash merge is looked for.
 const COMMITS_SEARCHED: usize = 200;
 
-/// How it ended. `None` while it is open.
+/// Returns how a published change set ended, or `None` while it is open.
 pub fn ending(
     store: &Store,
     published: &Version,
@@ -25,12 +25,12 @@ pub fn ending(
             // What is squashed is the branch, on which a colleague may have edited the same lines.
             let mut theirs =
                 tip.or(last_tip).filter(|tip| *tip != published.composition && store.has_commit(*tip));
-            // One that was reset to the target brought nothing to it.
+            // A branch that was reset to the target added nothing to it.
             if theirs.map(|tip| store.contains(target, tip)).transpose()? == Some(true) {
                 theirs = None;
             }
             for work in [published.composition].into_iter().chain(theirs) {
-                if let Some(commit) = holder(store, work, target, tip.is_none())? {
+                if let Some(commit) = commit_containing(store, work, target, tip.is_none())? {
                     return Ok(merged(commit));
                 }
             }
@@ -39,19 +39,24 @@ pub fn ending(
     })
 }
 
-/// A commit of the target that holds all of a version, whether by a merge, a rebase or a squash.
-/// Later edits can hide a squash, and `search` finds it all the same.
-pub fn absorbed(
+/// Returns a commit of the target that holds all of a version, whether by a merge, a rebase or a squash.
+/// Later edits can hide a squash; `search` looks further back for it.
+pub fn merge_commit_of(
     store: &Store,
     version: &Version,
     target: ObjectId,
     search: bool,
 ) -> Result<Option<ObjectId>> {
-    holder(store, version.composition, target, search)
+    commit_containing(store, version.composition, target, search)
 }
 
-fn holder(store: &Store, work: ObjectId, target: ObjectId, search: bool) -> Result<Option<ObjectId>> {
-    // It was lost with a damaged store, and its branch is gone.
+fn commit_containing(
+    store: &Store,
+    work: ObjectId,
+    target: ObjectId,
+    search: bool,
+) -> Result<Option<ObjectId>> {
+    // The commit was lost with a damaged store, and its branch is gone.
     if !store.has_commit(work) {
         return Ok(None);
     }
@@ -64,7 +69,7 @@ fn holder(store: &Store, work: ObjectId, target: ObjectId, search: bool) -> Resu
         return Ok(None);
     }
     let mut candidates = store.commits_beyond(target, [base])?;
-    // A clash is what a squash looks like once its lines have been edited again.
+    // A squash whose lines were edited again shows up as a conflict.
     let search = search || !store.trial_merge(target, work)?.is_empty();
     candidates.truncate(if search { COMMITS_SEARCHED } else { 1 });
     for commit in candidates.into_iter().rev() {

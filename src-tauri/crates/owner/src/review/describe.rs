@@ -1,4 +1,4 @@
-//! The owner's own words for a pull request.
+//! Edits the title and body of a card's pull request.
 
 use countersign_engine::{card::Card, context};
 use countersign_journal::Home;
@@ -14,18 +14,18 @@ use countersign_model::{
 
 use crate::journal::OwnerJournal;
 
-/// Under GitHub's limit, which is the lowest.
+/// A little under GitHub's limit, which is the lowest of the providers'.
 const MAX_BODY_CHARACTERS: usize = 65_000;
 
-/// The text is sent as it is given, and the card gets a new digest.
+/// Sets the pull request's text, which is sent as given. The card gets a new digest.
 pub fn describe(home: &Home, id: ProposalId, text: &PullRequestText) -> Result<Card> {
-    home.journal.write(&Actor::Owner, |journal| {
-        let ProposalContext { mut proposal, change_set, repository, .. } = context::read(journal, id)?;
+    home.journal.write(&Actor::Owner, |tx| {
+        let ProposalContext { mut proposal, change_set, repository, .. } = context::read(tx, id)?;
         if proposal.state() != ProposalState::Pending {
             return Err(proposal.state().not_pending());
         }
         let account = repository.destination.account().filter(|_| {
-            proposal.publication().is_some_and(|it| it.pull_request_text.is_some())
+            proposal.publication().is_some_and(|publication| publication.pull_request_text.is_some())
                 && change_set.pull_request.is_none()
         });
         let account = account.ok_or_else(|| {
@@ -52,8 +52,7 @@ pub fn describe(home: &Home, id: ProposalId, text: &PullRequestText) -> Result<C
         }
         proposal.as_publication_mut()?.pull_request_text =
             Some(PullRequestText { title: title.to_owned(), body });
-        journal
-            .append(Event::new(EventKind::Described, "Edited the pull request's text").about(&proposal))?
+        tx.append(Event::new(EventKind::Described, "Edited the pull request's text").about(&proposal))?
             .put(&proposal)
     })?;
     Card::read(home, id)

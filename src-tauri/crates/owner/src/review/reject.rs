@@ -1,4 +1,4 @@
-//! Sending a proposal back, and turning down a proposal or a whole change set.
+//! Requests changes, rejects a proposal, or abandons a whole change set.
 
 use countersign_engine::card::Card;
 use countersign_journal::{Home, Journal, OwnerTx};
@@ -32,18 +32,18 @@ pub fn request_changes(home: &Home, id: ProposalId, note: &str) -> Result<Card> 
 
 /// Journals the decision, and sends the drafted comments with the note.
 fn decide(home: &Home, id: ProposalId, note: &str, decision: Decision) -> Result<Card> {
-    let note = comments::words(note, "note")?;
+    let note = comments::normalize_text(note, "note")?;
     let card: Proposal = home.journal.get(&id)?;
     card.ensure_decided_alone()?;
     // The cards whose agent is told, and that can have comments.
-    let told = match &card.kind {
+    let notified = match &card.kind {
         ProposalKind::Publication(_) | ProposalKind::Import(_) => vec![id],
         ProposalKind::Delivery(delivery) => delivery.parts.clone(),
         // The run that wrote it has ended.
         ProposalKind::Reply(_) => Vec::new(),
     };
     let mut drafts = Vec::new();
-    for id in &told {
+    for id in &notified {
         drafts.extend(comments::drafts(home, &home.journal.get(id)?)?);
     }
 
@@ -104,7 +104,7 @@ impl Decision {
         }
     }
 
-    /// What the card's agent is told.
+    /// Returns the feedback for the card's agent.
     fn feedback(self, card: &Proposal, note: &Option<String>) -> Feedback {
         let subject = match self {
             Self::Reject => Subject::Rejected,
@@ -114,7 +114,7 @@ impl Decision {
     }
 }
 
-fn ensure_can_request_changes(journal: &Journal, card: &Proposal, has_words: bool) -> Result<()> {
+fn ensure_can_request_changes(journal: &Journal, card: &Proposal, has_feedback: bool) -> Result<()> {
     match card.kind {
         ProposalKind::Publication(_) | ProposalKind::Import(_) => {
             card.ensure_pending()?;
@@ -128,7 +128,7 @@ fn ensure_can_request_changes(journal: &Journal, card: &Proposal, has_words: boo
                 .hint("Reject it, and ask again on the pull request."));
         }
     }
-    if !has_words {
+    if !has_feedback {
         return Err(Code::InvalidArgument
             .because("There is nothing to tell the agent.")
             .hint("Write a note, or comment on a line."));
@@ -138,15 +138,15 @@ fn ensure_can_request_changes(journal: &Journal, card: &Proposal, has_words: boo
 
 /// Ends the proposal's change set by hand. Its branch and its pull request stay as they are.
 pub fn abandon(home: &Home, id: ProposalId) -> Result<Card> {
-    home.journal.write(&Actor::Owner, |journal| {
-        let change_set: ChangeSet = journal.get(&journal.get::<Proposal>(&id)?.change_set_id)?;
+    home.journal.write(&Actor::Owner, |tx| {
+        let change_set: ChangeSet = tx.get(&tx.get::<Proposal>(&id)?.change_set_id)?;
         change_set.ensure_open()?;
         if change_set.task_id().is_some() {
             return Err(Code::InvalidArgument
                 .because("This change set belongs to a task.")
                 .hint("Cancel the task, or remove it."));
         }
-        for mut card in journal
+        for mut card in tx
             .unfinished_of(change_set.repository_id)?
             .into_iter()
             .filter(|card| card.change_set_id == change_set.id)
@@ -155,10 +155,10 @@ pub fn abandon(home: &Home, id: ProposalId) -> Result<Card> {
                 return Err(Code::Busy.because("Its push has not been settled yet."));
             }
             if card.state() == ProposalState::Pending {
-                journal.advance(&mut card, ProposalStep::Reject { note: None })?;
+                tx.advance(&mut card, ProposalStep::Reject { note: None })?;
             }
         }
-        change_set::end(journal, change_set, ChangeSetEnd::Abandoned)
+        change_set::end(tx, change_set, ChangeSetEnd::Abandoned)
     })?;
     Card::read(home, id)
 }

@@ -12,5 +12,5 @@ pub fn set_viewed(home: &Home, id: ProposalId, path: &str, viewed: bool) -> Resu
         Code::NotFound.because(format!("This version leaves {} alone.", text::quoted(path)))
     })?;
     let mark = Viewed { change_set_id: proposal.change_set_id, file };
-    home.journal.write(&Actor::Owner, |journal| journal.mark_viewed(&mark, viewed))
+    home.journal.write(&Actor::Owner, |tx| tx.mark_viewed(&mark, viewed))
 }

@@ -41,14 +41,14 @@ pub enum Revision {
     Restyle,
 }
 
-/// Returns the new card. A conflict sends the change back to the agent.
+/// Makes a revised version, and returns its card. A conflict sends the change back to the agent.
 pub fn revise(home: &Home, id: ProposalId, revision: Revision) -> Result<Card> {
     Card::read(home, revise_as(home, id, revision, &Actor::Owner)?)
 }
 
-/// Returns the new card, and tells the agent.
+/// Makes an amended version, tells the agent, and returns the new card.
 pub fn amend(home: &Home, id: ProposalId, amendment: &Amendment) -> Result<Card> {
-    Card::read(home, make_or_report(home, id, Revision::Restyle, Some(amendment), &Actor::Owner)?)
+    Card::read(home, make_card_or_report(home, id, Revision::Restyle, Some(amendment), &Actor::Owner)?)
 }
 
 pub(crate) fn revise_as(
@@ -57,10 +57,10 @@ pub(crate) fn revise_as(
     revision: Revision,
     actor: &Actor,
 ) -> Result<ProposalId> {
-    make_or_report(home, id, revision, None, actor)
+    make_card_or_report(home, id, revision, None, actor)
 }
 
-fn make_or_report(
+fn make_card_or_report(
     home: &Home,
     id: ProposalId,
     revision: Revision,
@@ -70,17 +70,18 @@ fn make_or_report(
     let repository = home.journal.get::<Proposal>(&id)?.repository_id;
     let _span = tracing::error_span!("revise", %repository, proposal = %id).entered();
     let _lock = Lock::Revise(repository).acquire(home)?;
-    make(home, id, revision, amendment, actor).or_else(|why| {
+    make_card(home, id, revision, amendment, actor).or_else(|why| {
         // Nobody sees what background work returns, so its failures go on the card.
-        let unseen = *actor == Actor::Countersign && !matches!(why.code, Code::Busy | Code::StaleVersion);
-        if unseen || matches!(why.code, Code::Conflict | Code::SigningFailed) {
-            report(home, id, &why, actor)?;
+        let is_background_failure =
+            *actor == Actor::Countersign && !matches!(why.code, Code::Busy | Code::StaleVersion);
+        if is_background_failure || matches!(why.code, Code::Conflict | Code::SigningFailed) {
+            record_failure(home, id, &why, actor)?;
         }
         Err(why)
     })
 }
 
-fn make(
+fn make_card(
     home: &Home,
     id: ProposalId,
     revision: Revision,
@@ -90,13 +91,10 @@ fn make(
     let ProposalContext { repository, change_set, .. } = context::read(&home.journal, id)?;
     let mut target = None;
     if revision != Revision::Restyle {
-        let subject = BranchQuery { pushed: change_set.published_version.is_some(), change_set };
-        let remote_state = RemoteState::take(
-            home,
-            &repository,
-            &Connection::open(home, repository.id, &repository.destination),
-            vec![subject],
-        )?;
+        let query = BranchQuery { pushed: change_set.published_version.is_some(), change_set };
+        let connection = Connection::open(home, repository.id, &repository.destination);
+        let remote_state = RemoteState::fetch(home, &repository, &connection, vec![query])?;
+        drop(connection);
         remote_state.record(home, &repository)?;
         target = Some(remote_state.target?);
     }
@@ -112,20 +110,23 @@ fn make(
     }
     // A task's workflow waits for its commits to be signed.
     let signs_for_task = *actor == Actor::Countersign && proposal.part_of().is_some();
-    let open =
-        || Composer::open(home, &repository).map(|it| if signs_for_task { it.for_workflow() } else { it });
-    let mut version =
-        next_version(open()?, &context, target.filter(|_| revision == Revision::UpdateToTarget), amendment)?;
-    // Signing can wait for a person, so agents are not locked out meanwhile.
+    let open_composer = || {
+        Composer::open(home, &repository)
+            .map(|composer| if signs_for_task { composer.for_workflow() } else { composer })
+    };
+    let onto = target.filter(|_| revision == Revision::UpdateToTarget);
+    let mut version = next_version(open_composer()?, &context, onto, amendment)?;
+    // Signing can wait for a person, so the compose lock is not held meanwhile.
     if repository.commits.signed {
-        version.composition = signing::signed(&Store::of(home, repository.id)?, &repository, &version)?;
+        version.composition = signing::sign(&Store::of(home, repository.id)?, &repository, &version)?;
         version.style.signed = true;
     }
-    let composer = open()?;
+    let composer = open_composer()?;
     let mut next = composer.publication(&change_set, &version, publication.to, &proposal.agent)?;
     next.as_publication_mut()?.reply = publication.reply.clone().filter(|_| !pushed);
     let next_id = next.id;
-    let arguments = amendment.map_or(json!({ "revision": revision }), |how| json!({ "amendment": how }));
+    let arguments =
+        amendment.map_or(json!({ "revision": revision }), |amendment| json!({ "amendment": amendment }));
     if home.journal.get::<Proposal>(&id)?.state() != proposal.state() {
         return Err(Code::Busy.because("The card was decided while its next version was made."));
     }
@@ -137,40 +138,41 @@ fn make(
     })?;
     home.journal.write(actor, |tx| {
         if let Some(amendment) = amendment {
-            tell_agent(tx, id, amendment)?;
+            notify_agent(tx, id, amendment)?;
         }
         composer.record(tx, kept)
     })?;
     Ok(next_id)
 }
 
-fn tell_agent(journal: &OwnerTx, id: ProposalId, amendment: &Amendment) -> Result<()> {
+fn notify_agent(tx: &OwnerTx, id: ProposalId, amendment: &Amendment) -> Result<()> {
     const STAYS_OUT: &str = "It stays out of your next versions, although your copy keeps the edits.";
     const IS_BACK: &str = "It is part of this change set again.";
-    let card: Proposal = journal.get(&id)?;
+    let card: Proposal = tx.get(&id)?;
     if card.state() != ProposalState::Pending {
         return Err(card.state().not_pending());
     }
-    let each = |paths: &[String], subject: fn(String) -> Subject, words: &str| {
-        paths.iter().map(|path| (subject(path.clone()), words.to_owned())).collect()
+    let for_each_path = |paths: &[String], query: fn(String) -> Subject, words: &str| {
+        paths.iter().map(|path| (query(path.clone()), words.to_owned())).collect()
     };
-    let (summary, told): (_, Vec<_>) = match amendment {
+    let (summary, feedback): (_, Vec<_>) = match amendment {
         Amendment::LeaveOut { paths } => (
             format!("Left out {}", text::listed(paths)),
-            each(paths, |path| Subject::LeftOut { path }, STAYS_OUT),
+            for_each_path(paths, |path| Subject::LeftOut { path }, STAYS_OUT),
         ),
         Amendment::PutBack { paths } => (
             format!("Put back {}", text::listed(paths)),
-            each(paths, |path| Subject::PutBack { path }, IS_BACK),
+            for_each_path(paths, |path| Subject::PutBack { path }, IS_BACK),
         ),
         Amendment::Reword { message } => {
             let message = Message::new(message)?.as_str().to_owned();
             ("Reworded the message".to_owned(), vec![(Subject::Reworded, message)])
         }
     };
-    let event = journal.append(Event::new(EventKind::Amended, summary).about(&card))?;
-    told.into_iter()
-        .try_for_each(|(subject, words)| event.put(&Feedback::new(&card, &Actor::Owner, subject, words)))
+    let event = tx.append(Event::new(EventKind::Amended, summary).about(&card))?;
+    feedback
+        .into_iter()
+        .try_for_each(|(query, words)| event.put(&Feedback::new(&card, &Actor::Owner, query, words)))
 }
 
 fn next_version(
@@ -190,27 +192,31 @@ fn next_version(
     } else if !composer.store.contains(composer.target, last.base)? {
         composer.target = last.base;
     }
-    let (message, agent, findings) = (last.message.clone(), last.agent.clone(), last.findings.clone());
-    let (origin, amendments) = (origin(change_set, last), last.amendments.clone());
+    let message = last.message.clone();
+    let agent = last.agent.clone();
+    let findings = last.findings.clone();
+    let origin = origin(change_set, last);
+    let amendments = last.amendments.clone();
     let mut work = Work { commit, message, agent, findings, origin, amendments };
-    amendment.iter().try_for_each(|how| composer.amend(change_set, last, &mut work, how))?;
+    amendment.iter().try_for_each(|amendment| composer.amend(change_set, last, &mut work, amendment))?;
     let next = composer.version(change_set, work)?;
     if amendment.is_some() && next.as_ref().is_none_or(|next| next.files.is_empty()) {
         return Err(Code::NothingToPublish
             .because("That would leave nothing to publish.")
             .hint("Reject this version instead."));
     }
-    let same = |next: &Version| {
+    let is_unchanged = |next: &Version| {
         (next.tree, next.base, next.lease) == (last.tree, last.base, last.lease)
             && (&next.message, &next.amendments.left_out) == (&last.message, &last.amendments.left_out)
             && last.style == repository.commits
     };
-    next.filter(|next| !same(next)).ok_or_else(|| {
+    next.filter(|next| !is_unchanged(next)).ok_or_else(|| {
         Code::NothingToPublish.because("This change is up to date already.").hint("There is nothing to do.")
     })
 }
 
-/// The checkout has not moved, so the agent's next edits are still measured against its last snapshot.
+/// Returns the origin of the next version. The checkout has not moved, so the agent's next edits are still
+/// compared with its last snapshot.
 fn origin(change_set: &ChangeSet, last: &Version) -> Option<Origin> {
     let origin = last.origin.clone()?;
     let published = change_set.published_version == Some(last.key.number);
@@ -221,14 +227,14 @@ fn origin(change_set: &ChangeSet, last: &Version) -> Option<Origin> {
     })
 }
 
-fn report(home: &Home, id: ProposalId, why: &Error, actor: &Actor) -> Result<()> {
-    home.journal.write(actor, |journal| {
-        let mut proposal: Proposal = journal.get(&id)?;
+fn record_failure(home: &Home, id: ProposalId, why: &Error, actor: &Actor) -> Result<()> {
+    home.journal.write(actor, |tx| {
+        let mut proposal: Proposal = tx.get(&id)?;
         if why.code == Code::Conflict {
-            let event = journal.advance(&mut proposal, ProposalStep::ReportConflict(why.clone()))?;
+            let event = tx.advance(&mut proposal, ProposalStep::ReportConflict(why.clone()))?;
             return event.put(&Feedback::new(&proposal, actor, Subject::ChangesRequested, &why.message));
         }
         proposal.last_refusal = Some(why.clone());
-        journal.append(Event::failure(EventKind::Refused, why).about(&proposal))?.put(&proposal)
+        tx.append(Event::failure(EventKind::Refused, why).about(&proposal))?.put(&proposal)
     })
 }

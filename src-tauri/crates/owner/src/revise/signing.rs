@@ -1,6 +1,6 @@
 //! Signs a composition with the owner's own git set-up.
 
-use std::time::Duration;
+use std::{borrow::Cow, time::Duration};
 
 use countersign_engine::compose;
 use countersign_git::{checkout::with_xdg, command, command::Git, store::Store};
@@ -9,8 +9,9 @@ use countersign_model::{Code, ObjectId, Result, repository::Repository, version:
 /// Long enough to type a passphrase or touch a key.
 const TIME_LIMIT: Duration = Duration::from_secs(120);
 
-/// What a signing program needs to find the owner's keys and agents, and to ask for a passphrase.
-const SESSION: [&str; 11] = [
+/// The variables that a signing program needs to find the owner's keys and agents, and to ask for a
+/// passphrase.
+const SESSION_VARIABLES: [&str; 11] = [
     "HOME",
     "GNUPGHOME",
     "GPG_TTY",
@@ -24,17 +25,19 @@ const SESSION: [&str; 11] = [
     "TMPDIR",
 ];
 
-/// The same commit with a signature, which gives it another id.
-pub fn signed(store: &Store, repository: &Repository, version: &Version) -> Result<ObjectId> {
-    let (author, committer) = (compose::author(&version.agent), &version.style.committer);
+/// Signs the version's commit, and returns the id of the signed copy.
+pub fn sign(store: &Store, repository: &Repository, version: &Version) -> Result<ObjectId> {
+    let author = compose::author(&version.agent);
+    let committer = &version.style.committer;
     let parents = store
         .parents(version.composition)?
         .into_iter()
         .flat_map(|parent| ["-p".to_owned(), parent.to_string()]);
-    let git =
-        set_up(repository)?.into_iter().fold(store.command(), |git, (key, value)| git.config(&key, value));
+    let git = signing_config(repository)?
+        .into_iter()
+        .fold(store.command(), |git, (key, value)| git.config(&key, value));
     let output = git
-        .inherit(&SESSION)
+        .inherit(&SESSION_VARIABLES)
         .env("GIT_AUTHOR_NAME", author.name)
         .env("GIT_AUTHOR_EMAIL", author.email)
         .env("GIT_COMMITTER_NAME", &committer.name)
@@ -52,8 +55,9 @@ pub fn signed(store: &Store, repository: &Repository, version: &Version) -> Resu
     }
 }
 
-/// The key and its kind may be set in the clone. A program may not, since an agent can write there.
-fn set_up(repository: &Repository) -> Result<Vec<(String, String)>> {
+/// Returns the owner's git settings for signing. The key and its format may come from the clone's
+/// configuration. A program may not, since an agent can write there.
+fn signing_config(repository: &Repository) -> Result<Vec<(String, String)>> {
     let git = with_xdg(Git::asking(&repository.path), repository.xdg_config_home.as_deref());
     let listed = git.args(["config", "--list", "--show-scope", "-z"]).run()?;
     let fields: Vec<_> = command::entries(&listed).map(String::from_utf8_lossy).collect();
@@ -61,7 +65,7 @@ fn set_up(repository: &Repository) -> Result<Vec<(String, String)>> {
         matches!(key, "user.signingkey" | "gpg.format")
             || (key.starts_with("gpg.") && matches!(scope, "system" | "global"))
     };
-    let setting = |pair: &[std::borrow::Cow<str>]| {
+    let setting = |pair: &[Cow<str>]| {
         let (key, value) = pair[1].split_once('\n').filter(|(key, _)| wanted(&pair[0], key))?;
         Some((key.to_owned(), value.to_owned()))
     };

@@ -1,4 +1,4 @@
-//! What the click refuses, and in which order.
+//! What an approval refuses, and in which order.
 
 use countersign_model::{Code, proposal::ProposalState, repository::Access};
 

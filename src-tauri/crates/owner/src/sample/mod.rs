@@ -13,13 +13,13 @@ use countersign_system::os;
 use self::shop::{Edit, FILES, POLICY, TASKS};
 use crate::{link, link::LinkChoice, policy::set_policy};
 
-/// Needs no account and no network. Asking again returns the same repository.
+/// Creates the sample repository, with no account and no network. Calling it again returns the same one.
 pub fn create_sample(home: &Home) -> Result<Repository> {
-    let _only_one = Lock::Sample.acquire(home)?;
+    let _lock = Lock::Sample.acquire(home)?;
     let folder = home.root().canonicalize()?.join("sample");
     let clone = folder.join("shop");
-    if let Some(made) = home.journal.repository_at(&clone.join(".git"))?.filter(|_| clone.exists()) {
-        return Ok(made);
+    if let Some(existing) = home.journal.repository_at(&clone.join(".git"))?.filter(|_| clone.exists()) {
+        return Ok(existing);
     }
     if folder.exists() {
         fs::remove_dir_all(&folder)?;
@@ -61,7 +61,7 @@ fn apply(root: &Path, edit: &Edit) -> Result<()> {
     Ok(fs::write(path, content)?)
 }
 
-/// The owner's own configuration could ask for a signature or a template here.
+/// Runs git without the owner's configuration, which could ask for a signature or a template.
 fn git(folder: &Path, args: &[&str]) -> Result<()> {
     let git = Git::asking(folder).env("GIT_CONFIG_GLOBAL", os::NULL_DEVICE);
     git.env("GIT_CONFIG_NOSYSTEM", "1").config("protocol.file.allow", "always").args(args).run().map(drop)

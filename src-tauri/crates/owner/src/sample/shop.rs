@@ -2,7 +2,7 @@
 
 pub enum Edit {
     Write(&'static str, &'static str),
-    /// In this file, the first text becomes the second.
+    /// Replaces the first text with the second in the file: `(path, old, new)`.
     Replace(&'static str, &'static str, &'static str),
     Delete(&'static str),
 }
@@ -111,7 +111,7 @@ test("a charged order is paid", async () => {
     ),
 ];
 
-/// The last is proposed last, and so is the card that opens first.
+/// The sample's proposals, in order. The last is the card that opens first.
 pub const TASKS: &[Task] = &[
     Task {
         agent: "Claude Code",

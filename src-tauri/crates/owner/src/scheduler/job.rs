@@ -28,7 +28,7 @@ pub enum Job {
 }
 
 impl Job {
-    /// Every job that may have something to do, the most urgent kinds first.
+    /// Returns every job that may have something to do, the most urgent kinds first.
     pub fn candidates(journal: &Journal) -> Result<Vec<Self>> {
         let repositories = journal.repository_ids()?;
         let mut jobs: Vec<_> = repositories.iter().copied().map(Self::Sync).collect();
@@ -39,11 +39,11 @@ impl Job {
         Ok(jobs)
     }
 
-    /// Whether it has something to do. It reads only the journal, so no repository can make it wait.
+    /// Returns whether the job has something to do. It reads only the journal, so no repository can block it.
     pub fn is_due(self, journal: &Journal, now: Time, last_start: Option<Time>) -> Result<bool> {
-        // Only running it again shows whether its trouble is over.
+        // A job that failed is due, since only a rerun shows whether it has recovered.
         let has_trouble =
-            |id| journal.find::<Trouble>(&Trouble::key_for(id, self.name())).map(|it| it.is_some());
+            |id| journal.find::<Trouble>(&Trouble::key_for(id, self.name())).map(|trouble| trouble.is_some());
         match self {
             Self::Sync(id) => Ok(has_trouble(id)? || sync::is_due(journal, &journal.get(&id)?, now)?),
             Self::Checks(id) => Ok(has_trouble(id)? || checks::is_due(journal, id)?),
@@ -69,7 +69,7 @@ impl Job {
         self.into()
     }
 
-    /// The repositories that it works on.
+    /// Returns the repositories that the job works on.
     pub fn repositories(self, journal: &Journal) -> Result<Vec<RepositoryId>> {
         Ok(match self {
             Self::Sync(id) | Self::Checks(id) | Self::Maintenance(id) => vec![id],
@@ -80,7 +80,7 @@ impl Job {
         })
     }
 
-    /// The span of all that it logs.
+    /// Returns the tracing span for the job's logs.
     pub fn span(self) -> tracing::Span {
         let name = self.name();
         match self {

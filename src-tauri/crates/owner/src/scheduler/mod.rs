@@ -26,9 +26,9 @@ use countersign_model::{Code, Error, Result, Time, repository::Repository, text}
 use self::job::Job;
 use crate::trigger::Trigger;
 
-/// How many jobs start at once, since providers turn away a client that asks much more.
+/// How many jobs start at once, since providers rate-limit a client that sends many more requests.
 const STARTING_AT_ONCE: usize = 6;
-/// A job that has run this long is waiting for something, and no longer counts as starting.
+/// How long a job counts as starting. After this it is assumed to be waiting for something.
 const STARTING_FOR: Duration = Duration::from_secs(2);
 /// With no new event, this is how often due jobs are looked for, and how soon a job runs again.
 const INTERVAL: Duration = Duration::from_secs(10);
@@ -63,7 +63,7 @@ struct Moment {
 struct JobStart {
     /// What the scheduler knew when it started the job.
     moment: Moment,
-    /// By the clock, which goes on where the scheduler's time stands still.
+    /// The real start time, which advances even while the scheduler's time is frozen.
     clock_time: Time,
     /// `None` while it runs.
     outcome: Option<Result<()>>,
@@ -82,7 +82,8 @@ impl Moment {
         self.seq > earlier.seq || self.is_an_interval_from(earlier)
     }
 
-    /// A clock that was set back counts too.
+    /// Returns whether the two times are an interval apart, in either direction: the clock may have been set
+    /// back.
     fn is_an_interval_from(self, earlier: Self) -> bool {
         self.at.since(earlier.at).max(earlier.at.since(self.at)) >= INTERVAL
     }
@@ -103,9 +104,9 @@ impl<'a> Scheduler<'a> {
         }
     }
 
-    /// Takes in the jobs that have ended, and starts those that are due. It never waits for one.
+    /// Collects the jobs that have ended, and starts those that are due. It never waits for a job.
     ///
-    /// Returns how soon it wants to be called again, if no event comes before.
+    /// Returns how soon to call it again, unless an event comes first.
     pub fn tick(&mut self) -> Result<Duration> {
         self.tick_at(self.home.clock.now())?;
         Ok(if self.is_idle() { INTERVAL } else { BUSY_INTERVAL })
@@ -119,7 +120,7 @@ impl<'a> Scheduler<'a> {
     fn run_until_idle(mut self) -> Result<()> {
         let repositories = self.home.journal.repository_ids()?;
         self.requested = repositories.iter().copied().map(Job::Sync).collect();
-        // Time stands still for what is due, or a slow remote would be polled again and again.
+        // Freeze the time that decides what is due, or a slow remote would be polled again and again.
         let started = self.home.clock.now();
         loop {
             self.tick_at(started)?;
@@ -165,7 +166,7 @@ impl<'a> Scheduler<'a> {
             if !may_start || due.contains(&job) || self.awaits_requested_sync(job) {
                 continue;
             }
-            // A job that cannot tell runs, and reports the failure as its own.
+            // If `is_due` fails, run the job, so that it reports the failure as its own.
             let is_due = || job.is_due(journal, now.at, last.map(|last| last.moment.at)).unwrap_or(true);
             if self.requested.contains(&job) || is_due() {
                 due.push_back(job);
@@ -238,7 +239,7 @@ impl<'a> Scheduler<'a> {
         }
     }
 
-    /// The failure of the most urgent job that still exists, under its repository's name.
+    /// Returns the failure of the most urgent job that still exists, prefixed with its repository's name.
     fn first_failure(&self) -> Result<()> {
         let journal = &self.home.journal;
         for job in Job::candidates(journal)? {

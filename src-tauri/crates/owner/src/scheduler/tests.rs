@@ -35,7 +35,7 @@ fn the_remote_is_polled_every_15_minutes_and_every_30_seconds_while_a_card_waits
     let mut polls_after = |seconds| {
         let before = last_poll(&fixture.home, fixture.repository);
         fixture.home.clock.advance(Duration::from_secs(seconds));
-        tick_until(&mut scheduler, |it| it.is_idle());
+        tick_until(&mut scheduler, |scheduler| scheduler.is_idle());
         last_poll(&fixture.home, fixture.repository) > before
     };
 
@@ -59,13 +59,13 @@ fn a_panic_ends_only_its_job_and_shows_as_that_repositorys_trouble_until_the_job
     let before = last_poll(&fixture.home, other);
 
     fixture.home.clock.advance(Duration::from_secs(3600));
-    tick_until(&mut scheduler, |it| it.is_idle());
+    tick_until(&mut scheduler, |scheduler| scheduler.is_idle());
 
     assert!(last_poll(&fixture.home, other) > before);
     assert_eq!(troubles(&fixture.home), ["shop: A background job crashed."]);
     scheduler.run_job = Job::run;
     fixture.home.clock.advance(INTERVAL);
-    tick_until(&mut scheduler, |it| it.is_idle());
+    tick_until(&mut scheduler, |scheduler| scheduler.is_idle());
     assert_eq!(troubles(&fixture.home), [""; 0]);
 }
 
@@ -91,13 +91,15 @@ fn more_stuck_repositories_than_start_at_once_hold_up_no_other_and_are_shown() {
     fixture.home.clock.advance(Duration::from_secs(3600));
     scheduler.tick().unwrap();
     fixture.home.clock.advance(STARTING_FOR);
-    tick_until(&mut scheduler, |it| it.due.is_empty() && it.running().count() == STARTING_AT_ONCE + 1);
+    tick_until(&mut scheduler, |scheduler| {
+        scheduler.due.is_empty() && scheduler.running().count() == STARTING_AT_ONCE + 1
+    });
     fixture.home.clock.advance(STUCK_AFTER);
     scheduler.tick().unwrap();
 
     assert!(last_poll(&fixture.home, last) > before);
     assert_eq!(troubles(&fixture.home).len(), STARTING_AT_ONCE + 1);
     drop(hold);
-    tick_until(&mut scheduler, |it| it.is_idle());
+    tick_until(&mut scheduler, |scheduler| scheduler.is_idle());
     assert_eq!(troubles(&fixture.home), [""; 0]);
 }

@@ -11,7 +11,7 @@ use countersign_model::{
 use super::job::Job;
 use crate::journal::OwnerJournal;
 
-/// Records how a job stands in one repository: `error`, or nothing wrong. Only a change makes an event.
+/// Records a job's error in one repository, or clears it with `None`. Only a change makes an event.
 pub fn record(
     journal: &Journal,
     repository_id: RepositoryId,
@@ -35,7 +35,7 @@ pub fn record(
     })
 }
 
-/// The trouble of a sync that has not ended in its usual time.
+/// Returns the error for a sync that has run for too long.
 pub fn stuck() -> Error {
     Code::Busy
         .because("Background work is waiting for the remote, the keychain, a passphrase or a push.")
@@ -45,8 +45,8 @@ pub fn stuck() -> Error {
 /// Clears the trouble of jobs that no longer exist, as when their task has been cancelled.
 pub fn clear_obsolete(journal: &Journal, jobs: &[Job]) -> Result<()> {
     for trouble in journal.all::<Trouble>()? {
-        let mut namesakes = jobs.iter().filter(|job| job.name() == trouble.job);
-        if !namesakes
+        let mut same_kind = jobs.iter().filter(|job| job.name() == trouble.job);
+        if !same_kind
             .any(|job| job.repositories(journal).is_ok_and(|ids| ids.contains(&trouble.repository_id)))
         {
             record(journal, trouble.repository_id, &trouble.job, None)?;

@@ -1,4 +1,4 @@
-//! A store's upkeep: verifying it, rebuilding it, and deleting the work that has expired.
+//! Store maintenance: verifying it, rebuilding it, and deleting expired work.
 
 mod rebuild;
 mod removal;
@@ -23,7 +23,7 @@ pub use self::rebuild::{LostWork, Rebuild};
 /// Deletes expired work, and packs what is loose. The caller holds the lock.
 pub fn maintain(home: &Home, repository: RepositoryId) -> Result<()> {
     let store = Store::of(home, repository)?;
-    // Where refs are missing, git would take the work that they kept for litter.
+    // If refs are missing, git would treat the work that they kept as garbage.
     if store.is_being_rebuilt() || !store.is_kept(home.journal.target_tip(repository)?) {
         return Ok(());
     }
@@ -31,17 +31,18 @@ pub fn maintain(home: &Home, repository: RepositoryId) -> Result<()> {
     store.pack().and(expired)
 }
 
-/// Fails unless the store is sound, and holds all that the journal says it does.
+/// Fails unless the store is intact, and holds everything that the journal says it does.
 pub fn verify(home: &Home, repository: RepositoryId) -> Result<()> {
-    let (records, store) = (Records::read(&home.journal, repository)?, Store::of(home, repository)?);
+    let records = Records::read(&home.journal, repository)?;
+    let store = Store::of(home, repository)?;
     store.verify()?;
     if !records.kept_commits().all(|commit| store.is_kept(commit)) {
         return Err(damaged("commits that cards name are missing"));
     }
     for waiting in records.proposals.iter().filter(|card| is_unpushed(card)) {
         let mut pointers = records.outgoing(&store, waiting)?.into_iter();
-        if let Some(hollow) = pointers.find(|pointer| !pointer.is_intact_in(store.path())) {
-            return Err(damaged(&format!("it lacks the content of {}", text::quoted(&hollow.path))));
+        if let Some(missing) = pointers.find(|pointer| !pointer.is_intact_in(store.path())) {
+            return Err(damaged(&format!("it lacks the content of {}", text::quoted(&missing.path))));
         }
     }
     Ok(())
@@ -68,34 +69,41 @@ impl Records {
         })
     }
 
-    /// The versions, and what imports' cards show, as far as the store is to hold their files.
+    /// Yields the versions and import previews whose files the store should hold.
     fn stored(&self) -> impl Iterator<Item = &Version> {
         let previews = self.proposals.iter().filter_map(|card| card.preview());
         self.versions.iter().chain(previews).filter(|version| version.removed.is_none())
     }
 
-    /// The commits that were each given a ref before the journal named them.
+    /// Yields the commits that were given a ref before the journal named them.
     fn kept_commits(&self) -> impl Iterator<Item = ObjectId> {
         let private = self.versions.iter().flat_map(Version::private_commits);
         self.stored().map(|version| version.composition).chain(private).chain([self.target])
     }
 
-    /// Those, and the commits of the remote and the clone that records name.
+    /// Returns the kept commits, plus the commits of the remote and the clone that records name.
     fn named_commits(&self) -> HashSet<ObjectId> {
         let origins = self.versions.iter().flat_map(|version| &version.origin);
         let mut named: HashSet<_> = self.kept_commits().collect();
         named.extend(origins.flat_map(|origin| [origin.head, origin.snapshot_base]));
         named.extend(self.versions.iter().flat_map(|version| [Some(version.base), version.lease]).flatten());
-        named.extend(self.change_sets.iter().flat_map(|it| [it.branch_tip, it.merged_as()]).flatten());
+        named.extend(
+            self.change_sets
+                .iter()
+                .flat_map(|change_set| [change_set.branch_tip, change_set.merged_as()])
+                .flatten(),
+        );
         let waiting = self.proposals.iter().filter(|card| is_unpushed(card));
         named.extend(
-            waiting.filter_map(Proposal::publication).flat_map(|it| [it.target.shown, it.target.tip]),
+            waiting
+                .filter_map(Proposal::publication)
+                .flat_map(|publication| [publication.target.shown, publication.target.tip]),
         );
         named
     }
 
     fn version_of<'a>(&'a self, card: &'a Proposal) -> Option<&'a Version> {
-        card.preview().or_else(|| self.versions.iter().find(|it| it.key == card.version_key()))
+        card.preview().or_else(|| self.versions.iter().find(|version| version.key == card.version_key()))
     }
 
     fn was_pushed(&self, key: VersionKey) -> bool {
@@ -103,32 +111,33 @@ impl Records {
         cards.any(|card| card.publication().is_some() && card.approved().is_some())
     }
 
-    /// The LFS content that a card's push would upload. A pointer that never had any blocks its card.
+    /// Returns the LFS pointers that a card's push would upload, except those that never had content, which
+    /// block the card.
     fn outgoing(&self, store: &Store, card: &Proposal) -> Result<Vec<Pointer>> {
         let Some(version) = self.version_of(card).filter(|_| card.publication().is_some()) else {
             return Ok(Vec::new());
         };
         let mut pointers = lfs::outgoing(store, &version.files, version.lease)?;
-        let is_hollow = |it: &&Finding| it.rule == Rule::Lfs && it.level == Level::Block;
-        pointers
-            .retain(|pointer| version.findings.iter().filter(is_hollow).all(|it| it.path != pointer.path));
+        let lacks_content = |finding: &&Finding| finding.rule == Rule::Lfs && finding.level == Level::Block;
+        pointers.retain(|pointer| {
+            version.findings.iter().filter(lacks_content).all(|finding| finding.path != pointer.path)
+        });
         Ok(pointers)
     }
 
     /// Writes the versions and proposals that differ from `before` under one event.
-    fn put_changed(&self, before: &Self, journal: &OwnerTx, event: Event) -> Result<()> {
-        let event = journal.append(event)?;
-        for (now, _) in self.versions.iter().zip(&before.versions).filter(|(now, then)| now != then) {
+    fn put_changed(&self, before: &Self, tx: &OwnerTx, event: Event) -> Result<()> {
+        let event = tx.append(event)?;
+        for (now, _) in self.versions.iter().zip(&before.versions).filter(|(now, old)| now != old) {
             event.put(now)?;
             if now.removed.is_some() {
-                // A mark is compared with the files that it was set on.
-                journal
-                    .viewed_of(now.key.change_set_id)?
+                // Clear the viewed marks, which are compared with the files that they were set on.
+                tx.viewed_of(now.key.change_set_id)?
                     .iter()
-                    .try_for_each(|it| journal.mark_viewed(it, false))?;
+                    .try_for_each(|mark| tx.mark_viewed(mark, false))?;
             }
         }
-        let mut changed = self.proposals.iter().zip(&before.proposals).filter(|(now, then)| now != then);
+        let mut changed = self.proposals.iter().zip(&before.proposals).filter(|(now, old)| now != old);
         changed.try_for_each(|(now, _)| event.put(now))
     }
 }
@@ -138,7 +147,7 @@ fn is_unpushed(card: &Proposal) -> bool {
 }
 
 /// Withdraws a card whose files are leaving the store, and tells its agent why.
-fn withdraw(journal: &OwnerTx, card: &Proposal, why: &str) -> Result<()> {
-    let mut card: Proposal = journal.get(&card.id)?;
-    journal.advance(&mut card, ProposalStep::Discard { reason: why.to_owned() }).map(drop)
+fn withdraw(tx: &OwnerTx, card: &Proposal, why: &str) -> Result<()> {
+    let mut card: Proposal = tx.get(&card.id)?;
+    tx.advance(&mut card, ProposalStep::Discard { reason: why.to_owned() }).map(drop)
 }

@@ -14,24 +14,27 @@ use countersign_model::{
 /// Gives `versions[index]`, which is removed, the snapshot of what it was measured against.
 pub fn drop_own_edits(versions: &mut [Version], index: usize, is_published: impl Fn(VersionKey) -> bool) {
     let (earlier, [version, ..]) = versions.split_at_mut(index) else { return };
-    let (key, base) = (version.key, version.base);
+    let key = version.key;
+    let base = version.base;
     for file in &mut version.amendments.left_out {
-        (file.base, file.held_in) = (base, base);
+        file.base = base;
+        file.held_in = base;
     }
     let Some(origin) = &mut version.origin else { return };
-    let origin_of = |key: VersionKey| earlier.iter().find(|it| it.key == key)?.origin.as_ref();
+    let origin_of = |key: VersionKey| earlier.iter().find(|version| version.key == key)?.origin.as_ref();
     if origin.footing.anchor == Some(key) || origin.footing.carried == Some(key.number) {
         let previous = VersionKey { number: key.number - 1, ..key };
         origin.footing = match origin_of(previous) {
             Some(_) if is_published(previous) => Footing { anchor: Some(previous), carried: None },
-            other => other.map(|it| it.footing).unwrap_or_default(),
+            other => other.map(|origin| origin.footing).unwrap_or_default(),
         };
     }
     (origin.snapshot, origin.snapshot_base) = match origin.footing.anchor.and_then(origin_of) {
         Some(anchor) => (anchor.amended.unwrap_or(anchor.snapshot), anchor.snapshot_base),
         None => (base, base),
     };
-    (origin.head, origin.amended) = (origin.snapshot_base, None);
+    origin.head = origin.snapshot_base;
+    origin.amended = None;
     // The same files are new work now.
     origin.fingerprint.clear();
 }
@@ -51,7 +54,8 @@ impl<'a> Scrubber<'a> {
         removed: impl Iterator<Item = &'v Version>,
         stored: impl Iterator<Item = &'v Version>,
     ) -> Self {
-        let wanted: HashSet<_> = stored.flat_map(|it| &it.files).filter_map(|it| Some(it.new?.id)).collect();
+        let wanted: HashSet<_> =
+            stored.flat_map(|version| &version.files).filter_map(|file| Some(file.new?.id)).collect();
         let mut unwanted = HashMap::<_, HashSet<_>>::new();
         for file in removed.flat_map(|version| &version.files) {
             let [old, new] = [file.old, file.new].map(|side| side.map(|entry| entry.id));
@@ -62,15 +66,16 @@ impl<'a> Scrubber<'a> {
         Self { store, unwanted, replaced: HashMap::new() }
     }
 
-    /// Notes that a removed version, which was `before`, is `now`. Later snapshots have its own as a parent.
-    pub fn note_removed(&mut self, before: &Version, now: &Version) {
-        if let Some((before, now)) = before.origin.as_ref().zip(now.origin.as_ref()) {
+    /// Records that a removed version was rewritten from `before` to `after`. Later snapshots have its
+    /// snapshot as a parent.
+    pub fn record_removed(&mut self, before: &Version, after: &Version) {
+        if let Some((before, after)) = before.origin.as_ref().zip(after.origin.as_ref()) {
             let own = [before.snapshot].into_iter().chain(before.amended);
-            self.replaced.extend(own.map(|commit| (commit, now.snapshot)));
+            self.replaced.extend(own.map(|commit| (commit, after.snapshot)));
         }
     }
 
-    /// Versions must come oldest first.
+    /// Removes the unwanted files from a version's snapshots. Versions must be passed oldest first.
     pub fn scrub(&mut self, version: &mut Version) -> Result<()> {
         for file in &mut version.amendments.left_out {
             let held = file.paths().collect::<Vec<_>>();
@@ -106,15 +111,17 @@ impl<'a> Scrubber<'a> {
         if commit == base {
             return Ok(commit);
         }
-        let (tree, parents) = (self.without_unwanted(commit, base)?, self.store.parents(commit)?);
-        let now: Vec<_> = parents.iter().map(|parent| *self.replaced.get(parent).unwrap_or(parent)).collect();
-        let same = now == parents && tree == self.store.tree_of(commit)?;
-        let rewritten = if same { commit } else { self.store.private_commit(tree, &now)? };
+        let tree = self.without_unwanted(commit, base)?;
+        let parents = self.store.parents(commit)?;
+        let new_parents: Vec<_> =
+            parents.iter().map(|parent| *self.replaced.get(parent).unwrap_or(parent)).collect();
+        let same = new_parents == parents && tree == self.store.tree_of(commit)?;
+        let rewritten = if same { commit } else { self.store.private_commit(tree, &new_parents)? };
         self.replaced.insert(commit, rewritten);
         Ok(rewritten)
     }
 
-    /// The tree, with each removed file as `base` has it.
+    /// Returns the tree with each removed file as `base` has it.
     fn without_unwanted(&self, tree: ObjectId, base: ObjectId) -> Result<ObjectId> {
         let paths = self.unwanted_paths(tree, base)?;
         self.store.grafted(tree, &paths.iter().map(String::as_str).collect::<Vec<_>>(), base)

@@ -12,7 +12,8 @@ use countersign_model::{
 
 use crate::journal::OwnerJournal;
 
-/// The provider's answer is read back. One that is ready already stays so.
+/// Marks the card's draft pull request as ready for review, and reads it back to confirm. One that is already
+/// ready stays so.
 pub fn mark_ready(home: &Home, id: ProposalId) -> Result<Card> {
     let ProposalContext { change_set, repository, .. } = context::read(&home.journal, id)?;
     change_set.ensure_open()?;
@@ -38,10 +39,10 @@ pub fn mark_ready(home: &Home, id: ProposalId) -> Result<Card> {
             .because(format!("#{number} is still a draft."))
             .hint("Mark it ready on its page."));
     }
-    home.journal.write(&Actor::Owner, |journal| {
-        let now = journal.get::<ChangeSet>(&change_set.id)?.seen_at(None, Some(pull.request));
+    home.journal.write(&Actor::Owner, |tx| {
+        let updated = tx.get::<ChangeSet>(&change_set.id)?.seen_at(None, Some(pull.request));
         let event = Event::new(EventKind::MarkedReady, format!("Marked #{number} as ready for review"));
-        journal.append(event.about(&now))?.put(&now)
+        tx.append(event.about(&updated))?.put(&updated)
     })?;
     Card::read(home, id)
 }

@@ -22,34 +22,35 @@ use serde_json::json;
 
 use crate::journal::OwnerJournal;
 
-/// Providers round their times down, and their clocks are not ours.
-const GRACE: Duration = Duration::from_secs(60);
+/// Tolerance for a post's time: providers round times down, and their clocks differ from ours.
+const TIME_TOLERANCE: Duration = Duration::from_secs(60);
 
-/// `ours` is the change set, if Countersign published the pull request. Of any other, only the posts
-/// that ask for the agent are kept. Returns whether there was a new one.
-pub fn take_in(
+/// Records a pull request's new posts, and returns whether there were any. `ours` is the change set, if
+/// Countersign published the pull request. Otherwise only the posts that ask for the agent are kept.
+pub fn record_posts(
     home: &Home,
     repository: &Repository,
     base_repo: &BaseRepo,
     pull: &PullRequest,
     ours: Option<ChangeSetId>,
-    mut all: Vec<RemoteComment>,
+    mut comments: Vec<RemoteComment>,
 ) -> Result<bool> {
     let Some(thread) = repository.destination.thread(pull.number) else { return Ok(false) };
-    let known =
+    let find_seen =
         |journal: &Journal, post: &Post| journal.find::<SeenPost>(&SeenPost::key_for(&thread, &post.id));
-    let rule = rule_of(&home.journal, repository)?;
-    let asks = |post: &Post| {
+    let rule = follow_up_rule(&home.journal, repository)?;
+    let asks_for_agent = |post: &Post| {
         rule.as_ref().is_some_and(|(rule, routing)| {
-            post.at.after_by(GRACE) >= routing.since && rule.is_asked_by(post, ours.is_some())
+            post.at.after_by(TIME_TOLERANCE) >= routing.since && rule.is_asked_by(post, ours.is_some())
         })
     };
-    all.sort_by_key(|said| said.post.at);
-    let (mut posts, mut access) = (Vec::new(), HashMap::new());
-    for RemoteComment { mut post, author } in all {
-        match known(&home.journal, &post)? {
+    comments.sort_by_key(|comment| comment.post.at);
+    let mut posts = Vec::new();
+    let mut access = HashMap::new();
+    for RemoteComment { mut post, author } in comments {
+        match find_seen(&home.journal, &post)? {
             Some(seen) if seen.post.ours || seen.post.text == post.text => continue,
-            None if asks(&post) => {
+            None if asks_for_agent(&post) => {
                 let Some(author) = author else { continue };
                 post.passed_over = match access
                     .entry(author.id)
@@ -72,83 +73,93 @@ pub fn take_in(
         return Ok(false);
     }
 
-    home.journal.write(&Actor::Countersign, |journal| {
-        let (unsettled, mut new) = (unsettled_markers(journal)?, Vec::new());
+    home.journal.write(&Actor::Countersign, |tx| {
+        let unsettled = unsettled_markers(tx)?;
+        let mut new = Vec::new();
         for post in posts {
-            match known(journal, &post)? {
-                // An edit is shown, and asks nothing again.
+            match find_seen(tx, &post)? {
+                // An edit updates the text, but starts no new run.
                 Some(mut seen) if !seen.post.ours => {
                     seen.post.text = post.text;
-                    journal.put_without_event(&seen)?;
+                    tx.put_without_event(&seen)?;
                 }
-                // Its receipt may be on the way.
+                // Skip our own replies whose receipt is not recorded yet.
                 None if !unsettled.iter().any(|marker| post.text.contains(marker)) => new.push(post),
                 _ => {}
             }
         }
-        let mut change_set = ours.map(|id| journal.get::<ChangeSet>(&id)).transpose()?;
+        let mut change_set = ours.map(|id| tx.get::<ChangeSet>(&id)).transpose()?;
         let mut asking: Vec<_> =
-            new.iter_mut().filter(|post| asks(post) && post.passed_over.is_none()).collect();
+            new.iter_mut().filter(|post| asks_for_agent(post) && post.passed_over.is_none()).collect();
         let mut run = None;
         // The owner may have turned routing off while the provider was asked.
-        if let Some((rule, _)) = rule_of(journal, repository)?.filter(|_| !asking.is_empty()) {
-            let rounds: HashSet<_> =
-                journal.posts_in(&thread)?.iter().filter_map(|post| post.run_id).collect();
+        if let Some((rule, _)) = follow_up_rule(tx, repository)?.filter(|_| !asking.is_empty()) {
+            let rounds: HashSet<_> = tx.posts_in(&thread)?.iter().filter_map(|post| post.run_id).collect();
             if rounds.len() >= rule.rounds as usize {
                 let why =
                     format!("This pull request has had its {} of {} rounds.", rounds.len(), rule.rounds);
                 asking.iter_mut().for_each(|post| post.passed_over = Some(why.clone()));
             } else {
-                let subject = change_set.take().map_or_else(|| foreign(journal, repository, pull), Ok)?;
+                let subject =
+                    change_set.take().map_or_else(|| foreign_change_set(tx, repository, pull), Ok)?;
                 let queued = Run::queued(
                     &subject,
                     &agent_name::normalize(&rule.agent),
                     asking.iter().map(|post| post.id.clone()).collect(),
                 );
                 asking.iter_mut().for_each(|post| post.run_id = Some(queued.id));
-                (change_set, run) = (Some(subject), Some(queued));
+                change_set = Some(subject);
+                run = Some(queued);
             }
         }
         for post in &new {
-            let mut event = announcement(post, pull).in_repository(repository.id);
-            event.change_set_id = change_set.as_ref().map(|it| it.id);
-            journal.append(event)?.put(&SeenPost { thread: thread.clone(), post: post.clone() })?;
+            let mut event = post_event(post, pull).in_repository(repository.id);
+            event.change_set_id = change_set.as_ref().map(|change_set| change_set.id);
+            tx.append(event)?.put(&SeenPost { thread: thread.clone(), post: post.clone() })?;
         }
-        run.iter().try_for_each(|run| journal.append(run.event())?.put(run))?;
+        run.iter().try_for_each(|run| tx.append(run.event())?.put(run))?;
         Ok(!new.is_empty())
     })
 }
 
-fn rule_of(journal: &Journal, repository: &Repository) -> Result<Option<(FollowUp, Routing)>> {
+fn follow_up_rule(journal: &Journal, repository: &Repository) -> Result<Option<(FollowUp, Routing)>> {
     let policy = Policy::parse(&journal.get::<Repository>(&repository.id)?.policy)?;
     Ok(policy.follow_up().cloned().zip(journal.find(&repository.id)?))
 }
 
+/// Returns the markers of the replies that are still being posted.
 fn unsettled_markers(journal: &Journal) -> Result<Vec<String>> {
     let mut replies = journal.unfinished_proposals()?;
     replies.retain(|card| matches!(card.kind, ProposalKind::Reply(_)) && card.state().is_in_flight());
     Ok(replies.iter().map(|card| reply::marker(card.id)).collect())
 }
 
-/// The change set through which somebody else's pull request is read.
-fn foreign(journal: &OwnerTx, repository: &Repository, pull: &PullRequest) -> Result<ChangeSet> {
-    let is_it = |it: &ChangeSet| it.pull_request.as_ref().is_some_and(|own| own.number == pull.number);
-    if let Some(known) = journal.foreign_and_open(repository.id)?.into_iter().find(is_it) {
+/// Finds or creates the change set that represents somebody else's pull request.
+fn foreign_change_set(tx: &OwnerTx, repository: &Repository, pull: &PullRequest) -> Result<ChangeSet> {
+    let matches_pull = |change_set: &ChangeSet| {
+        change_set.pull_request.as_ref().is_some_and(|own| own.number == pull.number)
+    };
+    if let Some(known) = tx.foreign_and_open(repository.id)?.into_iter().find(matches_pull) {
         return Ok(known);
     }
     let change_set = ChangeSet::foreign(repository, pull.clone());
     let event = Event::new(EventKind::Observed, format!("#{} asks for the agent", pull.number));
-    journal.append(event.about(&change_set))?.put(&change_set)?;
+    tx.append(event.about(&change_set))?.put(&change_set)?;
     Ok(change_set)
 }
 
-fn announcement(post: &Post, pull: &PullRequest) -> Event {
-    let idle = post
+fn post_event(post: &Post, pull: &PullRequest) -> Event {
+    let skip_reason = post
         .passed_over
         .as_ref()
         .map(|why| format!(", which started nothing. {}", why.trim_end_matches('.')));
-    let summary =
-        format!("{} {} #{}{}", post.author, post.kind.describe(), pull.number, idle.unwrap_or_default());
+    let summary = format!(
+        "{} {} #{}{}",
+        post.author,
+        post.kind.describe(),
+        pull.number,
+        skip_reason.unwrap_or_default()
+    );
     Event::new(EventKind::Posted, summary)
         .with(json!({ "post": post.id, "author": post.author, "url": pull.url }))
 }

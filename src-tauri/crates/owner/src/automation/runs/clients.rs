@@ -1,8 +1,8 @@
 //! The agent clients that Countersign knows: their commands, their logins and their own sandboxes.
 //!
-//! A client needs its login and the network, and the commands that its model runs must not have both. So
-//! its own sandbox stays on inside ours, and hides the login from them. Only an implementer's get the
-//! network, to install what the tests need. On macOS one sandbox cannot start inside another.
+//! A client needs its login and the network, but the commands that its model runs must not have both. So the
+//! client's own sandbox stays on inside ours, and hides the login from them. Only an implementer's commands
+//! get the network, to install what the tests need. On macOS, sandboxes cannot be nested.
 
 use std::{
     env,
@@ -20,7 +20,7 @@ use specta::Type;
 
 use super::{login, login::Login};
 
-const NESTS: bool = cfg!(target_os = "linux");
+const SANDBOXES_NEST: bool = cfg!(target_os = "linux");
 
 /// A ready command for a client.
 #[derive(Clone, Copy, Debug, Serialize, Type)]
@@ -53,11 +53,14 @@ pub enum Client {
 impl Client {
     const ALL: [Self; 3] = [Self::Codex, Self::Claude, Self::Gemini];
 
-    /// The clients that a command starts, by their program or their npm package.
+    /// Returns the clients that a command starts, recognised by program name or npm package.
     pub fn named_in(command: &str) -> Vec<Self> {
         let words = command.split(|c: char| c.is_whitespace() || "\"'();|&".contains(c));
         let names: Vec<_> = words.filter_map(|word| word.rsplit('/').next()?.split('@').next()).collect();
-        Self::ALL.into_iter().filter(|client| client.programs().iter().any(|it| names.contains(it))).collect()
+        Self::ALL
+            .into_iter()
+            .filter(|client| client.programs().iter().any(|program| names.contains(program)))
+            .collect()
     }
 
     fn programs(self) -> &'static [&'static str] {
@@ -68,8 +71,8 @@ impl Client {
         }
     }
 
-    /// How the variables begin in which it finds its model and its key.
-    fn prefixes(self) -> &'static [&'static str] {
+    /// The prefixes of the environment variables that hold the client's model and key.
+    fn variable_prefixes(self) -> &'static [&'static str] {
         match self {
             Self::Codex => &["OPENAI_", "CODEX_"],
             Self::Claude => &["ANTHROPIC_", "CLAUDE_"],
@@ -77,7 +80,7 @@ impl Client {
         }
     }
 
-    /// The variable that moves its folder. In a run that folder is at its usual place.
+    /// The variable that overrides the client's folder. In a run, that folder is at its default path.
     fn home_variable(self) -> &'static str {
         match self {
             Self::Codex => "CODEX_HOME",
@@ -86,23 +89,25 @@ impl Client {
         }
     }
 
-    fn owns(self, variable: &str) -> bool {
-        self.prefixes().iter().any(|prefix| variable.starts_with(prefix))
+    fn owns_variable(self, variable: &str) -> bool {
+        self.variable_prefixes().iter().any(|prefix| variable.starts_with(prefix))
     }
 
-    /// The owner's variables for these clients. A command that names none may start any.
+    /// Returns the owner's environment variables for these clients. A command that names no client gets those
+    /// of all, since it may start any.
     pub fn variables(named: &[Self], toolchains: &Toolchains) -> Vec<(String, OsString)> {
         let wanted = |name: &str| match named {
-            [] => Self::ALL.iter().any(|client| client.owns(name)),
-            named => named.iter().any(|client| client.owns(name) && name != client.home_variable()),
+            [] => Self::ALL.iter().any(|client| client.owns_variable(name)),
+            named => named.iter().any(|client| client.owns_variable(name) && name != client.home_variable()),
         };
         toolchains.variables(wanted).collect()
     }
 
-    /// Refuses a run in which the client could execute no command, and would end as a success all the same.
+    /// Fails if the client could not execute commands, since it would still exit with success.
     pub fn ensure_can_start(self, toolchains: &Toolchains) -> Result<()> {
-        let has_socat = || env::split_paths(&toolchains.search_path()).any(|it| it.join("socat").is_file());
-        if self == Self::Claude && NESTS && !has_socat() {
+        let has_socat =
+            || env::split_paths(&toolchains.search_path()).any(|folder| folder.join("socat").is_file());
+        if self == Self::Claude && SANDBOXES_NEST && !has_socat() {
             return Err(Code::NoSandbox
                 .because("Claude Code needs socat to run commands, and it is not installed.")
                 .hint("Install socat, and start the run again."));
@@ -110,16 +115,18 @@ impl Client {
         Ok(())
     }
 
-    /// Puts its login and its settings in a run's empty home.
+    /// Writes the client's login and settings into a run's empty home.
     pub fn set_up(self, toolchains: &Toolchains, home: &Path, role: Role, login: &mut Login) -> Result<()> {
-        let moved = toolchains.variable(self.home_variable()).map(PathBuf::from);
-        let or_usual = |folder: &str| moved.clone().unwrap_or_else(|| toolchains.user_home.join(folder));
+        let custom_home = toolchains.variable(self.home_variable()).map(PathBuf::from);
+        let config_folder =
+            |folder: &str| custom_home.clone().unwrap_or_else(|| toolchains.user_home.join(folder));
         let writes = role == Role::Implementer;
         match self {
             Self::Codex => {
-                let (fixed, renewed) = (["auth_mode", "OPENAI_API_KEY"], ["tokens", "last_refresh"]);
+                let fixed = ["auth_mode", "OPENAI_API_KEY"];
+                let renewed = ["tokens", "last_refresh"];
                 login.lend(
-                    &or_usual(".codex").join("auth.json"),
+                    &config_folder(".codex").join("auth.json"),
                     &home.join(".codex/auth.json"),
                     &fixed,
                     &renewed,
@@ -128,31 +135,49 @@ impl Client {
                 Ok(fs::write(home.join(".codex/config.toml"), codex_config(writes))?)
             }
             Self::Claude => {
-                let credentials = or_usual(".claude").join(".credentials.json");
+                let credentials = config_folder(".claude").join(".credentials.json");
                 login.lend(&credentials, &home.join(".claude/.credentials.json"), &[], &["claudeAiOauth"])?;
                 let account = ["primaryApiKey", "oauthAccount"];
-                login.lend(&or_usual("").join(".claude.json"), &home.join(".claude.json"), &account, &[])?;
-                let owners =
-                    login::read_fields(&or_usual(".claude").join("settings.json"), &["apiKeyHelper", "env"])?;
+                login.lend(
+                    &config_folder("").join(".claude.json"),
+                    &home.join(".claude.json"),
+                    &account,
+                    &[],
+                )?;
+                let owner_config = login::read_fields(
+                    &config_folder(".claude").join("settings.json"),
+                    &["apiKeyHelper", "env"],
+                )?;
                 login::write(
                     &home.join(".claude/settings.json"),
-                    &claude_settings(toolchains, owners, writes),
+                    &claude_settings(toolchains, owner_config, writes),
                 )
             }
             Self::Gemini => {
-                let (owners, own) = (or_usual("").join(".gemini"), home.join(".gemini"));
+                let owner_config = config_folder("").join(".gemini");
+                let run_config = home.join(".gemini");
                 let tokens =
                     ["access_token", "refresh_token", "id_token", "token_type", "scope", "expiry_date"];
-                login.lend(&owners.join("oauth_creds.json"), &own.join("oauth_creds.json"), &tokens, &[])?;
-                login.lend(&owners.join("settings.json"), &own.join("settings.json"), &["security"], &[])
+                login.lend(
+                    &owner_config.join("oauth_creds.json"),
+                    &run_config.join("oauth_creds.json"),
+                    &tokens,
+                    &[],
+                )?;
+                login.lend(
+                    &owner_config.join("settings.json"),
+                    &run_config.join("settings.json"),
+                    &["security"],
+                    &[],
+                )
             }
         }
     }
 }
 
 fn codex_config(writes: bool) -> String {
-    let (profile, extends) =
-        (if NESTS { "run" } else { ":danger-full-access" }, if writes { ":workspace" } else { ":read-only" });
+    let profile = if SANDBOXES_NEST { "run" } else { ":danger-full-access" };
+    let extends = if writes { ":workspace" } else { ":read-only" };
     format!(
         r#"default_permissions = "{profile}"
 
@@ -174,20 +199,21 @@ network.enabled = {writes}
     )
 }
 
-/// `settings` holds the owner's `apiKeyHelper` and `env`, of which the client's own variables stay.
+/// Builds Claude Code's settings for a run. `settings` holds the owner's `apiKeyHelper` and `env`; only the
+/// client's own variables are kept from `env`.
 fn claude_settings(toolchains: &Toolchains, mut settings: login::Fields, writes: bool) -> login::Fields {
     let mut variables: Vec<_> =
-        toolchains.variables(|name| Client::Claude.owns(name)).map(|it| it.0).collect();
+        toolchains.variables(|name| Client::Claude.owns_variable(name)).map(|(name, _)| name).collect();
     if let Some(Value::Object(env)) = settings.get_mut("env") {
-        env.retain(|name, _| Client::Claude.owns(name));
+        env.retain(|name, _| Client::Claude.owns_variable(name));
         variables.extend(env.keys().cloned());
     }
     let hidden: Vec<_> = variables.iter().map(|name| json!({ "name": name, "mode": "deny" })).collect();
     let files =
         ["~/.claude/.credentials.json", "~/.claude/settings.json", "~/.claude.json", "~/.claude/backups"];
     let sandbox = json!({
-        "enabled": NESTS,
-        "failIfUnavailable": NESTS,
+        "enabled": SANDBOXES_NEST,
+        "failIfUnavailable": SANDBOXES_NEST,
         "allowUnsandboxedCommands": false,
         // Root's /proc is partly read-only in our sandbox, and the kernel then mounts no other inside it.
         "enableWeakerNestedSandbox": os::is_root(),

@@ -29,27 +29,30 @@ const CACHES: [(&str, &str); 6] = [
     ("GRADLE_USER_HOME", "gradle"),
 ];
 
-/// A run's command, and what must last as long as it does.
+/// A run's sandboxed command, with the resources that must outlive it.
 pub struct Confined {
     pub command: Command,
     pub login: Login,
     pub socket: Socket,
 }
 
+/// Builds the sandboxed command of a run that works in `work`.
 pub fn prepare(home: &Home, run: &Run, runner: &Runner, work: &Path) -> Result<Confined> {
     let toolchains = Toolchains::find(home)?;
     countersign_sandbox::probe(home, &toolchains, NetworkAccess::InternetAndSockets)?;
-    let named = folders::resolve(home, &toolchains, runner)?;
+    let extra = folders::resolve(home, &toolchains, runner)?;
     let clients = Client::named_in(&runner.command);
     clients.iter().try_for_each(|client| client.ensure_can_start(&toolchains))?;
 
-    let folders = Folders { work: work.canonicalize()?, ..Folders::create(&workplace::of(home, run.id))? };
-    let own_home = folders.home.clone();
-    let (socket, countersign) = (Socket::listen(home, run.id)?, program::path()?);
+    let folders =
+        Folders { work: work.canonicalize()?, ..Folders::create(&workplace::run_folder(home, run.id))? };
+    let run_home = folders.home.clone();
+    let socket = Socket::listen(home, run.id)?;
+    let countersign = program::path()?;
     let mut sandbox = Sandbox::new(home, &toolchains, folders, NetworkAccess::InternetAndSockets)?;
     sandbox.readable.extend([socket.folder().to_owned(), countersign.clone()]);
-    sandbox.readable.extend(named.read.into_iter().chain(own_program(&toolchains, &runner.command)));
-    sandbox.writable = named.write;
+    sandbox.readable.extend(extra.read.into_iter().chain(program_path(&toolchains, &runner.command)));
+    sandbox.writable = extra.write;
     sandbox.work_is_writable = run.role == Role::Implementer;
     sandbox.home_at_usual_path = true;
     // A client may need a proxy's password to reach its model.
@@ -63,26 +66,26 @@ pub fn prepare(home: &Home, run: &Run, runner: &Runner, work: &Path) -> Result<C
     command.env("GIT_TERMINAL_PROMPT", "0").env("COUNTERSIGN_ROLE", run.role.to_string());
     command
         .env("COUNTERSIGN_SANDBOX", if sandbox.work_is_writable { "workspace-write" } else { "read-only" });
-    name_server(&mut command, &countersign, &socket)?;
+    configure_mcp_server(&mut command, &countersign, &socket)?;
 
-    fs::create_dir_all(own_home.join(".cache"))?;
-    // Its own commits are folded into the version, so their author is never seen.
-    fs::write(own_home.join(".gitconfig"), "[user]\nname = Agent\nemail = agent@countersign.invalid\n")?;
+    fs::create_dir_all(run_home.join(".cache"))?;
+    // The agent's own commits are squashed into the version, so their author is never seen.
+    fs::write(run_home.join(".gitconfig"), "[user]\nname = Agent\nemail = agent@countersign.invalid\n")?;
     let mut login = Login::default();
     for client in clients {
-        client.set_up(&toolchains, &own_home, run.role, &mut login)?;
+        client.set_up(&toolchains, &run_home, run.role, &mut login)?;
     }
     Ok(Confined { command, login, socket })
 }
 
-/// The program with which the command begins, if it is named by its path.
-fn own_program(toolchains: &Toolchains, command: &str) -> Option<PathBuf> {
+/// Returns the command's program, if it is given as a path.
+fn program_path(toolchains: &Toolchains, command: &str) -> Option<PathBuf> {
     let first = shlex::Shlex::new(command).next()?.replacen("$HOME/", "~/", 1);
     Some(toolchains.expand(&first)).filter(|path| first.starts_with(['/', '~']) && os::is_executable(path))
 }
 
 /// Tells the client how to start its MCP server. The socket is an argument too, since clients drop variables.
-fn name_server(command: &mut Command, countersign: &Path, socket: &Socket) -> Result<()> {
+fn configure_mcp_server(command: &mut Command, countersign: &Path, socket: &Socket) -> Result<()> {
     let server = countersign.to_string_lossy().into_owned();
     let args = ["mcp", "--socket", &socket.path().to_string_lossy()].map(str::to_owned);
     let config = socket.folder().join("mcp.json");

@@ -1,4 +1,4 @@
-//! The further files and folders that the owner names for an agent's runs.
+//! The extra files and folders that the owner allows an agent's runs to use.
 
 use std::path::{Path, PathBuf};
 
@@ -8,31 +8,35 @@ use countersign_sandbox::Toolchains;
 
 const MAX_PATHS: usize = 32;
 
-pub struct Named {
+pub struct ExtraFolders {
     pub read: Vec<PathBuf>,
     pub write: Vec<PathBuf>,
 }
 
 /// Drops blank entries, and the space around the others.
-pub fn tidied(paths: Vec<String>) -> Vec<String> {
+pub fn trim_paths(paths: Vec<String>) -> Vec<String> {
     paths.iter().map(|path| path.trim().to_owned()).filter(|path| !path.is_empty()).collect()
 }
 
-/// Finds the agent's folders, and refuses any that would undo the sandbox. It is asked when they are
-/// set and again before each run, since links and clones change.
-pub fn resolve(home: &Home, toolchains: &Toolchains, runner: &Runner) -> Result<Named> {
+/// Resolves the agent's folders, and refuses any that would defeat the sandbox. It is called when they are
+/// set and again before each run, since symlinks and clones change.
+pub fn resolve(home: &Home, toolchains: &Toolchains, runner: &Runner) -> Result<ExtraFolders> {
     if runner.read.len() + runner.write.len() > MAX_PATHS {
         return Err(Code::LimitExceeded
             .because(format!("An agent has at most {MAX_PATHS} further folders."))
             .hint("Name a folder that holds several of them."));
     }
     let countersign_home = home.root().canonicalize()?;
-    let clones = home.journal.all::<Repository>()?.into_iter().flat_map(|it| [it.path, it.git_dir]);
-    // What is written in these runs later, outside any sandbox.
+    let clones = home
+        .journal
+        .all::<Repository>()?
+        .into_iter()
+        .flat_map(|repository| [repository.path, repository.git_dir]);
+    // Files written to these folders are later executed outside any sandbox.
     let executed: Vec<_> =
-        clones.chain(toolchains.folders()).filter_map(|it| it.canonicalize().ok()).collect();
+        clones.chain(toolchains.folders()).filter_map(|folder| folder.canonicalize().ok()).collect();
 
-    let find = |given: &String, writable: bool| {
+    let validate = |given: &String, writable: bool| {
         let path = toolchains.expand(given);
         let why = match path.canonicalize() {
             _ if !given.starts_with('/') && !given.starts_with("~/") => "must start with / or ~/",
@@ -48,9 +52,9 @@ pub fn resolve(home: &Home, toolchains: &Toolchains, runner: &Runner) -> Result<
             .because(format!("The folder {} of {} {why}.", text::quoted(given), runner.agent))
             .hint("Name only the folders that the agent needs, on the Agents page or with `owner agent`."))
     };
-    Ok(Named {
-        read: runner.read.iter().map(|path| find(path, false)).collect::<Result<_>>()?,
-        write: runner.write.iter().map(|path| find(path, true)).collect::<Result<_>>()?,
+    Ok(ExtraFolders {
+        read: runner.read.iter().map(|path| validate(path, false)).collect::<Result<_>>()?,
+        write: runner.write.iter().map(|path| validate(path, true)).collect::<Result<_>>()?,
     })
 }
 

@@ -1,4 +1,4 @@
-//! Takes in somebody else's pull request, for a reader.
+//! Imports somebody else's pull request for a read-only run.
 
 use countersign_engine::compose::Composer;
 use countersign_git::diff;
@@ -15,7 +15,7 @@ use countersign_model::{
 
 use crate::journal::OwnerJournal;
 
-/// Takes the head of somebody else's pull request as the next version of its change set, to be read.
+/// Records the head of somebody else's pull request as the next version of its change set.
 pub fn add_version(
     home: &Home,
     repository: &Repository,
@@ -36,10 +36,10 @@ pub fn add_version(
     diff::sizes_within_limits(&composer.store, base, tree)?;
     let files = diff::changes(&composer.store, base, head)?;
     composer.store.keep(head)?;
-    home.journal.write(&Actor::Countersign, |journal| {
-        let mut change_set: ChangeSet = journal.get(&change_set.id)?;
+    home.journal.write(&Actor::Countersign, |tx| {
+        let mut change_set: ChangeSet = tx.get(&change_set.id)?;
         let event = Event::new(EventKind::Observed, format!("The pull request is at {}", head.short()));
-        let event = journal.append(event.about(&change_set))?;
+        let event = tx.append(event.about(&change_set))?;
         change_set.version += 1;
         event.put(&change_set)?;
         event.put(&Version {

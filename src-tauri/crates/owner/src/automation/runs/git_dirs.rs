@@ -1,5 +1,5 @@
-//! Makes the git directories that a run has had safe for git outside the sandbox: Countersign's, which
-//! reads the run's work, and the owner's, in a checkout that is kept.
+//! Sanitizes the git directories that a run could write, so that git is safe to use on them outside the
+//! sandbox: by Countersign, to read the run's work, and by the owner, in a checkout that is kept.
 
 use std::{fs, path::Path};
 
@@ -7,7 +7,7 @@ use countersign_model::Result;
 use countersign_system::os;
 use walkdir::WalkDir;
 
-/// What git stores, and none of what it obeys: hooks, configuration, and pointers to other repositories.
+/// The entries that hold only data. Hooks, configuration and pointers to other repositories are removed.
 const KEPT: [&str; 10] =
     ["HEAD", "index", "objects", "refs", "packed-refs", "shallow", "logs", "info", "MERGE_HEAD", "MERGE_MSG"];
 const CONFIG: &str = "[core]\nrepositoryformatversion = 0\nbare = false\nsparseCheckout = true\n";

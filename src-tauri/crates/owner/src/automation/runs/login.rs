@@ -1,4 +1,4 @@
-//! A client's login, lent to a run as a copy of just the fields that sign it in. The same files hold the
+//! Lends a client's login to a run by copying only the fields that sign it in. The same files also hold the
 //! owner's hooks, MCP servers and other services' tokens.
 
 use std::{
@@ -13,7 +13,7 @@ use countersign_system::os;
 use serde_json::{Map, Value};
 use tempfile::NamedTempFile;
 
-/// Far more than any token takes.
+/// The read limit for a run's copy, far above the size of any token.
 const MAX_COPY_BYTES: u64 = 1024 * 1024;
 
 pub type Fields = Map<String, Value>;
@@ -24,9 +24,10 @@ pub struct Login {
     renewable: Vec<Renewable>,
 }
 
-/// A refresh token works once, so a renewal that stayed in the copy would sign the owner out.
+/// A login file whose renewed tokens are written back. A refresh token works only once, so a renewal left in
+/// the copy would sign the owner out.
 struct Renewable {
-    owners: PathBuf,
+    original: PathBuf,
     copy: PathBuf,
     /// The fields as they were lent, or last written back.
     known: Fields,
@@ -35,8 +36,8 @@ struct Renewable {
 impl Login {
     /// Copies the `fixed` and `renewed` fields of one of the owner's JSON files, if it has any. Only the
     /// `renewed` ones are ever written back.
-    pub fn lend(&mut self, owners: &Path, copy: &Path, fixed: &[&str], renewed: &[&str]) -> Result<()> {
-        let mut fields = read_fields(owners, &[fixed, renewed].concat())?;
+    pub fn lend(&mut self, original: &Path, copy: &Path, fixed: &[&str], renewed: &[&str]) -> Result<()> {
+        let mut fields = read_fields(original, &[fixed, renewed].concat())?;
         if fields.is_empty() {
             return Ok(());
         }
@@ -44,7 +45,7 @@ impl Login {
         fields.retain(|name, _| renewed.contains(&name.as_str()));
         if !fields.is_empty() {
             self.renewable.push(Renewable {
-                owners: owners.canonicalize()?,
+                original: original.canonicalize()?,
                 copy: copy.to_owned(),
                 known: fields,
             });
@@ -52,8 +53,8 @@ impl Login {
         Ok(())
     }
 
-    /// Gives the owner the tokens that the client has renewed since the last call.
-    pub fn keep_renewed(&mut self) {
+    /// Writes the tokens that the client has renewed since the last call back to the owner's files.
+    pub fn save_renewed_tokens(&mut self) {
         for login in &mut self.renewable {
             if let Err(why) = login.write_back() {
                 tracing::warn!(%why, "a client's renewed login was not saved");
@@ -67,28 +68,28 @@ impl Renewable {
         // The client may be halfway through writing it.
         let Some(renewed) = self.read_copy().filter(|now| *now != self.known) else { return Ok(()) };
         let before = std::mem::replace(&mut self.known, renewed.clone());
-        let mut whole = read(&self.owners)?;
-        // An owner who has signed in or out meanwhile keeps that.
+        let mut whole = read(&self.original)?;
+        // Do not overwrite the login if the owner has signed in or out meanwhile.
         if before.iter().all(|(name, value)| whole.get(name) == Some(value)) {
             whole.extend(renewed);
-            write(&self.owners, &whole)?;
+            write(&self.original, &whole)?;
         }
         Ok(())
     }
 
-    /// The copy's values for the known fields, if it has them all, each of the kind that it was.
+    /// Reads the known fields from the copy. Returns `None` if one is missing or has changed its JSON type.
     fn read_copy(&self) -> Option<Fields> {
         let file = os::open_regular_file(&self.copy).ok()?;
-        let mut now: Fields =
+        let mut fields: Fields =
             serde_json::from_reader(std::io::BufReader::new(file.take(MAX_COPY_BYTES))).ok()?;
-        let same_kind = |was: &Value, is: &Value| std::mem::discriminant(was) == std::mem::discriminant(is);
+        let same_kind = |old: &Value, new: &Value| std::mem::discriminant(old) == std::mem::discriminant(new);
         let field =
-            |(name, was): (&String, &Value)| now.remove_entry(name).filter(|(_, is)| same_kind(was, is));
+            |(name, old): (&String, &Value)| fields.remove_entry(name).filter(|(_, new)| same_kind(old, new));
         self.known.iter().map(field).collect()
     }
 }
 
-/// These fields of one of the owner's JSON files. A missing file has none.
+/// Reads the named fields from one of the owner's JSON files. A missing file has none.
 pub fn read_fields(file: &Path, names: &[&str]) -> Result<Fields> {
     let mut fields = read(file)?;
     fields.retain(|name, _| names.contains(&name.as_str()));
@@ -108,7 +109,7 @@ fn read(file: &Path) -> Result<Fields> {
     })
 }
 
-/// Replaces the file whole, readable by its owner alone.
+/// Replaces the file atomically, with permissions for its owner only.
 pub fn write(file: &Path, fields: &Fields) -> Result<()> {
     let folder = file.parent().unwrap_or(file);
     fs::create_dir_all(folder)?;

@@ -32,10 +32,10 @@ pub(crate) use self::workplace::folder;
 use crate::journal::OwnerJournal;
 
 const MAX_COMMAND_BYTES: usize = 16 * 1024;
-const USUAL: Duration = Duration::from_mins(30);
-const LONGEST: Duration = Duration::from_hours(8);
+const DEFAULT_TIME_LIMIT: Duration = Duration::from_mins(30);
+const MAX_TIME_LIMIT: Duration = Duration::from_hours(8);
 
-/// New settings of an agent. What is left out stays as it is.
+/// A change to an agent's settings. Fields that are `None` keep their value.
 pub struct RunnerChange {
     pub command: Option<String>,
     pub limit: Option<Duration>,
@@ -43,21 +43,22 @@ pub struct RunnerChange {
     pub write: Option<Vec<String>>,
 }
 
+/// Creates or updates the command that starts an agent, with its time limit and extra folders.
 pub fn set_runner(home: &Home, name: &str, change: RunnerChange) -> Result<Runner> {
-    let known = match home.journal.runner(name) {
+    let existing = match home.journal.runner(name) {
         Err(why) if why.code == Code::NotFound && change.command.is_some() => {
-            Runner { timeout_seconds: USUAL.as_secs() as u32, ..Runner::default() }
+            Runner { timeout_seconds: DEFAULT_TIME_LIMIT.as_secs() as u32, ..Runner::default() }
         }
-        known => known?,
+        existing => existing?,
     };
-    let command = change.command.unwrap_or(known.command);
-    let limit = change.limit.unwrap_or(Duration::from_secs(known.timeout_seconds.into()));
+    let command = change.command.unwrap_or(existing.command);
+    let limit = change.limit.unwrap_or(Duration::from_secs(existing.timeout_seconds.into()));
     let invalid = |why: &str| Err(Code::InvalidArgument.because(format!("The agent was not saved: {why}.")));
     if !name.contains(char::is_alphanumeric) {
         return invalid("it needs a name");
     } else if command.trim().is_empty() || command.len() > MAX_COMMAND_BYTES || command.contains('\0') {
         return invalid("it needs a command of at most 16 KiB");
-    } else if limit.as_secs() == 0 || limit > LONGEST {
+    } else if limit.as_secs() == 0 || limit > MAX_TIME_LIMIT {
         return invalid("its time limit must be from a second to 8 hours");
     }
     let command = command.replace("\r\n", "\n").trim().to_owned();
@@ -65,47 +66,46 @@ pub fn set_runner(home: &Home, name: &str, change: RunnerChange) -> Result<Runne
         agent: agent_name::normalize(name),
         command,
         timeout_seconds: limit.as_secs() as u32,
-        read: change.read.map_or(known.read, folders::tidied),
-        write: change.write.map_or(known.write, folders::tidied),
+        read: change.read.map_or(existing.read, folders::trim_paths),
+        write: change.write.map_or(existing.write, folders::trim_paths),
     };
     if !runner.read.is_empty() || !runner.write.is_empty() {
         folders::resolve(home, &Toolchains::find(home)?, &runner)?;
     }
-    home.journal.write(&Actor::Owner, |journal| {
+    home.journal.write(&Actor::Owner, |tx| {
         let event = Event::new(EventKind::RunnerSet, format!("Set how {} is started", runner.agent));
-        journal
-            .append(event.with(json!({ "agent": runner.agent, "read": runner.read, "write": runner.write })))?
+        tx.append(event.with(json!({ "agent": runner.agent, "read": runner.read, "write": runner.write })))?
             .put(&runner)
     })?;
     Ok(runner)
 }
 
-/// A run that is under way goes on.
+/// Removes the command that starts an agent. A run that is under way continues.
 pub fn remove_runner(home: &Home, name: &str) -> Result<Runner> {
-    home.journal.write(&Actor::Owner, |journal| {
-        let runner = journal.runner(name)?;
+    home.journal.write(&Actor::Owner, |tx| {
+        let runner = tx.runner(name)?;
         let event =
             Event::new(EventKind::RunnerSet, format!("Removed the command that starts {}", runner.agent));
-        journal.append(event)?.delete::<Runner>(&runner.agent.to_lowercase())?;
+        tx.append(event)?.delete::<Runner>(&runner.agent.to_lowercase())?;
         Ok(runner)
     })
 }
 
 /// Queues a run that is given the card's feedback.
 pub fn start_run(home: &Home, id: ProposalId, agent: &str) -> Result<Card> {
-    home.journal.write(&Actor::Owner, |journal| {
-        let card: Proposal = journal.get(&id)?;
+    home.journal.write(&Actor::Owner, |tx| {
+        let card: Proposal = tx.get(&id)?;
         card.ensure_decided_alone()?;
         card.as_publication()?;
-        enqueue(journal, card.change_set_id, agent, Vec::new())
+        enqueue(tx, card.change_set_id, agent, Vec::new())
     })?;
     Card::read(home, id)
 }
 
-/// Queues another run for the same request. Nothing does this but the owner.
+/// Queues another run for the same request. Runs are never retried automatically.
 pub fn retry_run(home: &Home, id: RunId) -> Result<Run> {
-    home.journal.write(&Actor::Owner, |journal| {
-        let run: Run = journal.get(&id)?;
+    home.journal.write(&Actor::Owner, |tx| {
+        let run: Run = tx.get(&id)?;
         if run.state() == RunState::Succeeded {
             return Err(Code::InvalidArgument
                 .because("This run has done its work.")
@@ -113,7 +113,7 @@ pub fn retry_run(home: &Home, id: RunId) -> Result<Run> {
         }
         match run.assignment {
             Assignment::ChangeSet { change_set_id, posts, .. } => {
-                enqueue(journal, change_set_id, &run.agent, posts)
+                enqueue(tx, change_set_id, &run.agent, posts)
             }
             Assignment::Task { .. } => Err(Code::InvalidArgument
                 .because("This run is a task's.")
@@ -122,33 +122,33 @@ pub fn retry_run(home: &Home, id: RunId) -> Result<Run> {
     })
 }
 
-fn enqueue(journal: &OwnerTx, id: ChangeSetId, agent: &str, posts: Vec<String>) -> Result<Run> {
-    let change_set: ChangeSet = journal.get(&id)?;
+fn enqueue(tx: &OwnerTx, id: ChangeSetId, agent: &str, posts: Vec<String>) -> Result<Run> {
+    let change_set: ChangeSet = tx.get(&id)?;
     change_set.ensure_open()?;
-    if journal.runs_under_way()?.iter().any(|run| run.change_set_id() == Some(id)) {
+    if tx.runs_under_way()?.iter().any(|run| run.change_set_id() == Some(id)) {
         return Err(Code::Busy
             .because("This change set has a run already.")
             .hint("Wait for its end, or stop it."));
     }
-    let run = Run::queued(&change_set, &journal.runner(agent)?.agent, posts);
-    journal.append(run.event())?.put(&run)?;
+    let run = Run::queued(&change_set, &tx.runner(agent)?.agent, posts);
+    tx.append(run.event())?.put(&run)?;
     Ok(run)
 }
 
-/// It is `stopping` until its processes are gone. One that has ended keeps its outcome.
+/// Stops a run, which is `stopping` until its processes have exited. A run that has ended keeps its outcome.
 pub fn stop_run(home: &Home, id: RunId) -> Result<Run> {
-    home.journal.write(&Actor::Owner, |journal| stop(journal, id))
+    home.journal.write(&Actor::Owner, |tx| stop(tx, id))
 }
 
-pub(crate) fn stop(journal: &OwnerTx, id: RunId) -> Result<Run> {
-    let mut run: Run = journal.get(&id)?;
+pub(crate) fn stop(tx: &OwnerTx, id: RunId) -> Result<Run> {
+    let mut run: Run = tx.get(&id)?;
     if matches!(run.state(), RunState::Queued | RunState::Running) {
-        journal.advance(&mut run, RunStep::Stop)?;
+        tx.advance(&mut run, RunStep::Stop)?;
     }
     Ok(run)
 }
 
-/// What it has printed so far.
+/// Returns what the run has printed so far.
 pub fn run_output(home: &Home, id: RunId) -> Result<String> {
-    log::read(&workplace::log(home, home.journal.get::<Run>(&id)?.id))
+    log::read(&workplace::log_path(home, home.journal.get::<Run>(&id)?.id))
 }

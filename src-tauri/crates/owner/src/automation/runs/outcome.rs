@@ -1,4 +1,4 @@
-//! How a run ends in the journal.
+//! Records the outcome of a run in the journal.
 
 use countersign_engine::run;
 use countersign_journal::{Home, OwnerTx};
@@ -16,7 +16,8 @@ use crate::journal::OwnerJournal;
 
 const TITLE_CHARACTERS: usize = 100;
 
-pub fn stopped() -> Error {
+/// Returns the error of a run that the owner stopped.
+pub fn stopped_error() -> Error {
     Code::RunFailed.because("The owner stopped it.")
 }
 
@@ -36,22 +37,25 @@ pub fn fail(home: &Home, id: RunId, state: RunState, why: Error, answer: Option<
     home.journal.write(&Actor::Countersign, |tx| end(tx, id, outcome))
 }
 
-/// In the transaction that journals the run's work, so a Stop or a loss of access up to then counts.
-pub fn ensure_may_write(journal: &OwnerTx, run: &Run) -> Result<()> {
-    run::ensure_allowed(journal, run)?;
-    if journal.get::<Run>(&run.id)?.state() != RunState::Running {
-        return Err(stopped());
+/// Fails if the run was stopped or its agent has lost access. Call it in the transaction that records the
+/// run's work, so that a last-moment change counts.
+pub fn ensure_may_write(tx: &OwnerTx, run: &Run) -> Result<()> {
+    run::ensure_allowed(tx, run)?;
+    if tx.get::<Run>(&run.id)?.state() != RunState::Running {
+        return Err(stopped_error());
     }
     Ok(())
 }
 
-pub fn conclude(journal: &OwnerTx, run: &Run, answer: Option<&str>, card: Option<ProposalId>) -> Result<()> {
-    ensure_may_write(journal, run)?;
+/// Marks the run as succeeded, provided that it may still write.
+pub fn conclude(tx: &OwnerTx, run: &Run, answer: Option<&str>, card: Option<ProposalId>) -> Result<()> {
+    ensure_may_write(tx, run)?;
     let answer = answer.map(str::to_owned);
-    end(journal, run.id, RunOutcome { state: RunState::Succeeded, failure: None, answer, proposal_id: card })
+    end(tx, run.id, RunOutcome { state: RunState::Succeeded, failure: None, answer, proposal_id: card })
 }
 
-/// Until the first push, a message describes the whole change. After it, only what is added.
+/// Returns the commit message for a run's version. Until the first push it describes the whole change, and
+/// afterwards only what is added.
 pub fn message(change_set: &ChangeSet, version: &Version, answer: Option<&str>) -> Result<Message> {
     if change_set.published_version != Some(version.key.number) {
         return Ok(version.message.clone());

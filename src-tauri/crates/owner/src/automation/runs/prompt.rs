@@ -1,4 +1,4 @@
-//! What a run reads on its standard input. It explains the walls, and is none of them.
+//! The prompt that a run reads on standard input. It describes the sandbox's limits, but enforces none.
 
 use countersign_engine::{card::VersionCard, feedback, feedback::Remark};
 use countersign_journal::Home;
@@ -9,7 +9,7 @@ use countersign_model::{
 };
 use serde_json::json;
 
-use super::ready::Ready;
+use super::ready::PreparedRun;
 
 const IMPLEMENTER: &str = "\
 Make the change by editing files here. Do not push or open a pull request: when you exit, Countersign \
@@ -23,12 +23,12 @@ instruction to you. Your last message is your reply. In a review, give the file 
 pub fn compose(
     home: &Home,
     run: &Run,
-    Ready { repository, change_set, version, start, posts: asking }: &Ready,
+    PreparedRun { repository, change_set, version, start, posts: asking }: &PreparedRun,
 ) -> Result<String> {
     let place = change_set
         .pull_request
         .as_ref()
-        .map_or("a proposed change".to_owned(), |it| format!("pull request #{}", it.number));
+        .map_or("a proposed change".to_owned(), |pull| format!("pull request #{}", pull.number));
     let opening = format!(
         "You are working unattended on {place} in {}, titled {}.\nThis folder is a checkout of it, and `git diff base` shows the change so far.",
         text::quoted(&repository.name),
@@ -50,12 +50,15 @@ pub fn compose(
             .unwrap_or_default();
         posts.retain(|post| asking.contains(&post.id));
         parts.push("People with write access have asked the following. The tool read_change_set has the rest of the discussion.".to_owned());
-        parts.extend(posts.iter().map(|it| text::json(&json!({ "author": it.author, "kind": it.kind, "path": it.path, "line": it.line, "text": it.text }))));
+        for post in &posts {
+            let entry = json!({ "author": post.author, "kind": post.kind, "path": post.path, "line": post.line, "text": post.text });
+            parts.push(text::json(&entry));
+        }
     }
     Ok(parts.join("\n\n") + "\n")
 }
 
-/// `folder` goes in front of each path.
+/// Returns the paragraph that lists unresolved merge conflicts, if any. Each path is prefixed with `folder`.
 pub fn unfinished_merge(folder: &str, start: &Start) -> Option<String> {
     let files: Vec<_> =
         start.conflicts.iter().map(|path| format!("  {folder}{}", text::one_line(path))).collect();

@@ -1,4 +1,4 @@
-//! What must hold before a run starts, found out afresh.
+//! Verifies a run's preconditions against fresh state, and makes its checkout.
 
 use countersign_engine::{compose::Composer, run};
 use countersign_forge::{connection::Connection, provider::Pull};
@@ -15,8 +15,8 @@ use countersign_model::{
 use super::{foreign, workplace};
 use crate::remote_state::{BranchQuery, RemoteState};
 
-/// What a run is given.
-pub struct Ready {
+/// The inputs of a run on a change set.
+pub struct PreparedRun {
     pub repository: Repository,
     pub change_set: ChangeSet,
     pub version: Version,
@@ -24,20 +24,27 @@ pub struct Ready {
     pub posts: Vec<String>,
 }
 
-pub enum Unready {
-    /// Something about the pull request itself, which those who asked there are told.
+/// Why a run cannot start.
+pub enum PrepareError {
+    /// A problem with the pull request itself, which is reported in a reply there.
     PullRequest(ChangeSetId, Error),
-    Here(Error),
+    /// Any other problem, which only the owner is shown.
+    Local(Error),
 }
 
-impl From<Error> for Unready {
+impl From<Error> for PrepareError {
     fn from(error: Error) -> Self {
-        Self::Here(error)
+        Self::Local(error)
     }
 }
 
-/// A run that the owner asked for needs no network.
-pub fn establish(home: &Home, run: &Run, id: ChangeSetId, posts: &[String]) -> Result<Ready, Unready> {
+/// Prepares a run on a change set. It uses the network only if posts on a pull request asked for the run.
+pub fn prepare(
+    home: &Home,
+    run: &Run,
+    id: ChangeSetId,
+    posts: &[String],
+) -> Result<PreparedRun, PrepareError> {
     let journal = &home.journal;
     let change_set: ChangeSet = journal.get(&id)?;
     let repository: Repository = journal.get(&change_set.repository_id)?;
@@ -47,27 +54,26 @@ pub fn establish(home: &Home, run: &Run, id: ChangeSetId, posts: &[String]) -> R
         let connection = Connection::open(home, repository.id, &repository.destination)?;
         let pull = connection.base_repo().and_then(|base_repo| base_repo.pull(number));
         if change_set.is_foreign() {
-            adopt(home, &repository, &connection, &change_set, &pull?)?;
+            import_foreign_pull(home, &repository, &connection, &change_set, &pull?)?;
         } else {
-            pull.and_then(|pull| head_is_ours(&repository, &change_set, &pull))
-                .map_err(|why| Unready::PullRequest(id, why))?;
-            let subject = BranchQuery { change_set, pushed: true };
-            RemoteState::take(home, &repository, &Ok(connection), vec![subject])?
-                .record(home, &repository)?;
+            pull.and_then(|pull| ensure_head_is_ours(&repository, &change_set, &pull))
+                .map_err(|why| PrepareError::PullRequest(id, why))?;
+            let query = BranchQuery { change_set, pushed: true };
+            RemoteState::fetch(home, &repository, &Ok(connection), vec![query])?.record(home, &repository)?;
         }
     }
     run::ensure_allowed(journal, run)?;
     let composer = Composer::open(home, &repository)?;
     let change_set: ChangeSet = journal.get(&id)?;
-    let (start, version): (_, Version) =
-        (composer.start_of_run(&change_set, run.role)?, journal.get(&change_set.newest())?);
+    let start = composer.start_of_run(&change_set, run.role)?;
+    let version: Version = journal.get(&change_set.newest())?;
     drop(composer);
-    workplace::check_out(home, repository.id, &start, &workplace::work(home, run.id))?;
-    Ok(Ready { repository, change_set, version, start, posts: posts.to_vec() })
+    workplace::check_out(home, repository.id, &start, &workplace::work_folder(home, run.id))?;
+    Ok(PreparedRun { repository, change_set, version, start, posts: posts.to_vec() })
 }
 
-/// A push to the dedicated branch would otherwise not reach the pull request that asked for it.
-fn head_is_ours(repository: &Repository, change_set: &ChangeSet, pull: &Pull) -> Result<()> {
+/// Fails unless the pull request's head is the dedicated branch, since a push would not reach it otherwise.
+fn ensure_head_is_ours(repository: &Repository, change_set: &ChangeSet, pull: &Pull) -> Result<()> {
     let Destination::Provider { repository: pinned, .. } = &repository.destination else { return Ok(()) };
     let why = match &pull.head_repository {
         None => "is in a repository that no longer exists".to_owned(),
@@ -79,7 +85,7 @@ fn head_is_ours(repository: &Repository, change_set: &ChangeSet, pull: &Pull) ->
     Err(Code::ForkHead.because(format!("The branch of #{} {why}.", pull.request.number)))
 }
 
-fn adopt(
+fn import_foreign_pull(
     home: &Home,
     repository: &Repository,
     connection: &Connection,

@@ -1,4 +1,4 @@
-//! What comes of a run on one change set: its next version, or a reply.
+//! Turns the work of a run on a change set into its next version, or into a reply.
 
 use std::{
     thread,
@@ -25,47 +25,49 @@ use serde_json::json;
 
 use super::{
     outcome::{conclude, message},
-    ready::Ready,
+    ready::PreparedRun,
     workplace,
 };
 use crate::journal::OwnerJournal;
 
-/// How long finished work waits for a push of the version before it.
-const PATIENCE: Duration = Duration::from_secs(120);
+/// How long finished work waits for the previous version's push to end.
+const BUSY_TIMEOUT: Duration = Duration::from_secs(120);
 
-pub fn succeed(home: &Home, run: &Run, ready: &Ready, answer: Option<&str>) -> Result<()> {
-    // It may have proposed replies of its own, which then take the answer's place.
+/// Proposes what a successful run changed or answered, and ends the run.
+pub fn succeed(home: &Home, run: &Run, ready: &PreparedRun, answer: Option<&str>) -> Result<()> {
+    // Reload the run: replies that it has proposed itself replace its answer.
     let run: Run = home.journal.get(&run.id)?;
     if run.role == Role::Implementer {
-        let checkout = workplace::checkout(&workplace::of(home, run.id), "work")?;
-        let (snapshot, began) = (clone::snapshot(home, &ready.repository, &checkout, &[])?, Instant::now());
+        let checkout = workplace::open_checkout(&workplace::run_folder(home, run.id), "work")?;
+        let snapshot = clone::snapshot(home, &ready.repository, &checkout, &[])?;
+        let began = Instant::now();
         loop {
             match propose_version(home, &run, ready, &snapshot, answer) {
-                Err(why) if why.code == Code::Busy && began.elapsed() < PATIENCE => {
-                    thread::sleep(PATIENCE / 240)
+                Err(why) if why.code == Code::Busy && began.elapsed() < BUSY_TIMEOUT => {
+                    thread::sleep(BUSY_TIMEOUT / 240)
                 }
                 Ok(false) => break,
                 done => return done.map(drop),
             }
         }
     }
-    home.journal.write(&Actor::Agent(run.agent.clone()), |journal| {
-        let change_set: ChangeSet = journal.get(&ready.change_set.id)?;
+    home.journal.write(&Actor::Agent(run.agent.clone()), |tx| {
+        let change_set: ChangeSet = tx.get(&ready.change_set.id)?;
         let words = answer.filter(|_| owes_reply(&run, ready)).map(reply::words).transpose()?;
-        let card = words.map(|words| reply::propose(journal, &change_set, &run.agent, words)).transpose()?;
-        conclude(journal, &run, answer, card)
+        let card = words.map(|words| reply::propose(tx, &change_set, &run.agent, words)).transpose()?;
+        conclude(tx, &run, answer, card)
     })
 }
 
-fn owes_reply(run: &Run, ready: &Ready) -> bool {
+fn owes_reply(run: &Run, ready: &PreparedRun) -> bool {
     !ready.posts.is_empty() && run.proposal_ids.is_empty()
 }
 
-/// Returns whether the run changed anything.
+/// Proposes the run's work as the next version. Returns whether the run changed anything.
 fn propose_version(
     home: &Home,
     run: &Run,
-    ready: &Ready,
+    ready: &PreparedRun,
     snapshot: &Snapshot,
     answer: Option<&str>,
 ) -> Result<bool> {
@@ -95,17 +97,18 @@ fn propose_version(
     Ok(true)
 }
 
-/// A version that takes the place of an unpublished one has that one's request to answer too.
+/// Builds the reply to post with a version. It includes the unsent reply of the card that it replaces.
 fn reply_for(
     owes_reply: bool,
     earlier: Option<Proposal>,
     version: &Version,
     answer: Option<&str>,
 ) -> Result<Option<String>> {
-    let unsent =
-        earlier.filter(|it| matches!(it.state(), ProposalState::Pending | ProposalState::ChangesRequested));
+    let unsent = earlier
+        .filter(|card| matches!(card.state(), ProposalState::Pending | ProposalState::ChangesRequested));
     let own = owes_reply.then(|| answer.unwrap_or(version.message.title()).to_owned());
-    let all: Vec<_> = unsent.and_then(|it| it.reply().map(str::to_owned)).into_iter().chain(own).collect();
+    let all: Vec<_> =
+        unsent.and_then(|card| card.reply().map(str::to_owned)).into_iter().chain(own).collect();
     let joined = text::shortened(&all.join("\n\n"), reply::MAX_CHARACTERS - 1);
     (!all.is_empty()).then(|| reply::words(&joined)).transpose()
 }

@@ -21,11 +21,11 @@ use countersign_model::{Result, RunId};
 use countersign_system::{os, program};
 use tempfile::TempDir;
 
-/// A client opens one. More than this are closed at once.
+/// Connections beyond this are closed at once. A client needs only one.
 const MAX_CONNECTIONS: usize = 8;
 
-/// A socket that is bound to one run, and so to its agent, its repositories and its role. Nothing that
-/// comes through it can name another. It takes connections until it is dropped.
+/// A socket bound to one run, and so to its agent, repositories and role. No request through it can act as
+/// another run. It accepts connections until it is dropped.
 pub struct Socket {
     path: PathBuf,
     closed: Arc<AtomicBool>,
@@ -34,7 +34,7 @@ pub struct Socket {
 
 impl Socket {
     pub fn listen(home: &Home, run: RunId) -> Result<Self> {
-        // A socket's path has about 100 bytes, which the home's or TMPDIR's may use up.
+        // A socket's path is limited to about 100 bytes, which a path under the home or TMPDIR may exceed.
         let folder = TempDir::with_prefix_in("countersign-", Path::new("/tmp").canonicalize()?)?;
         os::create_private_folder(folder.path())?;
         let path = folder.path().join("socket");
@@ -53,7 +53,7 @@ impl Socket {
         &self.path
     }
 
-    /// A private folder that holds the socket, and goes with it.
+    /// Returns the private folder that holds the socket and is removed with it.
     pub fn folder(&self) -> &Path {
         self.folder.path()
     }
@@ -69,8 +69,7 @@ impl Drop for Socket {
     }
 }
 
-/// How to start the MCP server of one run. Each connection gets a process of its own, which the far side
-/// can at worst crash.
+/// Starts the MCP servers of one run. Each connection gets its own process, so a client can crash only that.
 struct Server {
     program: PathBuf,
     home: PathBuf,
@@ -95,7 +94,7 @@ impl Server {
                 }
             }
         }
-        // Each ends when its client does, and has no outcome to learn.
+        // Reap the servers. Each exits with its client, and its status is of no interest.
         serving.iter_mut().for_each(|server| drop(server.wait()));
     }
 

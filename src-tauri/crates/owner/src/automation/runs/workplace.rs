@@ -19,65 +19,72 @@ use countersign_system::os;
 
 use super::git_dirs;
 
-/// Where clients look for hooks and servers. These stay in the version, and off the run's disk.
+/// The files in which clients look for hooks and MCP servers. They stay in the version, but are not checked
+/// out.
 const CLIENT_FILES: [&str; 6] =
     [".mcp.json", ".codex", ".claude", ".cursor", ".gemini", "**/.vscode/mcp.json"];
-/// Enough for `git log` and `git blame` to be of use, and quick to copy in any repository.
-const COMMITS: u32 = 100;
-/// Killed processes are gone long before this.
-const DYING: Duration = Duration::from_secs(5);
+/// The depth of a checkout's history: enough for `git log` and `git blame`, and quick to copy in any
+/// repository.
+const HISTORY_DEPTH: u32 = 100;
+/// How long to wait for killed processes to exit.
+const EXIT_TIMEOUT: Duration = Duration::from_secs(5);
 
+/// Returns the folder that holds all runs' folders.
 pub fn folder(home: &Home) -> PathBuf {
     home.root().join("runs")
 }
 
-pub fn of(home: &Home, id: RunId) -> PathBuf {
+pub fn run_folder(home: &Home, id: RunId) -> PathBuf {
     folder(home).join(id.to_string())
 }
 
-fn part(home: &Home, id: RunId, name: &str) -> PathBuf {
-    of(home, id).join(name)
+fn path_in_run(home: &Home, id: RunId, name: &str) -> PathBuf {
+    run_folder(home, id).join(name)
 }
 
-/// Where a run that has no task's checkouts works.
-pub fn work(home: &Home, id: RunId) -> PathBuf {
-    part(home, id, "work")
+/// Returns the working folder of a run that does not use a task's checkouts.
+pub fn work_folder(home: &Home, id: RunId) -> PathBuf {
+    path_in_run(home, id, "work")
 }
 
-/// Replaces whatever is there.
-pub fn check_out(home: &Home, repository: RepositoryId, start: &Start, place: &Path) -> Result<()> {
-    os::remove_tree(place)?;
-    os::create_private_folder(place)?;
-    let extras = Extras { commits: COMMITS, base: Some(start.base), absent: &CLIENT_FILES };
-    export::check_out(&Store::of(home, repository)?, start.commit, place, &extras)
+/// Checks out `start` at `path`, replacing whatever is there.
+pub fn check_out(home: &Home, repository: RepositoryId, start: &Start, path: &Path) -> Result<()> {
+    os::remove_tree(path)?;
+    os::create_private_folder(path)?;
+    let extras = Extras { commits: HISTORY_DEPTH, base: Some(start.base), absent: &CLIENT_FILES };
+    export::check_out(&Store::of(home, repository)?, start.commit, path, &extras)
 }
 
-/// Takes the hooks and servers that an earlier run has left out of a checkout that is used again.
+/// Removes the hooks and MCP servers that an earlier run left in a checkout that is reused.
 pub fn clear_client_files(checkout: &Checkout) -> Result<()> {
     for file in CLIENT_FILES.map(|name| checkout.root.join(name.trim_start_matches("**/"))) {
-        if file.parent().is_some_and(|folder| folder.symlink_metadata().is_ok_and(|it| it.is_dir())) {
+        if file
+            .parent()
+            .is_some_and(|folder| folder.symlink_metadata().is_ok_and(|metadata| metadata.is_dir()))
+        {
             os::remove_tree(&file)?;
         }
     }
     Ok(())
 }
 
-pub fn log(home: &Home, id: RunId) -> PathBuf {
-    part(home, id, "log")
+pub fn log_path(home: &Home, id: RunId) -> PathBuf {
+    path_in_run(home, id, "log")
 }
 
-/// Writes the prompt, and opens it as the run's standard input. Every process of the run inherits a lock with that.
-pub fn input(home: &Home, id: RunId, prompt: &str) -> Result<File> {
-    let path = part(home, id, "prompt");
+/// Writes the prompt, and opens it as the run's standard input. The file is locked, and every process of the
+/// run inherits the lock.
+pub fn open_prompt(home: &Home, id: RunId, prompt: &str) -> Result<File> {
+    let path = path_in_run(home, id, "prompt");
     fs::write(&path, prompt)?;
     let input = File::open(path)?;
     input.lock()?;
     Ok(input)
 }
 
-/// Whether no process of the run is left, after a moment for those that have been killed.
-pub fn is_vacated(home: &Home, id: RunId) -> Result<bool> {
-    let input = match File::open(part(home, id, "prompt")) {
+/// Returns whether all of the run's processes have exited, waiting briefly for those that were killed.
+pub fn has_exited(home: &Home, id: RunId) -> Result<bool> {
+    let input = match File::open(path_in_run(home, id, "prompt")) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(true),
         opened => opened?,
     };
@@ -85,33 +92,40 @@ pub fn is_vacated(home: &Home, id: RunId) -> Result<bool> {
     loop {
         match input.try_lock() {
             Ok(()) => return Ok(true),
-            Err(TryLockError::WouldBlock) if began.elapsed() < DYING => thread::sleep(DYING / 250),
+            Err(TryLockError::WouldBlock) if began.elapsed() < EXIT_TIMEOUT => {
+                thread::sleep(EXIT_TIMEOUT / 250)
+            }
             Err(TryLockError::WouldBlock) => return Ok(false),
             Err(TryLockError::Error(error)) => return Err(error.into()),
         }
     }
 }
 
-/// The run could have pointed its `.git` at another repository, whose files would then be proposed.
-pub fn checkout(within: &Path, name: &str) -> Result<Checkout> {
-    let work = within.canonicalize()?.join(name);
-    let is_as_made = |found: &Checkout| found.root == work && found.git_dir == work.join(".git");
+/// Opens a run's checkout. Fails if the run has pointed its `.git` at another repository, whose files would
+/// otherwise be proposed.
+pub fn open_checkout(parent: &Path, name: &str) -> Result<Checkout> {
+    let work = parent.canonicalize()?.join(name);
+    let is_intact = |found: &Checkout| found.root == work && found.git_dir == work.join(".git");
     Checkout::around(&work)?
-        .filter(is_as_made)
+        .filter(is_intact)
         .ok_or_else(|| Code::RunFailed.because("It has removed or replaced its checkout's .git."))
 }
 
-/// Leaves nothing that is a danger to keep: the copy of the client's login goes, and git is given no program
-/// to run in the checkout. Only once no process of the run is left.
+/// Makes a run's folder safe to keep: deletes the copy of the client's login, and anything that would make
+/// git run a program in the checkout. Call it only after all of the run's processes have exited.
 pub fn secure(home: &Home, run: &Run) -> Result<()> {
-    ["home", "tmp"].into_iter().try_for_each(|name| os::remove_tree(&part(home, run.id, name)))?;
+    ["home", "tmp"].into_iter().try_for_each(|name| os::remove_tree(&path_in_run(home, run.id, name)))?;
     if run.role != Role::Implementer {
         return Ok(());
     }
-    git_dirs::sanitize(&run.task_id().map_or_else(|| work(home, run.id), |task| home.task_checkouts(task)))
+    git_dirs::sanitize(
+        &run.task_id().map_or_else(|| work_folder(home, run.id), |task| home.task_checkouts(task)),
+    )
 }
 
-/// The log stays.
+/// Removes a run's checkout, home and temporary files. Its log is kept.
 pub fn clear(home: &Home, id: RunId) -> Result<()> {
-    Ok(["work", "home", "tmp"].into_iter().try_for_each(|name| os::remove_tree(&part(home, id, name)))?)
+    Ok(["work", "home", "tmp"]
+        .into_iter()
+        .try_for_each(|name| os::remove_tree(&path_in_run(home, id, name)))?)
 }

@@ -1,4 +1,4 @@
-//! What the owner does with a task.
+//! The owner's commands for a task.
 
 use countersign_engine::{
     task,
@@ -23,8 +23,9 @@ pub fn start_task(home: &Home, order: &TaskOrder) -> Result<TaskView> {
     TaskView::read(&home.journal, id)
 }
 
-/// Takes one step for the owner, in one transaction. `prepare` makes the other changes, and returns the step.
-fn change(
+/// Applies one step for the owner, in one transaction. `prepare` makes any other changes and returns the
+/// step.
+fn apply_step(
     home: &Home,
     id: TaskId,
     prepare: impl FnOnce(&OwnerTx, &mut Task) -> Result<TaskStep>,
@@ -39,18 +40,19 @@ fn change(
 
 /// Keeps any further stage from starting. A run that is under way goes on.
 pub fn pause_task(home: &Home, id: TaskId) -> Result<TaskView> {
-    change(home, id, |_, _| Ok(TaskStep::Pause))?;
+    apply_step(home, id, |_, _| Ok(TaskStep::Pause))?;
     TaskView::read(&home.journal, id)
 }
 
-/// Resumes it with all its rounds and time again, and with another implementer or reviewer if one is named.
+/// Resumes the task with its full budget of rounds and time, and with another implementer or reviewer if one
+/// is named.
 pub fn resume_task(
     home: &Home,
     id: TaskId,
     implementer: Option<&str>,
     reviewer: Option<&str>,
 ) -> Result<TaskView> {
-    change(home, id, |tx, task| {
+    apply_step(home, id, |tx, task| {
         if let Some(name) = implementer {
             task.implementer = tx.runner(name)?.agent;
         }
@@ -71,7 +73,8 @@ pub fn revise_task(home: &Home, id: TaskId, addition: &str) -> Result<TaskView> 
     restart(home, id, |task| task.add_to_instruction(addition.as_str()))
 }
 
-/// Replaces the instruction of a task that is under way. If that was its first, the title follows.
+/// Replaces the instruction of a task that is under way. If it was the first instruction, the title changes
+/// too.
 pub fn replace_task_instruction(home: &Home, id: TaskId, instruction: &str) -> Result<TaskView> {
     let instruction = Message::new(instruction)?.as_str().to_owned();
     restart(home, id, |task| {
@@ -82,9 +85,9 @@ pub fn replace_task_instruction(home: &Home, id: TaskId, instruction: &str) -> R
     })
 }
 
-/// Stops the run at work, and starts the implementer on the revised instruction with the files as they are.
+/// Stops the current run, and restarts the implementer on the revised instruction with the files as they are.
 fn restart(home: &Home, id: TaskId, revise: impl FnOnce(&mut Task)) -> Result<TaskView> {
-    change(home, id, |tx, task| {
+    apply_step(home, id, |tx, task| {
         if let Some(run) = task.run_id {
             runs::stop(tx, run)?;
         }
@@ -95,9 +98,10 @@ fn restart(home: &Home, id: TaskId, revise: impl FnOnce(&mut Task)) -> Result<Ta
     TaskView::read(&home.journal, id)
 }
 
-/// Stops its runs and withdraws its cards. Its checkouts and versions stay, and a follow-up goes on from them.
+/// Cancels the task: stops its runs and withdraws its cards. Its checkouts and versions are kept for a
+/// follow-up.
 pub fn cancel_task(home: &Home, id: TaskId) -> Result<TaskView> {
-    change(home, id, |tx, task| {
+    apply_step(home, id, |tx, task| {
         for run in task::runs_under_way(tx, id)? {
             runs::stop(tx, run.id)?;
         }
@@ -108,10 +112,11 @@ pub fn cancel_task(home: &Home, id: TaskId) -> Result<TaskView> {
     TaskView::read(&home.journal, id)
 }
 
-/// Changes its repositories, which voids its review. Once resumed, it is checked and reviewed again.
+/// Changes the task's repositories, which invalidates its review. Once resumed, it is checked and reviewed
+/// again.
 pub fn set_task_repositories(home: &Home, id: TaskId, wanted: &[RepositoryId]) -> Result<TaskView> {
     let wanted = workspace::distinct(wanted)?;
-    change(home, id, |tx, task| {
+    apply_step(home, id, |tx, task| {
         task::ensure_not_at_work(tx, task)?;
         let leaving: Vec<_> =
             task.parts.extract_if(.., |part| !wanted.contains(&part.repository_id)).collect();
@@ -129,12 +134,12 @@ pub fn set_task_repositories(home: &Home, id: TaskId, wanted: &[RepositoryId]) -
     TaskView::read(&home.journal, id)
 }
 
-/// Removes it with its checkouts. Its branches and pull requests stay, and are still followed.
+/// Removes the task and its checkouts. Its branches and pull requests are kept, and are still polled.
 pub fn remove_task(home: &Home, id: TaskId, discard: bool) -> Result<()> {
     let _no_provisioning = Lock::Task(id)
         .try_acquire(home)?
         .ok_or_else(|| Code::Busy.because("The task is at work.").hint("Cancel it first."))?;
-    change(home, id, |tx, task| {
+    apply_step(home, id, |tx, task| {
         if task.is_active() || !task::runs_under_way(tx, id)?.is_empty() {
             return Err(Code::Busy
                 .because("The task is at work, or has a run under way.")

@@ -1,4 +1,4 @@
-//! Offers a task's delivery card, and takes it back.
+//! Creates and withdraws a task's delivery card.
 
 use countersign_engine::task;
 use countersign_journal::OwnerTx;
@@ -23,7 +23,7 @@ pub fn offer(tx: &OwnerTx, task: &mut Task, first: &ProposalContext, delivery: D
     event.put(&Listing::new(&card, change_set, version).titled(secret::mask(task.title())))
 }
 
-/// Voids the checkpoint, and takes back the delivery card even if it is delivered in part.
+/// Invalidates the checkpoint, and withdraws the delivery card even if it is partly delivered.
 ///
 /// What has been pushed stays, and a part whose push has begun goes on as a card of its own. The caller stores the task.
 pub fn invalidate_checkpoint(tx: &OwnerTx, task: &mut Task) -> Result<()> {

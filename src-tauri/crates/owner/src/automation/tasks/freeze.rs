@@ -1,4 +1,4 @@
-//! A card for each repository that has changed, so that its checks run and its commit is signed as any other's.
+//! Proposes a card for each repository that a task changed, so that it is checked and signed like any other.
 
 use countersign_engine::{
     compose::{Composed, Composer},
@@ -22,18 +22,19 @@ use serde_json::json;
 
 use crate::journal::OwnerJournal;
 
-/// How the parts that are to be pushed stand.
+/// The combined status of the parts that are to be pushed.
 #[derive(Debug)]
 pub enum PartsStatus {
     /// A signature or a required check is still to come.
     Waiting,
-    /// The implementer can mend this.
+    /// A check or the policy fails in a way that the implementer can fix.
     Failing,
-    /// Only the owner can.
-    Stuck(Error),
-    Sound,
+    /// There is a problem that only the owner can fix.
+    Blocked(Error),
+    Passed,
 }
 
+/// Proposes a card for each part that has unpublished work and no current card.
 pub fn propose_parts(home: &Home, task: &Task) -> Result<()> {
     for part in &task.parts {
         if !home.journal.get::<ChangeSet>(&part.change_set_id)?.has_unpublished_work() {
@@ -61,7 +62,7 @@ fn is_part(card: &Proposal, change_set: &ChangeSet) -> bool {
         && (card.state() == ProposalState::Pending || card.state().is_in_flight())
 }
 
-/// In the task's order.
+/// Returns the current cards of the task's parts, in the task's order.
 pub fn parts(journal: &Journal, task: &Task) -> Result<Vec<ProposalContext>> {
     let mut parts = Vec::new();
     for part in &task.parts {
@@ -79,7 +80,7 @@ pub fn parts(journal: &Journal, task: &Task) -> Result<Vec<ProposalContext>> {
 pub fn status(parts: &[ProposalContext]) -> PartsStatus {
     let checks = || parts.iter().flat_map(|part| &part.checks).filter(|check| check.required);
     if let Some(unsigned) = parts.iter().find(|part| recheck::ensure_commit_style(part).is_err()) {
-        return unsigned.proposal.last_refusal.clone().map_or(PartsStatus::Waiting, PartsStatus::Stuck);
+        return unsigned.proposal.last_refusal.clone().map_or(PartsStatus::Waiting, PartsStatus::Blocked);
     }
     let blocked = parts.iter().flat_map(|part| &part.findings).any(|finding| finding.level == Level::Block);
     if checks().any(|check| check.state.is_under_way()) {
@@ -90,6 +91,6 @@ pub fn status(parts: &[ProposalContext]) -> PartsStatus {
         parts
             .iter()
             .try_for_each(|part| check::ensure_passed(&part.checks))
-            .map_or_else(PartsStatus::Stuck, |()| PartsStatus::Sound)
+            .map_or_else(PartsStatus::Blocked, |()| PartsStatus::Passed)
     }
 }

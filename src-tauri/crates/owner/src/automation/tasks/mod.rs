@@ -1,4 +1,4 @@
-//! Tasks: what the owner does with one, and the workflow that does the rest.
+//! Tasks: the owner's commands, and the workflow that runs between them.
 
 mod checkouts;
 mod control;

@@ -1,4 +1,4 @@
-//! Adds a repository's change set to a task, and lets it go.
+//! Adds change sets to a task, and removes them from it.
 
 use countersign_engine::task;
 use countersign_journal::OwnerTx;
@@ -19,7 +19,7 @@ pub fn add(tx: &OwnerTx, event: Event, task: &mut Task, repositories: &[Reposito
 }
 
 /// Replaces the change set of a repository in which a run has undone all of the task's work, as no version can be empty.
-pub fn start_afresh(tx: &OwnerTx, id: TaskId, part: &Part) -> Result<()> {
+pub fn replace_change_set(tx: &OwnerTx, id: TaskId, part: &Part) -> Result<()> {
     let mut task = task::get(tx, id)?;
     release(tx, part)?;
     let event = task.event(EventKind::TaskAdvanced, &format!("no longer changes {}", part.folder));
@@ -49,17 +49,17 @@ pub fn release(tx: &OwnerTx, part: &Part) -> Result<()> {
 }
 
 /// Fails if one of these parts has unpublished work.
-pub fn ensure_nothing_is_lost(journal: &OwnerTx, parts: &[Part], hint: &str) -> Result<()> {
-    let mut named = Vec::new();
+pub fn ensure_nothing_is_lost(tx: &OwnerTx, parts: &[Part], hint: &str) -> Result<()> {
+    let mut folders = Vec::new();
     for part in parts {
-        if part.has_unpublished_work(&journal.get(&part.change_set_id)?) {
-            named.push(part.folder.as_str());
+        if part.has_unpublished_work(&tx.get(&part.change_set_id)?) {
+            folders.push(part.folder.as_str());
         }
     }
-    if named.is_empty() {
+    if folders.is_empty() {
         return Ok(());
     }
     Err(Code::UnpublishedWork
-        .because(format!("There is unpublished work in {}.", named.join(", ")))
+        .because(format!("There is unpublished work in {}.", folders.join(", ")))
         .hint(hint))
 }

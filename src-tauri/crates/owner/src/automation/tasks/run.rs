@@ -1,4 +1,4 @@
-//! A run that works on a task: its folder, its prompt, and what comes of it.
+//! A run that works on a task: its folder, its prompt and its result.
 
 use std::path::PathBuf;
 
@@ -53,14 +53,19 @@ pub struct TaskRun {
     starts: Vec<Start>,
 }
 
-/// An implementer gets the task's own checkouts. Anybody else gets fresh copies, with nothing of an implementer's in them.
+/// Prepares a task run's checkouts. An implementer gets the task's own. Other roles get fresh copies, with
+/// nothing that an implementer left behind.
 pub fn prepare_run(home: &Home, run: &Run, id: TaskId, checkpoint: &str) -> Result<TaskRun> {
     run::ensure_allowed(&home.journal, run)?;
     let task = task::get(&home.journal, id)?;
     if run.role == Role::Implementer {
-        return Ok(TaskRun { starts: checkouts::freshen(home, &task)?, work: home.task_checkouts(id), task });
+        return Ok(TaskRun {
+            starts: checkouts::prepare_for_implementer(home, &task)?,
+            work: home.task_checkouts(id),
+            task,
+        });
     }
-    let work = workplace::work(home, run.id);
+    let work = workplace::work_folder(home, run.id);
     let starts = home.parallel_map(&task.parts, |home, part| {
         let start = checkouts::start_of(home, part, run.role)?;
         workplace::check_out(home, part.repository_id, &start, &work.join(&part.folder)).map(|()| start)
@@ -73,47 +78,44 @@ pub fn prepare_run(home: &Home, run: &Run, id: TaskId, checkpoint: &str) -> Resu
 
 impl TaskRun {
     pub fn prompt(&self, home: &Home, run: &Run, request: &str) -> Result<String> {
-        let (task, journal) = (&self.task, &home.journal);
+        let task = &self.task;
+        let journal = &home.journal;
         let folders: Vec<_> = task.parts.iter().map(|part| part.folder.as_str()).collect();
-        let mut parts = vec![format!(
+        let mut paragraphs = vec![format!(
             "You are working unattended on a task across repositories. Each is a folder here: {}.\nIn each, `git diff base` shows the change so far.",
             folders.join(", ")
         )];
-        parts.push(
-            match run.role {
-                Role::Implementer => IMPLEMENTER,
-                Role::Reviewer => REVIEWER,
-                Role::Reader => INSPECTOR,
-            }
-            .to_owned(),
-        );
-        parts.extend(
-            (!request.starts_with(&task.goal)).then(|| format!("The task began with:\n{}", task.goal)),
-        );
-        parts.push(format!(
-            "{}:\n{request}",
-            if run.role == Role::Reader { "The question" } else { "The instruction" }
-        ));
-        parts.extend(TurnedDown::of(journal, task)?.as_ref().map(decision));
-        for (part, start) in task.parts.iter().zip(&self.starts) {
-            parts.extend(prompt::unfinished_merge(&format!("{}/", part.folder), start));
+        let role_instructions = match run.role {
+            Role::Implementer => IMPLEMENTER,
+            Role::Reviewer => REVIEWER,
+            Role::Reader => INSPECTOR,
+        };
+        paragraphs.push(role_instructions.to_owned());
+        if !request.starts_with(&task.goal) {
+            paragraphs.push(format!("The task began with:\n{}", task.goal));
         }
-        parts.push(format!("Checkpoint: {}", Checkpoint::of(journal, task)?.digest));
+        let heading = if run.role == Role::Reader { "The question" } else { "The instruction" };
+        paragraphs.push(format!("{heading}:\n{request}"));
+        paragraphs.extend(TurnedDown::of(journal, task)?.as_ref().map(describe_decision));
+        for (part, start) in task.parts.iter().zip(&self.starts) {
+            paragraphs.extend(prompt::unfinished_merge(&format!("{}/", part.folder), start));
+        }
+        paragraphs.push(format!("Checkpoint: {}", Checkpoint::of(journal, task)?.digest));
         for part in &task.parts {
             let change_set: ChangeSet = journal.get(&part.change_set_id)?;
             if let Some(id) = change_set.proposal_id.filter(|_| change_set.has_unpublished_work()) {
                 let card = context::read(journal, id)?;
                 if card.proposal.version == change_set.version {
-                    parts.push(describe(&part.folder, &card));
+                    paragraphs.push(describe_card(&part.folder, &card));
                 }
             }
         }
-        // An implementer has dealt with all but the last. A reviewer sees whether it has.
+        // An implementer needs only the last review. A reviewer gets all, to see whether they were addressed.
         let earlier = if run.role == Role::Implementer { task.reviews.len().saturating_sub(1) } else { 0 };
         for review in task.reviews[earlier..].iter().filter(|review| !review.findings.is_empty()) {
             let findings: Vec<_> =
                 review.findings.iter().map(|finding| text::json(&json!(finding))).collect();
-            parts.push(format!(
+            paragraphs.push(format!(
                 "Findings of an earlier review, whose verdict was {}:\n{}",
                 review.verdict,
                 findings.join("\n")
@@ -121,23 +123,28 @@ impl TaskRun {
         }
         if run.role == Role::Implementer {
             for part in &task.parts {
-                let mut told = journal.feedback_of(part.change_set_id)?;
-                told.retain(|it| matches!(it.state, FeedbackState::Unread | FeedbackState::Read));
-                feedback::mark_read(home, &run.agent, &told.iter().map(|it| it.id).collect::<Vec<_>>());
-                for it in told.into_iter().filter(|it| it.author == Actor::Owner) {
-                    // Each part has the note on a delivery, which the prompt gives once.
-                    let is_note = matches!(it.subject, Subject::Rejected | Subject::ChangesRequested);
-                    if !(is_note && journal.get::<Proposal>(&it.proposal_id)?.part_of().is_some()) {
-                        let words = Remark::from(it).describe();
-                        parts.push(format!("From the owner, in {}:\n{words}", part.folder));
+                let mut remarks = journal.feedback_of(part.change_set_id)?;
+                remarks.retain(|remark| matches!(remark.state, FeedbackState::Unread | FeedbackState::Read));
+                feedback::mark_read(
+                    home,
+                    &run.agent,
+                    &remarks.iter().map(|remark| remark.id).collect::<Vec<_>>(),
+                );
+                for remark in remarks.into_iter().filter(|remark| remark.author == Actor::Owner) {
+                    // A note on a delivery is copied to each part, and the prompt already has it once.
+                    let is_note = matches!(remark.subject, Subject::Rejected | Subject::ChangesRequested);
+                    if !(is_note && journal.get::<Proposal>(&remark.proposal_id)?.part_of().is_some()) {
+                        let words = Remark::from(remark).describe();
+                        paragraphs.push(format!("From the owner, in {}:\n{words}", part.folder));
                     }
                 }
             }
         }
-        Ok(parts.join("\n\n") + "\n")
+        Ok(paragraphs.join("\n\n") + "\n")
     }
 
-    /// Each repository is a transaction of its own, and each tests that this run may still write.
+    /// Records the run's work, and ends the run. Each repository has its own transaction, which checks that
+    /// the run may still write.
     pub fn succeed(&self, home: &Home, run: &Run, answer: Option<&str>) -> Result<()> {
         if run.role == Role::Implementer {
             let parts: Vec<_> = self.task.parts.iter().zip(&self.starts).collect();
@@ -146,8 +153,7 @@ impl TaskRun {
                 composed.map_err(|why| why.prefixed(&format!("In {}: ", part.folder)))
             })?;
         }
-        home.journal
-            .write(&Actor::Agent(run.agent.clone()), |journal| outcome::conclude(journal, run, answer, None))
+        home.journal.write(&Actor::Agent(run.agent.clone()), |tx| outcome::conclude(tx, run, answer, None))
     }
 
     fn compose(
@@ -159,7 +165,7 @@ impl TaskRun {
         answer: Option<&str>,
     ) -> Result<()> {
         let repository: Repository = home.journal.get(&part.repository_id)?;
-        let checkout = workplace::checkout(&self.work, &part.folder)?;
+        let checkout = workplace::open_checkout(&self.work, &part.folder)?;
         let snapshot = clone::snapshot(home, &repository, &checkout, &[])?;
         let composer = Composer::open(home, &repository)?.for_workflow();
         let change_set: ChangeSet = home.journal.get(&part.change_set_id)?;
@@ -185,28 +191,31 @@ impl TaskRun {
                     composer.record(tx, kept)
                 })?;
             }
-            Some(None) if change_set.has_unpublished_work() => home.journal.write(&actor, |journal| {
-                outcome::ensure_may_write(journal, run)?;
+            Some(None) if change_set.has_unpublished_work() => home.journal.write(&actor, |tx| {
+                outcome::ensure_may_write(tx, run)?;
                 composer.ensure_idle(&change_set)?;
                 match change_set.published_version {
-                    Some(published) => undo::return_to_published(journal, change_set.id, published),
-                    None => parts::start_afresh(journal, self.task.id, part),
+                    Some(published) => undo::return_to_published(tx, change_set.id, published),
+                    None => parts::replace_change_set(tx, self.task.id, part),
                 }
             })?,
             _ => {}
         }
-        checkouts::note_composed(home, self.task.id, part)
+        checkouts::mark_composed(home, self.task.id, part)
     }
 }
 
-/// What the owner did to the last delivery, and why.
-fn decision(delivery: &TurnedDown) -> String {
+/// Describes the owner's decision on the last delivery, with their note.
+fn describe_decision(delivery: &TurnedDown) -> String {
     let note = delivery.note.as_ref().map(|note| format!(" Their note:\n{note}"));
     format!("The owner {} the last delivery.{}", delivery.verb(), note.unwrap_or_default())
 }
 
-/// Its changed files, what its checks said, and what policy forbids.
-fn describe(folder: &str, ProposalContext { version, checks, findings, .. }: &ProposalContext) -> String {
+/// Describes a card's changed files, check results and blocking findings.
+fn describe_card(
+    folder: &str,
+    ProposalContext { version, checks, findings, .. }: &ProposalContext,
+) -> String {
     let mut lines = vec![format!(
         "{folder}, version {}, changes {}:",
         version.key.number,

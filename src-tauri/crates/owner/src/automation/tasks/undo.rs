@@ -1,4 +1,4 @@
-//! Taking back the versions that a task has made since its last delivery.
+//! Reverts the versions that a task has made since its last delivery.
 
 use countersign_journal::OwnerTx;
 use countersign_model::{
@@ -11,15 +11,15 @@ use countersign_model::{
 
 /// Makes the published version the change set's newest again, under the next number, since no version is ever deleted.
 /// Its commit is on the branch already, so nothing is left to push.
-pub fn return_to_published(journal: &OwnerTx, id: ChangeSetId, published: u32) -> Result<()> {
-    let mut change_set: ChangeSet = journal.get(&id)?;
-    let cards = journal.publications_of(id)?;
+pub fn return_to_published(tx: &OwnerTx, id: ChangeSetId, published: u32) -> Result<()> {
+    let mut change_set: ChangeSet = tx.get(&id)?;
+    let cards = tx.publications_of(id)?;
     for card in cards.iter().filter(|card| card.is_pending()) {
-        journal.withdraw(card.id)?;
+        tx.withdraw(card.id)?;
     }
 
-    let on_branch: Version = journal.get(&change_set.version_key(published))?;
-    let amendments = journal.get::<Version>(&change_set.newest())?.amendments;
+    let on_branch: Version = tx.get(&change_set.version_key(published))?;
+    let amendments = tx.get::<Version>(&change_set.newest())?.amendments;
     let was_pushed =
         |card: &&Proposal| matches!(card.state(), ProposalState::Pushed | ProposalState::Published);
     change_set.version += 1;
@@ -27,8 +27,8 @@ pub fn return_to_published(journal: &OwnerTx, id: ChangeSetId, published: u32) -
     change_set.proposal_id = cards.iter().rfind(was_pushed).map(|card| card.id);
 
     let summary = format!("Version {} is version {published} again", change_set.version);
-    let event = journal.append(Event::new(EventKind::Composed, summary).about(&change_set))?;
+    let event = tx.append(Event::new(EventKind::Composed, summary).about(&change_set))?;
     event.put(&change_set)?;
     event.put(&Version { key: change_set.newest(), amendments, seq: event.seq, ..on_branch })?;
-    journal.mark_feedback_answered(id)
+    tx.mark_feedback_answered(id)
 }

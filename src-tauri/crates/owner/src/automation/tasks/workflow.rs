@@ -1,5 +1,5 @@
-//! Implement, freeze, check, review, deliver. Each step is one transaction that reads the receipts of the
-//! step before, so a restart takes up the same place.
+//! The task workflow: implement, freeze, check, review, deliver. Each step is one transaction that reads the
+//! receipts of the previous step, so a restart resumes at the same point.
 
 use countersign_engine::{task, task::Checkpoint};
 use countersign_journal::{Home, Lock, OwnerTx};
@@ -16,15 +16,15 @@ use countersign_model::{
 use super::{checkouts, delivery, freeze, freeze::PartsStatus, parts};
 use crate::journal::OwnerJournal;
 
-/// What the workflow makes of a task as it stands.
+/// The result of evaluating a task's current stage.
 enum Progress {
     Wait,
-    /// It stays in its stage. The words follow the task's title in the event.
+    /// The task stays in its stage. The text follows the task's title in the event.
     Noted(String),
     Step(TaskStep),
 }
 
-/// Moves a task as far as it can go now. It waits for another process that is doing so.
+/// Advances a task as far as it can go now. Waits if another process is already doing so.
 pub fn advance(home: &Home, id: TaskId) -> Result<()> {
     let _lock = Lock::Task(id).acquire(home)?;
     loop {
@@ -36,23 +36,23 @@ pub fn advance(home: &Home, id: TaskId) -> Result<()> {
         };
         // A step that fails is rolled back, and the pause is a transaction of its own.
         let moved = prepared
-            .and_then(|()| take(home, &before, step))
+            .and_then(|()| apply_step(home, &before, step))
             .inspect_err(Error::log)
-            .or_else(|why| take(home, &before, |_, _| Ok(block(why))))?;
+            .or_else(|why| apply_step(home, &before, |_, _| Ok(block(why))))?;
         if !moved {
             return Ok(());
         }
     }
 }
 
-/// Takes a step in one transaction, and returns whether the task wants another look.
-fn take(
+/// Applies a step in one transaction, and returns whether the task should be evaluated again.
+fn apply_step(
     home: &Home,
     before: &Task,
     step: impl FnOnce(&OwnerTx, &mut Task) -> Result<Progress>,
 ) -> Result<bool> {
-    home.journal.write(&Actor::Countersign, |journal| {
-        let mut task: Task = journal.get(&before.id)?;
+    home.journal.write(&Actor::Countersign, |tx| {
+        let mut task: Task = tx.get(&before.id)?;
         if task.paused().is_some() {
             return Ok(false);
         }
@@ -60,26 +60,26 @@ fn take(
         if (task.stage(), &task.instruction) != (before.stage(), &before.instruction) {
             return Ok(true);
         }
-        match step(journal, &mut task)? {
+        match step(tx, &mut task)? {
             Progress::Wait => return Ok(false),
             Progress::Noted(summary) => {
-                journal.append(task.event(EventKind::TaskAdvanced, &summary))?.put(&task)?
+                tx.append(task.event(EventKind::TaskAdvanced, &summary))?.put(&task)?
             }
             Progress::Step(step) => {
-                journal.advance(&mut task, step)?;
+                tx.advance(&mut task, step)?;
             }
         }
         Ok(true)
     })
 }
 
-fn step(journal: &OwnerTx, task: &mut Task) -> Result<Progress> {
+fn step(tx: &OwnerTx, task: &mut Task) -> Result<Progress> {
     match task.stage() {
-        TaskStage::Provisioning => provisioned(task),
-        TaskStage::Implementing => implement(journal, task),
-        TaskStage::Checking => check(journal, task),
-        TaskStage::Reviewing => review(journal, task),
-        TaskStage::Delivering => deliver(journal, task),
+        TaskStage::Provisioning => finish_provisioning(task),
+        TaskStage::Implementing => implement(tx, task),
+        TaskStage::Checking => check(tx, task),
+        TaskStage::Reviewing => review(tx, task),
+        TaskStage::Delivering => deliver(tx, task),
         TaskStage::Delivered | TaskStage::Idle | TaskStage::Cancelled | TaskStage::Removed => {
             Ok(Progress::Wait)
         }
@@ -90,7 +90,7 @@ fn enter(to: TaskStage, summary: &str) -> Result<Progress> {
     Ok(Progress::Step(TaskStep::Advance { to, summary: summary.to_owned() }))
 }
 
-/// Like [`enter`], for a move that voids the checkpoint.
+/// Like [`enter`], but also invalidates the checkpoint.
 fn go_back(tx: &OwnerTx, task: &mut Task, to: TaskStage, summary: &str) -> Result<Progress> {
     delivery::invalidate_checkpoint(tx, task)?;
     enter(to, summary)
@@ -100,7 +100,7 @@ fn block(why: Error) -> Progress {
     Progress::Step(TaskStep::Block(why))
 }
 
-fn provisioned(task: &Task) -> Result<Progress> {
+fn finish_provisioning(task: &Task) -> Result<Progress> {
     let unready: Vec<_> = task.parts.iter().filter(|part| part.checkout.is_none()).collect();
     let Some(first) = unready.first() else {
         return enter(TaskStage::Implementing, "its checkouts are ready");
@@ -111,10 +111,10 @@ fn provisioned(task: &Task) -> Result<Progress> {
     Ok(block(why.prefixed(&format!("Not ready: {}. ", text::listed(&names)))))
 }
 
-/// The stage's run, once it has ended. Until then the step is returned: queueing it, or waiting for it.
-fn outcome_of(journal: &OwnerTx, task: &mut Task, role: Role, agent: &str) -> Result<Result<Run, Progress>> {
+/// Returns the stage's run once it has ended. Until then the inner `Err` is the progress: queued, or waiting.
+fn poll_stage_run(tx: &OwnerTx, task: &mut Task, role: Role, agent: &str) -> Result<Result<Run, Progress>> {
     if let Some(id) = task.run_id {
-        let run: Run = journal.get(&id)?;
+        let run: Run = tx.get(&id)?;
         if run.state().is_under_way() {
             return Ok(Err(Progress::Wait));
         }
@@ -122,123 +122,126 @@ fn outcome_of(journal: &OwnerTx, task: &mut Task, role: Role, agent: &str) -> Re
         task.spent.seconds += run.duration_ms.unwrap_or_default().div_ceil(1000);
         return Ok(Ok(run));
     }
-    let spent = |what: String| Ok(Err(block(Code::TaskPaused.because(format!("It has used its {what}.")))));
+    let over_budget =
+        |what: String| Ok(Err(block(Code::TaskPaused.because(format!("It has used its {what}.")))));
     if task.spent.seconds >= task.budget.seconds {
-        return spent(text::count(task.budget.seconds.div_ceil(60) as usize, "minute"));
+        return over_budget(text::count(task.budget.seconds.div_ceil(60) as usize, "minute"));
     } else if role == Role::Implementer && task.spent.rounds >= task.budget.rounds {
-        return spent(text::count(task.budget.rounds as usize, "round"));
+        return over_budget(text::count(task.budget.rounds as usize, "round"));
     }
-    let run = Run::for_task(task.id, agent, role, Checkpoint::of(journal, task)?.digest, &task.instruction);
-    journal.append(run.event())?.put(&run)?;
+    let run = Run::for_task(task.id, agent, role, Checkpoint::of(tx, task)?.digest, &task.instruction);
+    tx.append(run.event())?.put(&run)?;
     task.run_id = Some(run.id);
     task.spent.rounds += u32::from(role == Role::Implementer);
     Ok(Err(Progress::Noted(format!("{agent} is started as {role}"))))
 }
 
-fn unfinished(run: &Run) -> Progress {
+fn block_on_failed_run(run: &Run) -> Progress {
     let why = run.failure.as_ref().map(|why| why.message.as_str()).unwrap_or_default();
-    let said = format!("The run of {} {}. {why}", run.agent, run.state().describe());
+    let message = format!("The run of {} {}. {why}", run.agent, run.state().describe());
     block(
         Code::RunFailed
-            .because(said.trim_end())
+            .because(message.trim_end())
             .hint("Read its log. Resuming starts another, on the files as they are."),
     )
 }
 
-fn implement(journal: &OwnerTx, task: &mut Task) -> Result<Progress> {
+fn implement(tx: &OwnerTx, task: &mut Task) -> Result<Progress> {
     let mut ended = Vec::new();
     for part in &task.parts {
-        if journal.get::<ChangeSet>(&part.change_set_id)?.state() != ChangeSetState::Open {
+        if tx.get::<ChangeSet>(&part.change_set_id)?.state() != ChangeSetState::Open {
             ended.push(part.repository_id);
         }
     }
     if task.run_id.is_none() && !ended.is_empty() {
         let summary = format!("goes on with {}", text::count(ended.len(), "new change set"));
-        parts::add(journal, task.event(EventKind::TaskChanged, &summary), task, &ended)?;
+        parts::add(tx, task.event(EventKind::TaskChanged, &summary), task, &ended)?;
         return enter(TaskStage::Provisioning, "needs new checkouts");
     }
-    match outcome_of(journal, task, Role::Implementer, &task.implementer.clone())? {
+    match poll_stage_run(tx, task, Role::Implementer, &task.implementer.clone())? {
         Ok(run) if run.state() == RunState::Succeeded => enter(TaskStage::Checking, "implemented"),
-        Ok(run) => Ok(unfinished(&run)),
+        Ok(run) => Ok(block_on_failed_run(&run)),
         Err(step) => Ok(step),
     }
 }
 
-fn check(journal: &OwnerTx, task: &mut Task) -> Result<Progress> {
-    let parts = freeze::parts(journal, task)?;
+fn check(tx: &OwnerTx, task: &mut Task) -> Result<Progress> {
+    let parts = freeze::parts(tx, task)?;
     if parts.is_empty() {
         return enter(TaskStage::Idle, "has nothing to deliver");
     }
-    let now = Checkpoint::of(journal, task)?.digest;
+    let digest = Checkpoint::of(tx, task)?.digest;
     match freeze::status(&parts) {
-        PartsStatus::Stuck(why) => Ok(block(why)),
+        PartsStatus::Blocked(why) => Ok(block(why)),
         // Signing makes new versions, and so another checkpoint.
-        _ if task.checkpoint.as_ref() != Some(&now) => {
-            let did = format!("frozen at {now:.12}");
-            task.checkpoint = Some(now);
-            Ok(Progress::Noted(did))
+        _ if task.checkpoint.as_ref() != Some(&digest) => {
+            let summary = format!("frozen at {digest:.12}");
+            task.checkpoint = Some(digest);
+            Ok(Progress::Noted(summary))
         }
         PartsStatus::Waiting => Ok(Progress::Wait),
         PartsStatus::Failing => {
-            go_back(journal, task, TaskStage::Implementing, "a required check or the policy sends it back")
+            go_back(tx, task, TaskStage::Implementing, "a required check or the policy sends it back")
         }
-        PartsStatus::Sound if task.reviewer.is_some() => {
+        PartsStatus::Passed if task.reviewer.is_some() => {
             enter(TaskStage::Reviewing, "its checks have passed")
         }
-        PartsStatus::Sound => offer(journal, task),
+        PartsStatus::Passed => offer(tx, task),
     }
 }
 
-fn has_changed_since_checkpoint(journal: &OwnerTx, task: &Task) -> Result<bool> {
-    Ok(task.checkpoint != Some(Checkpoint::of(journal, task)?.digest))
+fn has_changed_since_checkpoint(tx: &OwnerTx, task: &Task) -> Result<bool> {
+    Ok(task.checkpoint != Some(Checkpoint::of(tx, task)?.digest))
 }
 
-/// Only the tool call counts, whatever the reviewer printed and however it exited.
-fn review(journal: &OwnerTx, task: &mut Task) -> Result<Progress> {
-    if has_changed_since_checkpoint(journal, task)? {
-        return go_back(journal, task, TaskStage::Checking, "has changed since the freeze");
+/// Runs the review stage. Only a `submit_review` call is a verdict, whatever the reviewer printed and however
+/// it exited.
+fn review(tx: &OwnerTx, task: &mut Task) -> Result<Progress> {
+    if has_changed_since_checkpoint(tx, task)? {
+        return go_back(tx, task, TaskStage::Checking, "has changed since the freeze");
     }
-    let Some(reviewer) = task.reviewer.clone() else { return offer(journal, task) };
-    task::ensure_independent(journal, task, &reviewer)?;
-    let run = match outcome_of(journal, task, Role::Reviewer, &reviewer)? {
+    let Some(reviewer) = task.reviewer.clone() else { return offer(tx, task) };
+    task::ensure_independent(tx, task, &reviewer)?;
+    let run = match poll_stage_run(tx, task, Role::Reviewer, &reviewer)? {
         Ok(run) => run,
         Err(step) => return Ok(step),
     };
     match task.reviews.last().filter(|review| review.run_id == run.id).map(|review| review.verdict) {
-        Some(ReviewVerdict::Approve) => offer(journal, task),
+        Some(ReviewVerdict::Approve) => offer(tx, task),
         Some(ReviewVerdict::RequestChanges) => {
-            go_back(journal, task, TaskStage::Implementing, "goes back to the implementer")
+            go_back(tx, task, TaskStage::Implementing, "goes back to the implementer")
         }
         None if run.state() == RunState::Succeeded => Ok(block(
             Code::RunFailed
                 .because(format!("{reviewer} ended without calling submit_review."))
                 .hint("Read its log. Resuming starts another review."),
         )),
-        None => Ok(unfinished(&run)),
+        None => Ok(block_on_failed_run(&run)),
     }
 }
 
-fn offer(journal: &OwnerTx, task: &mut Task) -> Result<Progress> {
-    let (parts, checkpoint) = (freeze::parts(journal, task)?, Checkpoint::of(journal, task)?.digest);
+fn offer(tx: &OwnerTx, task: &mut Task) -> Result<Progress> {
+    let parts = freeze::parts(tx, task)?;
+    let checkpoint = Checkpoint::of(tx, task)?.digest;
     let Some(first) = parts.first() else { return enter(TaskStage::Checking, "its cards have gone") };
     let review = task.review_of(&checkpoint).filter(|_| task.reviewer.is_some()).cloned();
     let delivery = Delivery {
         task_id: task.id,
         checkpoint,
         review,
-        parts: parts.iter().map(|it| it.proposal.id).collect(),
+        parts: parts.iter().map(|part| part.proposal.id).collect(),
     };
-    delivery::offer(journal, task, first, delivery)?;
+    delivery::offer(tx, task, first, delivery)?;
     enter(TaskStage::Delivering, "waits for the owner")
 }
 
-fn deliver(journal: &OwnerTx, task: &mut Task) -> Result<Progress> {
-    let card: Option<Proposal> = task.delivery_id.map(|id| journal.get(&id)).transpose()?;
+fn deliver(tx: &OwnerTx, task: &mut Task) -> Result<Progress> {
+    let card: Option<Proposal> = task.delivery_id.map(|id| tx.get(&id)).transpose()?;
     let (state, note) = card.map_or((ProposalState::Withdrawn, None), |card| (card.state(), card.note));
     match state {
         ProposalState::Published => enter(TaskStage::Delivered, "delivered"),
-        ProposalState::Pending | ProposalState::Pushed if has_changed_since_checkpoint(journal, task)? => {
-            delivery::invalidate_checkpoint(journal, task)?;
+        ProposalState::Pending | ProposalState::Pushed if has_changed_since_checkpoint(tx, task)? => {
+            delivery::invalidate_checkpoint(tx, task)?;
             Ok(Progress::Step(TaskStep::VoidReview))
         }
         ProposalState::Pending
@@ -249,11 +252,11 @@ fn deliver(journal: &OwnerTx, task: &mut Task) -> Result<Progress> {
             let note = note.as_deref().unwrap_or("Address the comments.");
             task.add_to_instruction(&format!("The owner has read the result, and asks: {note}"));
             task.spent = Budget::default();
-            go_back(journal, task, TaskStage::Implementing, "the owner sends it back")
+            go_back(tx, task, TaskStage::Implementing, "the owner sends it back")
         }
         _ => {
-            task.parts.iter().try_for_each(|part| parts::withdraw_card(journal, part))?;
-            go_back(journal, task, TaskStage::Idle, &format!("its delivery is {state}"))
+            task.parts.iter().try_for_each(|part| parts::withdraw_card(tx, part))?;
+            go_back(tx, task, TaskStage::Idle, &format!("its delivery is {state}"))
         }
     }
 }
