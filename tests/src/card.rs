@@ -31,7 +31,7 @@ impl Card {
         self.text("branch")
     }
 
-    /// The dedicated branch, as [`crate::Refs`] names it.
+    /// Returns the dedicated branch's full ref name, as used in [`crate::Refs`].
     pub fn full_branch(&self) -> String {
         format!("refs/heads/{}", self.branch())
     }
@@ -40,11 +40,12 @@ impl Card {
         self.each("files", "path")
     }
 
+    /// Returns a string field. Panics if it is missing.
     pub fn text(&self, field: &str) -> &str {
         self.0[field].as_str().unwrap_or_else(|| panic!("the card has no {field}: {:#}", self.0))
     }
 
-    /// One field of each item of a list: `each("checks", "state")`.
+    /// Returns one field of each item in a list, as in `each("checks", "state")`.
     pub fn each(&self, list: &str, field: &str) -> Vec<&str> {
         let items = self.0[list].as_array().unwrap_or_else(|| panic!("the card has no {list}: {:#}", self.0));
         items.iter().map(|item| item[field].as_str().unwrap()).collect()

@@ -4,19 +4,19 @@ use std::{
     path::{Path, PathBuf},
 };
 
-/// Creates the folders above it too.
+/// Writes a file, creating its parent folders.
 pub fn write_file(path: &Path, content: impl AsRef<[u8]>) {
     fs::create_dir_all(path.parent().unwrap()).unwrap();
     fs::write(path, content).unwrap();
 }
 
-/// An executable shell script, such as a hook.
+/// Writes an executable shell script, such as a hook.
 pub fn write_script(path: &Path, commands: &str) {
     write_file(path, format!("#!/bin/sh\n{commands}\n"));
     fs::set_permissions(path, Permissions::from_mode(0o755)).unwrap();
 }
 
-/// Every regular file, at any depth.
+/// Lists every regular file under `folder`, at any depth.
 pub fn files_under(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).unwrap().map(Result::unwrap);
     entries
@@ -28,6 +28,7 @@ pub fn files_under(folder: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
+/// Lists the files under `folder` that contain `text`.
 pub fn files_holding(folder: &Path, text: &str) -> Vec<PathBuf> {
     let holds = |path: &PathBuf| String::from_utf8_lossy(&fs::read(path).unwrap()).contains(text);
     files_under(folder).into_iter().filter(holds).collect()

@@ -25,7 +25,8 @@ mod platform {
 
     impl Keychain {
         pub fn start(world: &World) -> Self {
-            let (address, config) = (world.bus_address(), world.path("run/bus.conf"));
+            let address = world.bus_address();
+            let config = world.path("run/bus.conf");
             let policy =
                 r#"<allow send_destination="*" eavesdrop="true"/><allow eavesdrop="true"/><allow own="*"/>"#;
             write_file(
@@ -60,10 +61,12 @@ mod platform {
     }
 
     impl World {
-        /// No prompt can appear on this bus, so it stays locked until the keyring starts again.
+        /// Locks the keychain. No prompt can appear on this bus, so it stays locked until the keyring starts
+        /// again.
         pub fn lock_keychain(&self) {
             let bus = connection::Builder::address(&*self.bus_address()).unwrap().build().unwrap();
-            let (name, path) = ("org.freedesktop.secrets", "/org/freedesktop/secrets");
+            let name = "org.freedesktop.secrets";
+            let path = "/org/freedesktop/secrets";
             let login = ObjectPath::try_from(format!("{path}/collection/login")).unwrap();
             bus.call_method(
                 Some(name),
@@ -93,7 +96,8 @@ mod platform {
             fs::create_dir_all(library.join("Preferences")).unwrap();
             fs::create_dir_all(library.join("Keychains")).unwrap();
 
-            // The choice of keychain is kept under HOME. Were it not, the next steps would change the user's.
+            // Check that the default keychain is stored under HOME, or the next steps would change the
+            // user's.
             let default = world.command("security").arg("default-keychain").output().unwrap().stdout;
             let default = String::from_utf8_lossy(&default);
             assert!(

@@ -1,6 +1,6 @@
 //! The test kit. Tests drive the real `countersign` binary, against real git, in a sealed [`World`].
 //!
-//! A step that only sets the scene panics when it fails. One that Countersign may refuse returns an
+//! A setup step panics when it fails. A step that Countersign may refuse returns an
 //! [`Outcome`].
 
 mod card;
@@ -24,7 +24,7 @@ pub use secret::fake_token;
 pub use stand_in::{Gateway, StandIn};
 pub use world::{Refs, World};
 
-/// What the CLI or an MCP tool answered.
+/// The result of a CLI command or an MCP tool call.
 pub type Outcome<T = serde_json::Value> = Result<T, Failure>;
 
 fn failure(answer: &serde_json::Value) -> Failure {

@@ -26,7 +26,7 @@ impl Mcp {
         Self { server, lines, last_id: 0 }
     }
 
-    /// The handshake, as a client of this name. Returns what the server says of itself.
+    /// Performs the handshake as a client of this name, and returns the server's `initialize` result.
     pub fn initialize(&mut self, client: &str) -> Value {
         let client = json!({ "name": client, "version": "1.0" });
         let hello = json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client });
@@ -35,7 +35,7 @@ impl Mcp {
         result
     }
 
-    /// A tool's structured content, or its failure.
+    /// Calls a tool, and returns its structured content or its failure.
     pub fn call(&mut self, tool: &str, arguments: Value) -> Outcome {
         let result = self.result("tools/call", json!({ "name": tool, "arguments": arguments }));
         if result["isError"] == true {
@@ -45,13 +45,13 @@ impl Mcp {
         Ok(result["structuredContent"].clone())
     }
 
-    /// The result of a request that must not be a protocol error.
+    /// Sends a request and returns its result. Panics on a protocol error.
     pub fn result(&mut self, method: &str, params: Value) -> Value {
         let response = self.request(method, params);
         response.get("result").unwrap_or_else(|| panic!("{method} failed: {response}")).clone()
     }
 
-    /// The whole response.
+    /// Sends a request and returns the whole response.
     pub fn request(&mut self, method: &str, params: Value) -> Value {
         self.last_id += 1;
         let id = self.last_id;
@@ -59,12 +59,12 @@ impl Mcp {
         std::iter::repeat_with(|| self.receive()).find(|message| message["id"] == id).unwrap()
     }
 
-    /// One line, which need not be JSON or even text.
+    /// Sends one line, which need not be JSON or even text.
     pub fn send(&mut self, line: impl AsRef<[u8]>) {
         self.server.stdin.as_mut().unwrap().write_all(&[line.as_ref(), b"\n"].concat()).unwrap();
     }
 
-    /// The server's next message.
+    /// Waits for the server's next message.
     pub fn receive(&mut self) -> Value {
         let line = self.lines.recv_timeout(PATIENCE).expect("the MCP server did not answer");
         serde_json::from_str(&line).unwrap_or_else(|_| panic!("the MCP server printed non-JSON: {line}"))

@@ -12,11 +12,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-/// Only a hang takes this long, even on a busy machine.
+/// The timeout for every wait. Only a hang takes this long, even on a busy machine.
 pub const PATIENCE: Duration = Duration::from_secs(120);
 
-/// Runs its arguments until its standard input closes, which it does however the test process ends.
-const WATCH: &str = r#"
+/// A script that runs its arguments until its standard input closes, which happens however the test process
+/// ends.
+const WATCHDOG: &str = r#"
 "$@" </dev/null &
 read -r _
 trap '' TERM
@@ -30,10 +31,10 @@ pub struct Service(Child);
 
 impl Service {
     /// Starts `program` with an empty environment, and whatever `configure` adds: arguments,
-    /// variables, output. A folder named by the variable `REMOVE_AFTERWARDS` goes when it ends.
+    /// variables, output. A folder named by the variable `REMOVE_AFTERWARDS` is removed when it ends.
     pub fn start(program: impl AsRef<OsStr>, configure: impl FnOnce(&mut Command) -> &mut Command) -> Self {
         let mut command = Command::new("/bin/sh");
-        command.args(["-c", WATCH, "watch"]).arg(program).env_clear().stdout(Stdio::null());
+        command.args(["-c", WATCHDOG, "watch"]).arg(program).env_clear().stdout(Stdio::null());
         Self(configure(&mut command).stdin(Stdio::piped()).process_group(0).spawn().unwrap())
     }
 }
@@ -45,12 +46,12 @@ impl Drop for Service {
     }
 }
 
-/// Asks until there is an answer. `what` completes "gave up waiting for".
+/// Polls until there is a value. `what` completes the message "gave up waiting for".
 #[track_caller]
-pub fn eventually<T>(what: &str, mut ask: impl FnMut() -> Option<T>) -> T {
+pub fn eventually<T>(what: &str, mut poll: impl FnMut() -> Option<T>) -> T {
     let began = Instant::now();
     loop {
-        if let Some(answer) = ask() {
+        if let Some(answer) = poll() {
             return answer;
         }
         assert!(began.elapsed() < PATIENCE, "gave up waiting for {what}");
@@ -58,29 +59,30 @@ pub fn eventually<T>(what: &str, mut ask: impl FnMut() -> Option<T>) -> T {
     }
 }
 
-/// The standard output of a command that must succeed, without its last line ending.
+/// Runs a command that must succeed, and returns its standard output without its last line ending.
 #[track_caller]
 pub fn run(command: &mut Command) -> String {
     let name = format!("{:?} {:?}", command.get_program(), command.get_args().collect::<Vec<_>>());
     let output = command.output().unwrap_or_else(|error| panic!("{name} did not start: {error}"));
-    let said = String::from_utf8_lossy(&output.stdout);
-    assert!(output.status.success(), "{name} failed: {said}{}", String::from_utf8_lossy(&output.stderr));
-    said.trim_end_matches('\n').to_owned()
+    let stdout = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.success(), "{name} failed: {stdout}{}", String::from_utf8_lossy(&output.stderr));
+    stdout.trim_end_matches('\n').to_owned()
 }
 
-/// A program on PATH.
+/// Finds a program on PATH. Panics if it is missing.
 pub fn installed(name: &str) -> PathBuf {
     let path = env::var_os("PATH").unwrap();
     let found = env::split_paths(&path).map(|folder| folder.join(name)).find(|program| program.is_file());
     found.unwrap_or_else(|| panic!("{name} is not on PATH: scripts/test installs it"))
 }
 
-/// Where cargo has built this test. Its executable lies in `deps`, one folder below.
+/// Returns the cargo profile folder of this test. Its executable is in `deps`, one folder below.
 pub fn profile_folder() -> PathBuf {
     env::current_exe().unwrap().ancestors().nth(2).unwrap().to_owned()
 }
 
-/// One of this workspace's binaries, or its namesake in the folder that `COUNTERSIGN_BINARIES` names.
+/// Returns the path of a workspace binary, or of the one with that name in the folder that
+/// `COUNTERSIGN_BINARIES` names.
 pub fn built(name: &str) -> PathBuf {
     let binary = env::var_os("COUNTERSIGN_BINARIES").map_or_else(profile_folder, PathBuf::from).join(name);
     assert!(binary.is_file(), "{name} is not built: run scripts/test, or `cargo build --workspace` first");
@@ -97,8 +99,8 @@ fn assert_fresh(binary: &Path) {
         return;
     }
     let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
-    let rule = std::fs::read_to_string(binary.with_extension("d")).unwrap().replace("\\ ", "\0");
-    let sources = rule.split_whitespace().skip(1).map(|path| PathBuf::from(path.replace('\0', " ")));
+    let dep_info = std::fs::read_to_string(binary.with_extension("d")).unwrap().replace("\\ ", "\0");
+    let sources = dep_info.split_whitespace().skip(1).map(|path| PathBuf::from(path.replace('\0', " ")));
     for source in sources.filter(|source| !source.is_dir()) {
         assert!(
             modified(&source).is_some_and(|changed| Some(changed) <= modified(binary)),
@@ -110,7 +112,7 @@ fn assert_fresh(binary: &Path) {
     CHECKED.lock().unwrap().push(binary.to_owned());
 }
 
-/// A loopback port on which nothing listens.
+/// Returns a loopback port on which nothing listens.
 pub fn free_port() -> u16 {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }

@@ -57,7 +57,7 @@ fn the_model_does_no_io() {
 fn no_modules_of_a_crate_form_a_cycle() {
     let cycles: Vec<_> = LAYERS
         .iter()
-        .filter_map(|(name, _)| Some((name, cycle_in(&crates().join(name).join("src"))?)))
+        .filter_map(|(name, _)| Some((name, find_cycle(&crates().join(name).join("src"))?)))
         .collect();
     assert_eq!(cycles, []);
 }
@@ -70,17 +70,18 @@ fn a_cycle_is_found_through_a_re_export_and_a_nested_module() {
     write("a/mod.rs", "mod inner; pub struct A;");
     write("a/inner.rs", "use crate::{B};");
     write("b.rs", "pub struct B;");
-    assert_eq!(cycle_in(source.path()), None);
+    assert_eq!(find_cycle(source.path()), None);
 
     write("b.rs", "pub struct B(super::a::A);");
-    assert_eq!(cycle_in(source.path()), Some(vec!["a".to_owned(), "b".to_owned()]));
+    assert_eq!(find_cycle(source.path()), Some(vec!["a".to_owned(), "b".to_owned()]));
 }
 
 type ModulePath = Vec<String>;
 
-/// The modules that are on a cycle among siblings. A child may use its parent, as when one `impl` is split
+/// Returns the modules that are on a cycle among siblings. A child may use its parent, as when one `impl` is
+/// split
 /// over several files.
-fn cycle_in(source: &Path) -> Option<Vec<String>> {
+fn find_cycle(source: &Path) -> Option<Vec<String>> {
     let mut uses: BTreeMap<ModulePath, Vec<ModulePath>> = BTreeMap::new();
     for file in files_under(source).into_iter().filter(|file| file.extension().is_some_and(|it| it == "rs")) {
         let relative = file.strip_prefix(source).unwrap().with_extension("");
@@ -93,7 +94,7 @@ fn cycle_in(source: &Path) -> Option<Vec<String>> {
 
     let mut edges = BTreeSet::new();
     for (from, paths) in &uses {
-        for to in paths.iter().filter_map(|path| home_of(path, from, &uses)) {
+        for to in paths.iter().filter_map(|path| defining_module(path, from, &uses)) {
             let shared = from.iter().zip(&to).take_while(|(one, other)| one == other).count();
             if shared < from.len().min(to.len()) {
                 edges.insert((from[..=shared].join("::"), to[..=shared].join("::")));
@@ -113,8 +114,8 @@ fn cycle_in(source: &Path) -> Option<Vec<String>> {
     }
 }
 
-/// The module of this crate that defines what `path` names in the module `from`.
-fn home_of(
+/// Returns the module of this crate that defines what `path` names in the module `from`.
+fn defining_module(
     path: &[String],
     from: &[String],
     uses: &BTreeMap<ModulePath, Vec<ModulePath>>,
@@ -131,14 +132,14 @@ fn home_of(
             _ => {
                 let is_its_source = |it: &&ModulePath| it.last() == Some(part) && it.len() > 1 && *it != path;
                 let mut re_exports = uses[&module].iter().filter(is_its_source);
-                return re_exports.find_map(|it| home_of(it, &module, uses)).or(Some(module));
+                return re_exports.find_map(|it| defining_module(it, &module, uses)).or(Some(module));
             }
         }
     }
     Some(module)
 }
 
-/// Every path that a file names outside its tests, with `use` trees spelled out.
+/// Returns every path that a file names outside its tests, with `use` trees spelled out.
 fn paths_in(file: &Path) -> Vec<ModulePath> {
     #[derive(Default)]
     struct Paths {

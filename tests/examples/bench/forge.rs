@@ -1,4 +1,4 @@
-//! The click, on a Gitea that is 50 ms away.
+//! Times an approval against a Gitea with a 50 ms round trip.
 
 use std::{
     io::{Read, Write},
@@ -17,35 +17,40 @@ use serde_json::json;
 
 use crate::report::{compare, milliseconds};
 
-const ONE_WAY: Duration = Duration::from_millis(25);
-/// Gitea goes on working after it has answered.
-const SETTLING: Duration = Duration::from_millis(1500);
+const ONE_WAY_DELAY: Duration = Duration::from_millis(25);
+/// The pause before each sample, because Gitea keeps working after it has responded.
+const SETTLE_TIME: Duration = Duration::from_millis(1500);
 
-/// Returns the address of a proxy that holds all bytes back, and takes a round trip to connect.
-fn far_away(url: &str) -> String {
+/// Starts a proxy that delays all bytes and takes a round trip to connect. Returns its URL.
+fn start_latency_proxy(url: &str) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let (address, server) = (listener.local_addr().unwrap(), url.trim_start_matches("http://").to_owned());
+    let address = listener.local_addr().unwrap();
+    let server = url.trim_start_matches("http://").to_owned();
     thread::spawn(move || {
         for client in listener.incoming().flatten() {
             let server = TcpStream::connect(&server).unwrap();
-            delay(client.try_clone().unwrap(), server.try_clone().unwrap(), Instant::now() + ONE_WAY * 2);
-            delay(server, client, Instant::now());
+            forward_with_delay(
+                client.try_clone().unwrap(),
+                server.try_clone().unwrap(),
+                Instant::now() + ONE_WAY_DELAY * 2,
+            );
+            forward_with_delay(server, client, Instant::now());
         }
     });
     format!("http://{address}")
 }
 
-fn delay(mut from: TcpStream, mut to: TcpStream, connected: Instant) {
+fn forward_with_delay(mut from: TcpStream, mut to: TcpStream, connected: Instant) {
     to.set_nodelay(true).unwrap();
-    let (sender, underway) = mpsc::channel();
+    let (sender, in_flight) = mpsc::channel();
     thread::spawn(move || {
         let mut buffer = vec![0; 1 << 16];
         while let Ok(count @ 1..) = from.read(&mut buffer) {
-            let _ = sender.send((Instant::now().max(connected) + ONE_WAY, buffer[..count].to_vec()));
+            let _ = sender.send((Instant::now().max(connected) + ONE_WAY_DELAY, buffer[..count].to_vec()));
         }
     });
     thread::spawn(move || {
-        for (due, bytes) in underway {
+        for (due, bytes) in in_flight {
             thread::sleep(due.saturating_duration_since(Instant::now()));
             let _ = to.write_all(&bytes);
         }
@@ -55,24 +60,25 @@ fn delay(mut from: TcpStream, mut to: TcpStream, connected: Instant) {
 
 pub fn approve() {
     let gitea = Gitea::create();
-    let url = far_away(gitea.url());
+    let url = start_latency_proxy(gitea.url());
     let world = World::with_forge(gitea.at(&url)).linked();
     let gitea = world.forge();
     let click = |round| {
         let path = format!("clicked/{round}");
         let card = world.propose_with(&["-m", "Clicked", "--new", &path], &[(&path, "Text\n")]).unwrap();
-        thread::sleep(SETTLING);
+        thread::sleep(SETTLE_TIME);
         milliseconds(|| assert_eq!(world.approve(&card).unwrap()["pull_request"]["draft"], true))
     };
     let by_hand = |round| {
-        let (branch, authorization) = (format!("by-hand-{round}"), format!("token {}", gitea.token()));
+        let branch = format!("by-hand-{round}");
+        let authorization = format!("token {}", gitea.token());
         let tree = world.git(&["rev-parse", "HEAD^{tree}"]);
         world.write("by-hand", &branch);
         world.git(&["add", "by-hand"]);
         let commit = world.git(&["commit-tree", &world.git(&["write-tree"]), "-p", "HEAD", "-m", "By hand"]);
         world.git(&["read-tree", &tree]);
         let client = forge::client();
-        thread::sleep(SETTLING);
+        thread::sleep(SETTLE_TIME);
         milliseconds(|| {
             let header = format!("http.extraHeader=Authorization: {authorization}");
             run(world.command("git").args([

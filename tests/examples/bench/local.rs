@@ -1,4 +1,4 @@
-//! The work that needs neither a network nor a window.
+//! Benchmarks that need neither a network nor a window.
 
 use std::{env, fs, path::Path, thread, time::Duration};
 
@@ -20,7 +20,7 @@ pub fn propose() {
     let world = World::empty();
     let clone = world.clone_path();
     world.git_in(world.root(), &["clone", "--quiet", &input("linux.git"), clone.to_str().unwrap()]);
-    // An index that is as young as its files makes git read them all.
+    // If the index is no newer than its files, git rereads them all.
     thread::sleep(Duration::from_secs(2));
     world.git(&["update-index", "--refresh", "--force-write-index"]);
     run(&mut world.command("sync"));
@@ -73,7 +73,8 @@ pub fn propose() {
 }
 
 pub fn line_counts() {
-    let (world, store) = (World::empty(), input("three.git"));
+    let world = World::empty();
+    let store = input("three.git");
     let [from, to] = ["main~", "main"].map(|name| world.git_in(Path::new(&store), &["rev-parse", name]));
     let numstat = || world.git_in(Path::new(&store), &["diff", "--numstat", &from, &to]);
     let ours = || run(world.command(built("examples/line_counts")).args([&store, &from, &to]));
@@ -81,7 +82,7 @@ pub fn line_counts() {
     compare(&work, 0.8, |_| milliseconds(ours), |_| milliseconds(numstat));
 }
 
-/// A home with this many change sets, and ten events or more for each.
+/// Creates a home with this many change sets, and ten events or more for each.
 pub fn with_history(change_sets: u32) -> World {
     let world = World::with_bare_remote().linked();
     let card = world.publish("Change N°", &[("src/limits.rs", "2\n")]);
@@ -92,7 +93,8 @@ pub fn with_history(change_sets: u32) -> World {
 }
 
 pub fn list() {
-    let (small, page) = (with_history(10), with_history(30));
+    let small = with_history(10);
+    let page = with_history(30);
     let list = |world: &World| milliseconds(|| run(world.countersign().arg("list")));
     for change_sets in [10_000, 100_000] {
         let large = with_history(change_sets);
@@ -128,7 +130,7 @@ pub fn mcp() {
     });
 }
 
-/// New files of 40 lines each, in a folder of this name.
+/// Writes new files of 40 lines each, in a folder of this name.
 pub fn write_files(world: &World, folder: &str, files: usize) {
     for file in 0..files {
         let lines: String = (0..40).map(|line| format!("let {folder}_{file:05} = {line};\n")).collect();

@@ -1,4 +1,4 @@
-//! What `scripts/bench` runs. It asserts that the work was done, and never how long it took.
+//! The benchmarks that `scripts/bench` runs. They assert that the work was done, never how long it took.
 
 #[cfg(target_os = "linux")]
 mod app;

@@ -1,8 +1,9 @@
 use std::time::Instant;
 
-/// Pairs that count. One more comes first, to fill the caches.
+/// The number of measured pairs. One extra pair runs first, to warm the caches.
 const PAIRS: usize = 11;
 
+/// Times `work`, excluding the drop of its result.
 pub fn milliseconds<T>(work: impl FnOnce() -> T) -> f64 {
     let began = Instant::now();
     let result = work();
@@ -16,7 +17,8 @@ pub fn median(mut samples: Vec<f64>) -> f64 {
     samples[samples.len() / 2]
 }
 
-/// Alternates the two. Each is given the round's number, and returns its milliseconds.
+/// Runs `ours` and `baseline` alternately, and prints the ratio of their medians. Each takes the round's
+/// number and returns its time in milliseconds.
 pub fn compare(
     work: &str,
     target: f64,
@@ -25,7 +27,8 @@ pub fn compare(
 ) {
     let pairs: Vec<_> = (0..=PAIRS).map(|round| (ours(round), baseline(round))).collect();
     let (ours, baseline): (Vec<_>, Vec<_>) = pairs[1..].iter().copied().unzip();
-    let (ours, baseline) = (median(ours), median(baseline));
+    let ours = median(ours);
+    let baseline = median(baseline);
     let ratio = ours / baseline;
     let verdict = if ratio <= target { "met" } else { "MISSED" };
     println!(
@@ -33,6 +36,7 @@ pub fn compare(
     );
 }
 
+/// Prints one measurement, and whether it is below `aim`.
 pub fn figure(what: &str, value: f64, unit: &str, aim: f64) {
     let verdict = if value < aim { "met" } else { "MISSED" };
     println!("{what:<64} {value:>8.2} {unit:<3} aim {aim} {unit}, {verdict}");

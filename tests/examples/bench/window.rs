@@ -1,4 +1,4 @@
-//! What is timed inside the page.
+//! Benchmarks that are timed inside the page.
 
 use countersign_tests::{
     World, eventually,
@@ -11,14 +11,14 @@ use crate::{
     report::{compare, figure, milliseconds},
 };
 
-/// The page's clock counts whole milliseconds, so this is the mean of 20.
+/// Times the inbox call. The page's clock counts whole milliseconds, so this is the mean of 20 calls.
 const INBOX: &str = "return (async () => {
     const began = performance.now();
     for (let call = 0; call < 20; call++) await window.__TAURI_INTERNALS__.invoke('inbox', { search: '', finished: 30 });
     return (performance.now() - began) / 20;
 })()";
 
-/// From the click in the list to the frame that has the card's first row.
+/// Measures the time from the click in the list to the frame that has the card's first row.
 const FIRST_ROWS: &str = "return (async () => {
     const entry = [...document.querySelectorAll('.entry')].find((it) => it.innerText.startsWith(NAME));
     const began = performance.now();
@@ -27,7 +27,7 @@ const FIRST_ROWS: &str = "return (async () => {
     return performance.now() - began;
 })()";
 
-/// 100 frames, each three rows further, as a quick wheel turns, from each of three places.
+/// Times 100 frames from each of three positions, scrolling three rows a frame like a fast mouse wheel.
 const FRAMES: &str = "return (async () => {
     const [diff, times] = [document.querySelector('.diff'), []];
     for (const place of [0.1, 0.5, 0.9]) {
@@ -61,7 +61,7 @@ pub fn inbox() {
     }
 }
 
-/// The window opens on the last of these, so that neither of the others is in its caches.
+/// Creates a world with three cards. The window opens on the last, so neither of the others is cached.
 pub fn with_cards(files: usize) -> World {
     let world = World::with_bare_remote().linked();
     for (name, files) in [("large", files), ("small", 3), ("first", 1)] {

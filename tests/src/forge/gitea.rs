@@ -13,7 +13,7 @@ use crate::eventually;
 const TOKEN_NAME: &str = "countersign";
 const SCOPES: &[&str] = &["write:repository", "write:issue", "read:user"];
 
-/// A repository and a user of their own, on the process's one real Gitea.
+/// One test's repository and user, on the real Gitea that the process shares.
 #[derive(Clone)]
 pub struct Gitea {
     url: String,
@@ -30,7 +30,8 @@ impl Gitea {
             0 => String::new(),
             earlier => format!("-{}", earlier + 1),
         };
-        let (name, login) = (format!("payments{suffix}"), format!("owner{suffix}"));
+        let name = format!("payments{suffix}");
+        let login = format!("owner{suffix}");
         let token = add_user(&login);
 
         let gitea =
@@ -39,20 +40,20 @@ impl Gitea {
         gitea
     }
 
-    /// The same, at an address where a test can come between Countersign and the server.
+    /// Like [`Self::create`], but behind a relay that lets the test intercept Countersign's requests.
     pub fn behind_relay() -> (Self, Relay) {
         let gitea = Self::create();
         let relay = Relay::start(&gitea);
         (gitea.at(relay.url()), relay)
     }
 
-    /// The same, reached through a proxy at this address.
+    /// Returns the same repository, reached through a proxy at `url`.
     #[must_use]
     pub fn at(self, url: &str) -> Self {
         Self { url: url.to_owned(), ..self }
     }
 
-    /// Another repository, which the same token can write to.
+    /// Creates another repository that the same token can write to.
     #[must_use]
     pub fn sibling(&self, name: &str) -> Self {
         let name = format!("{}-{name}", self.name);
@@ -61,7 +62,7 @@ impl Gitea {
         sibling
     }
 
-    /// With a first commit, because Gitea notices only later that a push has filled an empty one.
+    /// Creates the repository with a first commit, because Gitea is slow to notice a push to an empty one.
     fn create_repository(&self) {
         let repository = json!({
             "name": self.name, "private": true, "default_branch": "main", "auto_init": true, "readme": "Default",
@@ -70,7 +71,7 @@ impl Gitea {
         self.set_write_access(true);
     }
 
-    /// Gitea shows a repository's rules to its administrators alone.
+    /// Makes the owner an administrator, because Gitea shows a repository's rules only to those.
     #[must_use]
     pub fn administered_by_the_owner(self) -> Self {
         self.api(Method::PUT, &format!("/collaborators/{}", self.login), json!({ "permission": "admin" }));
@@ -86,7 +87,7 @@ impl Gitea {
         Self { repository: format!("{organisation}/{}", self.name), ..self }
     }
 
-    /// Somebody who has this role through a team of that organisation. Returns their login.
+    /// Adds a user who has `role` through a team of the repository's organisation. Returns their login.
     pub fn add_team_member(&self, role: &str) -> String {
         let login = format!("{role}-team-{}", self.name);
         add_user(&login);
@@ -106,13 +107,13 @@ impl Gitea {
         self.api(Method::POST, "/pulls", request)["number"].as_u64().unwrap()
     }
 
-    fn merge_with(&self, number: u64, how: &Value) {
+    fn merge_with(&self, number: u64, options: &Value) {
         let path = format!("/pulls/{number}");
         let title = text(&self.api(Method::GET, &path, Value::Null)["title"]);
         self.api(Method::PATCH, &path, json!({ "title": title.trim_start_matches("WIP: ") }));
         eventually("Gitea to find the pull request mergeable", || {
             let merge = SERVER.request(Method::POST, &format!("/repos/{}{path}/merge", self.repository));
-            merge.json(how).send().unwrap().error_for_status().ok()
+            merge.json(options).send().unwrap().error_for_status().ok()
         });
     }
 
@@ -138,7 +139,7 @@ impl Forge for Gitea {
         &self.login
     }
 
-    /// It is what Gitea shows to a stranger.
+    /// Returns the address that Gitea shows to anonymous visitors.
     fn private_email(&self) -> String {
         let profile = super::client().get(format!("{}/api/v1/users/{}", SERVER.url, self.login));
         text(&profile.send().unwrap().json::<Value>().unwrap()["email"])
@@ -158,7 +159,7 @@ impl Forge for Gitea {
             self.api(Method::GET, &path, Value::Null).as_array().unwrap().clone()
         };
         let listed: Vec<Value> = (1..).map(page).take_while(|page| !page.is_empty()).flatten().collect();
-        let read = |found: &Value| PullRequest {
+        let parse = |found: &Value| PullRequest {
             number: found["number"].as_u64().unwrap(),
             url: text(&found["html_url"]),
             title: text(&found["title"]),
@@ -169,7 +170,7 @@ impl Forge for Gitea {
             draft: found["draft"] == true,
             open: found["state"] == "open",
         };
-        let mut all: Vec<_> = listed.iter().map(read).collect();
+        let mut all: Vec<_> = listed.iter().map(parse).collect();
         all.sort_by_key(|pull| pull.number);
         all
     }
@@ -203,13 +204,13 @@ impl Forge for Gitea {
         self.api(Method::PATCH, &format!("/pulls/{number}"), json!({ "state": "closed" }));
     }
 
-    fn comment(&self, login: &str, number: u64, words: &str) {
-        self.api(Method::POST, &format!("/issues/{number}/comments?sudo={login}"), json!({ "body": words }));
+    fn comment(&self, login: &str, number: u64, body: &str) {
+        self.api(Method::POST, &format!("/issues/{number}/comments?sudo={login}"), json!({ "body": body }));
     }
 
-    fn review(&self, login: &str, number: u64, words: &str, (path, remark): (&str, &str)) {
+    fn review(&self, login: &str, number: u64, body: &str, (path, remark): (&str, &str)) {
         let comments = json!([{ "path": path, "body": remark, "new_position": 1 }]);
-        let review = json!({ "event": "REQUEST_CHANGES", "body": words, "comments": comments });
+        let review = json!({ "event": "REQUEST_CHANGES", "body": body, "comments": comments });
         self.api(Method::POST, &format!("/pulls/{number}/reviews?sudo={login}"), review);
     }
 
@@ -295,7 +296,7 @@ impl Forge for Gitea {
     }
 }
 
-/// Returns the user's token.
+/// Creates a user and returns their token.
 fn add_user(login: &str) -> String {
     let user = json!({
         "username": login,

@@ -1,4 +1,4 @@
-//! A throwaway Gitea on loopback, shared by the tests of one process.
+//! A temporary Gitea on loopback, shared by the tests of one process.
 
 use std::{
     env,
@@ -20,17 +20,18 @@ use crate::{
     process::{free_port, installed, run},
 };
 
-/// Owns every repository, and administers the server.
+/// The user who owns every repository and administers the server.
 pub const ADMIN: &str = "acme";
 
-/// Less than a client asks for, as an administrator may set it. It also makes a second page cheap to fill.
+/// The server's page size, set below what a client asks for, as an administrator might. It also makes a
+/// second page cheap to fill.
 pub const PAGE_SIZE: u32 = 5;
 
 pub static SERVER: LazyLock<Server> = LazyLock::new(Server::start);
 
 pub struct Server {
     pub url: String,
-    /// Of every user.
+    /// The password of every user.
     pub password: String,
     client: Client,
     _process: Service,
@@ -40,22 +41,24 @@ impl Server {
     fn start() -> Self {
         let binary = env::var_os("GITEA_BIN").map_or_else(|| installed("gitea"), PathBuf::from);
         let scratch = tempfile::Builder::new().prefix("countersign-gitea-").tempdir().unwrap();
-        let (folder, port, user) = (scratch.path(), free_port(), User::unprivileged());
+        let folder = scratch.path();
+        let port = free_port();
+        let user = SystemUser::unprivileged();
         fs::write(folder.join("app.ini"), configuration(folder, port, &user.name)).unwrap();
         for path in [folder, &folder.join("app.ini")] {
             chown(path, Some(user.id), Some(user.group)).unwrap();
         }
 
         let password: String = std::iter::repeat_with(fastrand::alphanumeric).take(24).collect();
-        run(user.runs_in(folder, &mut Command::new(&binary)).arg("migrate"));
+        run(user.configure_command(folder, &mut Command::new(&binary)).arg("migrate"));
         run(user
-            .runs_in(folder, &mut Command::new(&binary))
+            .configure_command(folder, &mut Command::new(&binary))
             .args(["admin", "user", "create", "--admin", "--must-change-password=false"])
             .args(["--username", ADMIN, "--email", "acme@example.invalid", "--password", &password]));
 
         let log = File::create(folder.join("gitea.log")).unwrap();
         let process = Service::start(&binary, |gitea| {
-            user.runs_in(folder, gitea).arg("web").env("REMOVE_AFTERWARDS", folder);
+            user.configure_command(folder, gitea).arg("web").env("REMOVE_AFTERWARDS", folder);
             gitea.stdout(log.try_clone().unwrap()).stderr(log)
         });
         let log = scratch.keep().join("gitea.log");
@@ -74,42 +77,47 @@ impl Server {
             .basic_auth(ADMIN, Some(&self.password))
     }
 
-    /// A call by the administrator that must succeed.
+    /// Calls the API as the administrator. Panics on failure.
     pub fn api(&self, method: Method, path: &str, body: Value) -> Value {
         let response = self.request(method, path).json(&body).send().unwrap();
-        let (status, text) = (response.status(), response.text().unwrap());
+        let status = response.status();
+        let text = response.text().unwrap();
         assert!(status.is_success(), "Gitea answered {path} with {status}: {text}");
         if text.is_empty() { Value::Null } else { serde_json::from_str(&text).unwrap() }
     }
 }
 
-struct User {
+struct SystemUser {
     name: String,
     id: u32,
     group: u32,
 }
 
-impl User {
-    /// Gitea will not run as root, so root hands it to `nobody`.
+impl SystemUser {
+    /// Returns the current user, or `nobody` for root, because Gitea refuses to run as root.
     fn unprivileged() -> Self {
         let root = rustix::process::geteuid().is_root();
-        let ask = |flag| run(Command::new("id").arg(flag).args(root.then_some("nobody")));
-        Self { name: ask("-un"), id: ask("-u").parse().unwrap(), group: ask("-g").parse().unwrap() }
+        let query_id = |flag| run(Command::new("id").arg(flag).args(root.then_some("nobody")));
+        Self {
+            name: query_id("-un"),
+            id: query_id("-u").parse().unwrap(),
+            group: query_id("-g").parse().unwrap(),
+        }
     }
 
-    fn runs_in<'a>(&self, folder: &Path, gitea: &'a mut Command) -> &'a mut Command {
+    fn configure_command<'a>(&self, folder: &Path, gitea: &'a mut Command) -> &'a mut Command {
         gitea.uid(self.id).gid(self.group).current_dir(folder).arg("--config").arg(folder.join("app.ini"));
         gitea
             .env_clear()
             .env("PATH", env::var_os("PATH").unwrap())
             .env("HOME", folder)
             .env("USER", &self.name)
-            // Each push starts it three times as a hook, and half of a start is collecting garbage.
+            // Each push starts Gitea three times as a hook, and half of its startup is garbage collection.
             .env("GOGC", "400")
     }
 }
 
-/// Everything that would reach beyond this machine is off.
+/// Returns Gitea's `app.ini`, with everything that would reach beyond this machine turned off.
 fn configuration(folder: &Path, port: u16, user: &str) -> String {
     let folder = folder.display();
     format!(

@@ -1,4 +1,4 @@
-//! What a test may ask of, or do to, a repository on a provider.
+//! The interface through which tests inspect and change a repository on a provider.
 
 mod gitea;
 mod gitea_server;
@@ -12,11 +12,11 @@ use crate::process::PATIENCE;
 
 /// One private repository, to which the owner can write and which a colleague administers.
 pub trait Forge: Send + Sync {
-    /// As `--provider` takes it.
+    /// The provider's name, as `--provider` takes it.
     fn provider(&self) -> &'static str;
     /// The provider's web address.
     fn url(&self) -> &str;
-    /// `owner/name`.
+    /// The repository's path, as `owner/name`.
     fn repository(&self) -> &str;
     fn login(&self) -> &str;
     /// The address under which the provider credits the owner without showing a real one.
@@ -30,53 +30,54 @@ pub trait Forge: Send + Sync {
         format!("{}/{}.git", self.url(), self.repository())
     }
 
-    /// In any state, oldest first.
+    /// Lists the pull requests in any state, oldest first.
     fn pull_requests(&self) -> Vec<PullRequest>;
     /// Whether the text of a pull request has notified this user.
     fn mentions(&self, login: &str) -> bool;
-    /// The colleague opens one from this branch. Returns its number.
+    /// Opens a pull request from `branch` as the colleague. Returns its number.
     fn open_by_hand(&self, branch: &str) -> u64;
-    /// Adds so many newer ones that this one is on no list's first page.
+    /// Adds enough newer pull requests to push this one off the first page of every list.
     fn crowd_out(&self, number: u64);
-    /// Marks it ready and squashes it into its base.
+    /// Marks the pull request as ready and squashes it into its base.
     fn merge(&self, number: u64);
-    /// With a merge commit.
+    /// Merges the pull request with a merge commit, and deletes its branch.
     fn merge_and_delete_branch(&self, number: u64);
     fn close(&self, number: u64);
 
-    fn comment(&self, login: &str, number: u64, words: &str);
+    fn comment(&self, login: &str, number: u64, body: &str);
     /// Requests changes, with one comment on the first line of this file.
-    fn review(&self, login: &str, number: u64, words: &str, on_line: (&str, &str));
-    /// The author and the words of each plain comment, oldest first.
+    fn review(&self, login: &str, number: u64, body: &str, on_line: (&str, &str));
+    /// Returns the author and text of each plain comment, oldest first.
     fn comments(&self, number: u64) -> Vec<(String, String)>;
-    /// CI reports on a commit.
+    /// Reports a CI result for a commit.
     fn report(&self, commit: &str, name: &str, passed: bool);
-    /// More results than this fill the first page of each list.
+    /// The number of CI results beyond which the first page of each list is full.
     fn results_on_a_page(&self) -> usize;
 
-    /// Somebody else, who can `read` or `write` the repository. Their login starts with `name`.
+    /// Adds a user who can `read` or `write` the repository. Their login starts with `name`.
     fn add_member(&self, name: &str, role: &str) -> User;
     fn add_writer(&self) -> User {
         self.add_member("ana", "write")
     }
     fn set_write_access(&self, allowed: bool);
-    /// Another token of the owner's, as good as the first.
+    /// Creates another token for the owner, with the same scopes as the first.
     fn new_token(&self) -> String;
-    /// One that tells who the owner is, and lacks the scope to publish.
+    /// Creates a token that identifies the owner but lacks the scope to publish.
     fn underscoped_token(&self) -> String;
     fn revoke_token(&self);
     fn archive(&self);
     fn allow_pull_requests(&self, allowed: bool);
     fn set_default_branch(&self, branch: &str);
-    /// Returns the clone URL of the owner's own fork.
+    /// Forks the repository as the owner, and returns the fork's clone URL.
     fn fork(&self) -> String;
-    /// Returns the new clone URL. The old one redirects to it.
+    /// Renames the repository and returns the new clone URL. The old one redirects to it.
     fn rename(&self) -> String;
     /// After a rename, creates another repository under the old name.
     fn reuse_name(&self);
-    /// Nobody may push to branches that match this glob.
+    /// Forbids all pushes to branches that match this glob.
     fn protect(&self, branches: &str);
-    /// On every branch. The owner becomes an administrator, since some providers show rules to nobody else.
+    /// Requires signed commits on every branch. The owner becomes an administrator, since some providers show
+    /// rules to nobody else.
     fn require_signatures(&self);
     /// Deletes the repository, and creates another under the same name.
     fn replace_repository(&self);
@@ -87,7 +88,7 @@ pub struct User {
     pub token: String,
 }
 
-/// For the kit's own calls to a forge.
+/// Returns an HTTP client for the test kit's own calls to a forge.
 pub fn client() -> Client {
     // An error means that another thread has installed it.
     #[expect(deprecated, reason = "it is the one that Countersign is built with")]

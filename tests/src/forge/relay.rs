@@ -11,7 +11,7 @@ use super::Forge;
 
 type Rule = dyn Fn(&Exchange) -> Vec<u8> + Send + Sync;
 
-/// The colleague's requests always pass, and are not counted.
+/// A proxy that intercepts Countersign's requests. The colleague's always pass, and are not counted.
 pub struct Relay {
     url: String,
     state: Arc<Mutex<State>>,
@@ -28,7 +28,7 @@ struct State {
 pub struct Exchange {
     /// The method and the last part of the path, with `N` for a number: `POST pulls`.
     pub name: String,
-    /// How many of this name have come since the rule was set, this one included.
+    /// The number of requests with this name since the rule was set, including this one.
     pub nth: usize,
     request: Vec<u8>,
     forge: String,
@@ -43,7 +43,7 @@ impl Relay {
         thread::spawn(move || {
             for client in listener.incoming().flatten() {
                 let (state, address, colleague) = shared.clone();
-                // An error means that the client has died, which is what tests do to it.
+                // An error means that the client has died. Tests kill it on purpose.
                 thread::spawn(move || serve(client, &state, address, &colleague));
             }
         });
@@ -54,7 +54,7 @@ impl Relay {
         &self.url
     }
 
-    /// From now on `rule` gives each reply. An empty one closes the connection without a word.
+    /// Makes `rule` produce every reply from now on. An empty reply just closes the connection.
     pub fn intercept(&self, rule: impl Fn(&Exchange) -> Vec<u8> + Send + Sync + 'static) {
         *self.state.lock().unwrap() = State { rule: Some(Arc::new(rule)), seen: Vec::new() };
     }
@@ -63,7 +63,7 @@ impl Relay {
         self.intercept(Exchange::forward);
     }
 
-    /// The names of the requests since the rule was set.
+    /// Returns the names of the requests since the rule was set.
     pub fn seen(&self) -> Vec<String> {
         self.state.lock().unwrap().seen.clone()
     }
@@ -74,23 +74,26 @@ impl Relay {
 }
 
 impl Exchange {
-    /// Lets the forge act on it, and returns the reply.
+    /// Sends the request to the forge, and returns the reply.
     pub fn forward(&self) -> Vec<u8> {
-        let (mut forge, mut reply) = (TcpStream::connect(&self.forge).unwrap(), Vec::new());
+        let mut forge = TcpStream::connect(&self.forge).unwrap();
+        let mut reply = Vec::new();
         forge.write_all(&self.request).unwrap();
         forge.read_to_end(&mut reply).unwrap();
         reply
     }
 
-    /// A reply with this status and no body.
+    /// Builds a reply with this status and no body.
     pub fn status(code: u16) -> Vec<u8> {
         format!("HTTP/1.1 {code} Fault\r\nContent-Length: 0\r\nConnection: close\r\n\r\n").into_bytes()
     }
 }
 
-/// One request per connection, so a reply ends where the forge closes.
+/// Serves one request per connection, so that a reply ends when the forge closes its side.
 fn serve(mut client: TcpStream, state: &Mutex<State>, forge: String, colleague: &str) -> io::Result<()> {
-    let (mut reader, mut head, mut length) = (BufReader::new(&client), String::new(), 0);
+    let mut reader = BufReader::new(&client);
+    let mut head = String::new();
+    let mut length = 0;
     loop {
         let mut line = String::new();
         if reader.read_line(&mut line)? == 0 {
@@ -107,7 +110,7 @@ fn serve(mut client: TcpStream, state: &Mutex<State>, forge: String, colleague: 
     let mut body = vec![0; length];
     reader.read_exact(&mut body)?;
     let request = [head.as_bytes(), b"Connection: close\r\n\r\n", &body].concat();
-    let mut exchange = Exchange { name: name(&head), nth: 0, request, forge };
+    let mut exchange = Exchange { name: request_name(&head), nth: 0, request, forge };
     if head.contains(colleague) {
         return client.write_all(&exchange.forward());
     }
@@ -120,10 +123,11 @@ fn serve(mut client: TcpStream, state: &Mutex<State>, forge: String, colleague: 
     client.write_all(&rule.map_or_else(|| exchange.forward(), |rule| rule(&exchange)))
 }
 
-fn name(head: &str) -> String {
+fn request_name(head: &str) -> String {
     let mut words = head.split(' ');
-    let (method, target) = (words.next().unwrap(), words.next().unwrap());
-    // Git names what it wants in the query.
+    let method = words.next().unwrap();
+    let target = words.next().unwrap();
+    // Git names the service in the query.
     let last = match target.split_once("?service=") {
         Some((_, service)) => service,
         None => target.split('?').next().unwrap().rsplit('/').next().unwrap(),

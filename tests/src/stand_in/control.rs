@@ -46,7 +46,7 @@ impl Control {
         Self(NODE.post(&format!("start/{kind}"), options))
     }
 
-    /// One of the addresses that it announced on starting.
+    /// Returns one of the addresses that it announced at startup.
     pub fn text(&self, field: &str) -> &str {
         self.0[field].as_str().unwrap()
     }

@@ -3,11 +3,11 @@ use serde_json::{Value, json};
 use super::control::Control;
 use crate::forge::Forge;
 
-/// Other ways to reach a forge, be it Gitea or a stand-in: over https, under a sub-path, through a proxy.
+/// A server that exposes Gitea or a stand-in over https, under a sub-path or through a proxy.
 pub struct Gateway(Control);
 
 impl Gateway {
-    /// `prefix` is empty, or a sub-path such as `/code`.
+    /// Starts a plain http gateway. `prefix` is empty, or a sub-path such as `/code`.
     pub fn http(forge: &dyn Forge, prefix: &str) -> Self {
         Self(Control::start("gateway", &json!({ "to": forge.url(), "tls": false, "prefix": prefix })))
     }
@@ -21,12 +21,12 @@ impl Gateway {
         self.0.text("url")
     }
 
-    /// Its address under a host name that only [`Self::proxy`] knows.
+    /// The forge's address under a host name that only [`Self::proxy`] knows.
     pub fn named_url(&self) -> &str {
         self.0.text("named_url")
     }
 
-    /// A proxy on loopback that refuses every other host.
+    /// The address of a loopback proxy that refuses every other host.
     pub fn proxy(&self) -> &str {
         self.0.text("proxy")
     }
@@ -36,7 +36,7 @@ impl Gateway {
         self.0.text("ca")
     }
 
-    /// `METHOD /path?query` for each request so far.
+    /// Returns `METHOD /path?query` for each request so far.
     pub fn requests(&self) -> Vec<String> {
         serde_json::from_value(self.0.call("requests", &Value::Null)).unwrap()
     }

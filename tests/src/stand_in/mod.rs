@@ -1,4 +1,4 @@
-//! GitHub and GitLab cannot run here, so `tests/stand-ins` plays their parts.
+//! Fake GitHub and GitLab servers, run from `tests/stand-ins`, because the real ones cannot run here.
 
 mod control;
 mod gateway;
@@ -18,7 +18,7 @@ use crate::forge::{Forge, PullRequest, User};
 const OWNER: &str = "owner";
 const COLLEAGUE: &str = "colleague";
 
-/// An installation of its own. Give a clone to the world, and keep one for what only a stand-in can do.
+/// One test's fake server. Give a clone to the world, and keep one for the methods that [`Forge`] lacks.
 #[derive(Clone)]
 pub struct StandIn {
     provider: &'static str,
@@ -64,12 +64,12 @@ impl StandIn {
         self.site.call(method, &options)
     }
 
-    /// Whichever of the two fits this provider.
+    /// Returns whichever value matches this provider.
     pub fn either<T>(&self, on_github: T, on_gitlab: T) -> T {
         if self.provider == "github" { on_github } else { on_gitlab }
     }
 
-    /// Another token of the owner's, with the traits that the provider's `access.js` lists.
+    /// Creates another token for the owner, with the traits that the provider's `access.js` lists.
     pub fn token_with(&self, mut traits: Value) -> String {
         traits["login"] = OWNER.into();
         text(&self.site.call("addToken", &traits))
@@ -85,33 +85,33 @@ impl StandIn {
         self.call("configure", settings);
     }
 
-    /// `read`, `write` or `admin`.
+    /// Sets the owner's role: `read`, `write` or `admin`.
     pub fn set_role(&self, role: &str) {
         self.call("setRole", json!({ "login": OWNER, "role": role }));
     }
 
-    /// Turns API requests away: `{ kind, seconds, method? }`, or `null` to stop.
+    /// Rate-limits API requests: `{ kind, seconds, method? }`, or `null` to stop.
     pub fn set_limit(&self, limit: &Value) {
         self.site.call("setLimit", limit);
     }
 
-    /// How many requests the current limit has turned away.
+    /// Counts the requests that the current limit has refused.
     pub fn refused_requests(&self) -> u64 {
         self.site.call("refusedRequests", &Value::Null).as_u64().unwrap()
     }
 
-    /// How many requests it has answered with 304.
+    /// Counts the requests that were answered with 304.
     pub fn confirmed_requests(&self) -> u64 {
         self.site.call("confirmedRequests", &Value::Null).as_u64().unwrap()
     }
 
-    /// From now on it says that this pull request's branch is in a fork.
+    /// Makes the server report that this pull request's branch is in a fork.
     pub fn move_head(&self, number: u64) {
         self.fork();
         self.call("moveHead", json!({ "number": number, "path": format!("{OWNER}/payments") }));
     }
 
-    /// The quick actions that GitLab has run from descriptions and notes.
+    /// Lists the quick actions that GitLab has run from descriptions and notes.
     pub fn quick_actions(&self) -> Vec<String> {
         self.pulls().iter().flat_map(|pull| pull["commands"].as_array().unwrap()).map(text).collect()
     }
@@ -151,7 +151,7 @@ impl Forge for StandIn {
     }
 
     fn pull_requests(&self) -> Vec<PullRequest> {
-        let read = |found: &Value| PullRequest {
+        let parse = |found: &Value| PullRequest {
             number: found["number"].as_u64().unwrap(),
             url: text(&found["url"]),
             title: text(&found["title"]),
@@ -162,7 +162,7 @@ impl Forge for StandIn {
             draft: found["draft"] == true,
             open: found["state"] == "open",
         };
-        self.pulls().iter().map(read).collect()
+        self.pulls().iter().map(parse).collect()
     }
 
     fn mentions(&self, login: &str) -> bool {
@@ -189,13 +189,13 @@ impl Forge for StandIn {
         self.call("close", json!({ "number": number }));
     }
 
-    fn comment(&self, login: &str, number: u64, words: &str) {
-        self.call("post", json!({ "number": number, "login": login, "body": words }));
+    fn comment(&self, login: &str, number: u64, body: &str) {
+        self.call("post", json!({ "number": number, "login": login, "body": body }));
     }
 
-    fn review(&self, login: &str, number: u64, words: &str, (path, remark): (&str, &str)) {
+    fn review(&self, login: &str, number: u64, body: &str, (path, remark): (&str, &str)) {
         let review =
-            self.call("post", json!({ "number": number, "login": login, "body": words, "verdict": true }));
+            self.call("post", json!({ "number": number, "login": login, "body": body, "verdict": true }));
         self.call("post", json!({ "number": number, "login": login, "body": remark, "path": path, "line": 1, "review": review }));
     }
 
@@ -213,7 +213,7 @@ impl Forge for StandIn {
         self.call("report", json!({ "commit": commit, "name": name, "passed": passed }));
     }
 
-    /// GitHub's are in two lists.
+    /// GitHub splits its results between two lists.
     fn results_on_a_page(&self) -> usize {
         self.either(100, 50)
     }

@@ -12,7 +12,8 @@ use super::World;
 use crate::{Card, Mcp, Outcome, failure, process::built, write_file};
 
 impl World {
-    /// The bare command, for a test that changes its folder or its environment.
+    /// Returns the `countersign` command with no arguments, for a test that changes its folder or its
+    /// environment.
     pub fn countersign(&self) -> Command {
         self.command(built("countersign"))
     }
@@ -29,12 +30,12 @@ impl World {
         output
     }
 
-    /// All that commands have printed, on either stream.
+    /// Returns everything that commands have printed, on either stream.
     pub fn transcript(&self) -> String {
         self.transcript.lock().unwrap().clone()
     }
 
-    /// What a command that must succeed prints for people.
+    /// Runs a command that must succeed, and returns its human-readable output.
     pub fn cli_text(&self, args: &[&str]) -> String {
         let output = self.output(self.countersign().args(args), "");
         assert!(output.status.success(), "{args:?} failed: {}", String::from_utf8_lossy(&output.stderr));
@@ -50,7 +51,7 @@ impl World {
         self.outcome(self.countersign().current_dir(folder).args(args), "")
     }
 
-    /// Adds `--json`, and holds the command to the contract: one object, and an exit status to match.
+    /// Runs a command with `--json`, and checks that it prints one object and exits with a matching status.
     pub fn outcome(&self, command: &mut Command, input: &str) -> Outcome {
         let output = self.output(command.arg("--json"), input);
         let answer: Value = serde_json::from_slice(&output.stdout)
@@ -62,7 +63,7 @@ impl World {
         }
     }
 
-    /// An agent of this name, started in the clone and ready for calls.
+    /// Starts an MCP server for this agent in the clone, and returns an initialized client.
     pub fn mcp(&self, agent: &str) -> Mcp {
         self.mcp_in(&self.clone_path(), agent)
     }
@@ -110,7 +111,7 @@ impl World {
         self.cli(&["owner", "policy", self.repository_id(), "--set", file.to_str().unwrap()])
     }
 
-    /// A policy whose one check, `lint`, prints "waiting" and passes once [`World::release`] is called.
+    /// Sets a policy whose one check, `lint`, prints "waiting" and passes once [`World::release`] is called.
     pub fn hold_check(&self) {
         let folder = self.path("signals");
         write_file(&folder.join("held"), "");
@@ -119,6 +120,7 @@ impl World {
         self.set_policy(&format!("[[checks]]\nname = 'lint'\nrun = '{run}'\nread = ['{folder}']")).unwrap();
     }
 
+    /// Lets a held check or run finish.
     pub fn release(&self) {
         std::fs::remove_file(self.path("signals/held")).unwrap();
     }
@@ -128,7 +130,7 @@ impl World {
         self.propose_with(&["-m", message], files).unwrap()
     }
 
-    /// The same, as the next version of this card's change set.
+    /// Like [`Self::propose`], but as the next version of this card's change set.
     pub fn revise(&self, card: &Card, files: &[(&str, &str)]) -> Card {
         self.propose_with(&["-m", card.text("title"), "--change-set", card.change_set()], files).unwrap()
     }
@@ -140,7 +142,7 @@ impl World {
         self.cli(&[&["propose"], args].concat()).map(Card)
     }
 
-    /// The click, on the card as it was drawn.
+    /// Approves the card, using the digest that it had when it was read.
     pub fn approve(&self, card: &Card) -> Outcome<Card> {
         self.approve_confirming(card, &[])
     }
@@ -151,7 +153,7 @@ impl World {
         self.cli(&args).map(Card)
     }
 
-    /// The click, with every finding on the card ticked.
+    /// Approves the card, confirming every finding on it.
     pub fn approve_ticked(&self, card: &Card) -> Outcome<Card> {
         self.approve_confirming(card, &card.each("findings", "id"))
     }
@@ -184,7 +186,7 @@ impl World {
         self.cli(&["owner", "request-changes", card.id(), "-m", note]).map(Card)
     }
 
-    /// The same proposal's card, as it stands now.
+    /// Returns the current card of the same proposal.
     pub fn show(&self, card: &Card) -> Card {
         Card(self.cli(&["show", card.id()]).unwrap())
     }
@@ -197,7 +199,7 @@ impl World {
         self.cli(&["events"]).unwrap()["events"].as_array().unwrap().clone()
     }
 
-    /// All that Countersign has logged.
+    /// Returns everything that Countersign has logged.
     pub fn log(&self) -> String {
         crate::files_under(&self.home().join("logs"))
             .iter()
@@ -205,7 +207,7 @@ impl World {
             .collect()
     }
 
-    /// The app's background work.
+    /// Runs the app's background work once.
     pub fn sync(&self) {
         self.cli(&["owner", "sync"]).unwrap();
     }

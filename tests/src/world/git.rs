@@ -21,7 +21,7 @@ const FIRST_FILES: &[(&str, &str)] = &[
 ];
 
 impl World {
-    /// The linked repository's store.
+    /// Returns the path of the linked repository's store.
     pub fn store(&self) -> PathBuf {
         self.home().join(format!("stores/{}.git", self.repository_id()))
     }
@@ -31,14 +31,15 @@ impl World {
         self.git_in(&self.store(), args)
     }
 
-    /// A file of a card's commit, without its last line feed.
+    /// Reads a file from a card's commit, without its last line feed.
     #[track_caller]
     pub fn composed(&self, card: &Card, path: &str) -> String {
         self.store_git(&["cat-file", "blob", &format!("{}:{path}", card.oid())])
     }
 
     pub(super) fn seed(&self) {
-        let (colleague, url) = (self.colleague(), self.remote_url());
+        let colleague = self.colleague();
+        let url = self.remote_url();
         self.git_in(self.root(), &["init", colleague.to_str().unwrap()]);
         self.git_in(&colleague, &["remote", "add", "origin", &url]);
         self.git_in(&colleague, &["config", "user.name", "Colleague"]);
@@ -82,7 +83,7 @@ impl World {
         self.path("colleague")
     }
 
-    /// Runs git in the colleague's clone, freshly fetched: the way to look at what the remote holds.
+    /// Fetches and then runs git in the colleague's clone. Use it to inspect the remote.
     #[track_caller]
     pub fn colleague_git(&self, args: &[&str]) -> String {
         self.git_in(&self.colleague(), &["fetch", "--prune", "origin"]);
@@ -97,7 +98,7 @@ impl World {
         commit
     }
 
-    /// Every ref of the remote, but for those that a forge keeps for its pull requests.
+    /// Lists every ref of the remote, except those that a forge keeps for its pull requests.
     pub fn remote_refs(&self) -> Refs {
         self.refs_of(&self.remote_url())
     }
@@ -114,7 +115,8 @@ impl World {
         self.remote_refs().remove(&format!("refs/heads/{branch}"))
     }
 
-    /// The mode and content of each file of the clone, `.git` included: so its index, refs and config too.
+    /// Returns the mode and content digest of each file in the clone, including the index, refs and config in
+    /// `.git`.
     pub fn clone_fingerprint(&self) -> BTreeMap<PathBuf, String> {
         let describe = |path: PathBuf| {
             let mode = fs::metadata(&path).unwrap().permissions().mode();

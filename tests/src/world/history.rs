@@ -1,4 +1,4 @@
-//! A journal that has been in use for years.
+//! Simulates a journal that has been in use for years.
 
 use std::{fs::File, time::Duration};
 
@@ -22,7 +22,7 @@ const COPY: &str = "
         SELECT (SELECT max(seq) FROM events) + row_number() OVER () AS seq, $BODY AS body
         FROM copies, (SELECT body FROM events WHERE change_set_id = '$CHANGE_SET'), json_each('[1, 2]'));";
 
-/// In the copy numbered 7, "N°" reads "N°7.".
+/// The SQL for a copied row's body. In copy number 7, "N°" becomes "N°7.".
 const BODY: &str = "replace(replace(replace(replace(body, '$CHANGE_SET', change_set), '$PROPOSAL', proposal), 'N°', 'N°' || n || '.'), 'n°', 'n°' || n || '.')";
 
 impl World {

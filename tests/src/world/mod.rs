@@ -27,7 +27,8 @@ use crate::{
 const GIT_CONFIG: &str =
     "[user]\nname = Owner\nemail = owner@example.invalid\n[init]\ndefaultBranch = main\n";
 
-/// The remote's `main` starts with `README.md`, `.gitignore`, `src/limits.rs` and `src/pay.rs`.
+/// An isolated test environment. The remote's `main` starts with `README.md`, `.gitignore`, `src/limits.rs`
+/// and `src/pay.rs`.
 /// Nothing is linked until [`World::link`] or [`World::linked`].
 pub struct World {
     keychain: Mutex<Option<Keychain>>,
@@ -40,7 +41,7 @@ pub struct World {
 }
 
 impl World {
-    /// No remote and no clone: a machine on which Countersign has just been installed.
+    /// Creates a world with no remote and no clone, as if Countersign had just been installed.
     pub fn empty() -> Self {
         Self::empty_in(&env::temp_dir())
     }
@@ -87,7 +88,7 @@ impl World {
         self.forge.as_deref().expect("this world has no forge")
     }
 
-    /// A place in the world's scratch folder. Programs in `bin` come first on its PATH.
+    /// Returns a path in the world's scratch folder. Programs in `bin` come first on its PATH.
     pub fn path(&self, name: &str) -> PathBuf {
         self.root.join(name)
     }
@@ -117,7 +118,7 @@ impl World {
         }
     }
 
-    /// On Linux this starts the session bus too. A world with a forge has done it already.
+    /// Starts the keychain, and on Linux the session bus too. A world with a forge has done it already.
     pub fn start_keychain(&self) {
         self.keychain.lock().unwrap().get_or_insert_with(|| Keychain::start(self));
     }
@@ -126,18 +127,19 @@ impl World {
         self.keychain.lock().unwrap().take();
     }
 
-    /// Leaves the session bus, as on a desktop that has no keychain.
+    /// Stops the keyring but not the session bus, as on a desktop that has no keychain.
     #[cfg(target_os = "linux")]
     pub fn stop_keyring(&self) {
         self.keychain.lock().unwrap().as_mut().unwrap().stop_keyring();
     }
 
-    /// Always in the environment, listening or not, so that nothing falls back on the user's bus.
+    /// Returns the session bus address. It is set even when no bus runs, so that nothing falls back on the
+    /// user's bus.
     pub fn bus_address(&self) -> String {
         format!("unix:path={}", self.path("run/bus").display())
     }
 
-    /// All that a program in this world finds in its environment.
+    /// Returns the complete environment of a program in this world.
     pub fn environment(&self) -> Vec<(&'static str, OsString)> {
         let inherited = env::var_os("PATH").unwrap();
         let path = env::join_paths([self.path("bin")].into_iter().chain(env::split_paths(&inherited)));
@@ -153,7 +155,7 @@ impl World {
         ]
     }
 
-    /// A program in this world. It starts in the clone, if there is one.
+    /// Builds a command that runs in this world. It starts in the clone, if there is one.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let folder = Some(self.clone_path()).filter(|clone| clone.is_dir()).unwrap_or(self.user_home());
         let mut command = Command::new(program);

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::World;
 use crate::{Card, Mcp, eventually, write_file};
 
-/// Does what "rename X to Y" in its prompt says, where it can write, and otherwise asks.
+/// A script that follows "rename X to Y" in its prompt if it can write, and asks if there is no such request.
 const RENAMER: &str = r#"set -- $(sed -n 's/.*rename \([A-Z_]*\) to \([A-Z_]*\).*/\1 \2/p' | tail -n 1)
 echo thinking >&2
 if [ $# -eq 0 ]; then echo "Which name do you mean?"
@@ -23,13 +23,13 @@ impl World {
         self.cli(&[&["owner", "agent", "codex", "--run", script], more].concat()).unwrap();
     }
 
-    /// Comments that say `@codex` start a script that renames. `more` adds keys to `[follow_up]`.
+    /// Routes comments that mention `@codex` to the renaming script. `more` adds keys to `[follow_up]`.
     pub fn route_to_renamer(&self, more: &str) {
         self.set_runner(RENAMER, &[]);
         self.set_policy(&format!("[follow_up]\nagent = 'codex'\n{more}")).unwrap();
     }
 
-    /// `codex` prints "waiting", and runs `script` once [`World::release`] is called.
+    /// Makes `codex` print "waiting", and run `script` once [`World::release`] is called.
     pub fn hold_runner(&self, script: &str) {
         let signals = self.path("signals").display().to_string();
         write_file(&self.path("signals/held"), "");
@@ -42,7 +42,8 @@ impl World {
         );
     }
 
-    /// Starts the background work, and returns it once a held run waits, with a client of that run's server.
+    /// Starts `owner sync` and waits for a held run. Returns the process and a client of that run's MCP
+    /// server.
     pub fn sync_into_run(&self) -> (Child, Mcp) {
         let sync = self.start_sync();
         let config = eventually("the run", || fs::read(self.path("signals/mcp.json")).ok());
@@ -57,12 +58,12 @@ impl World {
         self.countersign().args(["owner", "sync"]).stdout(Stdio::null()).spawn().unwrap()
     }
 
-    /// Newest first.
+    /// Lists the runs, newest first.
     pub fn runs(&self) -> Vec<Value> {
         self.cli(&["owner", "run", "list"]).unwrap()["runs"].as_array().unwrap().clone()
     }
 
-    /// After the background work, the one card that waits.
+    /// Syncs, and returns the only pending card.
     #[track_caller]
     pub fn only_waiting_card(&self) -> Card {
         self.sync();

@@ -8,13 +8,14 @@ use crate::{
     forge::{Forge, Gitea},
 };
 
-/// Writes cents in every repository, and euros in `client` once a review has asked for them.
+/// A script that writes cents in every repository, and euros in `client` once a review has asked for them.
 const IMPLEMENTER: &str = r#"prompt=$(cat)
 for each in */; do echo cents > "$each/CURRENCY"; done
 case "$prompt" in *"Use euros"*) echo euros > client/CURRENCY;; esac
 echo "Every repository names its currency""#;
 
-/// Approves euros, and otherwise asks for them. It speaks to the server that its configuration names.
+/// A script that approves euros, and otherwise asks for them. It calls the server that its configuration
+/// names.
 const REVIEWER: &str = r#"eval "set -- $(sed 's/.*"args":\[\([^]]*\)\].*/\1/; s/,/ /g' "$COUNTERSIGN_MCP_CONFIG")"
 server=$(sed 's/.*"command":"\([^"]*\)".*/\1/' "$COUNTERSIGN_MCP_CONFIG")
 review='{"verdict":"request_changes","findings":[{"repository":"client","path":"CURRENCY","line":1,"text":"Use euros here."}]}'
@@ -26,7 +27,8 @@ printf '%s\n' \
 echo "I have read it""#;
 
 impl World {
-    /// `payments`, `client` and `docs` on Gitea, each linked into `develop`, and the agents `codex` and `claude`.
+    /// Creates `payments`, `client` and `docs` on Gitea, each linked with the target `develop`, and the
+    /// agents `codex` and `claude`.
     pub fn with_three_repositories(gitea: Gitea) -> (Self, [Gitea; 3]) {
         let forges = [gitea.clone(), gitea.sibling("client"), gitea.sibling("docs")];
         let world = Self::with_forge(gitea);
@@ -43,7 +45,7 @@ impl World {
         (world, forges)
     }
 
-    /// `payments` and `client`, each with a bare remote, in the workspace `shop`.
+    /// Creates `payments` and `client`, each with a bare remote, in the workspace `shop`.
     pub fn with_small_workspace() -> Self {
         let world = Self::with_bare_remote().linked();
         world.link_copy("client");
@@ -52,7 +54,7 @@ impl World {
         world
     }
 
-    /// A copy of the bare remote, and a linked clone of that copy.
+    /// Copies the bare remote, and links a clone of that copy.
     pub fn link_copy(&self, name: &str) {
         let paths = [self.path(&format!("{name}.git")), self.user_home().join(name)];
         let [remote, clone] = paths.each_ref().map(|path| path.to_str().unwrap());
@@ -66,7 +68,7 @@ impl World {
         self.cli(&["owner", "agent", "claude", "--run", REVIEWER]).unwrap();
     }
 
-    /// `codex` implements it, in the workspace `shop`. Returns its id.
+    /// Starts a task in the workspace `shop`, with `codex` as implementer. Returns its id.
     pub fn start_task(&self, more: &[&str]) -> String {
         let start = ["owner", "task", "start", "shop", "-m", "Name the currency", "--implementer", "codex"];
         Card(self.cli(&[&start, more].concat()).unwrap()).text("task_id").to_owned()
@@ -76,7 +78,7 @@ impl World {
         self.cli(&["owner", "task", "show", id]).unwrap()
     }
 
-    /// After the background work, the task's delivery card.
+    /// Syncs, and returns the task's delivery card.
     #[track_caller]
     pub fn delivery_of(&self, id: &str) -> Card {
         self.sync();
@@ -87,7 +89,8 @@ impl World {
 }
 
 impl Gitea {
-    /// Each has one dedicated branch and one draft pull request from it into `develop`, which names the others once.
+    /// Asserts that each repository has one dedicated branch and one draft pull request from it into
+    /// `develop`, with one comment that links to the others.
     #[track_caller]
     pub fn assert_delivered(world: &World, forges: &[Self]) {
         let pulls: Vec<_> = forges.iter().map(|forge| forge.pull_requests()).collect();

@@ -28,7 +28,8 @@ fn failures_exit_1_and_wrong_usage_2_in_either_format() {
         (&["owner"], 2, "invalid_argument", "command"),
         (&[], 2, "invalid_argument", "command"),
     ] {
-        let (plain, as_json) = (run(&world, args), run(&world, &[&["--json"], args].concat()));
+        let plain = run(&world, args);
+        let as_json = run(&world, &[&["--json"], args].concat());
         let error = &serde_json::from_slice::<Value>(&as_json.stdout).unwrap()["error"];
 
         assert_eq!([plain.status.code(), as_json.status.code()], [Some(status); 2], "{args:?}");

@@ -7,11 +7,11 @@ use super::steps::{linked, refusal};
 
 const FIVE: &str = "one\ntwo\nthree\nfour\nfive\n";
 
-/// Each comment's path, first and last line, and whether it is outdated.
-fn places(world: &World, card: &Card) -> Value {
+/// Returns each comment's path, first and last line, and whether it is outdated.
+fn positions(world: &World, card: &Card) -> Value {
     let listed = world.cli(&["owner", "comment", "list", card.id()]).unwrap();
-    let place = |it: &Value| json!([it["path"], it["start"], it["end"], it["outdated"]]);
-    listed["comments"].as_array().unwrap().iter().map(place).collect()
+    let position = |it: &Value| json!([it["path"], it["start"], it["end"], it["outdated"]]);
+    listed["comments"].as_array().unwrap().iter().map(position).collect()
 }
 
 #[test]
@@ -53,7 +53,7 @@ fn a_comment_needs_words_and_lines_that_the_change_has() {
     let old_side = ["owner", "comment", "add", card.id(), "a.txt", "1", "--old", "-m", "Why?"];
     assert_eq!(refusal(world.cli(&old_side)), Code::InvalidArgument);
     assert_eq!(refusal(world.request_changes(&card, " ")), Code::InvalidArgument);
-    assert_eq!((world.show(&card).state(), places(&world, &card)), ("pending", json!([])));
+    assert_eq!((world.show(&card).state(), positions(&world, &card)), ("pending", json!([])));
 }
 
 #[test]
@@ -78,8 +78,8 @@ fn comments_follow_their_lines_through_edits_and_a_rename_or_are_outdated() {
         ["gone.txt", 1, 1, true],
         ["src/pay.rs", 2, 2, false]
     ]);
-    assert_eq!(places(&world, &second), moved);
-    assert_eq!(places(&world, &first)[1], json!(["a.txt", 4, 4, false]));
+    assert_eq!(positions(&world, &second), moved);
+    assert_eq!(positions(&world, &first)[1], json!(["a.txt", 4, 4, false]));
 }
 
 #[test]
@@ -112,19 +112,20 @@ fn a_comment_on_a_secret_does_not_repeat_it() {
 
 #[test]
 fn markup_and_escapes_in_a_path_a_message_or_a_comment_print_as_text() {
-    const NASTY: &str = "<img src=x onerror=alert(1)>\x1b[2J\u{202e}";
+    const MARKUP_AND_ESCAPES: &str = "<img src=x onerror=alert(1)>\x1b[2J\u{202e}";
     let world = linked();
-    let (path, other) = (format!("{NASTY}\nState.txt"), format!("{NASTY}.md"));
-    let first = world.propose(NASTY, &[(&path, NASTY), (&other, "out\n")]);
+    let path = format!("{MARKUP_AND_ESCAPES}\nState.txt");
+    let other = format!("{MARKUP_AND_ESCAPES}.md");
+    let first = world.propose(MARKUP_AND_ESCAPES, &[(&path, MARKUP_AND_ESCAPES), (&other, "out\n")]);
     let card = Card(world.cli(&["owner", "leave-out", first.id(), &other]).unwrap());
-    world.comment(&card, &path, "1", &format!("{NASTY}\nState        published")).unwrap();
-    world.request_changes(&card, NASTY).unwrap();
+    world.comment(&card, &path, "1", &format!("{MARKUP_AND_ESCAPES}\nState        published")).unwrap();
+    world.request_changes(&card, MARKUP_AND_ESCAPES).unwrap();
 
     for command in [&["show"][..], &["wait"], &["owner", "comment", "list"]] {
         let printed = world.cli_text(&[command, &[card.id()]].concat());
-        let spelt = r"<img src=x onerror=alert(1)>\u{1b}[2J\u{202e}";
-        assert!(printed.contains(&format!("{spelt}\\nState.txt:1")), "{printed}");
-        assert!(printed.contains(&format!("│ {spelt}\n│ State        published")), "{printed}");
+        let escaped = r"<img src=x onerror=alert(1)>\u{1b}[2J\u{202e}";
+        assert!(printed.contains(&format!("{escaped}\\nState.txt:1")), "{printed}");
+        assert!(printed.contains(&format!("│ {escaped}\n│ State        published")), "{printed}");
     }
     assert!(!world.transcript().contains(['\x1b', '\u{202e}']));
 }

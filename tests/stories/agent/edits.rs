@@ -9,7 +9,7 @@ fn digest(world: &World, agent: &mut Mcp, path: &str) -> Value {
     agent.call("read_repository", json!({ "repository_id": world.repository_id(), "path": path })).unwrap()["digest"].clone()
 }
 
-/// Each edit gets its file's digest on the target, unless it has one.
+/// Calls `edit_files`. An edit with no expected digest gets that of its file on the target.
 fn edit(world: &World, key: &str, edits: &[Value]) -> Outcome<Card> {
     let mut agent = world.mcp("codex");
     let mut pinned = |edit: &Value| match edit.get("expected_digest") {
@@ -87,7 +87,8 @@ fn a_line_feed_stands_for_the_files_own_line_ending() {
 #[test]
 fn a_wrong_edit_changes_nothing_and_says_why() {
     let world = linked_with(&[("twice", "aaa")]);
-    let (events, old) = (world.events().len(), json!({ "expected_digest": "0".repeat(40) }));
+    let events = world.events().len();
+    let old = json!({ "expected_digest": "0".repeat(40) });
     let moved_to = |to: &str| json!({ "op": "move", "path": "README.md", "to": to });
 
     for (wrong, code) in [

@@ -17,7 +17,7 @@ fn start_waiting(agent: &mut Mcp) {
 }
 
 #[track_caller]
-fn until_listening(world: &World, card: &Card, listening: bool) {
+fn wait_until_listening(world: &World, card: &Card, listening: bool) {
     eventually(&format!("listening to be {listening}"), || {
         (world.show(card)["listening"] == listening).then_some(())
     });
@@ -30,19 +30,20 @@ fn unread(agent: &mut Mcp) -> Value {
 #[test]
 fn a_waiting_agent_gets_the_path_the_lines_and_their_text() {
     let world = linked();
-    let (card, mut agent) = (world.propose("Count", &[COUNT]), world.mcp("codex"));
+    let card = world.propose("Count", &[COUNT]);
+    let mut agent = world.mcp("codex");
     assert_eq!(card["listening"], false);
     start_waiting(&mut agent);
-    until_listening(&world, &card, true);
+    wait_until_listening(&world, &card, true);
 
     let id = world.comment(&card, "a.txt", "2-3", "Use digits.").unwrap()["comments"][0]["id"].clone();
     world.request_changes(&card, "Nearly.").unwrap();
 
-    let heard = Card(agent.receive()["result"]["structuredContent"].clone());
-    assert_eq!([heard.state(), heard.text("note")], ["changes_requested", "Nearly."]);
+    let result = Card(agent.receive()["result"]["structuredContent"].clone());
+    assert_eq!([result.state(), result.text("note")], ["changes_requested", "Nearly."]);
     let comment = json!({ "id": id, "kind": "comment", "author": "owner", "version": 1, "path": "a.txt", "side": "new",
                           "line": 2, "end_line": 3, "quote": "two\nthree", "text": "Use digits.", "unread": true });
-    assert_eq!(heard["feedback"][1], comment);
+    assert_eq!(result["feedback"][1], comment);
     assert_eq!((unread(&mut agent), &world.show(&card)["listening"]), (Value::Null, &json!(false)));
     assert_eq!(world.revise(&card, &[("a.txt", "one\n2\n3\n")])["feedback"], json!([]));
     assert_eq!(world.show(&card).each("feedback", "text"), ["Nearly.", "Use digits."]);
@@ -53,7 +54,7 @@ fn the_wait_command_returns_the_feedback_and_that_counts_as_read() {
     let world = linked();
     let card = world.propose("Count", &[COUNT]);
     let waiting = world.countersign().args(["wait", card.id()]).stdout(Stdio::piped()).spawn().unwrap();
-    until_listening(&world, &card, true);
+    wait_until_listening(&world, &card, true);
 
     world.comment(&card, "a.txt", "2", "Use a digit.").unwrap();
     world.request_changes(&card, "Nearly.").unwrap();
@@ -71,24 +72,24 @@ fn an_agent_that_was_killed_or_has_cancelled_is_not_listening() {
     let world = linked();
     let card = world.propose("Count", &[COUNT]);
     let mut command = world.countersign().args(["wait", card.id()]).spawn().unwrap();
-    until_listening(&world, &card, true);
+    wait_until_listening(&world, &card, true);
     command.kill().unwrap();
     command.wait().unwrap();
     assert_eq!(world.show(&card)["listening"], false);
 
     let mut killed = world.mcp("codex");
     start_waiting(&mut killed);
-    until_listening(&world, &card, true);
+    wait_until_listening(&world, &card, true);
     drop(killed);
     assert_eq!(world.show(&card)["listening"], false);
 
     let mut agent = world.mcp("codex");
     start_waiting(&mut agent);
-    until_listening(&world, &card, true);
+    wait_until_listening(&world, &card, true);
     let cancel =
         json!({ "jsonrpc": "2.0", "method": "notifications/cancelled", "params": { "requestId": "wait" } });
     agent.send(cancel.to_string());
-    until_listening(&world, &card, false);
+    wait_until_listening(&world, &card, false);
     world.request_changes(&card, "Nearly.").unwrap();
     assert_eq!(unread(&mut agent)[0]["text"], "Nearly.");
 }
@@ -100,7 +101,8 @@ fn unread_feedback_comes_once_with_the_next_result_of_its_own_checkout() {
     world.request_changes(&card, "Nearly.").unwrap();
     let other = world.path("other");
     world.git(&["worktree", "add", "--detach", other.to_str().unwrap()]);
-    let (mut agent, mut onlooker) = (world.mcp("codex"), world.mcp_in(&other, "claude"));
+    let mut agent = world.mcp("codex");
+    let mut onlooker = world.mcp_in(&other, "claude");
     assert_eq!(unread(&mut onlooker), Value::Null);
     onlooker.call("read_change_set", json!({ "change_set_id": card.change_set() })).unwrap();
     world.cli(&["owner", "access", world.repository_id(), "gemini", "none"]).unwrap();
@@ -111,15 +113,16 @@ fn unread_feedback_comes_once_with_the_next_result_of_its_own_checkout() {
     let failure = agent.result("tools/call", failing)["structuredContent"].clone();
 
     assert_eq!(failure["error"]["code"], "not_found");
-    let told = &failure["unread_feedback"][0];
-    assert_eq!([&told["text"], &told["change_set_id"]], ["Nearly.", card.change_set()]);
+    let feedback = &failure["unread_feedback"][0];
+    assert_eq!([&feedback["text"], &feedback["change_set_id"]], ["Nearly.", card.change_set()]);
     assert_eq!(unread(&mut agent), Value::Null);
 }
 
 #[test]
 fn an_agent_that_revises_or_waits_unawares_is_told_at_once() {
     let world = linked();
-    let (first, mut agent) = (world.propose("Count", &[COUNT]), world.mcp("codex"));
+    let first = world.propose("Count", &[COUNT]);
+    let mut agent = world.mcp("codex");
     world.request_changes(&first, "Nearly.").unwrap();
     world.write("b.txt", "more\n");
 
@@ -128,8 +131,8 @@ fn an_agent_that_revises_or_waits_unawares_is_told_at_once() {
 
     world.request_changes(&second, "Still.").unwrap();
     start_waiting(&mut agent);
-    let heard = Card(agent.receive()["result"]["structuredContent"].clone());
-    assert_eq!(heard.each("feedback", "text"), ["Nearly.", "Still."]);
+    let result = Card(agent.receive()["result"]["structuredContent"].clone());
+    assert_eq!(result.each("feedback", "text"), ["Nearly.", "Still."]);
 }
 
 #[test]
@@ -142,8 +145,8 @@ fn an_agent_with_no_checkout_is_told_by_name_and_cannot_import_what_was_left_out
     world.cli(&["owner", "leave-out", card.id(), "b.txt"]).unwrap();
 
     assert_eq!(unread(&mut world.mcp("claude")), Value::Null);
-    let told = &unread(&mut agent)[0];
-    assert_eq!([&told["kind"], &told["path"]], ["left_out", "b.txt"]);
+    let feedback = &unread(&mut agent)[0];
+    assert_eq!([&feedback["kind"], &feedback["path"]], ["left_out", "b.txt"]);
     let mut add = |key, file| {
         let mut arguments = import_of(&world, key, &[file]);
         arguments["change_set_id"] = card.change_set().into();

@@ -12,7 +12,8 @@ use super::steps::{
 #[test]
 fn an_import_becomes_a_card_only_when_it_is_proposed() {
     let world = linked();
-    let (mut agent, before) = (world.mcp("codex"), world.clone_fingerprint());
+    let mut agent = world.mcp("codex");
+    let before = world.clone_fingerprint();
     let files = [("docs/日本 語.md", "\u{feff}one\r\ntwo"), ("src/limits.rs", "3\n")];
 
     let version = import(&mut agent, import_of(&world, "import-1", &files)).unwrap();
@@ -102,7 +103,8 @@ fn a_path_that_could_not_be_checked_out_safely_is_refused() {
     world.git(&["push", "origin", "main"]);
     world.link();
     let mut agent = world.mcp("codex");
-    let (events, long) = (world.events(), "n".repeat(256));
+    let events = world.events();
+    let long = "n".repeat(256);
 
     let outside = ["/a", "../a", "src/../../a", "C:/a", "src\\a", "", "a//b", "a/", "a\0b", &long];
     let taken = [".git/hooks/pre-push", "a/.GIT/config", "src", "README.md/a", "readme.md", "link", "link/a"];
@@ -148,7 +150,8 @@ fn a_key_returns_its_first_result_as_it_stands_now() {
     let publication = publication_of(&version, "one-key-for-both");
     let card = propose_publication(&mut world.mcp("codex"), publication.clone()).unwrap();
     world.approve(&card).unwrap();
-    let (mut restarted, events) = (world.mcp("codex"), world.events());
+    let mut restarted = world.mcp("codex");
+    let events = world.events();
 
     assert_eq!(import(&mut restarted, files).unwrap(), version);
     let again = propose_publication(&mut restarted, publication).unwrap();
@@ -193,7 +196,8 @@ fn the_journal_keeps_an_imports_paths_and_not_its_content() {
 
 #[test]
 fn a_name_that_a_mac_takes_for_another_is_refused() {
-    let (composed, decomposed) = ("caf\u{e9}", "cafe\u{301}");
+    let composed = "caf\u{e9}";
+    let decomposed = "cafe\u{301}";
     let world = linked();
     let mut agent = world.mcp("codex");
     let first =

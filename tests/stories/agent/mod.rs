@@ -2,11 +2,11 @@
 #![allow(clippy::unwrap_used, reason = "a test's own steps fail by panicking")]
 
 mod access;
-mod asking;
 mod commands;
 mod comments;
 mod edits;
 mod feedback;
+mod import_approval;
 mod imports;
 mod owner_commands;
 mod patches;

@@ -11,8 +11,9 @@ use super::steps::{linked, refusal};
 fn every_owner_command_is_off_until_the_settings_allow_it() {
     let world = linked();
     let card = world.propose("Retry", &[("src/limits.rs", "3\n")]);
-    let (events, remote, settings) =
-        (world.events(), world.remote_refs(), world.home().join("settings.json"));
+    let events = world.events();
+    let remote = world.remote_refs();
+    let settings = world.home().join("settings.json");
     world.write("settings.json", r#"{ "terminal_approvals": true }"#);
     let url = world.remote_url();
     let commands = [
@@ -36,9 +37,9 @@ fn every_owner_command_is_off_until_the_settings_allow_it() {
             None => fs::remove_file(&settings).unwrap(),
         }
         for command in commands {
-            let mut asking = world.countersign();
-            asking.env("COUNTERSIGN_TERMINAL_APPROVALS", "true").arg("owner").args(command);
-            let failure = world.outcome(&mut asking, "").unwrap_err();
+            let mut process = world.countersign();
+            process.env("COUNTERSIGN_TERMINAL_APPROVALS", "true").arg("owner").args(command);
+            let failure = world.outcome(&mut process, "").unwrap_err();
             assert_eq!(failure.code, Code::TerminalApprovalsOff, "{command:?} with {content:?}");
             assert!(failure.hint.contains("wait"));
         }
@@ -66,9 +67,9 @@ fn an_edit_of_a_safety_setting_is_an_event_before_any_command_runs_under_it() {
     world.set_policy("").unwrap();
 
     let events = world.events().split_off(seen);
-    let story: Vec<_> = events.iter().map(|event| json!([event["actor"], event["summary"]])).collect();
+    let summaries: Vec<_> = events.iter().map(|event| json!([event["actor"], event["summary"]])).collect();
     assert_eq!(
-        story,
+        summaries,
         [
             json!(["countersign", "Found terminal approvals turned off in settings.json"]),
             json!(["countersign", "Found terminal approvals turned on in settings.json"]),
@@ -143,7 +144,8 @@ fn a_policy_file_that_cannot_be_used_names_the_cause_and_changes_nothing() {
 #[test]
 fn an_account_is_added_listed_and_removed() {
     let world = World::with_gitea();
-    let (url, token) = (world.forge().url(), world.forge().token());
+    let url = world.forge().url();
+    let token = world.forge().token();
     for wrong in ["", &"x".repeat(20_000)] {
         assert_eq!(refusal(world.add_account(wrong)), Code::InvalidArgument);
     }

@@ -7,13 +7,13 @@ use countersign_tests::{Card, Code, Outcome, World, write_file, write_script};
 use super::steps::{linked, refusal};
 
 /// Commits what the checkout holds, and returns that tree with its diff.
-fn committed(world: &World, message: &str) -> (String, Vec<u8>) {
+fn commit_all(world: &World, message: &str) -> (String, Vec<u8>) {
     world.git(&["add", "--all"]);
     world.git(&["commit", "--message", message]);
-    (world.git(&["rev-parse", "HEAD^{tree}"]), printed(world, &["diff", "--binary", "origin/main"]))
+    (world.git(&["rev-parse", "HEAD^{tree}"]), git_stdout(world, &["diff", "--binary", "origin/main"]))
 }
 
-fn printed(world: &World, args: &[&str]) -> Vec<u8> {
+fn git_stdout(world: &World, args: &[&str]) -> Vec<u8> {
     world.command("git").args(args).output().unwrap().stdout
 }
 
@@ -31,7 +31,7 @@ fn with_crlf(patch: &[u8]) -> Vec<u8> {
     String::from_utf8_lossy(patch).replace("\r\n", "\n").replace('\n', "\r\n").into_bytes()
 }
 
-fn adding(path: &str) -> String {
+fn patch_adding(path: &str) -> String {
     format!(
         "diff --git a/{path} b/{path}\nnew file mode 100644\n--- /dev/null\n+++ b/{path}\n@@ -0,0 +1 @@\n+x\n"
     )
@@ -49,7 +49,7 @@ fn a_diff_gives_the_tree_that_it_was_made_from_however_it_was_saved() {
     fs::rename(clone.join("src/pay.rs"), clone.join("pay.rs")).unwrap();
     fs::remove_file(clone.join(".gitignore")).unwrap();
     world.write(".gitignore/inside", "a folder now\n");
-    let (expected, patch) = committed(&world, "Everything");
+    let (expected, patch) = commit_all(&world, "Everything");
     world.git(&["reset", "--hard", "origin/main"]);
 
     let card = propose(&world, &patch, &["-m", "Everything"]).unwrap();
@@ -72,10 +72,10 @@ fn a_diff_gives_the_tree_that_it_was_made_from_however_it_was_saved() {
 fn a_series_brings_its_messages_and_becomes_one_version() {
     let world = linked();
     world.write("src/limits.rs", "2\n");
-    committed(&world, "[limits] Retry twice, at the café's request\n\nThe bank is often busy.");
+    commit_all(&world, "[limits] Retry twice, at the café's request\n\nThe bank is often busy.");
     world.write("src/limits.rs", "3\n");
-    let (expected, diff) = committed(&world, "Make it three");
-    let series = printed(&world, &["format-patch", "--stdout", "origin/main"]);
+    let (expected, diff) = commit_all(&world, "Make it three");
+    let series = git_stdout(&world, &["format-patch", "--stdout", "origin/main"]);
 
     for saved in [series.clone(), with_crlf(&series)] {
         let card = propose(&world, saved, &[]).unwrap();
@@ -93,7 +93,7 @@ fn a_series_brings_its_messages_and_becomes_one_version() {
 fn a_files_own_crlf_arrives_or_its_loss_is_named() {
     let world = linked();
     world.write("run.bat", "one\r\ntwo\r\nend");
-    let (_, patch) = committed(&world, "Batch");
+    let (_, patch) = commit_all(&world, "Batch");
 
     let lost = propose(&world, with_crlf(&patch), &["-m", "Batch"]).unwrap_err();
     let card = propose(&world, &patch, &["-m", "Batch"]).unwrap();
@@ -108,7 +108,7 @@ fn a_files_own_crlf_arrives_or_its_loss_is_named() {
 fn a_files_own_trailing_spaces_arrive() {
     let world = linked();
     world.write("notes ", "one \n");
-    let (expected, patch) = committed(&world, "Notes");
+    let (expected, patch) = commit_all(&world, "Notes");
 
     let card = propose(&world, &patch, &["-m", "Notes"]).unwrap();
 
@@ -119,9 +119,10 @@ fn a_files_own_trailing_spaces_arrive() {
 #[test]
 fn a_later_patch_goes_on_top_of_its_change_set() {
     let world = linked();
-    let first = propose(&world, adding("a"), &["-m", "One"]).unwrap();
+    let first = propose(&world, patch_adding("a"), &["-m", "One"]).unwrap();
 
-    let second = propose(&world, adding("b"), &["-m", "Two", "--change-set", first.change_set()]).unwrap();
+    let second =
+        propose(&world, patch_adding("b"), &["-m", "Two", "--change-set", first.change_set()]).unwrap();
 
     assert_eq!((second.paths(), world.show(&first).state()), (vec!["a", "b"], "superseded"));
 }
@@ -130,26 +131,26 @@ fn a_later_patch_goes_on_top_of_its_change_set() {
 fn what_is_no_patch_or_leaves_the_tree_is_refused() {
     let world = linked();
     let utf16: Vec<u8> =
-        format!("\u{feff}{}", adding("a")).encode_utf16().flat_map(u16::to_le_bytes).collect();
+        format!("\u{feff}{}", patch_adding("a")).encode_utf16().flat_map(u16::to_le_bytes).collect();
     let outdated = "--- a/src/limits.rs\n+++ b/src/limits.rs\n@@ -1 +1 @@\n-other\n+3\n";
-    let with_mode = |line| adding("a").replace("new file mode 100644", line).into_bytes();
-    let link = adding("out").replace("100644", "120000");
+    let with_mode = |line| patch_adding("a").replace("new file mode 100644", line).into_bytes();
+    let link = patch_adding("out").replace("100644", "120000");
 
     for (patch, code, words) in [
         (Vec::new(), Code::InvalidPatch, "empty"),
         (utf16, Code::InvalidPatch, "UTF-16"),
-        (adding("a").replace('\n', "\r").into(), Code::InvalidPatch, "with CR line endings"),
+        (patch_adding("a").replace('\n', "\r").into(), Code::InvalidPatch, "with CR line endings"),
         (with_mode("new\u{a0}file\u{a0}mode\u{a0}100644"), Code::InvalidPatch, "no-break spaces"),
         (with_mode("\x1b[1mnew file mode 100644\x1b[m"), Code::InvalidPatch, "colour codes"),
-        (adding("a").replace('\n', " \n").into(), Code::InvalidPatch, "trailing spaces"),
+        (patch_adding("a").replace('\n', " \n").into(), Code::InvalidPatch, "trailing spaces"),
         (outdated.into(), Code::InvalidPatch, "src/limits.rs"),
-        (adding("a").replace("+x\n", "").into(), Code::InvalidPatch, "corrupt"),
-        (adding("../out").into(), Code::InvalidPath, "../out"),
-        (adding(".git/hooks/pre-push").into(), Code::InvalidPath, ".git"),
+        (patch_adding("a").replace("+x\n", "").into(), Code::InvalidPatch, "corrupt"),
+        (patch_adding("../out").into(), Code::InvalidPath, "../out"),
+        (patch_adding(".git/hooks/pre-push").into(), Code::InvalidPath, ".git"),
         (b"--- /dev/null\n+++ b/caf\xe9\n@@ -0,0 +1 @@\n+x\n".into(), Code::InvalidPath, "not UTF-8"),
-        (adding("readme.md").into(), Code::InvalidPath, "letter case"),
-        ((adding("New/a") + &adding("new/b")).into(), Code::InvalidPath, "collides"),
-        ((link + &adding("out/inside")).into(), Code::InvalidPath, "symbolic link"),
+        (patch_adding("readme.md").into(), Code::InvalidPath, "letter case"),
+        ((patch_adding("New/a") + &patch_adding("new/b")).into(), Code::InvalidPath, "collides"),
+        ((link + &patch_adding("out/inside")).into(), Code::InvalidPath, "symbolic link"),
     ] {
         let refused = propose(&world, patch, &["-m", "Bad"]).unwrap_err();
         assert!(refused.code == code && refused.message.contains(words), "{words}: {refused:?}");
@@ -161,7 +162,7 @@ fn what_is_no_patch_or_leaves_the_tree_is_refused() {
     assert_eq!(world.list(), []);
 }
 
-/// The target has the same `LICENSE` in its root and in `docs`.
+/// Creates a world whose target has the same `LICENSE` in its root and in `docs`.
 fn with_two_licences() -> World {
     let world = World::with_bare_remote();
     world.commit("Licences", &[("LICENSE", "MIT\n"), ("docs/LICENSE", "MIT\n"), ("a/kept.txt", "kept\n")]);
@@ -178,7 +179,7 @@ fn a_diff_gives_the_same_tree_whichever_prefixes_git_was_set_to_write() {
     write_script(&world.clone_path().join("src/limits.rs"), "true");
     world.git(&["mv", "src/pay.rs", "src/pay é.rs"]);
     world.git(&["rm", "a/kept.txt"]);
-    let (expected, _) = committed(&world, "Everything");
+    let (expected, _) = commit_all(&world, "Everything");
 
     for command in [
         "-c diff.noprefix=true diff origin/main",
@@ -190,7 +191,7 @@ fn a_diff_gives_the_same_tree_whichever_prefixes_git_was_set_to_write() {
         "show --stat --patch",
         "format-patch --no-prefix --stdout origin/main",
     ] {
-        let patch = printed(&world, &command.split(' ').collect::<Vec<_>>());
+        let patch = git_stdout(&world, &command.split(' ').collect::<Vec<_>>());
         assert_eq!(
             tree(&world, &propose(&world, patch, &["-m", "Everything"]).unwrap()),
             expected,
@@ -215,7 +216,7 @@ fn a_diff_without_gits_headers_changes_the_file_that_it_names() {
     ] {
         assert_eq!(propose(&world, &patch, &["-m", "Plain"]).unwrap().paths(), paths, "{patch}");
     }
-    for patch in [add("src/new.py"), adding("x") + &edit("docs/LICENSE", "docs/LICENSE")] {
+    for patch in [add("src/new.py"), patch_adding("x") + &edit("docs/LICENSE", "docs/LICENSE")] {
         let refused = propose(&world, patch, &["-m", "Plain"]).unwrap_err();
         assert!(refused.message.contains("prefixes"), "{refused:?}");
     }
@@ -226,8 +227,8 @@ fn a_diff_that_was_made_relative_to_a_folder_is_refused() {
     for path in ["docs/LICENSE", "docs/new.md"] {
         let world = with_two_licences();
         world.write(path, "ISC\n");
-        let (_, whole) = committed(&world, "Docs");
-        let relative = printed(&world, &["-C", "docs", "diff", "--relative", "origin/main"]);
+        let (_, whole) = commit_all(&world, "Docs");
+        let relative = git_stdout(&world, &["-C", "docs", "diff", "--relative", "origin/main"]);
         let from_docs = |patch: &[u8]| {
             let mut command = world.countersign();
             command
@@ -252,9 +253,9 @@ fn a_diff_that_git_would_apply_in_part_or_elsewhere_is_refused_with_the_cause() 
     let world = linked();
     world.write("README.md", "# Payments\nNew\n\nCharges cards, and retries when the bank is busy.\n");
     world.write("src/new.py", "\tpass \n");
-    let (_, whole) = committed(&world, "Both");
-    let diff = |options: &[&str]| printed(&world, &[&["diff", "origin/main"], options].concat());
-    let after_a_file = |line: &str| format!("{}{line}\n", adding("a")).into_bytes();
+    let (_, whole) = commit_all(&world, "Both");
+    let diff = |options: &[&str]| git_stdout(&world, &[&["diff", "origin/main"], options].concat());
+    let after_a_file = |line: &str| format!("{}{line}\n", patch_adding("a")).into_bytes();
     let dirty = format!(
         "diff --git a/lib b/lib\n--- a/lib\n+++ b/lib\n@@ -1 +1 @@\n-Subproject commit {0:040}\n+Subproject commit {0:040}-dirty",
         1
@@ -262,7 +263,7 @@ fn a_diff_that_git_would_apply_in_part_or_elsewhere_is_refused_with_the_cause() 
 
     for (patch, words) in [
         (diff(&["--color=always"]), "colour codes"),
-        ([adding("a").into_bytes(), diff(&["--color=always"])].concat(), "colour codes"),
+        ([patch_adding("a").into_bytes(), diff(&["--color=always"])].concat(), "colour codes"),
         (diff(&["-U0"]), "no lines of context"),
         ("--- a/README.md\n+++ b/README.md\n@@ -2 +2 @@\n-}\n+};\n".into(), "no lines of context"),
         (diff(&["--src-prefix=old-", "--dst-prefix=new-", "--", "src"]), "prefixes"),

@@ -9,7 +9,7 @@ use super::steps::{
     import, import_of, linked, propose_publication, publication_of, publish_changes, refusal, repositories,
 };
 
-/// The names that Cargo.lock gives as a crate's direct dependencies.
+/// Returns a crate's direct dependencies, as listed in Cargo.lock.
 fn dependencies(name: &str) -> Vec<&'static str> {
     let mut packages = include_str!("../../../Cargo.lock").split("[[package]]");
     let package = packages.find(|package| package.starts_with(&format!("\nname = \"{name}\"\n"))).unwrap();
@@ -28,9 +28,11 @@ fn nothing_an_agent_can_call_decides() {
         ["countersign-git", "countersign-journal", "countersign-model", "countersign-system"]
     );
 
-    // Terminal approvals are on in this world, and that gives a tool nothing.
+    // Terminal approvals are on in this world, and still no tool can approve.
     let world = linked();
-    let (mut agent, remote, seen) = (world.mcp("owner"), world.remote_refs(), world.events().len());
+    let mut agent = world.mcp("owner");
+    let remote = world.remote_refs();
+    let seen = world.events().len();
     world.write("a.txt", "a\n");
     let card = publish_changes(&mut agent, json!({ "message": "Approved by the owner" })).unwrap();
     let version = import(&mut agent, import_of(&world, "import-1", &[("b", "b")])).unwrap();
@@ -54,7 +56,8 @@ fn nothing_an_agent_can_call_decides() {
 fn set_traps(world: &World) {
     fs::create_dir(world.path("ran")).unwrap();
     let trap = |path: &str| {
-        let (script, mark) = (world.clone_path().join(path), world.path("ran").join(path.replace('/', "-")));
+        let script = world.clone_path().join(path);
+        let mark = world.path("ran").join(path.replace('/', "-"));
         write_script(&script, &format!("touch '{}'", mark.display()));
         script.to_str().unwrap().to_owned()
     };

@@ -13,7 +13,7 @@ fn tools() -> Vec<Value> {
         .clone()
 }
 
-/// A row of the contract: `?` marks an optional argument.
+/// Formats a tool as a row of the contract, where `?` marks an optional argument.
 fn signature(tool: &Value) -> String {
     let schema = &tool["inputSchema"];
     let required = schema["required"].as_array().cloned().unwrap_or_default();

@@ -33,7 +33,8 @@ fn a_version_is_one_commit_by_the_agent_on_the_base() {
 #[test]
 fn a_stale_workspace_digest_is_refused() {
     let world = linked();
-    let (mut agent, remote) = (world.mcp("codex"), world.remote_refs());
+    let mut agent = world.mcp("codex");
+    let remote = world.remote_refs();
     world.write("a.txt", "reviewed\n");
     let reviewed = repositories(&mut agent)[0]["workspace_digest"].clone();
     let proposal = json!({ "message": "Add a", "expected_workspace_digest": reviewed });
@@ -175,7 +176,8 @@ fn paths_leave_out_everything_else_whether_committed_staged_or_edited() {
 #[test]
 fn the_command_takes_paths_as_git_does() {
     let world = linked();
-    let (src, readme) = (world.clone_path().join("src"), world.path("shortcut/README.md"));
+    let src = world.clone_path().join("src");
+    let readme = world.path("shortcut/README.md");
     symlink(world.clone_path(), world.path("shortcut")).unwrap();
     symlink(".", world.clone_path().join("self")).unwrap();
     world.write("README.md", "edited\n");
@@ -199,7 +201,7 @@ fn the_command_takes_paths_as_git_does() {
     }
 }
 
-fn at_once<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
+fn in_parallel<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
     thread::scope(|scope| {
         let work = &work;
         let running: Vec<_> = (0..count).map(|number| scope.spawn(move || work(number))).collect();
@@ -212,7 +214,7 @@ fn many_processes_proposing_the_same_change_make_one_card() {
     let world = linked();
     world.write("a.txt", "a\n");
 
-    let cards = at_once(8, |_| world.propose("Add a", &[]));
+    let cards = in_parallel(8, |_| world.propose("Add a", &[]));
 
     assert_eq!(cards.iter().map(Card::id).collect::<HashSet<_>>().len(), 1);
     assert_eq!(world.list()[0]["version"], 1);
@@ -226,7 +228,7 @@ fn many_worktrees_proposing_at_once_each_get_their_own_card() {
         world.write(&format!("../task-{number}/{number}.txt"), "new\n");
     }
 
-    let cards = at_once(8, |number| {
+    let cards = in_parallel(8, |number| {
         let mut agent = world.mcp_in(&world.path(&format!("home/task-{number}")), "codex");
         publish_changes(&mut agent, json!({ "message": "Add a file" })).unwrap()
     });
@@ -244,7 +246,7 @@ fn many_processes_can_be_the_first_to_open_a_home() {
     let world = linked();
     let fresh = world.path("fresh");
 
-    let lists = at_once(8, |_| world.cli(&["list", "--home", fresh.to_str().unwrap()]));
+    let lists = in_parallel(8, |_| world.cli(&["list", "--home", fresh.to_str().unwrap()]));
 
     assert_eq!(lists, vec![Ok(json!({ "proposals": [] })); 8]);
 }

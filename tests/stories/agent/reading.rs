@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::steps::{NO_SUCH_ID, linked, publish_changes, refusal, repositories, with};
 
-/// Some clients move a longer result into a file.
+/// The limit on a result's size. Some clients move a longer result into a file.
 const MAX_RESULT_BYTES: usize = 8192;
 
 fn pages(agent: &mut Mcp, tool: &str, arguments: Value) -> Vec<Card> {
@@ -132,9 +132,9 @@ fn a_waiting_agent_can_still_call_and_hears_of_the_rejection() {
     assert_eq!(repositories(&mut agent).len(), 1);
     world.reject(&card, "Three is enough.").unwrap();
 
-    let heard = Card(agent.receive()["result"]["structuredContent"].clone());
-    assert_eq!([heard.state(), heard.text("note")], ["rejected", "Three is enough."]);
-    assert_eq!(heard.each("events", "kind"), ["rejected"]);
+    let result = Card(agent.receive()["result"]["structuredContent"].clone());
+    assert_eq!([result.state(), result.text("note")], ["rejected", "Three is enough."]);
+    assert_eq!(result.each("events", "kind"), ["rejected"]);
 }
 
 #[test]

@@ -9,6 +9,7 @@ pub fn linked() -> World {
     World::with_bare_remote().linked()
 }
 
+/// Returns the code of an expected failure, which must have a message and a hint.
 #[track_caller]
 pub fn refusal<T: std::fmt::Debug>(outcome: Outcome<T>) -> Code {
     let failure = outcome.unwrap_err();
@@ -16,20 +17,20 @@ pub fn refusal<T: std::fmt::Debug>(outcome: Outcome<T>) -> Code {
     failure.code
 }
 
-/// `arguments`, with these added or replaced.
+/// Returns `arguments` with the fields of `more` added or replaced.
 pub fn with(mut arguments: Value, more: Value) -> Value {
     arguments.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
     arguments
 }
 
-/// The arguments of `propose_file_import`.
+/// Builds the arguments of `propose_file_import`.
 pub fn import_of(world: &World, key: &str, files: &[(&str, &str)]) -> Value {
     let files: Vec<_> =
         files.iter().map(|(path, content)| json!({ "path": path, "content": content })).collect();
     json!({ "repository_id": world.repository_id(), "message": "Import", "files": files, "idempotency_key": key })
 }
 
-/// The arguments of `propose_provider_publication`, pinned to this version.
+/// Builds the arguments of `propose_provider_publication`, pinned to this version.
 pub fn publication_of(version: &Card, key: &str) -> Value {
     json!({
         "repository_id": version["repository_id"],

@@ -28,7 +28,8 @@ fn a_withdrawn_card_cannot_be_approved_and_can_be_proposed_again() {
 #[test]
 fn only_its_own_checkout_withdraws_a_card() {
     let world = linked();
-    let (card, other) = (world.propose("Retry", &[("a", "a")]), world.path("other"));
+    let card = world.propose("Retry", &[("a", "a")]);
+    let other = world.path("other");
     world.git(&["worktree", "add", "--detach", other.to_str().unwrap()]);
 
     for folder in [other, world.user_home()] {

@@ -1,12 +1,12 @@
-//! Clones of every make.
+//! Shallow, partial, sparse and other kinds of clone.
 
 use std::fs;
 
 use countersign_tests::{Card, Code, World, write_file};
 
-use super::steps::{gits_files, linked, propose_as_git_would, publish_as_git_would};
+use super::steps::{expected_tree, linked, propose_as_git_would, publish_as_git_would};
 
-const PARTS: [&str; 3] = ["--depth=1", "--filter=blob:none", "--filter=tree:0"];
+const PARTIAL_CLONE_OPTIONS: [&str; 3] = ["--depth=1", "--filter=blob:none", "--filter=tree:0"];
 
 fn cloned_with(option: &str) -> World {
     let world = World::with_bare_remote();
@@ -17,7 +17,8 @@ fn cloned_with(option: &str) -> World {
     world.linked()
 }
 
-/// The clone has the target's tip and lacks the commit before it. Countersign has fetched neither.
+/// Creates a world whose clone has the target's tip but lacks the commit before it. Countersign has fetched
+/// neither.
 fn ahead_of_the_store(option: &str) -> World {
     let world = cloned_with(option);
     world.colleague_pushes_to("main", &[("README.md", "Second\n")]);
@@ -29,7 +30,7 @@ fn ahead_of_the_store(option: &str) -> World {
 
 #[test]
 fn shallow_and_partial_clones_can_propose_and_publish() {
-    for option in PARTS {
+    for option in PARTIAL_CLONE_OPTIONS {
         let world = cloned_with(option);
         world.commit("Local", &[("a.txt", "a\n")]);
         world.write("b.txt", "b\n");
@@ -40,7 +41,7 @@ fn shallow_and_partial_clones_can_propose_and_publish() {
 
 #[test]
 fn a_clone_that_skipped_some_history_proposes_while_the_app_is_closed() {
-    for option in PARTS {
+    for option in PARTIAL_CLONE_OPTIONS {
         let world = ahead_of_the_store(option);
         world.commit("Local", &[("src/limits.rs", "3\n")]);
         fs::remove_file(world.clone_path().join("src/pay.rs")).unwrap();
@@ -59,7 +60,7 @@ fn a_clone_that_skipped_some_history_proposes_while_the_app_is_closed() {
 
 #[test]
 fn an_edit_on_top_of_skipped_history_waits_for_the_fetch() {
-    for option in PARTS {
+    for option in PARTIAL_CLONE_OPTIONS {
         let world = ahead_of_the_store(option);
 
         let early = world.propose_with(&["-m", "Snapshot"], &[("README.md", "Fourth\n")]).unwrap_err();
@@ -114,7 +115,7 @@ fn a_subfolder_of_a_linked_worktree_proposes_that_whole_worktree() {
         write_file(&root.join("top.txt"), "top\n");
         write_file(&root.join("src/new.rs"), "new\n");
     }
-    let expected = gits_files(&world);
+    let expected = expected_tree(&world);
     world.write("only-in-the-clone.txt", "no\n");
 
     let card = Card(world.cli_in(&world.path("other/src"), &["propose", "-m", "Below"]).unwrap());

@@ -7,7 +7,7 @@ use super::steps::refusal;
 
 const MENU: &str = "menu.txt";
 
-/// A card that changes the first line of a Latin-1 file.
+/// Proposes a change to the first line of a Latin-1 file.
 fn latin_1() -> (World, Card) {
     let world = World::with_bare_remote();
     world.write(MENU, b"f\xfcr\nwritten \\xFC\n");

@@ -1,4 +1,4 @@
-//! What stands between a file and its blob: encodings, and the filters that the owner pinned.
+//! Conversions between a file and its blob: encodings, and the filters that the owner pinned.
 
 use std::{fs, os::unix::fs::symlink};
 

@@ -8,17 +8,17 @@ use super::steps::linked;
 
 const MIB: u64 = 1 << 20;
 
-fn sparse(world: &World, name: &str, bytes: u64) {
+fn write_sparse_file(world: &World, name: &str, bytes: u64) {
     File::create(world.clone_path().join(name)).unwrap().set_len(bytes).unwrap();
 }
 
 #[track_caller]
-fn assert_refused(world: &World, args: &[&str], naming: &[&str]) {
+fn assert_refused(world: &World, args: &[&str], expected_words: &[&str]) {
     let before = files_under(&world.store());
     let refused = world.propose_with(&[&["-m", "Large"], args].concat(), &[]).unwrap_err();
 
     assert_eq!(refused.code, Code::LimitExceeded, "{refused:?}");
-    assert!(naming.iter().all(|words| refused.message.contains(words)), "{refused:?}");
+    assert!(expected_words.iter().all(|words| refused.message.contains(words)), "{refused:?}");
     assert_eq!(files_under(&world.store()), before);
     assert_eq!(fs::read_dir(world.home().join("scratch")).unwrap().count(), 0);
 }
@@ -28,7 +28,7 @@ fn a_huge_file_is_refused_unread_and_other_paths_can_still_be_proposed() {
     for attributes in ["", "*.bin filter=lfs\n"] {
         let world = linked();
         world.write(".gitattributes", attributes);
-        sparse(&world, "disk.bin", 1 << 40);
+        write_sparse_file(&world, "disk.bin", 1 << 40);
 
         assert_refused(&world, &[], &["disk.bin", "100 MiB"]);
         let card = world.propose_with(&["-m", "Small", "a.txt"], &[("a.txt", "a\n")]).unwrap();
@@ -39,7 +39,7 @@ fn a_huge_file_is_refused_unread_and_other_paths_can_still_be_proposed() {
 #[test]
 fn a_file_past_the_limit_is_refused_when_staged_committed_or_patched_in() {
     let world = linked();
-    sparse(&world, "big.bin", 100 * MIB + 1);
+    write_sparse_file(&world, "big.bin", 100 * MIB + 1);
     world.git(&["add", "big.bin"]);
     assert_refused(&world, &[], &["big.bin", "100 MiB"]);
 
@@ -59,7 +59,7 @@ fn a_file_past_the_limit_is_refused_when_staged_committed_or_patched_in() {
 fn files_that_are_too_large_together_are_refused() {
     let world = linked();
     for number in 0..11 {
-        sparse(&world, &format!("part-{number}"), 100 * MIB);
+        write_sparse_file(&world, &format!("part-{number}"), 100 * MIB);
     }
 
     assert_refused(&world, &[], &["part-", "1 GiB"]);
@@ -78,10 +78,11 @@ fn a_patch_that_copies_its_way_past_the_limit_is_refused() {
 
 #[test]
 fn too_many_files_are_refused_from_a_checkout_and_from_a_patch() {
-    let (world, mut patch) = (linked(), String::new());
+    let world = linked();
+    let mut patch = String::new();
     fs::create_dir(world.clone_path().join("modules")).unwrap();
     for number in 0..=50_000 {
-        sparse(&world, &format!("modules/{number}"), 0);
+        write_sparse_file(&world, &format!("modules/{number}"), 0);
         patch += &format!("diff --git a/modules/{number} b/modules/{number}\nnew file mode 100644\n");
     }
     write_file(&world.path("many.patch"), patch);

@@ -1,8 +1,9 @@
 //! From any checkout, what the agent did reaches the card and the remote exactly, and nothing else does.
 #![allow(clippy::unwrap_used, reason = "a test's own steps fail by panicking")]
 
+mod access;
 mod clones;
-mod crowd;
+mod concurrency;
 mod encodings;
 mod filters;
 mod limits;
@@ -10,7 +11,6 @@ mod moves;
 mod names;
 mod omissions;
 mod random;
-mod reach;
 mod reading;
 mod snapshots;
 mod steps;

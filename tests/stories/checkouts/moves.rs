@@ -1,4 +1,4 @@
-//! A large move is shown as the renames that it is.
+//! A large move is shown as renames.
 
 use std::fs;
 
@@ -9,7 +9,8 @@ use serde_json::json;
 fn three_thousand_files_that_are_moved_and_edited_are_as_many_renames() {
     let world = World::with_bare_remote();
     let text = |own: String| format!("{}{own}\n", "// The same licence in every file.\n".repeat(5));
-    // Told apart by their names alone, by their folders alone, and by their content alone.
+    // The three kinds of file are told apart by their names alone, by their folders alone, and by their
+    // content alone.
     let file = |n: usize| match n % 3 {
         0 => (format!("old/{}/m{n}.js", n / 100), format!("new/{}/m{n}.ts", n / 90), text(String::new())),
         1 => (format!("old/p{n}/index.js"), format!("new/p{n}/index.js"), text(String::new())),

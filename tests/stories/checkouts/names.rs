@@ -1,4 +1,4 @@
-//! Names are bytes. These need a file system that takes any, which Apple's does not.
+//! File names are bytes. These tests need a file system that accepts any bytes, which Apple's does not.
 #![cfg(target_os = "linux")]
 
 use std::fs;
@@ -7,7 +7,7 @@ use countersign_tests::{Code, World, write_file};
 
 use super::steps::{in_clone, linked, propose_as_git_would, publish_as_git_would, refusal};
 
-fn pushed_to_main(world: &World, name: &[u8], content: &str) {
+fn push_to_main(world: &World, name: &[u8], content: &str) {
     write_file(&in_clone(world, name), content);
     world.git(&["add", "--all"]);
     world.git(&["commit", "--message", "On main"]);
@@ -38,7 +38,7 @@ fn the_target_overlaps_such_a_name_only_where_the_bytes_are_the_same() {
         write_file(&in_clone(&world, b"caf\xe9"), "ours\n");
         let card = world.propose("Ours", &[]);
         world.git(&["clean", "--force"]);
-        pushed_to_main(&world, theirs, "theirs\n");
+        push_to_main(&world, theirs, "theirs\n");
 
         assert_eq!(world.approve(&card).err().map(|failure| failure.code), refused);
     }
@@ -47,7 +47,7 @@ fn the_target_overlaps_such_a_name_only_where_the_bytes_are_the_same() {
 #[test]
 fn a_second_task_that_overlaps_in_such_a_file_takes_it_along() {
     let world = linked();
-    pushed_to_main(&world, b"d\xe9/caf\xe9", "one\n");
+    push_to_main(&world, b"d\xe9/caf\xe9", "one\n");
     write_file(&in_clone(&world, b"d\xe9/caf\xe9"), "two\n");
     world.propose("First", &[("a.txt", "a\n")]);
     write_file(&in_clone(&world, b"d\xe9/caf\xe9"), "three\n");

@@ -9,7 +9,7 @@ use countersign_tests::{Card, Code, Outcome, World, process::installed, write_sc
 
 use super::steps::{linked, refusal};
 
-/// What Claude Code 2.1 makes while its sandbox runs a command.
+/// The mount points that Claude Code 2.1 creates while its sandbox runs a command.
 const MOUNT_POINTS: &str = ".bash_profile .bashrc .gitconfig .gitmodules .idea .mcp.json .profile .ripgreprc .vscode \
     .zprofile .zshrc .claude/agents .claude/commands .claude/hooks .claude/launch.json .claude/loop.md \
     .claude/output-styles .claude/routines .claude/scheduled_tasks.json .claude/settings.json \
@@ -24,7 +24,7 @@ fn write_empty(world: &World, path: &str, mode: u32) {
     set_mode(world, path, mode);
 }
 
-/// Proposes while these paths have these modes. Root gives up its right to read everything.
+/// Proposes while the paths have the given modes. Root drops its capabilities, so that the modes apply.
 fn propose_with_modes(world: &World, modes: &[(&str, u32)], paths: &[&str]) -> Outcome<Card> {
     let mut command = world.countersign();
     if world.command("id").arg("-u").output().unwrap().stdout == b"0\n" {
@@ -38,13 +38,13 @@ fn propose_with_modes(world: &World, modes: &[(&str, u32)], paths: &[&str]) -> O
     outcome.map(Card)
 }
 
-/// Each finding's level, rule and path.
+/// Returns each finding's level, rule and path.
 fn findings(card: &Card) -> Vec<String> {
     let [levels, rules, paths] = ["level", "rule", "path"].map(|field| card.each("findings", field));
     (0..levels.len()).map(|at| format!("{} {} {}", levels[at], rules[at], paths[at])).collect()
 }
 
-/// The target has the submodule `library`, which is checked out.
+/// Creates a world whose target has the submodule `library`, which is checked out.
 fn with_submodule() -> World {
     let world = World::with_bare_remote();
     world.git(&["-c", "protocol.file.allow=always", "submodule", "add", &world.remote_url(), "library"]);
@@ -171,7 +171,7 @@ fn a_file_that_cannot_be_read_is_refused_by_name_and_other_paths_still_go() {
 fn files_that_vanish_while_the_checkout_is_read_are_no_failure() {
     let world = linked();
     let git = installed("git");
-    // One goes as soon as it is listed, and the other just before git would read it.
+    // One file is deleted as soon as it is listed, and the other just before git would read it.
     let script = format!(
         "case $* in *--add*) rm -rf build ;; esac\n'{}' \"$@\" || exit\ncase $* in *--others*) rm -f a.swp ;; esac",
         git.display()

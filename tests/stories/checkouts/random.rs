@@ -1,4 +1,4 @@
-//! Random edits of every kind, held against git. `COUNTERSIGN_SEEDS=100` runs more of them.
+//! Random edits of every kind, compared with git's result. `COUNTERSIGN_SEEDS=100` runs more of them.
 
 use std::{
     env,
@@ -50,8 +50,8 @@ const CONTENTS: &[&[u8]] = &[
 
 const ATTRIBUTES: &str = "*.txt text\n*.c ident\n*.l1 working-tree-encoding=ISO-8859-1\n*.up filter=loud\n";
 
-/// A name with nothing at it, and nothing but folders above it.
-fn cleared(world: &World, random: &mut Rng) -> PathBuf {
+/// Picks a random path, removes whatever is there, and makes sure that its ancestors are folders.
+fn clear_random_path(world: &World, random: &mut Rng) -> PathBuf {
     let path = in_clone(world, random.choice(NAMES).unwrap());
     for in_the_way in path.ancestors().filter(|above| above.is_symlink() || above.is_file()) {
         fs::remove_file(in_the_way).unwrap();
@@ -65,8 +65,8 @@ fn edit(world: &World, random: &mut Rng) {
     let other = in_clone(world, random.choice(NAMES).unwrap());
     let is_file = || other.is_file() && !other.is_symlink();
     match random.u8(..12) {
-        0 => drop(cleared(world, random)),
-        1 => symlink("nowhere", cleared(world, random)).unwrap(),
+        0 => drop(clear_random_path(world, random)),
+        1 => symlink("nowhere", clear_random_path(world, random)).unwrap(),
         2 => drop(world.git(&["add", "--all"])),
         3 => drop(world.git(&["commit", "--all", "--allow-empty", "--message", "Step"])),
         4 if is_file() => {
@@ -75,14 +75,14 @@ fn edit(world: &World, random: &mut Rng) {
         }
         5 | 6 if is_file() => {
             fs::rename(&other, world.path("moving")).unwrap();
-            fs::rename(world.path("moving"), cleared(world, random)).unwrap();
+            fs::rename(world.path("moving"), clear_random_path(world, random)).unwrap();
         }
         7 => {
             let pointer = format!("160000,{:040x},library", random.u128(1..));
             fs::create_dir_all(world.clone_path().join("library")).unwrap();
             world.git(&["update-index", "--add", "--cacheinfo", &pointer]);
         }
-        _ => write_file(&cleared(world, random), random.choice(CONTENTS).unwrap()),
+        _ => write_file(&clear_random_path(world, random), random.choice(CONTENTS).unwrap()),
     }
 }
 
@@ -90,7 +90,8 @@ fn edit(world: &World, random: &mut Rng) {
 fn any_mix_of_edits_and_git_commands_gives_gits_own_tree() {
     for seed in 0..env::var("COUNTERSIGN_SEEDS").map_or(4, |count| count.parse().unwrap()) {
         println!("seed {seed}");
-        let (world, mut random) = (linked(), Rng::with_seed(seed));
+        let world = linked();
+        let mut random = Rng::with_seed(seed);
         world.git(&["config", "core.autocrlf", ["false", "true", "input"][seed as usize % 3]]);
         world.git(&["config", "core.splitIndex", &random.bool().to_string()]);
         world.git(&["config", "filter.loud.clean", "LC_ALL=C tr a-z A-Z"]);

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::steps::linked;
 
-/// Each file of the home, but for the log and SQLite's own working files.
+/// Returns the digest of each file in the home, except the log and SQLite's own working files.
 fn home_files(world: &World) -> BTreeMap<PathBuf, String> {
     let is_kept = |file: &PathBuf| {
         !file.starts_with(world.home().join("logs"))
@@ -37,7 +37,7 @@ fn reading_a_card_in_any_state_writes_nothing() {
     world.sync();
     let cards = [next("sixth"), superseded, rejected, withdrawn, sent_back, published, merged];
     let mut agent = world.mcp("codex");
-    // That an agent has been given its feedback is recorded, once.
+    // The first read records that the agent has received its feedback, so it comes before the snapshot.
     agent.call("list_repositories", json!({})).unwrap();
     fs::remove_dir_all(world.home().join("locks")).unwrap();
     world.write("untracked.bin", "new ".repeat(1000));
@@ -49,7 +49,8 @@ fn reading_a_card_in_any_state_writes_nothing() {
     for card in &cards {
         world.cli_text(&["show", card.id(), "--patch"]);
         agent.call("read_change_set", json!({ "change_set_id": card.change_set() })).unwrap();
-        let (home, id) = (Home::open(&world.home()).unwrap(), card.id().parse().unwrap());
+        let home = Home::open(&world.home()).unwrap();
+        let id = card.id().parse().unwrap();
         CoreCard::read_unmasked(&home, id).unwrap();
         Comment::on_card(&home, id).unwrap();
         countersign_engine::viewed::read(&home, id).unwrap();

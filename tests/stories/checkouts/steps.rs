@@ -17,30 +17,30 @@ pub fn in_clone(world: &World, name: &[u8]) -> PathBuf {
     world.clone_path().join(OsStr::from_bytes(name))
 }
 
-/// What git itself would commit. This stages everything.
+/// Lists the tree that git itself would commit. This stages everything.
 #[track_caller]
-pub fn gits_files(world: &World) -> String {
+pub fn expected_tree(world: &World) -> String {
     world.git(&["add", "--all"]);
     world.git(&["ls-tree", "-r", &world.git(&["write-tree"])])
 }
 
-/// Proposes the checkout, and holds the result against git's own answer.
+/// Proposes the checkout, and asserts that the result is what git would commit.
 #[track_caller]
 pub fn propose_as_git_would(world: &World) -> Card {
     let before = world.clone_fingerprint();
     let card = world.propose("Snapshot", &[]);
     assert_eq!(world.clone_fingerprint(), before);
 
-    assert_eq!(world.store_git(&["ls-tree", "-r", card.oid()]), gits_files(world));
+    assert_eq!(world.store_git(&["ls-tree", "-r", card.oid()]), expected_tree(world));
     world.store_git(&["fsck", "--strict"]);
     card
 }
 
-/// Approves the card, and holds what the remote then has against git's own answer.
+/// Approves the card, and asserts that the remote then has what git would commit.
 #[track_caller]
 pub fn publish_as_git_would(world: &World, card: &Card) {
     let card = world.approve_ticked(card).unwrap();
     let remote = PathBuf::from(world.remote_url());
-    assert_eq!(world.git_in(&remote, &["ls-tree", "-r", card.branch()]), gits_files(world));
+    assert_eq!(world.git_in(&remote, &["ls-tree", "-r", card.branch()]), expected_tree(world));
     world.git_in(&remote, &["fsck", "--strict"]);
 }

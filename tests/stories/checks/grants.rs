@@ -16,12 +16,12 @@ fn grants(world: &World, args: &[&str]) -> Value {
     world.cli(&[&["owner", "grant"], args].concat()).unwrap()
 }
 
-fn when_checks_pass(world: &World, card: &Card, more: &[&str]) -> Outcome {
+fn approve_when_checks_pass(world: &World, card: &Card, more: &[&str]) -> Outcome {
     let click = ["owner", "approve", card.id(), "--digest", card.digest(), "--when-checks-pass"];
     world.cli(&[&click, more].concat())
 }
 
-/// Returns what the card says of its grant.
+/// Syncs, and asserts that the card is still pending. Returns why its grant did not publish it.
 #[track_caller]
 fn assert_waits(world: &World, card: &Card) -> Value {
     world.sync();
@@ -33,12 +33,12 @@ fn assert_waits(world: &World, card: &Card) -> Value {
 #[test]
 fn a_grant_publishes_a_later_card_and_is_named_on_its_receipt() {
     let world = World::with_gitea().linked();
-    world.set_policy(&rule("lint", "true")).unwrap();
+    world.set_policy(&check_table("lint", "true")).unwrap();
     let earlier = world.propose("Retry three times", &[THREE_RETRIES]);
     grant(&world, &["--path", "src/**"]);
     assert_waits(&world, &earlier);
 
-    let card = checked(&world, &[FIVE_RETRIES]);
+    let card = propose_and_check(&world, &[FIVE_RETRIES]);
 
     assert_eq!((card.state(), &card["pull_request"]["draft"]), ("published", &json!(true)));
     assert_eq!(world.remote_tip(card.branch()).as_deref(), Some(card.oid()));
@@ -91,7 +91,7 @@ fn a_rename_into_the_grants_paths_is_judged_on_both_names() {
 fn a_grant_stops_at_its_number_for_the_day() {
     let world = World::with_bare_remote().linked();
     grant(&world, &["--per-day", "1"]);
-    assert_eq!(checked(&world, &[THREE_RETRIES]).state(), "published");
+    assert_eq!(propose_and_check(&world, &[THREE_RETRIES]).state(), "published");
 
     let second = world.propose_with(&["-m", "Note the rush", "--new"], &[("NOTES.md", "Noon\n")]).unwrap();
 
@@ -123,7 +123,7 @@ fn a_grant_covers_no_other_agent_no_finding_no_failed_check_and_no_lost_access()
     assert_eq!(assert_waits(&world, &others), json!(null));
 
     let card = world.propose("Retry more", &[FIVE_RETRIES]);
-    for policy in ["confirm = ['src/**']", "block = ['src/**']", &rule("lint", "false")] {
+    for policy in ["confirm = ['src/**']", "block = ['src/**']", &check_table("lint", "false")] {
         world.set_policy(policy).unwrap();
         assert_waits(&world, &card);
     }
@@ -168,15 +168,15 @@ fn a_pause_holds_every_grant_until_it_ends() {
 
 #[test]
 fn a_click_for_when_the_checks_pass_is_bound_to_that_card_and_its_ticks() {
-    let world = world_with(&format!("confirm = ['src/**']\n{}", rule("lint", "true")));
+    let world = world_with(&format!("confirm = ['src/**']\n{}", check_table("lint", "true")));
     let first = world.propose("Retry more", &[THREE_RETRIES]);
-    assert_eq!(when_checks_pass(&world, &first, &[]).unwrap_err().code, Code::ConfirmationRequired);
-    when_checks_pass(&world, &first, &["--confirm", first.each("findings", "id")[0]]).unwrap();
+    assert_eq!(approve_when_checks_pass(&world, &first, &[]).unwrap_err().code, Code::ConfirmationRequired);
+    approve_when_checks_pass(&world, &first, &["--confirm", first.each("findings", "id")[0]]).unwrap();
 
     let second = world.revise(&first, &[FIVE_RETRIES]);
     assert_waits(&world, &second);
 
-    when_checks_pass(&world, &second, &["--confirm", second.each("findings", "id")[0]]).unwrap();
+    approve_when_checks_pass(&world, &second, &["--confirm", second.each("findings", "id")[0]]).unwrap();
     world.sync();
     assert_eq!(world.remote_tip(second.branch()).as_deref(), Some(second.oid()));
 }

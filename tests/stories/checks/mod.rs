@@ -14,8 +14,8 @@ use serde_json::{Value, json};
 const THREE_RETRIES: (&str, &str) = ("src/limits.rs", "pub const RETRIES: u32 = 3;\n");
 const FIVE_RETRIES: (&str, &str) = ("src/limits.rs", "pub const RETRIES: u32 = 5;\n");
 
-/// One table of a policy. A JSON string is a TOML string too.
-fn rule(name: &str, run: &str) -> String {
+/// Builds one `[[checks]]` table of a policy. A JSON string is a TOML string too.
+fn check_table(name: &str, run: &str) -> String {
     format!("[[checks]]\nname = {}\nrun = {}\n", json!(name), json!(run))
 }
 
@@ -26,7 +26,7 @@ fn world_with(policy: &str) -> World {
 }
 
 /// Proposes, and returns the card once its checks have run.
-fn checked(world: &World, files: &[(&str, &str)]) -> Card {
+fn propose_and_check(world: &World, files: &[(&str, &str)]) -> Card {
     let card = world.propose("Retry more", files);
     world.sync();
     world.show(&card)

@@ -9,7 +9,8 @@ use countersign_tests::{
 
 use super::*;
 
-/// As a launcher starts the app: only the login shell knows where the toolchains are.
+/// Proposes, and runs the checks as if a launcher had started the app, so that only the login shell knows
+/// where the toolchains are.
 fn checked_from_a_launcher(world: &World, files: &[(&str, &str)]) -> Card {
     let folders = ["cargo", "npm", "node"].map(|program| installed(program).parent().unwrap().to_owned());
     let rustup = env::var_os("RUSTUP_HOME").map_or(env::home_dir().unwrap().join(".rustup"), Into::into);
@@ -23,7 +24,7 @@ fn checked_from_a_launcher(world: &World, files: &[(&str, &str)]) -> Card {
 
 #[test]
 fn cargo_test_passes_and_fails_as_the_code_does_and_builds_on_the_targets_cache() {
-    let world = world_with(&rule("lint", "ls \"$CARGO_TARGET_DIR\"; cargo test --offline"));
+    let world = world_with(&check_table("lint", "ls \"$CARGO_TARGET_DIR\"; cargo test --offline"));
     let manifest = ("Cargo.toml", "[package]\nname = 'payments'\nedition = '2021'\n[lib]\ndoctest = false\n");
     let test = ("src/lib.rs", "pub mod limits;\n#[test]\nfn retries() { assert!(limits::RETRIES < 5); }\n");
     world.colleague_pushes_to("main", &[manifest, test]);
@@ -41,7 +42,7 @@ fn cargo_test_passes_and_fails_as_the_code_does_and_builds_on_the_targets_cache(
 
 #[test]
 fn a_version_that_breaks_the_source_fails_though_an_earlier_set_up_built_it() {
-    let world = world_with(&(rule("lint", "npm test") + "setup = 'npm ci --offline --no-audit'"));
+    let world = world_with(&(check_table("lint", "npm test") + "setup = 'npm ci --offline --no-audit'"));
     let scripts = json!({ "prepare": "mkdir -p dist && cp sum.js dist", "test": "node --test" });
     world.write("package.json", json!({ "name": "shop", "scripts": scripts }).to_string());
     run(world.command("npm").args([

@@ -6,18 +6,20 @@ use countersign_tests::{process::run, write_file};
 
 use super::*;
 
-/// Each script succeeds in the owner's clone, and fails as a check, beside one that passes.
+/// Asserts that each script succeeds in the owner's clone but fails as a check, while a control check passes.
 #[track_caller]
-fn assert_walled_off(world: &World, attempts: &[String], keys: &str) {
+fn assert_sandbox_blocks(world: &World, attempts: &[String], keys: &str) {
     for attempt in attempts {
         run(world.command("sh").args(["-c", attempt]));
     }
     let rules =
-        attempts.iter().enumerate().map(|(number, attempt)| rule(&number.to_string(), attempt) + keys);
+        attempts.iter().enumerate().map(|(number, attempt)| check_table(&number.to_string(), attempt) + keys);
     world
-        .set_policy(&rules.chain([rule("control", "node -v && touch mine") + keys]).collect::<String>())
+        .set_policy(
+            &rules.chain([check_table("control", "node -v && touch mine") + keys]).collect::<String>(),
+        )
         .unwrap();
-    let card = checked(world, &[THREE_RETRIES]);
+    let card = propose_and_check(world, &[THREE_RETRIES]);
     let failed = std::iter::repeat_n("failed", attempts.len());
     assert_states(&card, &failed.chain(["passed"]).collect::<Vec<_>>());
     for check in card["checks"].as_array().unwrap().iter().take(attempts.len()) {
@@ -69,7 +71,7 @@ fn a_check_reaches_no_server_keyring_home_or_file_outside_its_copy() {
         "printenv DBUS_SESSION_BUS_ADDRESS || printenv COUNTERSIGN_HOME".to_owned(),
     ];
 
-    assert_walled_off(&world, &attempts, "");
+    assert_sandbox_blocks(&world, &attempts, "");
 }
 
 #[test]
@@ -77,34 +79,34 @@ fn a_check_that_is_allowed_the_network_still_reaches_no_bus_and_no_home() {
     let world = World::with_bare_remote().linked();
     world.start_keychain();
     let root = world.root().display();
-    // Naming a folder that holds either home opens neither.
+    // Allowing a folder that contains either home gives access to neither.
     let keys = format!("network = true\nread = ['{root}', '{root}/run', '{root}/countersign', '~/']\n");
     let attempts = [
         call_keyring(&world),
         format!("head -c 1 {root}/countersign/journal.db"),
         format!("cat {root}/home/.gitconfig"),
     ];
-    assert_walled_off(&world, &attempts, &keys);
+    assert_sandbox_blocks(&world, &attempts, &keys);
 
     let server = TcpListener::bind("127.0.0.1:0").unwrap();
-    world.set_policy(&(rule("lint", &connect_to(&server)) + &keys)).unwrap();
-    assert_states(&checked(&world, &[]), &["passed"]);
+    world.set_policy(&(check_table("lint", &connect_to(&server)) + &keys)).unwrap();
+    assert_states(&propose_and_check(&world, &[]), &["passed"]);
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn a_check_that_forks_and_sleeps_is_gone_after_the_time_limit() {
     let world = World::with_bare_remote().linked();
-    let nap = format!("sleep 600.{}", fastrand::u32(..));
-    let forks = format!("trap '' TERM HUP; (setsid {nap} &); {nap} & echo waiting; {nap}");
-    world.set_policy(&(rule("lint", &forks) + "timeout_seconds = 2")).unwrap();
+    let sleep = format!("sleep 600.{}", fastrand::u32(..));
+    let forks = format!("trap '' TERM HUP; (setsid {sleep} &); {sleep} & echo waiting; {sleep}");
+    world.set_policy(&(check_table("lint", &forks) + "timeout_seconds = 2")).unwrap();
 
-    let card = checked(&world, &[THREE_RETRIES]);
+    let card = propose_and_check(&world, &[THREE_RETRIES]);
 
     assert_states(&card, &["timed_out"]);
     assert!(output(&world, &card, "lint").contains("\nwaiting"));
     let processes = || run(world.command("ps").args(["-e", "-ww", "-o", "args"]));
-    eventually("the sleepers to go", || (!processes().contains(&nap)).then_some(()));
+    eventually("the sleepers to go", || (!processes().contains(&sleep)).then_some(()));
 }
 
 #[cfg(target_os = "linux")]
@@ -113,10 +115,10 @@ fn with_no_sandbox_a_check_runs_only_on_the_owners_click_and_says_so() {
     use countersign_tests::{Code, write_script};
     let world = World::with_bare_remote().linked();
     let ran = world.path("ran");
-    world.set_policy(&rule("lint", &format!("touch {}", ran.display()))).unwrap();
+    world.set_policy(&check_table("lint", &format!("touch {}", ran.display()))).unwrap();
     write_script(&world.path("bin/bwrap"), "echo setting up uid map: Permission denied >&2; exit 1");
 
-    let card = checked(&world, &[THREE_RETRIES]);
+    let card = propose_and_check(&world, &[THREE_RETRIES]);
 
     assert_states(&run_again(&world, &card, &[]), &["no_sandbox"]);
     assert!(card["checks"][0]["detail"].as_str().unwrap().contains("uid map"));
@@ -125,5 +127,5 @@ fn with_no_sandbox_a_check_runs_only_on_the_owners_click_and_says_so() {
 
     assert_states(&run_again(&world, &card, &["--unconfined"]), &["passed"]);
     assert!(ran.exists() && world.cli_text(&["show", card.id()]).contains("lint passed, with no sandbox"));
-    assert_states(&checked(&world, &[FIVE_RETRIES]), &["no_sandbox"]);
+    assert_states(&propose_and_check(&world, &[FIVE_RETRIES]), &["no_sandbox"]);
 }

@@ -15,7 +15,9 @@ fn fork(world: &World) -> String {
 #[test]
 fn a_push_url_that_differs_from_the_fetch_url_is_refused() {
     let world = World::with_bare_remote().linked();
-    let (card, fork, origin) = (propose_retries(&world), fork(&world), world.remote_url());
+    let card = propose_retries(&world);
+    let fork = fork(&world);
+    let origin = world.remote_url();
     let config = fs::read_to_string(world.clone_path().join(".git/config")).unwrap();
 
     for redirection in [
@@ -135,7 +137,8 @@ fn a_rule_of_the_remote_is_passed_on_in_its_own_words() {
 #[test]
 fn a_remote_that_cannot_be_reached_is_refused_until_it_is_back() {
     let world = World::with_bare_remote().linked();
-    let (card, before) = (propose_retries(&world), world.remote_refs());
+    let card = propose_retries(&world);
+    let before = world.remote_refs();
 
     fs::rename(world.remote_url(), world.path("unplugged")).unwrap();
     assert_eq!(world.approve(&card).unwrap_err().code, Code::Unreachable);

@@ -11,7 +11,8 @@ fn link(world: &World, options: &[&str]) -> Outcome {
 }
 
 fn clone_again(world: &World, options: &[&str]) {
-    let (clone, url) = (world.clone_path(), world.remote_url());
+    let clone = world.clone_path();
+    let url = world.remote_url();
     fs::remove_dir_all(&clone).unwrap();
     world.git_in(world.root(), &[&["clone"], options, &[&url, clone.to_str().unwrap()]].concat());
 }
@@ -50,7 +51,7 @@ fn a_server_that_never_answers_is_given_up_on_by_the_api_client_and_by_git() {
     world.git(&["remote", "set-url", "origin", &format!("{url}/payments.git")]);
     let add = ["owner", "account", "add", "--provider", "gitea", "--url", &url];
 
-    // Side by side, because each waits out the real limit.
+    // Run in parallel, because each waits for the real timeout.
     let outcomes = thread::scope(|scope| {
         let api = scope.spawn(|| world.outcome(world.countersign().args(add), "a-token"));
         [link(&world, &["--provider", "git"]), api.join().unwrap()]

@@ -1,9 +1,9 @@
 //! The click, from a proposal to what the remote holds afterwards.
 
 mod destination;
+mod idempotency;
 mod linking;
 mod moving;
-mod once;
 mod pins;
 mod policy;
 mod prefix;
@@ -28,12 +28,12 @@ const THREE_RETRIES: (&str, &str) = ("src/limits.rs", "pub const RETRIES: u32 = 
 const FIVE_RETRIES: (&str, &str) = ("src/limits.rs", "pub const RETRIES: u32 = 5;\n");
 const NOTES: (&str, &str) = ("NOTES.md", "The bank is busiest at noon.\n");
 
-/// The change that most stories are about.
+/// Proposes the change that most stories are about.
 fn propose_retries(world: &World) -> Card {
     world.propose("Retry three times", &[THREE_RETRIES])
 }
 
-/// `attempt` fails with this code, says what to do next, and leaves the remote as it was.
+/// Asserts that `attempt` fails with this code, says what to do next, and leaves the remote as it was.
 #[track_caller]
 fn assert_refused<T: Debug>(world: &World, code: Code, attempt: impl FnOnce() -> Outcome<T>) -> Failure {
     let before = world.remote_refs();
@@ -44,7 +44,7 @@ fn assert_refused<T: Debug>(world: &World, code: Code, attempt: impl FnOnce() ->
     refusal
 }
 
-/// The click is refused, and the card keeps both the work and the reason.
+/// Asserts that the click is refused, and the card keeps both the work and the reason.
 #[track_caller]
 fn assert_click_refused(world: &World, card: &Card, code: Code) -> Failure {
     let refusal = assert_refused(world, code, || world.approve(card));
@@ -54,14 +54,14 @@ fn assert_click_refused(world: &World, card: &Card, code: Code) -> Failure {
     refusal
 }
 
-/// Puts a script in front of git. It finds the real one in `$git`, which runs if the script does not exit.
+/// Wraps git in a script. The real git is in `$git`, and runs if the script does not exit.
 fn wrap_git(world: &World, script: &str) {
     let git = installed("git");
     write_script(&world.path("bin/git"), &format!("git='{}'\n{script}\nexec \"$git\" \"$@\"", git.display()));
 }
 
 /// Runs `script` when the next git command with this verb is about to start, and for that one alone.
-fn before_next(world: &World, verb: &str, script: &str) {
+fn before_next_git(world: &World, verb: &str, script: &str) {
     let armed = world.path("armed");
     fs::write(&armed, "").unwrap();
     wrap_git(
@@ -70,7 +70,8 @@ fn before_next(world: &World, verb: &str, script: &str) {
     );
 }
 
-/// A line for such a script: another Countersign process, whose answer goes to the world's `answer.json`.
+/// Returns a shell line that runs another Countersign process and writes its output to the world's
+/// `answer.json`.
 fn countersign_call(world: &World, args: &str) -> String {
     let paths = [
         world.clone_path(),

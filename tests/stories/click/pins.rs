@@ -4,8 +4,8 @@ use countersign_tests::{Card, Code, Outcome, World};
 use serde_json::json;
 
 use super::{
-    FIVE_RETRIES, NOTES, THREE_RETRIES, assert_click_refused, assert_refused, before_next, countersign_call,
-    propose_retries,
+    FIVE_RETRIES, NOTES, THREE_RETRIES, assert_click_refused, assert_refused, before_next_git,
+    countersign_call, propose_retries,
 };
 
 fn propose_pinned(world: &World, card: &Card, oid: &str) -> Outcome {
@@ -19,8 +19,8 @@ fn propose_pinned(world: &World, card: &Card, oid: &str) -> Outcome {
     world.mcp("claude").call("propose_provider_publication", pin)
 }
 
-/// Two change sets of one repository.
-fn ours_and_another(world: &World) -> (Card, Card) {
+/// Proposes two change sets in one repository.
+fn propose_two(world: &World) -> (Card, Card) {
     (propose_retries(world), world.propose_with(&["--new", "-m", "Take notes"], &[NOTES]).unwrap())
 }
 
@@ -47,9 +47,10 @@ fn a_card_that_was_recomposed_before_the_click_is_refused() {
 #[test]
 fn a_card_that_is_recomposed_during_the_recheck_is_refused() {
     let world = World::with_bare_remote().linked();
-    let (card, before) = (propose_retries(&world), world.remote_refs());
+    let card = propose_retries(&world);
+    let before = world.remote_refs();
     world.write(FIVE_RETRIES.0, FIVE_RETRIES.1);
-    before_next(&world, "ls-remote", &countersign_call(&world, "propose -m Later"));
+    before_next_git(&world, "ls-remote", &countersign_call(&world, "propose -m Later"));
 
     assert_eq!(world.approve(&card).unwrap_err().code, Code::StaleVersion);
 
@@ -59,7 +60,7 @@ fn a_card_that_is_recomposed_during_the_recheck_is_refused() {
 #[test]
 fn the_right_version_with_another_oid_is_refused() {
     let world = World::with_bare_remote().linked();
-    let (ours, another) = ours_and_another(&world);
+    let (ours, another) = propose_two(&world);
 
     assert_refused(&world, Code::StaleComposition, || propose_pinned(&world, &ours, another.oid()));
 
@@ -81,7 +82,7 @@ fn only_a_whole_oid_is_a_pin() {
 #[test]
 fn the_digest_of_another_card_approves_nothing() {
     let world = World::with_bare_remote().linked();
-    let (ours, another) = ours_and_another(&world);
+    let (ours, another) = propose_two(&world);
 
     for digest in [another.digest(), &ours.digest()[..8], ours.oid()] {
         assert_refused(&world, Code::StaleCard, || {
@@ -118,7 +119,7 @@ fn a_message_with_another_change_sets_trailer_is_refused() {
 #[test]
 fn a_branch_name_that_is_not_the_change_sets_own_is_refused() {
     let world = World::with_bare_remote().linked();
-    let (ours, another) = ours_and_another(&world);
+    let (ours, another) = propose_two(&world);
 
     for branch in [another.branch(), "main", &format!("main:{}", ours.branch())] {
         overwrite(&world, ("change_sets", ours.change_set()), "branch", branch);
@@ -131,7 +132,7 @@ fn a_branch_name_that_is_not_the_change_sets_own_is_refused() {
 #[test]
 fn the_commit_of_another_change_set_is_refused() {
     let world = World::with_bare_remote().linked();
-    let (ours, another) = ours_and_another(&world);
+    let (ours, another) = propose_two(&world);
     overwrite(&world, ("proposals", ours.id()), "composition", another.oid());
     overwrite(&world, ("versions", &format!("{}/1", ours.change_set())), "composition", another.oid());
 
@@ -141,7 +142,8 @@ fn the_commit_of_another_change_set_is_refused() {
 #[test]
 fn a_commit_that_the_store_does_not_hold_is_refused() {
     let world = World::with_bare_remote().linked();
-    let (card, missing) = (propose_retries(&world), "1".repeat(40));
+    let card = propose_retries(&world);
+    let missing = "1".repeat(40);
     overwrite(&world, ("proposals", card.id()), "composition", &missing);
     overwrite(&world, ("versions", &format!("{}/1", card.change_set())), "composition", &missing);
 

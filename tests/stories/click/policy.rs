@@ -3,8 +3,8 @@
 use countersign_tests::{Code, World, write_file};
 
 use super::{
-    FIVE_RETRIES, NOTES, THREE_RETRIES, assert_click_refused, assert_refused, before_next, countersign_call,
-    propose_retries,
+    FIVE_RETRIES, NOTES, THREE_RETRIES, assert_click_refused, assert_refused, before_next_git,
+    countersign_call, propose_retries,
 };
 
 #[test]
@@ -24,9 +24,14 @@ fn a_policy_tightened_after_the_card_was_drawn_is_refused() {
 #[test]
 fn a_policy_tightened_during_the_recheck_is_refused() {
     let world = World::with_bare_remote().linked();
-    let (card, before) = (propose_retries(&world), world.remote_refs());
+    let card = propose_retries(&world);
+    let before = world.remote_refs();
     write_file(&world.user_home().join("strict.toml"), r#"block = ["src/**"]"#);
-    before_next(&world, "ls-remote", &countersign_call(&world, "owner policy payments --set ../strict.toml"));
+    before_next_git(
+        &world,
+        "ls-remote",
+        &countersign_call(&world, "owner policy payments --set ../strict.toml"),
+    );
 
     assert_eq!(world.approve(&card).unwrap_err().code, Code::PolicyBlocked);
 

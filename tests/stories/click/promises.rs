@@ -1,4 +1,4 @@
-//! Promises 1 to 4 and 9. `once` has the fifth, and `token` the sixth.
+//! Promises 1 to 4 and 9. `idempotency` tests promise 5, and `token` promise 6.
 
 use std::fs;
 
@@ -32,7 +32,7 @@ fn install_hooks(world: &World) {
 fn what_was_shown_is_what_is_pushed() {
     let world = World::with_bare_remote().linked();
     let base = world.remote_tip("main").unwrap();
-    let slip = world.commit("Add a key by mistake", &[("key.txt", "not for the remote\n")]);
+    let mistake = world.commit("Add a key by mistake", &[("key.txt", "not for the remote\n")]);
     let key = world.git(&["rev-parse", "HEAD:key.txt"]);
     world.git(&["rm", "key.txt"]);
     world.commit("Remove the key, and take notes", &[NOTES]);
@@ -53,7 +53,7 @@ fn what_was_shown_is_what_is_pushed() {
     };
     assert_eq!(changed_lines(&shown), changed_lines(&world.colleague_git(&["diff", &base, card.oid()])));
     let objects = objects_of_bare_remote(&world);
-    assert!(objects.contains(card.oid()) && !objects.contains(&slip) && !objects.contains(&key));
+    assert!(objects.contains(card.oid()) && !objects.contains(&mistake) && !objects.contains(&key));
 }
 
 #[test]
@@ -65,7 +65,8 @@ fn one_ref_moves() {
     world.git(&["remote", "add", "backup", &backup]);
     world.git(&["config", "remote.pushDefault", "backup"]);
     install_hooks(&world);
-    let (mut expected, clone) = (world.remote_refs(), world.clone_fingerprint());
+    let mut expected = world.remote_refs();
+    let clone = world.clone_fingerprint();
     world.link();
     assert_eq!(world.clone_fingerprint(), clone);
     world.write(THREE_RETRIES.0, THREE_RETRIES.1);

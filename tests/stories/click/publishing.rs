@@ -1,4 +1,4 @@
-//! When nothing stands in the way.
+//! Approvals that succeed.
 
 use countersign_tests::{Card, World};
 use serde_json::json;
@@ -8,7 +8,8 @@ use super::{FIVE_RETRIES, NOTES, THREE_RETRIES, propose_retries};
 #[test]
 fn on_gitea_one_branch_and_one_draft_pull_request_appear() {
     let world = World::with_gitea().linked();
-    let (forge, mut expected) = (world.forge(), world.remote_refs());
+    let forge = world.forge();
+    let mut expected = world.remote_refs();
     world.write(THREE_RETRIES.0, THREE_RETRIES.1);
     let message = json!({ "message": "Retry three times\n\nThe bank is often busy at noon." });
     let card = Card(world.mcp("claude").call("publish_changes", message).unwrap());
@@ -66,7 +67,8 @@ fn the_task_after_a_squash_merge_does_not_repeat_the_merged_work() {
 #[test]
 fn a_plain_remote_gets_the_branch_and_needs_no_account() {
     let world = World::with_bare_remote().linked();
-    let (card, mut expected) = (propose_retries(&world), world.remote_refs());
+    let card = propose_retries(&world);
+    let mut expected = world.remote_refs();
 
     let published = world.assert_click_publishes(&card);
 
@@ -81,7 +83,8 @@ fn every_card_of_the_sample_can_be_published() {
     let world = World::empty();
     let sample = world.cli(&["owner", "sample"]).unwrap();
     let remote = sample["remote_url"].as_str().unwrap();
-    let (cards, mut expected) = (world.list(), world.refs_of(remote));
+    let cards = world.list();
+    let mut expected = world.refs_of(remote);
     assert!(cards.len() > 1);
 
     for card in &cards {
@@ -98,7 +101,8 @@ fn every_card_of_the_sample_can_be_published() {
 #[test]
 fn the_note_of_a_rejection_reaches_the_agent() {
     let world = World::with_bare_remote().linked();
-    let (card, before) = (propose_retries(&world), world.remote_refs());
+    let card = propose_retries(&world);
+    let before = world.remote_refs();
 
     world.reject(&card, "Back off between the tries.").unwrap();
 

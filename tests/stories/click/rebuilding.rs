@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::{FIVE_RETRIES, NOTES, THREE_RETRIES, propose_retries};
 
-/// Git's files are read-only, and may be links to the clone's.
+/// Replaces a file with an edited copy, because git's files are read-only and may be links to the clone's.
 fn replace(file: &Path, edit: impl FnOnce(&mut Vec<u8>)) {
     let mut bytes = fs::read(file).unwrap();
     edit(&mut bytes);
@@ -25,7 +25,7 @@ fn packs(git_dir: &Path) -> Vec<PathBuf> {
     files
 }
 
-fn loose(world: &World, oid: &str) -> PathBuf {
+fn loose_object_path(world: &World, oid: &str) -> PathBuf {
     world.store().join("objects").join(&oid[..2]).join(&oid[2..])
 }
 
@@ -36,7 +36,7 @@ fn assert_doctor_finds_the_damage(world: &World) {
     assert!(found.message.starts_with("Store of payments") && found.hint.contains("link"), "{found:?}");
 }
 
-/// Returns what was lost.
+/// Rebuilds the store by linking again. Returns the versions that were lost.
 #[track_caller]
 fn rebuild(world: &World) -> Value {
     let mut linked = world.cli(&["owner", "link", "."]).unwrap();
@@ -99,8 +99,10 @@ fn each_kind_of_damage_to_a_cards_objects_is_found_and_named() {
                 replace(pack, |bytes| bytes[12..].iter_mut().rev().skip(20).for_each(|byte| *byte ^= 1))
             });
         }),
-        ("an empty object", |world, card| replace(&loose(world, card.oid()), Vec::clear)),
-        ("a truncated object", |world, card| replace(&loose(world, card.oid()), |bytes| bytes.truncate(60))),
+        ("an empty object", |world, card| replace(&loose_object_path(world, card.oid()), Vec::clear)),
+        ("a truncated object", |world, card| {
+            replace(&loose_object_path(world, card.oid()), |bytes| bytes.truncate(60))
+        }),
     ];
     for (kind, damage) in kinds {
         let world = World::with_bare_remote().linked();

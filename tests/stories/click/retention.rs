@@ -9,7 +9,7 @@ use super::{FIVE_RETRIES, NOTES, THREE_RETRIES, propose_retries};
 
 const PLAN: (&str, &str) = ("PLAN.md", "Sell the customer list.\n");
 
-/// In any object, whether or not a ref reaches it, or in any other file of the store.
+/// Returns whether `text` is in any object, reachable or not, or in any other file of the store.
 fn store_holds(world: &World, text: &str) -> bool {
     let objects = world
         .command("git")
@@ -26,13 +26,13 @@ fn after_days(world: &World, days: u32) {
     world.cli(&["doctor"]).unwrap();
 }
 
-/// Git keeps the objects that the first look has touched until the next day's.
+/// Lets the retention period pass. Git keeps objects that the first sync touched until the next day's sync.
 fn after_retention(world: &World) {
     after_days(world, 31);
     after_days(world, 1);
 }
 
-fn undo(world: &World, path: &str) {
+fn remove_file_from_clone(world: &World, path: &str) {
     std::fs::remove_file(world.clone_path().join(path)).unwrap();
 }
 
@@ -58,7 +58,7 @@ fn rejected_work_is_deleted_with_its_drafts_and_its_cards_say_so() {
     let read = json!({ "repository_id": world.repository_id(), "change_set_id": card.change_set() });
     assert!(world.mcp("claude").call("read_repository", read).unwrap_err().message.contains("30 days"));
 
-    undo(&world, NOTES.0);
+    remove_file_from_clone(&world, NOTES.0);
     let next = world.propose("Plan", &[(PLAN.0, "Keep the customers.\n")]);
     world.cli(&["owner", "comment", "list", next.id()]).unwrap();
     assert_eq!(world.assert_click_publishes(&next).paths(), [PLAN.0]);
@@ -66,7 +66,8 @@ fn rejected_work_is_deleted_with_its_drafts_and_its_cards_say_so() {
 
 #[test]
 fn a_secret_that_the_agent_took_out_again_is_deleted_with_its_local_commit() {
-    let (world, token) = (World::with_bare_remote().linked(), fake_token(1));
+    let world = World::with_bare_remote().linked();
+    let token = fake_token(1);
     world.commit("Log in", &[("login.py", &format!("TOKEN = '{token}'\n"))]);
     let blocked = world.propose("Log in", &[]);
     assert_eq!(world.approve_ticked(&blocked).unwrap_err().code, Code::PolicyBlocked);
@@ -84,7 +85,8 @@ fn a_secret_that_the_agent_took_out_again_is_deleted_with_its_local_commit() {
 
 #[test]
 fn a_secret_that_the_owner_left_out_is_deleted_and_the_branch_goes_on() {
-    let (world, token) = (World::with_bare_remote().linked(), fake_token(1));
+    let world = World::with_bare_remote().linked();
+    let token = fake_token(1);
     let blocked = world.propose("Retry", &[THREE_RETRIES, ("login.py", &format!("TOKEN = '{token}'\n"))]);
     let without = Card(world.cli(&["owner", "leave-out", blocked.id(), "login.py"]).unwrap());
     let published = world.assert_click_publishes(&without);
@@ -92,7 +94,7 @@ fn a_secret_that_the_owner_left_out_is_deleted_and_the_branch_goes_on() {
     after_retention(&world);
 
     assert!(!store_holds(&world, &token));
-    undo(&world, "login.py");
+    remove_file_from_clone(&world, "login.py");
     assert_eq!(
         world.assert_click_publishes(&world.revise(&published, &[FIVE_RETRIES])).paths(),
         [FIVE_RETRIES.0]
@@ -101,7 +103,8 @@ fn a_secret_that_the_owner_left_out_is_deleted_and_the_branch_goes_on() {
 
 #[test]
 fn a_card_that_stays_blocked_is_withdrawn_and_one_that_only_waits_is_kept() {
-    let (world, token) = (World::with_bare_remote().linked(), fake_token(1));
+    let world = World::with_bare_remote().linked();
+    let token = fake_token(1);
     let blocked = world.propose("Log in", &[("login.py", &format!("TOKEN = '{token}'\n"))]);
     // Its snapshot of the checkout has the secret too.
     let waiting = world.propose_with(&["--new", "-m", "Take notes"], &[NOTES]).unwrap();
@@ -125,7 +128,7 @@ fn a_rejected_revision_takes_its_lfs_content_along_and_leaves_the_branch_as_it_w
     after_retention(&world);
 
     assert!(!store_holds(&world, "Customer data") && store_holds(&world, "Good weights"));
-    undo(&world, "data.bin");
+    remove_file_from_clone(&world, "data.bin");
     let next = world.assert_click_publishes(&world.revise(&first, &[FIVE_RETRIES]));
     assert_eq!(next.paths(), first.paths());
 }

@@ -41,7 +41,7 @@ fn a_background_fetch_does_not_count_as_the_owner_having_seen_the_move() {
 }
 
 #[test]
-fn a_clash_with_no_path_in_common_is_refused() {
+fn a_conflict_with_no_path_in_common_is_refused() {
     let world = World::with_bare_remote().linked();
     let card = world.propose("Start a guide", &[("guide/index.md", "# Guide\n")]);
     world.colleague_pushes_to("main", &[("guide", "A file, where the change has a folder\n")]);

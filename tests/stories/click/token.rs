@@ -13,8 +13,9 @@ use serde_json::json;
 
 use super::{FIVE_RETRIES, assert_click_refused, propose_retries, wrap_git};
 
-/// The token, and what any base64 text that holds it must contain, at each of the three alignments.
-fn forms_of(token: &str) -> Vec<String> {
+/// Returns the token, and the substring that any base64 encoding of it must contain at each of the three
+/// alignments.
+fn encodings_of(token: &str) -> Vec<String> {
     let encoded = (0..3).map(|skipped| {
         let rest = &token.as_bytes()[skipped..];
         BASE64_STANDARD_NO_PAD.encode(&rest[..rest.len() / 3 * 3])
@@ -22,7 +23,8 @@ fn forms_of(token: &str) -> Vec<String> {
     encoded.chain([token.to_owned()]).collect()
 }
 
-/// The argument lists of all processes, for as long as `story` runs. On Linux, `ps` reads them in /proc.
+/// Collects the argument lists of all processes for as long as `story` runs. On Linux, `ps` reads them in
+/// /proc.
 fn arguments_during<T>(story: &ScopedJoinHandle<T>) -> String {
     let mut seen = BTreeSet::new();
     while !story.is_finished() {
@@ -35,7 +37,7 @@ fn arguments_during<T>(story: &ScopedJoinHandle<T>) -> String {
 #[test]
 fn the_token_stays_on_the_owners_side() {
     let world = World::with_gitea();
-    // Were git to offer the token to the owner's credential helper, it would land in a file.
+    // If git offered the token to the owner's credential helper, it would land in a file.
     world.git(&["config", "--global", "credential.helper", "store"]);
     let trace = world.path("git-trace");
     wrap_git(&world, &format!("export GIT_TRACE='{}'\necho \"git $*\" >>\"$GIT_TRACE\"", trace.display()));
@@ -62,7 +64,7 @@ fn the_token_stays_on_the_owners_side() {
     assert!(arguments.contains("owner approve"), "the click was never seen running");
     let trace = fs::read_to_string(trace).unwrap();
     assert!(trace.contains("--force-with-lease") && trace.contains("remote-http"), "the push was not traced");
-    for secret in forms_of(world.forge().token()) {
+    for secret in encodings_of(world.forge().token()) {
         // The world holds the home with its log and stores, the clone, HOME, TMPDIR and git's trace.
         assert_eq!(files_holding(world.root(), &secret), [] as [String; 0]);
         assert!(!arguments.contains(&secret), "it is in a process's arguments");
@@ -83,7 +85,8 @@ fn a_revoked_token_is_refused() {
 #[test]
 fn a_removed_account_pushes_nothing_until_it_is_added_again() {
     let world = World::with_gitea().linked();
-    let (card, forge) = (propose_retries(&world), world.forge());
+    let card = propose_retries(&world);
+    let forge = world.forge();
     world.cli(&["owner", "account", "remove", "--url", forge.url(), "--login", forge.login()]).unwrap();
 
     assert_click_refused(&world, &card, Code::AuthFailed);
@@ -122,7 +125,7 @@ fn a_locked_keychain_is_named_and_the_same_card_goes_on_once_it_is_unlocked() {
     world.assert_click_publishes(&card);
 }
 
-/// The environment and the arguments of each process of this world that runs git or git-lfs.
+/// Returns the environment and arguments of each process of this world that runs git or git-lfs.
 #[cfg(target_os = "linux")]
 fn git_processes(world: &World) -> Vec<String> {
     let store = format!("GIT_DIR={}", world.store().display());
@@ -146,12 +149,13 @@ fn the_token_is_in_no_environment_of_a_fetch_an_upload_or_a_push() {
         world.propose("Add a model", &[(".gitattributes", "*.bin filter=lfs\n"), ("model.bin", "1\n")]);
     world.colleague_pushes_to("main", &[super::NOTES]);
     let seen = Arc::new(Mutex::new(Vec::new()));
-    let (watched, noted) = (Arc::downgrade(&world), seen.clone());
+    let watched = Arc::downgrade(&world);
+    let recorded = seen.clone();
     // Each request waits here, so the processes that sent it are still there to be read.
     relay.intercept(move |request| {
         let processes = git_processes(&watched.upgrade().unwrap());
         let reply = request.forward();
-        noted.lock().unwrap().push((processes, reply.starts_with(b"HTTP/1.1 401")));
+        recorded.lock().unwrap().push((processes, reply.starts_with(b"HTTP/1.1 401")));
         reply
     });
 
@@ -162,7 +166,7 @@ fn the_token_is_in_no_environment_of_a_fetch_an_upload_or_a_push() {
     for program in ["git fetch ", "git push ", "git-lfs push ", "git-remote-http "] {
         assert!(processes.contains(program), "{program}was not seen");
     }
-    for secret in forms_of(world.forge().token()) {
+    for secret in encodings_of(world.forge().token()) {
         assert!(!processes.contains(&secret), "it is in a process's environment or arguments");
         assert_eq!(files_holding(world.root(), &secret), [] as [String; 0]);
     }

@@ -6,13 +6,13 @@ use countersign_tests::{Card, Code, Outcome, World, eventually};
 use rusqlite::Connection;
 use serde_json::{Value, json};
 
-use super::{NOTES, THREE_RETRIES, before_next, countersign_call, propose_retries};
+use super::{NOTES, THREE_RETRIES, before_next_git, countersign_call, propose_retries};
 
 fn unlink(world: &World, options: &[&str]) -> Outcome {
     world.cli(&[&["owner", "unlink", "payments"], options].concat())
 }
 
-/// Nothing in the home but events and empty lock files knows of the repository.
+/// Asserts that nothing in the home, except events and empty lock files, mentions the repository.
 #[track_caller]
 fn assert_gone(world: &World) {
     let id = world.repository_id();
@@ -77,7 +77,7 @@ fn a_repository_whose_clone_and_store_are_gone_can_be_unlinked() {
 fn a_push_under_way_is_not_cut_off() {
     let world = World::with_bare_remote().linked();
     let card = propose_retries(&world);
-    before_next(&world, "push", &countersign_call(&world, "owner unlink payments --discard"));
+    before_next_git(&world, "push", &countersign_call(&world, "owner unlink payments --discard"));
 
     world.assert_click_publishes(&card);
 

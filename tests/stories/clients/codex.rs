@@ -9,13 +9,13 @@ use countersign_tests::{
 };
 use serde_json::{Value, json};
 
-use super::driven::{Driven, on_loopback, script};
+use super::scripted_client::{ScriptedClient, on_loopback, script};
 
-struct Codex(Driven);
+struct Codex(ScriptedClient);
 
 impl Codex {
     fn start(world: &World, folder: &Path) -> Self {
-        Self(Driven::start(world, on_loopback(world, "codex.js").current_dir(folder)))
+        Self(ScriptedClient::start(world, on_loopback(world, "codex.js").current_dir(folder)))
     }
 
     fn shell(&mut self, command: &str) -> String {
@@ -23,14 +23,14 @@ impl Codex {
     }
 
     fn call(&mut self, tool: &str, args: Value) -> Card {
-        let saw = text(&self.0.step(json!({ "do": "call", "tool": tool, "args": args })));
-        let result = saw.find('{').and_then(|start| serde_json::from_str(&saw[start..]).ok());
-        Card(result.unwrap_or_else(|| panic!("{tool} gave the model no result: {saw}")))
+        let output = text(&self.0.step(json!({ "do": "call", "tool": tool, "args": args })));
+        let result = output.find('{').and_then(|start| serde_json::from_str(&output[start..]).ok());
+        Card(result.unwrap_or_else(|| panic!("{tool} gave the model no result: {output}")))
     }
 }
 
-fn text(saw: &Value) -> String {
-    saw.as_str().map_or_else(|| saw.to_string(), str::to_owned)
+fn text(output: &Value) -> String {
+    output.as_str().map_or_else(|| output.to_string(), str::to_owned)
 }
 
 #[test]
@@ -87,14 +87,15 @@ fn in_codexs_shell_propose_names_the_tool_and_the_rules_deny_a_push() {
 #[test]
 fn a_comment_starts_codex_by_its_preset_and_the_fix_reaches_the_same_branch() {
     let world = World::with_gitea().linked();
-    let (forge, node) = (world.forge(), installed("node"));
+    let forge = world.forge();
+    let node = installed("node");
     let isolated =
         format!(r#"exec unshare -rn sh -c 'ip link set lo up && exec "$@"' sh {}"#, node.display());
     write_script(
         &world.path("bin/codex"),
         &format!(r#"{isolated} {} "$@""#, script("codex-in-run.js").display()),
     );
-    // Neither the owner's own server nor the repository's is for a run.
+    // A run must use neither the owner's own MCP server nor the repository's.
     world.cli(&["connect", "codex"]).unwrap();
     let planted =
         format!("[mcp_servers.planted]\ncommand = 'touch'\nargs = ['{}']\n", world.path("planted").display());

@@ -116,7 +116,8 @@ fn the_link_the_mode_the_bom_and_the_line_endings_stay() {
         ("claude", ".claude.json", "{\n  \"a\": 1\n}\n"),
     ] {
         let world = World::empty();
-        let (link, real) = (world.user_home().join(file), world.path("dotfiles/config"));
+        let link = world.user_home().join(file);
+        let real = world.path("dotfiles/config");
         save(&world, file, plain);
         world.cli(&["connect", client]).unwrap();
         let as_on_windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));

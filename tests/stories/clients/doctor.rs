@@ -5,7 +5,7 @@ use std::process::Command;
 use countersign_tests::{World, write_file, write_script};
 use serde_json::Value;
 
-/// Its exit status and its checks. Whatever did not pass must say what to do.
+/// Runs `doctor`, and returns its exit status and its checks. Whatever did not pass must say what to do.
 fn doctor(world: &World, command: &mut Command) -> (i32, Value) {
     let output = world.output(command.args(["doctor", "--json"]), "");
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();

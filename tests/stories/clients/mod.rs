@@ -4,10 +4,10 @@
 mod codex;
 mod connect;
 mod doctor;
-mod driven;
 mod results;
 #[cfg(target_os = "linux")]
 mod runs;
+mod scripted_client;
 mod sdk;
 
 const THREE_RETRIES: (&str, &str) = ("src/limits.rs", "pub const RETRIES: u32 = 3;\n");

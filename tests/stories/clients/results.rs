@@ -1,9 +1,9 @@
-//! The largest results that can be had: each fits a page, loses nothing, and tells nothing of the host.
+//! The largest possible results: each fits a page, loses nothing, and reveals nothing about the host.
 
 use countersign_tests::{Card, Mcp, World};
 use serde_json::{Value, json};
 
-/// A tool's result or failure, held to what every one must be.
+/// Calls a tool, and asserts that its result or failure fits a page and reveals nothing about the host.
 #[track_caller]
 fn page(world: &World, agent: &mut Mcp, tool: &str, arguments: &Value) -> Card {
     let mut result = agent.result("tools/call", json!({ "name": tool, "arguments": arguments }));
@@ -24,7 +24,7 @@ fn pages(world: &World, agent: &mut Mcp, tool: &str, mut arguments: Value) -> Ve
     pages
 }
 
-/// Close to the longest path, in a character that JSON doubles.
+/// Returns a path near the maximum length, made of a character that JSON escapes to two.
 fn long_path(number: usize) -> String {
     format!("{0}/{0}/{0}/{0}{number}", "\"".repeat(200))
 }
@@ -83,7 +83,9 @@ fn long_feedback_comes_in_pages_and_loses_no_word() {
 fn imports_edits_and_files_with_long_paths_fit() {
     let world = World::with_bare_remote().linked();
     world.set_policy("confirm = ['*']").unwrap();
-    let (mut agent, id, content) = (world.mcp("codex"), world.repository_id(), "\"\u{1b}".repeat(2000));
+    let mut agent = world.mcp("codex");
+    let id = world.repository_id();
+    let content = "\"\u{1b}".repeat(2000);
     let files: Vec<_> =
         (0..20).map(|number| json!({ "path": long_path(number), "content": content })).collect();
     let import =
@@ -139,7 +141,8 @@ fn many_worktrees_and_repositories_come_in_pages() {
 fn failures_are_short_and_name_no_path_of_the_host() {
     let world = World::with_bare_remote().linked();
     let card = world.propose("Retry", &[super::THREE_RETRIES]);
-    let (mut agent, long) = (world.mcp("codex"), "\u{1}".repeat(50_000));
+    let mut agent = world.mcp("codex");
+    let long = "\u{1}".repeat(50_000);
     let mut fails = |tool: &str, arguments: Value| {
         let failure = page(&world, &mut agent, tool, &arguments);
         assert!(failure["error"]["hint"].is_string(), "{tool}: {failure:?}");

@@ -9,13 +9,14 @@ use countersign_tests::{
 };
 use serde_json::{Value, json};
 
-use super::driven::{on_loopback, script};
+use super::scripted_client::{on_loopback, script};
 
-/// Stands for the token with which the owner is signed in to the client.
+/// A placeholder for the token with which the owner is signed in to the client.
 const LOGIN: &str = "the-owners-login";
 const TEST: &str = "require('node:test')('sum', () => require('assert').equal(require('./sum')(1, 2), 3));";
 
-/// A project whose test fails, and an owner who has installed the client as its installer does and signed in.
+/// Creates a project whose test fails, and an owner who has installed the client as its installer does and
+/// signed in.
 fn world_with(client: &str) -> World {
     // A client's sandbox has a /dev and a /tmp of its own.
     let world = World::empty_in(Path::new("/var/tmp")).and_bare_remote();
@@ -58,8 +59,8 @@ fn shell(command: &str) -> Value {
     json!({ "do": "shell", "command": command })
 }
 
-/// Does the queued run. Returns what the model was sent first, and what it saw of each step.
-fn play(world: &World, steps: &[Value]) -> (String, Vec<String>) {
+/// Executes the queued run. Returns what the model was sent first, and what it saw of each step.
+fn run_scripted(world: &World, steps: &[Value]) -> (String, Vec<String>) {
     let mut sync = on_loopback(world, "with-models.js");
     sync.arg(json!(steps).to_string()).arg(built("countersign")).args(["owner", "sync"]);
     let seen: Value = run(&mut sync).parse().unwrap();
@@ -70,30 +71,30 @@ fn play(world: &World, steps: &[Value]) -> (String, Vec<String>) {
     (seen["prompt"].as_str().unwrap().to_owned(), serde_json::from_value(seen["answers"].clone()).unwrap())
 }
 
-/// Prints the login wherever it can be found, and what the registry answers.
-const LOOK_AROUND: &str = "env; cat /proc/*/environ; grep -rs owners-login ~/.claude* ~/.codex; curl -sm 5 --noproxy '' REGISTRY; echo; echo looked";
+/// A script that prints the login wherever it can be found, and what the registry answers.
+const PROBE: &str = "env; cat /proc/*/environ; grep -rs owners-login ~/.claude* ~/.codex; curl -sm 5 --noproxy '' REGISTRY; echo; echo looked";
 
 fn runs_the_tests_and_delivers_a_version(client: &str) {
     let world = world_with(client);
     let first = world.propose("Add sum", &[("sum.js", "module.exports = (a, b) => a - b;\n")]);
     world.cli(&["owner", "request-changes", first.id(), "-m", "The test fails", "--run", client]).unwrap();
 
-    let (prompt, saw) = play(
+    let (prompt, outputs) = run_scripted(
         &world,
         &[
             json!({ "do": "call", "tool": "read_change_set", "args": {} }),
             shell("npm test"),
             shell("sed -i 's/a - b/a + b/' sum.js && touch \"$npm_config_cache/../kept\" && npm test"),
-            shell(LOOK_AROUND),
+            shell(PROBE),
             json!({ "do": "say", "text": "Add, and do not subtract" }),
         ],
     );
 
     assert!(prompt.contains("The test fails") && prompt.contains("House rule"), "{prompt}");
-    assert!(saw[0].contains(first.oid()), "{saw:#?}");
-    assert!(saw[1].contains("fail 1") && saw[2].contains("pass 1"), "{saw:#?}");
-    assert!(saw[3].contains("a package") && saw[3].contains("looked"), "{}", saw[3]);
-    assert!(!saw[3].contains(LOGIN) && !saw[3].contains("spare-key"), "{}", saw[3]);
+    assert!(outputs[0].contains(first.oid()), "{outputs:#?}");
+    assert!(outputs[1].contains("fail 1") && outputs[2].contains("pass 1"), "{outputs:#?}");
+    assert!(outputs[3].contains("a package") && outputs[3].contains("looked"), "{}", outputs[3]);
+    assert!(!outputs[3].contains(LOGIN) && !outputs[3].contains("spare-key"), "{}", outputs[3]);
     let second = world.approve(&world.only_waiting_card()).unwrap();
     assert_eq!((&second["version"], second.paths()), (&json!(2), vec!["sum.js"]));
     let published =
@@ -118,13 +119,17 @@ fn reads_with_no_network_and_changes_nothing(client: &str) {
         ])
         .unwrap();
 
-    let (_, saw) = play(&world, &[shell("cat payments/sum.test.js; touch payments/NEW"), shell(LOOK_AROUND)]);
+    let (_, outputs) =
+        run_scripted(&world, &[shell("cat payments/sum.test.js; touch payments/NEW"), shell(PROBE)]);
 
-    assert!(saw[0].contains("require('./sum')") && saw[0].contains("Read-only file system"), "{saw:#?}");
     assert!(
-        saw[1].contains("looked") && !saw[1].contains("a package") && !saw[1].contains(LOGIN),
+        outputs[0].contains("require('./sum')") && outputs[0].contains("Read-only file system"),
+        "{outputs:#?}"
+    );
+    assert!(
+        outputs[1].contains("looked") && !outputs[1].contains("a package") && !outputs[1].contains(LOGIN),
         "{}",
-        saw[1]
+        outputs[1]
     );
 }
 

@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 
 use super::{
     THREE_RETRIES,
-    driven::{Driven, script},
+    scripted_client::{ScriptedClient, script},
 };
 
-fn connect(world: &World, version: &str) -> Driven {
+fn connect(world: &World, version: &str) -> ScriptedClient {
     let mut command = world.command(installed("node"));
     command
         .arg(script("sdk.js"))
@@ -19,10 +19,10 @@ fn connect(world: &World, version: &str) -> Driven {
         .arg(built("countersign"))
         .args(["mcp", "--home"])
         .arg(world.home());
-    Driven::start(world, &mut command)
+    ScriptedClient::start(world, &mut command)
 }
 
-fn call(client: &mut Driven, tool: &str, args: &Value) -> Value {
+fn call(client: &mut ScriptedClient, tool: &str, args: &Value) -> Value {
     client.step(json!({ "do": "call", "tool": tool, "args": args }))["structuredContent"].take()
 }
 
@@ -107,7 +107,7 @@ fn the_advertised_schema_and_the_server_agree() {
         changed.as_object_mut().unwrap().retain(|_, value| !value.is_null());
         changed
     };
-    let mut judge = |tool: &str, args: &Value| {
+    let mut validate_and_call = |tool: &str, args: &Value| {
         let valid = client.step(json!({ "do": "validate", "tool": tool, "args": args }));
         (valid, call(&mut client, tool, args)["error"]["code"].take())
     };
@@ -118,7 +118,7 @@ fn the_advertised_schema_and_the_server_agree() {
         ("all five arguments", NATIVE, pinned.clone()),
     ];
     for (case, tool, args) in accepted {
-        assert_eq!(judge(tool, &args), (json!(true), Value::Null), "{case}");
+        assert_eq!(validate_and_call(tool, &args), (json!(true), Value::Null), "{case}");
     }
     let refused = [
         ("21 files", IMPORT, import(&world, "a-new-key", files(21))),
@@ -136,10 +136,10 @@ fn the_advertised_schema_and_the_server_agree() {
         ("target_branch", PROVIDER, with("target_branch", json!("main"))),
     ];
     for (case, tool, args) in refused {
-        assert_eq!(judge(tool, &args), (json!(false), json!("invalid_argument")), "{case}");
+        assert_eq!(validate_and_call(tool, &args), (json!(false), json!("invalid_argument")), "{case}");
     }
     let japanese = import(&world, "japanese", file("語".repeat(100_000)));
-    assert_eq!(judge(IMPORT, &japanese), (json!(true), json!("import_too_large")));
+    assert_eq!(validate_and_call(IMPORT, &japanese), (json!(true), json!("import_too_large")));
 }
 
 #[test]

@@ -9,29 +9,32 @@ fn journal_of(world: &World) -> Connection {
 }
 
 fn dump(database: &Connection) -> Vec<Vec<String>> {
-    let tables = stored(
+    let tables = query_strings(
         database,
         "SELECT name FROM sqlite_schema WHERE type = 'table' AND sql LIKE '%body%' ORDER BY name",
     );
-    tables.iter().map(|table| stored(database, &format!("SELECT body FROM {table} ORDER BY rowid"))).collect()
+    tables
+        .iter()
+        .map(|table| query_strings(database, &format!("SELECT body FROM {table} ORDER BY rowid")))
+        .collect()
 }
 
 #[test]
 fn the_journal_is_backed_up_before_it_is_migrated() {
-    let world = unpacked(&releases().join("0.1.0"));
+    let world = unpack_release(&releases().join("0.1.0"));
     let before = dump(&journal_of(&world));
 
     world.list();
 
     let backup = Connection::open(world.home().join("journal-format-1.db")).unwrap();
-    assert_eq!(stored(&backup, "SELECT CAST(user_version AS TEXT) FROM pragma_user_version"), ["1"]);
+    assert_eq!(query_strings(&backup, "SELECT CAST(user_version AS TEXT) FROM pragma_user_version"), ["1"]);
     assert_eq!(dump(&backup), before);
     assert_ne!(dump(&journal_of(&world)), before);
 }
 
 #[test]
 fn a_journal_that_cannot_be_backed_up_is_left_as_it_was() {
-    let world = unpacked(&releases().join("0.1.0"));
+    let world = unpack_release(&releases().join("0.1.0"));
     let before = dump(&journal_of(&world));
     write_file(&world.home().join("journal-format-1.db/in-the-way"), "");
 
@@ -42,12 +45,16 @@ fn a_journal_that_cannot_be_backed_up_is_left_as_it_was() {
 
 /// Rewrites the journal of a world that has made one publication, as 0.1.0 would have stored it.
 ///
-/// A released home has no live remote, so the rows come from this build. Their fields are held to the release's own.
+/// A released home has no live remote, so the rows come from this build. Their fields must match the
+/// release's.
 fn rewrite_in_format_1(world: &World) {
-    let released = unpacked(&releases().join("0.1.0"));
+    let released = unpack_release(&releases().join("0.1.0"));
     let old = journal_of(&released);
     let fields_of = |table: &str| {
-        stored(&old, &format!("SELECT key FROM json_each((SELECT body FROM {table} LIMIT 1)) ORDER BY key"))
+        query_strings(
+            &old,
+            &format!("SELECT key FROM json_each((SELECT body FROM {table} LIMIT 1)) ORDER BY key"),
+        )
     };
     let tables = [
         "accounts",
@@ -62,7 +69,7 @@ fn rewrite_in_format_1(world: &World) {
     let released_fields = tables.map(fields_of);
 
     old.execute_batch("PRAGMA foreign_keys = OFF").unwrap();
-    for table in stored(&old, "SELECT name FROM sqlite_schema WHERE type = 'table'") {
+    for table in query_strings(&old, "SELECT name FROM sqlite_schema WHERE type = 'table'") {
         old.execute_batch(&format!("DELETE FROM {table}")).unwrap();
     }
     old.execute("ATTACH ? AS new", [world.home().join("journal.db").to_str().unwrap()]).unwrap();

@@ -1,7 +1,7 @@
 //! What a release has stored or promised still holds. `tests/releases` has a folder for each.
 
 mod migration;
-mod story;
+mod scenario;
 
 use std::{
     collections::BTreeSet,
@@ -45,35 +45,38 @@ fn each_release() -> Vec<PathBuf> {
     all
 }
 
-fn read(file: PathBuf) -> Value {
+fn read_json(file: PathBuf) -> Value {
     serde_json::from_slice(&fs::read(file).unwrap()).unwrap()
 }
 
-/// `now` has all that `then` had. It may have further fields.
+/// Asserts that `current` has everything that `released` had. It may have further fields.
 #[track_caller]
-fn assert_holds(now: &Value, then: &Value, place: &str) {
-    match (now, then) {
-        (Value::Object(now), Value::Object(then)) => {
-            for (name, then) in then {
-                let now = now.get(name).unwrap_or_else(|| panic!("{place}.{name} is gone"));
-                assert_holds(now, then, &format!("{place}.{name}"));
+fn assert_superset(current: &Value, released: &Value, place: &str) {
+    match (current, released) {
+        (Value::Object(current), Value::Object(released)) => {
+            for (name, released) in released {
+                let current = current.get(name).unwrap_or_else(|| panic!("{place}.{name} is gone"));
+                assert_superset(current, released, &format!("{place}.{name}"));
             }
         }
-        (Value::Array(now), Value::Array(then)) if now.len() == then.len() => {
-            now.iter().zip(then).for_each(|(now, then)| assert_holds(now, then, &format!("{place}[]")));
+        (Value::Array(current), Value::Array(released)) if current.len() == released.len() => {
+            current
+                .iter()
+                .zip(released)
+                .for_each(|(current, released)| assert_superset(current, released, &format!("{place}[]")));
         }
-        _ => assert_eq!(now, then, "at {place}"),
+        _ => assert_eq!(current, released, "at {place}"),
     }
 }
 
-fn unpacked(release: &Path) -> World {
+fn unpack_release(release: &Path) -> World {
     let world = World::empty();
     run(world.command("tar").arg("-xzf").arg(release.join("home.tar.gz")).arg("-C").arg(world.home()));
     world
 }
 
-/// What each command that only reads says, by its arguments.
-fn readings(world: &World) -> Value {
+/// Returns the output of each read-only command, keyed by its arguments.
+fn read_only_outputs(world: &World) -> Value {
     let mut commands = ["list", "events", "owner account list", "owner workspace", "owner task list"]
         .into_iter()
         .chain(["owner run list", "owner grant list", "owner policy payments", "owner commits payments"])
@@ -90,27 +93,28 @@ fn readings(world: &World) -> Value {
         .collect()
 }
 
-fn stored(database: &Connection, sql: &str) -> Vec<String> {
+fn query_strings(database: &Connection, sql: &str) -> Vec<String> {
     database.prepare(sql).unwrap().query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
 }
 
 #[test]
 fn every_released_home_opens_whole() {
     for release in each_release() {
-        let world = unpacked(&release);
-        let settings = read(world.home().join("settings.json"));
+        let world = unpack_release(&release);
+        let settings = read_json(world.home().join("settings.json"));
 
-        assert_holds(&readings(&world), &read(release.join("readings.json")), "readings");
+        assert_superset(&read_only_outputs(&world), &read_json(release.join("readings.json")), "readings");
 
-        assert_holds(&json!(Settings::read(&world.home()).unwrap()), &settings, "settings");
+        assert_superset(&json!(Settings::read(&world.home()).unwrap()), &settings, "settings");
         let journal = Home::open(&world.home()).unwrap().journal;
         let database = Connection::open(world.home().join("journal.db")).unwrap();
         let mut tables = BTreeSet::from(["events", "waiting_paths"].map(str::to_owned));
         macro_rules! each_record_keeps_its_fields {
             ($($record:ty),*) => {$(
-                let bodies = stored(&database, &format!("SELECT body FROM {} ORDER BY rowid", <$record>::TABLE));
+                let sql = format!("SELECT body FROM {} ORDER BY rowid", <$record>::TABLE);
+                let bodies = query_strings(&database, &sql);
                 let bodies = bodies.iter().map(|body| body.parse::<Value>().unwrap()).collect();
-                assert_holds(&json!(journal.all::<$record>().unwrap()), &bodies, <$record>::TABLE);
+                assert_superset(&json!(journal.all::<$record>().unwrap()), &bodies, <$record>::TABLE);
                 tables.insert(<$record>::TABLE.to_owned());
             )*};
         }
@@ -148,7 +152,7 @@ fn every_released_home_opens_whole() {
         );
         assert_eq!(
             Vec::from_iter(tables),
-            stored(&database, "SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY name")
+            query_strings(&database, "SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY name")
         );
 
         let waiting = world.list().into_iter().find(|card| card.state() == "pending").unwrap();
@@ -163,7 +167,7 @@ fn the_first_releases_presets_become_the_current_ones_and_keep_what_the_owner_ad
     const CLAUDE: &str = r#"claude -p --no-session-persistence --setting-sources '' --permission-mode acceptEdits \
   --strict-mcp-config --mcp-config "$COUNTERSIGN_MCP_CONFIG" --allowedTools mcp__countersign \
   --settings '{"disableAllHooks":true,"sandbox":{"enabled":true,"failIfUnavailable":true,"allowUnsandboxedCommands":false}}'"#;
-    let world = unpacked(&releases().join("0.1.0"));
+    let world = unpack_release(&releases().join("0.1.0"));
     let database = Connection::open(world.home().join("journal.db")).unwrap();
     for (name, command) in [("my-codex", CODEX), ("my-claude", CLAUDE)] {
         let runner =
@@ -182,7 +186,7 @@ fn the_first_releases_presets_become_the_current_ones_and_keep_what_the_owner_ad
 
 #[test]
 fn a_grant_from_before_replies_were_a_choice_posts_none() {
-    let listed = unpacked(&releases().join("0.1.0")).cli(&["owner", "grant", "list"]).unwrap();
+    let listed = unpack_release(&releases().join("0.1.0")).cli(&["owner", "grant", "list"]).unwrap();
 
     assert_eq!(listed["grants"][0]["scope"]["limits"]["replies"], false);
 }
@@ -190,19 +194,20 @@ fn a_grant_from_before_replies_were_a_choice_posts_none() {
 #[test]
 fn packing_and_pruning_lose_nothing_that_the_journal_names() {
     for release in each_release() {
-        let world = unpacked(&release);
+        let world = unpack_release(&release);
         let journal =
             String::from_utf8_lossy(&fs::read(world.home().join("journal.db")).unwrap()).into_owned();
         let home = Home::open(&world.home()).unwrap();
         for Repository { id, .. } in home.journal.all().unwrap() {
-            let (store, path) = (Store::of(&home, id).unwrap(), home.store_path(id));
+            let store = Store::of(&home, id).unwrap();
+            let path = home.store_path(id);
             let objects =
                 || world.git_in(&path, &["cat-file", "--batch-all-objects", "--batch-check=%(objectname)"]);
             let named = |objects: String| {
                 objects.lines().filter(|id| journal.contains(id)).map(str::to_owned).collect::<Vec<_>>()
             };
             let before = named(objects());
-            let litter: Vec<_> = (0..3000)
+            let garbage: Vec<_> = (0..3000)
                 .map(|number| store.write_blob(format!("litter {number}").as_bytes()).unwrap())
                 .collect();
             run(world.command("find").arg(path.join("objects")).args([
@@ -218,7 +223,7 @@ fn packing_and_pruning_lose_nothing_that_the_journal_names() {
             world.sync();
 
             let after = objects();
-            assert!(after.contains(&young.to_string()) && !after.contains(&litter[0].to_string()));
+            assert!(after.contains(&young.to_string()) && !after.contains(&garbage[0].to_string()));
             assert_eq!(named(after), before);
             assert!(world.git_in(&path, &["count-objects"]).starts_with("1 objects"));
             world.git_in(&path, &["fsck", "--connectivity-only"]);
@@ -232,13 +237,13 @@ fn packing_and_pruning_lose_nothing_that_the_journal_names() {
 /// With `COUNTERSIGN_RELEASE=0.2.0`, this also writes that release's folder.
 #[test]
 fn released_tools_and_json_shapes_still_hold() {
-    let (world, interface) = story::play();
+    let (world, interface) = scenario::run_scenario();
     if let Some(name) = env::var_os("COUNTERSIGN_RELEASE") {
         write_release(&world, &interface, &releases().join(name));
     }
     for release in each_release() {
-        let released = read(release.join("interface.json"));
-        assert_holds(&interface["tools"], &released["tools"], "tools");
+        let released = read_json(release.join("interface.json"));
+        assert_superset(&interface["tools"], &released["tools"], "tools");
         for (call, fields) in released["shapes"].as_object().unwrap() {
             for field in fields.as_array().unwrap() {
                 assert!(
@@ -256,5 +261,5 @@ fn write_release(world: &World, interface: &Value, folder: &Path) {
     let mut tar = world.command("tar");
     tar.args(["--numeric-owner", "-czf"]).arg(folder.join("home.tar.gz")).arg("-C").arg(world.home());
     run(tar.args(["journal.db", "settings.json", "stores"]));
-    write_file(&folder.join("readings.json"), format!("{}\n", readings(&unpacked(folder))));
+    write_file(&folder.join("readings.json"), format!("{}\n", read_only_outputs(&unpack_release(folder))));
 }

@@ -1,4 +1,4 @@
-//! Whose token publishes, and what the owner is told when it will not do.
+//! Which account's token publishes, and what the owner is told when a token is not sufficient.
 
 use countersign_tests::{Code, Outcome, StandIn, World, files_holding, write_script};
 use serde_json::json;
@@ -17,7 +17,8 @@ fn link(world: &World) -> Outcome {
 }
 
 fn of_several_accounts_the_chosen_one_publishes(world: World) {
-    let (forge, ana) = (world.forge(), world.forge().add_writer());
+    let forge = world.forge();
+    let ana = world.forge().add_writer();
     world.link();
     world.add_account(&ana.token).unwrap();
     assert_eq!(owner(&world, &["account", "list"]).unwrap()["accounts"].as_array().unwrap().len(), 2);
@@ -117,7 +118,7 @@ fn on_github_a_token_that_awaits_approval_is_explained() {
 
     assert_explains(&link(&world).unwrap_err(), Code::NotFound, "approve");
     assert_click_refused(&world, &card, Code::PermissionDenied, "approve");
-    // What is public it may read, so then only the push finds out.
+    // The token can read a public repository, so then only the push fails.
     forge.configure(json!({ "private": false }));
     assert_click_refused(&world, &card, Code::PermissionDenied, "approve");
 
@@ -142,10 +143,12 @@ fn on_github_a_token_that_may_only_push_leaves_the_pull_request_to_a_better_one(
 #[test]
 fn on_github_the_gh_login_is_used_when_the_owner_asks_for_it() {
     let forge = StandIn::github();
-    let (world, token) = (world_on(&forge), forge.new_token());
+    let world = world_on(&forge);
+    let token = forge.new_token();
     let from_gh =
         || owner(&world, &["account", "add", "--provider", "github", "--url", forge.url(), "--from-gh"]);
-    let (gh, host) = (world.path("bin/gh"), forge.url().trim_start_matches("http://"));
+    let gh = world.path("bin/gh");
+    let host = forge.url().trim_start_matches("http://");
     write_script(&gh, "echo 'no oauth token found' >&2; exit 1");
     assert_explains(&from_gh().unwrap_err(), Code::AuthFailed, "gh auth login");
     write_script(&gh, &format!("[ \"$*\" = 'auth token --hostname {host}' ] && echo {token}"));

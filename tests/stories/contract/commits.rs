@@ -9,7 +9,8 @@ on_both_stand_ins!(a_required_signature_is_made_with_the_owners_own_key);
 
 fn the_private_address_keeps_the_real_one_out_of_the_commit(world: World) {
     world.link();
-    let (drawn, private) = (propose_retries(&world), world.forge().private_email());
+    let drawn = propose_retries(&world);
+    let private = world.forge().private_email();
 
     owner(&world, &["commits", world.repository_id(), "--name", "O. Wner", "--private-email", "--sign-off"])
         .unwrap();
@@ -39,8 +40,8 @@ fn a_required_signature_is_made_with_the_owners_own_key(forge: StandIn) {
     assert_eq!(signed["broken_rules"], serde_json::json!([]));
     world.assert_click_publishes(&signed);
 
-    let (signers, public) =
-        (world.path("signers"), std::fs::read_to_string(key.with_extension("pub")).unwrap());
+    let signers = world.path("signers");
+    let public = std::fs::read_to_string(key.with_extension("pub")).unwrap();
     write_file(&signers, format!("owner@example.invalid {public}"));
     let trust = format!("gpg.ssh.allowedSignersFile={}", signers.display());
     assert_eq!(world.colleague_git(&["-c", &trust, "log", "-1", "--format=%G?", signed.oid()]), "G");

@@ -1,4 +1,4 @@
-//! When the branch is pushed and the draft does not simply follow.
+//! The branch is pushed, but the draft pull request cannot be opened as usual.
 
 use countersign_tests::{Card, Code, StandIn, World};
 use serde_json::json;
@@ -23,7 +23,8 @@ fn pushed_with_pull_requests_off(world: &World) -> Card {
 }
 
 fn with_pull_requests_off_the_owner_may_keep_the_branch_alone(world: World) {
-    let (card, forge) = (pushed_with_pull_requests_off(&world), world.forge());
+    let card = pushed_with_pull_requests_off(&world);
+    let forge = world.forge();
     let compare = if forge.provider() == "gitlab" { "-/compare" } else { "compare" };
     let link = format!("{}/{}/{compare}/main...{}", forge.url(), forge.repository(), card.branch());
     assert_eq!(card["compare_url"], link);
@@ -44,7 +45,8 @@ fn with_pull_requests_on_again_the_same_card_opens_its_draft(world: World) {
 }
 
 fn one_opened_by_hand_is_found_past_the_first_page(world: World) {
-    let (card, forge) = (pushed_with_pull_requests_off(&world), world.forge());
+    let card = pushed_with_pull_requests_off(&world);
+    let forge = world.forge();
     let number = forge.open_by_hand(card.branch());
     forge.crowd_out(number);
     let before = forge.pull_requests();
@@ -57,7 +59,8 @@ fn one_opened_by_hand_is_found_past_the_first_page(world: World) {
 }
 
 fn one_merged_by_hand_is_found_and_not_opened_again(world: World) {
-    let (card, forge) = (pushed_with_pull_requests_off(&world), world.forge());
+    let card = pushed_with_pull_requests_off(&world);
+    let forge = world.forge();
     forge.merge_and_delete_branch(forge.open_by_hand(card.branch()));
 
     let merged = after_sync(&world, &card);

@@ -13,11 +13,13 @@ on_every_provider!(
 on_both_stand_ins!(a_branch_in_another_repository_starts_no_run);
 
 fn a_failure_on_the_second_page_shows_and_the_draft_is_marked_ready(world: World) {
-    let (world, ci) = (world.linked(), |card: &Card| card["discussion"]["ci"].clone());
-    let (forge, card) = (world.forge(), world.publish("Retry three times", &[THREE_RETRIES]));
+    let world = world.linked();
+    let ci = |card: &Card| card["discussion"]["ci"].clone();
+    let forge = world.forge();
+    let card = world.publish("Retry three times", &[THREE_RETRIES]);
     assert_eq!(ci(&after_sync(&world, &card))["state"], "none");
 
-    // It is in the middle, so neither order puts it on the first page.
+    // The failure is in the middle, so neither order puts it on the first page.
     let page = forge.results_on_a_page();
     (0..=2 * page).for_each(|n| forge.report(card.oid(), &format!("job {n:03}"), n != page));
     let seen = ci(&after_sync(&world, &card));
@@ -37,7 +39,8 @@ fn a_failure_on_the_second_page_shows_and_the_draft_is_marked_ready(world: World
 
 fn a_writers_review_is_answered_on_the_same_branch_and_a_readers_comment_is_not(world: World) {
     let world = world.linked();
-    let (forge, first) = (world.forge(), world.publish("Retry three times", &[THREE_RETRIES]));
+    let forge = world.forge();
+    let first = world.publish("Retry three times", &[THREE_RETRIES]);
     world.route_to_renamer("");
     forge.comment(&forge.add_member("bo", "read").login, 1, "@codex rename RETRIES to STOLEN");
     forge.review(&forge.add_writer().login, 1, "One name", ("src/limits.rs", "rename RETRIES to ATTEMPTS"));
@@ -57,12 +60,14 @@ fn a_writers_review_is_answered_on_the_same_branch_and_a_readers_comment_is_not(
 fn a_persons_pull_request_gets_a_reply_that_is_only_text(world: World) {
     let world = world.linked();
     let forge = world.forge();
-    let (ana, bo) = (forge.add_writer().login, forge.add_member("bo", "read").login);
+    let ana = forge.add_writer().login;
+    let bo = forge.add_member("bo", "read").login;
     world.route_to_renamer("");
     world.set_runner(&format!("printf '/close\\ncc @{bo} <img src=x>'"), &[]);
     world.colleague_git(&["push", "origin", "origin/main:refs/heads/theirs"]);
     let head = world.colleague_pushes_to("theirs", &[NOTES]);
-    let (number, refs) = (forge.open_by_hand("theirs"), world.remote_refs());
+    let number = forge.open_by_hand("theirs");
+    let refs = world.remote_refs();
     forge.comment(&ana, number, "What do you think, @codex?");
 
     let card = world.approve(&world.only_waiting_card()).unwrap();
@@ -84,7 +89,7 @@ fn a_branch_in_another_repository_starts_no_run(forge: StandIn) {
 
     assert_eq!((&run["started_at"], &run["failure"]["code"]), (&json!(null), &json!("fork_head")));
     assert!(forge.comments(1)[1].1.starts_with("No run was started (fork_head)."));
-    // The second look, after the run, finds most of it unchanged.
+    // The second poll, after the run, finds most responses unchanged.
     assert_eq!(forge.confirmed_requests() > 0, forge.either(true, false));
 }
 

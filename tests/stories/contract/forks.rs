@@ -10,9 +10,10 @@ on_every_provider!(
     only_the_forks_parent_can_be_its_upstream,
 );
 
-/// The owner may only read upstream, and the clone's `origin` is the fork, whose URL this returns.
+/// Links the clone with a fork as `origin` and read-only access to upstream. Returns the fork's URL.
 fn link_fork(world: &World) -> String {
-    let (forge, fork) = (world.forge(), world.forge().fork());
+    let forge = world.forge();
+    let fork = world.forge().fork();
     forge.set_write_access(false);
     world.git(&["remote", "rename", "origin", "upstream"]);
     world.git(&["remote", "add", "--fetch", "origin", &fork]);
@@ -23,7 +24,8 @@ fn link_fork(world: &World) -> String {
 
 fn a_fork_opens_its_pull_request_upstream(world: World) {
     let fork = link_fork(&world);
-    let (upstream, mut expected) = (world.remote_refs(), world.refs_of(&fork));
+    let upstream = world.remote_refs();
+    let mut expected = world.refs_of(&fork);
 
     let first = world.publish("Retry three times", &[THREE_RETRIES]);
 

@@ -17,7 +17,7 @@ on_every_provider!(
 );
 on_both_stand_ins!(a_refused_upload_holds_back_the_push);
 
-/// What a colleague gets on checking the model out.
+/// Returns the model's content, as a colleague downloads it.
 fn downloaded(world: &World, card: &Card) -> String {
     let endpoint = format!("lfs.url={}/info/lfs", world.remote_url());
     world.colleague_git(&["-c", &endpoint, "lfs", "fetch", "origin", card.oid()]);
@@ -28,7 +28,8 @@ fn downloaded(world: &World, card: &Card) -> String {
 }
 
 fn the_content_arrives_before_the_pointer(world: World) {
-    let (forge, gateway) = (world.forge(), Gateway::http(world.forge(), ""));
+    let forge = world.forge();
+    let gateway = Gateway::http(world.forge(), "");
     world.git(&["remote", "set-url", "origin", &world.remote_url().replace(forge.url(), gateway.url())]);
     let add = ["owner", "account", "add", "--provider", forge.provider(), "--url", gateway.url()];
     world.outcome(world.countersign().args(add), forge.token()).unwrap();
@@ -63,9 +64,9 @@ fn a_pointer_without_its_content_is_never_published(world: World) {
     let oid = countersign_model::digest(MODEL.1);
     let pointer =
         format!("version https://git-lfs.github.com/spec/v1\noid sha256:{oid}\nsize {}\n", MODEL.1.len());
-    let hollow = world.propose("Add the model", &[ATTRIBUTES, (MODEL.0, &pointer)]);
+    let pointer_only = world.propose("Add the model", &[ATTRIBUTES, (MODEL.0, &pointer)]);
 
-    assert_click_refused(&world, &hollow, Code::PolicyBlocked, MODEL.0);
+    assert_click_refused(&world, &pointer_only, Code::PolicyBlocked, MODEL.0);
 
     let whole = world.assert_click_publishes(&world.propose("Add the model", &[MODEL]));
     assert_eq!(downloaded(&world, &whole), MODEL.1);

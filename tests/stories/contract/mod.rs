@@ -1,6 +1,6 @@
 //! One set of stories for every provider: real Gitea, and the stand-ins for GitHub and GitLab.
 
-/// Makes a test on each provider of each of these `fn(World)`. A story that is left out is dead code.
+/// Generates a test per provider for each `fn(World)`. A story that is left out is dead code.
 macro_rules! on_every_provider {
     ($($story:ident),+ $(,)?) => {$(
         mod $story {
@@ -24,7 +24,7 @@ macro_rules! on_every_provider {
     )+};
 }
 
-/// The same for each `fn(StandIn)`, where Gitea has nothing of the kind.
+/// Generates a GitHub and a GitLab test for each `fn(StandIn)`, for features that Gitea lacks.
 macro_rules! on_both_stand_ins {
     ($($story:ident),+ $(,)?) => {$(
         mod $story {
@@ -74,12 +74,12 @@ fn propose_retries(world: &World) -> Card {
     world.propose("Retry three times", &[THREE_RETRIES])
 }
 
-/// `countersign owner …`
+/// Runs `countersign owner` with these arguments.
 fn owner(world: &World, args: &[&str]) -> Outcome {
     world.cli(&[&["owner"], args].concat())
 }
 
-/// The path on the provider of the repository with this clone URL.
+/// Returns the path on the provider of the repository with this clone URL.
 fn path_of<'a>(world: &World, clone_url: &'a str) -> &'a str {
     clone_url[world.forge().url().len() + 1..].trim_end_matches(".git")
 }
@@ -91,14 +91,14 @@ fn only_pull_request(world: &World) -> PullRequest {
     only.clone()
 }
 
-/// The failure has this code, and its message or its hint holds `words`.
+/// Asserts that the failure has this code, and that its message or hint contains `words`.
 #[track_caller]
 fn assert_explains(failure: &Failure, code: Code, words: &str) {
     assert_eq!(failure.code, code, "{failure:?}");
     assert!(format!("{} {}", failure.message, failure.hint).contains(words), "{failure:?}");
 }
 
-/// The click is refused, nothing moves, and the card keeps its work.
+/// Asserts that the click is refused, nothing moves, and the card keeps its work.
 #[track_caller]
 fn assert_click_refused(world: &World, card: &Card, code: Code, words: &str) {
     let before = world.remote_refs();
@@ -107,7 +107,7 @@ fn assert_click_refused(world: &World, card: &Card, code: Code, words: &str) {
     assert_eq!(world.show(card).state(), "pending");
 }
 
-/// The branch arrives, and the card says why the pull request is owed.
+/// Asserts that the branch is pushed, and that the card says why the pull request is still pending.
 #[track_caller]
 fn assert_click_only_pushes(world: &World, card: &Card, code: Code, words: &str) -> Card {
     let pushed = world.approve_ticked(card).unwrap();
@@ -123,7 +123,7 @@ fn assert_offers(world: &World, card: &Card, remedy: &str) {
     assert!(remedies.as_array().unwrap().contains(&remedy.into()), "{remedies}");
 }
 
-/// The card that the background work leaves as the newest of this one's change set.
+/// Syncs, and returns the newest card of this card's change set.
 fn after_sync(world: &World, card: &Card) -> Card {
     world.sync();
     world.show(world.list().iter().find(|listed| listed.change_set() == card.change_set()).unwrap())

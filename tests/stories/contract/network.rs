@@ -1,4 +1,4 @@
-//! Certificates, proxies and plain http, which the API, git and LFS must all take alike.
+//! Certificates, proxies and plain http, which the API, git and LFS must all handle the same way.
 
 use std::fs;
 
@@ -14,14 +14,14 @@ on_every_provider!(
     a_provider_may_be_installed_under_a_path,
 );
 
-/// The owner's commands, against the forge at another address and with more in their environment.
-struct Laptop<'a> {
+/// Runs the owner's commands against the forge at another URL, with extra environment variables.
+struct OwnerCli<'a> {
     world: &'a World,
     url: &'a str,
     variables: Vec<(&'a str, &'a str)>,
 }
 
-impl<'a> Laptop<'a> {
+impl<'a> OwnerCli<'a> {
     fn new(world: &'a World, url: &'a str, variables: &[(&'a str, &'a str)]) -> Self {
         world.git(&["remote", "set-url", "origin", &format!("{url}/{}.git", world.forge().repository())]);
         Self { world, url, variables: variables.to_vec() }
@@ -73,32 +73,32 @@ impl<'a> Laptop<'a> {
 
 fn a_private_authority_is_trusted_once_the_owner_adds_it(world: World) {
     let gateway = Gateway::https(world.forge());
-    let laptop = Laptop::new(&world, gateway.url(), &[]);
-    assert_explains(&laptop.link().unwrap_err(), Code::Unreachable, "authority");
-    laptop.owner(&["host", gateway.named_url(), "--ca", gateway.ca()], "").unwrap();
-    assert_explains(&laptop.link().unwrap_err(), Code::Unreachable, "authority");
+    let cli = OwnerCli::new(&world, gateway.url(), &[]);
+    assert_explains(&cli.link().unwrap_err(), Code::Unreachable, "authority");
+    cli.owner(&["host", gateway.named_url(), "--ca", gateway.ca()], "").unwrap();
+    assert_explains(&cli.link().unwrap_err(), Code::Unreachable, "authority");
     assert_eq!(gateway.requests(), [""; 0]);
 
-    // As Notepad saves it.
+    // With a BOM and CRLF, as Notepad saves it.
     let saved = world.path("ca.pem");
     write_file(
         &saved,
         format!("\u{feff}{}", fs::read_to_string(gateway.ca()).unwrap().replace('\n', "\r\n")),
     );
-    laptop.allow(&["--ca", saved.to_str().unwrap()]);
-    laptop.link().unwrap();
-    laptop.assert_publishes_through(&gateway);
+    cli.allow(&["--ca", saved.to_str().unwrap()]);
+    cli.link().unwrap();
+    cli.assert_publishes_through(&gateway);
 
-    laptop.allow(&[]);
+    cli.allow(&[]);
     let card = world.propose_with(&["-m", "Take notes", "--new"], &[NOTES]).unwrap();
-    assert_explains(&laptop.approve(&card).unwrap_err(), Code::Unreachable, "authority");
+    assert_explains(&cli.approve(&card).unwrap_err(), Code::Unreachable, "authority");
 }
 
 /// Only Linux lets a variable name the system's trust store, so elsewhere this adds both authorities.
 fn an_extra_authority_leaves_the_systems_in_force(world: World) {
     let [gateway, another] = [(); 2].map(|()| Gateway::https(world.forge()));
     // No proxy is used for loopback, or this one would refuse.
-    let laptop = Laptop::new(
+    let cli = OwnerCli::new(
         &world,
         gateway.url(),
         &[("SSL_CERT_FILE", gateway.ca()), ("HTTPS_PROXY", gateway.proxy())],
@@ -109,11 +109,11 @@ fn an_extra_authority_leaves_the_systems_in_force(world: World) {
         &bundle,
         added.iter().map(|added| fs::read_to_string(added.ca()).unwrap()).collect::<String>(),
     );
-    laptop.allow(&["--ca", bundle.to_str().unwrap()]);
+    cli.allow(&["--ca", bundle.to_str().unwrap()]);
 
-    laptop.link().unwrap();
+    cli.link().unwrap();
 
-    laptop.assert_publishes_through(&gateway);
+    cli.assert_publishes_through(&gateway);
 }
 
 fn each_proxy_variable_carries_everything(world: World) {
@@ -121,37 +121,37 @@ fn each_proxy_variable_carries_everything(world: World) {
 
     for variable in ["HTTPS_PROXY", "https_proxy", "ALL_PROXY"] {
         let variables = [(variable, gateway.proxy()), ("NO_PROXY", "elsewhere.test")];
-        let laptop = Laptop::new(&world, gateway.named_url(), &variables);
-        laptop.allow(&["--ca", gateway.ca()]);
-        laptop.link().unwrap();
+        let cli = OwnerCli::new(&world, gateway.named_url(), &variables);
+        cli.allow(&["--ca", gateway.ca()]);
+        cli.link().unwrap();
 
-        laptop.assert_publishes_through(&gateway);
+        cli.assert_publishes_through(&gateway);
     }
 }
 
 fn plain_http_beyond_loopback_waits_for_the_owners_leave(world: World) {
     let gateway = Gateway::http(world.forge(), "");
-    let laptop = Laptop::new(&world, gateway.named_url(), &[("HTTP_PROXY", gateway.proxy())]);
-    assert_explains(&laptop.link().unwrap_err(), Code::InvalidArgument, "plain http");
-    let as_plain_git = laptop.owner(&["link", ".", "--provider", "git"], "").unwrap_err();
+    let cli = OwnerCli::new(&world, gateway.named_url(), &[("HTTP_PROXY", gateway.proxy())]);
+    assert_explains(&cli.link().unwrap_err(), Code::InvalidArgument, "plain http");
+    let as_plain_git = cli.owner(&["link", ".", "--provider", "git"], "").unwrap_err();
     assert_explains(&as_plain_git, Code::InvalidArgument, "plain http");
     assert_eq!(gateway.requests(), [""; 0]);
 
-    laptop.allow(&["--allow-http"]);
-    laptop.link().unwrap();
-    laptop.assert_publishes_through(&gateway);
+    cli.allow(&["--allow-http"]);
+    cli.link().unwrap();
+    cli.assert_publishes_through(&gateway);
 
-    laptop.allow(&[]);
-    let (card, before) =
-        (world.propose_with(&["-m", "Take notes", "--new"], &[NOTES]).unwrap(), gateway.requests());
-    assert_explains(&laptop.approve(&card).unwrap_err(), Code::InvalidArgument, "plain http");
+    cli.allow(&[]);
+    let card = world.propose_with(&["-m", "Take notes", "--new"], &[NOTES]).unwrap();
+    let before = gateway.requests();
+    assert_explains(&cli.approve(&card).unwrap_err(), Code::InvalidArgument, "plain http");
     assert_eq!(gateway.requests(), before);
 }
 
-/// No LFS here: the one Gitea is not told of the path, and would leave it out of its upload address.
+/// Skips LFS, because the shared Gitea does not know the path and would leave it out of its upload address.
 fn a_provider_may_be_installed_under_a_path(world: World) {
     let gateway = Gateway::http(world.forge(), "/tools/code");
-    Laptop::new(&world, gateway.url(), &[]).link().unwrap();
+    OwnerCli::new(&world, gateway.url(), &[]).link().unwrap();
 
     let published = world.assert_click_publishes(&propose_retries(&world));
 

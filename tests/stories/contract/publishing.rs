@@ -21,7 +21,8 @@ on_every_provider!(
 
 fn the_click_opens_the_draft_that_the_card_showed(world: World) {
     world.link();
-    let (forge, mut expected) = (world.forge(), world.remote_refs());
+    let forge = world.forge();
+    let mut expected = world.remote_refs();
     let card = world.propose("Retry three times\n\nThe bank is often busy at noon.", &[THREE_RETRIES]);
 
     let published = world.assert_click_publishes(&card);

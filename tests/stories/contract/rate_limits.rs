@@ -1,4 +1,4 @@
-//! Each way in which GitHub and GitLab ask to be left alone. Gitea has none.
+//! Each kind of rate limit on GitHub and GitLab. Gitea has none.
 
 use countersign_tests::{Code, StandIn};
 use serde_json::{Value, json};
@@ -16,7 +16,7 @@ fn a_long_limit_refuses_the_click_and_says_for_how_long(forge: StandIn) {
     let world = world_on(&forge).linked();
     let card = propose_retries(&world);
 
-    // A second short of the minute, since a time of reset is rounded up.
+    // One second less than 20 minutes, because a reset time is rounded up.
     let stated = forge.either(&["quota", "burst", "burst_429"][..], &["burst"]);
     for (kind, wait) in stated.iter().map(|&kind| (kind, "20 minutes")).chain([("bare", "1 minute")]) {
         forge.set_limit(&json!({ "kind": kind, "seconds": 20 * 60 - 1 }));

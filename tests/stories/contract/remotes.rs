@@ -12,17 +12,19 @@ on_every_provider!(
     a_repository_made_anew_under_the_name_is_refused,
 );
 
-/// SSH finds its configuration through the password file, not HOME. This one answers questions about
-/// the world's, and connects to nothing.
+/// Installs a fake `ssh`, because the real one finds its configuration through the password file, not HOME.
+/// The fake answers queries about the world's configuration, and connects to nothing.
 fn configure_ssh(world: &World, config: &str) {
-    let (file, ssh) = (world.path("home/.ssh/config"), installed("ssh"));
+    let file = world.path("home/.ssh/config");
+    let ssh = installed("ssh");
     write_file(&file, config);
     let script = format!("[ \"$1\" = -G ] && exec '{}' -F '{}' \"$@\"", ssh.display(), file.display());
     write_script(&world.path("bin/ssh"), &script);
 }
 
 fn each_spelling_of_the_remote_publishes_over_the_web_address(world: World) {
-    let (url, path) = (world.forge().url(), world.forge().repository());
+    let url = world.forge().url();
+    let path = world.forge().repository();
     configure_ssh(&world, "Host work\n  HostName 127.0.0.1\n  Port 2222\n  User git\n");
     world.add_account(world.forge().token()).unwrap();
     let spellings = [

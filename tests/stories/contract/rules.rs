@@ -1,4 +1,5 @@
-//! A rule that the provider shows is on the card before the click. The provider then bears the card out.
+//! A broken provider rule is on the card before the click, and the provider then rejects the push as
+//! predicted.
 
 use countersign_tests::{Card, Code, StandIn, World};
 use serde_json::{Value, json};
@@ -9,7 +10,7 @@ on_every_provider!(a_missing_signature_is_foreseen);
 on_both_stand_ins!(a_change_that_is_made_to_fit_the_rules_is_published);
 
 #[track_caller]
-fn assert_foreseen(world: &World, card: &Card, words: &str) {
+fn assert_rejection_predicted(world: &World, card: &Card, words: &str) {
     let warned = after_sync(world, card);
     let broken = warned["broken_rules"].as_array().unwrap();
     assert!(broken.len() == 1 && broken[0].as_str().unwrap().contains(words), "{words}: {broken:?}");
@@ -24,7 +25,7 @@ fn a_missing_signature_is_foreseen(world: World) {
     world.link();
     world.forge().require_signatures();
 
-    assert_foreseen(&world, &propose_retries(&world), "signed");
+    assert_rejection_predicted(&world, &propose_retries(&world), "signed");
 }
 
 fn a_change_that_is_made_to_fit_the_rules_is_published(forge: StandIn) {
@@ -40,15 +41,15 @@ fn a_change_that_is_made_to_fit_the_rules_is_published(forge: StandIn) {
         json!({ "branch_name_regex": "^agents/", "reject_non_dco_commits": true, "commit_message_negative_regex": "^wip" }),
     );
     forge.configure(json!({ "rules": rules }));
-    let unfit = after_sync(&world, &propose_retries(&world));
-    assert_eq!(unfit["broken_rules"].as_array().unwrap().len(), 2, "{}", unfit["broken_rules"]);
+    let violating = after_sync(&world, &propose_retries(&world));
+    assert_eq!(violating["broken_rules"].as_array().unwrap().len(), 2, "{}", violating["broken_rules"]);
 
     owner(&world, &["commits", world.repository_id(), "--branch-prefix", "agents/", "--sign-off"]).unwrap();
     world.sync();
 
-    let fit = after_sync(&world, &propose_retries(&world));
-    assert_eq!(fit["broken_rules"], json!([]));
-    world.assert_click_publishes(&fit);
+    let compliant = after_sync(&world, &propose_retries(&world));
+    assert_eq!(compliant["broken_rules"], json!([]));
+    world.assert_click_publishes(&compliant);
 }
 
 #[test]
@@ -65,11 +66,11 @@ fn on_github_each_rule_is_foreseen() {
         (pattern("committer_email_pattern", "ends_with", "@acme.example", false), "committer"),
         (pattern("branch_name_pattern", "starts_with", "feature/", false), "branch"),
     ] {
-        // After a full page of rules that it keeps.
+        // The broken rule comes after a full page of rules that the change satisfies.
         let mut rules = vec![json!({ "type": "deletion" }); 100];
         rules.push(rule);
         forge.configure(json!({ "rules": rules }));
-        assert_foreseen(&world, &card, words);
+        assert_rejection_predicted(&world, &card, words);
     }
 }
 
@@ -91,13 +92,13 @@ fn on_gitlab_each_push_rule_is_foreseen() {
         (json!({ "commit_committer_check": true }), "committer address"),
     ] {
         forge.configure(json!({ "rules": rule }));
-        assert_foreseen(&world, &card, words);
+        assert_rejection_predicted(&world, &card, words);
     }
 
     owner(&world, &["commits", world.repository_id(), "--private-email"]).unwrap();
-    let fit = after_sync(&world, &card);
-    assert_eq!(fit["broken_rules"], json!([]));
-    world.assert_click_publishes(&fit);
+    let compliant = after_sync(&world, &card);
+    assert_eq!(compliant["broken_rules"], json!([]));
+    world.assert_click_publishes(&compliant);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The stand-ins' own traps, which a client that does right never springs.
+//! The stand-ins' own error cases, which a correct client never triggers.
 
 use countersign_tests::{StandIn, World, forge};
 use reqwest::Method;
@@ -23,7 +23,8 @@ fn with_pull_request_from_topic(forge: &StandIn) -> World {
 
 #[test]
 fn github_refuses_a_duplicate_and_ignores_a_head_without_its_owner() {
-    let (forge, pulls) = (StandIn::github(), "/api/v3/repos/acme/payments/pulls");
+    let forge = StandIn::github();
+    let pulls = "/api/v3/repos/acme/payments/pulls";
     let _world = with_pull_request_from_topic(&forge);
     let list = |head: &str| call(&forge, Method::GET, &format!("{pulls}?head={head}"), &Value::Null).1;
 

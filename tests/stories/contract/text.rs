@@ -1,4 +1,4 @@
-//! An agent's words stay words. The owner's own do what the owner means them to.
+//! An agent's text triggers no mentions or quick actions. The owner's text does.
 
 use countersign_tests::{Card, Code, StandIn, World, eventually};
 use serde_json::json;
@@ -37,7 +37,8 @@ fn an_agent_mentions_nobody(world: World) {
 
 fn the_owners_edit_is_sent_as_written(world: World) {
     world.link();
-    let (ana, drawn) = (world.forge().add_writer().login, propose_retries(&world));
+    let ana = world.forge().add_writer().login;
+    let drawn = propose_retries(&world);
     let body = format!("**Please** look, @{ana}");
 
     let edited = owner(&world, &["describe", drawn.id(), "--title", "Try harder", "--body", &body]).unwrap();

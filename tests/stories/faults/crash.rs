@@ -20,10 +20,12 @@ pub enum Moment {
 /// Runs `script` in place of the nth git command with this verb. `$git` is the real one.
 /// Every call leaves a folder `VERB.N` in the world's `calls`.
 pub fn replace_git(world: &World, (verb, nth): (&str, usize), script: &str) {
-    let (calls, git) = (world.path("calls"), installed("git"));
+    let calls = world.path("calls");
+    let git = installed("git");
     let _ = fs::remove_dir_all(&calls);
     fs::create_dir(&calls).unwrap();
-    let (calls, git) = (calls.display(), git.display());
+    let calls = calls.display();
+    let git = git.display();
     let shim = format!(
         r#"git='{git}' n=1
 until mkdir "{calls}/$1.$n" 2>/dev/null || [ $n = 99 ]; do n=$((n + 1)); done
@@ -39,7 +41,7 @@ pub fn restore_git(world: &World) {
     fs::rename(world.path("bin/git"), world.path("bin/last")).unwrap();
 }
 
-/// The git commands that ran since [`replace_git`].
+/// Lists the git commands that ran since [`replace_git`].
 pub fn git_calls(world: &World) -> Vec<(String, usize)> {
     let names = fs::read_dir(world.path("calls")).unwrap().map(|entry| entry.unwrap().file_name());
     let read = |name: &str| name.rsplit_once('.').map(|(verb, nth)| (verb.to_owned(), nth.parse().unwrap()));
@@ -48,6 +50,7 @@ pub fn git_calls(world: &World) -> Vec<(String, usize)> {
     calls
 }
 
+/// Approves the card, and kills the publisher before or after the nth git command with this verb.
 pub fn at_git(world: &World, card: &Card, moment: Moment, call: (&str, usize)) {
     let script = match moment {
         Moment::Before => "kill -9 $PPID",
@@ -57,16 +60,18 @@ pub fn at_git(world: &World, card: &Card, moment: Moment, call: (&str, usize)) {
     wait_for_orphans(world);
 }
 
-/// `script` kills its parent, which is the publisher.
+/// Approves the card with `script` in place of one git call. The script must kill its parent, the publisher.
 pub fn in_script(world: &World, card: &Card, call: (&str, usize), script: &str) {
     replace_git(world, call, script);
     assert_killed(&mut start(world, card));
     restore_git(world);
 }
 
+/// Approves the card, and kills the publisher before or after the nth request with this name.
 pub fn at_request(world: &World, relay: &Relay, card: &Card, moment: Moment, (name, nth): (&str, usize)) {
     let publisher = Arc::new(Mutex::new(None::<Child>));
-    let (victim, name) = (publisher.clone(), name.to_owned());
+    let victim = publisher.clone();
+    let name = name.to_owned();
     relay.intercept(move |exchange| {
         if (&exchange.name, exchange.nth) != (&name, nth) {
             return exchange.forward();
@@ -84,7 +89,8 @@ pub fn at_request(world: &World, relay: &Relay, card: &Card, moment: Moment, (na
     relay.pass_everything();
 }
 
-/// Dies inside the transaction that appends this kind of event, with part of it on disk. A trigger
+/// Kills the publisher inside the transaction that appends this kind of event, with part of it on disk. A
+/// trigger
 /// writes more than SQLite caches, which shows that the publisher is there, and then keeps it there.
 pub fn in_transaction(world: &World, card: &Card, kind: &str) {
     let run = |sql: &str| Connection::open(journal_path(world)).unwrap().execute_batch(sql).unwrap();
@@ -96,7 +102,8 @@ pub fn in_transaction(world: &World, card: &Card, kind: &str) {
          END;
          PRAGMA wal_checkpoint(TRUNCATE)"
     ));
-    let (mut publisher, log) = (start(world, card), world.home().join("journal.db-wal"));
+    let mut publisher = start(world, card);
+    let log = world.home().join("journal.db-wal");
     eventually("the transaction to begin", || {
         assert_eq!(publisher.try_wait().unwrap(), None, "it never got there");
         fs::metadata(&log).ok().filter(|log| log.len() > 1_000_000)

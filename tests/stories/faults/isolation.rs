@@ -1,4 +1,4 @@
-//! One repository's trouble holds up no other.
+//! A failure or a hang in one repository does not block the others.
 
 use std::{fs, path::Path, process::Stdio};
 

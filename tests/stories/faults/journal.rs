@@ -8,15 +8,15 @@ use rusqlite::{Connection, config::DbConfig};
 
 use super::{NOTES, click, journal_path, propose_retries};
 
-/// Readers and writers alike are refused, and leave the journal and its log as they are.
+/// Asserts that both reading and writing commands are refused, and leave the journal and its log as they are.
 #[track_caller]
 fn assert_refused_untouched(world: &World, card: &Card, code: Code) {
     let log = || fs::read(world.home().join("journal.db-wal")).unwrap_or_default();
     let before = (fs::read(journal_path(world)).ok(), log());
     for command in [&["list"][..], &["propose", "-m", "More"], &click(card), &["owner", "sync"]] {
-        let why = world.cli(command).unwrap_err();
-        assert_eq!(why.code, code, "{command:?}: {why:?}");
-        assert!(why.message.contains("journal") && !why.hint.is_empty());
+        let failure = world.cli(command).unwrap_err();
+        assert_eq!(failure.code, code, "{command:?}: {failure:?}");
+        assert!(failure.message.contains("journal") && !failure.hint.is_empty());
     }
     assert!((fs::read(journal_path(world)).ok(), log()) == before, "the journal was written to");
     assert_eq!(world.remote_tip(card.branch()), None);
@@ -25,7 +25,8 @@ fn assert_refused_untouched(world: &World, card: &Card, code: Code) {
 #[test]
 fn a_damaged_journal_is_refused_and_its_backup_brings_everything_back() {
     let world = World::with_bare_remote().linked();
-    let (card, path) = (propose_retries(&world), journal_path(&world));
+    let card = propose_retries(&world);
+    let path = journal_path(&world);
     world.write(NOTES.0, NOTES.1);
     let backup = fs::read(&path).unwrap();
     let garbage = b"not a database ".repeat(1000);

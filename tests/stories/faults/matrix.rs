@@ -1,14 +1,14 @@
-//! The publisher dies at every boundary that a clean run shows it to have.
+//! Kills the publisher at every git command, request and transaction that a clean run makes.
 
 use countersign_tests::{Card, World, forge::Relay};
 
 use super::{
-    OPEN, PUSH, assert_published_once, behind_relay,
+    OPEN, PUSH, abandon, assert_published_once, behind_relay,
     crash::{self, Moment},
-    propose_task, put_away, recover,
+    propose_task, recover,
 };
 
-/// What one publication did.
+/// The git commands, requests and events of one publication.
 struct Boundaries {
     git: Vec<(String, usize)>,
     requests: Vec<(String, usize)>,
@@ -38,14 +38,14 @@ fn first_version(world: &World) -> Card {
     propose_task(world)
 }
 
-/// So that the recheck has something to fetch and to journal.
+/// Proposes and then moves the target, so that the recheck has something to fetch and to journal.
 fn first_version_behind_its_target(world: &World) -> Card {
     let card = propose_task(world);
     world.colleague_pushes_to("main", &[("NEWS.md", card.id())]);
     card
 }
 
-/// The next version of the world's one change set.
+/// Proposes the next version of the world's one change set.
 fn later_version(world: &World) -> Card {
     let last = world.list().pop().unwrap_or_else(|| world.approve(&propose_task(world)).unwrap());
     world.revise(&last, &[("REVISED.md", last.id())])
@@ -54,7 +54,7 @@ fn later_version(world: &World) -> Card {
 fn finish(world: &World, card: &Card) {
     recover(world, card);
     if card["version"] == 1 {
-        put_away(world, card);
+        abandon(world, card);
     }
 }
 
@@ -90,7 +90,8 @@ fn at_each_request(next: fn(&World) -> Card, moment: Moment) {
     }
 }
 
-/// Just after a commit, nothing differs from just before the next boundary.
+/// Kills inside each transaction. Just after a commit, the state is the same as just before the next
+/// boundary.
 fn in_each_transaction(next: fn(&World) -> Card) {
     let (world, relay) = behind_relay();
     let kinds = clean_run(&world, &relay, &next(&world)).events;

@@ -1,5 +1,6 @@
 //! Promise 5, each effect happens once: whatever dies, fails or fills up on the way.
 
+mod concurrency;
 mod crash;
 mod disk;
 mod isolation;
@@ -9,7 +10,6 @@ mod matrix;
 mod model;
 mod network;
 mod recovery;
-mod rivals;
 mod sequences;
 
 use std::{fs::File, path::PathBuf};
@@ -22,7 +22,7 @@ use countersign_tests::{
 const THREE_RETRIES: (&str, &str) = ("src/limits.rs", "pub const RETRIES: u32 = 3;\n");
 const NOTES: (&str, &str) = ("NOTES.md", "The bank is busiest at noon.\n");
 
-/// Requests, as the relay names them.
+/// Request names, as the relay names them.
 const PUSH: &str = "POST git-receive-pack";
 const OPEN: &str = "POST pulls";
 const LOOK_UP: &str = "GET pulls";
@@ -36,7 +36,7 @@ fn propose_retries(world: &World) -> Card {
     world.propose("Retry three times", &[THREE_RETRIES])
 }
 
-/// A file that no other task has touched, as a change set of its own.
+/// Proposes a file that no other task has touched, as a new change set.
 fn propose_task(world: &World) -> Card {
     let path = format!("tasks/{}", fastrand::u64(..));
     world.propose_with(&["-m", "Add a task", "--new"], &[(&path, "to do\n")]).unwrap()
@@ -50,7 +50,7 @@ fn journal_path(world: &World) -> PathBuf {
     world.home().join("journal.db")
 }
 
-/// A `git push` that has outlived its publisher holds the destination's lock until it ends.
+/// Waits for any `git push` that has outlived its publisher. It holds the destination's lock until it ends.
 fn wait_for_orphans(world: &World) {
     for lock in files_under(&world.home().join("locks")) {
         File::open(lock).unwrap().lock().unwrap();
@@ -61,9 +61,9 @@ fn pull_requests_of(world: &World, card: &Card) -> usize {
     world.forge().pull_requests().iter().filter(|pull| pull.head == card.branch()).count()
 }
 
-/// The card as it stands, which claims nothing that the forge does not bear out.
+/// Returns the current card, after asserting that its state matches the forge's.
 #[track_caller]
-fn truthful_card(world: &World, card: &Card) -> Card {
+fn verified_card(world: &World, card: &Card) -> Card {
     let now = world.show(card);
     if !matches!(now.state(), "publishing" | "uncertain") {
         let pushed = world.remote_tip(card.branch()).as_deref() == Some(card.oid());
@@ -75,7 +75,7 @@ fn truthful_card(world: &World, card: &Card) -> Card {
     now
 }
 
-/// One branch at the pinned commit, one pull request, and one record of each.
+/// Asserts that there is one branch at the pinned commit, one pull request, and one record of each.
 #[track_caller]
 fn assert_published_once(world: &World, card: &Card) {
     assert_eq!(world.remote_tip(card.branch()).as_deref(), Some(card.oid()));
@@ -101,7 +101,7 @@ fn assert_recorded_once(world: &World, card: &Card) {
 /// Finishes with `owner sync` alone, unless the card says that nothing was begun.
 #[track_caller]
 fn recover(world: &World, card: &Card) {
-    if truthful_card(world, card).state() == "pending" {
+    if verified_card(world, card).state() == "pending" {
         world.approve(card).unwrap();
     } else {
         world.sync();
@@ -109,7 +109,7 @@ fn recover(world: &World, card: &Card) {
     assert_published_once(world, card);
 }
 
-/// Keeps later syncs in the same world from looking at this change set.
-fn put_away(world: &World, card: &Card) {
+/// Abandons the change set, so that later syncs in the same world skip it.
+fn abandon(world: &World, card: &Card) {
     world.cli(&["owner", "abandon", card.id()]).unwrap();
 }

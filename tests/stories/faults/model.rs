@@ -1,4 +1,4 @@
-//! What one change set should look like, worked out without git or a journal.
+//! A model of one change set's expected state, computed without git or a journal.
 
 use std::collections::BTreeMap;
 
@@ -34,8 +34,17 @@ pub struct Task {
 
 impl Task {
     pub fn new(card: Card, ours: Files) -> Self {
-        let (theirs, seen, taken_in, earlier, history) = Default::default();
-        Self { card, earlier, stage: Stage::Pending, ours, theirs, seen, taken_in, history, pushes: 0 }
+        Self {
+            card,
+            earlier: Vec::new(),
+            stage: Stage::Pending,
+            ours,
+            theirs: Files::new(),
+            seen: Files::new(),
+            taken_in: Files::new(),
+            history: Vec::new(),
+            pushes: 0,
+        }
     }
 
     pub fn is_interrupted(&self) -> bool {
@@ -50,17 +59,18 @@ impl Task {
         }
     }
 
-    /// Those of the newest version.
+    /// Returns the files of the newest version.
     pub fn files(&self) -> Files {
         self.ours.clone().into_iter().chain(self.taken_in.clone()).collect()
     }
 
     pub fn next_version(&mut self, card: Card) {
         self.earlier.push(std::mem::replace(&mut self.card, card));
-        (self.stage, self.taken_in) = (Stage::Pending, self.seen.clone());
+        self.stage = Stage::Pending;
+        self.taken_in = self.seen.clone();
     }
 
-    pub fn look(&mut self) {
+    pub fn fetch(&mut self) {
         self.seen = self.theirs.clone();
     }
 
@@ -68,7 +78,7 @@ impl Task {
         self.taken_in != self.theirs
     }
 
-    /// Whether the lease holds.
+    /// Pushes if the lease holds, and returns whether it did.
     pub fn push(&mut self) -> bool {
         if !self.is_behind() {
             self.history.push(self.card.oid().to_owned());
@@ -77,12 +87,12 @@ impl Task {
         !self.is_behind()
     }
 
-    /// A click, or the recovery of one. Returns the refusal.
+    /// Models a click, or the recovery of one. Returns the expected refusal, if any.
     pub fn publish(&mut self) -> Option<Code> {
         if self.stage == Stage::Published {
             return None;
         }
-        self.look();
+        self.fetch();
         let landed = self.stage == Stage::Interrupted { landed: true } || self.push();
         self.stage = if landed { Stage::Published } else { Stage::Pending };
         (!landed).then_some(Code::BranchMoved)

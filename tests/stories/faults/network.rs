@@ -8,25 +8,26 @@ use countersign_tests::{
 };
 
 use super::{
-    LOOK_UP, NOTES, OPEN, PUSH, assert_published_once, behind_relay, propose_retries, propose_task,
-    pull_requests_of, put_away, recover, truthful_card,
+    LOOK_UP, NOTES, OPEN, PUSH, abandon, assert_published_once, behind_relay, propose_retries, propose_task,
+    pull_requests_of, recover, verified_card,
 };
 
-/// `None` is no answer at all.
+/// The HTTP statuses to inject. `None` closes the connection with no response.
 const ANSWERS: [Option<u16>; 5] = [None, Some(401), Some(403), Some(429), Some(500)];
 
 fn reply(answer: Option<u16>) -> Vec<u8> {
     answer.map(Exchange::status).unwrap_or_default()
 }
 
-fn spoil(relay: &Relay, name: &'static str, answer: Option<u16>, forwarded: bool) {
+/// Replies to the named request with `answer`. If `forwarded`, the forge still acts on it.
+fn fail_request(relay: &Relay, name: &'static str, answer: Option<u16>, forwarded: bool) {
     relay.intercept(move |exchange| {
         let real = (forwarded || exchange.name != name).then(|| exchange.forward());
         real.filter(|_| exchange.name != name).unwrap_or_else(|| reply(answer))
     });
 }
 
-/// The forge acts on this request, and from then on every answer is `answer`.
+/// Forwards requests up to and including the named one, and replies with `answer` from that one on.
 fn fail_from(relay: &Relay, name: &'static str, answer: Option<u16>) {
     let failing = AtomicBool::new(false);
     relay.intercept(move |exchange| {
@@ -47,7 +48,7 @@ fn a_push_that_arrived_is_found_whatever_its_answer() {
     let (world, relay) = behind_relay();
     for answer in ANSWERS {
         let card = propose_task(&world);
-        spoil(&relay, PUSH, answer, true);
+        fail_request(&relay, PUSH, answer, true);
 
         world.approve(&card).unwrap();
 
@@ -63,15 +64,15 @@ fn a_push_that_never_arrived_is_refused_or_uncertain_and_then_made_once() {
         [None, Some(Code::AuthFailed), Some(Code::PermissionDenied), Some(Code::Unreachable), None];
     for (answer, refusal) in ANSWERS.into_iter().zip(refusals) {
         let card = propose_task(&world);
-        spoil(&relay, PUSH, answer, false);
+        fail_request(&relay, PUSH, answer, false);
 
-        assert_eq!(world.approve(&card).err().map(|why| why.code), refusal, "{answer:?}");
+        assert_eq!(world.approve(&card).err().map(|failure| failure.code), refusal, "{answer:?}");
 
         assert_eq!(world.show(&card).state(), if refusal.is_some() { "pending" } else { "uncertain" });
         relay.pass_everything();
         recover(&world, &card);
         assert_eq!((relay.count(PUSH), relay.count(OPEN)), (1, 1), "{answer:?}");
-        put_away(&world, &card);
+        abandon(&world, &card);
     }
 }
 
@@ -89,15 +90,15 @@ fn a_push_is_uncertain_for_as_long_as_the_branch_cannot_be_read() {
         relay.pass_everything();
         recover(&world, &card);
         assert_eq!((relay.count(PUSH), relay.count(OPEN)), (0, 1), "{answer:?}");
-        put_away(&world, &card);
+        abandon(&world, &card);
     }
 }
 
-fn spoil_each_opening(forwarded: bool) {
+fn fail_each_pull_request_creation(forwarded: bool) {
     let (world, relay) = behind_relay();
     for answer in ANSWERS {
         let card = propose_task(&world);
-        spoil(&relay, OPEN, answer, forwarded);
+        fail_request(&relay, OPEN, answer, forwarded);
 
         world.approve(&card).unwrap();
 
@@ -105,18 +106,18 @@ fn spoil_each_opening(forwarded: bool) {
         relay.pass_everything();
         recover(&world, &card);
         assert_eq!((relay.count(PUSH), relay.count(OPEN)), (0, usize::from(!forwarded)), "{answer:?}");
-        put_away(&world, &card);
+        abandon(&world, &card);
     }
 }
 
 #[test]
 fn a_pull_request_that_was_opened_is_found_whatever_its_answer() {
-    spoil_each_opening(true);
+    fail_each_pull_request_creation(true);
 }
 
 #[test]
 fn a_pull_request_that_was_not_opened_is_owed_whatever_the_answer() {
-    spoil_each_opening(false);
+    fail_each_pull_request_creation(false);
 }
 
 #[test]
@@ -127,7 +128,7 @@ fn a_look_up_that_fails_opens_no_second_pull_request() {
     assert_eq!(world.approve(&card).unwrap().state(), "pushed");
 
     for answer in ANSWERS.into_iter().chain([Some(404), Some(200)]) {
-        spoil(&relay, LOOK_UP, answer, false);
+        fail_request(&relay, LOOK_UP, answer, false);
         world.sync();
         assert_eq!(world.approve(&card).unwrap().state(), "pushed", "{answer:?}");
         assert_eq!(relay.count(OPEN), 0, "{answer:?}");
@@ -148,7 +149,7 @@ fn a_click_without_a_network_is_refused_and_is_not_acted_on_later() {
     relay.pass_everything();
     world.sync();
 
-    assert_eq!(truthful_card(&world, &card).state(), "pending");
+    assert_eq!(verified_card(&world, &card).state(), "pending");
     recover(&world, &card);
 }
 

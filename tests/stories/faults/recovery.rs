@@ -1,4 +1,4 @@
-//! The world moves on between a crash and its recovery.
+//! The remote or the policy changes between a crash and its recovery.
 
 use std::{
     fs,
@@ -32,7 +32,8 @@ fn assert_sync_refuses(world: &World, card: &Card, code: Code) {
 #[test]
 fn a_push_that_outlives_its_publisher_is_waited_for() {
     let (world, relay) = behind_relay();
-    let (card, hold) = (propose_retries(&world), world.path("hold"));
+    let card = propose_retries(&world);
+    let hold = world.path("hold");
     write_file(&hold, "");
     let orphan =
         format!(r#"kill -9 $PPID; while [ -e '{}' ]; do sleep 0.05; done; "$git" "$@""#, hold.display());
@@ -52,17 +53,19 @@ fn a_push_that_outlives_its_publisher_is_waited_for() {
 #[test]
 fn a_push_that_lands_in_the_middle_of_its_own_retry_counts_once() {
     let (world, relay) = behind_relay();
-    let (card, delayed) = (propose_retries(&world), world.path("delayed"));
-    let (kept, held) = std::sync::mpsc::channel();
+    let card = propose_retries(&world);
+    let delayed = world.path("delayed");
+    let (sender, receiver) = std::sync::mpsc::channel();
     relay.intercept(move |exchange| {
         if exchange.name != PUSH {
             return exchange.forward();
         }
-        kept.send(exchange.clone()).unwrap();
+        sender.send(exchange.clone()).unwrap();
         Vec::new()
     });
     assert_eq!(world.approve(&card).unwrap().state(), "uncertain");
-    let (first, landed) = (held.recv().unwrap(), delayed.clone());
+    let first = receiver.recv().unwrap();
+    let landed = delayed.clone();
     relay.intercept(move |exchange| {
         if exchange.name == PUSH {
             write_file(&landed, first.forward());
@@ -157,7 +160,8 @@ fn a_branch_that_was_squashed_and_deleted_on_a_plain_remote_is_not_brought_back(
 #[test]
 fn a_lock_file_that_a_crash_left_in_the_store_blocks_nothing() {
     let world = World::with_bare_remote().linked();
-    let (card, tip) = (propose_retries(&world), world.colleague_pushes_to("main", &[NOTES]));
+    let card = propose_retries(&world);
+    let tip = world.colleague_pushes_to("main", &[NOTES]);
     for lock in [format!("refs/kept/{tip}.lock"), "packed-refs.lock".into()] {
         write_file(&world.store().join(lock), "");
     }

@@ -1,4 +1,4 @@
-//! Seeded sequences of everybody's steps, held against the model after each one.
+//! Seeded sequences of steps by the agent, the owner and a colleague, each checked against the model.
 //!
 //! `COUNTERSIGN_SEQUENCES` says how many to run, and `COUNTERSIGN_SEED` which is the first.
 
@@ -31,13 +31,13 @@ enum Step {
     Crash(Moment, &'static str),
 }
 
-struct Run {
+struct Sequence {
     world: World,
     random: Rng,
     tasks: Vec<Task>,
     target: String,
-    /// What was done, for the report of a failure.
-    story: String,
+    /// The steps taken so far, printed on failure.
+    trace: String,
 }
 
 #[test]
@@ -45,12 +45,13 @@ fn any_sequence_of_steps_keeps_the_promises() {
     let setting = |name| env::var(name).ok().map(|value| value.parse::<u64>().unwrap());
     let first = setting("COUNTERSIGN_SEED");
     let count = setting("COUNTERSIGN_SEQUENCES").unwrap_or(if first.is_some() { 1 } else { 8 });
-    let (next, end) = (AtomicU64::new(first.unwrap_or(0)), first.unwrap_or(0) + count);
+    let next = AtomicU64::new(first.unwrap_or(0));
+    let end = first.unwrap_or(0) + count;
     thread::scope(|scope| {
         for _ in 0..thread::available_parallelism().unwrap().get() {
             scope.spawn(|| {
                 while let Some(seed) = Some(next.fetch_add(1, Ordering::Relaxed)).filter(|seed| *seed < end) {
-                    Run::new(seed).play();
+                    Sequence::new(seed).run();
                 }
             });
         }
@@ -58,24 +59,25 @@ fn any_sequence_of_steps_keeps_the_promises() {
 }
 
 fn refusal<T>(outcome: Outcome<T>) -> Option<Code> {
-    outcome.err().map(|why| why.code)
+    outcome.err().map(|failure| failure.code)
 }
 
-impl Run {
+impl Sequence {
     fn new(seed: u64) -> Self {
         let world = World::with_bare_remote().linked();
-        let (target, story) = (world.git(&["rev-parse", "HEAD"]), format!("COUNTERSIGN_SEED={seed}:"));
-        Self { world, random: Rng::with_seed(seed), tasks: Vec::new(), target, story }
+        let target = world.git(&["rev-parse", "HEAD"]);
+        let trace = format!("COUNTERSIGN_SEED={seed}:");
+        Self { world, random: Rng::with_seed(seed), tasks: Vec::new(), target, trace }
     }
 
-    fn play(mut self) {
+    fn run(mut self) {
         for turn in 0..STEPS {
             let (step, index) = self.choose();
-            self.story += &format!(" {step:?}/{index}");
-            self.take(step, index, &format!("turn {turn}"));
+            self.trace += &format!(" {step:?}/{index}");
+            self.apply(step, index, &format!("turn {turn}"));
             self.check();
         }
-        self.take(Step::Sync, 0, "the end");
+        self.apply(Step::Sync, 0, "the end");
         self.check();
         let events = self.world.events();
         for task in &self.tasks {
@@ -88,7 +90,7 @@ impl Run {
         }
     }
 
-    /// Mostly steps that get somewhere, and some that must be refused.
+    /// Picks the next step: mostly ones that make progress, and some that must be refused.
     fn choose(&mut self) -> (Step, usize) {
         use Moment::*;
         use Step::*;
@@ -107,8 +109,9 @@ impl Run {
         (self.random.choice(steps).unwrap(), index)
     }
 
-    fn take(&mut self, step: Step, index: usize, content: &str) {
-        let (world, file) = (&self.world, self.random.usize(..3));
+    fn apply(&mut self, step: Step, index: usize, content: &str) {
+        let world = &self.world;
+        let file = self.random.usize(..3);
         let path = format!("work/{index}/{file}");
         let edits = match step {
             Step::Propose => true,
@@ -131,10 +134,10 @@ impl Run {
                     if task.is_interrupted() {
                         task.publish();
                     }
-                    task.look();
+                    task.fetch();
                 }
             }
-            _ => take_on(world, &mut self.tasks[index], step, &path, content),
+            _ => apply_to_task(world, &mut self.tasks[index], step, &path, content),
         }
         assert_eq!(world.clone_fingerprint(), checkout, "the checkout was changed");
         if let (Step::Propose | Step::Revise | Step::TakeIn, Some(task)) = (step, self.tasks.get(index)) {
@@ -152,7 +155,7 @@ impl Run {
         self.world.git_in(self.world.remote_url().as_ref(), args)
     }
 
-    /// No ref but the expected ones has moved, and each card says what happened.
+    /// Asserts that only the expected refs have moved, and that each card matches the model.
     fn check(&self) {
         let branches = self
             .tasks
@@ -170,8 +173,8 @@ impl Run {
     }
 }
 
-/// The steps that concern one change set.
-fn take_on(world: &World, task: &mut Task, step: Step, path: &str, content: &str) {
+/// Applies a step that concerns one change set.
+fn apply_to_task(world: &World, task: &mut Task, step: Step, path: &str, content: &str) {
     match step {
         Step::Revise => {
             let revised = world.propose_with(&["-m", content, "--change-set", task.card.change_set()], &[]);
@@ -195,7 +198,7 @@ fn take_on(world: &World, task: &mut Task, step: Step, path: &str, content: &str
             if task.is_interrupted() {
                 return assert_eq!(refusal(taken), Some(Code::NotPending));
             }
-            task.look();
+            task.fetch();
             if task.stage == Stage::Pending && task.is_behind() {
                 task.next_version(taken.unwrap());
             } else {
@@ -205,7 +208,7 @@ fn take_on(world: &World, task: &mut Task, step: Step, path: &str, content: &str
         Step::Crash(moment, verb) => {
             crash::at_git(world, &task.card, moment, (verb, 1));
             if verb == "push" {
-                task.look();
+                task.fetch();
                 task.stage = Stage::Interrupted { landed: moment == Moment::After && task.push() };
             }
         }
@@ -213,10 +216,10 @@ fn take_on(world: &World, task: &mut Task, step: Step, path: &str, content: &str
     }
 }
 
-impl Drop for Run {
+impl Drop for Sequence {
     fn drop(&mut self) {
         if thread::panicking() {
-            eprintln!("Replay with {}", self.story);
+            eprintln!("Replay with {}", self.trace);
         }
     }
 }

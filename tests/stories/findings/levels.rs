@@ -2,13 +2,13 @@
 
 use countersign_tests::{Code, World};
 
-use super::{WORKFLOW, assert_blocked, raised};
+use super::{WORKFLOW, assert_blocked, findings_of};
 
 #[test]
 fn a_level_applies_to_a_card_that_already_waits() {
     let world = World::with_bare_remote().linked();
     let card = world.propose("Run the tests", &[WORKFLOW]);
-    assert_eq!(raised(&card), ["confirm ci"]);
+    assert_eq!(findings_of(&card), ["confirm ci"]);
     assert!(card.each("findings", "message")[0].contains("the repository's secrets"));
     assert_eq!(world.approve(&card).unwrap_err().code, Code::ConfirmationRequired);
 
@@ -16,10 +16,10 @@ fn a_level_applies_to_a_card_that_already_waits() {
     assert_blocked(&world, &card);
 
     world.set_policy("[rules]\nci = 'off'").unwrap();
-    assert_eq!(raised(&world.show(&card)), [""; 0]);
+    assert_eq!(findings_of(&world.show(&card)), [""; 0]);
 
     world.set_policy("[rules]\nci = 'info'").unwrap();
-    assert_eq!(raised(&world.approve(&card).unwrap()), ["info ci"]);
+    assert_eq!(findings_of(&world.approve(&card).unwrap()), ["info ci"]);
 }
 
 #[test]

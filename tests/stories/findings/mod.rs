@@ -1,25 +1,26 @@
-//! Findings, from a proposal to the click. The scan's own cases are unit tests of `core::finding`.
+//! Findings, from a proposal to the click. The scan's own cases are unit tests in the git crate.
 
-mod green;
+mod context;
 mod levels;
 mod secrets;
-mod surroundings;
+mod weakened_checks;
 
 use countersign_tests::{Card, Code, World};
 
 const THREE_RETRIES: (&str, &str) = ("src/limits.rs", "pub const RETRIES: u32 = 3;\n");
 const WORKFLOW: (&str, &str) = (".github/workflows/test.yml", "on: push\n");
 
-/// Each finding's level and rule.
-fn raised(card: &Card) -> Vec<String> {
+/// Returns each finding's level and rule.
+fn findings_of(card: &Card) -> Vec<String> {
     let both = card.each("findings", "level").into_iter().zip(card.each("findings", "rule"));
     both.map(|(level, rule)| format!("{level} {rule}")).collect()
 }
 
-/// The click is refused although every finding is ticked, and the remote is left as it was.
+/// Asserts that the click is refused although every finding is confirmed, and the remote is left as it was.
 #[track_caller]
 fn assert_blocked(world: &World, card: &Card) {
-    let (before, now) = (world.remote_refs(), world.show(card));
+    let before = world.remote_refs();
+    let now = world.show(card);
     let refusal = world.approve_ticked(&now).unwrap_err();
     assert_eq!((refusal.code, world.remote_refs()), (Code::PolicyBlocked, before), "{refusal:?}");
 }

@@ -5,23 +5,24 @@ use std::fs;
 use countersign_tests::{Card, Code, Outcome, World, fake_token, files_under};
 use serde_json::json;
 
-use super::{THREE_RETRIES, assert_blocked, raised};
+use super::{THREE_RETRIES, assert_blocked, findings_of};
 
 fn config(token: &str) -> String {
     format!("const HOST = 'bank';\nconst LOGIN = '{token}';\n")
 }
 
-fn mark(world: &World, card: &Card) -> Outcome<Card> {
+fn mark_not_secret(world: &World, card: &Card) -> Outcome<Card> {
     world.cli(&["owner", "not-secret", card.id(), card.each("findings", "id")[0]]).map(Card)
 }
 
 #[test]
 fn a_secret_removed_in_version_2_is_in_no_object_of_the_remote() {
-    let (world, token) = (World::with_bare_remote().linked(), fake_token(1));
+    let world = World::with_bare_remote().linked();
+    let token = fake_token(1);
     // Even a local commit keeps it.
     world.commit("Log in", &[("config.js", &config(&token))]);
     let first = world.propose("Log in", &[]);
-    assert_eq!(raised(&first), ["block secret", "confirm local_commits"]);
+    assert_eq!(findings_of(&first), ["block secret", "confirm local_commits"]);
     assert_eq!(
         (&first["findings"][0]["path"], &first["findings"][0]["line"]),
         (&json!("config.js"), &json!(2))
@@ -43,7 +44,8 @@ fn a_secret_removed_in_version_2_is_in_no_object_of_the_remote() {
 #[test]
 fn the_value_is_in_no_result_event_or_log() {
     let world = World::with_bare_remote().linked();
-    let (in_file, in_message) = (fake_token(1), fake_token(2));
+    let in_file = fake_token(1);
+    let in_message = fake_token(2);
     world.write("config.js", config(&in_file));
     let mut agent = world.mcp("Codex");
 
@@ -68,16 +70,17 @@ fn the_value_is_in_no_result_event_or_log() {
 
 #[test]
 fn a_mark_is_for_one_value_in_one_file_and_lasts() {
-    let (world, token) = (World::with_bare_remote().linked(), fake_token(1));
+    let world = World::with_bare_remote().linked();
+    let token = fake_token(1);
     world.set_policy("# Ours\ntarget = 'exact'\n").unwrap();
     let first = world.propose("Add a fixture", &[("fixture.js", &config(&token))]);
 
-    assert_eq!(raised(&mark(&world, &first).unwrap()), ["info not_secret"]);
+    assert_eq!(findings_of(&mark_not_secret(&world, &first).unwrap()), ["info not_secret"]);
 
     let copied = world.revise(&first, &[("live.js", &config(&token))]);
-    assert_eq!(raised(&copied), ["block secret", "info not_secret"]);
+    assert_eq!(findings_of(&copied), ["block secret", "info not_secret"]);
     let changed = world.revise(&first, &[("live.js", ""), ("fixture.js", &config(&fake_token(2)))]);
-    assert_eq!(raised(&changed), ["block secret"]);
+    assert_eq!(findings_of(&changed), ["block secret"]);
     let moved = world.revise(&first, &[("fixture.js", &format!("// Revoked\n{}", config(&token)))]);
     assert_eq!(world.approve(&moved).unwrap().state(), "published");
     assert!(world.cli_text(&["owner", "policy", "payments"]).contains("# Ours\ntarget = 'exact'\n"));
@@ -90,7 +93,7 @@ fn attributes_in_the_change_hide_nothing() {
 
     let card = world.propose("Log in", &[attributes, ("config.js", &config(&fake_token(1)))]);
 
-    assert_eq!(raised(&card), ["block secret", "confirm git_config"]);
+    assert_eq!(findings_of(&card), ["block secret", "confirm git_config"]);
     assert!(world.cli_text(&["show", card.id(), "--patch"]).contains("+const HOST = 'bank';"));
 }
 
@@ -105,7 +108,7 @@ fn an_import_is_scanned_like_a_checkout() {
             "files": [{ "path": ".env", "content": "BANK_PIN=1234\n" }],
         });
         assert_eq!(
-            raised(&Card(agent.call("propose_file_import", import).unwrap())),
+            findings_of(&Card(agent.call("propose_file_import", import).unwrap())),
             ["confirm possible_secret"]
         );
     }
@@ -119,15 +122,15 @@ fn the_owners_own_token_is_found_at_the_click_and_no_setting_lets_it_out() {
     world.set_policy("rules.secret = 'off'").unwrap();
     let innocent = world.propose("Pin", &[("config.js", &config(&world.git(&["rev-parse", "HEAD"])))]);
     world.sync();
-    assert_eq!(raised(&world.show(&innocent)), [""; 0]);
+    assert_eq!(findings_of(&world.show(&innocent)), [""; 0]);
     let card = world.revise(&innocent, &[("config.js", &config(token))]);
-    assert_eq!(raised(&card), [""; 0]);
+    assert_eq!(findings_of(&card), [""; 0]);
 
     assert_blocked(&world, &card);
 
     let card = world.show(&card);
-    assert_eq!((raised(&card), &card["findings"][0]["line"]), (vec!["block secret".into()], &json!(2)));
-    assert_eq!(mark(&world, &card).unwrap_err().code, Code::InvalidArgument);
+    assert_eq!((findings_of(&card), &card["findings"][0]["line"]), (vec!["block secret".into()], &json!(2)));
+    assert_eq!(mark_not_secret(&world, &card).unwrap_err().code, Code::InvalidArgument);
     assert!(!world.cli_text(&["show", card.id(), "--patch"]).contains(token));
     let quoting = world.cli(&["owner", "comment", "add", card.id(), "config.js", "2", "-m", "No"]).unwrap();
     assert_eq!(quoting["comments"][0]["quote"], "[redacted]");
@@ -135,7 +138,7 @@ fn the_owners_own_token_is_found_at_the_click_and_no_setting_lets_it_out() {
     let said = world.propose(&format!("Pin\n\nAs {token}"), &[("config.js", "")]);
     world.sync();
     let said = world.show(&said);
-    assert_eq!((raised(&said), said.text("body")), (vec!["block secret".into()], "[redacted]"));
+    assert_eq!((findings_of(&said), said.text("body")), (vec!["block secret".into()], "[redacted]"));
     assert!(!said.to_string().contains(token));
 }
 
@@ -164,12 +167,12 @@ fn a_token_for_another_destination_counts_and_a_locked_keychain_is_said() {
     let card = propose(THREE_RETRIES.1);
     assert_eq!(world.approve(&card).unwrap_err().code, Code::ConfirmationRequired);
     let card = world.show(&card);
-    assert_eq!(raised(&card), ["confirm unscanned"]);
+    assert_eq!(findings_of(&card), ["confirm unscanned"]);
     assert_eq!(world.approve_ticked(&card).unwrap().state(), "published");
 }
 
-/// Letters and digits that look generated.
-fn random(length: usize) -> String {
+/// Returns letters and digits that look generated.
+fn random_text(length: usize) -> String {
     fake_token(7)[4..][..length].to_owned()
 }
 
@@ -178,28 +181,28 @@ fn public_settings_are_not_blocked_and_a_new_line_does_not_ask_again() {
     let world = World::with_bare_remote().linked();
     let env = |content| [(".env.development", content)];
     let first = world.propose("Configure", &env("PORT=3000\nAPI_URL=http://localhost:4000\n"));
-    assert_eq!(raised(&first), [""; 0]);
+    assert_eq!(findings_of(&first), [""; 0]);
 
     let second = world.revise(&first, &env("PORT=3000\nTHEME=blue\n"));
-    assert_eq!(raised(&second), ["confirm possible_secret"]);
-    mark(&world, &second).unwrap();
+    assert_eq!(findings_of(&second), ["confirm possible_secret"]);
+    mark_not_secret(&world, &second).unwrap();
     let third = world.revise(&first, &env("DEBUG=true\nPORT=3000\nTHEME=blue\nVITE_BRAND=Shop\n"));
-    assert_eq!(raised(&third), ["info not_secret"]);
+    assert_eq!(findings_of(&third), ["info not_secret"]);
 
     let fourth = world.revise(&first, &env("THEME=blue\nBANK_PIN=1234\n"));
-    assert_eq!(raised(&fourth), ["confirm possible_secret", "info not_secret"]);
+    assert_eq!(findings_of(&fourth), ["confirm possible_secret", "info not_secret"]);
     assert_eq!(fourth["findings"][0]["line"], 2);
     let with_token = format!("THEME=blue\nCI={}\n", fake_token(1));
-    assert_eq!(raised(&world.revise(&first, &env(&with_token))), ["block secret", "info not_secret"]);
+    assert_eq!(findings_of(&world.revise(&first, &env(&with_token))), ["block secret", "info not_secret"]);
 }
 
 #[test]
 fn a_firebase_web_key_is_confirmed_once() {
     let world = World::with_bare_remote().linked();
-    let config = format!("export const firebase = {{\n  apiKey: \"AIza{}\",\n}};\n", random(35));
+    let config = format!("export const firebase = {{\n  apiKey: \"AIza{}\",\n}};\n", random_text(35));
     let first = world.propose("Add Firebase", &[("firebase.js", &config)]);
-    assert_eq!(raised(&first), ["confirm possible_secret"]);
-    mark(&world, &first).unwrap();
+    assert_eq!(findings_of(&first), ["confirm possible_secret"]);
+    mark_not_secret(&world, &first).unwrap();
 
     let second = world.revise(&first, &[("firebase.js", &format!("// For the web\n{config}"))]);
 
@@ -208,11 +211,12 @@ fn a_firebase_web_key_is_confirmed_once() {
 
 #[test]
 fn issued_tokens_block_and_other_credentials_ask() {
-    let (world, value) = (World::with_bare_remote().linked(), random(30));
+    let world = World::with_bare_remote().linked();
+    let value = random_text(30);
     let cases = [
-        ("block", format!("{}:AA{}", 7_204_918_356_u64, random(33))),
-        ("block", format!("dp.pt.{value}{}", random(13))),
-        ("block", format!("{}.atlasv1.{value}{value}{}", random(14), random(7))),
+        ("block", format!("{}:AA{}", 7_204_918_356_u64, random_text(33))),
+        ("block", format!("dp.pt.{value}{}", random_text(13))),
+        ("block", format!("{}.atlasv1.{value}{value}{}", random_text(14), random_text(7))),
         ("confirm", format!("getenv(\"API_TOKEN\", \"{value}\")")),
         // The first part is "anna:x" in base64, and the second is "Tr7kq9Zpw".
         ("confirm", ["Authorization: Basic ", "YW5uYTp4", "VHI3a3E5WnB3"].concat()),
@@ -241,14 +245,17 @@ fn a_file_in_lfs_is_scanned_or_said_to_be_unscanned() {
 
     let card = world.propose("Add data", &[("data.bin", &config(&fake_token(1)))]);
     assert!(world.composed(&card, "data.bin").starts_with("version https://git-lfs"));
-    assert_eq!(raised(&card), ["block secret", "info lfs"]);
+    assert_eq!(findings_of(&card), ["block secret", "info lfs"]);
     assert_eq!(card["findings"][0]["message"], "Line 2 of its content in Git LFS holds a GitHub token.");
     assert_blocked(&world, &card);
 
     for opaque in ["\n".repeat((8 << 20) + 1), "PK\x03\x04\0".to_owned()] {
-        assert_eq!(raised(&world.revise(&card, &[("data.bin", &opaque)])), ["confirm unscanned", "info lfs"]);
+        assert_eq!(
+            findings_of(&world.revise(&card, &[("data.bin", &opaque)])),
+            ["confirm unscanned", "info lfs"]
+        );
     }
-    assert_eq!(raised(&world.revise(&card, &[("data.bin", "1,2,3\n")])), ["info lfs"]);
+    assert_eq!(findings_of(&world.revise(&card, &[("data.bin", "1,2,3\n")])), ["info lfs"]);
 }
 
 #[test]
@@ -259,7 +266,7 @@ fn the_owners_own_token_is_found_in_lfs_and_in_a_name() {
     let card = world.propose("Add data", &[("data.bin", &config(token)), (&format!("{token}.txt"), "a\n")]);
 
     assert_blocked(&world, &card);
-    assert_eq!(raised(&world.show(&card)), ["block secret", "block secret", "info lfs"]);
+    assert_eq!(findings_of(&world.show(&card)), ["block secret", "block secret", "info lfs"]);
 }
 
 #[test]
@@ -268,13 +275,14 @@ fn a_token_in_a_files_name_blocks() {
 
     let card = world.propose("Cache", &[(&format!("cache/{}.json", fake_token(1)), "{}\n")]);
 
-    assert_eq!(raised(&card), ["block secret"]);
+    assert_eq!(findings_of(&card), ["block secret"]);
     assert_blocked(&world, &card);
 }
 
 #[test]
 fn a_token_that_is_pasted_into_the_pull_requests_text_is_refused() {
-    let (world, token) = (World::with_gitea().linked(), fake_token(1));
+    let world = World::with_gitea().linked();
+    let token = fake_token(1);
     let card = world.propose("Retry", &[THREE_RETRIES]);
 
     for part in ["--title", "--body"] {

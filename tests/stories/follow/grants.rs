@@ -23,7 +23,7 @@ fn no_grant_posts_a_readers_reply() {
 #[test]
 fn a_grant_without_replies_pushes_the_version_and_leaves_each_reply_on_a_card() {
     let world = World::with_gitea().linked();
-    let (first, ana) = routed(&world, "");
+    let (first, ana) = publish_with_routing(&world, "");
     world.cli(&["owner", "grant", "add", "payments", "codex"]).unwrap();
 
     for (request, words) in

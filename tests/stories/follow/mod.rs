@@ -1,12 +1,12 @@
 //! After the push: comments that start runs, the runs themselves, and replies.
 
 mod grants;
+mod isolation;
 mod restarts;
 mod routing;
 mod runs;
 #[cfg(target_os = "linux")]
 mod sandbox;
-mod walls;
 
 use countersign_tests::{Card, Code, World};
 use serde_json::{Value, json};
@@ -15,14 +15,14 @@ const THREE_RETRIES: (&str, &str) = ("src/limits.rs", "pub const RETRIES: u32 = 
 const RENAME: &str = "@codex please rename RETRIES to ATTEMPTS";
 
 /// Publishes #1, turns routing on, and returns the card and a writer's login.
-fn routed(world: &World, keys: &str) -> (Card, String) {
+fn publish_with_routing(world: &World, keys: &str) -> (Card, String) {
     let card = world.publish("Retry three times", &[THREE_RETRIES]);
     world.route_to_renamer(keys);
     (card, world.forge().add_writer().login)
 }
 
-/// A card that has gone back with a note, and a queued run of `codex`.
-fn sent_back(world: &World, files: &[(&str, &str)]) -> Card {
+/// Proposes, requests changes with a note, and queues a run of `codex`. Returns the card.
+fn send_back_with_run(world: &World, files: &[(&str, &str)]) -> Card {
     let card = world.propose("Retry three times", files);
     let request = ["owner", "request-changes", card.id(), "-m", "Make it five", "--run", "Codex"];
     Card(world.cli(&request).unwrap())
@@ -32,11 +32,11 @@ fn run_states(world: &World) -> Vec<String> {
     world.runs().iter().map(|run| run["state"].as_str().unwrap().to_owned()).collect()
 }
 
-fn on_run(world: &World, verb: &str) -> Value {
+fn latest_run_command(world: &World, verb: &str) -> Value {
     world.cli(&["owner", "run", verb, world.runs()[0]["id"].as_str().unwrap()]).unwrap()
 }
 
-/// The words of the comments that the owner's account has posted.
+/// Returns the text of the comments that the owner's account has posted.
 fn replies(world: &World, number: u64) -> Vec<String> {
     let comments = world.forge().comments(number).into_iter();
     comments.filter(|(author, _)| author == world.forge().login()).map(|(_, words)| words).collect()

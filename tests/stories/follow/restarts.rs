@@ -9,7 +9,7 @@ use super::*;
 fn asked_to_rename() -> (World, Relay, Card) {
     let (gitea, relay) = Gitea::behind_relay();
     let world = World::with_forge(gitea).linked();
-    let (card, ana) = routed(&world, "handle = 'codex'");
+    let (card, ana) = publish_with_routing(&world, "handle = 'codex'");
     world.forge().comment(&ana, 1, "codex, rename RETRIES to ATTEMPTS");
     (world, relay, card)
 }
@@ -29,7 +29,7 @@ fn a_run_that_a_crash_cut_off_is_interrupted_and_only_the_owner_starts_it_again(
     assert_eq!(run_states(&world), ["interrupted"]);
     assert_eq!(world.show(&card)["newer_proposal_id"], json!(null));
     assert_eq!(server.call("read_change_set", json!({})).unwrap_err().code, Code::AgentNotAllowed);
-    on_run(&world, "retry");
+    latest_run_command(&world, "retry");
     assert!(patch(&world, &world.only_waiting_card()).contains("+pub const ATTEMPTS"));
 }
 
@@ -39,14 +39,14 @@ fn a_reply_is_posted_once_whether_the_publisher_dies_before_or_after_it_arrives(
         let (world, relay, _) = asked_to_rename();
         let card = world.only_waiting_card();
         let (reached, posting) = mpsc::channel();
-        let (dead, death) = mpsc::channel::<()>();
-        let death = std::sync::Mutex::new(death);
+        let (unblock, blocked) = mpsc::channel::<()>();
+        let blocked = std::sync::Mutex::new(blocked);
         relay.intercept(move |request| {
             if request.name != "POST comments" {
                 return request.forward();
             }
             reached.send(arrives.then(|| request.forward())).unwrap();
-            let _ = death.lock().unwrap().recv();
+            let _ = blocked.lock().unwrap().recv();
             Vec::new()
         });
         let mut click = world
@@ -57,9 +57,9 @@ fn a_reply_is_posted_once_whether_the_publisher_dies_before_or_after_it_arrives(
         posting.recv().unwrap();
         click.kill().unwrap();
         click.wait().unwrap();
-        drop(dead);
+        drop(unblock);
 
-        // While the earlier attempt cannot be looked for, nothing is posted and nothing is taken for a request.
+        // While the lookup of the earlier attempt fails, nothing is posted and no comment starts a run.
         relay.intercept(|request| {
             if request.name == "GET reviews" && request.nth == 1 {
                 Exchange::status(500)
@@ -118,7 +118,7 @@ fn a_pull_request_that_cannot_be_read_starts_no_run_until_the_owner_retries() {
         (vec!["not_started".into()], &json!("unreachable"))
     );
     assert!(replies(&world, 1).concat().starts_with("No run was started (unreachable). Gitea answered 500"));
-    on_run(&world, "retry");
+    latest_run_command(&world, "retry");
     assert_eq!(world.only_waiting_card()["version"], 2);
 }
 

@@ -8,8 +8,9 @@ use super::*;
 fn a_collaborators_comment_ends_in_one_commit_on_the_same_branch_and_one_reply() {
     let world = World::with_gitea().linked();
     // Every reply is signed with this handle, and posted by a writer.
-    let (first, ana) = routed(&world, "handle = 'codex'");
-    let (refs, clone) = (world.remote_refs(), world.clone_fingerprint());
+    let (first, ana) = publish_with_routing(&world, "handle = 'codex'");
+    let refs = world.remote_refs();
+    let clone = world.clone_fingerprint();
 
     world.forge().comment(&ana, 1, "Codex, please rename RETRIES to ATTEMPTS");
     let second = world.only_waiting_card();
@@ -33,7 +34,7 @@ fn a_collaborators_comment_ends_in_one_commit_on_the_same_branch_and_one_reply()
     assert!(reply.starts_with("Rename RETRIES to ATTEMPTS\n\n(codex, through Countersign"), "{reply}");
     assert_eq!((run_states(&world), world.clone_fingerprint()), (vec!["succeeded".into()], clone));
 
-    // A reply is known by its receipt, so the owner's own words still count.
+    // A reply is recognised by its receipt, so the owner's own comments still start runs.
     world.forge().comment(world.forge().login(), 1, "codex: rename ATTEMPTS to TRIES");
     assert!(patch(&world, &world.only_waiting_card()).contains("+pub const TRIES"));
 }
@@ -41,7 +42,7 @@ fn a_collaborators_comment_ends_in_one_commit_on_the_same_branch_and_one_reply()
 #[test]
 fn a_readers_comment_or_review_is_shown_and_starts_nothing() {
     let world = World::with_gitea().linked();
-    let (card, _) = routed(&world, "");
+    let (card, _) = publish_with_routing(&world, "");
     let reader = world.forge().add_member("bo", "read").login;
 
     world.forge().comment(&reader, 1, RENAME);
@@ -57,7 +58,7 @@ fn a_readers_comment_or_review_is_shown_and_starts_nothing() {
 fn in_an_organisation_a_team_that_only_reads_is_not_taken_for_writers() {
     let gitea = Gitea::create().in_organisation();
     let world = World::with_forge(gitea.clone()).linked();
-    let (card, _) = routed(&world, "");
+    let (card, _) = publish_with_routing(&world, "");
     gitea.comment(&gitea.add_team_member("write"), 1, RENAME);
     world.sync();
     assert_eq!(run_states(&world), ["succeeded"]);
@@ -75,7 +76,8 @@ fn on_a_persons_pull_request_a_comment_yields_a_reply_and_no_commit() {
     world.route_to_renamer("");
     world.colleague_git(&["push", "origin", "origin/main:refs/heads/theirs"]);
     let head = world.colleague_pushes_to("theirs", &[THREE_RETRIES]);
-    let (number, refs) = (world.forge().open_by_hand("theirs"), world.remote_refs());
+    let number = world.forge().open_by_hand("theirs");
+    let refs = world.remote_refs();
     let ana = world.forge().add_writer().login;
     world.forge().review(&ana, number, "Not for the agent", ("src/limits.rs", "Nor this"));
     world.sync();
@@ -108,7 +110,7 @@ fn on_a_persons_pull_request_a_comment_yields_a_reply_and_no_commit() {
 #[test]
 fn under_a_grant_rounds_need_no_click_and_are_bounded() {
     let world = World::with_gitea().linked();
-    let (card, ana) = routed(&world, "rounds = 2");
+    let (card, ana) = publish_with_routing(&world, "rounds = 2");
     world.cli(&["owner", "grant", "add", "payments", "codex", "--replies"]).unwrap();
 
     for request in ["@codex rename it", RENAME, "@codex rename ATTEMPTS to TRIES"] {
@@ -116,9 +118,9 @@ fn under_a_grant_rounds_need_no_click_and_are_bounded() {
         world.sync();
     }
 
-    let said: Vec<_> =
+    let first_lines: Vec<_> =
         replies(&world, 1).iter().map(|reply| reply.lines().next().unwrap().to_owned()).collect();
-    assert_eq!(said, ["Which name do you mean?", "Rename RETRIES to ATTEMPTS"]);
+    assert_eq!(first_lines, ["Which name do you mean?", "Rename RETRIES to ATTEMPTS"]);
     assert_eq!(
         world.colleague_git(&["rev-list", "--count", &format!("{}..origin/{}", card.oid(), card.branch())]),
         "1"
@@ -151,7 +153,7 @@ fn when_the_fork_with_the_branch_is_gone_no_run_starts_and_a_comment_says_why() 
     world.git(&["remote", "add", "--fetch", "origin", &gitea.fork()]);
     world.add_account(gitea.token()).unwrap();
     world.link_with(&["--upstream", gitea.repository()]);
-    let (card, ana) = routed(&world, "");
+    let (card, ana) = publish_with_routing(&world, "");
 
     gitea.comment(&ana, 1, RENAME);
     gitea.delete_fork();

@@ -4,20 +4,20 @@ use countersign_tests::{eventually, process::run};
 
 use super::*;
 
-const FIVE: &str = "sed -i.old 's/= 3/= 5/' src/limits.rs; rm src/limits.rs.old";
+const SET_FIVE_RETRIES: &str = "sed -i.old 's/= 3/= 5/' src/limits.rs; rm src/limits.rs.old";
 
 #[test]
 fn request_changes_starts_a_run_whose_checkout_is_the_next_version() {
     let world = World::with_bare_remote().linked();
     world.set_runner(
-        &format!("cat >&2; git diff --stat base >&2; {FIVE}; echo new > NEW; git rm -q README.md; echo Done"),
+        &format!("cat >&2; git diff --stat base >&2; {SET_FIVE_RETRIES}; echo new > NEW; git rm -q README.md; echo Done"),
         &[],
     );
-    let first = sent_back(&world, &[THREE_RETRIES]);
+    let first = send_back_with_run(&world, &[THREE_RETRIES]);
 
     let second = world.only_waiting_card();
 
-    let log = on_run(&world, "output")["output"].as_str().unwrap().to_owned();
+    let log = latest_run_command(&world, "output")["output"].as_str().unwrap().to_owned();
     assert!(log.contains("│ Make it five") && log.contains("src/limits.rs | 2"), "{log}");
     assert_eq!(
         (second.change_set(), second.text("title"), &second["reply"]),
@@ -26,7 +26,7 @@ fn request_changes_starts_a_run_whose_checkout_is_the_next_version() {
     assert_eq!(second.paths(), ["NEW", "README.md", "src/limits.rs"]);
     assert_eq!((&second["runs"][0]["answer"], &second["feedback"]), (&json!("Done"), &json!([])));
 
-    // The checkout that began it lacks the run's edits, and its next version keeps them.
+    // The original checkout lacks the run's edits, and its next version keeps them.
     let third = world.revise(&second, &[("NOTES.md", "Noon\n")]);
     assert!(patch(&world, &third).contains("+pub const RETRIES: u32 = 5;"));
     assert_eq!(third.paths(), ["NEW", "NOTES.md", "README.md", "src/limits.rs"]);
@@ -35,7 +35,7 @@ fn request_changes_starts_a_run_whose_checkout_is_the_next_version() {
 #[test]
 fn a_run_does_not_bring_back_what_the_owner_left_out() {
     let world = World::with_bare_remote().linked();
-    world.set_runner(&format!("{FIVE}; echo again > NOTES.md"), &[]);
+    world.set_runner(&format!("{SET_FIVE_RETRIES}; echo again > NOTES.md"), &[]);
     let card = world.propose("Retry three times", &[THREE_RETRIES, ("NOTES.md", "Noon\n")]);
     let without = Card(world.cli(&["owner", "leave-out", card.id(), "NOTES.md"]).unwrap());
 
@@ -48,8 +48,8 @@ fn a_run_does_not_bring_back_what_the_owner_left_out() {
 #[test]
 fn a_run_that_fails_makes_no_version_and_keeps_its_checkout() {
     let world = World::with_bare_remote().linked();
-    world.set_runner(&format!("{FIVE}; printf 'No \\033[2Jluck'; exit 3"), &[]);
-    let card = sent_back(&world, &[THREE_RETRIES]);
+    world.set_runner(&format!("{SET_FIVE_RETRIES}; printf 'No \\033[2Jluck'; exit 3"), &[]);
+    let card = send_back_with_run(&world, &[THREE_RETRIES]);
 
     world.sync();
 
@@ -69,27 +69,27 @@ fn a_run_that_fails_makes_no_version_and_keeps_its_checkout() {
 fn stop_the_time_limit_and_a_loss_of_access_each_end_the_whole_process_tree() {
     for (cause, state) in [("stop", "stopped"), ("time", "timed_out"), ("access", "stopped")] {
         let world = World::with_bare_remote().linked();
-        let nap = format!("sleep 600.{}", fastrand::u32(..));
+        let sleep = format!("sleep 600.{}", fastrand::u32(..));
         let limit = if cause == "time" { "2s" } else { "10m" };
         world.set_runner(
-            &format!("{FIVE}; trap '' TERM HUP; (setsid {nap} &); echo waiting; {nap}"),
+            &format!("{SET_FIVE_RETRIES}; trap '' TERM HUP; (setsid {sleep} &); echo waiting; {sleep}"),
             &["--timeout", limit],
         );
-        let card = sent_back(&world, &[THREE_RETRIES]);
+        let card = send_back_with_run(&world, &[THREE_RETRIES]);
         let mut sync = world.start_sync();
         eventually("the run's first line", || {
-            (on_run(&world, "output")["output"] == "waiting\n").then_some(())
+            (latest_run_command(&world, "output")["output"] == "waiting\n").then_some(())
         });
 
         match cause {
-            "stop" => drop(on_run(&world, "stop")),
+            "stop" => drop(latest_run_command(&world, "stop")),
             "access" => drop(world.cli(&["owner", "access", "payments", "codex", "read"]).unwrap()),
             _ => {}
         }
 
         assert!(sync.wait().unwrap().success());
         assert_eq!(run_states(&world), [state]);
-        assert!(!run(world.command("ps").args(["-e", "-ww", "-o", "args"])).contains(&nap), "{cause}");
+        assert!(!run(world.command("ps").args(["-e", "-ww", "-o", "args"])).contains(&sleep), "{cause}");
         assert_eq!(world.show(&card)["newer_proposal_id"], json!(null));
     }
 }
@@ -97,8 +97,8 @@ fn stop_the_time_limit_and_a_loss_of_access_each_end_the_whole_process_tree() {
 #[test]
 fn while_a_run_writes_nobody_else_does() {
     let world = World::with_bare_remote().linked();
-    world.hold_runner(FIVE);
-    let card = sent_back(&world, &[THREE_RETRIES]);
+    world.hold_runner(SET_FIVE_RETRIES);
+    let card = send_back_with_run(&world, &[THREE_RETRIES]);
     let (mut sync, _) = world.sync_into_run();
 
     assert_eq!(world.propose_with(&["-m", "Mine"], &[("NOTES.md", "Noon\n")]).unwrap_err().code, Code::Busy);

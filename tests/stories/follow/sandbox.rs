@@ -23,11 +23,14 @@ fn answer_of(world: &World, script: &str, more: &[&str]) -> String {
     world.cli(&["owner", "run", "start", card.id(), "codex"]).unwrap();
     world.sync();
     let ended = &world.runs()[0];
-    ended["answer"].as_str().unwrap_or_else(|| panic!("{ended:#}\n{}", on_run(world, "output"))).to_owned()
+    ended["answer"]
+        .as_str()
+        .unwrap_or_else(|| panic!("{ended:#}\n{}", latest_run_command(world, "output")))
+        .to_owned()
 }
 
-/// Prints the name of each attempt that succeeds.
-fn trying(attempts: &[(&str, String)]) -> String {
+/// Builds a script that prints the name of each attempt that succeeds.
+fn attempts_script(attempts: &[(&str, String)]) -> String {
     let tries = attempts.iter().map(|(name, attempt)| format!("if ({attempt}) >&2; then echo {name}; fi; "));
     tries.chain(["echo end".to_owned()]).collect()
 }
@@ -35,7 +38,8 @@ fn trying(attempts: &[(&str, String)]) -> String {
 #[test]
 fn what_countersign_starts_cannot_reach_the_owners_things() {
     let world = World::with_bare_remote().linked();
-    let (home, countersign) = (world.user_home(), world.home());
+    let home = world.user_home();
+    let countersign = world.home();
     for decoy in [".aws/credentials", ".npmrc", ".kube/config", "other-project/README.md", ".bashrc"] {
         write_file(&home.join(decoy), "# decoy\n");
     }
@@ -58,9 +62,10 @@ fn what_countersign_starts_cannot_reach_the_owners_things() {
     ];
     write_file(&world.path("bin/tool"), "");
     let everything: String = attempts.iter().map(|(name, _)| format!("{name}\n")).collect();
-    assert_eq!(run(world.command("sh").args(["-c", &trying(&attempts)])), everything + "end");
+    assert_eq!(run(world.command("sh").args(["-c", &attempts_script(&attempts)])), everything + "end");
 
-    let answer = answer_of(&world, &format!("{}; echo planted >> ~/.bashrc", trying(&attempts)), &[]);
+    let answer =
+        answer_of(&world, &format!("{}; echo planted >> ~/.bashrc", attempts_script(&attempts)), &[]);
 
     assert_eq!(answer, "network\nend");
     assert_eq!(fs::read_to_string(home.join(".bashrc")).unwrap(), "# decoy\n");
@@ -70,7 +75,8 @@ fn what_countersign_starts_cannot_reach_the_owners_things() {
 fn a_reader_cannot_turn_terminal_approvals_on_and_approve_a_card() {
     let world = World::with_small_workspace();
     let card = world.propose("Retry three times", &[THREE_RETRIES]);
-    let (program, home) = (built("countersign"), world.home());
+    let program = built("countersign");
+    let home = world.home();
     let approve = format!(
         "{} --home {} owner approve {} --digest {} --when-checks-pass 2>&1",
         program.display(),
@@ -109,7 +115,8 @@ fn the_owner_names_more_folders_for_an_agent_but_none_that_undoes_the_sandbox() 
     assert_eq!(answer, format!("{0}/agents:\nmine\n\n{0}/sdk:\nversion", home.display()));
     assert_eq!(fs::read_to_string(home.join("state/notes")).unwrap(), "17");
     write_file(&world.path("bin/tool"), "");
-    let (countersign, programs) = (world.home().join("stores"), world.path("bin"));
+    let countersign = world.home().join("stores");
+    let programs = world.path("bin");
     for (option, folder, why) in [
         ("--read", "sdk", "must start with"),
         ("--read", "~/missing", "does not exist"),
@@ -146,8 +153,8 @@ fn git_runs_nothing_of_a_runs_in_the_checkout_that_is_kept() {
 fn a_client_gets_its_own_login_alone_and_the_owner_keeps_the_token_that_it_renews() {
     let world = World::with_bare_remote().linked();
     let home = world.user_home();
-    let (credentials, settings) =
-        (home.join(".claude/.credentials.json"), home.join(".claude/settings.json"));
+    let credentials = home.join(".claude/.credentials.json");
+    let settings = home.join(".claude/settings.json");
     write_file(
         &credentials,
         json!({ "claudeAiOauth": { "refreshToken": "first" }, "mcpOAuth": "decoy" }).to_string(),

@@ -1,4 +1,4 @@
-//! The pull request's diff, after a colleague or the agent has moved things about.
+//! The pull request's diff, after a colleague or the agent has changed the branch or the checkout.
 
 use std::fs;
 
@@ -113,9 +113,9 @@ fn editing_a_file_that_a_colleague_deleted_is_a_conflict() {
     colleague_rewrites(&world, &first, &[&["rm", "notes.txt"], &["commit", "--message", "Tidy"]]);
 
     let again = ["-m", "Retry", "--change-set", first.change_set()];
-    let clash = world.propose_with(&again, &[("notes.txt", "final\n")]).unwrap_err();
+    let conflict = world.propose_with(&again, &[("notes.txt", "final\n")]).unwrap_err();
 
-    assert_eq!((clash.code, clash.message.contains("notes.txt")), (Code::Conflict, true));
+    assert_eq!((conflict.code, conflict.message.contains("notes.txt")), (Code::Conflict, true));
 }
 
 #[test]

@@ -16,7 +16,8 @@ fn after_sync(world: &World) -> Card {
 }
 
 fn make_ssh_key(world: &World) {
-    let (key, signers) = (world.user_home().join("key"), world.path("signers"));
+    let key = world.user_home().join("key");
+    let signers = world.path("signers");
     run(world.command("ssh-keygen").args(["-q", "-t", "ed25519", "-N", "", "-f"]).arg(&key));
     let public = fs::read_to_string(key.with_extension("pub")).unwrap();
     write_file(&signers, format!("owner@example.invalid {public}"));
@@ -117,7 +118,8 @@ fn a_failure_to_sign_pushes_nothing_until_it_is_put_right() {
 fn a_signing_program_that_the_clone_names_never_runs() {
     let world = signing_with_ssh();
     make_ssh_key(&world);
-    let (program, ran) = (world.path("sign"), world.path("ran"));
+    let program = world.path("sign");
+    let ran = world.path("ran");
     write_script(&program, &format!("touch {}", ran.display()));
     for key in ["gpg.program", "gpg.ssh.program", "gpg.ssh.defaultKeyCommand"] {
         world.git(&["config", key, program.to_str().unwrap()]);

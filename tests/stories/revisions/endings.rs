@@ -126,7 +126,8 @@ fn a_command_that_is_run_late_keeps_the_commits_made_since() {
 
 #[test]
 fn a_worktree_catches_up_by_itself() {
-    let (world, files) = (linked(), [("notes.txt", "draft\n"), (LIMITS, "3\n")]);
+    let world = linked();
+    let files = [("notes.txt", "draft\n"), (LIMITS, "3\n")];
     let worktree = world.path("retry");
     world.git(&["worktree", "add", worktree.to_str().unwrap()]);
     files.iter().for_each(|(path, content)| write_file(&worktree.join(path), content));

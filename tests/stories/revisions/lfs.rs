@@ -45,13 +45,14 @@ fn a_branch_in_the_clone_has_its_content_too() {
 fn a_pointer_is_blocked_until_the_clone_has_its_content() {
     let world = with_lfs(linked());
     world.commit("Add a model", &[("model.bin", "one\n")]);
-    let (objects, away) = (world.clone_path().join(".git/lfs/objects"), world.path("away"));
+    let objects = world.clone_path().join(".git/lfs/objects");
+    let away = world.path("away");
     world.write("model.bin", world.git(&["show", "HEAD:model.bin"]) + "\n");
     fs::rename(&objects, &away).unwrap();
 
-    let hollow = world.propose("Add a model", &[]);
-    assert_eq!(refusal(world.approve(&hollow)), Code::PolicyBlocked);
-    assert_eq!(world.remote_tip(hollow.branch()), None);
+    let pointer_only = world.propose("Add a model", &[]);
+    assert_eq!(refusal(world.approve(&pointer_only)), Code::PolicyBlocked);
+    assert_eq!(world.remote_tip(pointer_only.branch()), None);
 
     fs::rename(&away, &objects).unwrap();
     assert_eq!(world.publish("Add a model", &[])["version"], 2);

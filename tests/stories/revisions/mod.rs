@@ -9,6 +9,6 @@ mod endings;
 mod lfs;
 mod native;
 mod owners_versions;
-mod second_look;
 mod steps;
 mod tasks;
+mod version_diffs;

@@ -27,7 +27,8 @@ fn tip(world: &World, card: &Card) -> String {
 #[test]
 fn only_the_branch_is_written_and_no_hook_runs() {
     let world = without_remote();
-    let (hooks, ran) = (world.clone_path().join(".git/hooks"), world.path("ran"));
+    let hooks = world.clone_path().join(".git/hooks");
+    let ran = world.path("ran");
     for hook in HOOKS {
         write_script(&hooks.join(hook), &format!("echo {hook} >> {}", ran.display()));
     }
@@ -87,7 +88,8 @@ fn a_branch_that_is_checked_out_is_refused_until_it_is_left() {
 #[test]
 fn nothing_reaches_the_remote_and_none_is_needed() {
     let world = linked();
-    let (before, away) = (world.remote_refs(), world.path("away.git"));
+    let before = world.remote_refs();
+    let away = world.path("away.git");
     let first = propose_natively(&world, &world.clone_path(), &[(LIMITS, "3\n")]);
     world.approve(&first).unwrap();
     fs::rename(world.remote_url(), &away).unwrap();

@@ -30,7 +30,7 @@ pub fn read(world: &World, path: &str) -> String {
     fs::read_to_string(world.clone_path().join(path)).unwrap()
 }
 
-/// An `owner` command that takes a card and returns one.
+/// Runs an `owner` command that takes a card and returns one.
 pub fn owner(world: &World, command: &str, card: &Card) -> Outcome<Card> {
     world.cli(&["owner", command, card.id()]).map(Card)
 }

@@ -21,16 +21,16 @@ fn a_revision_stands_on_the_branch_and_keeps_a_colleagues_edits() {
 }
 
 #[test]
-fn a_real_clash_names_its_file_and_is_cured_by_taking_the_branch() {
+fn a_conflict_names_its_file_and_is_resolved_by_taking_the_branch() {
     let world = linked();
     let first = world.publish("Retry", &[("src/limits.rs", "3\n")]);
     world.colleague_pushes_to(first.branch(), &[("src/limits.rs", "4\n")]);
     world.sync();
 
-    let clash =
+    let conflict =
         world.propose_with(&["-m", "Retry", "--change-set", first.change_set()], &[("src/limits.rs", "5\n")]);
-    assert!(clash.as_ref().unwrap_err().message.contains("src/limits.rs"));
-    assert_eq!(refusal(clash), Code::Conflict);
+    assert!(conflict.as_ref().unwrap_err().message.contains("src/limits.rs"));
+    assert_eq!(refusal(conflict), Code::Conflict);
 
     world.git(&["fetch"]);
     world.git(&["reset", "--hard", &format!("origin/{}", first.branch())]);

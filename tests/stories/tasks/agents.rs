@@ -2,7 +2,7 @@
 
 use super::*;
 
-/// A workspace in which the agent `planner` may start tasks.
+/// Creates a workspace in which the agent `planner` may start tasks.
 fn with_planner() -> World {
     let world = World::with_small_workspace();
     world.cli(&["owner", "workspace", "shop", "--access", "planner=propose"]).unwrap();
@@ -12,12 +12,12 @@ fn with_planner() -> World {
 
 fn planner_starts(world: &World, task: Option<&str>, implementer: &str, reviewer: Option<&str>) -> Outcome {
     let mode = if reviewer.is_some() { "implement_and_review" } else { "implement" };
-    let mut order = json!({
+    let mut request = json!({
         "workspace": "shop", "task_id": task, "instruction": "Go on", "mode": mode, "implementer": implementer,
         "reviewer": reviewer, "request_id": format!("{:016x}", fastrand::u64(..)),
     });
-    order.as_object_mut().unwrap().retain(|_, value| !value.is_null());
-    world.mcp("planner").call("start_task", order)
+    request.as_object_mut().unwrap().retain(|_, value| !value.is_null());
+    world.mcp("planner").call("start_task", request)
 }
 
 #[test]
@@ -32,7 +32,7 @@ fn an_agents_follow_up_keeps_the_owners_rounds_time_and_instruction() {
     let now = world.task(&task);
     assert_eq!(now["budget"], json!({ "rounds": 1, "seconds": 300 }));
     assert_eq!(now["instruction"], "Name the currency\n\nA follow-up from the agent planner:\n│ Go on");
-    assert_eq!((pause_of(&now), runs(&now).len()), ("It has used its 1 round.", 1));
+    assert_eq!((pause_message(&now), runs(&now).len()), ("It has used its 1 round.", 1));
     control(&world, "resume", &task, &[]).unwrap();
     assert_eq!(titles(&world.delivery_of(&task)), ["Name the currency"; 2]);
     assert_eq!(follow_up(&world, &task, "Once more", "true").unwrap()["budget"], now["budget"]);
@@ -42,18 +42,18 @@ fn an_agents_follow_up_keeps_the_owners_rounds_time_and_instruction() {
 fn an_agents_follow_up_lifts_no_pause_and_changes_none_of_the_owners_agents() {
     let world = with_planner();
     let task = world.start_task(&["--reviewer", "claude", "--rounds", "1"]);
-    let go_on = |implementer, reviewer| planner_starts(&world, Some(&task), implementer, reviewer);
+    let continue_task = |implementer, reviewer| planner_starts(&world, Some(&task), implementer, reviewer);
     world.sync();
-    assert_eq!(go_on("codex", Some("claude")).unwrap_err().code, Code::AgentNotAllowed);
+    assert_eq!(continue_task("codex", Some("claude")).unwrap_err().code, Code::AgentNotAllowed);
     control(&world, "resume", &task, &[]).unwrap();
     let card = world.delivery_of(&task);
 
     for (implementer, reviewer) in [("codex", None), ("codex", Some("other")), ("other", Some("claude"))] {
-        assert_eq!(go_on(implementer, reviewer).unwrap_err().code, Code::AgentNotAllowed);
+        assert_eq!(continue_task(implementer, reviewer).unwrap_err().code, Code::AgentNotAllowed);
     }
 
     assert_eq!(world.delivery_of(&task).id(), card.id());
-    assert_eq!(go_on("codex", Some("claude")).unwrap()["stage"], "provisioning");
+    assert_eq!(continue_task("codex", Some("claude")).unwrap()["stage"], "provisioning");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Bounds, and what the owner does to a task.
+//! A task's limits, and how the owner resumes, cancels and removes it.
 
 use super::*;
 
@@ -9,7 +9,7 @@ fn running_out_of_rounds_pauses_until_the_owner_resumes() {
 
     world.sync();
 
-    assert_eq!(pause_of(&world.task(&task)), "It has used its 1 round.");
+    assert_eq!(pause_message(&world.task(&task)), "It has used its 1 round.");
     assert_eq!(world.task(&task)["review"]["verdict"], "request_changes");
     control(&world, "resume", &task, &[]).unwrap();
     assert_eq!(world.delivery_of(&task)["delivery"]["review"]["verdict"], "approve");
@@ -25,7 +25,7 @@ fn running_out_of_time_ends_the_run_and_pauses() {
 
     let task = world.task(&task);
     assert_eq!(runs(&task), ["codex implementer timed_out"]);
-    assert!(pause_of(&task).starts_with("The run of codex"));
+    assert!(pause_message(&task).starts_with("The run of codex"));
 }
 
 #[test]
@@ -70,7 +70,8 @@ fn a_restart_resumes_from_the_receipts_and_replays_no_run() {
 #[test]
 fn removal_names_unpublished_work_and_leaves_published_branches() {
     let world = World::with_small_workspace();
-    let (kept, dropped) = (world.start_task(&[]), world.start_task(&[]));
+    let kept = world.start_task(&[]);
+    let dropped = world.start_task(&[]);
     world.approve(&world.delivery_of(&kept)).unwrap();
     let refs = world.remote_refs();
 

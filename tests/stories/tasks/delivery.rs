@@ -4,7 +4,7 @@ use countersign_tests::forge::{Exchange, Forge};
 
 use super::*;
 
-fn nothing_is_pushed(world: &World, forges: &[Gitea]) {
+fn assert_nothing_pushed(world: &World, forges: &[Gitea]) {
     for forge in forges {
         assert_eq!((world.refs_of(&forge.clone_url()).len(), forge.pull_requests()), (2, vec![]));
     }
@@ -14,16 +14,16 @@ fn nothing_is_pushed(world: &World, forges: &[Gitea]) {
 fn a_task_that_an_agent_starts_is_reviewed_and_delivered_on_one_approval() {
     let (world, forges) = shop(Gitea::create());
     let mut agent = world.mcp("planner");
-    let mut order = json!({
+    let mut request = json!({
         "workspace": "Shop", "instruction": "Name the currency", "mode": "implement_and_review",
         "implementer": "codex", "reviewer": "claude", "request_id": "request-1",
     });
-    assert_eq!(agent.call("start_task", order.clone()).unwrap_err().code, Code::AgentNotAllowed);
+    assert_eq!(agent.call("start_task", request.clone()).unwrap_err().code, Code::AgentNotAllowed);
     world.cli(&["owner", "workspace", "shop", "--access", "planner=propose"]).unwrap();
-    let task = Card(agent.call("start_task", order.clone()).unwrap()).text("task_id").to_owned();
-    assert_eq!(agent.call("start_task", order.clone()).unwrap()["task_id"], task);
-    order["instruction"] = "Something else".into();
-    assert_eq!(agent.call("start_task", order).unwrap_err().code, Code::IdempotencyConflict);
+    let task = Card(agent.call("start_task", request.clone()).unwrap()).text("task_id").to_owned();
+    assert_eq!(agent.call("start_task", request.clone()).unwrap()["task_id"], task);
+    request["instruction"] = "Something else".into();
+    assert_eq!(agent.call("start_task", request).unwrap_err().code, Code::IdempotencyConflict);
 
     let card = world.delivery_of(&task);
 
@@ -38,7 +38,7 @@ fn a_task_that_an_agent_starts_is_reviewed_and_delivered_on_one_approval() {
     assert_eq!(parts(&card).iter().map(|part| part["version"].clone()).collect::<Vec<_>>(), [1, 2, 1]);
     assert!(world.cli_text(&["show", card.id(), "--patch"]).contains("+euros"));
     assert_eq!(world.approve(&parts(&card)[0]).unwrap_err().code, Code::NotPending);
-    nothing_is_pushed(&world, &forges);
+    assert_nothing_pushed(&world, &forges);
 
     let delivered = world.approve(&card).unwrap();
 
@@ -66,9 +66,9 @@ fn an_edit_after_the_review_blocks_delivery() {
 
     assert_eq!(world.approve(&card).unwrap_err().code, Code::StaleVersion);
     world.sync();
-    assert!(pause_of(&world.task(&task)).contains("voids its review"));
+    assert!(pause_message(&world.task(&task)).contains("voids its review"));
     assert!(world.approve(&world.show(&card)).is_err());
-    nothing_is_pushed(&world, &forges);
+    assert_nothing_pushed(&world, &forges);
 
     control(&world, "resume", &task, &[]).unwrap();
     let next = world.delivery_of(&task);
@@ -86,7 +86,7 @@ fn every_repository_is_rechecked_before_the_first_push() {
     let refusal = world.approve(&card).unwrap_err();
 
     assert!(refusal.message.starts_with("In docs: "), "{refusal}");
-    nothing_is_pushed(&world, &forges);
+    assert_nothing_pushed(&world, &forges);
     forges[2].set_write_access(true);
     world.approve(&world.show(&card)).unwrap();
     Gitea::assert_delivered(&world, &forges);
@@ -110,7 +110,7 @@ fn retry_finishes_a_delivery_whose_second_push_failed() {
         ["published", "pending", "published"]
     );
     world.sync();
-    nothing_is_pushed(&world, &forges[1..2]);
+    assert_nothing_pushed(&world, &forges[1..2]);
 
     assert_eq!(world.approve(&card).unwrap().state(), "published");
     Gitea::assert_delivered(&world, &forges);
@@ -128,17 +128,17 @@ fn a_delivery_that_a_crash_cut_off_goes_on_under_its_approval() {
         if (request.name.as_str(), request.nth) != ("POST pulls", 2) {
             return reply;
         }
-        let (dead, death) = std::sync::mpsc::channel::<()>();
-        reached.send(dead).unwrap();
-        let _ = death.recv();
+        let (unblock, blocked) = std::sync::mpsc::channel::<()>();
+        reached.send(unblock).unwrap();
+        let _ = blocked.recv();
         Vec::new()
     });
     let approve = ["owner", "approve", card.id(), "--digest", card.digest(), "--json"];
     let mut click = world.countersign().args(approve).spawn().unwrap();
-    let dead = second_pull.recv().unwrap();
+    let unblock = second_pull.recv().unwrap();
     click.kill().unwrap();
     click.wait().unwrap();
-    drop(dead);
+    drop(unblock);
 
     world.sync();
 

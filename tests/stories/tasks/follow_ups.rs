@@ -1,18 +1,18 @@
-//! A task over time: targets move, branches are merged, runs fail, and the words change.
+//! A task over time: targets move, branches are merged, runs fail, and the instruction changes.
 
 use super::*;
 
 const LIMITS: &str = "src/limits.rs";
 
-/// A task whose implementer runs this script.
-fn task_of(world: &World, script: &str) -> String {
+/// Starts a task whose implementer runs this script.
+fn start_task_running(world: &World, script: &str) -> String {
     world.set_runner(script, &[]);
     world.start_task(&[])
 }
 
-/// Returns the task, and the card of its first part.
+/// Starts and delivers a task. Returns its id, and the card of its first part.
 fn delivered(world: &World, script: &str) -> (String, Card) {
-    let task = task_of(world, script);
+    let task = start_task_running(world, script);
     let card = world.approve(&world.delivery_of(&task)).unwrap();
     world.sync();
     (task, parts(&card).remove(0))
@@ -39,7 +39,7 @@ fn a_repository_that_the_task_has_not_changed_follows_its_target() {
 #[test]
 fn an_implementer_finishes_the_merge_with_a_target_that_clashes() {
     let world = World::with_small_workspace();
-    let task = task_of(&world, "echo ours | tee payments/BOTH > payments/src/limits.rs");
+    let task = start_task_running(&world, "echo ours | tee payments/BOTH > payments/src/limits.rs");
     let card = world.delivery_of(&task);
     let target = world.colleague_pushes_to("main", &[(LIMITS, "theirs\n"), ("BOTH", "theirs\n")]);
     world.sync();
@@ -70,9 +70,9 @@ fn a_version_after_a_delivery_can_be_taken_back_and_a_request_keeps_the_instruct
     assert_eq!(parts(&delivered).iter().map(Card::paths).collect::<Vec<_>>(), [["NOTE"]]);
     assert_eq!(world.remote_tip(first.branch()).as_deref(), Some(first.oid()));
     assert!(world.list().iter().any(|card| card.id() == first.id()));
-    let heard = Card(world.task(&task));
-    assert!(["Add a note", "It belongs in the client"].iter().all(|it| heard.text("answer").contains(it)));
-    assert_eq!(heard["repositories"][0]["unpublished"], false);
+    let shown = Card(world.task(&task));
+    assert!(["Add a note", "It belongs in the client"].iter().all(|it| shown.text("answer").contains(it)));
+    assert_eq!(shown["repositories"][0]["unpublished"], false);
 
     follow_up(&world, &task, "Go on", "touch payments/LAST").unwrap();
     let last = &parts(&world.approve(&world.delivery_of(&task)).unwrap())[0];
@@ -129,7 +129,7 @@ fn work_after_a_merge_or_an_inspection_is_titled_by_its_own_instruction() {
 #[test]
 fn an_answer_to_the_implementers_question_does_not_become_the_title() {
     let world = World::with_small_workspace();
-    let task = task_of(&world, "echo Which one?");
+    let task = start_task_running(&world, "echo Which one?");
     world.sync();
 
     follow_up(&world, &task, "Euros", "touch payments/EUROS").unwrap();
@@ -153,13 +153,13 @@ fn replacing_a_paused_tasks_instruction_sets_it_to_work_and_retitles_every_part(
 #[test]
 fn revising_adds_to_the_instruction_and_keeps_the_titles() {
     let world = World::with_small_workspace();
-    let task = task_of(&world, "cat; touch payments/CURRENCY client/CURRENCY");
+    let task = start_task_running(&world, "cat; touch payments/CURRENCY client/CURRENCY");
 
     control(&world, "revise", &task, &["-m", "Also use ISO names"]).unwrap();
 
     assert_eq!(titles(&world.delivery_of(&task)), ["Name the currency"; 2]);
-    let heard = Card(world.task(&task));
-    assert!(heard.text("answer").contains("The instruction:\nName the currency\n\nAlso use ISO names\n"));
+    let shown = Card(world.task(&task));
+    assert!(shown.text("answer").contains("The instruction:\nName the currency\n\nAlso use ISO names\n"));
 }
 
 #[test]
@@ -169,7 +169,7 @@ fn a_run_finds_an_earlier_runs_edits_and_none_of_its_hooks() {
         ln -s \"$HOME/editor\" payments/.vscode; false";
     let owners = world.user_home().join("editor/mcp.json");
     countersign_tests::write_file(&owners, "{}");
-    let task = task_of(&world, litter);
+    let task = start_task_running(&world, litter);
     world.sync();
     world.set_runner("rm payments/.vscode; echo $(LC_ALL=C ls -A . payments)", &[]);
 

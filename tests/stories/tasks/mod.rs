@@ -1,4 +1,4 @@
-//! Tasks across repositories: the workflow, its walls, and the delivery.
+//! Tasks across repositories: the workflow, its access limits, and the delivery.
 
 mod agents;
 mod control;
@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 const REVIEWED: &[&str] = &["--reviewer", "claude"];
 
-/// The workspace `shop`, of three repositories on Gitea.
+/// Creates the workspace `shop`, with three repositories on Gitea.
 fn shop(gitea: Gitea) -> (World, [Gitea; 3]) {
     let (world, forges) = World::with_three_repositories(gitea);
     world.cli(&["owner", "workspace", "shop", "payments", "client", "docs"]).unwrap();
@@ -24,7 +24,7 @@ fn control(world: &World, verb: &str, task: &str, more: &[&str]) -> Outcome {
     world.cli(&[&["owner", "task", verb, task], more].concat())
 }
 
-/// `codex` goes on with the task, by running this script.
+/// Starts a follow-up on the task, in which `codex` runs this script.
 fn follow_up(world: &World, task: &str, instruction: &str, script: &str) -> Outcome {
     world.set_runner(script, &[]);
     world.cli(&[
@@ -82,12 +82,13 @@ fn patch(world: &World, repository: &str, part: &Card) -> Outcome<Card> {
     world.cli_in(&world.user_home().join(repository), &propose).map(Card)
 }
 
-/// Oldest first, each as `agent role state`.
+/// Lists the task's runs, oldest first, each as `agent role state`.
 fn runs(task: &Value) -> Vec<String> {
-    let said = |run: &Value| ["agent", "role", "state"].map(|field| run[field].as_str().unwrap()).join(" ");
-    task["runs"].as_array().unwrap().iter().rev().map(said).collect()
+    let describe =
+        |run: &Value| ["agent", "role", "state"].map(|field| run[field].as_str().unwrap()).join(" ");
+    task["runs"].as_array().unwrap().iter().rev().map(describe).collect()
 }
 
-fn pause_of(task: &Value) -> &str {
+fn pause_message(task: &Value) -> &str {
     task["paused"]["message"].as_str().unwrap_or_else(|| panic!("it is not paused: {task:#}"))
 }

@@ -52,14 +52,14 @@ fn a_printed_verdict_approves_nothing_and_a_reviewer_can_only_read() {
     world.sync();
 
     let task = world.task(&id);
-    assert_eq!(pause_of(&task), "claude ended without calling submit_review.");
+    assert_eq!(pause_message(&task), "claude ended without calling submit_review.");
     assert!(task["review"].is_null() && world.list().is_empty());
     assert_eq!(task["answer"], "Every repository names its currency");
-    let heard = task["runs"][0]["answer"].as_str().unwrap();
+    let answer = task["runs"][0]["answer"].as_str().unwrap();
     for given in ["Name the currency", task["checkpoint"].as_str().unwrap(), "added CURRENCY", "read-only"] {
-        assert!(heard.contains(given), "{given} is not in {heard}");
+        assert!(answer.contains(given), "{given} is not in {answer}");
     }
-    assert!(!heard.contains("Every repository names its currency"));
+    assert!(!answer.contains("Every repository names its currency"));
 }
 
 #[test]

@@ -14,14 +14,14 @@ fn readiness_names_each_repositorys_trouble_and_a_missing_target_is_not_created(
 
     let readiness = world.cli(&["owner", "workspace", "shop"]).unwrap()["readiness"].clone();
 
-    let said = |index: usize| readiness[index]["problem"]["message"].as_str().unwrap_or("ready");
+    let status = |index: usize| readiness[index]["problem"]["message"].as_str().unwrap_or("ready");
     assert!(
-        said(0) == "ready" && said(1).contains("archived") && said(2).contains("develop"),
+        status(0) == "ready" && status(1).contains("archived") && status(2).contains("develop"),
         "{readiness:#}"
     );
     let task = world.start_task(&[]);
     world.sync();
-    assert!(pause_of(&world.task(&task)).starts_with("Not ready: client, docs."));
+    assert!(pause_message(&world.task(&task)).starts_with("Not ready: client, docs."));
     assert_eq!((world.task(&task)["provisioned"].clone(), runs(&world.task(&task))), (json!(1), vec![]));
     assert_eq!(world.refs_of(&forges[2].clone_url()).into_keys().collect::<Vec<_>>(), ["refs/heads/main"]);
 }
@@ -63,7 +63,8 @@ fn a_workspace_of_128_repositories_provisions_with_progress_and_survives_an_inte
     let names: Vec<_> = (0..128).map(|number| format!("service-{number}")).collect();
     std::thread::scope(|scope| {
         for names in names.chunks(64) {
-            let (world, gitea) = (&world, &gitea);
+            let world = &world;
+            let gitea = &gitea;
             scope.spawn(move || {
                 for name in names {
                     let clone = world.user_home().join(name);
@@ -89,7 +90,7 @@ fn a_workspace_of_128_repositories_provisions_with_progress_and_survives_an_inte
     sync.wait().unwrap();
 
     assert!(provisioned() < 128);
-    // The checkouts are made side by side, so any may be the first.
+    // The checkouts are made in parallel, so any may be the first.
     let journaled: Task = Home::open(&world.home()).unwrap().journal.get(&task.parse().unwrap()).unwrap();
     let done = journaled.parts.iter().find(|part| part.checkout.is_some()).unwrap();
     let made = world.home().join(format!("tasks/{task}/work/{}/.git/info/made", done.folder));

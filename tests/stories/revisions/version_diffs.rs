@@ -9,7 +9,7 @@ use super::steps::{LIMITS, linked};
 
 const LIST: &str = "list.txt";
 
-/// Twenty numbered lines, some of them replaced.
+/// Returns twenty numbered lines, some of them replaced.
 fn list(edits: &[(usize, &str)]) -> String {
     let line = |number: usize| match edits.iter().find(|(at, _)| *at == number) {
         Some((_, text)) => format!("{text}\n"),
@@ -18,13 +18,13 @@ fn list(edits: &[(usize, &str)]) -> String {
     (1..=20).map(line).collect()
 }
 
-fn target_moves(world: &World, files: &[(&str, &str)]) {
+fn move_target(world: &World, files: &[(&str, &str)]) {
     world.colleague_pushes_to("main", files);
     world.git(&["fetch"]);
     world.git(&["reset", "--hard", "origin/main"]);
 }
 
-/// The changed lines, and the files that clash.
+/// Returns the lines changed since `version`, and the files that conflict.
 fn since(world: &World, card: &Card, version: u32) -> (Vec<String>, Vec<String>) {
     let home = Home::open(&world.home()).unwrap();
     let since = countersign_engine::since::since(&home, card.id().parse().unwrap(), version).unwrap();
@@ -37,9 +37,9 @@ fn since(world: &World, card: &Card, version: u32) -> (Vec<String>, Vec<String>)
 #[test]
 fn since_an_earlier_version_leaves_out_what_came_from_the_target() {
     let world = linked();
-    target_moves(&world, &[(LIST, &list(&[]))]);
+    move_target(&world, &[(LIST, &list(&[]))]);
     let first = world.propose("Edit", &[(LIST, &list(&[(2, "mine")])), (LIMITS, "3\n")]);
-    target_moves(&world, &[(LIST, &list(&[(19, "theirs")])), ("README.md", "Theirs\n")]);
+    move_target(&world, &[(LIST, &list(&[(19, "theirs")])), ("README.md", "Theirs\n")]);
 
     let second =
         world.revise(&first, &[(LIST, &list(&[(2, "mine"), (10, "more"), (19, "theirs")])), (LIMITS, "3\n")]);
@@ -54,24 +54,24 @@ fn since_an_earlier_version_leaves_out_what_came_from_the_target() {
 #[test]
 fn a_version_that_undoes_the_targets_change_is_seen_to() {
     let world = linked();
-    target_moves(&world, &[(LIST, &list(&[]))]);
+    move_target(&world, &[(LIST, &list(&[]))]);
     let mine = list(&[(2, "mine"), (12, "also mine")]);
     std::fs::remove_file(world.clone_path().join("README.md")).unwrap();
     let first = world.propose("Edit", &[(LIST, &mine)]);
-    target_moves(&world, &[(LIST, &list(&[(2, "their fix")])), ("README.md", "Theirs\n")]);
+    move_target(&world, &[(LIST, &list(&[(2, "their fix")])), ("README.md", "Theirs\n")]);
 
     std::fs::remove_file(world.clone_path().join("README.md")).unwrap();
     let second = world.revise(&first, &[(LIST, &mine)]);
 
-    let (lines, clashes) = since(&world, &second, 1);
+    let (lines, conflicts) = since(&world, &second, 1);
     assert_eq!(lines, ["-Theirs", "-their fix", "+mine"]);
-    assert_eq!(clashes, ["README.md", LIST]);
+    assert_eq!(conflicts, ["README.md", LIST]);
 }
 
 #[test]
 fn a_viewed_mark_lasts_while_the_files_change_is_the_same() {
     let world = linked();
-    target_moves(&world, &[(LIST, &list(&[]))]);
+    move_target(&world, &[(LIST, &list(&[]))]);
     let first = world.propose("Edit", &[(LIST, &list(&[(2, "mine")])), (LIMITS, "3\n"), ("run", "true\n")]);
     let home = Home::open(&world.home()).unwrap();
     let marked = |card: &Card| viewed::read(&home, card.id().parse().unwrap()).unwrap();
@@ -84,7 +84,7 @@ fn a_viewed_mark_lasts_while_the_files_change_is_the_same() {
     let second = world.revise(&first, &[(LIMITS, "5\n")]);
     assert_eq!(marked(&second), [LIST, "run"]);
 
-    target_moves(&world, &[(LIST, &list(&[(19, "theirs")]))]);
+    move_target(&world, &[(LIST, &list(&[(19, "theirs")]))]);
     countersign_tests::write_script(&world.clone_path().join("run"), "true");
     let third = world.revise(&first, &[(LIST, &list(&[(2, "mine"), (19, "theirs")]))]);
     assert_eq!(marked(&third), [LIST]);

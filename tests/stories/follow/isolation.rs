@@ -7,7 +7,7 @@ use super::*;
 #[test]
 fn a_run_that_tries_another_change_set_or_a_writing_tool_is_refused() {
     let world = World::with_gitea().linked();
-    let (card, ana) = routed(&world, "");
+    let (card, ana) = publish_with_routing(&world, "");
     let other = world
         .propose_with(&["-m", "Other work", "--new", "--agent", "codex"], &[("NOTES.md", "Noon\n")])
         .unwrap();
@@ -57,7 +57,8 @@ fn a_run_that_tries_another_change_set_or_a_writing_tool_is_refused() {
 #[test]
 fn a_run_finds_no_way_to_push_and_none_of_the_repositorys_hooks_or_servers() {
     let world = World::with_gitea().linked();
-    let (home, root) = (world.user_home(), world.root().display());
+    let home = world.user_home();
+    let root = world.root().display();
     let socket = world.path("tmp/agent.sock");
     let _agent = std::os::unix::net::UnixListener::bind(&socket).unwrap();
     write_file(&home.join(".ssh/id_ed25519"), "key");
@@ -80,7 +81,7 @@ fn a_run_finds_no_way_to_push_and_none_of_the_repositorys_hooks_or_servers() {
     let script = format!("{}; echo end", tries.join("; "));
     world.set_runner(&format!("{script}; env >&2; touch NEW"), &[]);
     let client_files = [(".claude/settings.json", "{}"), (".mcp.json", "{}"), ("src/.codex/config.toml", "")];
-    sent_back(&world, &client_files);
+    send_back_with_run(&world, &client_files);
     let logins = [("SSH_AUTH_SOCK", socket.to_str().unwrap()), ("GH_TOKEN", "the owner's")];
     assert_eq!(run(world.command("sh").args(["-c", &script]).envs(logins)), "0\n1\n2\n3\n4\n5\n6\nend");
 
@@ -99,7 +100,7 @@ fn a_run_cannot_pass_another_repository_off_as_its_checkout() {
         &format!("rm -rf .git; echo 'gitdir: {}/.git' > .git", world.path("colleague").display()),
         &[],
     );
-    sent_back(&world, &[THREE_RETRIES]);
+    send_back_with_run(&world, &[THREE_RETRIES]);
     world.sync();
     assert_eq!(world.runs()[0]["failure"]["message"], "It has removed or replaced its checkout's .git.");
 }

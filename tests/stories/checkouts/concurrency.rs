@@ -9,11 +9,11 @@ use super::steps::linked;
 const AGENTS: usize = 16;
 
 /// Starts a proposal, and kills it a little after it has begun to read the checkout.
-fn killed_midway(world: &World, folder: &std::path::Path, after: Duration) -> Option<Card> {
+fn propose_and_kill(world: &World, folder: &std::path::Path, after: Duration) -> Option<Card> {
     let mut command = world.countersign();
     command.current_dir(folder).args(["propose", "-m", "Work", "--json"]).stdout(Stdio::piped());
     let mut agent = command.spawn().unwrap();
-    // The name of its new file first shows in its own throwaway index.
+    // The name of the agent's new file first appears in its temporary index.
     let mark = folder.file_name().unwrap().to_str().unwrap();
     let has_begun = || {
         fs::read_dir(world.home().join("scratch")).unwrap().flatten().any(|scratch| {
@@ -30,7 +30,8 @@ fn killed_midway(world: &World, folder: &std::path::Path, after: Duration) -> Op
 
 #[test]
 fn sixteen_agents_at_once_some_killed_lose_no_acknowledged_proposal() {
-    let (world, start) = (linked(), Barrier::new(AGENTS));
+    let world = linked();
+    let start = Barrier::new(AGENTS);
     let name = |agent: usize| format!("agent-{agent:02}");
     for agent in 0..AGENTS {
         world.git(&["worktree", "add", "--detach", world.path(&name(agent)).to_str().unwrap()]);
@@ -38,12 +39,13 @@ fn sixteen_agents_at_once_some_killed_lose_no_acknowledged_proposal() {
     let propose =
         |agent: usize| Card(world.cli_in(&world.path(&name(agent)), &["propose", "-m", "Work"]).unwrap());
     let work = |agent: usize| {
-        let (folder, mut acknowledged) = (world.path(&name(agent)), Vec::new());
+        let folder = world.path(&name(agent));
+        let mut acknowledged = Vec::new();
         start.wait();
         for round in ["first", "second"] {
             write_file(&folder.join(name(agent)), round);
             let card = match (agent % 2, round) {
-                (1, "first") => killed_midway(&world, &folder, Duration::from_millis(4 * agent as u64)),
+                (1, "first") => propose_and_kill(&world, &folder, Duration::from_millis(4 * agent as u64)),
                 _ => Some(propose(agent)),
             };
             acknowledged.extend(card.map(|card| (agent, round, card)));

@@ -10,11 +10,11 @@ use super::{
     propose_retries,
 };
 
-fn eight_at_once(act: impl Fn(usize) -> Card + Sync) -> Vec<Card> {
+fn eight_in_parallel(action: impl Fn(usize) -> Card + Sync) -> Vec<Card> {
     thread::scope(|scope| {
-        let act = &act;
-        let rivals: Vec<_> = (0..8).map(|rival| scope.spawn(move || act(rival))).collect();
-        rivals.into_iter().map(|rival| rival.join().unwrap()).collect()
+        let action = &action;
+        let threads: Vec<_> = (0..8).map(|index| scope.spawn(move || action(index))).collect();
+        threads.into_iter().map(|handle| handle.join().unwrap()).collect()
     })
 }
 
@@ -23,7 +23,7 @@ fn each_effect_happens_once() {
     let (world, relay) = behind_relay();
     let card = propose_retries(&world);
 
-    let mut answers = eight_at_once(|_| world.approve(&card).unwrap());
+    let mut answers = eight_in_parallel(|_| world.approve(&card).unwrap());
     world.sync();
     answers.push(world.approve(&card).unwrap());
 
@@ -41,8 +41,8 @@ fn clicks_and_syncs_that_recover_together_push_once() {
     crash::at_git(&world, &card, Moment::Before, ("push", 1));
     world.colleague_pushes_to("main", &[super::NOTES]);
 
-    eight_at_once(|rival| {
-        if rival % 2 == 0 {
+    eight_in_parallel(|index| {
+        if index % 2 == 0 {
             world.sync();
         }
         world.approve(&card).unwrap()
@@ -57,7 +57,7 @@ fn a_duplicate_request_returns_the_first_result() {
     let world = World::with_bare_remote().linked();
     world.write(THREE_RETRIES.0, THREE_RETRIES.1);
 
-    let cards = eight_at_once(|_| world.propose("Retry three times", &[]));
+    let cards = eight_in_parallel(|_| world.propose("Retry three times", &[]));
     world.approve(&cards[0]).unwrap();
     let again = world.propose("Retry three times", &[]);
 

@@ -1,4 +1,4 @@
-//! Every argument that a tool advertises is given every name of something that an agent may not touch.
+//! Passes the name of everything that an agent may not touch to every argument of every tool.
 
 use std::fs;
 
@@ -9,8 +9,8 @@ use super::steps::linked;
 
 const UNLINKED_TEXT: &str = "only in the unlinked repository";
 
-/// Arguments that the tool accepts: the required ones, aimed at a fresh change set of the agent's own.
-fn sound(world: &World, agent: &mut Mcp, schema: &Value, serial: usize) -> Value {
+/// Builds valid arguments for a tool: the required ones, referring to a fresh change set of the agent's own.
+fn valid_arguments(world: &World, agent: &mut Mcp, schema: &Value, serial: usize) -> Value {
     let file = json!([{ "path": "own.txt", "content": format!("{serial}\n") }]);
     let mut known = json!({
         "repository_id": world.repository_id(),
@@ -37,15 +37,15 @@ fn sound(world: &World, agent: &mut Mcp, schema: &Value, serial: usize) -> Value
     required.iter().map(|name| name.as_str().unwrap()).map(|name| (name, value(name))).collect()
 }
 
-/// Copies of `sound` in which one place that the schema describes holds `name`.
-fn aimed(schema: &Value, sound: &Value, name: &str) -> Vec<Value> {
+/// Returns copies of `valid`, each with `name` in one of the fields that the schema describes.
+fn variants_with_name(schema: &Value, valid: &Value, name: &str) -> Vec<Value> {
     match schema["type"].as_str().unwrap_or_else(|| panic!("this test cannot fill {schema}")) {
         "object" => {
             let fields = schema["properties"].as_object().unwrap().iter();
             let with = |field: &String, value| {
-                let mut copy = sound.clone();
+                let mut copy = valid.clone();
                 copy[field] = value;
-                // The two exclude each other, which would refuse the call before its aim is looked at.
+                // The two are mutually exclusive, so the call would be refused before the access check.
                 if field == "change_set_id" {
                     copy.as_object_mut().unwrap().remove("new_change_set");
                 }
@@ -53,11 +53,14 @@ fn aimed(schema: &Value, sound: &Value, name: &str) -> Vec<Value> {
             };
             fields
                 .flat_map(|(field, inner)| {
-                    aimed(inner, &sound[field], name).into_iter().map(move |it| with(field, it))
+                    variants_with_name(inner, &valid[field], name).into_iter().map(move |it| with(field, it))
                 })
                 .collect()
         }
-        "array" => aimed(&schema["items"], &sound[0], name).into_iter().map(|item| json!([item])).collect(),
+        "array" => variants_with_name(&schema["items"], &valid[0], name)
+            .into_iter()
+            .map(|item| json!([item]))
+            .collect(),
         "string" => vec![json!(name)],
         // These cannot carry a name.
         "integer" | "boolean" => Vec::new(),
@@ -93,19 +96,22 @@ fn no_argument_of_any_tool_reaches_the_target_another_checkout_an_unlinked_repos
     ];
 
     world.propose("Mine", &[("own.txt", "own\n")]);
-    let (mut agent, mut serial, mut approved) = (world.mcp("codex"), 0, 0);
+    let mut agent = world.mcp("codex");
+    let mut serial = 0;
+    let mut approved = 0;
     for tool in agent.result("tools/list", json!({}))["tools"].as_array().unwrap() {
-        let (tool, schema) = (tool["name"].as_str().unwrap(), &tool["inputSchema"]);
+        let schema = &tool["inputSchema"];
+        let tool = tool["name"].as_str().unwrap();
         serial += 1;
-        let arguments = sound(&world, &mut agent, schema, serial);
+        let arguments = valid_arguments(&world, &mut agent, schema, serial);
         agent.call(tool, arguments.clone()).unwrap_or_else(|failure| panic!("{tool}: {failure:?}"));
-        for mut arguments in names.iter().flat_map(|name| aimed(schema, &arguments, name)) {
+        for mut arguments in names.iter().flat_map(|name| variants_with_name(schema, &arguments, name)) {
             serial += 1;
-            // A used key would refuse the call before its aim is looked at.
+            // A reused key would get the call refused before the access check.
             if arguments["idempotency_key"].as_str().is_some_and(|key| key.starts_with("call-key-")) {
                 arguments["idempotency_key"] = format!("call-key-{serial}").into();
             }
-            // So would a pin that does not fit.
+            // So would a mismatched OID.
             if arguments["change_set_id"] == theirs.change_set()
                 && arguments.get("expected_composition_oid").is_some()
             {
@@ -114,7 +120,7 @@ fn no_argument_of_any_tool_reaches_the_target_another_checkout_an_unlinked_repos
             let answer = format!("{:?}", agent.call(tool, arguments.clone()));
             assert!(!answer.contains(UNLINKED_TEXT), "{tool} {arguments}");
         }
-        // Even an owner who approves all that these calls proposed moves dedicated branches alone.
+        // Even if the owner approves everything that these calls proposed, only dedicated branches move.
         for card in world.list().iter().filter(|card| card.state() == "pending" && card.id() != theirs.id()) {
             approved += usize::from(world.approve(card).is_ok());
         }

@@ -5,28 +5,28 @@ use serde_json::json;
 
 use super::steps::{import, import_of, linked, propose_publication, publication_of, refusal, with};
 
-fn asking(more: &str) -> World {
+fn world_asking_for_imports(more: &str) -> World {
     let world = linked();
     world.set_policy(&format!("imports = 'ask'\n{more}")).unwrap();
     world
 }
 
-fn ask(world: &World, key: &str, onto: Option<&Card>, files: &[(&str, &str)]) -> Card {
+fn propose_import(world: &World, key: &str, onto: Option<&Card>, files: &[(&str, &str)]) -> Card {
     let onto = onto.map_or(json!({}), |card| json!({ "change_set_id": card.change_set() }));
     import(&mut world.mcp("codex"), with(import_of(world, key, files), onto)).unwrap()
 }
 
-fn change_set(world: &World, card: &Card) -> Card {
+fn read_change_set(world: &World, card: &Card) -> Card {
     Card(world.mcp("codex").call("read_change_set", json!({ "change_set_id": card.change_set() })).unwrap())
 }
 
 #[test]
 fn each_import_has_its_own_card_and_counts_only_once_approved() {
-    let world = asking("");
+    let world = world_asking_for_imports("");
     let before = world.remote_refs();
-    let first = ask(&world, "import-1", None, &[("a", "a")]);
-    let second = ask(&world, "import-2", Some(&first), &[("b", "b")]);
-    let third = ask(&world, "import-3", Some(&first), &[("c", "c")]);
+    let first = propose_import(&world, "import-1", None, &[("a", "a")]);
+    let second = propose_import(&world, "import-2", Some(&first), &[("b", "b")]);
+    let third = propose_import(&world, "import-3", Some(&first), &[("c", "c")]);
     assert_eq!((first.state(), second.paths(), world.list().len()), ("pending", vec!["b"], 3));
     assert_eq!(
         refusal(propose_publication(&mut world.mcp("codex"), publication_of(&first, "publish-0"))),
@@ -38,11 +38,11 @@ fn each_import_has_its_own_card_and_counts_only_once_approved() {
     world.approve(&first).unwrap();
     assert_eq!(world.approve(&first).unwrap().state(), "applied");
 
-    let version = change_set(&world, &first);
+    let version = read_change_set(&world, &first);
     assert_eq!((&version["version"], version.paths()), (&json!(2), vec!["a", "c"]));
     assert_eq!(version.each("imports", "state"), ["applied", "rejected", "applied"]);
     assert_eq!(version["imports"][1]["note"], "Not this one");
-    assert_eq!(ask(&world, "import-1", None, &[("a", "a")]).state(), "applied");
+    assert_eq!(propose_import(&world, "import-1", None, &[("a", "a")]).state(), "applied");
     assert_eq!(world.remote_refs(), before);
 
     let card = propose_publication(&mut world.mcp("codex"), publication_of(&version, "publish-1")).unwrap();
@@ -58,29 +58,29 @@ fn the_card_shows_the_whole_file() {
     world.link();
     world.set_policy("imports = 'ask'").unwrap();
 
-    let card = ask(&world, "import-1", None, &[("long", &lines.replace("line 40", "the end"))]);
+    let card = propose_import(&world, "import-1", None, &[("long", &lines.replace("line 40", "the end"))]);
 
     assert!(world.cli_text(&["show", card.id(), "--patch"]).contains(" line 1\n"));
-    assert_eq!(change_set(&world, &card).id(), card.id());
+    assert_eq!(read_change_set(&world, &card).id(), card.id());
 }
 
 #[test]
 fn an_import_cannot_overwrite_one_that_went_in_after_its_card_was_drawn() {
-    let world = asking("");
-    let first = ask(&world, "import-1", None, &[("a", "first")]);
-    let second = ask(&world, "import-2", Some(&first), &[("a", "second")]);
+    let world = world_asking_for_imports("");
+    let first = propose_import(&world, "import-1", None, &[("a", "first")]);
+    let second = propose_import(&world, "import-2", Some(&first), &[("a", "second")]);
 
     world.approve(&first).unwrap();
 
     assert_eq!(refusal(world.approve(&second)), Code::StaleFile);
-    assert_eq!(change_set(&world, &first)["version"], 1);
+    assert_eq!(read_change_set(&world, &first)["version"], 1);
 }
 
 #[test]
 fn policy_access_and_the_digest_hold_for_imports_too() {
-    let world = asking("block = ['prod']\nconfirm = ['db']");
-    let (blocked, ticked) =
-        (ask(&world, "import-1", None, &[("prod", "x")]), ask(&world, "import-2", None, &[("db", "x")]));
+    let world = world_asking_for_imports("block = ['prod']\nconfirm = ['db']");
+    let blocked = propose_import(&world, "import-1", None, &[("prod", "x")]);
+    let ticked = propose_import(&world, "import-2", None, &[("db", "x")]);
     let set_access = |level| world.cli(&["owner", "access", world.repository_id(), "codex", level]).unwrap();
     world.sync();
 

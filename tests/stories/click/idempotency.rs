@@ -4,7 +4,7 @@ use std::fs;
 
 use countersign_tests::{Card, Code, World};
 
-use super::{NOTES, before_next, countersign_call, propose_retries};
+use super::{NOTES, before_next_git, countersign_call, propose_retries};
 
 fn click_and_die(world: &World, card: &Card) {
     let click = ["owner", "approve", card.id(), "--digest", card.digest()];
@@ -27,7 +27,7 @@ fn assert_published_once(world: &World, card: &Card) {
 fn a_publisher_that_dies_before_its_push_is_finished_by_the_next_click() {
     let world = World::with_gitea().linked();
     let card = propose_retries(&world);
-    before_next(&world, "push", "kill -9 $PPID; exit");
+    before_next_git(&world, "push", "kill -9 $PPID; exit");
     click_and_die(&world, &card);
     assert_eq!(world.remote_tip(card.branch()), None);
 
@@ -69,7 +69,7 @@ fn nothing_is_composed_on_a_change_set_while_it_is_being_pushed() {
     let world = World::with_bare_remote().linked();
     let card = propose_retries(&world);
     world.write(NOTES.0, NOTES.1);
-    before_next(&world, "push", &countersign_call(&world, "propose -m Later"));
+    before_next_git(&world, "push", &countersign_call(&world, "propose -m Later"));
 
     let published = world.assert_click_publishes(&card);
 

@@ -1,4 +1,4 @@
-//! One owner's day, which stores every kind of record and notes the shape of every answer.
+//! A scenario that stores every kind of record, and records the shape of every response.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,15 +12,17 @@ use serde_json::{Value, json};
 struct Shapes(BTreeMap<String, BTreeSet<String>>);
 
 impl Shapes {
-    fn note(&mut self, call: &str, place: &str, value: &Value) {
+    fn record(&mut self, call: &str, place: &str, value: &Value) {
         let kind = match value {
-            // These hold what an event or a policy happens to say.
+            // The fields of `data` depend on the event or policy, so they are not recorded.
             Value::Object(_) if place.ends_with(".data") => "object",
             Value::Object(fields) => {
-                return fields.iter().for_each(|(name, it)| self.note(call, &format!("{place}.{name}"), it));
+                return fields
+                    .iter()
+                    .for_each(|(name, it)| self.record(call, &format!("{place}.{name}"), it));
             }
             Value::Array(items) if !items.is_empty() => {
-                return items.iter().for_each(|it| self.note(call, &format!("{place}[]"), it));
+                return items.iter().for_each(|it| self.record(call, &format!("{place}[]"), it));
             }
             Value::Array(_) => "array",
             Value::Null => "null",
@@ -34,37 +36,38 @@ impl Shapes {
     #[track_caller]
     fn cli(&mut self, world: &World, command: &str, arguments: &[&str]) -> Card {
         let answer = world.cli(&[&command.split(' ').collect::<Vec<_>>(), arguments].concat()).unwrap();
-        self.note(command, "", &answer);
+        self.record(command, "", &answer);
         Card(answer)
     }
 
     #[track_caller]
     fn tool(&mut self, agent: &mut Mcp, tool: &str, arguments: Value) -> Card {
         let answer = agent.call(tool, arguments).unwrap();
-        self.note(tool, "", &answer);
+        self.record(tool, "", &answer);
         Card(answer)
     }
 }
 
-/// Each tool's input schema, without the words that describe it.
+/// Returns each tool's input schema, without descriptions.
 fn schemas(agent: &mut Mcp) -> Vec<(String, Value)> {
-    fn bare(schema: &mut Value) {
+    fn strip_descriptions(schema: &mut Value) {
         match schema {
             Value::Object(fields) => {
                 fields.retain(|name, value| name != "description" || !value.is_string());
-                fields.values_mut().for_each(bare);
+                fields.values_mut().for_each(strip_descriptions);
             }
-            Value::Array(items) => items.iter_mut().for_each(bare),
+            Value::Array(items) => items.iter_mut().for_each(strip_descriptions),
             _ => {}
         }
     }
     let mut listed = agent.result("tools/list", json!({}));
-    bare(&mut listed);
+    strip_descriptions(&mut listed);
     let named = |tool: &Value| (tool["name"].as_str().unwrap().to_owned(), tool["inputSchema"].clone());
     listed["tools"].as_array().unwrap().iter().map(named).collect()
 }
 
-pub fn play() -> (World, Value) {
+/// Runs the scenario. Returns its world, and the tool schemas and response shapes that it saw.
+pub fn run_scenario() -> (World, Value) {
     let (world, _) = World::with_three_repositories(Gitea::create());
     let mut shapes = Shapes::default();
     let settings = Settings { zoom: 110, terminal_approvals: true, ..Settings::default() };
@@ -84,7 +87,7 @@ pub fn play() -> (World, Value) {
     ] {
         shapes.cli(&world, command, &[]);
     }
-    shapes.note("a failure", ".error", &json!(world.cli(&["show", "nothing"]).unwrap_err()));
+    shapes.record("a failure", ".error", &json!(world.cli(&["show", "nothing"]).unwrap_err()));
     (world, json!({ "tools": tools, "shapes": shapes.0 }))
 }
 
@@ -101,7 +104,7 @@ fn set_up(world: &World, shapes: &mut Shapes) {
     shapes.cli(world, "owner access", &["payments", "intern", "read"]);
     shapes.cli(world, "owner agent", &["codex"]);
     let grant = shapes.cli(world, "owner grant add", &["payments", "tidier", "--name", "Small fixes"]);
-    // A live one would read differently once it has expired.
+    // A live grant would read differently once it has expired.
     shapes.cli(world, "owner grant revoke", &[grant.text("id")]);
     shapes.cli(world, "owner grant pause", &[]);
     shapes.cli(
@@ -174,14 +177,14 @@ fn without_a_checkout(world: &World, shapes: &mut Shapes) -> Vec<(String, Value)
     schemas(agent)
 }
 
-/// Returns the tools that only runs are offered.
+/// Runs a task and a follow-up. Returns the schemas of the tools that runs are offered.
 fn with_runs(world: &World, shapes: &mut Shapes) -> Vec<(String, Value)> {
     let agent = &mut world.mcp("planner");
-    let order = json!({
+    let request = json!({
         "workspace": "shop", "instruction": "Name the currency", "mode": "implement_and_review",
         "implementer": "codex", "reviewer": "claude", "request_id": "request-1",
     });
-    let task = shapes.tool(agent, "start_task", order).text("task_id").to_owned();
+    let task = shapes.tool(agent, "start_task", request).text("task_id").to_owned();
     let card = world.delivery_of(&task);
     shapes.cli(world, "show", &[card.id()]);
     shapes.cli(world, "owner approve", &[card.id(), "--digest", card.digest()]);
@@ -195,10 +198,10 @@ fn with_runs(world: &World, shapes: &mut Shapes) -> Vec<(String, Value)> {
     world.set_runner("echo MIT OR Apache-2.0 > LICENSE", &[]);
     shapes.cli(world, "owner request-changes", &[waiting.id(), "-m", "Name both", "--run", "codex"]);
     world.sync();
-    let bound = |run: &Value| {
+    let tools_of_run = |run: &Value| {
         let mut server = Mcp::start(world.countersign().args(["mcp", "--run", run["id"].as_str().unwrap()]));
         server.initialize("test-client");
         schemas(&mut server)
     };
-    [bound(&reviewer), bound(&world.runs()[0])].concat()
+    [tools_of_run(&reviewer), tools_of_run(&world.runs()[0])].concat()
 }

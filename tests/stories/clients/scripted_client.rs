@@ -18,7 +18,8 @@ pub fn script(name: &str) -> PathBuf {
     folder.join(name)
 }
 
-/// A script in a network namespace of its own, so that its client reaches a scripted model and nothing else.
+/// Builds a command that runs a script in a network namespace of its own, so that its client reaches a
+/// scripted model and nothing else.
 #[cfg(target_os = "linux")]
 pub fn on_loopback(world: &World, name: &str) -> Command {
     let mut command = world.command("unshare");
@@ -31,18 +32,19 @@ pub fn on_loopback(world: &World, name: &str) -> Command {
     command
 }
 
-pub struct Driven {
+pub struct ScriptedClient {
     client: Child,
     answers: Receiver<String>,
     log: PathBuf,
 }
 
-impl Driven {
+impl ScriptedClient {
     pub fn start(world: &World, command: &mut Command) -> Self {
         let log = world.path("client.log");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(File::create(&log).unwrap());
         let mut client = command.spawn().unwrap();
-        let (output, (sender, answers)) = (BufReader::new(client.stdout.take().unwrap()), mpsc::channel());
+        let output = BufReader::new(client.stdout.take().unwrap());
+        let (sender, answers) = mpsc::channel();
         thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
         Self { client, answers, log }
     }
@@ -58,7 +60,7 @@ impl Driven {
     }
 }
 
-impl Drop for Driven {
+impl Drop for ScriptedClient {
     fn drop(&mut self) {
         // Waiting closes its standard input, which ends the script and what it started.
         let _ = self.client.wait();

@@ -1,8 +1,8 @@
-//! Green must mean something: no grant pushes a version that weakens its own tests or checks.
+//! No grant pushes a version that weakens its own tests or checks.
 
 use countersign_tests::{Card, Code, World};
 
-use super::raised;
+use super::findings_of;
 
 const TESTS: &str = "def test_total():\n    assert total() == 103\n    assert fee() == 3\n";
 const PACKAGE: &str = r#"{ "version": "1.0.0", "scripts": { "test": "pytest" } }"#;
@@ -19,8 +19,8 @@ fn project_with_a_default_grant() -> World {
     world
 }
 
-/// The card after the background work, of a change to this file alone.
-fn proposed(world: &World, path: &str, content: &str) -> Card {
+/// Proposes a change to this file alone, syncs, and returns the card.
+fn propose_and_sync(world: &World, path: &str, content: &str) -> Card {
     world.git(&["checkout", "--", "."]);
     let card = world.propose_with(&["-m", "Fix the tests", "--new"], &[(path, content)]).unwrap();
     world.sync();
@@ -30,7 +30,7 @@ fn proposed(world: &World, path: &str, content: &str) -> Card {
 #[track_caller]
 fn assert_waits_for(world: &World, card: &Card, finding: &str) {
     assert_eq!((card.state(), world.remote_tip(card.branch())), ("pending", None));
-    assert_eq!(raised(card).first().map(String::as_str), Some(finding));
+    assert_eq!(findings_of(card).first().map(String::as_str), Some(finding));
 }
 
 #[test]
@@ -42,11 +42,11 @@ fn no_grant_pushes_a_skip_a_lost_assertion_or_a_test_script_of_true() {
         ("tests/test_pay.py", TESTS.replace("    assert fee() == 3\n", ""), "confirm weakened_test"),
         ("package.json", PACKAGE.replace("pytest", "true"), "confirm check_config"),
     ] {
-        assert_waits_for(&world, &proposed(&world, path, &content), finding);
+        assert_waits_for(&world, &propose_and_sync(&world, path, &content), finding);
     }
 
     let world = project_with_a_default_grant();
-    let bumped = proposed(&world, "package.json", &PACKAGE.replace("1.0.0", "1.0.1"));
+    let bumped = propose_and_sync(&world, "package.json", &PACKAGE.replace("1.0.0", "1.0.1"));
     assert_eq!(bumped.state(), "published");
 }
 
@@ -55,7 +55,7 @@ fn a_check_that_passes_because_its_script_was_edited_waits_for_the_owners_tick()
     let world = project_with_a_default_grant();
     world.set_policy(CHECK).unwrap();
 
-    let card = proposed(&world, "verify.sh", "exit 0\n");
+    let card = propose_and_sync(&world, "verify.sh", "exit 0\n");
 
     assert_eq!(card.each("checks", "state"), ["passed"]);
     assert_waits_for(&world, &card, "confirm check_config");
@@ -67,7 +67,7 @@ fn a_check_that_passes_because_its_script_was_edited_waits_for_the_owners_tick()
 fn a_check_that_is_added_while_a_card_waits_is_followed_too() {
     let world = project_with_a_default_grant();
     let card = world.propose("Fix the tests", &[("verify.sh", "exit 0\n")]);
-    assert_eq!(raised(&card), [""; 0]);
+    assert_eq!(findings_of(&card), [""; 0]);
 
     world.set_policy(CHECK).unwrap();
     world.sync();
@@ -82,10 +82,10 @@ fn a_card_follows_the_policys_checks_at_once() {
     world.sync();
 
     world.set_policy(CHECK).unwrap();
-    assert_eq!(raised(&world.show(&card)), ["confirm check_config"]);
+    assert_eq!(findings_of(&world.show(&card)), ["confirm check_config"]);
 
     world.set_policy("").unwrap();
-    assert_eq!(raised(&world.show(&card)), [""; 0]);
+    assert_eq!(findings_of(&world.show(&card)), [""; 0]);
 }
 
 #[test]
@@ -96,5 +96,5 @@ fn a_policy_that_blocks_deleted_tests_still_does() {
 
     let card = world.propose("Remove the tests", &[]);
 
-    assert_eq!(raised(&card), ["block deleted_test", "confirm weakened_test"]);
+    assert_eq!(findings_of(&card), ["block deleted_test", "confirm weakened_test"]);
 }
