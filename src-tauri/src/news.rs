@@ -57,7 +57,7 @@ pub enum Timing {
 
 /// Decides whether to announce an event. Events that are out of date are dropped. So is the result of the
 /// owner's own click while they are `watching` the window, which shows it.
-pub fn judge(event: &Event, subject: Option<&NewsCard>, watching: bool) -> Timing {
+pub fn classify(event: &Event, subject: Option<&NewsCard>, watching: bool) -> Timing {
     // A task's runs are skipped, because the task has its own event for when it needs the owner.
     let has_failed = |run: RunChange| {
         run.task_id.is_none() && !matches!(run.state, RunState::Succeeded | RunState::Stopped)

@@ -150,7 +150,7 @@ fn collect_news(home: &Home, from: &Announced, watching: bool) -> Result<(Vec<Ne
                     Some(&*vacant.insert(subject))
                 }
             };
-            match news::judge(&event, subject, watching) {
+            match news::classify(&event, subject, watching) {
                 Timing::Now(item) => news.push(item),
                 Timing::Later => later.push(event.seq),
                 Timing::Never => {}

@@ -106,10 +106,8 @@ pub fn raise_unless_in_tray(app: &AppHandle) {
 
 pub fn on_event(window: &Window, event: &WindowEvent) {
     match event {
-        WindowEvent::CloseRequested { api, .. } => {
-            if exit::ask_page(window.app_handle(), Exit::CloseWindow) {
-                api.prevent_close();
-            }
+        WindowEvent::CloseRequested { api, .. } if exit::ask_page(window.app_handle(), Exit::CloseWindow) => {
+            api.prevent_close();
         }
         WindowEvent::Destroyed => exit::set_page_listens(false),
         _ => {}

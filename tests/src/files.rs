@@ -29,7 +29,7 @@ pub fn files_under(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// Lists the files under `folder` that contain `text`.
-pub fn files_holding(folder: &Path, text: &str) -> Vec<PathBuf> {
+pub fn files_containing(folder: &Path, text: &str) -> Vec<PathBuf> {
     let holds = |path: &PathBuf| String::from_utf8_lossy(&fs::read(path).unwrap()).contains(text);
     files_under(folder).into_iter().filter(holds).collect()
 }

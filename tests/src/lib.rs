@@ -17,7 +17,7 @@ mod world;
 
 pub use card::Card;
 pub use countersign_model::{Code, Error as Failure};
-pub use files::{files_holding, files_under, write_file, write_script};
+pub use files::{files_containing, files_under, write_file, write_script};
 pub use mcp::Mcp;
 pub use process::{Service, eventually};
 pub use secret::fake_token;

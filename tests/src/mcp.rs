@@ -7,7 +7,7 @@ use std::{
 
 use serde_json::{Value, json};
 
-use crate::{Outcome, failure, process::PATIENCE};
+use crate::{Outcome, failure, process::TIMEOUT};
 
 /// A raw JSON-RPC client of `countersign mcp`, which shares no code with the server.
 pub struct Mcp {
@@ -66,7 +66,7 @@ impl Mcp {
 
     /// Waits for the server's next message.
     pub fn receive(&mut self) -> Value {
-        let line = self.lines.recv_timeout(PATIENCE).expect("the MCP server did not answer");
+        let line = self.lines.recv_timeout(TIMEOUT).expect("the MCP server did not answer");
         serde_json::from_str(&line).unwrap_or_else(|_| panic!("the MCP server printed non-JSON: {line}"))
     }
 }

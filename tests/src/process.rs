@@ -13,7 +13,7 @@ use std::{
 };
 
 /// The timeout for every wait. Only a hang takes this long, even on a busy machine.
-pub const PATIENCE: Duration = Duration::from_secs(120);
+pub const TIMEOUT: Duration = Duration::from_secs(120);
 
 /// A script that runs its arguments until its standard input closes, which happens however the test process
 /// ends.
@@ -54,7 +54,7 @@ pub fn eventually<T>(what: &str, mut poll: impl FnMut() -> Option<T>) -> T {
         if let Some(answer) = poll() {
             return answer;
         }
-        assert!(began.elapsed() < PATIENCE, "gave up waiting for {what}");
+        assert!(began.elapsed() < TIMEOUT, "gave up waiting for {what}");
         thread::sleep(Duration::from_millis(25));
     }
 }

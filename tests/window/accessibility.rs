@@ -35,7 +35,7 @@ fn at_twice_the_size_in_the_smallest_window_nothing_is_cut_off() {
     let assert_fits = |name: &str| {
         let overflowing = "return [...document.querySelectorAll('main, dialog, .card > header')]
             .filter((it) => it.scrollWidth > it.clientWidth).map((it) => it.tagName)";
-        window.photograph(&format!("zoomed-{name}"));
+        window.screenshot(&format!("zoomed-{name}"));
         assert_eq!(window.run(overflowing), serde_json::json!([]), "{name}");
     };
 

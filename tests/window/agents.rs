@@ -19,7 +19,7 @@ fn the_agents_page_applies_only_the_change_that_it_showed() {
     window.tick("Deny it git push");
     window.shows_in(".file-edit", "prefix_rule");
     window.shows_in(".file-edit", "[mcp_servers.countersign]");
-    window.photograph("connect");
+    window.screenshot("connect");
     assert_eq!(fs::read_to_string(&config).unwrap(), "# Mine\n");
 
     write_file(&config, "# Mine\n[mcp_servers.countersign]\ncommand = '/old'\n");
@@ -32,7 +32,7 @@ fn the_agents_page_applies_only_the_change_that_it_showed() {
 
     window.shows_in(".clients", "connected");
     assert_eq!(world.cli(&["connect", "codex", "--deny-push", "--dry-run"]).unwrap()["files"], json!([]));
-    window.photograph("agents");
+    window.screenshot("agents");
 
     fs::remove_dir_all(world.path("payments.git")).unwrap();
     window.click("Check set-up");
@@ -40,7 +40,7 @@ fn the_agents_page_applies_only_the_change_that_it_showed() {
     window.shows_in(".diagnosis.good", "Notifications");
     window.shows_in(".diagnosis.bad", "There is no repository at payments.git");
     window.run("document.querySelector('.doctor').scrollIntoView()");
-    window.photograph("doctor");
+    window.screenshot("doctor");
 }
 
 #[test]
@@ -59,13 +59,13 @@ fn an_import_that_asks_is_added_to_its_change_set_and_nothing_is_pushed() {
     window.shows("A charge is tried three times.");
     window.shows_in(".action-bar", "Nothing is pushed.");
     assert!(!window.texts(".action-bar")[0].contains("countersign/"));
-    window.photograph("import");
+    window.screenshot("import");
 
     window.click("Add to change set");
 
     window.shows("These files are in the change set.");
     window.lacks(".action-bar");
-    window.photograph("import-applied");
+    window.screenshot("import-applied");
     let read = agent.call("read_change_set", json!({ "change_set_id": card["change_set_id"] })).unwrap();
     assert_eq!((&read["version"], &read["imports"][0]["state"]), (&json!(1), &json!("applied")));
     assert_eq!(world.remote_refs(), before);

@@ -22,7 +22,7 @@ fn a_running_check_shows_its_output_and_the_click_waits_for_it() {
     window.click("Run again");
     window.click("Push when the checks pass");
     window.shows("Your approval publishes this once");
-    window.photograph("check-running");
+    window.screenshot("check-running");
     assert_eq!(world.remote_tip(card.branch()), None);
 
     world.release();
@@ -41,7 +41,7 @@ fn a_failed_checks_log_is_text_and_the_push_is_not_on_offer() {
     let window = Window::open(&desktop);
 
     window.shows_in("[role=log]", "<img src=x onerror=alert(1)>U+001B]0;ownedU+0007");
-    window.photograph("check-failed");
+    window.screenshot("check-failed");
     assert!(window.texts("[role=log] img").is_empty() && !window.is_enabled(PUSH));
 }
 
@@ -63,7 +63,7 @@ fn linking_suggests_checks_and_requires_one_only_after_it_passed_on_the_target()
     window.click("Require make test");
 
     window.shows_in("dialog li", "Required");
-    window.photograph("check-suggestions");
+    window.screenshot("check-suggestions");
     window.lacks("[aria-label='Require make lint']");
     window.click("Done");
     assert_eq!(world.propose("Retry", &[THREE_RETRIES]).each("checks", "name"), ["make test"]);
@@ -79,7 +79,7 @@ fn the_forms_add_a_check_and_make_and_revoke_a_grant() {
     window.fill("Name", "lint");
     window.fill("Command", "test -s README.md");
     window.tick("Required");
-    window.photograph("check-form");
+    window.screenshot("check-form");
     window.click("Save the check");
     window.click("Make a grant");
     window.fill("Agent", "cli");
@@ -87,14 +87,14 @@ fn the_forms_add_a_check_and_make_and_revoke_a_grant() {
     window.fill("Paths", "src/**");
     assert!(!window.is_ticked("Post its replies too"));
     window.tick("Post its replies too");
-    window.photograph("grant-form");
+    window.screenshot("grant-form");
     window.click("Make the grant");
     window.shows("cli, in src/**, up to 20 files and 500 lines, 10 a day, with replies");
 
     let card = world.propose("Retry three times", &[THREE_RETRIES]);
 
     window.shows("1 publication");
-    window.photograph("checks-and-grants");
+    window.screenshot("checks-and-grants");
     assert_eq!(world.show(&card).each("checks", "state"), ["passed"]);
     window.click("Revoke Small fixes");
     window.shows("Revoked");

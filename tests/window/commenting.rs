@@ -31,7 +31,7 @@ fn the_owner_comments_the_agent_revises_and_since_version_1_shows_only_the_revis
     window.drag("[data-row='2'] .sign button", "[data-row='3'] .number");
     window.shows("Comment on lines 2–3");
     window.press("Give up after five tries");
-    window.photograph("composer");
+    window.screenshot("composer");
     window.click("Add comment");
     window.shows_in(".diff .comment-text", "Give up after five tries");
     window.click("Request changes");
@@ -53,7 +53,7 @@ fn the_owner_comments_the_agent_revises_and_since_version_1_shows_only_the_revis
     assert_eq!(window.texts(".file-heading code"), [PAY]);
     assert_eq!(window.texts(":is(.added, .removed) .changed"), ["50", "5"]);
     assert_eq!(window.texts(".line:is(.added, .removed)").len(), 2);
-    window.photograph("since");
+    window.screenshot("since");
     window.click(PUSH);
     window.shows("Published to");
     assert_eq!(world.remote_tip(second.branch()).as_deref(), Some(second.oid()));
@@ -87,7 +87,7 @@ fn a_comment_is_written_by_keyboard_and_outlives_scrolling_a_new_layout_and_anot
     window.press(&format!("{}{}", Key::Shift, Key::Down));
     window.press("c");
     window.shows("Comment on lines 2–3");
-    window.photograph("split-comments");
+    window.screenshot("split-comments");
 }
 
 #[test]
@@ -103,7 +103,7 @@ fn any_earlier_version_can_be_compared_and_a_finding_leads_to_its_line() {
     window.click("Since version 2");
     window.shows("No file has changed since version 2");
     window.shows("The message has changed since version 2");
-    window.photograph("since-nothing");
+    window.screenshot("since-nothing");
     window.choose("Earlier version", "Since version 1");
     window.shows_in(".line.removed", "retry(1,");
 

@@ -25,7 +25,7 @@ fn a_refusal_says_what_to_do_and_the_same_card_goes_through_once_that_is_done() 
 
     window.shows_in("[role=alert]", "permission_denied");
     window.shows_in("[role=alert]", world.show(&card)["last_refusal"]["hint"].as_str().unwrap());
-    window.photograph("refusal");
+    window.screenshot("refusal");
     assert_eq!(world.remote_refs(), before);
 
     world.forge().set_write_access(true);
@@ -47,7 +47,7 @@ fn a_slow_push_shows_how_far_it_has_come() {
     window.click(PUSH);
 
     window.shows_in(".progress [aria-current=step]", "Pushing the branch");
-    window.photograph("pushing");
+    window.screenshot("pushing");
     assert!(!window.is_enabled(PUSH) && !window.is_enabled("Reject"));
     write_file(&world.path("go-on"), "");
     window.shows("Published to");
@@ -64,7 +64,7 @@ fn a_pull_request_that_is_owed_stays_on_the_card_until_it_is_opened() {
     window.click(PUSH);
 
     window.shows("The pull request is not open yet.");
-    window.photograph("owed");
+    window.screenshot("owed");
     assert_eq!(world.remote_tip(card.branch()).as_deref(), Some(card.oid()));
     world.forge().allow_pull_requests(true);
     window.click("Open the pull request");
@@ -80,7 +80,7 @@ fn the_agent_reads_the_note_of_a_rejection() {
 
     window.click("Reject");
     window.fill("Note for the agent", "Make it five");
-    window.photograph("reject");
+    window.screenshot("reject");
     window.click("Reject this version");
 
     window.shows_in("[aria-label='With the agent']", "Retry three times");
@@ -99,7 +99,7 @@ fn a_finding_starts_unticked_and_holds_the_push_until_it_is_ticked() {
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
     window.shows("Confirm 1 finding first");
-    window.photograph("finding");
+    window.screenshot("finding");
     assert!(!window.is_enabled(PUSH));
 
     window.tick("migrations/002.sql");

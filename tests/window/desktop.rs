@@ -24,7 +24,7 @@ fn a_damaged_journal_is_explained_in_the_window() {
     let window = Window::open(&desktop);
 
     window.shows_in("[role=alert]", "journal_damaged");
-    window.photograph("damaged");
+    window.screenshot("damaged");
 }
 
 #[test]

@@ -60,7 +60,7 @@ fn a_change_is_read_in_colour_by_word_in_context_and_side_by_side() {
     window.press("s");
     window.press("]");
     window.shows_in(".pair:has(.cursor)", "step(50);\n50\n+\n    pause(50);");
-    window.photograph("split");
+    window.screenshot("split");
     eventually("the setting", || Settings::read(&world.home()).ok().filter(|settings| settings.split_diff));
 }
 
@@ -80,7 +80,7 @@ fn without_wrapping_a_long_line_scrolls_to_its_end() {
         const [view, text, number] = [diff, line.querySelector('.text'), line].map((each) => each.getBoundingClientRect());
         return line.offsetHeight == 20 && text.right < view.right && Math.abs(number.left - view.left) < 1";
     eventually("the line's end", || (window.run(end_is_visible) == true).then_some(()));
-    window.photograph("unwrapped");
+    window.screenshot("unwrapped");
 }
 
 #[test]
@@ -143,7 +143,7 @@ fn search_reaches_into_folded_files_and_the_filter_narrows_the_list() {
     window.shows_in("[role=search] output", "1 of 2");
     window.press(&Key::Enter);
     window.shows_in(".line.cursor .found", "Needle");
-    window.photograph("search");
+    window.screenshot("search");
 
     window.fill("Filter the files", "SRC rs");
     window.shows("1 of 2 files shown");
@@ -171,7 +171,7 @@ fn an_image_shows_before_and_after() {
     let middle =
         "return document.querySelector('canvas').getContext('2d').getImageData(16, 16, 1, 1).data[3]";
     assert_eq!(window.run(middle), 255);
-    window.photograph("image");
+    window.screenshot("image");
 }
 
 #[test]
@@ -208,7 +208,7 @@ fn rows_that_fail_to_load_later_disable_the_push_too() {
     window.click("Show the diff");
 
     window.shows_in("[role=alert]", "The diff did not load.");
-    window.photograph("diff-failed");
+    window.screenshot("diff-failed");
     assert!(!window.is_enabled(PUSH));
     fs::rename(world.path("moved"), &store).unwrap();
     window.click("Try again");

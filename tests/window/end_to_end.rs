@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 use countersign_tests::{
-    Card, World, files_holding,
+    Card, World, files_containing,
     window::{Desktop, Window},
 };
 use serde_json::json;
@@ -26,11 +26,11 @@ fn the_owner_links_an_agent_proposes_and_one_click_opens_a_draft_pull_request() 
     assert_eq!(suggested, ["gitea", forge.url(), forge.repository(), "main"]);
     window.fill("Access token", forge.token());
     window.shows("write:repository");
-    window.photograph("link");
+    window.screenshot("link");
     assert!(!window.run("return document.body.innerHTML").to_string().contains(forge.token()));
     window.click("Link repository");
     window.shows("Ready for the first proposal");
-    window.photograph("linked");
+    window.screenshot("linked");
 
     window.click("Activity");
     world.commit("Raise the limit", &[THREE_RETRIES]);
@@ -46,7 +46,7 @@ fn the_owner_links_an_agent_proposes_and_one_click_opens_a_draft_pull_request() 
     window.shows_in(".panel", "Raise the limit");
     window.click("Pull request text");
     window.shows_in(".panel", "WIP: Retry three times");
-    window.photograph("pull-request-text");
+    window.screenshot("pull-request-text");
     let shown = [".panel strong", ".panel pre"].map(|part| window.texts(part).remove(0));
     assert_eq!(world.remote_refs(), expected);
 
@@ -54,7 +54,7 @@ fn the_owner_links_an_agent_proposes_and_one_click_opens_a_draft_pull_request() 
     window.click(PUSH);
 
     window.click("Draft pull request #1");
-    window.photograph("published");
+    window.screenshot("published");
     expected.insert(card.full_branch(), card.oid().to_owned());
     assert_eq!(world.remote_refs(), expected);
     let [opened] = &forge.pull_requests()[..] else { panic!("{:?}", forge.pull_requests()) };
@@ -69,14 +69,14 @@ fn the_owner_links_an_agent_proposes_and_one_click_opens_a_draft_pull_request() 
 
     window.click("Repositories");
     window.shows_in("[aria-label=Accounts]", forge.login());
-    window.photograph("repositories");
+    window.screenshot("repositories");
     let received = window.received();
     for sent in [forge.login(), card.digest(), "rechecking", "pushing", "opening_pull_request", "changed"] {
         assert!(received.contains(sent), "the recording missed {sent}");
     }
     assert!(!received.contains(forge.token()));
     for folder in [world.home(), world.user_home()] {
-        assert_eq!(files_holding(&folder, forge.token()), [] as [&Path; 0]);
+        assert_eq!(files_containing(&folder, forge.token()), [] as [&Path; 0]);
     }
 }
 
@@ -87,12 +87,12 @@ fn the_sample_goes_from_an_empty_app_to_a_pushed_branch() {
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
     window.shows("Link a repository");
-    window.photograph("empty");
+    window.screenshot("empty");
 
     window.click("Try it on a sample");
     window.shows_in("h1", "Retry checkout when the gateway times out");
     window.shows_in(".line.added", "retry(5,");
-    window.photograph("card");
+    window.screenshot("card");
     let sample = world.home().join("sample");
     let remote = sample.join("shop.git").to_str().unwrap().to_owned();
     let mut expected = world.refs_of(&remote);
@@ -113,5 +113,5 @@ fn the_sample_goes_from_an_empty_app_to_a_pushed_branch() {
     window.lacks(".events .ours");
     window.choose("Who", "Everyone");
     window.shows_in(".events .ours", "You");
-    window.photograph("activity");
+    window.screenshot("activity");
 }

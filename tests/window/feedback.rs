@@ -37,7 +37,7 @@ fn the_card_knows_who_listens_and_a_request_reaches_the_agent_at_once() {
     window.click("Save comment");
     window.shows_in("dialog .comment-text", "Make it five");
     window.fill("Note for the agent", "The bank is slow");
-    window.photograph("request-changes");
+    window.screenshot("request-changes");
     window.click("Send to the agent");
 
     let answer = Card(serde_json::from_slice(&waiting.wait_with_output().unwrap().stdout).unwrap());
@@ -48,7 +48,7 @@ fn the_card_knows_who_listens_and_a_request_reaches_the_agent_at_once() {
     window.shows_in(".line.added", "= 5;");
     window.click("1 comment");
     window.shows_in(".comment", "this line has changed since");
-    window.photograph("outdated-comment");
+    window.screenshot("outdated-comment");
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn with_no_agent_listening_the_feedback_is_copied_as_a_prompt_and_all_of_it_stay
     }
     window.click("Send to the agent");
     window.shows("No agent has read this yet.");
-    window.photograph("unread");
+    window.screenshot("unread");
     assert_eq!(window.run("return document.querySelectorAll('#root img, #root script').length"), 0);
     window.click("Copy as prompt");
     window.shows("Copied");
@@ -100,11 +100,11 @@ fn the_owner_rewords_leaves_a_file_out_and_pushes_the_rest() {
     }
     window.click("Reword");
     window.fill("Commit message", "Retry three times");
-    window.photograph("reword");
+    window.screenshot("reword");
     window.click("Save message");
     window.shows_in("h1", "Retry three times");
     window.shows_in("[aria-label='Left out']", "debug.log");
-    window.photograph("left-out");
+    window.screenshot("left-out");
     window.click(PUSH);
 
     window.shows("Published to");

@@ -36,7 +36,7 @@ fn the_window_the_terminal_the_agent_and_the_export_tell_one_story() {
     };
     let expected = summaries(&events);
     window.shows_in(".lifecycle .seq", &expected.last().unwrap().0);
-    window.photograph("history");
+    window.screenshot("history");
     let shown: Vec<_> =
         window.texts(".lifecycle .seq").into_iter().zip(window.texts(".lifecycle .summary")).collect();
     let read =
@@ -51,7 +51,7 @@ fn the_window_the_terminal_the_agent_and_the_export_tell_one_story() {
     window.click("Export");
     desktop.pick("Export activity", &file);
     window.shows("Exported as JSON Lines");
-    window.photograph("exported");
+    window.screenshot("exported");
     let exported: Vec<Value> =
         fs::read_to_string(file).unwrap().lines().map(|line| line.parse().unwrap()).collect();
     let mut owner_events = world.events();

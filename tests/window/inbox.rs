@@ -11,7 +11,7 @@ fn with_history(copies: u32) -> World {
     let world = World::with_bare_remote().linked();
     let card = world.publish("Übung N°", &[("src/Älter.rs", "")]);
     world.cli(&["owner", "abandon", card.id()]).unwrap();
-    world.copy_in_journal(&card, copies);
+    world.duplicate_change_set(&card, copies);
     world
 }
 
@@ -51,7 +51,7 @@ fn the_inbox_is_grouped_live_and_walked_by_the_keyboard() {
     window.shows_in("h1", "Unwanted");
     desktop.press(TITLE, &["ctrl+k", "Escape", "question"]);
     window.shows_in("dialog", "Next card that waits");
-    window.photograph("help");
+    window.screenshot("help");
     desktop.press(TITLE, &["k", "Escape"]);
     window.lacks("dialog");
     desktop.press(TITLE, &["j"]);

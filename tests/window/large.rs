@@ -44,7 +44,7 @@ fn five_thousand_files_and_200_000_lines_open_and_scroll() {
 
     window.fill("Search the diff", "RATE_1234 = 17");
     window.shows_in(".line.cursor", "rate_1234 = 17;");
-    window.photograph("five-thousand-files");
+    window.screenshot("five-thousand-files");
 }
 
 #[test]
@@ -63,7 +63,7 @@ fn a_line_of_five_megabytes_is_folded_and_then_drawn_in_pieces() {
     assert!(window.texts(".text").concat().len() < 50_000);
     window.fill("Search the diff", "f(250123)");
     window.shows_in(".line.cursor .found", "f(250123)");
-    window.photograph("long-line");
+    window.screenshot("long-line");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use countersign_tests::{
-    World, files_holding,
+    World, files_containing,
     window::{Desktop, Window},
     write_script,
 };
@@ -25,7 +25,7 @@ fn with_no_keychain_the_token_is_held_until_the_app_quits_and_is_in_no_file() {
     window.fill("Access token", token);
     window.click("Link repository");
     window.shows("The system keychain is locked, or is not running.");
-    window.photograph("no-keychain");
+    window.screenshot("no-keychain");
     window.click("Hold it until I quit");
     window.shows("Ready for the first proposal");
     let card = world.propose("Retry three times", &[THREE_RETRIES]);
@@ -35,7 +35,7 @@ fn with_no_keychain_the_token_is_held_until_the_app_quits_and_is_in_no_file() {
     let window = Window::open(&desktop);
     window.click(PUSH);
     window.shows_in("[role=alert]", "keychain_unavailable");
-    window.photograph("token-gone");
+    window.screenshot("token-gone");
     window.click("Replace token");
     window.fill("Access token", token);
     window.click("Replace token");
@@ -46,7 +46,7 @@ fn with_no_keychain_the_token_is_held_until_the_app_quits_and_is_in_no_file() {
     window.shows("Draft pull request #1");
     assert_eq!(world.remote_tip(card.branch()).as_deref(), Some(card.oid()));
     assert!(!window.received().contains(token));
-    assert_eq!(files_holding(world.root(), token), [] as [&Path; 0]);
+    assert_eq!(files_containing(world.root(), token), [] as [&Path; 0]);
 }
 
 #[test]
@@ -63,7 +63,7 @@ fn the_dialog_offers_gh_an_upstream_and_the_hosts_connection() {
     window.choose("Provider", "GitHub");
     window.click("Use my gh login");
     window.shows_in("[role=alert]", "gh is not logged in");
-    window.photograph("link-github");
+    window.screenshot("link-github");
 
     window.choose("Provider", "Gitea");
     window.fill("Web address", &forge.url().replace("http:", "https:"));
@@ -73,7 +73,7 @@ fn the_dialog_offers_gh_an_upstream_and_the_hosts_connection() {
     window.fill("Extra certificate authority", "not a certificate");
     window.click("Save connection");
     window.shows("This holds no usable certificate.");
-    window.photograph("connection");
+    window.screenshot("connection");
     window.fill("Extra certificate authority", " ");
     window.tick("Allow plain http");
     window.click("Save connection");
@@ -88,7 +88,7 @@ fn the_dialog_offers_gh_an_upstream_and_the_hosts_connection() {
     window.shows("Plain http, allowed by you");
     window.click("Use my private address");
     assert!(window.value("Committer address").contains("@noreply."));
-    window.photograph("commit-settings");
+    window.screenshot("commit-settings");
 }
 
 #[test]
@@ -99,13 +99,13 @@ fn a_clone_with_no_remote_gets_its_branch_with_no_word_of_a_push() {
     let window = Window::open(&desktop);
     start_linking(&window);
     assert_eq!(window.value("Target branch"), "main");
-    window.photograph("link-no-remote");
+    window.screenshot("link-no-remote");
     window.click("Link repository");
     window.shows("Ready for the first proposal");
     let card = world.propose("Retry three times", &[THREE_RETRIES]);
     let mentions_push = || window.texts(".app").concat().to_lowercase().contains("push");
     window.shows("Nothing leaves this machine");
-    window.photograph("native");
+    window.screenshot("native");
     assert!(!mentions_push());
 
     window.click("Write change-set branch");
@@ -113,7 +113,7 @@ fn a_clone_with_no_remote_gets_its_branch_with_no_word_of_a_push() {
     window.shows("Published to your clone");
     window.click("History");
     window.shows_in(".lifecycle", "Proposed");
-    window.photograph("native-published");
+    window.screenshot("native-published");
     assert_eq!(world.git(&["rev-parse", card.branch()]), card.oid());
     assert!(!mentions_push(), "{:?}", window.texts(".app"));
 }

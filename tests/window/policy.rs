@@ -26,11 +26,11 @@ fn a_secret_holds_the_push_until_it_is_marked() {
     window.click("Read notes");
     window.shows("The message closes #12");
     window.tick(".github/workflows/test.yml");
-    window.photograph("findings");
+    window.screenshot("findings");
     assert!(!window.is_enabled(PUSH));
 
     window.click("Not a secret");
-    window.photograph("not-a-secret");
+    window.screenshot("not-a-secret");
     window.click("Mark as not a secret");
     window.click(PUSH);
 
@@ -58,12 +58,12 @@ fn the_forms_edit_the_policy_and_keep_its_comments() {
     window.fill("Files that are never pushed", &["deploy/**", "*.pem", ""].join(ENTER));
     window.click("Save patterns");
     window.shows("Saved.");
-    window.choose("Once a card is drawn", "May not move at all");
+    window.choose("Before I push", "May not move at all");
     window.choose("Files that agents import", "Each wait for my approval");
     window.click("Levels of the");
     window.choose("Level of ci", "Block");
     window.shows("Changed: ci");
-    window.photograph("policy");
+    window.screenshot("policy");
 
     let expected = "# Agreed with Ops\nblock = [\n  'deploy/**', # on call only\n  \"*.pem\",\n]\nconfirm = [\"db/**\"]\n\
                     target = \"exact\"\nimports = \"ask\"\n\n[rules]\nci = \"block\"\n";

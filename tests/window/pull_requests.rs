@@ -32,10 +32,10 @@ fn a_comment_reaches_the_card_and_its_fix_and_reply_go_out_on_one_click() {
     window.click("2 comments on #1");
     window.shows_in(".posts", "<img src=x onerror=alert(1)>");
     window.shows("The agent has proposed a newer version.");
-    window.photograph("comments-on-pull-request");
+    window.screenshot("comments-on-pull-request");
     window.click("What changed since version 1");
     window.shows_in("[aria-label=Reply]", "Rename RETRIES to ATTEMPTS");
-    window.photograph("version-with-reply");
+    window.screenshot("version-with-reply");
     window.click(PUSH);
     window.shows("3 comments on #1");
     assert!(
@@ -56,7 +56,7 @@ fn a_question_about_a_persons_pull_request_is_answered_from_a_reply_card() {
 
     window.shows_in("[aria-label=Reply]", "Which name do you mean?");
     window.shows("RETRIES");
-    window.photograph("reply-card");
+    window.screenshot("reply-card");
     window.click("Post the reply");
 
     window.shows_in("[aria-label=Receipts]", "#issuecomment-");
@@ -74,7 +74,7 @@ fn a_run_is_defined_started_from_a_card_watched_and_stopped() {
     window.click("Add an agent");
     window.click("Use Codex");
     assert!(window.value("Command").starts_with("codex exec"));
-    window.photograph("agent-form");
+    window.screenshot("agent-form");
     window.fill("Command", "cat; sleep 600");
     window.click("Save the agent");
 
@@ -82,10 +82,10 @@ fn a_run_is_defined_started_from_a_card_watched_and_stopped() {
     window.click("Start Codex on it");
 
     window.shows_in("[role=log]", "Make it five");
-    window.photograph("run");
+    window.screenshot("run");
     window.click("Stop");
     window.shows("Codex was stopped");
     window.click("Agents");
     window.shows_in("[aria-label='Latest runs']", "Codex was stopped");
-    window.photograph("agents-with-runs");
+    window.screenshot("agents-with-runs");
 }

@@ -21,7 +21,7 @@ fn a_colleagues_commit_and_a_moved_target_are_taken_in_and_a_conflict_goes_back(
     let window = Window::open(&desktop);
 
     window.shows_in("[aria-label='Their commits']", &theirs[..12]);
-    window.photograph("their-commits");
+    window.screenshot("their-commits");
     assert!(!window.is_enabled(PUSH));
     window.click("Take in their commits");
     window.shows_in(".facts", "Version 3");
@@ -44,12 +44,12 @@ fn a_colleagues_commit_and_a_moved_target_are_taken_in_and_a_conflict_goes_back(
     window.click("Update to the latest target");
     window.shows_in(".notice.warn", "This went back to the agent.");
     window.shows_in(".notice.warn", "README.md");
-    window.photograph("sent-back");
+    window.screenshot("sent-back");
 
     window.click("History");
     window.click("End change set");
     window.shows("End this change set?");
-    window.photograph("end-change-set");
+    window.screenshot("end-change-set");
     window.click("End change set");
     window.shows_in("[aria-label=Ended]", "Rewrite the README");
 }
@@ -74,7 +74,7 @@ fn a_card_is_not_ready_until_it_is_signed_and_then_says_that_it_was_replaced() {
     window.shows("Saved.");
     window.click("Retry three times");
     window.shows_in("[role=alert]", "signing_failed");
-    window.photograph("unsigned");
+    window.screenshot("unsigned");
     let notifications = desktop.notifications();
     assert_eq!(notifications[0].0, "A commit for payments could not be made");
     assert!(!window.is_enabled(PUSH));
@@ -89,7 +89,7 @@ fn a_card_is_not_ready_until_it_is_signed_and_then_says_that_it_was_replaced() {
     );
     world.sync();
     window.shows("Version 2 has replaced version 1, to carry your commit settings.");
-    window.photograph("signed");
+    window.screenshot("signed");
     window.click(PUSH);
 
     window.shows("Published to");
@@ -112,7 +112,7 @@ fn the_owner_words_the_pull_request_and_catches_up_after_the_merge() {
     window.click("Edit");
     window.fill("Title", "Survive a busy bank");
     window.fill("Body", "Asked for by **support**.");
-    window.photograph("describe");
+    window.screenshot("describe");
     window.click("Save text");
     window.shows_in(".panel", "WIP: Survive a busy bank");
     window.click(PUSH);
@@ -125,7 +125,7 @@ fn the_owner_words_the_pull_request_and_catches_up_after_the_merge() {
     window.shows("equal what was merged");
     window.click("Copy");
     window.shows("Copied");
-    window.photograph("merged");
+    window.screenshot("merged");
     assert_eq!(window.texts(".command pre"), [world.show(&card)["catch_up"]["command"].as_str().unwrap()]);
 }
 
@@ -140,7 +140,7 @@ fn a_rename_is_followed_and_a_branch_is_kept_without_its_pull_request() {
 
     window.click(PUSH);
     window.shows_in("[role=alert]", "Follow the rename");
-    window.photograph("renamed");
+    window.screenshot("renamed");
     window.click("Follow the rename");
     window.shows("You can push to");
     window.lacks("[role=alert]");
@@ -161,7 +161,7 @@ fn a_rule_that_the_push_would_break_is_shown_before_the_click() {
     let window = Window::open(&desktop);
 
     window.shows_in("[aria-label='Broken rules']", world.show(&card)["broken_rules"][0].as_str().unwrap());
-    window.photograph("broken-rules");
+    window.screenshot("broken-rules");
 }
 
 #[test]
@@ -179,7 +179,7 @@ fn a_push_with_no_answer_is_finished_from_the_same_card() {
     window.click(PUSH);
 
     window.shows("It is not known whether the push arrived.");
-    window.photograph("uncertain");
+    window.screenshot("uncertain");
     std::fs::rename(away, remote).unwrap();
     world.sync();
     window.shows("Published to");

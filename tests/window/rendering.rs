@@ -70,7 +70,7 @@ fn bytes_that_are_not_utf_8_are_shown_and_told_apart() {
 
     assert_eq!(window.texts(".text"), [r"name = 'f\xFCr'", r"name = 'f\xE4r'", r"spelt = '\xE4'"]);
     assert_eq!(window.texts(".text .hidden-character"), [r"\xFC", r"\xE4"]);
-    window.photograph("bytes");
+    window.screenshot("bytes");
 }
 
 #[test]
@@ -112,7 +112,7 @@ fn what_a_plain_diff_would_hide_is_marked_or_put_in_words() {
     ] {
         window.shows_in(".diff", words);
     }
-    window.photograph("marks");
+    window.screenshot("marks");
     assert_eq!(
         window
             .run("const diff = document.querySelector('.diff'); return diff.scrollWidth - diff.clientWidth"),
@@ -134,7 +134,7 @@ fn a_long_diff_is_drawn_a_screen_at_a_time_and_the_file_list_reaches_its_end() {
 
     window.shows_in(".line.added", "The end");
     window.shows_in(".line", "rate 2999");
-    window.photograph("long");
+    window.screenshot("long");
 }
 
 #[test]
@@ -152,7 +152,7 @@ fn a_wordy_agent_cannot_crowd_the_diff_or_the_buttons_out_of_a_small_window() {
 
     eventually("the smaller window", || (window.run("return innerHeight") == 600).then_some(()));
     window.shows_in(".line", "xxxx");
-    window.photograph("crowded");
+    window.screenshot("crowded");
     let edge = |selector: &str, side: &str| {
         window
             .run(&format!("return document.querySelector('{selector}').getBoundingClientRect().{side}"))

@@ -22,19 +22,19 @@ fn the_owner_links_a_moved_clone_reads_what_its_store_lost_and_unlinks_it() {
 
     window.click("Link it…");
     window.shows("This is payments, which was linked in");
-    window.photograph("link-moved");
+    window.screenshot("link-moved");
     window.click("Link repository");
     window.shows("Retry three times, version 1. Its card is withdrawn");
-    window.photograph("link-rebuilt");
+    window.screenshot("link-rebuilt");
     window.click("Done");
     window.shows("The files of this version were lost");
-    window.photograph("files-removed");
+    window.screenshot("files-removed");
 
     world.cli_in(&clone, &["propose", "-m", "Retry more"]).unwrap();
     window.click("Repositories");
     window.click("Unlink…");
     window.shows_in("dialog", "Retry more");
-    window.photograph("unlink");
+    window.screenshot("unlink");
     window.click("Unlink, and discard that work");
 
     window.lacks("section[aria-label=billing]");
@@ -51,7 +51,7 @@ fn a_repository_whose_background_work_fails_says_so_until_it_is_repaired() {
     window.click("Trouble in payments");
 
     window.shows_in(".box", "store of this repository is damaged");
-    window.photograph("trouble");
+    window.screenshot("trouble");
     world.link();
     world.sync();
     window.lacks(".sidebar .standing-notice:not(.terminal-approvals)");

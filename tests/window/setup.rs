@@ -22,7 +22,7 @@ fn a_proposal_from_an_unlinked_clone_becomes_an_offer_to_link_it() {
 
     assert_eq!(desktop.click_notification().0, "Link this repository?");
     window.shows_in(".offer", "Codex wants to propose");
-    window.photograph("offer");
+    window.screenshot("offer");
     window.click("Link it");
     window.click("Link repository");
     window.lacks(".offer");
@@ -62,7 +62,7 @@ fn a_wrong_folder_or_token_is_explained_and_the_dialog_keeps_the_rest() {
     window.fill("Access token", "0123456789abcdef");
     window.click("Link repository");
     window.shows_in("[role=alert]", "auth_failed");
-    window.photograph("link-refused");
+    window.screenshot("link-refused");
     let gap = "const box = (it) => document.querySelector(it).getBoundingClientRect();
         return box('dialog form > .buttons').top - box('dialog [role=alert]').bottom";
     assert!(window.run(gap).as_f64().unwrap() >= 0.0, "the refusal is out of sight");
@@ -81,12 +81,12 @@ fn a_removed_account_refuses_the_push_until_linking_again_gives_it_a_token() {
     window.click("Repositories");
     window.click("Replace token");
     window.fill("Access token", world.forge().token());
-    window.photograph("replace-token");
+    window.screenshot("replace-token");
     window.click("Replace token");
 
     window.click("Remove");
     window.shows("Remove account");
-    window.photograph("remove-account");
+    window.screenshot("remove-account");
     window.click("Remove account");
     window.click("Retry three times");
     window.click(PUSH);
@@ -122,7 +122,7 @@ fn policy_and_access_apply_to_a_card_that_is_waiting() {
     window.click("Retry three times");
     window.shows("Policy blocks this change");
     window.shows_in(".gates", "Codex is not allowed to propose");
-    window.photograph("blocked");
+    window.screenshot("blocked");
     assert!(!window.is_enabled(PUSH));
 }
 
@@ -132,7 +132,7 @@ fn settings_reach_the_window_the_terminal_and_the_notifications() {
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
     window.click("Terminal approvals are on");
-    window.photograph("settings");
+    window.screenshot("settings");
 
     window.choose("Theme", "Dark");
     let background = || window.run("return getComputedStyle(document.body).backgroundColor");
@@ -166,7 +166,7 @@ fn terminal_approvals_that_are_turned_on_outside_the_app_are_announced() {
 
     window.shows("Found terminal approvals turned on in settings.json");
     window.shows("Terminal approvals are on");
-    window.photograph("setting-changed");
+    window.screenshot("setting-changed");
     assert_eq!(desktop.notifications()[0].0, "Terminal approvals are on");
 }
 
@@ -183,7 +183,7 @@ fn a_filter_is_pinned_as_it_was_shown() {
 
     window.click("Pin this command");
     window.shows("runs as you on proposed files");
-    window.photograph("filters");
+    window.screenshot("filters");
     propose().unwrap();
 
     window.click("Repositories");

@@ -37,7 +37,7 @@ fn a_version_that_arrives_between_reading_and_clicking_moves_nothing_and_is_not_
     let second = world.revise(&first, &[FIVE_RETRIES]);
 
     window.shows("The agent has proposed a newer version.");
-    window.photograph("superseded");
+    window.screenshot("superseded");
     assert_eq!(window.run(POSITIONS), positions);
     assert!(window.texts(".line.added").concat().contains("= 3;"));
     assert!(!window.is_enabled(PUSH));

@@ -15,12 +15,12 @@ fn a_task_over_three_repositories_ends_in_three_linked_draft_pull_requests() {
     for repository in ["payments", "client", "docs"] {
         window.tick(repository);
     }
-    window.photograph("workspace-form");
+    window.screenshot("workspace-form");
     window.click("Save workspace");
     window.choose("Access of codex", "May read and propose");
     window.click("Check readiness");
     window.shows("3 of 3 repositories ready");
-    window.photograph("workspaces");
+    window.screenshot("workspaces");
     window.click("Start a task");
     window.fill("Instruction", "Name the currency");
     window.choose("Implementer", "codex");
@@ -28,28 +28,28 @@ fn a_task_over_three_repositories_ends_in_three_linked_draft_pull_requests() {
     window.click("Start");
     window.shows("codex has a hand in this task");
     window.choose("Reviewer", "claude");
-    window.photograph("task-form");
+    window.screenshot("task-form");
 
     window.click("Start");
 
     window.shows("Its delivery card waits for you.");
     window.shows("round 2 of 4");
-    window.photograph("task");
+    window.screenshot("task");
     window.click("Open the delivery card");
     window.shows("claude approved this checkpoint.");
     window.click("client");
     window.shows_in(".comment", "This is right now.");
     window.shows("It is not atomic");
-    window.photograph("delivery-card");
+    window.screenshot("delivery-card");
     window.click("Push 3 branches");
     window.shows("Delivered to 3 repositories.");
-    window.photograph("delivered");
+    window.screenshot("delivered");
     window.click("Open the task");
     window.shows_in("[role=status]", "delivered");
     assert_eq!(window.texts(".task-parts [role=link]"), ["Draft pull request #1"; 3]);
     window.click("Tasks");
     window.shows_in(".task-list", "delivered");
-    window.photograph("tasks");
+    window.screenshot("tasks");
     eventually("the last link", || (!forges[2].comments(1).is_empty()).then_some(()));
     Gitea::assert_delivered(&world, &forges);
 }
@@ -73,7 +73,7 @@ fn after_a_failed_second_push_and_a_restart_retry_delivers_the_rest() {
     let window = Window::open(&desktop);
     window.shows("Delivered to 2 of 3 repositories.");
     window.click("client");
-    window.photograph("partly-delivered");
+    window.screenshot("partly-delivered");
     assert!(forges[1].pull_requests().is_empty());
     window.click("Retry");
 
@@ -95,7 +95,7 @@ fn the_owner_pauses_revises_cancels_and_removes_a_task() {
     window.shows_in("[role=log]", "Name the currency");
     window.click("Pause");
     window.shows("You paused it.");
-    window.photograph("task-paused");
+    window.screenshot("task-paused");
     window.click("Resume");
 
     window.fill("An addition", "Also use ISO names");
@@ -105,7 +105,7 @@ fn the_owner_pauses_revises_cancels_and_removes_a_task() {
     window.click("Edit");
     assert_eq!(window.value("Whole instruction"), "Name the currency\n\nAlso use ISO names");
     window.fill("Whole instruction", "Name it in euros");
-    window.photograph("task-instruction");
+    window.screenshot("task-instruction");
     window.click("Save the instruction");
     window.shows_in("h1", "Name it in euros");
     window.click("Cancel the task");
@@ -144,5 +144,5 @@ fn a_delivery_is_ticked_in_each_repository_and_its_rejection_overrules_the_revie
     window.shows("You rejected its last delivery.");
     window.shows("Leave the owners alone");
     window.lacks(".notice.good");
-    window.photograph("task-rejected");
+    window.screenshot("task-rejected");
 }

@@ -44,6 +44,8 @@ fn the_tray_outlives_the_window_counts_the_cards_and_opens_one() {
     });
     assert_eq!(world.show(&newer).state(), "pending");
 
+    // A new menu has new ids, and a click on an old one does nothing.
+    eventually("the menu without the pushed card", || (tray.labels()[0] == "1 card waiting").then_some(()));
     tray.choose("Quit");
     await_app_exit(&desktop);
 }

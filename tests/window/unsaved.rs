@@ -35,7 +35,7 @@ fn an_unsaved_rule_outlasts_a_click_a_key_the_tray_closing_and_quitting() {
 
     window.click("Activity");
     window.shows(QUESTION);
-    window.photograph("unsaved-rule");
+    window.screenshot("unsaved-rule");
     answer(&window, "deploy/**", "Keep editing");
     window.click("Levels of the");
     desktop.press(TITLE, &["j"]);
@@ -77,7 +77,7 @@ fn a_dialog_asks_on_escape_and_cancel_and_not_after_a_save() {
     window.fill("Commit message", "Retry more");
     desktop.press(TITLE, &["Escape"]);
     window.shows(QUESTION);
-    window.photograph("unsaved-dialog");
+    window.screenshot("unsaved-dialog");
     desktop.press(TITLE, &["Escape"]);
     window.lacks("textarea[readonly]");
     window.click("Cancel");
@@ -134,7 +134,7 @@ fn a_comment_and_a_note_outlast_what_happens_to_their_card() {
     window.fill("Note for the agent", "Five is too many");
     world.approve(&second).unwrap();
     window.shows("This closed before you saved it");
-    window.photograph("unsaved-orphan");
+    window.screenshot("unsaved-orphan");
     desktop.press(TITLE, &["Escape"]);
     assert_eq!(shown_text(&window), "Five is too many");
     window.click("Discard it");

@@ -13,9 +13,12 @@ export const commands = {
 	hosts: () => __TAURI_INVOKE<Host[]>("hosts"),
 	setHost: (url: string, ca: string | null, plainHttp: boolean) => __TAURI_INVOKE<Host>("set_host", { url, ca, plainHttp }),
 	activity: (filter: EventFilter, limit: number) => __TAURI_INVOKE<Event[]>("activity", { filter, limit }),
-	/**  Oldest first. */
-	lifecycle: (id: ChangeSetId) => __TAURI_INVOKE<Moment[]>("lifecycle", { id }),
-	/**  Writes JSON Lines, oldest first, where the owner chooses. Returns nothing if they cancel. */
+	/**  Returns a change set's events, oldest first. */
+	lifecycle: (id: ChangeSetId) => __TAURI_INVOKE<HistoryEntry[]>("lifecycle", { id }),
+	/**
+	 *  Writes the matching events as JSON Lines, oldest first, to a file that the owner picks. Returns its path,
+	 *  or nothing if the owner cancels.
+	 */
 	exportActivity: (filter: EventFilter) => __TAURI_INVOKE<string | null>("export_activity", { filter }),
 	clients: () => __TAURI_INVOKE<ClientStatus[]>("clients"),
 	planConnection: (client: Client, extras: Extras) => __TAURI_INVOKE<Plan>("plan_connection", { client, extras }),
@@ -26,10 +29,12 @@ export const commands = {
 	approve: (id: ProposalId, digest: string, confirmed: string[], progress: Channel<Stage>) => __TAURI_INVOKE<Card>("approve", { id, digest, confirmed, progress }),
 	reject: (id: ProposalId, note: string) => __TAURI_INVOKE<Card>("reject", { id, note }),
 	abandon: (id: ProposalId) => __TAURI_INVOKE<Card>("abandon", { id }),
+	/**  Sets the title and body of the pull request that the card will open. */
 	describe: (id: ProposalId, text: PullRequestText) => __TAURI_INVOKE<Card>("describe", { id, text }),
 	/**  Returns the new version's card. */
 	revise: (id: ProposalId, revision: Revision) => __TAURI_INVOKE<Card>("revise", { id, revision }),
-	settle: (id: ProposalId, settlement: Settlement) => __TAURI_INVOKE<Card>("settle", { id, settlement }),
+	/**  Resolves a pushed branch whose draft pull request was refused. */
+	settle: (id: ProposalId, settlement: PullRequestChoice) => __TAURI_INVOKE<Card>("settle", { id, settlement }),
 	checkTrials: (id: RepositoryId) => __TAURI_INVOKE<CheckTrial[]>("check_trials", { id }),
 	runCheck: (subject: CheckSubject, unconfined: boolean) => __TAURI_INVOKE<null>("run_check", { subject, unconfined }),
 	cancelCheck: (subject: CheckSubject) => __TAURI_INVOKE<null>("cancel_check", { subject }),
@@ -46,16 +51,18 @@ export const commands = {
 	deleteComment: (id: FeedbackId) => __TAURI_INVOKE<null>("delete_comment", { id }),
 	requestChanges: (id: ProposalId, note: string) => __TAURI_INVOKE<Card>("request_changes", { id, note }),
 	amend: (id: ProposalId, amendment: Amendment) => __TAURI_INVOKE<Card>("amend", { id, amendment }),
+	/**  Returns whether an agent is waiting for feedback on the change set. */
 	listening: (id: ChangeSetId) => __TAURI_INVOKE<boolean>("listening", { id }),
+	/**  Returns the card's feedback as a prompt to paste into an agent. */
 	prompt: (id: ProposalId) => __TAURI_INVOKE<string>("prompt", { id }),
 	homePath: () => __TAURI_INVOKE<string>("home_path"),
 	settings: () => __TAURI_INVOKE<Settings>("settings"),
 	saveSettings: (settings: Settings) => __TAURI_INVOKE<null>("save_settings", { settings }),
 	startsAtLogin: () => __TAURI_INVOKE<boolean>("starts_at_login"),
 	startAtLogin: (on: boolean) => __TAURI_INVOKE<null>("start_at_login", { on }),
-	/**  The card that was chosen in the tray or a notification, once. */
+	/**  Returns the card that was chosen in the tray or a notification, and clears the choice. */
 	takeChosenCard: () => __TAURI_INVOKE<ProposalId | null>("take_chosen_card"),
-	/**  The page is listening, and will confirm each exit. */
+	/**  Registers that the page is listening and will confirm the next exit request. */
 	confirmExits: () => __TAURI_INVOKE<void>("confirm_exits"),
 	exit: (how: Exit) => __TAURI_INVOKE<void>("exit", { how }),
 	pickFolder: () => __TAURI_INVOKE<string | null>("pick_folder"),
@@ -64,26 +71,31 @@ export const commands = {
 	changePolicy: (id: RepositoryId, change: PolicyChange) => __TAURI_INVOKE<null>("change_policy", { id, change }),
 	setChecks: (repository: RepositoryId, checks: CheckRule[]) => __TAURI_INVOKE<null>("set_checks", { repository, checks }),
 	markNotSecret: (id: ProposalId, finding: string) => __TAURI_INVOKE<null>("mark_not_secret", { id, finding }),
-	/**  One for each file, in the same order. */
+	/**  Returns one outline for each file, in the same order. */
 	diffOutlines: (repository: RepositoryId, files: Sides[], reading: Reading) => __TAURI_INVOKE<Outline[]>("diff_outlines", { repository, files, reading }),
 	diffPage: (repository: RepositoryId, sides: Sides, runs: RowRun[], from: number, to: number) => __TAURI_INVOKE<Row[]>("diff_page", { repository, sides, runs, from, to }),
 	diffSearch: (repository: RepositoryId, files: Searched[], query: string) => __TAURI_INVOKE<Found>("diff_search", { repository, files, query }),
 	diffSource: (repository: RepositoryId, blob: string) => __TAURI_INVOKE<string>("diff_source", { repository, blob }),
-	/**  In base64. */
+	/**  Returns an image's bytes in base64. */
 	diffImage: (repository: RepositoryId, blob: string) => __TAURI_INVOKE<string>("diff_image", { repository, blob }),
+	/**  Compares the card's version with an earlier `version`. */
 	diffSince: (id: ProposalId, version: number) => __TAURI_INVOKE<Since>("diff_since", { id, version }),
 	viewed: (id: ProposalId) => __TAURI_INVOKE<string[]>("viewed", { id }),
 	setViewed: (id: ProposalId, path: string, viewed: boolean) => __TAURI_INVOKE<null>("set_viewed", { id, path, viewed }),
-	repositories: () => __TAURI_INVOKE<Linked[]>("repositories"),
+	repositories: () => __TAURI_INVOKE<LinkedRepository[]>("repositories"),
+	/**  Inspects a clone and suggests how to link it. */
 	inspect: (path: string) => __TAURI_INVOKE<Suggestion>("inspect", { path }),
 	link: (choice: LinkChoice) => __TAURI_INVOKE<LinkOutcome>("link", { choice }),
 	unpublishedWork: (id: RepositoryId) => __TAURI_INVOKE<string[]>("unpublished_work", { id }),
-	/**  `discard` has the titles that the owner was shown. Other work that has come since is a refusal. */
+	/**
+	 *  Unlinks a repository. `discard` lists the unpublished work that the owner was shown, by title. Fails if
+	 *  other work has arrived since.
+	 */
 	unlink: (id: RepositoryId, discard: string[]) => __TAURI_INVOKE<null>("unlink", { id, discard }),
 	linkRequests: () => __TAURI_INVOKE<LinkRequest[]>("link_requests"),
 	dismissLinkRequest: (path: string) => __TAURI_INVOKE<null>("dismiss_link_request", { path }),
 	setPolicy: (id: RepositoryId, toml: string) => __TAURI_INVOKE<null>("set_policy", { id, toml }),
-	filters: (id: RepositoryId) => __TAURI_INVOKE<FilterStanding[]>("filters", { id }),
+	filters: (id: RepositoryId) => __TAURI_INVOKE<FilterStatus[]>("filters", { id }),
 	pinFilter: (id: RepositoryId, name: string, shown: string) => __TAURI_INVOKE<null>("pin_filter", { id, name, shown }),
 	unpinFilter: (id: RepositoryId, name: string) => __TAURI_INVOKE<null>("unpin_filter", { id, name }),
 	setAccess: (id: RepositoryId, agent: string, access: Access) => __TAURI_INVOKE<null>("set_access", { id, agent, access }),
@@ -93,7 +105,7 @@ export const commands = {
 	runners: () => __TAURI_INVOKE<Runners>("runners"),
 	setRunner: (name: string, command: string, minutes: number, read: string[], write: string[]) => __TAURI_INVOKE<Runner>("set_runner", { name, command, minutes, read, write }),
 	removeRunner: (name: string) => __TAURI_INVOKE<Runner>("remove_runner", { name }),
-	latestRuns: () => __TAURI_INVOKE<PlacedRun[]>("latest_runs"),
+	latestRuns: () => __TAURI_INVOKE<RunWithContext[]>("latest_runs"),
 	startRun: (id: ProposalId, agent: string) => __TAURI_INVOKE<Card>("start_run", { id, agent }),
 	stopRun: (id: RunId) => __TAURI_INVOKE<AgentRun>("stop_run", { id }),
 	retryRun: (id: RunId) => __TAURI_INVOKE<AgentRun>("retry_run", { id }),
@@ -147,30 +159,32 @@ export type AgentRun = {
 	created_at: Time,
 	started_at: Time | null,
 	duration_ms: number | null,
-	/**  What it printed last. */
+	/**  The agent's final output. */
 	answer: string | null,
 	failure: Failure | null,
-	/**  The cards that came of it, oldest first. */
+	/**  The cards that the run produced, oldest first. */
 	proposal_ids: ProposalId[],
 } & Assignment;
 
+/**  A change that the owner makes to a version. */
 export type Amendment = { kind: "leave_out"; paths: string[] } | { kind: "put_back"; paths: string[] } | { kind: "reword"; message: string };
 
 export type Assignment = { on: "change_set"; repository_id: RepositoryId; change_set_id: ChangeSetId; 
 /**  The ids of the posts that asked for it. With none, the owner did. */
 posts: string[] } | { on: "task"; task_id: TaskId; 
-/**  As it was when the run was queued. */
+/**  The task's checkpoint when the run was queued. */
 checkpoint: string; 
 /**  The instruction, or the question. */
 request: string };
 
 export type Budget = {
-	/**  Runs of the implementer. */
+	/**  The number of runs of the implementer. */
 	rounds: number,
-	/**  Of all runs together. */
+	/**  The duration of all runs together. */
 	seconds: number,
 };
 
+/**  A proposal as it is shown to the owner and to agents. */
 export type Card = {
 	proposal_id: ProposalId,
 	state: ProposalState,
@@ -195,7 +209,7 @@ export type Card = {
 	remedies: Remedy[],
 	/**  The findings that were ticked when it was approved. */
 	confirmed: string[],
-	/**  As it will be sent, while the pull request is still to be opened. */
+	/**  The pull request's text as it will be sent, while the pull request is still to be opened. */
 	pull_request_text: PullRequestText | null,
 	/**  What is posted on the pull request, as plain text under the agent's name. */
 	reply: string | null,
@@ -218,11 +232,12 @@ export type Card = {
 } & VersionCard;
 
 /**
- *  The owner chose a card outside the window. A page that is still loading would miss an event, so
- *  the page asks which.
+ *  Sent when the owner chooses a card outside the window. A page that is still loading would miss the event,
+ *  so the page fetches the id with `take_chosen_card`.
  */
 export type CardChosen = null;
 
+/**  How to bring a checkout up to date after its change set is merged. */
 export type CatchUp = {
 	checkout: string,
 	/**
@@ -230,7 +245,7 @@ export type CatchUp = {
 	 *  by taking the target as it is.
 	 */
 	differing: string[],
-	/**  To be run in the checkout. */
+	/**  The command to run in the checkout. */
 	command: string,
 };
 
@@ -249,7 +264,7 @@ export type Check = {
 	run: string,
 	/**  How it ended, or what it waits for. */
 	detail: string | null,
-	/**  The owner had it run with no sandbox. */
+	/**  Whether the owner ran it without a sandbox. */
 	unconfined: boolean,
 	started_at: Time | null,
 	duration_ms: number | null,
@@ -262,13 +277,13 @@ export type CheckRule = {
 	name?: string,
 	/**  A command for `sh`. */
 	run?: string,
-	/**  Whether the click waits for it. */
+	/**  Whether it must pass before the card can be approved. */
 	required?: boolean,
 	/**  A command that installs what `run` needs. It has the network. */
 	setup?: string,
 	/**  Whether `run` has the network too. */
 	network?: boolean,
-	/**  Further folders that it may read. */
+	/**  Additional folders that it may read. */
 	read?: string[],
 	timeout_seconds?: number,
 };
@@ -302,7 +317,7 @@ export type CheckoutNote = {
 export type Ci = {
 	commit_oid: string,
 	state: CiState,
-	/**  The gravest first. */
+	/**  The individual results, most severe first. */
 	results: CiResult[],
 	/**  Why some results, or all, could not be read. */
 	unread: Failure | null,
@@ -314,7 +329,7 @@ export type CiResult = {
 	url: string | null,
 };
 
-/**  The gravest first. */
+/**  The state of a CI result. The variants are ordered most severe first. */
 export type CiState = "failed" | "unknown" | "running" | "passed" | "skipped" | 
 /**  Nothing has reported on the commit. */
 "none";
@@ -336,7 +351,7 @@ export type ClientStatus = {
 
 export type CloneRemote = {
 	name: string,
-	/**  As it was when the clone was linked, without credentials. */
+	/**  The URL as it was when the clone was linked, without credentials. */
 	url: string,
 };
 
@@ -345,13 +360,13 @@ export type Code = "invalid_argument" | "invalid_path" | "not_found" | "not_link
 /**  A comment as one card shows it. */
 export type Comment = {
 	id: FeedbackId,
-	/**  As an event names its actor. */
+	/**  The author, as an event names its actor. */
 	author: string,
 	/**  The version that it is about. */
 	version: number,
 	/**  Its lines have changed since, or are gone. */
 	outdated: boolean,
-	/**  Its lines as they were. */
+	/**  The commented lines as they were. */
 	quote: string,
 	text: string,
 	draft: boolean,
@@ -364,12 +379,12 @@ export type CommitLine = {
 	subject: string,
 };
 
-/**  What the owner puts on each commit. */
+/**  The owner's settings for each commit. */
 export type CommitStyle = {
 	committer: Identity,
-	/**  A `Signed-off-by` line that names the committer. */
+	/**  Whether to add a `Signed-off-by` line that names the committer. */
 	sign_off: boolean,
-	/**  A signature, made with the owner's own git set-up. */
+	/**  Whether to sign the commit, using the owner's own git configuration. */
 	signed: boolean,
 };
 
@@ -400,11 +415,11 @@ export type Diagnosis = {
 
 /**  A pull request as it was last read. */
 export type Discussion = {
-	/**  On the published commit. `None` until it has been asked for. */
+	/**  CI on the published commit. `None` until it has been fetched. */
 	ci: Ci | null,
 	/**  Oldest first. */
 	posts: Post[],
-	/**  Why there may be newer posts than these. */
+	/**  The error from the last fetch, after which there may be newer posts than these. */
 	unread: Failure | null,
 	read_at: Time | null,
 };
@@ -431,11 +446,11 @@ export type Entry = {
 };
 
 export type Event = {
-	/**  Rises by one with each event. The journal assigns it. */
+	/**  The sequence number, which rises by one with each event. The journal assigns it. */
 	seq: number,
 	at: Time,
 	kind: EventKind,
-	/**  The journal assigns it. */
+	/**  Who caused the event. The journal assigns it. */
 	actor: string,
 	/**  What happened, in a sentence. */
 	summary: string,
@@ -465,11 +480,11 @@ export type EventKind = "account_added" | "account_removed" | "host_set" |
 "amended" | "feedback_read" | 
 /**  The owner edited the pull request's title or body. */
 "described" | "check_queued" | "check_started" | "check_ended" | "refused" | 
-/**  The intent to push. */
+/**  An approval passed the recheck. This records the intent to push. */
 "approved" | "uncertain" | "pushed" | "pull_request_owed" | "pull_request_opened" | "published" | "marked_ready" | "ci_changed" | 
 /**  Somebody commented on a pull request, or reviewed it. */
 "posted" | 
-/**  A reply that was approved with a version, or that says why no run started. */
+/**  A reply is queued: one that was approved with a version, or one that says why no run started. */
 "reply_owed" | "replied" | "runner_set" | "run_queued" | "run_started" | "run_replied" | "run_stopping" | "run_ended" | "workspace_set" | "task_created" | "task_started" | 
 /**  The owner paused, resumed, revised, cancelled or removed it, or changed its repositories. */
 "task_changed" | "task_advanced" | 
@@ -480,7 +495,7 @@ export type EventKind = "account_added" | "account_removed" | "host_set" |
 
 export type Exit = "close_window" | "quit";
 
-/**  The owner wants to leave. The page asks about unsaved input, and then calls `exit`. */
+/**  Sent when the owner closes the window or quits. The page asks about unsaved input, and then calls `exit`. */
 export type ExitRequested = Exit;
 
 /**  What the owner may ask for besides the server. */
@@ -533,11 +548,11 @@ only_endings: boolean } |
 export type Filter = {
 	name: string,
 	command: string,
-	/**  The command speaks git's long-running protocol: it is `filter.NAME.process`, not `.clean`. */
+	/**  Whether the command speaks git's long-running protocol: it is `filter.NAME.process`, not `.clean`. */
 	process: boolean,
 };
 
-export type FilterStanding = {
+export type FilterStatus = {
 	name: string,
 	/**  The clone's command today, if it still has one. */
 	command: string | null,
@@ -549,19 +564,22 @@ export type Finding = {
 	id: string,
 	rule: Rule,
 	level: Level,
-	/**  Empty if it is about the message, or about the version as a whole. */
+	/**  The file's path. Empty if the finding is about the message, or about the version as a whole. */
 	path: string,
-	/**  In the new file, or with no path in the message. From 1. */
+	/**  The line in the new file, or in the message if there is no path. Counted from 1. */
 	line: number | null,
 	message: string,
-	/**  Names a suspected secret in its file, in any version. Only such a finding can be marked as no secret. */
+	/**
+	 *  Identifies a suspected secret in its file, across versions. Only a finding that has one can be marked
+	 *  as not a secret.
+	 */
 	fingerprint: string | null,
 };
 
 /**  The policy's `[follow_up]` table. Having one turns routing on. */
 export type FollowUp = {
 	agent: string,
-	/**  Empty for `@` and the agent's name. */
+	/**  The mention that addresses the agent. If empty, it is `@` and the agent's name. */
 	handle?: string,
 	/**  The most runs that comments start on one pull request. */
 	rounds?: number,
@@ -595,7 +613,7 @@ export type GateState = "passed" |
 /**  The owner's revocable permission to publish without a click. */
 export type Grant = {
 	id: GrantId,
-	/**  What its receipts and notifications call it. */
+	/**  The name shown in receipts and notifications. */
 	name: string,
 	repository_id: RepositoryId,
 	scope: GrantScope,
@@ -608,12 +626,12 @@ export type GrantId = string;
 
 export type GrantLimits = {
 	agent: string,
-	/**  Patterns as in the policy. Every changed file must match one, unless there are none. */
+	/**  Path patterns, as in the policy. Every changed file must match one, unless there are none. */
 	paths: string[],
 	files: number,
-	/**  Added and deleted together. */
+	/**  The most changed lines, counting additions and deletions together. */
 	lines: number,
-	/**  In any 24 hours. */
+	/**  The most publications in any 24 hours. */
 	per_day: number,
 	/**  Whether it posts an implementer's replies too. */
 	replies?: boolean,
@@ -656,11 +674,18 @@ export type Health = "passed" |
 /**  Publishing works in spite of it. */
 "attention" | "failed";
 
+/**  An event in a change set's history. */
+export type HistoryEntry = {
+	event: Event,
+	/**  The failure that it records, if it records one. */
+	failure: Code | null,
+};
+
 /**  What the owner allows for one host, beyond HTTPS with the system's trust store. */
 export type Host = {
-	/**  Its name, and its port unless that is the default. */
+	/**  The host name, with the port unless that is the default. */
 	name: string,
-	/**  Certificates of a further authority, as PEM. */
+	/**  The certificates of an additional certificate authority, as PEM. */
 	ca: string | null,
 	plain_http: boolean,
 };
@@ -693,7 +718,7 @@ export type Inbox = {
 	troubles: RepositoryTrouble[],
 };
 
-/**  A card in two lines. */
+/**  The summary of a card that the inbox lists. */
 export type InboxEntry = {
 	proposal_id: ProposalId,
 	change_set_id: ChangeSetId,
@@ -709,6 +734,7 @@ export type InboxEntry = {
 	readiness: Readiness | null,
 };
 
+/**  Where a token is stored. */
 export type Keep = "in_keychain" | 
 /**  In this process's memory alone, for a machine whose keychain is missing or locked. */
 "until_quit";
@@ -716,10 +742,10 @@ export type Keep = "in_keychain" |
 export type Level = "block" | "confirm" | "info";
 
 export type Lines = {
-	/**  As the card lists the file, on either side of a rename. */
+	/**  The file's path as the card lists it, on either side of a rename. */
 	path: string,
 	side: Side,
-	/**  From 1. */
+	/**  The first line, counted from 1. */
 	start: number,
 	/**  The last line, which may be the first. */
 	end: number,
@@ -757,7 +783,8 @@ export type LinkRequest = {
 	agent: string,
 };
 
-export type Linked = {
+/**  A linked repository, with its destination and each agent's access. */
+export type LinkedRepository = {
 	repository: Repository,
 	/**  The destination, as cards name it. */
 	destination: string,
@@ -776,16 +803,9 @@ export type LostWork = {
 
 export type Mode = "file" | "executable" | "symlink" | "submodule" | "folder";
 
-/**  An event in the life of a change set. */
-export type Moment = {
-	event: Event,
-	/**  The failure that it records, if it records one. */
-	failure: Code | null,
-};
-
-/**  The owner's word that one value in one file is no secret. */
+/**  The owner's statement that one value in one file is not a secret. */
 export type NotSecret = {
-	/**  Empty for a value in a message. */
+	/**  The file's path. Empty for a value in a message. */
 	path: string,
 	fingerprint: string,
 };
@@ -796,6 +816,7 @@ export type Outline = {
 	view: FileView,
 };
 
+/**  One repository of a task. */
 export type PartView = {
 	repository_id: RepositoryId,
 	folder: string,
@@ -811,16 +832,6 @@ export type PartView = {
 	proposal_id: ProposalId | null,
 	pull_request: PullRequest | null,
 	problem: Failure | null,
-};
-
-/**  A run, and where it works. One on somebody else's pull request has no card until it replies. */
-export type PlacedRun = {
-	run: AgentRun,
-	/**  Of its change set. */
-	newest: boolean,
-	repository: string,
-	pull_request: PullRequest | null,
-	proposal_id: ProposalId | null,
 };
 
 export type Plan = {
@@ -851,7 +862,7 @@ export type PolicyForm = {
 
 /**  A comment or a review on a pull request. The words are somebody else's, unless it is `ours`. */
 export type Post = {
-	/**  The provider's name for it, which is also its anchor on the pull request's page. */
+	/**  The provider's id for the post, which is also its anchor on the pull request's page. */
 	id: string,
 	kind: PostKind,
 	author: string,
@@ -859,7 +870,10 @@ export type Post = {
 	path: string | null,
 	line: number | null,
 	at: Time,
-	/**  Countersign has a receipt for it. Its author tells nothing, as replies are posted as the owner. */
+	/**
+	 *  Whether Countersign has a receipt for it. The author cannot show this, as replies are posted as the
+	 *  owner.
+	 */
 	ours: boolean,
 	run_id: RunId | null,
 	/**  Why it started no run, although it asked for one. */
@@ -881,9 +895,9 @@ export type ProposalId = string;
 export type ProposalState = "pending" | "publishing" | 
 /**  The push had no answer, or its publisher died. */
 "uncertain" | 
-/**  The branch is pushed, and the pull request is owed. */
+/**  The branch is pushed, and the pull request is still to be opened. */
 "pushed" | "published" | 
-/**  An import that the owner let into its change set. */
+/**  An import that the owner accepted into its change set. */
 "applied" | 
 /**  It went back to the agent, with the reason in its note. */
 "changes_requested" | "rejected" | "withdrawn" | "superseded";
@@ -897,6 +911,11 @@ export type PullRequest = {
 	url: string,
 	draft: boolean,
 };
+
+/**  The owner's choice for a pushed branch whose draft pull request could not be opened. */
+export type PullRequestChoice = 
+/**  Open a pull request that is not a draft. */
+"ready" | "branch_only";
 
 export type PullRequestText = {
 	title: string,
@@ -918,7 +937,7 @@ export type Reading = {
 
 export type Receipt = {
 	kind: ReceiptKind,
-	/**  The event that recorded it. */
+	/**  The number of the event that recorded it. */
 	seq: number,
 	detail: string,
 };
@@ -982,7 +1001,7 @@ export type Repository = {
 	policy: string,
 	/**  The clean filters that may run, as they stood when the owner pinned them. */
 	filters: Filter[],
-	/**  Agent clients drop this variable, and with it the owner's global ignore rules. */
+	/**  The owner's `XDG_CONFIG_HOME`. Agent clients drop this variable, and with it the global ignore rules. */
 	xdg_config_home: string | null,
 };
 
@@ -1068,7 +1087,7 @@ export type RowRun = {
 
 export type Rule = "secret" | "possible_secret" | "ci" | "workflow_scope" | "git_config" | "codeowners" | "agent_config" | "symlink" | "submodule" | "hidden_characters" | "conflict_markers" | "shrunk" | "mass_deletion" | "generated_files" | "incomplete" | "dropped" | "large_binary" | "unscanned" | "local_commits" | "overlap" | "skip_ci" | "weakened_test" | "check_config" | "dependencies" | "executable" | "deleted_test" | "closes_issue" | "pending_overlap" | "public_destination" | "block" | "confirm" | "not_secret" | "lfs" | "earlier_base" | "nested_repository" | "not_looked_at";
 
-/**  What the owner can set a rule to. */
+/**  The levels that the owner can give a rule. */
 export type RuleLevel = "block" | "confirm" | "info" | "off";
 
 export type RuleRow = {
@@ -1088,15 +1107,28 @@ export type RunState = "queued" | "running" |
 /**  Countersign stopped while it ran, so its outcome is unknown. */
 "interrupted";
 
-/**  How the owner starts an agent with nobody at the keyboard. */
+/**
+ *  A run, with its repository, pull request and card. A run on someone else's pull request has no card until
+ *  it replies.
+ */
+export type RunWithContext = {
+	run: AgentRun,
+	/**  Whether this is the newest run of its change set. */
+	newest: boolean,
+	repository: string,
+	pull_request: PullRequest | null,
+	proposal_id: ProposalId | null,
+};
+
+/**  The owner's configuration for starting an agent unattended. */
 export type Runner = {
 	agent: string,
 	/**  A command for `sh`. */
 	command: string,
 	timeout_seconds: number,
-	/**  Further files and folders that its runs can read. Each starts with `/` or `~/`. */
+	/**  Additional files and folders that its runs can read. Each starts with `/` or `~/`. */
 	read: string[],
-	/**  Further files and folders that its runs can change. */
+	/**  Additional files and folders that its runs can change. */
 	write: string[],
 };
 
@@ -1114,20 +1146,15 @@ export type Searched = {
 
 export type Settings = {
 	theme?: Theme,
-	/**  In percent. */
+	/**  The zoom level, in percent. */
 	zoom?: number,
-	/**  The diff has the old and the new side by side. */
+	/**  Whether the diff shows the old and the new side by side. */
 	split_diff?: boolean,
 	wrap_lines?: boolean,
 	notifications?: boolean,
 	/**  Whether `countersign owner …` works. */
 	terminal_approvals?: boolean,
 };
-
-/**  The owner's choice for a pushed branch whose draft pull request could not be opened. */
-export type Settlement = 
-/**  Open a pull request that is not a draft. */
-"ready" | "branch_only";
 
 export type Side = "old" | "new";
 
@@ -1137,6 +1164,7 @@ export type Sides = {
 	new: Entry | null,
 };
 
+/**  The difference between a version and an earlier one. */
 export type Since = {
 	files: FileChange[],
 	/**
@@ -1183,6 +1211,7 @@ export type TaskControl = { do: "pause" } | { do: "resume" } | { do: "revise"; a
 
 export type TaskId = string;
 
+/**  The summary of a task that lists show. */
 export type TaskLine = {
 	task_id: TaskId,
 	title: string,
@@ -1195,6 +1224,7 @@ export type TaskLine = {
 
 export type TaskMode = "inspect" | "implement" | "implement_and_review";
 
+/**  A request to start a task, or to give one a follow-up. */
 export type TaskOrder = {
 	workspace: string,
 	/**  An existing task to go on with. */
@@ -1222,9 +1252,9 @@ export type TaskView = {
 	spent: Budget,
 	/**  How many of its repositories have a checkout. */
 	provisioned: number,
-	/**  As it stands now. */
+	/**  The digest of the task's current checkpoint. */
 	checkpoint: string,
-	/**  The newest. It counts only if it is of this checkpoint. */
+	/**  The newest review. It counts only if it is of this checkpoint. */
 	review: Review | null,
 	/**  What an implementer or an inspection said last. */
 	answer: string | null,
@@ -1233,7 +1263,10 @@ export type TaskView = {
 	/**  Its delivery card. */
 	proposal_id: ProposalId | null,
 	delivery_state: ProposalState | null,
-	/**  Until the next delivery card is offered. It overrules the review. */
+	/**
+	 *  The delivery that the owner turned down, until the next delivery card is offered. It overrules the
+	 *  review.
+	 */
 	turned_down: TurnedDown | null,
 	repositories: PartView[],
 } & TaskLine;
@@ -1257,7 +1290,7 @@ export type TokenPage = {
 	scopes: string[],
 };
 
-/**  The only way in for a token. No command returns one. */
+/**  Where a token comes from. This is the only way to pass one in, and no command returns one. */
 export type TokenSource = { from: "pasted"; token: string } | 
 /**  The owner's `gh` login, whose token never reaches the web view. */
 { from: "gh" };
@@ -1293,11 +1326,11 @@ export type VersionCard = {
 	left_out: string[],
 	/**  What the agent has been told on this card, or has yet to answer. */
 	feedback: Remark[],
-	/**  A version that has not been proposed has none. */
+	/**  The checks' results. A version that has not been proposed has none. */
 	checks: Check[],
-	/**  Its pull request's CI and posts. The inbox leaves this out, and the runs. */
+	/**  The pull request's CI and posts. The inbox leaves this out, and the runs. */
 	discussion: Discussion | null,
-	/**  The change set's latest, newest first. */
+	/**  The change set's latest runs, newest first. */
 	runs: AgentRun[],
 	app_running: boolean,
 };

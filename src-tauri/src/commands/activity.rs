@@ -17,7 +17,7 @@ pub async fn activity(app: AppHandle, filter: EventFilter, limit: u32) -> Result
 
 /// An event in a change set's history.
 #[derive(Serialize, Type)]
-pub struct Moment {
+pub struct HistoryEntry {
     event: Event,
     /// The failure that it records, if it records one.
     failure: Option<Code>,
@@ -26,8 +26,8 @@ pub struct Moment {
 /// Returns a change set's events, oldest first.
 #[tauri::command]
 #[specta::specta]
-pub async fn lifecycle(app: AppHandle, id: ChangeSetId) -> Result<Vec<Moment>, Error> {
-    let moment = |event: Event| Moment { failure: event.failure_code(), event };
+pub async fn lifecycle(app: AppHandle, id: ChangeSetId) -> Result<Vec<HistoryEntry>, Error> {
+    let moment = |event: Event| HistoryEntry { failure: event.failure_code(), event };
     in_home(app, move |home| Ok(home.journal.events_of(id, 0)?.into_iter().map(moment).collect())).await
 }
 

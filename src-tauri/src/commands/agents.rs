@@ -23,7 +23,7 @@ pub async fn plan_connection(app: AppHandle, client: Client, extras: Extras) -> 
 #[tauri::command]
 #[specta::specta]
 pub async fn connect(app: AppHandle, client: Client, extras: Extras, digest: String) -> Result<(), Error> {
-    blocking(move || Plan::new(&root(&app), client, extras)?.as_shown(&digest)?.apply()).await
+    blocking(move || Plan::new(&root(&app), client, extras)?.ensure_unchanged(&digest)?.apply()).await
 }
 
 #[tauri::command]

@@ -1,7 +1,7 @@
 use countersign_engine::{card::Card, inbox::Inbox};
 use countersign_model::{Error, ProposalId, pull_request::PullRequestText, recheck::Approval};
 use countersign_owner as owner;
-use countersign_owner::{Revision, Settlement, Stage};
+use countersign_owner::{PullRequestChoice, Revision, Stage};
 use tauri::{AppHandle, ipc::Channel};
 
 use super::in_home;
@@ -62,6 +62,6 @@ pub async fn revise(app: AppHandle, id: ProposalId, revision: Revision) -> Resul
 /// Resolves a pushed branch whose draft pull request was refused.
 #[tauri::command]
 #[specta::specta]
-pub async fn settle(app: AppHandle, id: ProposalId, settlement: Settlement) -> Result<Card, Error> {
+pub async fn settle(app: AppHandle, id: ProposalId, settlement: PullRequestChoice) -> Result<Card, Error> {
     in_home(app, move |home| owner::settle(home, id, settlement)).await
 }

@@ -8,7 +8,7 @@ use countersign_model::{
     request::LinkRequest,
 };
 use countersign_owner as owner;
-use countersign_owner::{FilterStanding, LinkChoice, LinkOutcome, Suggestion};
+use countersign_owner::{FilterStatus, LinkChoice, LinkOutcome, Suggestion};
 use serde::Serialize;
 use specta::Type;
 use tauri::AppHandle;
@@ -17,7 +17,7 @@ use super::in_home;
 
 /// A linked repository, with its destination and each agent's access.
 #[derive(Serialize, Type)]
-pub struct Linked {
+pub struct LinkedRepository {
     repository: Repository,
     /// The destination, as cards name it.
     destination: String,
@@ -25,7 +25,7 @@ pub struct Linked {
     agents: Vec<AgentAccess>,
 }
 
-impl Linked {
+impl LinkedRepository {
     fn read(home: &Home, repository: Repository) -> Result<Self, Error> {
         let mut agents: Vec<AgentAccess> = home.journal.all()?;
         agents.retain(|row| row.repository_id == repository.id);
@@ -41,9 +41,9 @@ impl Linked {
 
 #[tauri::command]
 #[specta::specta]
-pub async fn repositories(app: AppHandle) -> Result<Vec<Linked>, Error> {
+pub async fn repositories(app: AppHandle) -> Result<Vec<LinkedRepository>, Error> {
     in_home(app, |home| {
-        home.journal.all()?.into_iter().map(|repository| Linked::read(home, repository)).collect()
+        home.journal.all()?.into_iter().map(|repository| LinkedRepository::read(home, repository)).collect()
     })
     .await
 }
@@ -131,7 +131,7 @@ pub async fn follow_rename(app: AppHandle, id: RepositoryId) -> Result<Repositor
 
 #[tauri::command]
 #[specta::specta]
-pub async fn filters(app: AppHandle, id: RepositoryId) -> Result<Vec<FilterStanding>, Error> {
+pub async fn filters(app: AppHandle, id: RepositoryId) -> Result<Vec<FilterStatus>, Error> {
     in_home(app, move |home| owner::filters(home, id)).await
 }
 

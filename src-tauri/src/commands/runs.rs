@@ -27,7 +27,7 @@ pub struct Runners {
 /// A run, with its repository, pull request and card. A run on someone else's pull request has no card until
 /// it replies.
 #[derive(Serialize, Type)]
-pub struct PlacedRun {
+pub struct RunWithContext {
     run: Run,
     /// Whether this is the newest run of its change set.
     newest: bool,
@@ -65,7 +65,7 @@ pub async fn remove_runner(app: AppHandle, name: String) -> Result<Runner, Error
 
 #[tauri::command]
 #[specta::specta]
-pub async fn latest_runs(app: AppHandle) -> Result<Vec<PlacedRun>, Error> {
+pub async fn latest_runs(app: AppHandle) -> Result<Vec<RunWithContext>, Error> {
     in_home(app, |home| {
         let mut runs = Vec::new();
         let mut seen = HashSet::new();
@@ -75,7 +75,7 @@ pub async fn latest_runs(app: AppHandle) -> Result<Vec<PlacedRun>, Error> {
             let ChangeSet { repository_id, pull_request, proposal_id, .. } = home.journal.get(&id)?;
             let repository = home.journal.get::<Repository>(&repository_id)?.name;
             let proposal_id = run.proposal_ids.last().copied().or(proposal_id);
-            runs.push(PlacedRun { run, newest: seen.insert(id), repository, pull_request, proposal_id });
+            runs.push(RunWithContext { run, newest: seen.insert(id), repository, pull_request, proposal_id });
         }
         Ok(runs)
     })

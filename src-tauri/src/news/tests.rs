@@ -29,7 +29,7 @@ fn event(seq: u32, kind: EventKind, actor: &str) -> Event {
 }
 
 fn announced(event: &Event, subject: &NewsCard) -> Option<News> {
-    match judge(event, Some(subject), false) {
+    match classify(event, Some(subject), false) {
         Timing::Now(news) => Some(news),
         Timing::Later | Timing::Never => None,
     }
@@ -38,7 +38,7 @@ fn announced(event: &Event, subject: &NewsCard) -> Option<News> {
 #[test]
 fn a_proposal_is_news_while_it_waits_for_the_owner() {
     let proposed = event(1, EventKind::Proposed, "agent:Codex");
-    let verdict = |subject| judge(&proposed, Some(&subject), false);
+    let verdict = |subject| classify(&proposed, Some(&subject), false);
 
     assert_eq!(
         announced(&proposed, &pending(Readiness::Checking)).unwrap().title,
@@ -82,7 +82,7 @@ fn a_push_that_keeps_getting_no_answer_is_news_once_for_each_click() {
 #[test]
 fn the_window_tells_a_watching_owner_of_their_own_click() {
     let verdict =
-        |actor| judge(&event(1, EventKind::Refused, actor), Some(&pending(Readiness::Refused)), true);
+        |actor| classify(&event(1, EventKind::Refused, actor), Some(&pending(Readiness::Refused)), true);
     assert_eq!(verdict("owner"), Timing::Never);
     assert!(matches!(verdict("countersign"), Timing::Now(_)));
 

@@ -88,7 +88,7 @@ pub fn with_history(change_sets: u32) -> World {
     let card = world.publish("Change N°", &[("src/limits.rs", "2\n")]);
     world.cli(&["owner", "abandon", card.id()]).unwrap();
     assert!(world.events().iter().filter(|event| event["change_set_id"] == card.change_set()).count() >= 5);
-    world.copy_in_journal(&card, change_sets - 1);
+    world.duplicate_change_set(&card, change_sets - 1);
     world
 }
 

@@ -185,7 +185,7 @@ impl Forge for Gitea {
     }
 
     /// Gitea has no filter by branch, so any pull requests will do.
-    fn crowd_out(&self, number: u64) {
+    fn push_off_first_page(&self, number: u64) {
         let branch = text(&self.api(Method::GET, &format!("/pulls/{number}"), Value::Null)["head"]["ref"]);
         for _ in 0..PAGE_SIZE {
             self.close(self.open("main", &branch));

@@ -8,7 +8,7 @@ pub use gitea::Gitea;
 pub use relay::{Exchange, Relay};
 use reqwest::blocking::Client;
 
-use crate::process::PATIENCE;
+use crate::process::TIMEOUT;
 
 /// One private repository, to which the owner can write and which a colleague administers.
 pub trait Forge: Send + Sync {
@@ -37,7 +37,7 @@ pub trait Forge: Send + Sync {
     /// Opens a pull request from `branch` as the colleague. Returns its number.
     fn open_by_hand(&self, branch: &str) -> u64;
     /// Adds enough newer pull requests to push this one off the first page of every list.
-    fn crowd_out(&self, number: u64);
+    fn push_off_first_page(&self, number: u64);
     /// Marks the pull request as ready and squashes it into its base.
     fn merge(&self, number: u64);
     /// Merges the pull request with a merge commit, and deletes its branch.
@@ -93,7 +93,7 @@ pub fn client() -> Client {
     // An error means that another thread has installed it.
     #[expect(deprecated, reason = "it is the one that Countersign is built with")]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    Client::builder().no_proxy().timeout(PATIENCE).build().unwrap()
+    Client::builder().no_proxy().timeout(TIMEOUT).build().unwrap()
 }
 
 #[derive(Clone, Debug, PartialEq)]

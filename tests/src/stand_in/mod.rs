@@ -101,7 +101,7 @@ impl StandIn {
     }
 
     /// Counts the requests that were answered with 304.
-    pub fn confirmed_requests(&self) -> u64 {
+    pub fn not_modified_responses(&self) -> u64 {
         self.site.call("confirmedRequests", &Value::Null).as_u64().unwrap()
     }
 
@@ -173,7 +173,7 @@ impl Forge for StandIn {
         self.call("openPull", json!({ "login": COLLEAGUE, "branch": branch })).as_u64().unwrap()
     }
 
-    fn crowd_out(&self, number: u64) {
+    fn push_off_first_page(&self, number: u64) {
         self.call("crowdOut", json!({ "number": number, "count": 101 }));
     }
 

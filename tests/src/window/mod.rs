@@ -17,7 +17,7 @@ use tokio::{runtime::Runtime, time::timeout};
 pub use self::{desktop::Desktop, tray::Tray};
 use crate::{
     Service, eventually,
-    process::{PATIENCE, built, free_port, installed},
+    process::{TIMEOUT, built, free_port, installed},
 };
 
 pub const APP: &str = "countersign-desktop";
@@ -56,7 +56,7 @@ impl<'a> Window<'a> {
         let mut builder = ClientBuilder::new(HttpConnector::new());
         builder.capabilities([app].into_iter().collect());
         let url = format!("http://127.0.0.1:{port}");
-        let session = runtime.block_on(async { timeout(PATIENCE, builder.connect(&url)).await });
+        let session = runtime.block_on(async { timeout(TIMEOUT, builder.connect(&url)).await });
         let client =
             session.expect("no session: a release build needs terminal approvals on for one").unwrap();
         let window = Self { client, runtime, _driver: driver, _desktop: desktop };

@@ -25,7 +25,7 @@ impl Window<'_> {
     /// Saves `target/screenshots/NAME-light.png` and `NAME-dark.png`, and fails on a serious or
     /// critical violation of accessibility.
     #[track_caller]
-    pub fn photograph(&self, name: &str) {
+    pub fn screenshot(&self, name: &str) {
         for theme in ["dark", "light"] {
             self.run(&format!("document.documentElement.dataset.theme = '{theme}'"));
             self.save_screenshot(&format!("{name}-{theme}"));

@@ -154,13 +154,13 @@ impl World {
     }
 
     /// Approves the card, confirming every finding on it.
-    pub fn approve_ticked(&self, card: &Card) -> Outcome<Card> {
+    pub fn approve_confirming_all(&self, card: &Card) -> Outcome<Card> {
         self.approve_confirming(card, &card.each("findings", "id"))
     }
 
     #[track_caller]
     pub fn assert_click_publishes(&self, card: &Card) -> Card {
-        let published = self.approve_ticked(card).unwrap();
+        let published = self.approve_confirming_all(card).unwrap();
         assert_eq!(published.state(), "published", "{:#}", published.0);
         assert_eq!(self.remote_tip(card.branch()).as_deref(), Some(card.oid()));
         published
@@ -168,7 +168,7 @@ impl World {
 
     /// Proposes and approves.
     pub fn publish(&self, message: &str, files: &[(&str, &str)]) -> Card {
-        let published = self.approve_ticked(&self.propose(message, files)).unwrap();
+        let published = self.approve_confirming_all(&self.propose(message, files)).unwrap();
         assert_eq!(published.state(), "published", "{:#}", published.0);
         published
     }

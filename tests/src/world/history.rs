@@ -42,7 +42,7 @@ impl World {
 
     /// Copies a finished change set of one version, with each of its events twice. The copies count
     /// as older than all else.
-    pub fn copy_in_journal(&self, card: &Card, count: u32) {
+    pub fn duplicate_change_set(&self, card: &Card, count: u32) {
         let sql = COPY.replace("$BODY", BODY).replace("$COUNT", &count.to_string());
         let sql = sql.replace("$CHANGE_SET", card.change_set()).replace("$PROPOSAL", card.id());
         Connection::open(self.home().join("journal.db"))

@@ -44,7 +44,7 @@ impl World {
 
     /// Starts `owner sync` and waits for a held run. Returns the process and a client of that run's MCP
     /// server.
-    pub fn sync_into_run(&self) -> (Child, Mcp) {
+    pub fn sync_until_run_waits(&self) -> (Child, Mcp) {
         let sync = self.start_sync();
         let config = eventually("the run", || fs::read(self.path("signals/mcp.json")).ok());
         let server = &serde_json::from_slice::<Value>(&config).unwrap()["mcpServers"]["countersign"];

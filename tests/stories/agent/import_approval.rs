@@ -91,7 +91,7 @@ fn policy_access_and_the_digest_hold_for_imports_too() {
         Code::StaleCard
     );
     set_access("read");
-    assert_eq!(refusal(world.approve_ticked(&ticked)), Code::AgentNotAllowed);
+    assert_eq!(refusal(world.approve_confirming_all(&ticked)), Code::AgentNotAllowed);
     set_access("propose");
-    assert_eq!(world.approve_ticked(&ticked).unwrap().state(), "applied");
+    assert_eq!(world.approve_confirming_all(&ticked).unwrap().state(), "applied");
 }

@@ -96,7 +96,7 @@ fn nothing_an_agent_wrote_is_executed() {
     let card = Card(proposed.unwrap());
     world.cli_text(&["show", card.id(), "--patch"]);
     world.sync();
-    assert_eq!(world.approve_ticked(&card).unwrap().state(), "published");
+    assert_eq!(world.approve_confirming_all(&card).unwrap().state(), "published");
     assert!(card.paths().contains(&".husky/pre-push"));
 
     // Stored without its filter, this file would be plaintext where encryption was meant.

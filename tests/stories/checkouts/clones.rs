@@ -53,7 +53,7 @@ fn a_clone_that_skipped_some_history_proposes_while_the_app_is_closed() {
         assert_eq!(card["checkout"]["local_commits"][0]["subject"], "Local");
         world.store_git(&["fsck", "--strict"]);
 
-        assert_eq!(world.approve_ticked(&card).unwrap().state(), "published");
+        assert_eq!(world.approve_confirming_all(&card).unwrap().state(), "published");
         publish_as_git_would(&world, &world.revise(&card, &[("b.txt", "again\n")]));
     }
 }

@@ -31,8 +31,8 @@ fn reading_a_card_in_any_state_writes_nothing() {
     let rejected = world.reject(&world.revise(&superseded, &[("first", "again")]), "No").unwrap();
     let withdrawn = Card(world.cli(&["withdraw", next("second").id()]).unwrap());
     let sent_back = world.request_changes(&next("third"), "Again").unwrap();
-    let published = world.approve_ticked(&next("fourth")).unwrap();
-    let merged = world.approve_ticked(&next("fifth")).unwrap();
+    let published = world.approve_confirming_all(&next("fourth")).unwrap();
+    let merged = world.approve_confirming_all(&next("fifth")).unwrap();
     world.colleague_git(&["push", "origin", &format!("origin/{}:main", merged.branch())]);
     world.sync();
     let cards = [next("sixth"), superseded, rejected, withdrawn, sent_back, published, merged];

@@ -39,7 +39,7 @@ pub fn propose_as_git_would(world: &World) -> Card {
 /// Approves the card, and asserts that the remote then has what git would commit.
 #[track_caller]
 pub fn publish_as_git_would(world: &World, card: &Card) {
-    let card = world.approve_ticked(card).unwrap();
+    let card = world.approve_confirming_all(card).unwrap();
     let remote = PathBuf::from(world.remote_url());
     assert_eq!(world.git_in(&remote, &["ls-tree", "-r", card.branch()]), expected_tree(world));
     world.git_in(&remote, &["fsck", "--strict"]);

@@ -2,7 +2,7 @@
 
 use std::{fs, net::TcpListener, thread};
 
-use countersign_tests::{Code, Outcome, World, files_holding};
+use countersign_tests::{Code, Outcome, World, files_containing};
 
 use super::{NOTES, THREE_RETRIES, assert_refused, propose_retries};
 
@@ -151,7 +151,7 @@ fn a_password_in_the_remotes_url_is_not_copied() {
 
     world.assert_click_publishes(&propose_retries(&world));
 
-    assert_eq!(files_holding(&world.home(), "kept-in-the-url"), [] as [String; 0]);
+    assert_eq!(files_containing(&world.home(), "kept-in-the-url"), [] as [String; 0]);
     assert!(!world.transcript().contains("kept-in-the-url"));
 }
 

@@ -18,7 +18,7 @@ fn a_policy_tightened_after_the_card_was_drawn_is_refused() {
     world.set_policy(r#"block = ["src/limits.rs"]"#).unwrap();
     assert_click_refused(&world, &card, Code::PolicyBlocked);
     let blocked = world.show(&card);
-    assert_refused(&world, Code::PolicyBlocked, || world.approve_ticked(&blocked));
+    assert_refused(&world, Code::PolicyBlocked, || world.approve_confirming_all(&blocked));
 }
 
 #[test]

@@ -88,7 +88,7 @@ fn every_card_of_the_sample_can_be_published() {
     assert!(cards.len() > 1);
 
     for card in &cards {
-        let published = world.approve_ticked(card).unwrap();
+        let published = world.approve_confirming_all(card).unwrap();
         assert_eq!(published.state(), "published");
         expected.insert(card.full_branch(), card.oid().into());
         assert_eq!(world.refs_of(remote), expected);

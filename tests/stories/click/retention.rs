@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use countersign_tests::{Card, Code, World, fake_token, files_holding};
+use countersign_tests::{Card, Code, World, fake_token, files_containing};
 use serde_json::{Value, json};
 
 use super::{FIVE_RETRIES, NOTES, THREE_RETRIES, propose_retries};
@@ -17,7 +17,7 @@ fn store_holds(world: &World, text: &str) -> bool {
         .args(["cat-file", "--batch-all-objects", "--batch"])
         .output();
     String::from_utf8_lossy(&objects.unwrap().stdout).contains(text.trim_end())
-        || files_holding(&world.store(), text.trim_end()) != [] as [PathBuf; 0]
+        || files_containing(&world.store(), text.trim_end()) != [] as [PathBuf; 0]
 }
 
 fn after_days(world: &World, days: u32) {
@@ -70,7 +70,7 @@ fn a_secret_that_the_agent_took_out_again_is_deleted_with_its_local_commit() {
     let token = fake_token(1);
     world.commit("Log in", &[("login.py", &format!("TOKEN = '{token}'\n"))]);
     let blocked = world.propose("Log in", &[]);
-    assert_eq!(world.approve_ticked(&blocked).unwrap_err().code, Code::PolicyBlocked);
+    assert_eq!(world.approve_confirming_all(&blocked).unwrap_err().code, Code::PolicyBlocked);
     world.commit("Read the token", &[("login.py", "TOKEN = read()\n")]);
     let published = world.publish("Log in", &[]);
     world.store_git(&["repack", "-a", "-d"]);

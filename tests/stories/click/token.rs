@@ -8,7 +8,7 @@ use std::{
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD_NO_PAD};
-use countersign_tests::{Code, World, files_holding, process::run};
+use countersign_tests::{Code, World, files_containing, process::run};
 use serde_json::json;
 
 use super::{FIVE_RETRIES, assert_click_refused, propose_retries, wrap_git};
@@ -66,7 +66,7 @@ fn the_token_stays_on_the_owners_side() {
     assert!(trace.contains("--force-with-lease") && trace.contains("remote-http"), "the push was not traced");
     for secret in encodings_of(world.forge().token()) {
         // The world holds the home with its log and stores, the clone, HOME, TMPDIR and git's trace.
-        assert_eq!(files_holding(world.root(), &secret), [] as [String; 0]);
+        assert_eq!(files_containing(world.root(), &secret), [] as [String; 0]);
         assert!(!arguments.contains(&secret), "it is in a process's arguments");
         assert!(!world.transcript().contains(&secret), "a command printed it");
         assert!(!told_to_agent.contains(&secret), "a tool returned it");
@@ -105,7 +105,7 @@ fn without_the_keychain_agents_still_propose_and_the_click_waits_for_it() {
 
     assert_click_refused(&world, &card, Code::KeychainUnavailable);
     assert_eq!(world.add_account(world.forge().token()).unwrap_err().code, Code::KeychainUnavailable);
-    assert_eq!(files_holding(world.root(), world.forge().token()), [] as [String; 0]);
+    assert_eq!(files_containing(world.root(), world.forge().token()), [] as [String; 0]);
 
     world.start_keychain();
     world.assert_click_publishes(&card);
@@ -168,7 +168,7 @@ fn the_token_is_in_no_environment_of_a_fetch_an_upload_or_a_push() {
     }
     for secret in encodings_of(world.forge().token()) {
         assert!(!processes.contains(&secret), "it is in a process's environment or arguments");
-        assert_eq!(files_holding(world.root(), &secret), [] as [String; 0]);
+        assert_eq!(files_containing(world.root(), &secret), [] as [String; 0]);
     }
     let minor: u32 = world.git(&["--version"]).split('.').nth(1).unwrap().parse().unwrap();
     assert_eq!(challenged.contains(&true), minor < 46, "only an older git waits for a 401");

@@ -9,7 +9,7 @@ use std::{
     thread,
 };
 
-use countersign_tests::{World, process::PATIENCE};
+use countersign_tests::{World, process::TIMEOUT};
 use serde_json::Value;
 
 pub fn script(name: &str) -> PathBuf {
@@ -53,7 +53,7 @@ impl ScriptedClient {
     pub fn step(&mut self, step: Value) -> Value {
         // If it has ended, its log says why.
         let _ = self.client.stdin.as_mut().unwrap().write_all(format!("{step}\n").as_bytes());
-        let Ok(answer) = self.answers.recv_timeout(PATIENCE) else {
+        let Ok(answer) = self.answers.recv_timeout(TIMEOUT) else {
             panic!("the client did not answer: {}", fs::read_to_string(&self.log).unwrap())
         };
         serde_json::from_str(&answer).unwrap()

@@ -19,7 +19,7 @@ use countersign_model::{
     grant::{Grant, GrantSwitch},
     listing::Listing,
     proposal::Proposal,
-    pull_request::{Followed, Routing, SeenPost},
+    pull_request::{PullRequestPoll, Routing, SeenPost},
     record::Record,
     repository::{AgentAccess, Observation, Repository},
     request::{KeyedCall, LinkRequest},
@@ -124,7 +124,7 @@ fn every_released_home_opens_whole() {
             ChangeSet,
             CheckRun,
             Feedback,
-            Followed,
+            PullRequestPoll,
             Grant,
             GrantSwitch
         );

@@ -1,6 +1,6 @@
 //! Which account's token publishes, and what the owner is told when a token is not sufficient.
 
-use countersign_tests::{Code, Outcome, StandIn, World, files_holding, write_script};
+use countersign_tests::{Code, Outcome, StandIn, World, files_containing, write_script};
 use serde_json::json;
 
 use super::*;
@@ -160,7 +160,7 @@ fn on_github_the_gh_login_is_used_when_the_owner_asks_for_it() {
 
     assert_eq!(from_gh().unwrap()["login"], forge.login());
 
-    assert_eq!(files_holding(world.root(), &token), [gh.as_path()]);
+    assert_eq!(files_containing(world.root(), &token), [gh.as_path()]);
     write_script(&gh, "exit 1");
     link(&world).unwrap();
     world.assert_click_publishes(&propose_retries(&world));

@@ -48,7 +48,7 @@ fn one_opened_by_hand_is_found_past_the_first_page(world: World) {
     let card = pushed_with_pull_requests_off(&world);
     let forge = world.forge();
     let number = forge.open_by_hand(card.branch());
-    forge.crowd_out(number);
+    forge.push_off_first_page(number);
     let before = forge.pull_requests();
 
     let published = world.assert_click_publishes(&card);

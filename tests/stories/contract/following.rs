@@ -90,7 +90,7 @@ fn a_branch_in_another_repository_starts_no_run(forge: StandIn) {
     assert_eq!((&run["started_at"], &run["failure"]["code"]), (&json!(null), &json!("fork_head")));
     assert!(forge.comments(1)[1].1.starts_with("No run was started (fork_head)."));
     // The second poll, after the run, finds most responses unchanged.
-    assert_eq!(forge.confirmed_requests() > 0, forge.either(true, false));
+    assert_eq!(forge.not_modified_responses() > 0, forge.either(true, false));
 }
 
 #[test]

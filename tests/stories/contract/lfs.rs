@@ -53,7 +53,7 @@ fn the_checkout_cannot_send_the_content_elsewhere(world: World) {
     world.git(&["config", "lfs.pushurl", elsewhere.url()]);
     let card = world.propose("Add the model", &[ATTRIBUTES, MODEL, (".lfsconfig", &config)]);
 
-    let published = world.approve_ticked(&card).unwrap();
+    let published = world.approve_confirming_all(&card).unwrap();
 
     assert_eq!(downloaded(&world, &published), MODEL.1);
     assert_eq!(elsewhere.requests(), [""; 0]);

@@ -102,7 +102,7 @@ fn assert_explains(failure: &Failure, code: Code, words: &str) {
 #[track_caller]
 fn assert_click_refused(world: &World, card: &Card, code: Code, words: &str) {
     let before = world.remote_refs();
-    assert_explains(&world.approve_ticked(card).unwrap_err(), code, words);
+    assert_explains(&world.approve_confirming_all(card).unwrap_err(), code, words);
     assert_eq!(world.remote_refs(), before);
     assert_eq!(world.show(card).state(), "pending");
 }
@@ -110,7 +110,7 @@ fn assert_click_refused(world: &World, card: &Card, code: Code, words: &str) {
 /// Asserts that the branch is pushed, and that the card says why the pull request is still pending.
 #[track_caller]
 fn assert_click_only_pushes(world: &World, card: &Card, code: Code, words: &str) -> Card {
-    let pushed = world.approve_ticked(card).unwrap();
+    let pushed = world.approve_confirming_all(card).unwrap();
     assert_eq!(pushed.state(), "pushed", "{:#}", pushed.0);
     assert_explains(&serde_json::from_value(pushed["last_refusal"].clone()).unwrap(), code, words);
     assert_eq!(world.remote_tip(card.branch()).as_deref(), Some(card.oid()));

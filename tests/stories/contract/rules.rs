@@ -14,7 +14,7 @@ fn assert_rejection_predicted(world: &World, card: &Card, words: &str) {
     let warned = after_sync(world, card);
     let broken = warned["broken_rules"].as_array().unwrap();
     assert!(broken.len() == 1 && broken[0].as_str().unwrap().contains(words), "{words}: {broken:?}");
-    assert_explains(&world.approve_ticked(card).unwrap_err(), Code::PushRejected, "");
+    assert_explains(&world.approve_confirming_all(card).unwrap_err(), Code::PushRejected, "");
 }
 
 fn pattern(kind: &str, operator: &str, pattern: &str, negate: bool) -> Value {

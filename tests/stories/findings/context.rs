@@ -11,7 +11,7 @@ fn local_commits_are_confirmed_once() {
     world.commit("My own experiment", &[("NOTES.md", "Noon is busiest.\n")]);
     let card = world.propose("Retry three times", &[THREE_RETRIES]);
     assert_eq!(findings_of(&card), ["confirm local_commits"]);
-    world.approve_ticked(&card).unwrap();
+    world.approve_confirming_all(&card).unwrap();
 
     assert_eq!(findings_of(&world.revise(&card, &[("README.md", "# Pay\n")])), [""; 0]);
     world.commit("Another", &[("NOTES.md", "So is midnight.\n")]);
@@ -69,7 +69,7 @@ fn on_github_a_workflow_file_takes_the_workflow_scope() {
         world.sync();
         world.show(card)
     };
-    let approve = |card: &Card| world.approve_ticked(card);
+    let approve = |card: &Card| world.approve_confirming_all(card);
     let other = world.propose("Run the tests", &[(".github/dependabot.yml", "version: 2\n")]);
     assert_eq!(findings_of(&synced(&other)), [""; 0]);
 

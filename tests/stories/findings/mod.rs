@@ -21,6 +21,6 @@ fn findings_of(card: &Card) -> Vec<String> {
 fn assert_blocked(world: &World, card: &Card) {
     let before = world.remote_refs();
     let now = world.show(card);
-    let refusal = world.approve_ticked(&now).unwrap_err();
+    let refusal = world.approve_confirming_all(&now).unwrap_err();
     assert_eq!((refusal.code, world.remote_refs()), (Code::PolicyBlocked, before), "{refusal:?}");
 }

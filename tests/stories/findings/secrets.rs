@@ -30,7 +30,7 @@ fn a_secret_removed_in_version_2_is_in_no_object_of_the_remote() {
     assert_blocked(&world, &first);
 
     let second = world.revise(&first, &[("config.js", &config("from the vault"))]);
-    world.approve_ticked(&second).unwrap();
+    world.approve_confirming_all(&second).unwrap();
 
     let objects = world
         .command("git")
@@ -168,7 +168,7 @@ fn a_token_for_another_destination_counts_and_a_locked_keychain_is_said() {
     assert_eq!(world.approve(&card).unwrap_err().code, Code::ConfirmationRequired);
     let card = world.show(&card);
     assert_eq!(findings_of(&card), ["confirm unscanned"]);
-    assert_eq!(world.approve_ticked(&card).unwrap().state(), "published");
+    assert_eq!(world.approve_confirming_all(&card).unwrap().state(), "published");
 }
 
 /// Returns letters and digits that look generated.

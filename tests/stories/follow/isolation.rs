@@ -1,6 +1,6 @@
 //! What a run cannot reach, whatever its prompt says.
 
-use countersign_tests::{files_holding, process::run, write_file};
+use countersign_tests::{files_containing, process::run, write_file};
 
 use super::*;
 
@@ -13,7 +13,7 @@ fn a_run_that_tries_another_change_set_or_a_writing_tool_is_refused() {
         .unwrap();
     world.forge().comment(&ana, 1, "@codex why three?");
     world.hold_runner("echo Not the reply");
-    let (mut sync, mut server) = world.sync_into_run();
+    let (mut sync, mut server) = world.sync_until_run_waits();
     let id = world.repository_id();
 
     let listed = Card(server.result("tools/list", json!({})));
@@ -90,7 +90,7 @@ fn a_run_finds_no_way_to_push_and_none_of_the_repositorys_hooks_or_servers() {
     let next = world.only_waiting_card();
     assert_eq!(next["runs"][0]["answer"], "end");
     assert_eq!(next.paths(), [".claude/settings.json", ".mcp.json", "NEW", "src/.codex/config.toml"]);
-    assert_eq!(files_holding(world.root(), world.forge().token()), Vec::<std::path::PathBuf>::new());
+    assert_eq!(files_containing(world.root(), world.forge().token()), Vec::<std::path::PathBuf>::new());
 }
 
 #[test]

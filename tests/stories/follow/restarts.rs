@@ -18,7 +18,7 @@ fn asked_to_rename() -> (World, Relay, Card) {
 fn a_run_that_a_crash_cut_off_is_interrupted_and_only_the_owner_starts_it_again() {
     let (world, _relay, card) = asked_to_rename();
     world.hold_runner("echo 'pub const ATTEMPTS: u32 = 3;' > src/limits.rs");
-    let (mut sync, mut server) = world.sync_into_run();
+    let (mut sync, mut server) = world.sync_until_run_waits();
 
     sync.kill().unwrap();
     sync.wait().unwrap();

@@ -99,7 +99,7 @@ fn while_a_run_writes_nobody_else_does() {
     let world = World::with_bare_remote().linked();
     world.hold_runner(SET_FIVE_RETRIES);
     let card = send_back_with_run(&world, &[THREE_RETRIES]);
-    let (mut sync, _) = world.sync_into_run();
+    let (mut sync, _) = world.sync_until_run_waits();
 
     assert_eq!(world.propose_with(&["-m", "Mine"], &[("NOTES.md", "Noon\n")]).unwrap_err().code, Code::Busy);
     assert_eq!(world.cli(&["owner", "run", "start", card.id(), "codex"]).unwrap_err().code, Code::Busy);

@@ -9,7 +9,7 @@ use std::{
 };
 
 use countersign_tests::{
-    files_holding,
+    files_containing,
     process::{built, run},
     write_file, write_script,
 };
@@ -178,5 +178,8 @@ fn a_client_gets_its_own_login_alone_and_the_owner_keeps_the_token_that_it_renew
     let renewed: Value = fs::read_to_string(credentials).unwrap().parse().unwrap();
     assert_eq!(renewed, json!({ "claudeAiOauth": { "refreshToken": "second" }, "mcpOAuth": "decoy" }));
     assert_eq!(fs::read(settings).unwrap(), before);
-    assert_eq!(files_holding(&world.home().join("runs"), "refreshToken"), Vec::<std::path::PathBuf>::new());
+    assert_eq!(
+        files_containing(&world.home().join("runs"), "refreshToken"),
+        Vec::<std::path::PathBuf>::new()
+    );
 }

@@ -21,7 +21,7 @@ fn committed_and_uncommitted_files_arrive_with_their_content() {
 
     let first = world.publish("Add models", &[]);
     assert_eq!(world.clone_fingerprint(), before);
-    let second = world.approve_ticked(&world.revise(&first, &[("edited.bin", "three\n")])).unwrap();
+    let second = world.approve_confirming_all(&world.revise(&first, &[("edited.bin", "three\n")])).unwrap();
 
     assert!(world.composed(&second, "edited.bin").starts_with("version https://git-lfs"));
     let url = format!("file://{}", world.remote_url());
@@ -64,6 +64,6 @@ fn content_that_the_store_has_lost_stops_the_push() {
     let card = world.propose("Add a model", &[("model.bin", "one\n")]);
     fs::remove_dir_all(world.store().join("lfs")).unwrap();
 
-    assert_eq!(refusal(world.approve_ticked(&card)), Code::StoreDamaged);
+    assert_eq!(refusal(world.approve_confirming_all(&card)), Code::StoreDamaged);
     assert_eq!(world.remote_tip(card.branch()), None);
 }

@@ -53,7 +53,7 @@ pub fn propose_natively(world: &World, checkout: &Path, files: &[(&str, &str)]) 
 #[track_caller]
 pub fn pushed_diff(world: &World, card: &Card) -> Vec<String> {
     let before = world.remote_tip(card.branch());
-    assert_eq!(world.approve_ticked(card).unwrap().state(), "published");
+    assert_eq!(world.approve_confirming_all(card).unwrap().state(), "published");
     let branch = format!("origin/{}", card.branch());
     let changed = world.colleague_git(&["diff", "--name-only", &format!("origin/main...{branch}")]);
     assert_eq!(changed.lines().collect::<Vec<_>>(), card.paths(), "the card shows another diff");

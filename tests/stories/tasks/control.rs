@@ -35,7 +35,7 @@ fn cancelling_keeps_the_files_and_another_agent_goes_on_from_them() {
     let held = Card(world.cli(&["owner", "agent", "codex"]).unwrap()).text("command").to_owned();
     world.set_runner(&format!("echo half > payments/HALF; {held}"), &[]);
     let task = world.start_task(&[]);
-    let (mut sync, _) = world.sync_into_run();
+    let (mut sync, _) = world.sync_until_run_waits();
     assert_eq!(control(&world, "remove", &task, &["--discard"]).unwrap_err().code, Code::Busy);
 
     control(&world, "cancel", &task, &[]).unwrap();
@@ -55,7 +55,7 @@ fn a_restart_resumes_from_the_receipts_and_replays_no_run() {
     let world = World::with_small_workspace();
     world.hold_runner("echo cents > payments/CURRENCY");
     let task = world.start_task(&[]);
-    let (mut sync, _) = world.sync_into_run();
+    let (mut sync, _) = world.sync_until_run_waits();
 
     sync.kill().unwrap();
     sync.wait().unwrap();

@@ -86,7 +86,7 @@ fn undoing_what_was_delivered_is_delivered_too() {
 
     follow_up(&world, &task, "It belongs in the client", "mv payments/FIRST client").unwrap();
 
-    assert_eq!(world.approve_ticked(&world.delivery_of(&task)).unwrap().state(), "published");
+    assert_eq!(world.approve_confirming_all(&world.delivery_of(&task)).unwrap().state(), "published");
     assert_eq!(world.colleague_git(&["diff", "origin/main", &format!("origin/{}", first.branch())]), "");
 }
 

@@ -11,7 +11,7 @@ fn nobody_with_a_hand_in_a_task_reviews_it() {
 
     world.hold_runner("echo cents > payments/CURRENCY");
     let task = world.start_task(&[]);
-    let (mut sync, mut server) = world.sync_into_run();
+    let (mut sync, mut server) = world.sync_until_run_waits();
     let verdict = server.call("submit_review", json!({ "verdict": "approve" }));
     assert_eq!(verdict.unwrap_err().code, Code::AgentNotAllowed);
     world.release();
@@ -27,7 +27,7 @@ fn a_stale_writer_is_refused() {
     let (world, _) = shop(Gitea::create());
     world.hold_runner("echo stale > payments/STALE");
     let task = world.start_task(&[]);
-    let (mut sync, mut earlier) = world.sync_into_run();
+    let (mut sync, mut earlier) = world.sync_until_run_waits();
     assert_eq!(earlier.call("read_task", json!({})).unwrap()["task_id"], task);
     assert_eq!(import_into(&world, "planner", &task).unwrap_err().code, Code::Busy);
 

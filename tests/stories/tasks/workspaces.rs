@@ -42,7 +42,7 @@ fn revoking_access_to_one_repository_stops_the_run() {
     let world = World::with_small_workspace();
     world.hold_runner("touch payments/LATE");
     let task = world.start_task(&[]);
-    let (mut sync, mut server) = world.sync_into_run();
+    let (mut sync, mut server) = world.sync_until_run_waits();
 
     world.cli(&["owner", "access", "client", "codex", "none"]).unwrap();
 

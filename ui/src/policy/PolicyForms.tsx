@@ -32,7 +32,7 @@ export function PolicyForms({ id }: { id: RepositoryId }) {
   return (
     <>
       <div className="fields">
-        <Field label="Once a card is drawn, the target">
+        <Field label="Before I push, the target branch">
           <Select
             value={policy.target}
             options={TARGET_OPTIONS}

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { backend, type FilterStanding, type RepositoryId } from "../backend";
+import { backend, type FilterStatus, type RepositoryId } from "../backend";
 import { Button } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
@@ -25,7 +25,7 @@ export function CleanFilters({ id }: { id: RepositoryId }) {
   );
 }
 
-function FilterRow({ id, name, command, pinned }: FilterStanding & { id: RepositoryId }) {
+function FilterRow({ id, name, command, pinned }: FilterStatus & { id: RepositoryId }) {
   const change = useMutation({
     mutationFn: (shownCommand: string | null) =>
       shownCommand === null ? backend.unpinFilter(id, name) : backend.pinFilter(id, name, shownCommand),

@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { backend, type Linked } from "../backend";
+import { backend, type LinkedRepository } from "../backend";
 import { RepositoryChecks } from "../checks/RepositoryChecks";
 import { Button } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
@@ -53,7 +53,7 @@ function RepositoryBox({
   agents,
   onLink,
   navigate,
-}: Linked & Props) {
+}: LinkedRepository & Props) {
   const [unlinking, setUnlinking] = useState(false);
   const trouble = useInbox().data?.troubles.find((it) => it.repository_id === repository.id);
   const account = accountOf(repository);

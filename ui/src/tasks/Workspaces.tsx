@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { ACCESS_OPTIONS } from "../agents/AccessRows";
-import { backend, type Access, type Linked, type Workspace } from "../backend";
+import { backend, type Access, type LinkedRepository, type Workspace } from "../backend";
 import { Dialog } from "../components/Dialog";
 import { Button, DialogActions, Field, Form, Select } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
@@ -87,7 +87,7 @@ function WorkspaceBox({ workspace, onEdit }: { workspace: Workspace; onEdit: () 
  * Shows and sets each agent's access for all of a workspace's repositories at once. Access is stored only
  * per repository.
  */
-function WorkspaceAccess({ name, linked }: { name: string; linked: Linked[] }) {
+function WorkspaceAccess({ name, linked }: { name: string; linked: LinkedRepository[] }) {
   const runners = useRunners().data?.runners ?? [];
   const agents = new Set([...runners, ...linked.flatMap(({ agents }) => agents)].map(({ agent }) => agent));
   const saveAccess = useMutation({

@@ -6,7 +6,7 @@ use countersign_model::{
     change_set::ChangeSet,
     listing::Listing,
     proposal::{Proposal, ProposalKind, Reply},
-    pull_request::inert_body,
+    pull_request::escape_body,
     secret, text,
     version::Version,
 };
@@ -34,7 +34,7 @@ pub fn as_posted(card: &Proposal) -> String {
     let words = card.reply().unwrap_or_default();
     let agent = &card.agent;
     let signed = format!("{words}\n\n({agent}, through Countersign, on {})", card.composition.short());
-    format!("{}\n\n{}", inert_body(&signed), marker(card.id))
+    format!("{}\n\n{}", escape_body(&signed), marker(card.id))
 }
 
 /// Journals a pending card for a reply.

@@ -119,7 +119,7 @@ impl Connection {
     }
 
     /// Returns the remote that has the target branch.
-    pub fn with_target(&self) -> &Remote {
+    pub fn target_remote(&self) -> &Remote {
         self.upstream.as_ref().unwrap_or(&self.remote)
     }
 
@@ -163,7 +163,7 @@ impl RemoteRepositories {
     }
 
     /// Fails unless the pinned repositories are where they were, and the owner can push.
-    pub fn writable(&self) -> Result<()> {
+    pub fn ensure_writable(&self) -> Result<()> {
         match &self.renamed {
             Some(notice) => Err(renamed_error(notice)),
             None => ensure_can_push(&self.repository),
@@ -215,7 +215,7 @@ pub fn ensure_can_push(info: &RepositoryInfo) -> Result<()> {
 /// destination.
 pub fn ensure_clone_matches(repository: &Repository) -> Result<()> {
     let mismatch = |message: String| Code::RemoteMismatch.because(message);
-    let checkout = Checkout::of(&repository)?.ok_or_else(|| {
+    let checkout = Checkout::of(repository)?.ok_or_else(|| {
         mismatch("The clone is no longer where it was linked.".into())
             .hint("Link it in its new place, or link a fresh clone. Its policy, cards and branches are kept.")
     })?;

@@ -20,7 +20,7 @@ use crate::failure;
 /// Long enough to hash or fetch a very large repository. Stalled transfers end much sooner.
 const TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
 
-/// A credential helper that takes one line from [`os::hand_over`]'s descriptor. The shell's own `read` and
+/// A credential helper that takes one line from [`os::pass_on_descriptor`]'s descriptor. The shell's own `read` and
 /// `printf` start no program, so the password is in no argument list.
 const CREDENTIAL_HELPER: &str =
     r#"!f() { [ "$1" = get ] && read -r password <&9 && printf 'password=%s\n' "$password"; }; f"#;
@@ -62,14 +62,14 @@ impl Git {
     }
 
     /// Returns a command for read-only queries in the owner's clone, under the owner's configuration.
-    pub fn asking(folder: &Path) -> Self {
+    pub fn query(folder: &Path) -> Self {
         Self::new()
             .inherit(&["HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_NOSYSTEM"])
             .cwd(folder)
     }
 
     /// Returns a command for one of Countersign's git directories, with no configuration from anywhere else.
-    pub fn sealed(git_dir: &Path) -> Self {
+    pub fn isolated(git_dir: &Path) -> Self {
         Self::new()
             .env("GIT_DIR", git_dir)
             .env("HOME", git_dir)
@@ -159,7 +159,7 @@ impl Git {
             self.command.env(format!("GIT_CONFIG_VALUE_{index}"), value);
         }
         if let Some(line) = &self.password {
-            os::hand_over(&mut self.command, line.repeat(PASSWORD_COPIES).as_bytes())?;
+            os::pass_on_descriptor(&mut self.command, line.repeat(PASSWORD_COPIES).as_bytes())?;
         }
         let mut child = self.command.spawn().map_err(|error| match error.kind() {
             ErrorKind::NotFound if self.command.get_current_dir().is_some_and(|folder| !folder.is_dir()) => {
@@ -182,7 +182,7 @@ impl Git {
             }
             scope.spawn(move || {
                 if waiting.recv_timeout(self.time_limit) == Err(mpsc::RecvTimeoutError::Timeout) {
-                    os::end_group(group);
+                    os::kill_group(group);
                 }
             });
             let output = child.wait_with_output();

@@ -7,7 +7,7 @@ use countersign_model::{ObjectId, Result};
 use crate::{command::Git, store::Store};
 
 /// Options for [`check_out`].
-pub struct Extras<'a> {
+pub struct ExportOptions<'a> {
     /// How many commits of history to include.
     pub commits: u32,
     /// A commit to include as the branch `base`.
@@ -16,15 +16,15 @@ pub struct Extras<'a> {
     pub absent: &'a [&'a str],
 }
 
-impl Extras<'_> {
+impl ExportOptions<'_> {
     pub const NONE: Self = Self { commits: 1, base: None, absent: &[] };
 }
 
 /// Creates a repository in `folder`, with `commit` checked out as a detached HEAD.
-pub fn check_out(store: &Store, commit: ObjectId, folder: &Path, extras: &Extras) -> Result<()> {
+pub fn check_out(store: &Store, commit: ObjectId, folder: &Path, extras: &ExportOptions) -> Result<()> {
     let git_dir = folder.join(".git");
     let in_copy =
-        || Git::sealed(&git_dir).env("GIT_WORK_TREE", folder).cwd(folder).config("core.fsync", "none");
+        || Git::isolated(&git_dir).env("GIT_WORK_TREE", folder).cwd(folder).config("core.fsync", "none");
     in_copy().args(["init", "--quiet", "--template="]).run()?;
     let fetch = in_copy().config("protocol.file.allow", "always").config("fetch.unpackLimit", "1");
     let fetch = fetch.args([

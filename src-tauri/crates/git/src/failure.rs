@@ -21,7 +21,7 @@ pub fn from_stderr(what: &str, stderr: &str) -> Error {
     let disk_full = ["No space left on device", "Out of diskspace", "quota exceeded", "File too large"];
     let error = if disk_full.iter().any(|words| stderr.contains(words)) {
         Code::DiskFull.because("The disk is full.")
-    } else if blames_a_store(stderr) {
+    } else if reports_corrupt_store(stderr) {
         unreadable_object()
     } else {
         Code::GitFailed.because(format!("{what} failed."))
@@ -30,7 +30,7 @@ pub fn from_stderr(what: &str, stderr: &str) -> Error {
 }
 
 /// Whether git reported a corrupt object file in a store, rather than in a clone or a remote.
-pub fn blames_a_store(stderr: &str) -> bool {
+pub fn reports_corrupt_store(stderr: &str) -> bool {
     static CORRUPT_OBJECT: LazyLock<Regex> = LazyLock::new(|| {
         regexes::compile(
             r"stores/[0-9a-f-]{36}\.git/+objects/.* (is empty|is corrupt|does not match index|is too small)",

@@ -73,7 +73,7 @@ fn object_path(git_dir: &Path, oid: &str) -> PathBuf {
 
 /// Returns the path of the content in the store, if `blob` is a pointer and the store has its content.
 pub fn stored_content(store: &Store, blob: &[u8]) -> Option<PathBuf> {
-    pointed_at(blob).map(|(oid, _)| object_path(store.path(), &oid)).filter(|object| object.is_file())
+    parse_pointer(blob).map(|(oid, _)| object_path(store.path(), &oid)).filter(|object| object.is_file())
 }
 
 fn sha256(mut file: File) -> io::Result<String> {
@@ -88,7 +88,7 @@ fn sha256(mut file: File) -> io::Result<String> {
 }
 
 /// Parses a pointer file into the hash and the size of its content.
-pub fn pointed_at(content: &[u8]) -> Option<(String, u64)> {
+pub fn parse_pointer(content: &[u8]) -> Option<(String, u64)> {
     static POINTER: LazyLock<Regex> = LazyLock::new(|| {
         regexes::compile_bytes(
             r"\Aversion https://\S+/spec/v1\r?\n(?:ext-.*\n)*oid sha256:([0-9a-f]{64})\r?\nsize ([0-9]{1,19})\b",
@@ -112,7 +112,7 @@ pub fn outgoing(store: &Store, files: &[FileChange], lease: Option<ObjectId>) ->
         if store.size(new.id)? > MAX_POINTER_BYTES {
             continue;
         }
-        let Some((oid, size)) = pointed_at(&store.blob(new.id)?) else { continue };
+        let Some((oid, size)) = parse_pointer(&store.blob(new.id)?) else { continue };
         let on_branch = lease.map(|tip| store.entry(tip, &file.path)).transpose()?.flatten();
         if !files.iter().map(|other| other.old).chain([on_branch]).flatten().any(|old| old.id == new.id) {
             pointers.push(Pointer { path: file.path.clone(), blob: new.id, oid, size });
@@ -123,7 +123,7 @@ pub fn outgoing(store: &Store, files: &[FileChange], lease: Option<ObjectId>) ->
 
 /// Copies each pointer's content from the clone into the store, and returns a finding for each. Missing
 /// content blocks the version.
-pub fn take_in(store: &Store, clone_git_dir: &Path, pointers: &[Pointer]) -> Result<Vec<Finding>> {
+pub fn import_content(store: &Store, clone_git_dir: &Path, pointers: &[Pointer]) -> Result<Vec<Finding>> {
     let finding = |pointer: &Pointer| {
         let (level, message) = if pointer.copy(clone_git_dir, store.path())? {
             (

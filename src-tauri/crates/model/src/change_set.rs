@@ -150,7 +150,7 @@ impl ChangeSet {
 
     /// Renames the branch to use the repository's current prefix, unless the branch already exists. Returns
     /// whether the name changed.
-    pub fn take_prefix(&mut self, repository: &Repository) -> bool {
+    pub fn update_branch_prefix(&mut self, repository: &Repository) -> bool {
         if self.is_foreign() || self.state != ChangeSetState::Open || self.branch_tip.is_some() {
             return false;
         }
@@ -190,7 +190,7 @@ impl ChangeSet {
 
     /// Returns the change set with a newly observed branch tip and pull request. `None` keeps the old value.
     #[must_use]
-    pub fn seen_at(self, tip: Option<ObjectId>, pull_request: Option<PullRequest>) -> Self {
+    pub fn with_remote_state(self, tip: Option<ObjectId>, pull_request: Option<PullRequest>) -> Self {
         Self { branch_tip: tip.or(self.branch_tip), pull_request: pull_request.or(self.pull_request), ..self }
     }
 

@@ -32,7 +32,7 @@ impl Patterns {
     }
 
     /// Validates a pattern, and describes what is wrong with it, if anything.
-    pub fn mistake_in(pattern: &str) -> Option<String> {
+    pub fn validation_error(pattern: &str) -> Option<String> {
         if pattern.trim().is_empty() || pattern.starts_with(['#', ' ']) || pattern.starts_with("./") {
             return Some(format!("the pattern {} can match no path", text::quoted(pattern)));
         }

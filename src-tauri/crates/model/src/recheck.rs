@@ -91,7 +91,7 @@ pub fn verdict(context: &ProposalContext, approval: &Approval, facts: &Facts) ->
 }
 
 /// Checks that an import may go into its change set. Nothing leaves the machine, so no remote is asked.
-pub fn import_verdict(context: &ProposalContext, approval: &Approval) -> Result<()> {
+pub fn ensure_import_allowed(context: &ProposalContext, approval: &Approval) -> Result<()> {
     ensure_shown(context, approval)?;
     ensure_agent_allowed(context)?;
     context.change_set.ensure_open()?;
@@ -100,7 +100,7 @@ pub fn import_verdict(context: &ProposalContext, approval: &Approval) -> Result<
 
 /// Checks that a reply may be posted. One that is `uncertain` has had its approval, and its words never
 /// change.
-pub fn reply_verdict(context: &ProposalContext, approval: &Approval) -> Result<()> {
+pub fn ensure_reply_allowed(context: &ProposalContext, approval: &Approval) -> Result<()> {
     if context.proposal.state() != ProposalState::Uncertain {
         ensure_shown(context, approval)?;
         ensure_not_ended(context.change_set.state())?;

@@ -23,12 +23,12 @@ impl Time {
 
     /// Returns the instant `duration` from now.
     pub fn after(duration: Duration) -> Self {
-        Self::now().after_by(duration)
+        Self::now().plus(duration)
     }
 
     /// Returns the instant `duration` after this one, saturating on overflow.
     #[must_use]
-    pub fn after_by(self, duration: Duration) -> Self {
+    pub fn plus(self, duration: Duration) -> Self {
         Self(self.0.saturating_add(duration).unwrap_or(jiff::Timestamp::MAX))
     }
 

@@ -15,7 +15,7 @@ use specta::Type;
 use crate::journal::OwnerJournal;
 
 #[derive(Debug, Serialize, Type)]
-pub struct FilterStanding {
+pub struct FilterStatus {
     pub name: String,
     /// The clone's command today, if it still has one.
     pub command: Option<String>,
@@ -24,7 +24,7 @@ pub struct FilterStanding {
 }
 
 /// Lists the filters that the clone configures or the owner has pinned.
-pub fn filters(home: &Home, id: RepositoryId) -> Result<Vec<FilterStanding>> {
+pub fn filters(home: &Home, id: RepositoryId) -> Result<Vec<FilterStatus>> {
     let repository: Repository = home.journal.get(&id)?;
     let configured = clone_of(&repository)?.filters(repository.xdg_config_home.as_deref())?;
     let mut names: Vec<_> = configured.iter().chain(&repository.filters).map(|filter| &filter.name).collect();
@@ -33,7 +33,7 @@ pub fn filters(home: &Home, id: RepositoryId) -> Result<Vec<FilterStanding>> {
     let standing = |name: &String| {
         let command =
             |filters: &[Filter]| Some(filters.iter().find(|filter| filter.name == *name)?.command.clone());
-        FilterStanding {
+        FilterStatus {
             name: name.clone(),
             command: command(&configured),
             pinned: command(&repository.filters),

@@ -96,7 +96,7 @@ pub fn make_grant(
         ));
     } else if paths.len() < limits.paths.len() && paths.is_empty() {
         return invalid("its paths are blank".into());
-    } else if let Some(why) = paths.iter().find_map(|pattern| Patterns::mistake_in(pattern)) {
+    } else if let Some(why) = paths.iter().find_map(|pattern| Patterns::validation_error(pattern)) {
         return invalid(why);
     }
     let limits = GrantLimits { agent: agent_name::normalize(&limits.agent), paths, ..limits };

@@ -48,7 +48,7 @@ pub use countersign_forge::{
     keychain::Keep,
     provider::{TokenPage, token_page},
 };
-pub use filters::{FilterStanding, filters, pin_filter, unpin_filter};
+pub use filters::{FilterStatus, filters, pin_filter, unpin_filter};
 pub use grants::{
     GrantUse, Grants, approve_when_checks_pass, grants, make_grant, pause_grants, revoke_grant,
 };
@@ -59,7 +59,7 @@ pub use link::{
 pub use policy::{
     PolicyChange, PolicyForm, change_policy, edit_policy, mark_not_secret, set_checks, set_policy,
 };
-pub use publish::{Settlement, Stage, approve, settle};
+pub use publish::{PullRequestChoice, Stage, approve, settle};
 pub use repository::{find_repository, set_access, set_commit_style};
 pub use review::{
     abandon, comment, delete_comment, describe, edit_comment, reject, request_changes, set_viewed,

@@ -100,7 +100,7 @@ pub fn set_commit_style(
 /// Gives the new prefix to branches that are not pushed yet, since the remote may refuse the old one.
 fn rename_unpushed_branches(tx: &OwnerTx, event: &Appended, repository: &Repository) -> Result<()> {
     for mut change_set in tx.change_sets_in(repository.id)? {
-        if !change_set.take_prefix(repository) {
+        if !change_set.update_branch_prefix(repository) {
             continue;
         }
         match tx.newest_proposal(&change_set)? {
@@ -123,10 +123,10 @@ pub fn check_push_access(home: &Home, repository: &Repository) -> Result<String>
     ensure_clone_matches(repository)?;
     let connection = Connection::open(home, *id, destination)?;
     if let Some(repositories) = connection.repositories()? {
-        repositories.writable()?;
+        repositories.ensure_writable()?;
     }
     let label = destination.label();
-    if !connection.with_target().has_branch(target)? {
+    if !connection.target_remote().has_branch(target)? {
         return Err(Code::BaseNotOnTarget
             .because(format!("The target {target} is gone from {label}."))
             .hint("Restore that branch, or link the clone again with another target."));
@@ -134,6 +134,6 @@ pub fn check_push_access(home: &Home, repository: &Repository) -> Result<String>
     if matches!(destination, Destination::Local { .. }) {
         return Ok(format!("It publishes to the clone itself, and {target} exists."));
     }
-    connection.remote.rehearse_push(home.journal.get::<Observation>(id)?.target_tip, branch_prefix)?;
+    connection.remote.dry_run_push(home.journal.get::<Observation>(id)?.target_tip, branch_prefix)?;
     Ok(format!("{label} answers, lets you push, and has {target}."))
 }

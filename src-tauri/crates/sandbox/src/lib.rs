@@ -27,7 +27,7 @@ use self::bubblewrap as platform;
 use self::seatbelt as platform;
 pub use self::{
     probe::probe,
-    supervise::{Ending, Process, Stdout, Stream},
+    supervise::{Process, ProcessOutcome, Stdout, Stream},
     toolchains::Toolchains,
 };
 

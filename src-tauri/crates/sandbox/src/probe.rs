@@ -7,7 +7,7 @@ use countersign_system::{home_folder::HomeFolder, os};
 
 use crate::{
     Folders, NetworkAccess, Sandbox, platform,
-    supervise::{Ending, Process, Stdout},
+    supervise::{Process, ProcessOutcome, Stdout},
     toolchains::Toolchains,
 };
 
@@ -30,7 +30,7 @@ pub fn probe(home: &HomeFolder, toolchains: &Toolchains, network: NetworkAccess)
         Ok(())
     };
     match process.watch(TIMEOUT, collect_output, || Ok(true))? {
-        Ending::Exited(status) if status.success() => Ok(format!("{program} ran a command.")),
+        ProcessOutcome::Exited(status) if status.success() => Ok(format!("{program} ran a command.")),
         _ => unavailable(format!(
             "{program} could not run a command: {}.",
             text::quoted(String::from_utf8_lossy(&output).trim())

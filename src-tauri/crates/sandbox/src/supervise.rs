@@ -21,7 +21,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(50);
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug)]
-pub enum Ending {
+pub enum ProcessOutcome {
     Exited(ExitStatus),
     TimedOut,
     Stopped,
@@ -78,7 +78,7 @@ impl Process {
         timeout: Duration,
         mut on_output: impl FnMut(Stream, &[u8]) -> Result<()>,
         mut should_continue: impl FnMut() -> Result<bool>,
-    ) -> Result<Ending> {
+    ) -> Result<ProcessOutcome> {
         let started = Instant::now();
         let ending = loop {
             match self.output_chunks.recv_timeout(POLL_INTERVAL) {
@@ -87,14 +87,14 @@ impl Process {
                 Err(RecvTimeoutError::Timeout) => {}
             }
             if let Some(status) = self.child.try_wait()? {
-                break Ending::Exited(status);
+                break ProcessOutcome::Exited(status);
             } else if started.elapsed() > timeout {
-                break Ending::TimedOut;
+                break ProcessOutcome::TimedOut;
             } else if !should_continue()? {
-                break Ending::Stopped;
+                break ProcessOutcome::Stopped;
             }
         };
-        os::end_group(self.child.id());
+        os::kill_group(self.child.id());
         let ended = Instant::now();
         while let Some(remaining) = DRAIN_TIMEOUT.checked_sub(ended.elapsed())
             && let Ok((stream, bytes)) = self.output_chunks.recv_timeout(remaining)
@@ -108,7 +108,7 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         if !matches!(self.child.try_wait(), Ok(Some(_))) {
-            os::end_group(self.child.id());
+            os::kill_group(self.child.id());
             // It has been killed, so there is no outcome to learn.
             let _ = self.child.wait();
         }

@@ -79,7 +79,7 @@ pub fn path_from_bytes(bytes: &[u8]) -> PathBuf {
     OsStr::from_bytes(bytes).into()
 }
 
-/// Gives the child a process group of its own, so that [`end_group`] reaches its children too.
+/// Gives the child a process group of its own, so that [`kill_group`] reaches its children too.
 pub fn in_own_group(command: &mut Command) {
     command.process_group(0);
 }
@@ -91,13 +91,13 @@ pub fn in_own_session(command: &mut Command) {
     unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) };
 }
 
-/// The descriptor on which a child finds what [`hand_over`] gave it. A shell can name none above 9.
+/// The descriptor on which a child finds what [`pass_on_descriptor`] gave it. A shell can name none above 9.
 const HANDOVER_FD: RawFd = 9;
 
 /// Lets the child and its own children read a few kilobytes from descriptor 9.
 /// It is a socket, because any process of the user's can open a pipe again through `/proc`.
 #[expect(unsafe_code, reason = "the standard library passes on only the three standard descriptors")]
-pub fn hand_over(command: &mut Command, bytes: &[u8]) -> io::Result<()> {
+pub fn pass_on_descriptor(command: &mut Command, bytes: &[u8]) -> io::Result<()> {
     use std::{
         io::Write,
         mem::ManuallyDrop,
@@ -139,7 +139,7 @@ pub fn remove_tree(path: &Path) -> io::Result<()> {
 }
 
 /// Kills the process group of `leader`.
-pub fn end_group(leader: u32) {
+pub fn kill_group(leader: u32) {
     if let Some(leader) = i32::try_from(leader).ok().and_then(Pid::from_raw) {
         // An error means that the group has already ended.
         let _ = kill_process_group(leader, Signal::KILL);

@@ -56,7 +56,7 @@ pub enum OwnerCommand {
         set: Option<PathBuf>,
     },
     /// List the clone's clean filters, or let one run as it stands now
-    Filter(Filter),
+    Filter(FilterArgs),
     /// Set what an agent may do in a repository
     Access {
         /// Its id, name or path
@@ -68,7 +68,7 @@ pub enum OwnerCommand {
     /// Recheck a card, push its branch and open the draft pull request
     Approve(Approve),
     /// Run one of a card's checks again, or cancel it
-    Check(Check),
+    Check(CheckArgs),
     /// Let an agent publish without a click, within limits
     #[command(subcommand)]
     Grant(GrantCommand),
@@ -227,7 +227,7 @@ pub struct Approve {
 }
 
 #[derive(Args)]
-pub struct Check {
+pub struct CheckArgs {
     pub proposal: String,
     /// The check's name
     pub name: String,
@@ -290,7 +290,7 @@ pub struct Commits {
 }
 
 #[derive(Args)]
-pub struct Filter {
+pub struct FilterArgs {
     /// Its id, name or path
     pub repository: String,
     /// The filter's name, such as git-crypt

@@ -4,9 +4,9 @@ use countersign_engine::{card::Card, compose::Amendment};
 use countersign_journal::Home;
 use countersign_model::{Result, pull_request::PullRequestText, recheck::Approval};
 use countersign_owner as owner;
-use countersign_owner::{CheckSubject, Settlement};
+use countersign_owner::{CheckSubject, PullRequestChoice};
 
-use super::arguments::{Approve, Check, SettleChoice};
+use super::arguments::{Approve, CheckArgs, SettleChoice};
 use crate::{
     output::{Format, Output},
     read::on_card,
@@ -21,7 +21,7 @@ pub fn approve(home: &Home, card: Card, arguments: Approve, format: Format) -> R
 }
 
 /// Cancels a check, or queues it and calls `sync` to run it, as the app would.
-pub fn check(home: &Home, card: Card, Check { name, cancel, unconfined, .. }: Check) -> Result<Card> {
+pub fn check(home: &Home, card: Card, CheckArgs { name, cancel, unconfined, .. }: CheckArgs) -> Result<Card> {
     let subject = CheckSubject::Card { proposal_id: card.proposal_id, name };
     if cancel {
         owner::cancel_check(home, &subject)?;
@@ -46,8 +46,8 @@ pub fn describe(home: &Home, card: Card, title: Option<String>, body: Option<Str
 /// Resolves a pushed branch whose draft pull request was refused.
 pub fn settle(home: &Home, card: Card, choice: SettleChoice) -> Result<Card> {
     let settlement = match choice {
-        SettleChoice::Ready => Settlement::Ready,
-        SettleChoice::BranchOnly => Settlement::BranchOnly,
+        SettleChoice::Ready => PullRequestChoice::Ready,
+        SettleChoice::BranchOnly => PullRequestChoice::BranchOnly,
     };
     owner::settle(home, card.proposal_id, settlement)
 }

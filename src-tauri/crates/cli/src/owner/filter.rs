@@ -3,13 +3,13 @@
 use countersign_journal::Home;
 use countersign_model::{Code, Result, text};
 use countersign_owner as owner;
-use countersign_owner::FilterStanding;
+use countersign_owner::FilterStatus;
 use serde_json::json;
 
-use super::arguments::Filter;
+use super::arguments::FilterArgs;
 use crate::output::Output;
 
-pub fn run(home: &Home, Filter { repository, name, pin, unpin }: Filter) -> Result<Output> {
+pub fn run(home: &Home, FilterArgs { repository, name, pin, unpin }: FilterArgs) -> Result<Output> {
     let id = owner::find_repository(home, &repository)?.id;
     match &name {
         Some(name) if pin => owner::pin_filter(home, id, name, None)?,
@@ -32,7 +32,7 @@ pub fn run(home: &Home, Filter { repository, name, pin, unpin }: Filter) -> Resu
     Ok(Output { json: json!({ "repository_id": id, "filters": filters }), text })
 }
 
-fn describe(FilterStanding { name, command, pinned }: &FilterStanding) -> String {
+fn describe(FilterStatus { name, command, pinned }: &FilterStatus) -> String {
     let current = command.as_deref().unwrap_or("nothing");
     text::one_line(&match pinned {
         None => format!("{name} is not pinned, so its files are blocked. The clone runs: {current}"),

@@ -53,7 +53,7 @@ fn parse_access(input: &str) -> Result<(String, Access), &'static str> {
 #[derive(Subcommand)]
 pub enum TaskCommand {
     /// Start a task, or give one a follow-up. The app or `sync` carries it out
-    Start(Start),
+    Start(StartArgs),
     /// List the latest tasks
     List,
     /// Show one task
@@ -95,7 +95,7 @@ pub enum TaskCommand {
 }
 
 #[derive(Args)]
-pub struct Start {
+pub struct StartArgs {
     workspace: String,
     /// The instruction. Its first line is the title
     #[arg(short, long, allow_hyphen_values = true)]
@@ -205,11 +205,11 @@ pub fn task(home: &Home, command: TaskCommand) -> Result<Output> {
 
 /// Builds the request that starts a task. Limits that are not given come from the existing task, or else from
 /// the defaults.
-fn task_order(home: &Home, start: Start) -> Result<TaskOrder> {
+fn task_order(home: &Home, start: StartArgs) -> Result<TaskOrder> {
     let task_id = start.task.as_deref().map(str::parse).transpose()?;
     let default_budget = match task_id {
         Some(id) => task::get(&home.journal, id)?.budget,
-        None => start::USUAL,
+        None => start::DEFAULT_BUDGET,
     };
     let seconds = start.time.map_or(Ok(default_budget.seconds), |time| u32::try_from(time.as_secs()));
     Ok(TaskOrder {

@@ -88,7 +88,7 @@ impl Agent {
 
     /// Returns the change sets that the run is bound to, or `None` if the agent is not in a run.
     pub(super) fn bound_change_sets(&self) -> Result<Option<Vec<(RepositoryId, ChangeSetId)>>> {
-        self.run.as_ref().map(|run| self.home.journal.change_sets_of_run(&run)).transpose()
+        self.run.as_ref().map(|run| self.home.journal.change_sets_of_run(run)).transpose()
     }
 
     /// Fails if the agent is in a run and the change set is neither the run's nor its task's.

@@ -137,7 +137,7 @@ impl Agent {
             {
                 return self.repeat(call, &duplicate);
             }
-            let to = composer.usual_destination(&change_set)?;
+            let to = composer.default_destination(&change_set)?;
             self.record(call, change_set, Some(version), Some(to))
         })
     }

@@ -12,7 +12,7 @@ impl Agent {
             return Ok(());
         };
         if self.home.journal.repository_at(&checkout.git_dir)?.is_some()
-            || !clone::shares_history(&self.home, &linked, checkout)?
+            || !clone::shares_history(&self.home, linked, checkout)?
         {
             return Ok(());
         }

@@ -152,7 +152,7 @@ impl Agent {
                 .hint("Add to it with propose_file_import."));
         }
         let composer = &call.composer;
-        let to = composer.usual_destination(&change_set)?;
+        let to = composer.default_destination(&change_set)?;
         let work = composer.work_of_checkout(&change_set, revision)?;
         let left_out: Vec<_> = work.amendments.left_out.iter().map(|file| file.path.clone()).collect();
         let version = composer.version(&change_set, work)?;

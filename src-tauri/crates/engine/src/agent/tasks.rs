@@ -107,7 +107,7 @@ impl Agent {
             mode: request.mode,
             implementer: request.implementer.clone(),
             reviewer: request.reviewer.clone(),
-            budget: start::USUAL,
+            budget: start::DEFAULT_BUDGET,
             request_id: Some(request.request_id.clone()),
         };
         let allowed = |id: RepositoryId| self.repository(&id.to_string(), Access::Propose).map(drop);

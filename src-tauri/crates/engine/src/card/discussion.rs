@@ -4,7 +4,7 @@ use countersign_journal::Journal;
 use countersign_model::{
     Error, Result, Time,
     change_set::ChangeSet,
-    pull_request::{Ci, Followed, Post},
+    pull_request::{Ci, Post, PullRequestPoll},
 };
 use serde::Serialize;
 use specta::Type;
@@ -27,7 +27,7 @@ impl Discussion {
         let Some(thread) = change_set.thread(&journal.get(&change_set.repository_id)?) else {
             return Ok(None);
         };
-        let followed = journal.find::<Followed>(&change_set.id)?;
+        let followed = journal.find::<PullRequestPoll>(&change_set.id)?;
         Ok(Some(Self {
             posts: journal.posts_in(&thread)?,
             read_at: followed.as_ref().map(|followed| followed.at),

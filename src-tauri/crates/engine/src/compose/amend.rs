@@ -171,7 +171,7 @@ impl Composer<'_> {
 
     /// Fails if an import changes a file that is left out. An import names its files, so such a file is
     /// refused rather than skipped.
-    pub(super) fn refuse_left_out(&self, files: &[LeftOut], from: ObjectId, to: ObjectId) -> Result<()> {
+    pub(super) fn ensure_none_left_out(&self, files: &[LeftOut], from: ObjectId, to: ObjectId) -> Result<()> {
         for path in files.iter().flat_map(LeftOut::paths) {
             if self.store.entry(from, path)? != self.store.entry(to, path)? {
                 return Err(Code::InvalidPath

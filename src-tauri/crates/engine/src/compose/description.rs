@@ -39,7 +39,7 @@ impl Composer<'_> {
     /// not write.
     fn default_text(&self, version: &Version) -> Result<PullRequestText> {
         for path in TEMPLATES {
-            if let Some(template) = self.store.file_in_any_case(version.base, path)? {
+            if let Some(template) = self.store.read_file_ignoring_case(version.base, path)? {
                 return Ok(PullRequestText::new(&version.message, Some(&template)));
             }
         }

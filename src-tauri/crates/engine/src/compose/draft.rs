@@ -113,7 +113,7 @@ impl Draft<'_> {
 
     /// Fails if a written path needs a git filter. Text arrives as it would stand in a checkout, and no
     /// filter runs on it here. Stored raw, it would be plaintext where encryption was meant.
-    pub(super) fn refuse_filtered(&self) -> Result<()> {
+    pub(super) fn ensure_unfiltered(&self) -> Result<()> {
         for tree in [self.onto, self.tree] {
             if let Some((path, filter)) =
                 attributes::first_filtered(self.home, self.store, tree, &self.written)?

@@ -36,16 +36,16 @@ impl Composer<'_> {
             written: Default::default(),
         };
         change(&mut draft)?;
-        draft.refuse_filtered()?;
+        draft.ensure_unfiltered()?;
         let (message, amendments) = self.inherited(change_set, message)?;
-        self.refuse_left_out(&amendments.left_out, onto, draft.tree)?;
+        self.ensure_none_left_out(&amendments.left_out, onto, draft.tree)?;
         let commit = self.store.private_commit(draft.tree, &[onto])?;
-        self.apart_from_checkout(change_set, commit, (message, amendments), agent)
+        self.work_outside_checkout(change_set, commit, (message, amendments), agent)
     }
 
     /// Builds work that was made outside the change set's checkout. The checkout lacks it, so the next
     /// snapshot is added on top.
-    pub(super) fn apart_from_checkout(
+    pub(super) fn work_outside_checkout(
         &self,
         change_set: &ChangeSet,
         commit: ObjectId,

@@ -41,13 +41,13 @@ pub use self::{
     edit::{Edit, Op},
     input::CheckoutInput,
     patch::Patch,
-    record::{Composed, Kept},
+    record::{Composed, KeptVersion},
 };
 
 /// Composes versions for one repository. It holds a lock, so there is one at a time across all processes.
 pub struct Composer<'a> {
     home: &'a Home,
-    repository: &'a Repository,
+    pub repository: &'a Repository,
     pub store: Store,
     /// The newest known commit of the target.
     pub target: ObjectId,
@@ -154,7 +154,7 @@ impl<'a> Composer<'a> {
         if let Some(tip) = change_set.branch_tip {
             findings.extend(dropped::findings(store, tip, base, tree)?);
         }
-        findings.extend(lfs::take_in(store, &self.repository.git_dir, &pointers)?);
+        findings.extend(lfs::import_content(store, &self.repository.git_dir, &pointers)?);
         let mut version = Version {
             key: change_set.version_key(change_set.version + 1),
             composition,

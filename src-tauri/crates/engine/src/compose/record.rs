@@ -32,7 +32,7 @@ pub struct Composed {
 }
 
 /// Changes whose commits are safe in the store, so that the journal may name them.
-pub struct Kept(Composed);
+pub struct KeptVersion(Composed);
 
 impl Composer<'_> {
     /// Builds a pending card that would publish `version`.
@@ -81,7 +81,7 @@ impl Composer<'_> {
 
     /// Returns where a publication goes by default: where the last one went, or else the repository's
     /// destination.
-    pub fn usual_destination(&self, change_set: &ChangeSet) -> Result<PublishTo> {
+    pub fn default_destination(&self, change_set: &ChangeSet) -> Result<PublishTo> {
         let earlier = self.newest_proposal(change_set)?.and_then(|card| card.publish_to());
         Ok(earlier.unwrap_or(self.repository.destination.publish_to()))
     }
@@ -141,16 +141,16 @@ impl Composer<'_> {
     }
 
     /// Makes the commits durable. Objects come first, then refs, then the journal.
-    pub fn keep(&self, composed: Composed) -> Result<Kept> {
+    pub fn keep(&self, composed: Composed) -> Result<KeptVersion> {
         if let Some(version) = &composed.version {
             self.store.keep(version.composition)?;
             version.private_commits().try_for_each(|commit| self.store.keep(commit))?;
         }
-        Ok(Kept(composed))
+        Ok(KeptVersion(composed))
     }
 
     /// Journals the version and the proposal. They supersede the card that waits.
-    pub fn record(&self, tx: &AgentTx, Kept(composed): Kept) -> Result<()> {
+    pub fn record(&self, tx: &AgentTx, KeptVersion(composed): KeptVersion) -> Result<()> {
         let Composed { change_set, version, proposal, mut arguments } = composed;
         if tx.find::<ChangeSet>(&change_set.id)?.is_some_and(|now| now != change_set) {
             return Err(Code::Busy.because("The change set's branch changed while this was composed."));

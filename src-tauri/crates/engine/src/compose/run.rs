@@ -64,7 +64,7 @@ impl Composer<'_> {
         let edited = self.store.private_commit(tree, &[start])?;
         let onto = if change_set.version == 0 { start } else { self.newest_files(change_set)? };
         let commit = self.store.merge(onto, edited)?.or_conflict("commits on its branch")?;
-        let mut work = self.apart_from_checkout(change_set, commit, (message, amendments), agent)?;
+        let mut work = self.work_outside_checkout(change_set, commit, (message, amendments), agent)?;
         work.findings.retain(|inherited| !snapshot.findings.contains(inherited));
         work.findings.extend_from_slice(&snapshot.findings);
         Ok(Some(work))

@@ -18,7 +18,7 @@ use specta::Type;
 use super::{Checkpoint, delivery, ensure_independent, ensure_not_at_work};
 
 /// The default budget of a task.
-pub const USUAL: Budget = Budget { rounds: 4, seconds: 2 * 60 * 60 };
+pub const DEFAULT_BUDGET: Budget = Budget { rounds: 4, seconds: 2 * 60 * 60 };
 const MAX_BUDGET: Budget = Budget { rounds: 20, seconds: 24 * 60 * 60 };
 /// The most tasks that may be active at once. It is more than an owner can follow, so reaching it suggests a
 /// loop.

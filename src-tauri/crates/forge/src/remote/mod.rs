@@ -83,7 +83,7 @@ impl Remote {
     }
 
     fn git(&self) -> Git {
-        let git = Git::sealed(&self.store);
+        let git = Git::isolated(&self.store);
         match &self.transport {
             Transport::Web { network, login: None } => network.configure(git),
             Transport::Web { network, login: Some(GitLogin { origin, user, token }) } => {
@@ -121,7 +121,7 @@ impl Remote {
             Code::DestinationChanged.because(format!("{label} has moved."))
         } else if mentions(&["No space left on device"]) && !mentions(&["remote:"]) {
             Code::DiskFull.because("The disk is full.")
-        } else if failure::blames_a_store(&output) {
+        } else if failure::reports_corrupt_store(&output) {
             failure::unreadable_object()
         } else if mentions(&[
             "bad object",
@@ -161,7 +161,7 @@ fn owners_ssh_command(folder: &Path) -> Result<String> {
         return Ok(command);
     }
     let args = ["config", "--show-scope", "-z", "--get-all", "core.sshCommand"];
-    let listed = Git::asking(folder).args(args).answer()?.unwrap_or_default();
+    let listed = Git::query(folder).args(args).answer()?.unwrap_or_default();
     let fields: Vec<_> = listed.split('\0').collect();
     let owners = fields.chunks_exact(2).rfind(|pair| matches!(pair[0], "system" | "global"));
     Ok(owners.map_or("ssh", |pair| pair[1]).to_owned())

@@ -36,7 +36,7 @@ impl Remote {
 
     /// Tests write access with a dry run, which sends nothing. It logs in as a push does, so a read-only
     /// token fails.
-    pub fn rehearse_push(&self, commit: ObjectId, branch_prefix: &str) -> Result<()> {
+    pub fn dry_run_push(&self, commit: ObjectId, branch_prefix: &str) -> Result<()> {
         self.ensure_prefix_is_free(branch_prefix)?;
         let refspec = format!("{commit}:refs/heads/{branch_prefix}{}", ChangeSetId::random());
         let output = self

@@ -40,8 +40,7 @@ impl Checkout {
             return Ok(None);
         };
         let args = ["--show-toplevel", "--git-common-dir", "--git-dir", "--show-object-format"];
-        let output =
-            Git::asking(&folder).args(["rev-parse", "--path-format=absolute"]).args(args).output()?;
+        let output = Git::query(&folder).args(["rev-parse", "--path-format=absolute"]).args(args).output()?;
         if String::from_utf8_lossy(&output.stderr).contains("\trefstorage") {
             return Err(Code::UnsupportedRepository
                 .because("This clone keeps its refs in a reftable, which the git on PATH cannot read.")
@@ -75,7 +74,7 @@ impl Checkout {
 
     /// Returns a git command for a read-only query in this checkout.
     pub fn ask(&self) -> Git {
-        Git::asking(&self.root)
+        Git::query(&self.root)
     }
 
     /// Returns the roots of the clone's worktrees, the main one first.

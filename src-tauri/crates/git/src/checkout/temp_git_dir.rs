@@ -123,7 +123,7 @@ impl<'a> TempGitDir<'a> {
 
     /// Returns a git command that uses this directory, with the checkout as its worktree.
     pub fn git(&self) -> Git {
-        let git = Git::sealed(self.folder.path())
+        let git = Git::isolated(self.folder.path())
             .env("GIT_WORK_TREE", &self.checkout.root)
             .env("PATH", &self.search_path)
             .cwd(&self.checkout.root)

@@ -117,7 +117,7 @@ fn text_side(content: &[u8]) -> TextSide {
     let endings = ended.map(|line| if line.ends_with(b"\r\n") { Endings::Crlf } else { Endings::Lf });
     TextSide {
         endings: endings.reduce(|all, next| if all == next { all } else { Endings::Mixed }),
-        lfs_bytes: lfs::pointed_at(content).map(|(_, bytes)| u32::try_from(bytes).unwrap_or(u32::MAX)),
+        lfs_bytes: lfs::parse_pointer(content).map(|(_, bytes)| u32::try_from(bytes).unwrap_or(u32::MAX)),
     }
 }
 

@@ -60,5 +60,5 @@ fn is_harmless(name: &[u8], value: &[u8]) -> bool {
     let server = value.split_once("://").map(|(_, rest)| rest.trim_end_matches('/').trim_end_matches("/API"));
     let is_server = server.is_some_and(|server| !server.contains(['/', '?', ';']));
     let has_login = server.is_some_and(|server| server.contains('@'));
-    (is_plain_name || is_server) && !has_login && !secret::is_secrets_name(name.as_bytes())
+    (is_plain_name || is_server) && !has_login && !secret::is_secret_name(name.as_bytes())
 }

@@ -83,7 +83,7 @@ impl Store {
 
     /// Returns a git command that runs in the store.
     pub fn command(&self) -> Git {
-        Git::sealed(self.path())
+        Git::isolated(self.path())
     }
 
     /// Keeps a commit, and all that it reaches, from being pruned. The ref is named by the commit, so

@@ -16,7 +16,7 @@ use crate::libgit2::{InStore, ToGit, object_id, store_error, tree_entry};
 /// Wherever these take a tree, a commit stands for its tree. Paths are as [`path::escape`] writes them.
 impl Store {
     pub fn find_tree(&self, id: ObjectId) -> Result<git2::Tree<'_>> {
-        Ok(self.git.find_object(id.to_git(), None).in_store()?.peel_to_tree().in_store()?)
+        self.git.find_object(id.to_git(), None).in_store()?.peel_to_tree().in_store()
     }
 
     pub fn tree_of(&self, commit: ObjectId) -> Result<ObjectId> {
@@ -37,11 +37,11 @@ impl Store {
     }
 
     /// Reads the regular file at `path`, matching names without regard to ASCII case.
-    pub fn file_in_any_case(&self, tree: ObjectId, path: &str) -> Result<Option<Vec<u8>>> {
+    pub fn read_file_ignoring_case(&self, tree: ObjectId, path: &str) -> Result<Option<Vec<u8>>> {
         let (name, rest) = path.split_once('/').map_or((path, None), |(name, rest)| (name, Some(rest)));
         let found = self.entries(tree)?.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
         match (found.map(|(_, entry)| entry), rest) {
-            (Some(Entry { id, mode: Mode::Folder }), Some(rest)) => self.file_in_any_case(id, rest),
+            (Some(Entry { id, mode: Mode::Folder }), Some(rest)) => self.read_file_ignoring_case(id, rest),
             (Some(Entry { id, mode: Mode::File | Mode::Executable }), None) => self.blob(id).map(Some),
             _ => Ok(None),
         }

@@ -33,7 +33,7 @@ impl Finding {
         Self {
             id,
             rule,
-            level: rule.usual_level(),
+            level: rule.default_level(),
             path: path.into(),
             line: None,
             message,

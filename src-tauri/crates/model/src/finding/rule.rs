@@ -61,7 +61,7 @@ pub enum Rule {
 }
 
 impl Rule {
-    pub fn usual_level(self) -> Level {
+    pub fn default_level(self) -> Level {
         self.level_and_description().0
     }
 

@@ -77,7 +77,7 @@ impl CheckRule {
 }
 
 /// Returns the first mistake in a policy's checks, and the offset of its table.
-pub fn mistake_in(rules: &[Spanned<CheckRule>]) -> Option<(usize, String)> {
+pub fn validation_error(rules: &[Spanned<CheckRule>]) -> Option<(usize, String)> {
     rules.iter().enumerate().find_map(|(index, table)| {
         let rule = table.get_ref();
         let why = if index == MAX_CHECKS {

@@ -96,7 +96,7 @@ impl Policy {
         let policy: Self = toml::from_str(toml)
             .map_err(|error| error_at(toml, error.span().unwrap_or_default().start, error.message()))?;
         for pattern in policy.block.iter().chain(&policy.confirm) {
-            if let Some(why) = Patterns::mistake_in(pattern.get_ref()) {
+            if let Some(why) = Patterns::validation_error(pattern.get_ref()) {
                 return Err(error_at(toml, pattern.span().start, &why));
             }
         }
@@ -108,7 +108,7 @@ impl Policy {
         {
             return Err(error_at(toml, table.span().start, &why));
         }
-        if let Some((offset, why)) = check_rule::mistake_in(&policy.checks) {
+        if let Some((offset, why)) = check_rule::validation_error(&policy.checks) {
             return Err(error_at(toml, offset, &why));
         }
         Ok(policy)
@@ -123,7 +123,7 @@ impl Policy {
     }
 
     pub fn level_of(&self, rule: Rule) -> RuleLevel {
-        self.rules.get(&rule).map_or(rule.usual_level().into(), |level| *level.get_ref())
+        self.rules.get(&rule).map_or(rule.default_level().into(), |level| *level.get_ref())
     }
 
     /// Returns the findings of the policy's patterns, and `raised` at the policy's levels, most severe first.

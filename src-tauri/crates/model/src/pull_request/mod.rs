@@ -5,7 +5,7 @@ mod text;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-pub use self::text::{MAX_TITLE_CHARACTERS, PullRequestText, TEMPLATES, inert_body};
+pub use self::text::{MAX_TITLE_CHARACTERS, PullRequestText, TEMPLATES, escape_body};
 use crate::{
     ChangeSetId, Error, ObjectId, RepositoryId, RunId, Time,
     event::{EventData, EventKind},
@@ -95,7 +95,7 @@ record!(SeenPost, "posts", "post", |seen| -> String { SeenPost::key_for(&seen.th
 
 /// The result of the last poll of a published change set's pull request.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Followed {
+pub struct PullRequestPoll {
     pub change_set_id: ChangeSetId,
     /// The version that was published then.
     pub version: u32,
@@ -107,7 +107,7 @@ pub struct Followed {
     pub changed_at: Time,
 }
 
-record!(Followed, "followed", "pull request", |followed| -> ChangeSetId { followed.change_set_id });
+record!(PullRequestPoll, "followed", "pull request", |followed| -> ChangeSetId { followed.change_set_id });
 
 /// What the provider's CI says of one commit.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]

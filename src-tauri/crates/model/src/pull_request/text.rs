@@ -32,7 +32,7 @@ pub struct PullRequestText {
 impl PullRequestText {
     /// Builds the text for a message, followed by the repository's template if it has one.
     pub fn new(message: &Message, template: Option<&[u8]>) -> Self {
-        let mut parts: Vec<String> = vec![inert_body(message.body())];
+        let mut parts: Vec<String> = vec![escape_body(message.body())];
         if let Some(template) = template {
             let template = text::readable(template).replace("\r\n", "\n");
             let template = template.trim_start_matches('\u{feff}').trim();
@@ -55,7 +55,7 @@ fn truncate_title(title: &str) -> String {
 }
 
 /// Escapes whatever Markdown or a provider would act on. Lists and paragraphs read the same either way.
-pub fn inert_body(body: &str) -> String {
+pub fn escape_body(body: &str) -> String {
     static INLINE: LazyLock<Regex> = LazyLock::new(|| regexes::compile(r"[\\`*~\[<&|$]|\b_|_\b"));
     // A slash starts a GitLab quick action; the others start a heading, a quotation or a rule.
     static LEADING: LazyLock<Regex> = LazyLock::new(|| regexes::compile(r"^(?:[/#>=]|-+\s*$|--)"));
@@ -82,7 +82,7 @@ mod tests {
     #[test]
     fn plain_prose_is_sent_as_it_is() {
         let prose = "Retry up to 5 times (see #12).\n\n- keeps max_tries\n- mails ops@example.com";
-        assert_eq!(inert_body(prose), prose);
+        assert_eq!(escape_body(prose), prose);
     }
 
     #[test]
@@ -97,7 +97,7 @@ mod tests {
             ("# Approved\n---", "\\# Approved\n\\---"),
             ("**bold** _it_", r"\*\*bold\*\* \_it\_"),
         ] {
-            assert_eq!(inert_body(written), sent);
+            assert_eq!(escape_body(written), sent);
         }
     }
 

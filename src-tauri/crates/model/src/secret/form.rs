@@ -11,13 +11,13 @@
 
 use std::ops::Range;
 
-use super::{issuers::Kind, value};
+use super::{issuers::TokenKind, value};
 
 /// How many bytes of base64 before a match show that it occurs by chance in encoded data.
 const ENCODED_BYTES: usize = 32;
 
 pub struct Form {
-    pub kind: &'static Kind,
+    pub kind: &'static TokenKind,
     pub segments: Vec<Segment>,
     /// The index of the longest literal, which the scan searches for.
     cue_segment: usize,
@@ -63,11 +63,11 @@ pub struct Match {
 }
 
 impl Form {
-    pub fn all_of(kind: &'static Kind) -> impl Iterator<Item = Self> {
+    pub fn all_of(kind: &'static TokenKind) -> impl Iterator<Item = Self> {
         kind.forms.split(' ').map(move |notation| Self::parse(kind, notation))
     }
 
-    fn parse(kind: &'static Kind, notation: &'static str) -> Self {
+    fn parse(kind: &'static TokenKind, notation: &'static str) -> Self {
         let mut rest = notation.trim_start_matches('*');
         let mut segments = Vec::new();
         while !rest.is_empty() {

@@ -6,7 +6,7 @@ use super::{
 };
 
 /// One kind of token.
-pub struct Kind {
+pub struct TokenKind {
     /// The name used in messages: an article, the issuer, and a noun.
     pub name: &'static str,
     pub certainty: Certainty,
@@ -15,18 +15,18 @@ pub struct Kind {
 }
 
 /// Declares a form that only secrets have.
-const fn sure(name: &'static str, forms: &'static str) -> Kind {
-    Kind { name, certainty: Sure, forms }
+const fn sure(name: &'static str, forms: &'static str) -> TokenKind {
+    TokenKind { name, certainty: Sure, forms }
 }
 
 /// Declares a form that other values can have too, or that names a key which is sometimes meant to be public.
-const fn likely(name: &'static str, forms: &'static str) -> Kind {
-    Kind { name, certainty: Likely, forms }
+const fn likely(name: &'static str, forms: &'static str) -> TokenKind {
+    TokenKind { name, certainty: Likely, forms }
 }
 
 pub const AWS_KEY_ID: &str = "an AWS access key";
 
-pub const ISSUED_KINDS: &[Kind] = &[
+pub const ISSUED_KINDS: &[TokenKind] = &[
     // Code hosts, CI and developer tools.
     sure("an Aikido token", "AIK_CI_{20+a} AIK_SECRET_{64a}"),
     sure("an Atlassian token", "ATATT3{100+x} ATCTT3{100+x}"),
@@ -250,7 +250,7 @@ pub const ISSUED_KINDS: &[Kind] = &[
 ];
 
 /// Forms that belong to no one issuer.
-pub const COMMON_KINDS: &[Kind] = &[
+pub const COMMON_KINDS: &[TokenKind] = &[
     likely("a signed web token", "{10-2000w}.eyJ{10+w}.|{20+w}"),
     likely("a secret key", "sk-{32+a}"),
     likely(

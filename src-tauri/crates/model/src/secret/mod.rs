@@ -130,7 +130,7 @@ pub fn hits(text: &[u8], min_certainty: Certainty) -> Vec<Hit> {
 }
 
 /// Whether a name such as `DB_PASSWORD` says that its value is a secret.
-pub fn is_secrets_name(name: &[u8]) -> bool {
+pub fn is_secret_name(name: &[u8]) -> bool {
     name::NameRole::of(name).is_some()
 }
 

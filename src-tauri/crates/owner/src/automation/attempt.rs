@@ -13,7 +13,7 @@ use countersign_model::{
     task::Task,
     text,
 };
-use countersign_sandbox::{Ending, Process, Stdout, Stream, log::Log};
+use countersign_sandbox::{Process, ProcessOutcome, Stdout, Stream, log::Log};
 
 use super::{
     runs::{
@@ -85,7 +85,7 @@ pub fn run(home: &Home, queued: &Run) -> Result<()> {
     }
     let failed = |why: String| Code::RunFailed.because(why);
     let (state, why) = match workplace::secure(home, &run).and(ending) {
-        Ok(Ending::Exited(status)) if status.success() => {
+        Ok(ProcessOutcome::Exited(status)) if status.success() => {
             let recorded = match &job {
                 RunWork::ChangeSet(ready) => result::succeed(home, &run, ready, answer.as_deref()),
                 RunWork::Task(task_run) => task_run.succeed(home, &run, answer.as_deref()),
@@ -95,20 +95,22 @@ pub fn run(home: &Home, queued: &Run) -> Result<()> {
                 Err(why) => (RunState::Failed, why),
             }
         }
-        Ok(Ending::Exited(status)) if status.code() == Some(NOT_FOUND) => {
+        Ok(ProcessOutcome::Exited(status)) if status.code() == Some(NOT_FOUND) => {
             let why = failed(format!("Its command ended with status {NOT_FOUND}: a program was not found."));
             (RunState::Failed, why.hint("A run sees only your PATH and its agent's folders. Name the program's folder for the agent."))
         }
-        Ok(Ending::Exited(status)) => {
+        Ok(ProcessOutcome::Exited(status)) => {
             let how =
                 status.code().map_or("was killed".to_owned(), |code| format!("ended with status {code}"));
             (RunState::Failed, failed(format!("Its command {how}.")))
         }
-        Ok(Ending::TimedOut) => (
+        Ok(ProcessOutcome::TimedOut) => (
             RunState::TimedOut,
             failed(format!("Its limit is {}.", text::count(limit.as_secs() as usize, "second"))),
         ),
-        Ok(Ending::Stopped) => (RunState::Stopped, stop_reason.unwrap_or_else(outcome::stopped_error)),
+        Ok(ProcessOutcome::Stopped) => {
+            (RunState::Stopped, stop_reason.unwrap_or_else(outcome::stopped_error))
+        }
         Err(why) => (RunState::Failed, why),
     };
     outcome::fail(home, run.id, state, why, answer)
@@ -162,7 +164,7 @@ fn supervise(
     limit: Duration,
     answer: &mut Vec<u8>,
     stop_reason: &mut Option<Error>,
-) -> Result<Ending> {
+) -> Result<ProcessOutcome> {
     let journal = &home.journal;
     let mut log = Log::create(&workplace::log_path(home, run.id))?;
     let mut last_seq = 0;

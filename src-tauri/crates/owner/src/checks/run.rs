@@ -6,7 +6,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use countersign_git::{export, export::Extras, store::Store};
+use countersign_git::{export, export::ExportOptions, store::Store};
 use countersign_journal::Home;
 use countersign_model::{
     Error, RepositoryId, Result,
@@ -15,7 +15,9 @@ use countersign_model::{
     record::Record,
     text,
 };
-use countersign_sandbox::{Ending, Folders, NetworkAccess, Process, Sandbox, Stdout, Toolchains, log::Log};
+use countersign_sandbox::{
+    Folders, NetworkAccess, Process, ProcessOutcome, Sandbox, Stdout, Toolchains, log::Log,
+};
 use countersign_system::os;
 
 use super::{cache, cache::Cache, folder, log_folder};
@@ -131,7 +133,7 @@ impl<'a> Attempt<'a> {
             &Store::of(home, run.repository_id)?,
             run.commit,
             &attempt.folders.work,
-            &Extras::NONE,
+            &ExportOptions::NONE,
         )?;
         Ok(attempt)
     }
@@ -197,18 +199,20 @@ impl<'a> Attempt<'a> {
         let limit = Duration::from_secs(self.run.rule.timeout_seconds.into());
         let process = Process::start(command, Stdio::null(), Stdout::Together)?;
         match process.watch(limit, |_, bytes| self.log.append(bytes), &mut *self.should_continue)? {
-            Ending::Exited(status) if status.success() => Ok(()),
-            Ending::Exited(status) => Err(Failure(
+            ProcessOutcome::Exited(status) if status.success() => Ok(()),
+            ProcessOutcome::Exited(status) => Err(Failure(
                 CheckState::Failed,
                 status.code().map_or(format!("{what} was killed."), |code| {
                     format!("{what} ended with status {code}.")
                 }),
             )),
-            Ending::TimedOut => {
+            ProcessOutcome::TimedOut => {
                 let limit = text::count(limit.as_secs() as usize, "second");
                 Err(Failure(CheckState::TimedOut, format!("{what} was stopped at the limit of {limit}.")))
             }
-            Ending::Stopped => Err(Failure(CheckState::Cancelled, "Its card no longer needs it.".to_owned())),
+            ProcessOutcome::Stopped => {
+                Err(Failure(CheckState::Cancelled, "Its card no longer needs it.".to_owned()))
+            }
         }
     }
 }

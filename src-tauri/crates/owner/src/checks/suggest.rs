@@ -6,7 +6,7 @@ use serde_json::Value;
 
 pub fn rules(store: &Store, target: ObjectId) -> Result<Vec<CheckRule>> {
     let read = |name: &str| {
-        let content = store.file_in_any_case(target, name)?;
+        let content = store.read_file_ignoring_case(target, name)?;
         Ok(content.map(|bytes| String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned()))
     };
     Ok([cargo(&read)?, node(&read)?, make(&read)?, pytest(&read)?].concat())

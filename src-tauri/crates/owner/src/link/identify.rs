@@ -105,7 +105,7 @@ impl<'a> Candidate<'a> {
             _ => return Ok(None),
         };
         // Without its store nothing shows that the folder holds another project.
-        let is_same = clone::shares_history(self.home, &linked, self.checkout)?
+        let is_same = clone::shares_history(self.home, linked, self.checkout)?
             || (is_here && Store::of(self.home, linked.id).is_err());
         Ok(is_same.then_some(evidence))
     }
@@ -126,9 +126,9 @@ pub fn is_same_destination(before: &Destination, now: &Destination) -> bool {
 
 /// Returns whether the repository's folder is gone, or now holds a clone of something else.
 pub fn has_lost_its_clone(home: &Home, linked: &Repository) -> Result<bool> {
-    let Some(checkout) = Checkout::of(&linked).unwrap_or_default() else { return Ok(true) };
+    let Some(checkout) = Checkout::of(linked).unwrap_or_default() else { return Ok(true) };
     Ok(!Candidate::new(home, &checkout, None)?.names(linked)
-        && !clone::shares_history(home, &linked, &checkout)?)
+        && !clone::shares_history(home, linked, &checkout)?)
 }
 
 /// Returns whether the destination is a folder that may have moved, so that its address proves nothing.

@@ -18,7 +18,10 @@ pub fn strictest(policies: &[&str]) -> Result<String> {
     for other in others {
         merged = edited(&merged, |table| tighten(table, (&merged, other)))?;
     }
-    let merged = edited(&merged, |table| Ok(drop(table.remove("follow_up"))))?;
+    let merged = edited(&merged, |table| {
+        table.remove("follow_up");
+        Ok(())
+    })?;
     Policy::parse(&merged).map_err(|why| {
         why.hint("Make the policies of this destination's other clones agree, then link this one.")
     })?;

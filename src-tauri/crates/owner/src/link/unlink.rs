@@ -113,7 +113,7 @@ fn unpublished(journal: &Journal, id: RepositoryId) -> Result<Vec<String>> {
         .filter(|change_set| change_set.has_unpublished_work() && !change_set.is_foreign())
     {
         let newest: Version = journal.get(&change_set.newest())?;
-        let card = journal.newest_proposal(&change_set)?;
+        let card = journal.newest_proposal(change_set)?;
         let is_rejected = card.is_some_and(|card| {
             card.version == change_set.version && card.state() == ProposalState::Rejected
         });

@@ -63,7 +63,7 @@ impl PolicyForm {
         let policy = Policy::parse(toml)?;
         let row = |&rule: &Rule| {
             let level = policy.level_of(rule);
-            let usual = rule.usual_level().into();
+            let usual = rule.default_level().into();
             Some(RuleRow { rule, about: rule.about()?.to_owned(), level, usual })
         };
         let [block, confirm] = [&policy.block, &policy.confirm]

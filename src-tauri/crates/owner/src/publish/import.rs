@@ -24,7 +24,7 @@ pub fn apply(home: &Home, repository: &Repository, id: ProposalId, approval: &Ap
     if context.proposal.state() == ProposalState::Applied {
         return Ok(());
     }
-    recheck::import_verdict(&context, approval)?;
+    recheck::ensure_import_allowed(&context, approval)?;
     let version = composer.imported(&context)?;
     let step = ProposalStep::Apply { version: version.key.number, confirmed: approval.confirmed.clone() };
     let kept = composer.keep(Composed {
@@ -35,7 +35,7 @@ pub fn apply(home: &Home, repository: &Repository, id: ProposalId, approval: &Ap
     })?;
     home.journal.write(&Actor::Owner, |tx| {
         let mut current = context::read(tx, id)?;
-        recheck::import_verdict(&current, approval)?;
+        recheck::ensure_import_allowed(&current, approval)?;
         tx.advance(&mut current.proposal, step)?;
         composer.record(tx, kept)
     })

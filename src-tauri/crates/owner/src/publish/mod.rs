@@ -107,14 +107,14 @@ fn approve_single(
 /// The owner's choice for a pushed branch whose draft pull request could not be opened.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Type)]
 #[serde(rename_all = "snake_case")]
-pub enum Settlement {
+pub enum PullRequestChoice {
     /// Open a pull request that is not a draft.
     Ready,
     BranchOnly,
 }
 
 /// Applies the owner's choice for a pushed branch whose draft pull request could not be opened.
-pub fn settle(home: &Home, id: ProposalId, settlement: Settlement) -> Result<Card> {
+pub fn settle(home: &Home, id: ProposalId, settlement: PullRequestChoice) -> Result<Card> {
     let publisher = Publisher::new(home, id, Actor::Owner, &|_| {})?;
     let context = publisher.recover()?;
     let ProposalContext { proposal, repository, .. } = &context;
@@ -125,8 +125,8 @@ pub fn settle(home: &Home, id: ProposalId, settlement: Settlement) -> Result<Car
             .hint("There is nothing to choose."));
     }
     match settlement {
-        Settlement::BranchOnly => publisher.recorder.skip_pull_request()?,
-        Settlement::Ready => {
+        PullRequestChoice::BranchOnly => publisher.recorder.skip_pull_request()?,
+        PullRequestChoice::Ready => {
             publisher.open_pull_request(
                 &context,
                 &Connection::open(home, repository.id, &repository.destination),

@@ -33,7 +33,7 @@ impl Publisher<'_> {
         let draft = occasion != Occasion::AsReady;
         let found = connection.as_ref().map_err(Clone::clone).and_then(|connection| {
             if occasion != Occasion::AfterPush {
-                connection.repositories()?.map_or(Ok(()), |repositories| repositories.writable())?;
+                connection.repositories()?.map_or(Ok(()), |repositories| repositories.ensure_writable())?;
             }
             // A branch that did not exist a moment ago cannot have a pull request.
             let is_new = occasion == Occasion::AfterPush && context.version.lease.is_none();

@@ -53,7 +53,7 @@ impl Publisher<'_> {
     /// Records the intent to post. The verdict is reached inside that transaction.
     fn begin_reply<'v>(&self, approval: &Approval, base_repo: Result<BaseRepo<'v>>) -> Result<BaseRepo<'v>> {
         self.recorder.begin(approval, |_, context| {
-            recheck::reply_verdict(context, approval)?;
+            recheck::ensure_reply_allowed(context, approval)?;
             base_repo.as_ref().map(drop).map_err(Clone::clone)
         })?;
         base_repo

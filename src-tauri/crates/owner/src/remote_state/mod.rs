@@ -72,7 +72,8 @@ impl RemoteState {
         let renamed = matches!(&repositories, Ok(Some(current)) if current.renamed.is_some());
         let private = repositories.iter().flatten().map(|current| current.repository.hosted.private).next();
         let no_pulls = matches!(&repositories, Ok(Some(current)) if !current.takes_pulls());
-        let writable = repositories.and_then(|current| current.map_or(Ok(()), |current| current.writable()));
+        let writable =
+            repositories.and_then(|current| current.map_or(Ok(()), |current| current.ensure_writable()));
 
         // Discard what was read from a repository other than the pinned one.
         let destination_changed =

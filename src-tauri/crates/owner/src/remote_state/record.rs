@@ -123,7 +123,8 @@ impl RemoteState {
             {
                 return Ok(());
             }
-            let mut updated = before.clone().seen_at(*tip, pull.as_ref().map(|pull| pull.request.clone()));
+            let mut updated =
+                before.clone().with_remote_state(*tip, pull.as_ref().map(|pull| pull.request.clone()));
             updated.their_commits = their_commits;
             let summary = match (ending, updated.branch_tip, &updated.pull_request) {
                 (Some(end), ..) => return change_set::end(tx, updated, end),

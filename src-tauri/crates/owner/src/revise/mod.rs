@@ -111,18 +111,18 @@ fn make_card(
     // A task's workflow waits for its commits to be signed.
     let signs_for_task = *actor == Actor::Countersign && proposal.part_of().is_some();
     let open_composer = || {
-        Composer::open(home, &repository)
+        Composer::open(home, repository)
             .map(|composer| if signs_for_task { composer.for_workflow() } else { composer })
     };
     let onto = target.filter(|_| revision == Revision::UpdateToTarget);
     let mut version = next_version(open_composer()?, &context, onto, amendment)?;
     // Signing can wait for a person, so the compose lock is not held meanwhile.
     if repository.commits.signed {
-        version.composition = signing::sign(&Store::of(home, repository.id)?, &repository, &version)?;
+        version.composition = signing::sign(&Store::of(home, repository.id)?, repository, &version)?;
         version.style.signed = true;
     }
     let composer = open_composer()?;
-    let mut next = composer.publication(&change_set, &version, publication.to, &proposal.agent)?;
+    let mut next = composer.publication(change_set, &version, publication.to, &proposal.agent)?;
     next.as_publication_mut()?.reply = publication.reply.clone().filter(|_| !pushed);
     let next_id = next.id;
     let arguments =

@@ -58,7 +58,7 @@ pub fn sign(store: &Store, repository: &Repository, version: &Version) -> Result
 /// Returns the owner's git settings for signing. The key and its format may come from the clone's
 /// configuration. A program may not, since an agent can write there.
 fn signing_config(repository: &Repository) -> Result<Vec<(String, String)>> {
-    let git = with_xdg(Git::asking(&repository.path), repository.xdg_config_home.as_deref());
+    let git = with_xdg(Git::query(&repository.path), repository.xdg_config_home.as_deref());
     let listed = git.args(["config", "--list", "--show-scope", "-z"]).run()?;
     let fields: Vec<_> = command::entries(&listed).map(String::from_utf8_lossy).collect();
     let wanted = |scope: &str, key: &str| {

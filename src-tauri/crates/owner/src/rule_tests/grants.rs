@@ -25,7 +25,8 @@ fn obstacle(fixture: &Fixture, card: &Card) -> Option<String> {
 
 #[test]
 fn each_limit_holds_a_card_back_and_is_named() {
-    let cases: [(fn(&mut GrantLimits), &str); 3] = [
+    type Narrow = fn(&mut GrantLimits);
+    let cases: [(Narrow, &str); 3] = [
         (|limits| limits.files = 1, "It changes 2 files, and the grant allows 1."),
         (|limits| limits.lines = 3, "It changes 4 lines, and the grant allows 3."),
         (|limits| limits.paths = vec!["a.*".into()], "It changes b.txt, outside the grant's paths."),

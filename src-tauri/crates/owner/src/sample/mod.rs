@@ -10,7 +10,7 @@ use countersign_journal::{Home, Lock};
 use countersign_model::{Result, account::ProviderKind, repository::Repository};
 use countersign_system::os;
 
-use self::shop::{Edit, FILES, POLICY, TASKS};
+use self::shop::{FILES, POLICY, SampleEdit, TASKS};
 use crate::{link, link::LinkChoice, policy::set_policy};
 
 /// Creates the sample repository, with no account and no network. Calling it again returns the same one.
@@ -49,13 +49,13 @@ pub fn create_sample(home: &Home) -> Result<Repository> {
     home.journal.get(&repository.id)
 }
 
-fn apply(root: &Path, edit: &Edit) -> Result<()> {
+fn apply(root: &Path, edit: &SampleEdit) -> Result<()> {
     let (path, content) = match *edit {
-        Edit::Write(path, content) => (root.join(path), content.to_owned()),
-        Edit::Replace(path, old, new) => {
+        SampleEdit::Write(path, content) => (root.join(path), content.to_owned()),
+        SampleEdit::Replace(path, old, new) => {
             (root.join(path), fs::read_to_string(root.join(path))?.replacen(old, new, 1))
         }
-        Edit::Delete(path) => return Ok(fs::remove_file(root.join(path))?),
+        SampleEdit::Delete(path) => return Ok(fs::remove_file(root.join(path))?),
     };
     fs::create_dir_all(path.parent().unwrap_or(root))?;
     Ok(fs::write(path, content)?)
@@ -63,6 +63,6 @@ fn apply(root: &Path, edit: &Edit) -> Result<()> {
 
 /// Runs git without the owner's configuration, which could ask for a signature or a template.
 fn git(folder: &Path, args: &[&str]) -> Result<()> {
-    let git = Git::asking(folder).env("GIT_CONFIG_GLOBAL", os::NULL_DEVICE);
+    let git = Git::query(folder).env("GIT_CONFIG_GLOBAL", os::NULL_DEVICE);
     git.env("GIT_CONFIG_NOSYSTEM", "1").config("protocol.file.allow", "always").args(args).run().map(drop)
 }

@@ -1,37 +1,37 @@
 //! The sample's files, and what each agent did to them.
 
-pub enum Edit {
+pub enum SampleEdit {
     Write(&'static str, &'static str),
     /// Replaces the first text with the second in the file: `(path, old, new)`.
     Replace(&'static str, &'static str, &'static str),
     Delete(&'static str),
 }
 
-pub struct Task {
+pub struct SampleChange {
     pub agent: &'static str,
     pub worktree: &'static str,
     pub message: &'static str,
-    pub edits: &'static [Edit],
+    pub edits: &'static [SampleEdit],
 }
 
 pub const POLICY: &str = "block = [\"deploy/prod/**\"]\nconfirm = [\"migrations/**\"]\n";
 
-pub const FILES: &[Edit] = &[
-    Edit::Write("README.md", "# Shop\n\nA small web shop. `npm test` runs its tests.\n"),
-    Edit::Write(
+pub const FILES: &[SampleEdit] = &[
+    SampleEdit::Write("README.md", "# Shop\n\nA small web shop. `npm test` runs its tests.\n"),
+    SampleEdit::Write(
         "package.json",
         "{\n  \"name\": \"shop\",\n  \"type\": \"module\",\n  \"scripts\": { \"test\": \"node --test\" }\n}\n",
     ),
-    Edit::Write(
+    SampleEdit::Write(
         ".github/workflows/test.yml",
         "on: push\njobs:\n  test:\n    runs-on: ubuntu-latest\n    steps:\n      - uses: actions/checkout@v4\n      - run: npm test\n",
     ),
-    Edit::Write("deploy/prod/shop.env", "GATEWAY_URL=https://pay.shop.example\nWORKERS=4\n"),
-    Edit::Write(
+    SampleEdit::Write("deploy/prod/shop.env", "GATEWAY_URL=https://pay.shop.example\nWORKERS=4\n"),
+    SampleEdit::Write(
         "migrations/001_orders.sql",
         "CREATE TABLE orders (\n    id INTEGER PRIMARY KEY,\n    total_cents INTEGER NOT NULL,\n    paid_at TEXT\n);\n",
     ),
-    Edit::Write(
+    SampleEdit::Write(
         "src/checkout/pay.js",
         r#"import { randomUUID } from "node:crypto";
 
@@ -61,7 +61,7 @@ export class Checkout {
 }
 "#,
     ),
-    Edit::Write(
+    SampleEdit::Write(
         "src/invoice/vat.js",
         r#"const RATES = { standard: 0.2, reduced: 0.05, exempt: 0 };
 
@@ -75,7 +75,7 @@ export function vatOf(lines) {
 }
 "#,
     ),
-    Edit::Write(
+    SampleEdit::Write(
         "src/cart/cookie.js",
         r#"/** Carts from before accounts existed live in a cookie. */
 export function cartFromCookie(request) {
@@ -84,7 +84,7 @@ export function cartFromCookie(request) {
 }
 "#,
     ),
-    Edit::Write(
+    SampleEdit::Write(
         "src/cart/load.js",
         r#"import { cartFromCookie } from "./cookie.js";
 
@@ -94,7 +94,7 @@ export async function loadCart(request, db) {
 }
 "#,
     ),
-    Edit::Write(
+    SampleEdit::Write(
         "test/checkout.test.js",
         r#"import assert from "node:assert";
 import test from "node:test";
@@ -112,63 +112,67 @@ test("a charged order is paid", async () => {
 ];
 
 /// The sample's proposals, in order. The last is the card that opens first.
-pub const TASKS: &[Task] = &[
-    Task {
+pub const TASKS: &[SampleChange] = &[
+    SampleChange {
         agent: "Claude Code",
         worktree: "shop-carts",
         message: "Keep carts in the database\n\nA cart in a cookie was lost on every other device, and broke at 4 KB.",
         edits: &[
-            Edit::Delete("src/cart/cookie.js"),
-            Edit::Replace("src/cart/load.js", "import { cartFromCookie } from \"./cookie.js\";\n\n", ""),
-            Edit::Replace(
+            SampleEdit::Delete("src/cart/cookie.js"),
+            SampleEdit::Replace(
+                "src/cart/load.js",
+                "import { cartFromCookie } from \"./cookie.js\";\n\n",
+                "",
+            ),
+            SampleEdit::Replace(
                 "src/cart/load.js",
                 "cartFromCookie(request)",
                 "await db.all(\"SELECT * FROM cart_lines WHERE customer = ?\", request.customer)",
             ),
-            Edit::Write(
+            SampleEdit::Write(
                 "migrations/002_cart_lines.sql",
                 "CREATE TABLE cart_lines (\n    customer INTEGER NOT NULL,\n    sku TEXT NOT NULL,\n    \
                  quantity INTEGER NOT NULL CHECK (quantity > 0),\n    PRIMARY KEY (customer, sku)\n);\n",
             ),
         ],
     },
-    Task {
+    SampleChange {
         agent: "Cursor",
         worktree: "shop-vat",
         message: "Round VAT once per invoice\n\nRounding each line left long invoices a few cents off the tax return. \
                   CI now gets the tax service's key, so that a later test can compare totals.",
         edits: &[
-            Edit::Replace(
+            SampleEdit::Replace(
                 "src/invoice/vat.js",
                 "Math.round(line.netCents * RATES[line.band])",
                 "line.netCents * RATES[line.band]",
             ),
-            Edit::Replace("src/invoice/vat.js", "return total", "return Math.round(total)"),
-            Edit::Replace(
+            SampleEdit::Replace("src/invoice/vat.js", "return total", "return Math.round(total)"),
+            SampleEdit::Replace(
                 ".github/workflows/test.yml",
                 "      - run: npm test\n",
                 "      - run: npm test\n        env:\n          TAX_SERVICE_KEY: ${{ secrets.TAX_SERVICE_KEY }}\n",
             ),
         ],
     },
-    Task {
+    SampleChange {
         agent: "Codex",
         worktree: "shop-retry",
         message: "Retry checkout when the gateway times out\n\n\
                   A timeout left the order unpaid although the card was charged. The retry reuses the payment key.",
         edits: &[
-            Edit::Replace(
+            SampleEdit::Replace(
                 "src/checkout/pay.js",
                 "{ randomUUID } from \"node:crypto\"",
                 "{ retry } from \"./retry.js\"",
             ),
-            Edit::Replace("src/checkout/pay.js", "randomUUID()", "`order-${order.id}`"),
-            Edit::Replace(
+            SampleEdit::Replace("src/checkout/pay.js", "randomUUID()", "`order-${order.id}`"),
+            SampleEdit::Replace(
                 "src/checkout/pay.js",
                 "this.gateway.charge(order.totalCents, key)",
                 "retry(5, () => this.gateway.charge(order.totalCents, key))",
             ),
-            Edit::Write(
+            SampleEdit::Write(
                 "src/checkout/retry.js",
                 r#"import { setTimeout as sleep } from "node:timers/promises";
 
@@ -189,7 +193,7 @@ export async function retry(tries, call) {
 }
 "#,
             ),
-            Edit::Replace(
+            SampleEdit::Replace(
                 "test/checkout.test.js",
                 "\"noon\");\n});\n",
                 r#""noon");

@@ -54,7 +54,7 @@ fn is_recent(file: &Path) -> bool {
 }
 
 fn is_past_retention(since: Time) -> bool {
-    since.after_by(RETENTION).is_past()
+    since.plus(RETENTION).is_past()
 }
 
 /// Marks what has expired as removed, and lists the commits that hold it.

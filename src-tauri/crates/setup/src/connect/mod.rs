@@ -94,7 +94,7 @@ impl Plan {
     }
 
     /// Refuses unless this is the plan that the owner saw.
-    pub fn as_shown(self, digest: &str) -> Result<Self> {
+    pub fn ensure_unchanged(self, digest: &str) -> Result<Self> {
         if self.digest == digest {
             return Ok(self);
         }

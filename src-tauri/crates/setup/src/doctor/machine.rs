@@ -13,7 +13,7 @@ const MIN_GIT_VERSION: [u32; 2] = [2, 39];
 
 pub fn git() -> Diagnosis {
     let version = || -> Result<String> {
-        let output = Git::asking(Path::new("/")).args(["--version"]).answer()?.unwrap_or_default();
+        let output = Git::query(Path::new("/")).args(["--version"]).answer()?.unwrap_or_default();
         let version = output.split_whitespace().nth(2).unwrap_or("unknown");
         if version.split('.').map_while(|part| part.parse::<u32>().ok()).ge(MIN_GIT_VERSION) {
             return Ok(format!("Version {version}."));

@@ -79,5 +79,5 @@ pub fn to_push(repositories: &[Repository]) -> Vec<Diagnosis> {
 /// contain a password. An empty value only clears the list, and does not count.
 fn has_credential_helper(folder: &Path) -> bool {
     let args = ["config", "--name-only", "--get-regexp", r"^credential\.(.*\.)?helper$", "."];
-    matches!(Git::asking(folder).args(args).answer(), Ok(Some(_)))
+    matches!(Git::query(folder).args(args).answer(), Ok(Some(_)))
 }

@@ -70,7 +70,7 @@ impl Patch {
         }
 
         let scratch = home.scratch()?;
-        let git = || Git::asking(scratch.path());
+        let git = || Git::query(scratch.path());
         let file = |name: &str| scratch.path().join(name);
         let count = git().args(["mailsplit", "--keep-cr", "-o."]).input(text).answer()?;
         let mut patch = Self { diffs: Vec::new(), messages: Vec::new(), was_crlf };

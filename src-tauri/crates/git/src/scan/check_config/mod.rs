@@ -23,7 +23,7 @@ use regex::Regex;
 use serde::Deserialize;
 
 use self::{
-    reach::{Part, Reach, join_path},
+    reach::{CheckInput, Reach, join_path},
     recipes::Recipes,
     runners::lines,
 };
@@ -173,30 +173,30 @@ fn finding(
     Ok(Some(first.line(&old_text, &new_text).into_iter().fold(finding, Finding::on_line)))
 }
 
-fn reached_changes(parts: &BTreeMap<Part, Runner>, contents: [&str; 2]) -> Vec<Change> {
+fn reached_changes(parts: &BTreeMap<CheckInput, Runner>, contents: [&str; 2]) -> Vec<Change> {
     let scripts = LazyCell::new(|| {
         let [old, new] = contents.map(package_scripts);
         let new = with_old_names(&old, new);
         [old, new]
     });
     let recipes = LazyCell::new(|| contents.map(Recipes::parse));
-    let change = |(part, runner): (&Part, &Runner)| {
+    let change = |(part, runner): (&CheckInput, &Runner)| {
         let text = |side: usize| match part {
-            Part::WholeFile => contents[side].to_owned(),
-            Part::Script(name) => scripts[side].get(name).cloned().unwrap_or_default(),
-            Part::Target(name) => {
+            CheckInput::WholeFile => contents[side].to_owned(),
+            CheckInput::Script(name) => scripts[side].get(name).cloned().unwrap_or_default(),
+            CheckInput::Target(name) => {
                 recipes[side].target(name).map(|it| it.lines.join("\n")).unwrap_or_default()
             }
-            Part::DefaultTarget => recipes[side].first_target.clone().unwrap_or_default(),
-            Part::Variable(name) => recipes[side].assignments(name).collect::<Vec<_>>().join("\n"),
-            Part::Globals => recipes[side].global_lines.join("\n"),
+            CheckInput::DefaultTarget => recipes[side].first_target.clone().unwrap_or_default(),
+            CheckInput::Variable(name) => recipes[side].assignments(name).collect::<Vec<_>>().join("\n"),
+            CheckInput::Globals => recipes[side].global_lines.join("\n"),
         };
         let subject = match part {
-            Part::WholeFile | Part::Globals => String::new(),
-            Part::Script(name) => named("script", name),
-            Part::Target(name) => named("target", name),
-            Part::DefaultTarget => "the default target".to_owned(),
-            Part::Variable(name) => named("variable", name),
+            CheckInput::WholeFile | CheckInput::Globals => String::new(),
+            CheckInput::Script(name) => named("script", name),
+            CheckInput::Target(name) => named("target", name),
+            CheckInput::DefaultTarget => "the default target".to_owned(),
+            CheckInput::Variable(name) => named("variable", name),
         };
         let [old, new] = [0, 1].map(|side| lines(&text(side)));
         Change { subject, old, new, runner: runner.clone() }

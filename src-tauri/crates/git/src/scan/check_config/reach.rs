@@ -13,12 +13,14 @@ use countersign_model::{
     file::{Entry, Mode},
 };
 
-use super::{Runner, folder_of, package_scripts, read_text, recipes, recipes::Recipes, shell, shell::Call};
+use super::{
+    Runner, folder_of, package_scripts, read_text, recipes, recipes::Recipes, shell, shell::ShellCall,
+};
 use crate::{scan::weakened_test::TestPath, store::Store};
 
 /// A part of a file that a command depends on.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Part {
+pub enum CheckInput {
     WholeFile,
     Script(String),
     Target(String),
@@ -43,7 +45,7 @@ pub struct Reach<'a> {
     /// The folders that hold a changed file at any depth. They stand for the packages of a workspace.
     changed_folders: &'a [String],
     /// By path, each part with the first runner that reaches it.
-    pub parts: BTreeMap<String, BTreeMap<Part, Runner>>,
+    pub parts: BTreeMap<String, BTreeMap<CheckInput, Runner>>,
     /// The words of what the configured checks run.
     pub words: HashMap<String, Runner>,
     scripts: HashMap<String, Rc<BTreeMap<String, String>>>,
@@ -74,8 +76,8 @@ impl<'a> Reach<'a> {
                 // A subshell's `cd` ends with it, and one to a variable cannot be followed.
                 let places = [folder.as_str(), &start, &script_folder];
                 match call {
-                    Call::ChangeFolder(to) if !to.contains('$') => folder = join_path(&folder, &to),
-                    Call::Word(word) if matches!(runner, Runner::Check(_)) => {
+                    ShellCall::ChangeFolder(to) if !to.contains('$') => folder = join_path(&folder, &to),
+                    ShellCall::Word(word) if matches!(runner, Runner::Check(_)) => {
                         self.words.entry(word).or_insert_with(|| runner.clone());
                     }
                     call => {
@@ -89,34 +91,36 @@ impl<'a> Reach<'a> {
         Ok(())
     }
 
-    fn call(&mut self, call: &Call, cwd: &str, runner: &Runner) -> Result<()> {
+    fn call(&mut self, call: &ShellCall, cwd: &str, runner: &Runner) -> Result<()> {
         match call {
-            Call::Script { name, in_workspaces: true, .. } => {
+            ShellCall::Script { name, in_workspaces: true, .. } => {
                 self.changed_folders.iter().try_for_each(|folder| self.script(folder, name, runner))
             }
-            Call::Script { folder, name, .. } => self.script(&join_path(cwd, folder), name, runner),
-            Call::Targets { folder, files, names } => {
+            ShellCall::Script { folder, name, .. } => self.script(&join_path(cwd, folder), name, runner),
+            ShellCall::Targets { folder, files, names } => {
                 self.targets(&join_path(cwd, folder), files, names, runner)
             }
-            Call::Program(path) => {
+            ShellCall::Program(path) => {
                 let path = join_path(cwd, path);
                 let is_data =
                     entry(self.store, self.tree, &path)?.is_some_and(|entry| entry.mode == Mode::File);
                 if is_data && !path.ends_with(".sh") { Ok(()) } else { self.file(&path, cwd, runner) }
             }
             // A test that is run by name is left to `weakened_test`, which allows additions to it.
-            Call::Interpreted { path, by_shell: false } if TestPath::of(path) == TestPath::Named => Ok(()),
-            Call::Interpreted { path, .. } => self.file(&join_path(cwd, path), cwd, runner),
-            Call::Config(path) => {
-                self.record(&join_path(cwd, path), Part::WholeFile, runner);
+            ShellCall::Interpreted { path, by_shell: false } if TestPath::of(path) == TestPath::Named => {
                 Ok(())
             }
-            Call::ChangeFolder(_) | Call::Word(_) => Ok(()),
+            ShellCall::Interpreted { path, .. } => self.file(&join_path(cwd, path), cwd, runner),
+            ShellCall::Config(path) => {
+                self.record(&join_path(cwd, path), CheckInput::WholeFile, runner);
+                Ok(())
+            }
+            ShellCall::ChangeFolder(_) | ShellCall::Word(_) => Ok(()),
         }
     }
 
     fn file(&mut self, path: &str, cwd: &str, runner: &Runner) -> Result<()> {
-        if !self.record(path, Part::WholeFile, runner) {
+        if !self.record(path, CheckInput::WholeFile, runner) {
             return Ok(());
         }
         let entry = entry(self.store, self.tree, path)?;
@@ -144,7 +148,7 @@ impl<'a> Reach<'a> {
             None => vec![pattern],
         };
         for name in names.iter().flat_map(|name| ["pre", "", "post"].map(|hook| format!("{hook}{name}"))) {
-            if self.record(&path, Part::Script(name.clone()), runner) {
+            if self.record(&path, CheckInput::Script(name.clone()), runner) {
                 scripts.get(&name).into_iter().for_each(|text| self.queue(text, folder, folder));
             }
         }
@@ -167,12 +171,12 @@ impl<'a> Reach<'a> {
             parsed.push(file);
         }
         let parsed: Vec<_> = parsed.iter().map(Rc::as_ref).collect();
-        let record = |reach: &mut Self, part: Part| {
+        let record = |reach: &mut Self, part: CheckInput| {
             paths.iter().filter(|path| reach.record(path, part.clone(), runner)).count() > 0
         };
         let mut pending = names.to_vec();
         if names.is_empty() {
-            record(self, Part::DefaultTarget);
+            record(self, CheckInput::DefaultTarget);
             let lines = parsed.iter().flat_map(|file| &file.global_lines);
             let goal = lines
                 .filter(|it| it.starts_with(".DEFAULT_GOAL"))
@@ -180,9 +184,9 @@ impl<'a> Reach<'a> {
             pending
                 .extend(goal.map(str::to_owned).or(parsed.iter().find_map(|file| file.first_target.clone())));
         }
-        record(self, Part::Globals);
+        record(self, CheckInput::Globals);
         while let Some(name) = pending.pop() {
-            if !record(self, Part::Target(name.clone())) {
+            if !record(self, CheckInput::Target(name.clone())) {
                 continue;
             }
             for target in parsed.iter().filter_map(|file| file.target(&name)) {
@@ -191,7 +195,7 @@ impl<'a> Reach<'a> {
                 let (commands, more) = recipes::expand(&target.commands.join("\n"), &parsed);
                 self.queue(&commands, folder, folder);
                 for variable in used.into_iter().chain(more) {
-                    record(self, Part::Variable(variable));
+                    record(self, CheckInput::Variable(variable));
                 }
             }
         }
@@ -199,7 +203,7 @@ impl<'a> Reach<'a> {
     }
 
     /// Records that `runner` depends on a part. Returns whether the part is new.
-    fn record(&mut self, path: &str, part: Part, runner: &Runner) -> bool {
+    fn record(&mut self, path: &str, part: CheckInput, runner: &Runner) -> bool {
         let parts = self.parts.entry(path.to_owned()).or_default();
         let is_new = !parts.contains_key(&part);
         parts.entry(part).or_insert_with(|| runner.clone());

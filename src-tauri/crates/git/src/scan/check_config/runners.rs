@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::scan::names::matches_any;
 
 /// Each setting's name, with its lines. The whole file is the setting with no name.
-pub type Settings = BTreeMap<String, Vec<String>>;
+pub type RunnerSettings = BTreeMap<String, Vec<String>>;
 
 /// A kind of configuration file, and which of its settings count.
 pub struct Config {
@@ -153,9 +153,9 @@ pub fn configs_of(path: &str) -> impl Iterator<Item = &'static Config> {
 
 impl Config {
     /// Parses the settings that count from a file's old and new content.
-    pub fn read(&self, contents: [&str; 2]) -> [Settings; 2] {
+    pub fn read(&self, contents: [&str; 2]) -> [RunnerSettings; 2] {
         let pattern = match self.format {
-            Whole => return contents.map(|content| Settings::from([(String::new(), lines(content))])),
+            Whole => return contents.map(|content| RunnerSettings::from([(String::new(), lines(content))])),
             Toml(pattern) | Json(pattern) | Ini(pattern) | Blocks(pattern) | Matches(pattern) => pattern,
         };
         // Every Go test file comes here, and compiling a pattern takes longer than the rest of its scan.
@@ -164,16 +164,16 @@ impl Config {
         }
         let pattern = regexes::compile(pattern);
         contents.map(|content| {
-            let mut settings = Settings::new();
+            let mut settings = RunnerSettings::new();
             match self.format {
                 Toml(_) => flatten("", &toml::from_str(content).unwrap_or_default(), &mut settings),
                 Json(_) => flatten("", &serde_json::from_str(content).unwrap_or_default(), &mut settings),
                 Ini(_) => settings = parse_ini(content),
-                Blocks(_) => return Settings::from([(String::new(), blocks(content, &pattern))]),
+                Blocks(_) => return RunnerSettings::from([(String::new(), blocks(content, &pattern))]),
                 Matches(_) | Whole => {
                     let found = pattern.find_iter(content).flat_map(|found| lines(found.as_str()));
                     let found = found.filter(|line| !line.starts_with("<version>"));
-                    return Settings::from([(String::new(), found.collect())]);
+                    return RunnerSettings::from([(String::new(), found.collect())]);
                 }
             }
             settings.retain(|key, _| pattern.is_match(key));
@@ -197,7 +197,7 @@ pub fn lines(content: &str) -> Vec<String> {
 }
 
 /// Flattens a value into dotted keys. The items of an array share its key.
-fn flatten(key: &str, value: &Value, settings: &mut Settings) {
+fn flatten(key: &str, value: &Value, settings: &mut RunnerSettings) {
     match value {
         Value::Object(fields) => {
             for (name, value) in fields {
@@ -210,8 +210,8 @@ fn flatten(key: &str, value: &Value, settings: &mut Settings) {
     }
 }
 
-fn parse_ini(content: &str) -> Settings {
-    let mut settings = Settings::new();
+fn parse_ini(content: &str) -> RunnerSettings {
+    let mut settings = RunnerSettings::new();
     let mut section = "";
     let mut key = String::new();
     for line in content.lines().filter(|line| !line.starts_with(';')) {

@@ -11,7 +11,7 @@ const WORKSPACE_WORDS: &str =
     "-w -ws -r -F --workspace --workspaces --recursive --filter workspace workspaces";
 
 /// One thing that a shell command runs or refers to.
-pub enum Call {
+pub enum ShellCall {
     /// Later calls are in this folder.
     ChangeFolder(String),
     /// A script of `package.json`. A name can end in `*`.
@@ -29,7 +29,7 @@ pub enum Call {
 }
 
 /// Parses a shell script into its calls, in order.
-pub fn calls(script: &str) -> Vec<Call> {
+pub fn calls(script: &str) -> Vec<ShellCall> {
     let script = script.replace("\\\n", " ");
     let mut calls = Vec::new();
     let lines = script.lines().filter(|line| !line.trim_start().starts_with('#'));
@@ -43,7 +43,7 @@ pub fn calls(script: &str) -> Vec<Call> {
     calls
 }
 
-fn add_calls(words: &[&str], calls: &mut Vec<Call>) {
+fn add_calls(words: &[&str], calls: &mut Vec<ShellCall>) {
     let is_prefix = |word: &&str| {
         is_one_of(WRAPPERS, word)
             || word.contains('=')
@@ -52,14 +52,14 @@ fn add_calls(words: &[&str], calls: &mut Vec<Call>) {
     let Some(start) = words.iter().position(|word| !is_prefix(word)) else { return };
     match words[start..] {
         ["echo" | "printf", ..] => return,
-        ["cd" | "pushd", folder, ..] => return calls.push(Call::ChangeFolder(folder.to_owned())),
-        [program, ..] if program.contains('/') => calls.push(Call::Program(program.to_owned())),
+        ["cd" | "pushd", folder, ..] => return calls.push(ShellCall::ChangeFolder(folder.to_owned())),
+        [program, ..] if program.contains('/') => calls.push(ShellCall::Program(program.to_owned())),
         _ => {}
     }
     for (index, &word) in words.iter().enumerate() {
         let name = word.rsplit('/').next().unwrap_or(word);
         let arguments = &words[index + 1..];
-        calls.push(Call::Word(name.to_owned()));
+        calls.push(ShellCall::Word(name.to_owned()));
         match name {
             // As in `sh -c "npm test"`.
             _ if index > start && word.contains(' ') => {
@@ -79,18 +79,18 @@ fn add_calls(words: &[&str], calls: &mut Vec<Call>) {
                 Some(module) => [".py", "/__main__.py"].map(|end| module.replace('.', "/") + end).to_vec(),
                 None => operands(arguments).find(|it| *it != "run").map(str::to_owned).into_iter().collect(),
             };
-            calls.extend(paths.into_iter().map(|path| Call::Interpreted { path, by_shell }));
+            calls.extend(paths.into_iter().map(|path| ShellCall::Interpreted { path, by_shell }));
         }
     }
     // Only a file with an extension: `-c` means other things to shells and compilers.
     let configs = CONFIG_OPTIONS.split(' ').filter_map(|name| option(words, name));
     let is_source = |path: &&str| [".c", ".cc", ".cpp"].iter().any(|end| path.ends_with(end));
     calls.extend(
-        configs.filter(|path| path.contains('.') && !is_source(path)).map(|it| Call::Config(it.into())),
+        configs.filter(|path| path.contains('.') && !is_source(path)).map(|it| ShellCall::Config(it.into())),
     );
 }
 
-fn add_scripts(program: &str, arguments: &[&str], calls: &mut Vec<Call>) {
+fn add_scripts(program: &str, arguments: &[&str], calls: &mut Vec<ShellCall>) {
     let own = arguments.split(|word| *word == "--").next().unwrap_or_default();
     let folder = option(own, "--prefix -C --dir --cwd").unwrap_or_default();
     let in_workspaces = matches!(program, "turbo" | "lerna" | "nx")
@@ -106,11 +106,11 @@ fn add_scripts(program: &str, arguments: &[&str], calls: &mut Vec<Call>) {
     }
 }
 
-fn script(folder: &str, name: &str, in_workspaces: bool) -> Call {
-    Call::Script { folder: folder.to_owned(), name: name.to_owned(), in_workspaces }
+fn script(folder: &str, name: &str, in_workspaces: bool) -> ShellCall {
+    ShellCall::Script { folder: folder.to_owned(), name: name.to_owned(), in_workspaces }
 }
 
-fn targets(usual_files: &[&str], arguments: &[&str]) -> Call {
+fn targets(usual_files: &[&str], arguments: &[&str]) -> ShellCall {
     let folder = option(arguments, "-C --directory");
     let file = option(arguments, "-f --file --justfile");
     let is_target = |word: &&str| {
@@ -119,7 +119,7 @@ fn targets(usual_files: &[&str], arguments: &[&str]) -> Call {
             && word.parse::<u32>().is_err()
     };
     let files = file.map_or(usual_files.to_vec(), |file| vec![file]);
-    Call::Targets {
+    ShellCall::Targets {
         folder: folder.unwrap_or_default().to_owned(),
         files: files.into_iter().map(str::to_owned).collect(),
         names: operands(arguments).filter(is_target).map(str::to_owned).collect(),

@@ -15,7 +15,7 @@ use super::{
 pub struct Weakening {
     /// The index of its file in the list.
     pub file: usize,
-    pub kind: Kind,
+    pub kind: WeakeningKind,
     /// The line number in the new file.
     pub line: Option<usize>,
     /// The test's name in quotes, or else a line.
@@ -24,7 +24,7 @@ pub struct Weakening {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub enum WeakeningKind {
     Deleted,
     Marked(MarkKind),
     LostAssertion,
@@ -69,7 +69,7 @@ pub fn weakenings<'a>(files: &'a [TestFile]) -> Vec<Weakening> {
         let is_merged = !old.test.assertions.is_empty() && keys(old.test).all(|key| gains.take(key, false));
         if !is_merged {
             let message = format!("The test {} is deleted, or no longer runs.", text::quoted(&old.test.name));
-            found.push(weakening(old, Kind::Deleted, None, message));
+            found.push(weakening(old, WeakeningKind::Deleted, None, message));
         }
     }
     let with_deleted_tests: HashSet<_> = found.iter().map(|it| it.file).collect();
@@ -113,7 +113,7 @@ fn compare_test(old: &Test, new: Located, gains: &mut Gains) -> Vec<Weakening> {
     let mut found = Vec::new();
     if let Some(trivial) = with_strength(&gained, Strength::Trivial).first() {
         let message = format!("An assertion that cannot fail is added to {subject}: {}.", quoted(trivial));
-        found.push(weakening(new, Kind::Trivial, Some(trivial.line), message));
+        found.push(weakening(new, WeakeningKind::Trivial, Some(trivial.line), message));
     }
     if let Some(first) = lost.first().filter(|_| lost.len() > gained.len()) {
         let message = match lost.len() - gained.len() {
@@ -124,21 +124,21 @@ fn compare_test(old: &Test, new: Located, gains: &mut Gains) -> Vec<Weakening> {
                 quoted(first)
             ),
         };
-        found.push(weakening(new, Kind::LostAssertion, line, message));
+        found.push(weakening(new, WeakeningKind::LostAssertion, line, message));
     } else if let Some((exact, loose)) =
         exact_lost.first().zip(with_strength(&gained, Strength::Loose).first())
         && exact_lost.len() > exact_gained.len()
     {
         let message =
             format!("An assertion in {subject} is loosened from {} to {}.", quoted(exact), quoted(loose));
-        found.push(weakening(new, Kind::Loosened, Some(loose.line), message));
+        found.push(weakening(new, WeakeningKind::Loosened, Some(loose.line), message));
     }
     if old.cases.len() > new.test.cases.len() {
         let mut lost = only_in(&old.cases, &new.test.cases, |case| case);
         lost.retain(|case| !gains.take(case, uses_helpers));
         if let Some(case) = lost.first() {
             let message = format!("A case is removed from {subject}: {}.", text::quoted(case));
-            found.push(weakening(new, Kind::LostCase, line, message));
+            found.push(weakening(new, WeakeningKind::LostCase, line, message));
         }
     }
     found
@@ -152,10 +152,15 @@ fn mark_weakening(on: Located, mark: &Mark) -> Weakening {
     let what = mark.kind.describe();
     let written = text::quoted(&mark.written);
     let message = format!("{what} is added to {}: {written}.", subject(on.test));
-    weakening(on, Kind::Marked(mark.kind), Some(mark.line), message)
+    weakening(on, WeakeningKind::Marked(mark.kind), Some(mark.line), message)
 }
 
-fn weakening(Located { file, test }: Located, kind: Kind, line: Option<usize>, message: String) -> Weakening {
+fn weakening(
+    Located { file, test }: Located,
+    kind: WeakeningKind,
+    line: Option<usize>,
+    message: String,
+) -> Weakening {
     let place = match line {
         _ if !test.name.is_empty() => text::quoted(&test.name),
         Some(line) => format!("line {line}"),

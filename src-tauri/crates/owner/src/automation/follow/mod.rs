@@ -14,7 +14,7 @@ use countersign_model::{
     Code, Result, Time,
     change_set::{ChangeSet, ChangeSetEnd, ChangeSetState},
     event::{Actor, Event, EventKind},
-    pull_request::{Ci, CiChange, CiState, Followed, Routing},
+    pull_request::{Ci, CiChange, CiState, PullRequestPoll, Routing},
     repository::{Observation, Repository},
     version::Version,
 };
@@ -51,7 +51,7 @@ pub fn find_due(
         .into_iter()
         .filter(|change_set| change_set.pull_request.is_some())
     {
-        let is_fresh = |last: Followed| {
+        let is_fresh = |last: PullRequestPoll| {
             Some(last.version) == change_set.published_version
                 && now.since(last.at)
                     < (now.since(last.changed_at) / 4).clamp(MIN_POLL_INTERVAL, max_interval)
@@ -122,14 +122,14 @@ fn poll_ours(
         Err(why) => (Ci::new(commit, Vec::new(), Some(why.clone())), Err(why.clone())),
     };
     home.journal.write(&Actor::Countersign, |tx| {
-        let last = tx.find::<Followed>(&change_set.id)?;
+        let last = tx.find::<PullRequestPoll>(&change_set.id)?;
         let at = home.clock.now();
         let changed = last.as_ref().is_none_or(|last| last.ci != ci);
         let changed_at = last
             .as_ref()
             .filter(|_| !changed && has_new_posts != Ok(true))
             .map_or(at, |last| last.changed_at);
-        let followed = Followed {
+        let followed = PullRequestPoll {
             change_set_id: change_set.id,
             version,
             ci,
@@ -160,7 +160,7 @@ fn poll_others(home: &Home, repository: &Repository, base_repo: &BaseRepo, routi
         });
         closed.into_iter().try_for_each(|change_set| change_set::end(tx, change_set, ChangeSetEnd::Closed))
     })?;
-    for pull in open.iter().filter(|pull| pull.updated_at.after_by(CLOCK_SKEW) >= routing.read_at) {
+    for pull in open.iter().filter(|pull| pull.updated_at.plus(CLOCK_SKEW) >= routing.read_at) {
         if !is_ours(&home.journal, pull)? {
             let posts = base_repo.provider.posts(base_repo.on, pull.request.number)?;
             routing::record_posts(home, repository, base_repo, &pull.request, None, posts)?;

@@ -40,7 +40,7 @@ pub fn mark_ready(home: &Home, id: ProposalId) -> Result<Card> {
             .hint("Mark it ready on its page."));
     }
     home.journal.write(&Actor::Owner, |tx| {
-        let updated = tx.get::<ChangeSet>(&change_set.id)?.seen_at(None, Some(pull.request));
+        let updated = tx.get::<ChangeSet>(&change_set.id)?.with_remote_state(None, Some(pull.request));
         let event = Event::new(EventKind::MarkedReady, format!("Marked #{number} as ready for review"));
         tx.append(event.about(&updated))?.put(&updated)
     })?;

@@ -41,7 +41,7 @@ pub fn record_posts(
     let rule = follow_up_rule(&home.journal, repository)?;
     let asks_for_agent = |post: &Post| {
         rule.as_ref().is_some_and(|(rule, routing)| {
-            post.at.after_by(TIME_TOLERANCE) >= routing.since && rule.is_asked_by(post, ours.is_some())
+            post.at.plus(TIME_TOLERANCE) >= routing.since && rule.is_asked_by(post, ours.is_some())
         })
     };
     comments.sort_by_key(|comment| comment.post.at);

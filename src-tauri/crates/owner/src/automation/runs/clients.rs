@@ -18,7 +18,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use specta::Type;
 
-use super::{login, login::Login};
+use super::{login, login::ClientLogin};
 
 const SANDBOXES_NEST: bool = cfg!(target_os = "linux");
 
@@ -44,13 +44,13 @@ impl Preset {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Client {
+pub enum RunClient {
     Codex,
     Claude,
     Gemini,
 }
 
-impl Client {
+impl RunClient {
     const ALL: [Self; 3] = [Self::Codex, Self::Claude, Self::Gemini];
 
     /// Returns the clients that a command starts, recognised by program name or npm package.
@@ -116,7 +116,13 @@ impl Client {
     }
 
     /// Writes the client's login and settings into a run's empty home.
-    pub fn set_up(self, toolchains: &Toolchains, home: &Path, role: Role, login: &mut Login) -> Result<()> {
+    pub fn set_up(
+        self,
+        toolchains: &Toolchains,
+        home: &Path,
+        role: Role,
+        login: &mut ClientLogin,
+    ) -> Result<()> {
         let custom_home = toolchains.variable(self.home_variable()).map(PathBuf::from);
         let config_folder =
             |folder: &str| custom_home.clone().unwrap_or_else(|| toolchains.user_home.join(folder));
@@ -203,9 +209,9 @@ network.enabled = {writes}
 /// client's own variables are kept from `env`.
 fn claude_settings(toolchains: &Toolchains, mut settings: login::Fields, writes: bool) -> login::Fields {
     let mut variables: Vec<_> =
-        toolchains.variables(|name| Client::Claude.owns_variable(name)).map(|(name, _)| name).collect();
+        toolchains.variables(|name| RunClient::Claude.owns_variable(name)).map(|(name, _)| name).collect();
     if let Some(Value::Object(env)) = settings.get_mut("env") {
-        env.retain(|name, _| Client::Claude.owns_variable(name));
+        env.retain(|name, _| RunClient::Claude.owns_variable(name));
         variables.extend(env.keys().cloned());
     }
     let hidden: Vec<_> = variables.iter().map(|name| json!({ "name": name, "mode": "deny" })).collect();

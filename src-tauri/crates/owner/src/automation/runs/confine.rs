@@ -16,7 +16,7 @@ use countersign_system::{os, program};
 use serde_json::json;
 use toml_edit::{Array, InlineTable, Value};
 
-use super::{clients::Client, folders, login::Login, socket::Socket, workplace};
+use super::{clients::RunClient, folders, login::ClientLogin, socket::Socket, workplace};
 
 /// Where package managers are told to keep their downloads, under `~/.cache`: the one folder of the
 /// home that a client's own sandbox lets commands write.
@@ -32,7 +32,7 @@ const CACHES: [(&str, &str); 6] = [
 /// A run's sandboxed command, with the resources that must outlive it.
 pub struct Confined {
     pub command: Command,
-    pub login: Login,
+    pub login: ClientLogin,
     pub socket: Socket,
 }
 
@@ -41,7 +41,7 @@ pub fn prepare(home: &Home, run: &Run, runner: &Runner, work: &Path) -> Result<C
     let toolchains = Toolchains::find(home)?;
     countersign_sandbox::probe(home, &toolchains, NetworkAccess::InternetAndSockets)?;
     let extra = folders::resolve(home, &toolchains, runner)?;
-    let clients = Client::named_in(&runner.command);
+    let clients = RunClient::named_in(&runner.command);
     clients.iter().try_for_each(|client| client.ensure_can_start(&toolchains))?;
 
     let folders =
@@ -58,7 +58,7 @@ pub fn prepare(home: &Home, run: &Run, runner: &Runner, work: &Path) -> Result<C
     // A client may need a proxy's password to reach its model.
     let inherited = |name: &str| ["USER", "LOGNAME", "SHELL"].contains(&name) || Toolchains::is_proxy(name);
     sandbox.variables.extend(toolchains.variables(inherited));
-    sandbox.variables.extend(Client::variables(&clients, &toolchains));
+    sandbox.variables.extend(RunClient::variables(&clients, &toolchains));
 
     let mut command = sandbox.command(&runner.command)?;
     let cache = sandbox.inside().home.join(".cache");
@@ -71,7 +71,7 @@ pub fn prepare(home: &Home, run: &Run, runner: &Runner, work: &Path) -> Result<C
     fs::create_dir_all(run_home.join(".cache"))?;
     // The agent's own commits are squashed into the version, so their author is never seen.
     fs::write(run_home.join(".gitconfig"), "[user]\nname = Agent\nemail = agent@countersign.invalid\n")?;
-    let mut login = Login::default();
+    let mut login = ClientLogin::default();
     for client in clients {
         client.set_up(&toolchains, &run_home, run.role, &mut login)?;
     }

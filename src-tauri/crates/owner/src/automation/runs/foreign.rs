@@ -9,7 +9,6 @@ use countersign_model::{
     event::{Actor, Event, EventKind},
     file::Summary,
     message::Message,
-    repository::Repository,
     version::Version,
 };
 
@@ -18,7 +17,6 @@ use crate::journal::OwnerJournal;
 /// Records the head of somebody else's pull request as the next version of its change set.
 pub fn add_version(
     home: &Home,
-    repository: &Repository,
     composer: &Composer,
     change_set: &ChangeSet,
     base: ObjectId,
@@ -50,7 +48,7 @@ pub fn add_version(
             lease: None,
             message,
             agent: author.to_owned(),
-            style: repository.commits.clone(),
+            style: composer.repository.commits.clone(),
             summary: Summary::of(&files),
             files,
             findings: Vec::new(),

@@ -20,7 +20,7 @@ pub type Fields = Map<String, Value>;
 
 /// The logins that a run's client may renew.
 #[derive(Default)]
-pub struct Login {
+pub struct ClientLogin {
     renewable: Vec<Renewable>,
 }
 
@@ -33,7 +33,7 @@ struct Renewable {
     known: Fields,
 }
 
-impl Login {
+impl ClientLogin {
     /// Copies the `fixed` and `renewed` fields of one of the owner's JSON files, if it has any. Only the
     /// `renewed` ones are ever written back.
     pub fn lend(&mut self, original: &Path, copy: &Path, fixed: &[&str], renewed: &[&str]) -> Result<()> {

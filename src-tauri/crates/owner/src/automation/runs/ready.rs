@@ -94,7 +94,7 @@ fn import_foreign_pull(
 ) -> Result<()> {
     let number = pull.request.number;
     let names = [connection.base_repo()?.provider.head_ref(number), format!("refs/heads/{}", pull.target)];
-    let found = connection.with_target().commits(&names, Some(home.journal.target_tip(repository.id)?))?;
+    let found = connection.target_remote().commits(&names, Some(home.journal.target_tip(repository.id)?))?;
     let composer = Composer::open(home, repository)?;
     let unreadable = || {
         Code::NotFound
@@ -107,7 +107,6 @@ fn import_foreign_pull(
     let base = composer.store.merge_base(head, target)?.ok_or_else(unreadable)?;
     foreign::add_version(
         home,
-        repository,
         &composer,
         change_set,
         base,

@@ -82,7 +82,7 @@ fn propose_version(
     let Some(version) = work.map(|work| composer.version(&change_set, work)).transpose()?.flatten() else {
         return Ok(false);
     };
-    let to = composer.usual_destination(&change_set)?;
+    let to = composer.default_destination(&change_set)?;
     let mut card = composer.publication(&change_set, &version, to, &run.agent)?;
     let earlier = composer.newest_proposal(&change_set)?;
     card.as_publication_mut()?.reply = reply_for(owes_reply(run, ready), earlier, &version, answer)?;

@@ -9,7 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use countersign_git::{checkout::Checkout, export, export::Extras, store::Store};
+use countersign_git::{checkout::Checkout, export, export::ExportOptions, store::Store};
 use countersign_journal::Home;
 use countersign_model::{
     Code, RepositoryId, Result, RunId,
@@ -51,7 +51,7 @@ pub fn work_folder(home: &Home, id: RunId) -> PathBuf {
 pub fn check_out(home: &Home, repository: RepositoryId, start: &Start, path: &Path) -> Result<()> {
     os::remove_tree(path)?;
     os::create_private_folder(path)?;
-    let extras = Extras { commits: HISTORY_DEPTH, base: Some(start.base), absent: &CLIENT_FILES };
+    let extras = ExportOptions { commits: HISTORY_DEPTH, base: Some(start.base), absent: &CLIENT_FILES };
     export::check_out(&Store::of(home, repository)?, start.commit, path, &extras)
 }
 

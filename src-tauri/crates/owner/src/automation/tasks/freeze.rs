@@ -47,7 +47,7 @@ pub fn propose_parts(home: &Home, task: &Task) -> Result<()> {
         if composer.newest_proposal(&change_set)?.is_some_and(|card| is_part(&card, &change_set)) {
             continue;
         }
-        let to = composer.usual_destination(&change_set)?;
+        let to = composer.default_destination(&change_set)?;
         let card = composer.publication(&change_set, &version, to, &version.agent)?;
         let arguments = json!({ "task_id": task.id });
         let kept = composer.keep(Composed { change_set, version: None, proposal: Some(card), arguments })?;
