@@ -224,8 +224,9 @@ impl Event {
 
     /// Writes the event to the log, with the cause of the failure that it reports.
     pub fn log(&self) {
+        let repository = self.repository_id.map(tracing::field::display);
         let proposal = self.proposal_id.map(tracing::field::display);
-        tracing::info!(seq = self.seq, actor = %self.actor, proposal, summary = self.summary, "event {}", self.kind);
+        tracing::info!(seq = self.seq, actor = %self.actor, repository, proposal, summary = self.summary, "event {}", self.kind);
         self.error.iter().for_each(Error::log);
     }
 }

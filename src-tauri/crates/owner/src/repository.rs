@@ -135,5 +135,5 @@ pub fn check_push_access(home: &Home, repository: &Repository) -> Result<String>
         return Ok(format!("It publishes to the clone itself, and {target} exists."));
     }
     connection.remote.dry_run_push(home.journal.get::<Observation>(id)?.target_tip, branch_prefix)?;
-    Ok(format!("{label} answers, lets you push, and has {target}."))
+    Ok(format!("{label} answers, accepts a dry run of a push, and has {target}."))
 }

@@ -145,12 +145,19 @@ impl Remote {
     }
 }
 
-/// Returns what the server printed, as a sentence to append.
+/// Returns what the server printed, as a sentence to append. A long text keeps its end, where a hook gives its
+/// reason.
 fn server_message(stderr: &str) -> String {
+    const MAX_CHARACTERS: usize = 400;
     let lines = stderr.lines().filter_map(|line| Some(line.strip_prefix("remote:")?.trim()));
     match lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ") {
         words if words.is_empty() => words,
-        words => format!(" It said: {}", text::one_line(&text::shortened(&words, 400))),
+        words => {
+            let words = secret::mask(&words);
+            let start = words.char_indices().nth_back(MAX_CHARACTERS - 1).map_or(0, |(start, _)| start);
+            let cut = if start > 0 { "…" } else { "" };
+            format!(" It said: {cut}{}", text::one_line(&words[start..]))
+        }
     }
 }
 

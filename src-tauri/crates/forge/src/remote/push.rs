@@ -66,7 +66,11 @@ impl Remote {
                 let reason = text::one_line(summary.trim_start_matches("[remote rejected]").trim());
                 let message =
                     format!("{} rejected the push {reason}.{}", self.label, server_message(&stderr));
-                Pushed::Refused(Code::PushRejected.because(secret::mask(&message)))
+                let mut refusal = Code::PushRejected.because(secret::mask(&message));
+                if summary.contains("unpacker error") {
+                    refusal = refusal.hint("Check that you can write the remote's files, and that its disk has room.");
+                }
+                Pushed::Refused(refusal.caused_by_output(&stderr))
             }
             None if failed_before_update(&stderr) => Pushed::Refused(self.failure(&output.stderr)),
             _ => Pushed::Unknown(self.failure(&output.stderr)),

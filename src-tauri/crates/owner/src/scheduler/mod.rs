@@ -231,6 +231,7 @@ impl<'a> Scheduler<'a> {
     }
 
     fn record_trouble(&self, job: Job, error: Option<&Error>) {
+        let _span = job.span().entered();
         let journal = &self.home.journal;
         for repository in job.repositories(journal).unwrap_or_default() {
             if let Err(unrecorded) = trouble::record(journal, repository, job.name(), error) {
