@@ -86,6 +86,17 @@ export class Repository {
     return pull;
   }
 
+  /** Gives a pull request another base. `baseChanges` counts every call, even one that changes nothing. */
+  point(pull, target) {
+    Object.assign(pull, { target, base: this.tip(target), baseChanges: (pull.baseChanges ?? 0) + 1 });
+  }
+
+  /** Open pull requests move with a branch that is renamed, or that is deleted as its own is merged. */
+  pointAll(from, to) {
+    const affected = this.pulls.filter((pull) => pull.state === "open" && pull.target === from);
+    affected.forEach((pull) => this.point(pull, to));
+  }
+
   /** A post is a comment, or with a `verdict` a review, or with a `path` a line comment of the `review` with that id. */
   post(pull, words) {
     pull.updated = new Date().toISOString();
@@ -121,7 +132,10 @@ export class Repository {
     const parents = (squash ? [target] : [target, pull.head]).flatMap((parent) => ["-p", parent]);
     const mergedAs = this.git("commit-tree", tree, ...parents, "-m", `Merge #${number}`);
     this.git("update-ref", `refs/heads/${pull.target}`, mergedAs, target);
-    if (deleteBranch) pull.source.git("update-ref", "-d", `refs/heads/${pull.branch}`);
+    if (deleteBranch) {
+      pull.source.git("update-ref", "-d", `refs/heads/${pull.branch}`);
+      pull.source.pointAll(pull.branch, pull.target);
+    }
     Object.assign(pull, { state: "merged", draft: false, mergedAs, squash });
   }
 }

@@ -105,6 +105,13 @@ export class Site {
     repository.path = path;
   }
 
+  renameDefaultBranch({ id, name }) {
+    const repository = this.withId(id);
+    repository.git("branch", "--move", repository.settings.defaultBranch, name);
+    repository.pointAll(repository.settings.defaultBranch, name);
+    repository.settings.defaultBranch = name;
+  }
+
   configure({ id, ...settings }) {
     Object.assign(this.withId(id).settings, settings);
   }

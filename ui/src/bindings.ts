@@ -35,6 +35,13 @@ export const commands = {
 	revise: (id: ProposalId, revision: Revision) => __TAURI_INVOKE<Card>("revise", { id, revision }),
 	/**  Resolves a pushed branch whose draft pull request was refused. */
 	settle: (id: ProposalId, settlement: PullRequestChoice) => __TAURI_INVOKE<Card>("settle", { id, settlement }),
+	/**  Returns the card of the version for the new target. */
+	retarget: (id: ProposalId, branch: string) => __TAURI_INVOKE<Card>("retarget", { id, branch }),
+	/**  Lists the branches that a card can be given as its target, as the clone last fetched them. */
+	targets: (repository: RepositoryId) => __TAURI_INVOKE<string[]>("targets", { repository }),
+	sendConflictBack: (id: ProposalId) => __TAURI_INVOKE<Card>("send_conflict_back", { id }),
+	refresh: (id: ProposalId) => __TAURI_INVOKE<Card>("refresh", { id }),
+	catchUp: (id: ProposalId) => __TAURI_INVOKE<CaughtUp>("catch_up", { id }),
 	checkTrials: (id: RepositoryId) => __TAURI_INVOKE<CheckTrial[]>("check_trials", { id }),
 	runCheck: (subject: CheckSubject, unconfined: boolean) => __TAURI_INVOKE<null>("run_check", { subject, unconfined }),
 	cancelCheck: (subject: CheckSubject) => __TAURI_INVOKE<null>("cancel_check", { subject }),
@@ -194,7 +201,13 @@ export type Card = {
 	newer_proposal_id: ProposalId | null,
 	destination: string,
 	private: boolean | null,
+	/**  The branch that the change set is for. */
 	target: string,
+	/**  The repository's default target. */
+	default_target: string,
+	/**  The change set that this one builds on. */
+	stacked_on: ChangeSetId | null,
+	parent: ParentCard | null,
 	/**  The repository that has the target, if the destination is a fork of it. */
 	upstream: string | null,
 	/**  One sentence on what the click does. */
@@ -247,6 +260,21 @@ export type CatchUp = {
 	differing: string[],
 	/**  The command to run in the checkout. */
 	command: string,
+};
+
+/**  What catching up has done. */
+export type CaughtUp = {
+	checkout: string,
+	target: string,
+	head: string,
+	/**  How many local commits were made again on the target. */
+	kept_commits: number,
+	/**  The files that still have uncommitted edits. */
+	kept_edits: string[],
+	/**  The clone's ref that has the commit, the index and the files as they were. */
+	way_back: string,
+	/**  A sentence with the commands that go back to that. */
+	undo: string,
 };
 
 export type ChangeSetId = string;
@@ -308,9 +336,13 @@ export type CheckTrial = {
 /**  What a card says of the checkout. */
 export type CheckoutNote = {
 	name: string,
+	/**  The branch that was checked out, or `HEAD` if none was. Release 0.1.0 did not record it. */
+	branch: string | null,
 	/**  Unpushed commits whose content the version holds, newest first. They are not pushed themselves. */
 	local_commits: CommitLine[],
 	local_commit_count: number,
+	/**  The card's files whose edits were there before the agent began. */
+	earlier_edits: string[],
 };
 
 /**  What the provider's CI says of one commit. */
@@ -355,7 +387,7 @@ export type CloneRemote = {
 	url: string,
 };
 
-export type Code = "invalid_argument" | "invalid_path" | "not_found" | "not_linked" | "nothing_to_publish" | "stale_workspace" | "stale_file" | "import_too_large" | "limit_exceeded" | "invalid_patch" | "idempotency_conflict" | "change_set_ambiguous" | "change_set_ended" | "conflict" | "busy" | "unfinished_merge" | "unsupported_repository" | "stale_version" | "stale_composition" | "not_pending" | "stale_card" | "agent_not_allowed" | "store_damaged" | "remote_mismatch" | "keychain_unavailable" | "auth_failed" | "destination_changed" | "permission_denied" | "pull_request_closed" | "base_not_on_target" | "target_moved" | "policy_blocked" | "confirmation_required" | "commit_not_ready" | "checks_not_passed" | "grant_refused" | "contract_violation" | "branch_moved" | "push_rejected" | "unreachable" | "pull_request_refused" | "draft_refused" | "fork_head" | "run_failed" | "reviewer_not_independent" | "task_paused" | "unpublished_work" | "no_sandbox" | "signing_failed" | "terminal_approvals_off" | "invalid_policy" | "invalid_settings" | "disk_full" | "home_unwritable" | "journal_damaged" | "journal_too_new" | "git_failed" | "io";
+export type Code = "invalid_argument" | "invalid_path" | "not_found" | "not_linked" | "nothing_to_publish" | "stale_workspace" | "stale_file" | "import_too_large" | "limit_exceeded" | "invalid_patch" | "idempotency_conflict" | "change_set_ambiguous" | "change_set_ended" | "conflict" | "busy" | "unfinished_merge" | "unsupported_repository" | "stale_version" | "stale_composition" | "not_pending" | "stale_card" | "agent_not_allowed" | "store_damaged" | "remote_mismatch" | "keychain_unavailable" | "auth_failed" | "destination_changed" | "permission_denied" | "pull_request_closed" | "parent_not_pushed" | "base_not_on_target" | "target_moved" | "policy_blocked" | "confirmation_required" | "commit_not_ready" | "checks_not_passed" | "grant_refused" | "contract_violation" | "branch_moved" | "push_rejected" | "unreachable" | "pull_request_refused" | "draft_refused" | "fork_head" | "run_failed" | "reviewer_not_independent" | "task_paused" | "unpublished_work" | "no_sandbox" | "signing_failed" | "terminal_approvals_off" | "invalid_policy" | "invalid_settings" | "disk_full" | "home_unwritable" | "journal_damaged" | "journal_too_new" | "git_failed" | "io";
 
 /**  A comment as one card shows it. */
 export type Comment = {
@@ -471,7 +503,9 @@ export type EventKind = "account_added" | "account_removed" | "host_set" |
 /**  The files of versions were deleted from the store, as their retention period was over. */
 "expired" | "rename_followed" | "commit_style_set" | "policy_set" | "access_set" | "grant_made" | "grant_revoked" | "grants_paused" | "grants_resumed" | 
 /**  The destination, the target or a branch was seen to have changed. */
-"observed" | "composed" | "proposed" | 
+"observed" | 
+/**  An agent's call asked for a fresh look at the remote. */
+"poll_requested" | "composed" | "proposed" | 
 /**  A call under a new idempotency key was answered with what already existed. */
 "repeated" | "applied" | "superseded" | "withdrawn" | "rejected" | "changes_requested" | 
 /**  The owner wrote, edited or deleted a comment that is not sent yet. */
@@ -490,6 +524,10 @@ export type EventKind = "account_added" | "account_removed" | "host_set" |
 "task_changed" | "task_advanced" | 
 /**  The workflow cannot go on without the owner. */
 "task_paused" | "reviewed" | "partly_delivered" | "ended" | 
+/**  The owner brought a checkout up to the target that merged its work. */
+"caught_up" | 
+/**  A change set whose worktree is gone went to another checkout. */
+"taken_up" | 
 /**  One of a repository's background jobs failed, or is taking too long. */
 "job_failed" | "job_recovered";
 
@@ -512,6 +550,8 @@ export type Failure = {
 	message: string,
 	/**  What to do next. */
 	hint: string,
+	/**  The lines that it is about, such as those of a conflict. */
+	excerpt?: string | null,
 };
 
 export type FeedbackId = string;
@@ -574,6 +614,8 @@ export type Finding = {
 	 *  as not a secret.
 	 */
 	fingerprint: string | null,
+	/**  The lines that it is about, where the diff may not show them. */
+	excerpt?: string | null,
 };
 
 /**  The policy's `[follow_up]` table. Having one turns routing on. */
@@ -635,6 +677,8 @@ export type GrantLimits = {
 	per_day: number,
 	/**  Whether it posts an implementer's replies too. */
 	replies?: boolean,
+	/**  The targets that it covers. With none, it covers the repository's default target. */
+	targets: string[],
 };
 
 /**  What a waiting card says of the grant that was made for it, or for its agent. */
@@ -730,6 +774,8 @@ export type InboxEntry = {
 	agent: string,
 	created_at: Time,
 	pull_request: PullRequest | null,
+	/**  The change set that it builds on. */
+	stacked_on: ChangeSetId | null,
 	/**  Only a pending card has one. */
 	readiness: Readiness | null,
 };
@@ -814,6 +860,15 @@ export type Outline = {
 	old_bytes: number,
 	new_bytes: number,
 	view: FileView,
+};
+
+/**  What a stacked card says of the change set below it. */
+export type ParentCard = {
+	proposal_id: ProposalId | null,
+	/**  Its title, in quotes, with its pull request's number. */
+	label: string,
+	/**  Whether what this card builds on is on that change set's branch. */
+	pushed: boolean,
 };
 
 /**  One repository of a task. */
@@ -965,7 +1020,17 @@ export type RemarkKind = "comment" | "changes_requested" | "rejected" | "left_ou
 
 export type Remedy = "replace_token" | "follow_rename" | "take_in_their_commits" | "update_to_target" | 
 /**  Make the commit again, signed and named as the repository's settings say. */
-"restyle" | "open_as_ready" | "keep_branch_only";
+"restyle" | 
+/**  Make a version on top of what has become of the change set below. */
+"follow_parent" | 
+/**  Take the work of the change sets below out. */
+"unstack" | 
+/**  Leave out the edits that were there before the agent began. */
+"leave_out_earlier_edits" | 
+/**  Make the agent's note on this version the change's message. */
+"adopt_note" | 
+/**  Send a conflict back to the agent. */
+"send_conflict_back" | "open_as_ready" | "keep_branch_only";
 
 export type RemoteSuggestion = {
 	name: string,
@@ -994,6 +1059,7 @@ export type Repository = {
 	/**  The clone's remote that has the target, which for a fork is another one. */
 	target_remote: string | null,
 	destination: Destination,
+	/**  The default target. Each change set has its own. */
 	target: string,
 	branch_prefix: string,
 	commits: CommitStyle,
@@ -1048,7 +1114,11 @@ export type Revision =
 /**  On top of the target as it is now, and of the branch too. */
 "update_to_target" | 
 /**  The same change, signed and named as the repository's settings say. */
-"restyle";
+"restyle" | 
+/**  On top of what has become of the change set below it. */
+"follow_parent" | 
+/**  Without the work of the change sets below it. */
+"unstack";
 
 export type Role = 
 /**  Its checkout becomes the next version. */
@@ -1085,7 +1155,7 @@ export type RowRun = {
 	heading: string | null,
 };
 
-export type Rule = "secret" | "possible_secret" | "ci" | "workflow_scope" | "git_config" | "codeowners" | "agent_config" | "symlink" | "submodule" | "hidden_characters" | "conflict_markers" | "shrunk" | "mass_deletion" | "generated_files" | "incomplete" | "dropped" | "large_binary" | "unscanned" | "local_commits" | "overlap" | "skip_ci" | "weakened_test" | "check_config" | "dependencies" | "executable" | "deleted_test" | "closes_issue" | "pending_overlap" | "public_destination" | "block" | "confirm" | "not_secret" | "lfs" | "earlier_base" | "nested_repository" | "not_looked_at";
+export type Rule = "secret" | "possible_secret" | "ci" | "workflow_scope" | "git_config" | "codeowners" | "agent_config" | "symlink" | "submodule" | "hidden_characters" | "conflict_markers" | "shrunk" | "mass_deletion" | "generated_files" | "incomplete" | "dropped" | "large_binary" | "unscanned" | "local_commits" | "overlap" | "earlier_edit" | "resolved_conflict" | "skip_ci" | "weakened_test" | "check_config" | "dependencies" | "executable" | "deleted_test" | "closes_issue" | "pending_overlap" | "public_destination" | "block" | "confirm" | "not_secret" | "lfs" | "earlier_base" | "shared_work" | "not_pulled" | "moved" | "former_parent" | "new_branch" | "nested_repository" | "not_looked_at";
 
 /**  The levels that the owner can give a rule. */
 export type RuleLevel = "block" | "confirm" | "info" | "off";
@@ -1315,6 +1385,8 @@ export type VersionCard = {
 	branch: string,
 	title: string,
 	body: string,
+	/**  What the agent said of this version alone, if that is not the title and body. */
+	version_note: string | null,
 	agent: string,
 	checkout: CheckoutNote | null,
 	summary: Summary,

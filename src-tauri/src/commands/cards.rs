@@ -1,5 +1,5 @@
-use countersign_engine::{card::Card, inbox::Inbox};
-use countersign_model::{Error, ProposalId, pull_request::PullRequestText, recheck::Approval};
+use countersign_engine::{card::Card, catch_up::CaughtUp, clone, inbox::Inbox};
+use countersign_model::{Error, ProposalId, RepositoryId, pull_request::PullRequestText, recheck::Approval};
 use countersign_owner as owner;
 use countersign_owner::{PullRequestChoice, Revision, Stage};
 use tauri::{AppHandle, ipc::Channel};
@@ -64,4 +64,36 @@ pub async fn revise(app: AppHandle, id: ProposalId, revision: Revision) -> Resul
 #[specta::specta]
 pub async fn settle(app: AppHandle, id: ProposalId, settlement: PullRequestChoice) -> Result<Card, Error> {
     in_home(app, move |home| owner::settle(home, id, settlement)).await
+}
+
+/// Returns the card of the version for the new target.
+#[tauri::command]
+#[specta::specta]
+pub async fn retarget(app: AppHandle, id: ProposalId, branch: String) -> Result<Card, Error> {
+    in_home(app, move |home| owner::retarget(home, id, &branch)).await
+}
+
+/// Lists the branches that a card can be given as its target, as the clone last fetched them.
+#[tauri::command]
+#[specta::specta]
+pub async fn targets(app: AppHandle, repository: RepositoryId) -> Result<Vec<String>, Error> {
+    in_home(app, move |home| clone::known_targets(home, &home.journal.get(&repository)?)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn send_conflict_back(app: AppHandle, id: ProposalId) -> Result<Card, Error> {
+    in_home(app, move |home| owner::send_conflict_back(home, id)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn refresh(app: AppHandle, id: ProposalId) -> Result<Card, Error> {
+    in_home(app, move |home| owner::refresh(home, id)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn catch_up(app: AppHandle, id: ProposalId) -> Result<CaughtUp, Error> {
+    in_home(app, move |home| owner::catch_up(home, id)).await
 }

@@ -15,6 +15,7 @@ fn subject(state: ProposalState, readiness: Option<Readiness>) -> NewsCard {
         agent: "Codex".into(),
         created_at: Time::now(),
         pull_request: None,
+        stacked_on: None,
         readiness,
     };
     NewsCard { entry, history: Vec::new(), grant: None }

@@ -268,6 +268,23 @@ impl Forge for Gitea {
         });
     }
 
+    fn rename_default_branch(&self, name: &str) {
+        let rename = || SERVER.request(Method::PATCH, &format!("/repos/{}/branches/main", self.repository));
+        eventually("the rename", || {
+            rename().json(&json!({ "name": name })).send().unwrap().error_for_status().ok()
+        });
+    }
+
+    fn base_changes(&self, number: u64) -> usize {
+        let timeline = self.api(Method::GET, &format!("/issues/{number}/timeline"), Value::Null);
+        timeline
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter(|event| event["type"] == "change_target_branch")
+            .count()
+    }
+
     fn fork(&self) -> String {
         text(&self.api(Method::POST, &format!("/forks?sudo={}", self.login), json!({}))["clone_url"])
     }

@@ -68,6 +68,10 @@ pub trait Forge: Send + Sync {
     fn archive(&self);
     fn allow_pull_requests(&self, allowed: bool);
     fn set_default_branch(&self, branch: &str);
+    /// Renames `main`, as the provider's own button does.
+    fn rename_default_branch(&self, name: &str);
+    /// Returns how often a pull request's base has been changed.
+    fn base_changes(&self, number: u64) -> usize;
     /// Forks the repository as the owner, and returns the fork's clone URL.
     fn fork(&self) -> String;
     /// Renames the repository and returns the new clone URL. The old one redirects to it.

@@ -252,6 +252,14 @@ impl Forge for StandIn {
         self.configure(json!({ "defaultBranch": branch }));
     }
 
+    fn rename_default_branch(&self, name: &str) {
+        self.call("renameDefaultBranch", json!({ "name": name }));
+    }
+
+    fn base_changes(&self, number: u64) -> usize {
+        self.pulls()[number as usize - 1]["baseChanges"].as_u64().unwrap_or(0) as usize
+    }
+
     fn fork(&self) -> String {
         let path = format!("{OWNER}/payments");
         self.add_repository(&path, Some(self.id.load(Ordering::Relaxed)));

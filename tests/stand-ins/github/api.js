@@ -24,6 +24,7 @@ const ROUTES = {
   [`GET ${REPO}/pulls`]: pulls.list,
   [`POST ${REPO}/pulls`]: pulls.create,
   [`GET ${REPO}/pulls/{pull_number}`]: pulls.read,
+  [`PATCH ${REPO}/pulls/{pull_number}`]: pulls.update,
   [`GET ${REPO}/issues/{issue_number}/comments`]: discussion.comments,
   [`POST ${REPO}/issues/{issue_number}/comments`]: discussion.comment,
   [`GET ${REPO}/pulls/{pull_number}/reviews`]: discussion.reviews,

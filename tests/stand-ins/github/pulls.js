@@ -42,6 +42,16 @@ export function read({ request, repository, params }) {
   return pull ? json(200, shapes.pull(request.root, repository, pull)) : failure(404, "Not Found");
 }
 
+export function update({ request, repository, params, token }) {
+  const pull = pullsOf(repository)[params.pull_number - 1];
+  if (!pull || !mayWrite(token, repository, "pull_requests")) return failure(404, "Not Found");
+  const { base } = JSON.parse(request.body);
+  if (pull.state !== "open") return refused("Cannot change the base branch of a closed pull request.");
+  if (!repository.tip(base)) return invalid({ code: "invalid", field: "base" });
+  repository.point(pull, base);
+  return json(200, shapes.pull(request.root, repository, pull));
+}
+
 /** `OWNER:branch` means that owner's repository in this one's network. `head_repo` picks among several. */
 function sourceOf(into, { head, head_repo }) {
   if (!head.includes(":")) return { source: into, branch: head };

@@ -34,8 +34,10 @@ export function read({ request, repository, params }) {
 
 export function update({ request, repository, params, token }) {
   if (!repository.writableBy(token.user)) return forbidden();
-  const { title } = JSON.parse(request.body);
-  const pull = Object.assign(pullsOf(repository)[params.iid - 1], { title, draft: DRAFT.test(title) });
+  const { title, target_branch: target } = JSON.parse(request.body);
+  const pull = pullsOf(repository)[params.iid - 1];
+  if (title) Object.assign(pull, { title, draft: DRAFT.test(title) });
+  if (target) repository.point(pull, target);
   return json(200, mergeRequest(request.root, repository, pull));
 }
 

@@ -73,6 +73,8 @@ pub enum Command {
         #[arg(long, value_name = "NAME", default_value = "cli")]
         agent: String,
     },
+    /// Bring this checkout to the target that has merged its card, keeping later edits
+    CatchUp { proposal: String },
     /// List what has happened, oldest first
     Events {
         /// Only events after this one
@@ -102,6 +104,9 @@ pub struct Propose {
     /// Revise this change set
     #[arg(long, value_name = "ID")]
     pub change_set: Option<String>,
+    /// A file whose conflict you have resolved in the checkout
+    #[arg(long, value_name = "PATH", conflicts_with = "patch")]
+    pub resolved: Vec<PathBuf>,
     /// The agent's name on the card
     #[arg(long, value_name = "NAME", default_value = "cli")]
     pub agent: String,

@@ -57,12 +57,17 @@ fn detail_sections(card: &Card) -> Vec<Vec<String>> {
     let content = &card.content;
     let [pull, runs, reply] = discussion::sections(card);
     vec![
+        content
+            .version_note
+            .iter()
+            .flat_map(|note| [vec!["About this version".to_owned()], quote(note)].concat())
+            .collect(),
         metadata(card),
         card.gates.iter().map(gate).collect(),
         card.broken_rules.iter().map(|rule| row("Rule", rule)).collect(),
         content.checks.iter().flat_map(|result| check(card, result)).collect(),
         card.grant.iter().map(grant).collect(),
-        content.findings.iter().map(finding).collect(),
+        content.findings.iter().flat_map(finding).collect(),
         iter::once(totals(content.summary)).chain(files(content)).collect(),
         content.files_removed.iter().map(|reason| row("No diff", reason)).collect(),
         content.left_out.iter().map(|path| row("Left out", path)).collect(),
@@ -103,16 +108,30 @@ fn metadata(card: &Card) -> Vec<String> {
     } else {
         format!("{}, and {} since", card.state, content.change_set_state)
     };
-    vec![
+    let unusual = if card.target == card.default_target {
+        String::new()
+    } else {
+        format!(", not {}", card.default_target)
+    };
+    let mut rows = vec![
         row("State", state),
         row("Agent", &content.agent),
-        row("Repository", format!("{} → {}, target {}", content.repository, card.destination, card.target)),
+        row(
+            "Repository",
+            format!("{} → {}, target {}{unusual}", content.repository, card.destination, card.target),
+        ),
         row("Proposal", card.proposal_id),
         row("Change set", format!("{}, version {}", content.change_set_id, content.version)),
         row("Commit", content.composition_oid),
         if card.effect == Effect::Reply { row("Effect", "a reply") } else { row("Branch", &content.branch) },
         row("Card digest", &card.card_digest),
-    ]
+    ];
+    let branch =
+        content.checkout.as_ref().and_then(|checkout| Some((&checkout.name, checkout.branch.as_ref()?)));
+    let source = branch.map(|(name, branch)| row("Checkout", format!("{name}, on {branch}")));
+    let parent = card.parent.as_ref().map(|parent| row("Builds on", &parent.label));
+    rows.splice(3..3, source.into_iter().chain(parent));
+    rows
 }
 
 fn gate(gate: &Gate) -> String {
@@ -155,12 +174,14 @@ fn grant(GrantNote { name, obstacle, .. }: &GrantNote) -> String {
     )
 }
 
-fn finding(finding: &Finding) -> String {
+fn finding(finding: &Finding) -> Vec<String> {
     let Finding { id, rule, level, message, .. } = finding;
     let needs_id = *level == Level::Confirm || (rule.is_about_secrets() && finding.fingerprint.is_some());
     let id = if needs_id { format!(" [{id}]") } else { String::new() };
     let place = if finding.path.is_empty() { String::new() } else { format!("{}: ", finding.place()) };
-    row(&level.to_string(), format!("{place}{message} ({rule}){id}"))
+    let mut lines = vec![row(&level.to_string(), format!("{place}{message} ({rule}){id}"))];
+    lines.extend(finding.excerpt.iter().flat_map(|excerpt| quote(excerpt)));
+    lines
 }
 
 fn totals(Summary { files, additions, deletions }: Summary) -> String {
@@ -247,6 +268,11 @@ fn remedy(card: &Card, remedy_kind: Remedy) -> String {
         Remedy::TakeInTheirCommits => ("take in their commits", format!("take-in {id}")),
         Remedy::UpdateToTarget => ("update to the latest target", format!("update {id}")),
         Remedy::Restyle => ("sign it, or apply your commit settings", "sync".to_owned()),
+        Remedy::FollowParent => ("follow the change set below", format!("update {id}")),
+        Remedy::Unstack => ("take out the work of the change set below", format!("unstack {id}")),
+        Remedy::LeaveOutEarlierEdits => ("leave out the earlier edits", format!("leave-out {id} --earlier")),
+        Remedy::AdoptNote => ("make this version's note the message", format!("reword {id} --adopt")),
+        Remedy::SendConflictBack => ("send the conflict back to the agent", format!("send-back {id}")),
         Remedy::OpenAsReady => ("open it as ready for review", format!("settle {id} ready")),
         Remedy::KeepBranchOnly => ("keep the branch alone", format!("settle {id} branch-only")),
     };
@@ -266,6 +292,7 @@ fn outcome(card: &Card) -> Vec<String> {
     lines.extend(card.pull_request.iter().map(|opened| row("Pull request", &opened.url)));
     if let Some(refusal) = &card.last_refusal {
         lines.push(row("Last attempt", format!("{} ({})", refusal.message, refusal.code)));
+        lines.extend(refusal.excerpt.iter().flat_map(|excerpt| quote(excerpt)));
         lines.push(row("", &refusal.hint));
     }
     if let Some(note) = card.note.as_deref().filter(|note| !note.is_empty()) {

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod card;
+mod catch_up;
 mod connect;
 mod delivery;
 mod discussion;
@@ -57,6 +58,7 @@ fn main() -> ExitCode {
         Command::Output { proposal, check } => read::output(&home, &proposal, check),
         Command::Wait { proposal, timeout } => read::wait(&home, &proposal, timeout),
         Command::Withdraw { proposal, agent } => propose::withdraw(&home, proposal, &agent),
+        Command::CatchUp { proposal } => catch_up::run(&home, &proposal),
         Command::Events { after } => read::events(&home, after),
         Command::Completions { shell } => Ok(manual::completions(shell)),
         Command::Man { folder } => manual::pages(&folder),

@@ -9,6 +9,8 @@ use std::{
 use countersign_model::{Code, Error, text};
 use serde_json::{Value, json};
 
+use crate::layout::quote;
+
 const USAGE_EXIT_CODE: u8 = 2;
 
 /// The result of a command, as JSON and as text.
@@ -48,10 +50,11 @@ impl Format {
     /// Logs and prints an error, and returns the exit code.
     pub fn failure(self, error: &Error) -> ExitCode {
         error.log();
-        let Error { code, message, hint, .. } = error;
+        let Error { code, message, hint, excerpt, .. } = error;
+        let lines: String = excerpt.iter().flat_map(|lines| quote(lines)).map(|line| line + "\n").collect();
         self.print_error(
             error,
-            &format!("error ({code}): {}\n{}", text::one_line(message), text::one_line(hint)),
+            &format!("error ({code}): {}\n{lines}{}", text::one_line(message), text::one_line(hint)),
         );
         ExitCode::FAILURE
     }

@@ -30,12 +30,15 @@ pub fn run(home: &Path, request: Propose) -> Result<Output> {
         return Ok(output(&agent, &answer));
     }
     // Outside a checkout the paths cannot be resolved, and `publish_changes` reports the error.
-    let root = agent.checkout_root().filter(|_| !request.paths.is_empty());
-    let paths = root
-        .map(|root| request.paths.iter().map(|path| relative_to_root(root, &current_dir, path)).collect());
+    let from_root = |paths: &[PathBuf]| {
+        let root = agent.checkout_root().filter(|_| !paths.is_empty());
+        root.map(|root| paths.iter().map(|path| relative_to_root(root, &current_dir, path)).collect())
+            .transpose()
+    };
     let answer = agent.publish_changes(&PublishChanges {
         message: request.message.join("\n\n"),
-        paths: paths.transpose()?,
+        paths: from_root(&request.paths)?,
+        resolved: from_root(&request.resolved)?,
         change_set_id: request.change_set,
         new_change_set: request.new.then_some(true),
         ..PublishChanges::default()

@@ -1,11 +1,43 @@
 //! Reads a linked repository's checkouts, against its target as the journal last saw it.
 
 use countersign_git::{
-    checkout::{Checkout, Snapshot, View},
+    checkout::{Branches, Checkout, Snapshot, View},
     store::Store,
 };
 use countersign_journal::Home;
-use countersign_model::{Result, path::RepoPath, repository::Repository};
+use countersign_model::{
+    ObjectId, Result,
+    change_set::{ChangeSet, is_dedicated_branch},
+    path::RepoPath,
+    repository::{Observation, Repository},
+};
+
+/// How many of a checkout's change sets composing knows of.
+pub const RECENT_CHANGE_SETS: u32 = 200;
+
+/// Returns the destination's branch that a checkout was cut from.
+pub fn target(
+    home: &Home,
+    repository: &Repository,
+    checkout: &Checkout,
+    branches: &Branches,
+) -> Result<String> {
+    let observation: Observation = home.journal.get(&repository.id)?;
+    let is_eligible = |name: &str| is_eligible(&observation, name);
+    branches.target(
+        checkout,
+        (&repository.target, observation.target_tip),
+        &home.store_path(repository.id),
+        is_eligible,
+    )
+}
+
+/// Returns the tip of `repository.target`, which need not be the default one. If that has never been fetched, it
+/// returns the default's.
+fn known_tip(home: &Home, repository: &Repository) -> Result<ObjectId> {
+    let observation: Observation = home.journal.get(&repository.id)?;
+    Ok(observation.other_targets.get(&repository.target).copied().flatten().unwrap_or(observation.target_tip))
+}
 
 /// Takes a snapshot of what `git add -A` would commit. With `paths`, uncommitted edits elsewhere are not
 /// read.
@@ -15,16 +47,42 @@ pub fn snapshot<'a>(
     checkout: &'a Checkout,
     paths: &[RepoPath],
 ) -> Result<Snapshot<'a>> {
-    Snapshot::take(home, repository, checkout, home.journal.target_tip(repository.id)?, paths)
+    Snapshot::take(home, repository, checkout, known_tip(home, repository)?, paths)
 }
 
 /// Opens the checkout for comparing. This puts nothing in the store.
 pub fn view<'a>(home: &Home, repository: &'a Repository, checkout: &'a Checkout) -> Result<View<'a>> {
-    View::of(home, repository, checkout, home.journal.target_tip(repository.id)?)
+    View::of(home, repository, checkout, known_tip(home, repository)?)
 }
 
 /// Returns whether `checkout` is of the same project as the repository.
 pub fn shares_history(home: &Home, repository: &Repository, checkout: &Checkout) -> Result<bool> {
     let store = Store::of(home, repository.id).ok();
     checkout.shares_history_with(store.as_ref(), home.journal.target_tip(repository.id)?)
+}
+
+/// Returns the checkout that a change set belongs to, if it still exists.
+pub fn checkout_of(repository: &Repository, change_set: &ChangeSet) -> Result<Option<Checkout>> {
+    let (Some(id), Some(main)) = (change_set.checkout_id(), Checkout::of(repository)?) else {
+        return Ok(None);
+    };
+    main.worktree(id)
+}
+
+/// Returns the destination's branches that can be a target, as far as the clone knows them. The default comes first.
+pub fn known_targets(home: &Home, repository: &Repository) -> Result<Vec<String>> {
+    let observation: Observation = home.journal.get(&repository.id)?;
+    let mut names = vec![repository.target.clone()];
+    if let Some(checkout) = Checkout::of(repository)? {
+        let branches = Branches::read(repository, &checkout)?;
+        let known = if repository.remote.is_some() { branches.remote } else { branches.local };
+        names.extend(
+            known.into_keys().filter(|name| *name != repository.target && is_eligible(&observation, name)),
+        );
+    }
+    Ok(names)
+}
+
+fn is_eligible(observation: &Observation, branch: &str) -> bool {
+    !observation.is_gone(branch) && !is_dedicated_branch(branch)
 }

@@ -86,7 +86,8 @@ pub(crate) fn note(journal: &Journal, context: &ProposalContext) -> Result<Optio
 /// Fails if the proposal's last refusal was not transient. Such a refusal is for the owner to read, and one
 /// that updates the card would otherwise pass on retry.
 pub fn ensure_not_refused(proposal: &Proposal) -> Result<()> {
-    let transient = [Code::GrantRefused, Code::ChecksNotPassed, Code::CommitNotReady, Code::Busy];
+    let transient =
+        [Code::GrantRefused, Code::ChecksNotPassed, Code::CommitNotReady, Code::Busy, Code::ParentNotPushed];
     match &proposal.last_refusal {
         Some(error) if !transient.contains(&error.code) => refused("Its push was refused."),
         _ => Ok(()),
@@ -110,6 +111,7 @@ pub fn ensure_covers(journal: &Journal, grant: &Grant, context: &ProposalContext
             ProposalKind::Publication(_) => {
                 ensure_no_decision_is_undone(journal, context)?;
                 ensure_no_review_is_bypassed(journal, context)?;
+                ensure_covers_target(limits, context)?;
                 ensure_within_limits(limits, &context.version)?;
             }
             ProposalKind::Reply(_) => {
@@ -140,6 +142,20 @@ pub fn reply_is_approved(journal: &Journal, proposal: &Proposal, change_set: &Ch
         GrantScope::Standing { limits } => ensure_covers_replies(&limits, change_set).is_ok(),
         GrantScope::Card { .. } => true,
     })
+}
+
+fn ensure_covers_target(limits: &GrantLimits, context: &ProposalContext) -> Result<()> {
+    let target = &context.change_set.target;
+    let is_covered = if limits.targets.is_empty() {
+        *target == context.repository.target
+    } else {
+        limits.targets.contains(target)
+    };
+    if is_covered {
+        Ok(())
+    } else {
+        refused(&format!("It goes into {target}, which the grant does not name."))
+    }
 }
 
 fn ensure_covers_replies(limits: &GrantLimits, change_set: &ChangeSet) -> Result<()> {

@@ -54,6 +54,8 @@ pub struct InboxEntry {
     pub agent: String,
     pub created_at: Time,
     pub pull_request: Option<PullRequest>,
+    /// The change set that it builds on.
+    pub stacked_on: Option<ChangeSetId>,
     /// Only a pending card has one.
     pub readiness: Option<Readiness>,
 }
@@ -149,6 +151,7 @@ impl InboxEntry {
             repository: journal.get::<Repository>(&proposal.repository_id)?.name,
             agent: proposal.agent.clone(),
             created_at: proposal.created_at,
+            stacked_on: change_set.stacked_on.map(|parent| parent.change_set_id),
             pull_request: change_set.pull_request,
             readiness: None,
         };

@@ -68,6 +68,7 @@
 
 pub mod agent;
 pub mod card;
+pub mod catch_up;
 pub mod clone;
 pub mod compose;
 pub mod context;
@@ -75,6 +76,7 @@ pub mod feedback;
 pub mod grant;
 pub mod inbox;
 pub mod listening;
+mod poll;
 pub mod reply;
 pub mod run;
 pub mod since;

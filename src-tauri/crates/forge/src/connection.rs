@@ -123,17 +123,17 @@ impl Connection {
         self.upstream.as_ref().unwrap_or(&self.remote)
     }
 
-    /// Fetches the target and those of `branches` that exist into the store, and returns their tips.
+    /// Fetches those of the `targets` and `branches` that exist into the store, and returns their tips.
     pub fn tips(
         &self,
-        target: &str,
+        targets: &[&str],
         branches: &[&str],
         known: Option<ObjectId>,
     ) -> Result<HashMap<String, ObjectId>> {
         let Some(upstream) = &self.upstream else {
-            return self.remote.tips(&[&[target], branches].concat(), known);
+            return self.remote.tips(&[targets, branches].concat(), known);
         };
-        let mut tips = upstream.tips(&[target], known)?;
+        let mut tips = upstream.tips(targets, known)?;
         if !branches.is_empty() {
             tips.extend(self.remote.tips(branches, known)?);
         }

@@ -7,8 +7,9 @@ use countersign_model::{Result, file::FileChange, finding::Finding, secret::MASK
 use crate::{
     diff::{
         DiffContext,
-        content::{Content, content, line_diff},
+        content::{Content, content},
     },
+    lines::line_diff,
     scan::secrets,
     store::Store,
 };

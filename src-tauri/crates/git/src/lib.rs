@@ -4,6 +4,7 @@
 
 pub mod checkout;
 pub mod command;
+pub mod delta;
 pub mod diff;
 pub mod diff_text;
 pub mod export;
@@ -11,5 +12,7 @@ pub mod facts;
 pub mod failure;
 pub mod lfs;
 mod libgit2;
+mod lines;
 pub mod scan;
 pub mod store;
+pub mod undone;

@@ -3,14 +3,14 @@
 use std::{cell::RefCell, ops::Deref};
 
 use countersign_model::{
-    ChangeSetId, Code, FeedbackId, ProposalId, RepositoryId, Result, RunId, TaskId,
-    change_set::ChangeSet,
+    ChangeSetId, CheckoutId, Code, FeedbackId, ProposalId, RepositoryId, Result, RunId, TaskId,
+    change_set::{ChangeSet, ChangeSetSource},
     event::{Actor, Event, EventKind},
     feedback::{Feedback, FeedbackState},
     listing::Listing,
     proposal::{Proposal, ProposalStep},
     record::{Lifecycle, Record},
-    request::{KeyedCall, LinkRequest},
+    request::{KeyedCall, LinkRequest, PollRequest},
     run::{Role, Run},
     task::{Review, ReviewVerdict, Task, TaskRequest, TaskStep},
     version::Version,
@@ -81,6 +81,8 @@ impl AgentTx<'_> {
         version.seq =
             self.append_event(Event::new(EventKind::Composed, summary).about(&change_set).with(data))?;
         change_set.version = version.key.number;
+        change_set.target.clone_from(&version.target);
+        change_set.stacked_on = version.stack.map(|stack| stack.parent);
         // A version of the owner's does not change which task the checkout is at.
         if matches!(self.actor, Actor::Agent(_)) || change_set.composed_seq == 0 {
             change_set.composed_seq = version.seq;
@@ -160,6 +162,21 @@ impl AgentTx<'_> {
         let all = self.feedback_of(change_set)?;
         let mut read = all.into_iter().filter(|feedback| feedback.state == FeedbackState::Read);
         read.try_for_each(|feedback| self.put(&Feedback { state: FeedbackState::Answered, ..feedback }))
+    }
+
+    /// Gives a change set whose worktree is gone to another checkout.
+    pub fn take_up(&self, id: ChangeSetId, checkout_id: CheckoutId) -> Result<()> {
+        let mut change_set: ChangeSet = self.get(&id)?;
+        ensure(change_set.checkout_id().is_some(), "The change set belongs to no checkout.")?;
+        change_set.source = ChangeSetSource::Checkout { checkout_id };
+        let event = Event::new(EventKind::TakenUp, "Took the change set up in another checkout");
+        self.store(event.about(&change_set), &change_set)
+    }
+
+    /// Asks the owner's side to look at the remote now.
+    pub fn request_poll(&self, request: &PollRequest) -> Result<()> {
+        let event = Event::new(EventKind::PollRequested, "Asked for a fresh look at the remote");
+        self.store(event.in_repository(request.repository_id), request)
     }
 
     /// Asks the owner to link a clone, unless that has been asked already.

@@ -6,6 +6,7 @@ use countersign_model::{
     Result,
     event::{Actor, Event},
     record::{Lifecycle, Record},
+    request::PollRequest,
     viewed::Viewed,
 };
 use countersign_owner_key::OwnerKey;
@@ -57,6 +58,14 @@ impl<'a> OwnerTx<'a> {
     /// Stores a record without an event, for a change such as the time of a poll that found nothing new.
     pub fn put_without_event(&self, record: &impl Record) -> Result<()> {
         self.put(record)
+    }
+
+    /// Deletes a request for a poll, unless a newer one has taken its place.
+    pub fn answer_poll_request(&self, request: &PollRequest) -> Result<()> {
+        if self.find::<PollRequest>(&request.repository_id)?.as_ref() == Some(request) {
+            self.delete::<PollRequest>(&request.repository_id)?;
+        }
+        Ok(())
     }
 
     /// Sets or clears a viewed mark. It appends no event, since the owner's bookmark must not wake an agent.

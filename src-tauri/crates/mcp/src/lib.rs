@@ -16,6 +16,7 @@ use std::{
         atomic::{AtomicBool, Ordering},
     },
     task::{Context, Poll},
+    time::{Duration, SystemTime},
 };
 
 use countersign_model::{Code, Result};
@@ -37,7 +38,9 @@ pub fn serve(
     // An editor with no open folder names none, or one that does not exist.
     let started_in =
         folder.and_then(|folder| folder.canonicalize().ok()).map_or_else(std::env::current_dir, Ok)?;
-    let server = Server { run, home, agent, started_in, client_left };
+    // The clock that dates files can be a tick behind.
+    let began = SystemTime::now() - Duration::from_millis(10);
+    let server = Server { run, home, agent, started_in, began, client_left };
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let served = runtime.block_on(async {

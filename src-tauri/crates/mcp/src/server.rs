@@ -6,6 +6,7 @@ use std::{
         Arc,
         atomic::{AtomicBool, Ordering},
     },
+    time::SystemTime,
 };
 
 use countersign_engine::agent::{Agent, Audience, RESULT_BYTES, ToolResult, page_of_failure};
@@ -40,6 +41,8 @@ pub(crate) struct Server {
     /// The name from `--agent`.
     pub agent: Option<String>,
     pub started_in: PathBuf,
+    /// When the client started this server.
+    pub began: SystemTime,
     pub client_left: Arc<AtomicBool>,
 }
 
@@ -83,6 +86,7 @@ impl ServerHandler for Server {
         let client_left = self.client_left.clone();
         let is_cancelled = move || client_left.load(Ordering::Relaxed) || context.ct.is_cancelled();
         let run = self.run.clone();
+        let began = self.began;
         let span = tracing::error_span!("tool", name = tool.name);
         let call = move || {
             let _span = span.entered();
@@ -92,7 +96,7 @@ impl ServerHandler for Server {
             };
             let agent =
                 run.map_or_else(|| Agent::new(&home, &name, &folder), |run| Agent::bound(&home, &run));
-            let agent = agent.map_err(log_and_render)?.until(is_cancelled);
+            let agent = agent.map_err(log_and_render)?.until(is_cancelled).since(began);
             let mut outcome =
                 (tool.call)(&agent, arguments).map_err(|error| ToolResult::from(log_and_render(error)));
             let (Ok(result) | Err(result)) = &mut outcome;

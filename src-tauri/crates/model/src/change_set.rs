@@ -25,6 +25,10 @@ pub struct ChangeSet {
     #[serde(flatten)]
     pub source: ChangeSetSource,
     branch: String,
+    /// The destination's branch that the work is for.
+    pub target: String,
+    /// The version of another change set that its newest version builds on.
+    pub stacked_on: Option<VersionKey>,
     state: ChangeSetState,
     /// The number of its newest version.
     pub version: u32,
@@ -38,6 +42,8 @@ pub struct ChangeSet {
     pub their_commits: Vec<CommitLine>,
     pub compare_url: Option<String>,
     pub pull_request: Option<PullRequest>,
+    /// The branch that the pull request goes into, as it was last seen.
+    pub pull_target: Option<String>,
     /// The commit of the target that merged the change set.
     merged_as: Option<ObjectId>,
     /// The number of the event that composed the agent's newest version.
@@ -89,6 +95,8 @@ impl ChangeSet {
             repository_id: repository.id,
             source,
             branch: branch_name(repository, id),
+            target: repository.target.clone(),
+            stacked_on: None,
             state: ChangeSetState::Open,
             version: 0,
             proposal_id: None,
@@ -97,6 +105,7 @@ impl ChangeSet {
             their_commits: Vec::new(),
             compare_url: None,
             pull_request: None,
+            pull_target: None,
             merged_as: None,
             composed_seq: 0,
         }
@@ -228,6 +237,11 @@ impl EventSubject for ChangeSet {
 
 fn branch_name(repository: &Repository, id: ChangeSetId) -> String {
     format!("{}change-set-{id}", repository.branch_prefix)
+}
+
+/// Whether a branch is a change set's own, of this home or of a colleague's.
+pub fn is_dedicated_branch(name: &str) -> bool {
+    name.rsplit_once("change-set-").is_some_and(|(_, id)| id.parse::<ChangeSetId>().is_ok())
 }
 
 pub fn is_branch_name(name: &str) -> bool {

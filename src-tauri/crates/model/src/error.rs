@@ -22,6 +22,9 @@ pub struct Error {
     pub message: String,
     /// What to do next.
     pub hint: String,
+    /// The lines that it is about, such as those of a conflict.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub excerpt: Option<String>,
     #[serde(skip)]
     #[specta(skip)]
     log_entry: LogEntry,
@@ -79,6 +82,7 @@ pub enum Code {
     DestinationChanged,
     PermissionDenied,
     PullRequestClosed,
+    ParentNotPushed,
     BaseNotOnTarget,
     TargetMoved,
     PolicyBlocked,
@@ -122,6 +126,7 @@ impl Code {
             code: self,
             message: message.into(),
             hint: self.default_hint().to_owned(),
+            excerpt: None,
             log_entry: LogEntry::default(),
         }
     }
@@ -159,7 +164,8 @@ impl Code {
             }
             Self::ChangeSetEnded => "Propose without a change set id to start a new change set.",
             Self::Conflict => {
-                "The agent should bring its checkout up to date, resolve these files and propose again."
+                "Edit each file to hold what both sides need, then propose again with it in resolved (--resolved). \
+                 That needs no git command."
             }
             Self::Busy => "Try again in a moment.",
             Self::UnfinishedMerge => "Finish or abort the merge, then propose again.",
@@ -183,7 +189,10 @@ impl Code {
             Self::DestinationChanged => "Link the clone again if this is the repository you mean.",
             Self::PermissionDenied => "Restore write access to the repository, then try again.",
             Self::PullRequestClosed => "The agent should propose this work again, as a new change set.",
-            Self::BaseNotOnTarget => "The agent should fetch, rebase on the target and propose again.",
+            Self::ParentNotPushed => "Push the card below it first, or unstack this one.",
+            Self::BaseNotOnTarget => {
+                "Choose another target, or have the agent fetch, rebase and propose again."
+            }
             Self::TargetMoved => {
                 "The card now shows the new target. Update the change to it, or push it as it is."
             }

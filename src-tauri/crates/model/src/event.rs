@@ -57,6 +57,8 @@ pub enum EventKind {
     GrantsResumed,
     /// The destination, the target or a branch was seen to have changed.
     Observed,
+    /// An agent's call asked for a fresh look at the remote.
+    PollRequested,
     Composed,
     Proposed,
     /// A call under a new idempotency key was answered with what already existed.
@@ -108,6 +110,10 @@ pub enum EventKind {
     Reviewed,
     PartlyDelivered,
     Ended,
+    /// The owner brought a checkout up to the target that merged its work.
+    CaughtUp,
+    /// A change set whose worktree is gone went to another checkout.
+    TakenUp,
     /// One of a repository's background jobs failed, or is taking too long.
     JobFailed,
     JobRecovered,

@@ -47,6 +47,8 @@ pub struct GrantLimits {
     /// Whether it posts an implementer's replies too.
     #[serde(default)]
     pub replies: bool,
+    /// The targets that it covers. With none, it covers the repository's default target.
+    pub targets: Vec<String>,
 }
 
 /// The single switch that pauses all grants.

@@ -28,11 +28,17 @@ impl Listing {
 
     pub fn new(proposal: &Proposal, change_set: &ChangeSet, version: &Version) -> Self {
         let commit = version.composition.to_string();
-        let mut words = vec![version.message.as_str(), &proposal.agent, change_set.branch_name(), &commit];
+        let mut words = vec![
+            version.description().as_str(),
+            version.message.as_str(),
+            &proposal.agent,
+            change_set.branch_name(),
+            &commit,
+        ];
         words.extend(version.files.iter().flat_map(|file| file.paths()));
         Self {
             proposal_id: proposal.id,
-            title: secret::mask(version.message.title()),
+            title: secret::mask(version.description().title()),
             words: words.join("\n").to_lowercase(),
         }
     }

@@ -47,6 +47,11 @@ impl Message {
         self.0.split_once('\n').map_or("", |(_, body)| body.trim_start_matches('\n'))
     }
 
+    /// Returns the message with another first line.
+    pub fn with_title(&self, title: &str) -> Result<Self> {
+        Self::new(&format!("{title}\n\n{}", self.body()))
+    }
+
     /// Returns the full commit message, with the sign-off and the change set's trailer.
     pub fn for_commit(&self, change_set: ChangeSetId, signed_off_by: Option<&Identity>) -> String {
         let sign_off =

@@ -19,6 +19,8 @@ pub struct ProposalContext {
     pub change_set: ChangeSet,
     /// The repository, with the destination of this proposal's effect.
     pub repository: Repository,
+    /// The change set that the version is stacked on.
+    pub parent: Option<StackParent>,
     pub observation: Observation,
     /// The access that the owner has set for the proposing agent, if any.
     pub access: Option<Access>,
@@ -31,7 +33,43 @@ pub struct ProposalContext {
     pub parts: Vec<ProposalContext>,
 }
 
+/// The change set that a version is stacked on, as it is now.
+pub struct StackParent {
+    pub change_set: ChangeSet,
+    /// Its title, in quotes, with its pull request's number.
+    pub label: String,
+    /// Its newest version that has not been rejected or withdrawn.
+    pub live_version: Option<u32>,
+}
+
 impl ProposalContext {
+    /// Returns the branch that must hold what the version builds on: its parent's, or else the target.
+    pub fn base_branch(&self) -> &str {
+        self.parent.as_ref().map_or(&self.change_set.target, |parent| parent.change_set.branch_name())
+    }
+
+    /// Returns the branch that the pull request is to go into. One from a fork cannot go into its parent's.
+    pub fn pull_target(&self) -> &str {
+        let is_fork = self.repository.destination.upstream().is_some();
+        match &self.parent {
+            Some(parent) if parent.change_set.is_open() && !is_fork => parent.change_set.branch_name(),
+            _ => &self.change_set.target,
+        }
+    }
+
+    /// Whether there is a pull request that goes into another branch than it should.
+    pub fn must_point_pull_request(&self) -> bool {
+        let change_set = &self.change_set;
+        change_set.is_open() && change_set.pull_target.as_deref().is_some_and(|now| now != self.pull_target())
+    }
+
+    /// Whether the parent has been revised or has ended, so that a new version must follow it.
+    pub fn must_follow_parent(&self) -> bool {
+        self.parent.as_ref().zip(self.version.stack).is_some_and(|(parent, stack)| {
+            !parent.change_set.is_open() || parent.live_version > Some(stack.parent.number)
+        })
+    }
+
     /// Whether the agent has something to act on: a decision, or a required check that failed.
     pub fn has_answer(&self) -> bool {
         !self.proposal.is_undecided() || self.checks.iter().any(Check::has_failed)
@@ -45,7 +83,10 @@ impl ProposalContext {
             proposal.version,
             proposal.composition,
             repository.destination.pin(),
-            repository.target,
+            // The same work is another pull request once it is stacked, or no longer.
+            self.parent.as_ref().map_or(json!(change_set.target), |parent| {
+                json!([change_set.target, parent.change_set.branch_name()])
+            }),
             change_set.branch_name(),
             version.lease,
             proposal.publication().and_then(|publication| publication.pull_request_text.as_ref()),

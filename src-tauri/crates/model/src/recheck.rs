@@ -3,7 +3,7 @@
 //! The click calls [`verdict`]. The card's gates call its parts, on the last observation.
 
 use crate::{
-    Code, GrantId, ObjectId, Result,
+    Code, Error, GrantId, ObjectId, Result,
     change_set::{ChangeSetState, DedicatedBranch},
     check,
     finding::{Finding, Level},
@@ -12,7 +12,7 @@ use crate::{
     policy::TargetRule,
     proposal::{Intent, Proposal, ProposalKind, ProposalState, TargetFacts},
     proposal_context::ProposalContext,
-    repository::Access,
+    repository::{Access, Repository},
     text,
 };
 
@@ -71,7 +71,7 @@ pub struct Facts {
 pub struct CommitFacts {
     pub message: String,
     pub parents: Vec<ObjectId>,
-    /// The commits that a push would send that neither the target nor the leased tip holds.
+    /// The commits that a push would send that neither the target, the parent's branch nor the leased tip holds.
     pub outgoing: Vec<ObjectId>,
 }
 
@@ -83,6 +83,7 @@ pub fn verdict(context: &ProposalContext, approval: &Approval, facts: &Facts) ->
     facts.permission.clone()?;
     ensure_not_ended(context.change_set.state())?;
     facts.pull_request.clone()?;
+    ensure_parent_pushed(context)?;
     ensure_target_unchanged(context, facts.target.as_ref().map_err(Clone::clone)?)?;
     ensure_findings_cleared(&context.findings, &approval.confirmed)?;
     ensure_commit_style(context)?;
@@ -180,7 +181,7 @@ pub fn ensure_not_ended(state: ChangeSetState) -> Result<()> {
 }
 
 pub fn ensure_target_unchanged(context: &ProposalContext, facts: &TargetFacts) -> Result<()> {
-    let name = &context.repository.target;
+    let name = context.base_branch();
     let moved = |how: String| Err(Code::TargetMoved.because(format!("{name} {how}.")));
     ensure_base_on_target(context, facts.contains_base)?;
     if facts.tip == facts.shown {
@@ -188,7 +189,7 @@ pub fn ensure_target_unchanged(context: &ProposalContext, facts: &TargetFacts) -
     } else if !facts.touched_since_shown.is_empty() {
         moved(format!("has changed {} since this card was drawn", text::listed(&facts.touched_since_shown)))
     } else if !facts.conflicts.is_empty() {
-        moved(format!("has moved, and clashes in {}", text::listed(&facts.conflicts)))
+        moved(format!("has moved, and conflicts in {}", text::listed(&facts.conflicts)))
     } else if context.policy.target == TargetRule::Exact {
         moved("has moved since this card was drawn, and the policy asks for the exact commit".into())
     } else {
@@ -196,17 +197,53 @@ pub fn ensure_target_unchanged(context: &ProposalContext, facts: &TargetFacts) -
     }
 }
 
-pub fn ensure_base_on_target(
-    ProposalContext { repository, version, .. }: &ProposalContext,
-    contains_base: bool,
-) -> Result<()> {
+pub fn ensure_base_on_target(context: &ProposalContext, contains_base: bool) -> Result<()> {
     if contains_base {
         return Ok(());
     }
-    let name = &repository.target;
-    let base = version.base.short();
+    let name = context.base_branch();
+    let base = context.version.fork_point().short();
     Err(Code::BaseNotOnTarget
         .because(format!("{name} does not contain {base}, which this change is built on.")))
+}
+
+/// Fails if the version is stacked on one that is not on its own branch yet, or no longer can be.
+pub fn ensure_parent_pushed(context: &ProposalContext) -> Result<()> {
+    ensure_parent_stands(context)?;
+    match context.parent.as_ref().zip(context.version.stack) {
+        Some((parent, stack)) if parent.change_set.published_version < Some(stack.parent.number) => {
+            Err(Code::ParentNotPushed
+                .because(format!("This builds on {}, which is not pushed yet.", parent.label)))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Fails if the version is stacked on one that has been turned down, replaced or ended.
+pub fn ensure_parent_stands(context: &ProposalContext) -> Result<()> {
+    let Some((parent, stack)) = context.parent.as_ref().zip(context.version.stack) else { return Ok(()) };
+    let refusal =
+        |what: &str| Code::ParentNotPushed.because(format!("This builds on {}, which {what}.", parent.label));
+    let follows =
+        "Countersign makes a version that follows it while the app runs, or on `countersign owner sync`.";
+    if !parent.change_set.is_open() {
+        Err(refusal(&format!("has been {}", parent.change_set.state())).hint(follows))
+    } else if parent.live_version < Some(stack.parent.number) {
+        Err(refusal("was rejected or withdrawn")
+            .hint("Unstack this one, or wait for the agent's next version."))
+    } else if parent.change_set.published_version < Some(stack.parent.number) && context.must_follow_parent()
+    {
+        Err(refusal("has a newer version").hint(follows))
+    } else {
+        Ok(())
+    }
+}
+
+/// Returns the refusal for a target that the destination no longer has.
+pub fn target_gone(repository: &Repository, target: &str) -> Error {
+    Code::BaseNotOnTarget
+        .because(format!("{} has no branch {target} any more.", repository.destination.label()))
+        .hint("Restore that branch, or choose another target: on the card, or by linking the clone again.")
 }
 
 /// Fails if a finding blocks, or needs a confirmation that is not in `confirmed`.
@@ -257,7 +294,7 @@ fn checked_branch(
     let branch = change_set.dedicated_branch()?;
     let violation = if !message::belongs_to(&commit.message, change_set.id) {
         "The commit's trailer does not name this change set."
-    } else if commit.parents.first() != Some(&version.lease.unwrap_or(version.base)) {
+    } else if commit.parents.first() != Some(&version.lease.unwrap_or(version.fork_point())) {
         "The commit does not stand on the tip that the card names."
     } else if commit.outgoing != [version.composition] {
         "The push would send commits that are not on the card."

@@ -1,6 +1,6 @@
 //! Linked repositories, their destinations, and who may use them.
 
-use std::path::PathBuf;
+use std::{collections::BTreeMap, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
@@ -20,6 +20,7 @@ pub struct Repository {
     /// The clone's remote that has the target, which for a fork is another one.
     pub target_remote: Option<String>,
     pub destination: Destination,
+    /// The default target. Each change set has its own.
     pub target: String,
     pub branch_prefix: String,
     pub commits: CommitStyle,
@@ -40,6 +41,12 @@ impl Repository {
             (Destination::Local { .. }, _) => Some(format!("refs/heads/{}", self.target)),
             (_, remote) => remote.as_ref().map(|remote| format!("refs/remotes/{remote}/{}", self.target)),
         }
+    }
+
+    /// Returns this repository with another branch in place of its default target.
+    #[must_use]
+    pub fn targeting(&self, target: &str) -> Self {
+        Self { target: target.to_owned(), ..self.clone() }
     }
 
     /// Returns this repository with the destination that such a publication goes to.
@@ -179,13 +186,28 @@ pub struct Observation {
     /// Whether the obstacle is that the pinned repository has another name now.
     pub renamed: bool,
     pub at: Time,
+    /// The tip of the default target.
     pub target_tip: ObjectId,
+    /// The tips of the other branches that open change sets go into. `None` marks a branch that is gone.
+    pub other_targets: BTreeMap<String, Option<ObjectId>>,
     pub target_at: Time,
 }
 
 record!(Observation, "observations", "observation", |observation| -> RepositoryId {
     observation.repository_id
 });
+
+impl Observation {
+    /// Returns the tip of one of the repository's targets, if it has been seen.
+    pub fn tip_of(&self, repository: &Repository, target: &str) -> Option<ObjectId> {
+        if target == repository.target { Some(self.target_tip) } else { *self.other_targets.get(target)? }
+    }
+
+    /// Whether the destination is known to have no such branch.
+    pub fn is_gone(&self, target: &str) -> bool {
+        self.other_targets.get(target) == Some(&None)
+    }
+}
 
 #[derive(
     Clone,

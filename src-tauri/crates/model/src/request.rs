@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::{ProposalId, record::record, version::VersionKey};
+use crate::{ProposalId, RepositoryId, Time, record::record, version::VersionKey};
 
 /// A call that succeeded under an idempotency key.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -27,3 +27,14 @@ pub struct LinkRequest {
 }
 
 record!(LinkRequest, "link_requests", "request", |request| -> String { request.path.display().to_string() });
+
+/// An agent's call depends on what the remote says now. The next poll of the repository deletes it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PollRequest {
+    pub repository_id: RepositoryId,
+    /// A branch to fetch besides those that are followed.
+    pub target: String,
+    pub at: Time,
+}
+
+record!(PollRequest, "poll_requests", "request", |request| -> RepositoryId { request.repository_id });

@@ -34,11 +34,18 @@ pub struct Version {
     pub key: VersionKey,
     pub composition: ObjectId,
     pub tree: ObjectId,
-    /// The newest commit of the target that the composition holds. The card's diff starts here.
+    /// Where the card's diff starts: the newest commit of the target that the composition holds, or the commit
+    /// that it is stacked on. If it holds more of the target than that commit, it is a private merge of the two.
     pub base: ObjectId,
+    /// The target that it was composed for. The change set's own follows a later rename.
+    pub target: String,
+    pub stack: Option<StackBase>,
     /// The branch's tip that it was composed on. `None` leases the branch's absence.
     pub lease: Option<ObjectId>,
+    /// The commit's message.
     pub message: Message,
+    /// The title and body that the change set was first published with, if this version comes after that.
+    pub description: Option<Message>,
     pub agent: String,
     /// The commit settings that the composition was made with. The repository's may have changed since.
     pub style: CommitStyle,
@@ -103,13 +110,50 @@ impl Version {
 
     /// Returns the version's commits that are never pushed.
     pub fn private_commits(&self) -> impl Iterator<Item = ObjectId> {
-        let snapshots = self.origin.iter().flat_map(|origin| [Some(origin.snapshot), origin.amended]);
-        snapshots.flatten().chain(self.amendments.left_out.iter().map(|file| file.held_in))
+        let merged_base = self.stack.filter(|stack| stack.commit != self.base).map(|_| self.base);
+        let snapshot = self.origin.as_ref().map(|origin| origin.snapshot);
+        snapshot
+            .into_iter()
+            .chain(merged_base)
+            .chain(self.amendments.left_out.iter().map(|file| file.held_in))
     }
 
-    /// Whether `message` is the version's message, or the agent's message that the owner reworded.
+    /// Returns the newest commit of the target that the composition holds.
+    pub fn target_base(&self) -> ObjectId {
+        self.stack.map_or(self.base, |stack| stack.target_base)
+    }
+
+    /// Returns the commit that the branch which it goes into must have: the parent's, or else the target's.
+    pub fn fork_point(&self) -> ObjectId {
+        self.stack.map_or(self.base, |stack| stack.commit)
+    }
+
+    /// Returns the id of the change set that it is stacked on.
+    pub fn stacked_on(&self) -> Option<ChangeSetId> {
+        self.stack.map(|stack| stack.parent.change_set_id)
+    }
+
+    /// Whether both have the same files, on the same commits, for the same target.
+    pub fn is_same_change(&self, other: &Self) -> bool {
+        let place = |it: &Self| (it.tree, it.stack, it.fork_point(), it.lease);
+        place(self) == place(other) && self.target == other.target
+    }
+
+    /// Returns the title and body of the change as a whole.
+    pub fn description(&self) -> &Message {
+        self.description.as_ref().unwrap_or(&self.message)
+    }
+
+    /// Returns what the agent said of this version alone, if that is not the description.
+    pub fn note(&self) -> Option<&Message> {
+        let commit_message = self.description.as_ref().map(|_| &self.message);
+        self.amendments.note.as_ref().or(commit_message).filter(|note| *note != self.description())
+    }
+
+    /// Whether `message` is the version's message, or one that the agent sent in its place.
     pub fn has_message(&self, message: &Message) -> bool {
-        self.message == *message || self.amendments.reworded_from.as_ref() == Some(message)
+        let Amendments { reworded_from, note, .. } = &self.amendments;
+        self.message == *message || [reworded_from, note].iter().any(|sent| sent.as_ref() == Some(message))
     }
 }
 
@@ -119,15 +163,17 @@ pub struct Amendments {
     pub left_out: Vec<LeftOut>,
     /// The agent's message, which the owner's has replaced.
     pub reworded_from: Option<Message>,
+    /// What the agent said of this version in answer to requested changes. The message stayed as it was.
+    pub note: Option<Message>,
 }
 
-/// A file's change that the owner keeps out, with what it takes to put it back.
+/// Changed lines of one file that the owner keeps out, with what it takes to put it back.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LeftOut {
     pub path: String,
     /// The other half of a rename.
     pub old_path: Option<String>,
-    /// The change is from the file in this commit of the target to the file in `held_in`.
+    /// The change is from the file in this commit to the file in `held_in`.
     pub base: ObjectId,
     pub held_in: ObjectId,
     /// What composing noticed about it.
@@ -143,16 +189,18 @@ impl LeftOut {
 /// The checkout as it stood when a version was composed from it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Origin {
-    /// A private commit of the checkout's files, which is never pushed.
+    /// A private commit of the checkout's files that the version accounts for. The next version adds what the
+    /// checkout has changed since.
     pub snapshot: ObjectId,
-    /// The snapshot after the owner left files out or put them back, which later edits are measured against.
-    pub amended: Option<ObjectId>,
     pub head: ObjectId,
-    /// The commit of the target that the snapshot stands on.
+    /// The branch that the checkout was cut from. It is the version's target, unless the owner chose another.
+    pub target: String,
+    /// The commit of that branch that the snapshot stands on.
     pub snapshot_base: ObjectId,
     /// A hash that is equal for the same files and the same selection of paths.
     pub fingerprint: String,
-    pub footing: Footing,
+    /// The agent that proposed the checkout.
+    pub agent: String,
     pub checkout: CheckoutNote,
 }
 
@@ -160,16 +208,21 @@ pub struct Origin {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
 pub struct CheckoutNote {
     pub name: String,
+    /// The branch that was checked out, or `HEAD` if none was. Release 0.1.0 did not record it.
+    pub branch: Option<String>,
     /// Unpushed commits whose content the version holds, newest first. They are not pushed themselves.
     pub local_commits: Vec<CommitLine>,
     pub local_commit_count: u32,
+    /// The card's files whose edits were there before the agent began.
+    pub earlier_edits: Vec<String>,
 }
 
-/// What a snapshot is measured against, and what the difference is added to.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Footing {
-    /// The version whose snapshot is already accounted for. Only edits made since then count.
-    pub anchor: Option<VersionKey>,
-    /// An unpublished version of the same change set to build on, instead of the branch or the base.
-    pub carried: Option<u32>,
+/// The open change set that a version builds on.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StackBase {
+    pub parent: VersionKey,
+    /// That version's commit, or a later one of its branch.
+    pub commit: ObjectId,
+    /// The newest commit of the target that the composition holds.
+    pub target_base: ObjectId,
 }

@@ -92,7 +92,7 @@ fn set_pinned(home: &Home, id: RepositoryId, name: &str, filter: Option<Filter>)
 }
 
 fn clone_of(repository: &Repository) -> Result<Checkout> {
-    Checkout::around(&repository.path)?.filter(|found| found.git_dir == repository.git_dir).ok_or_else(|| {
+    Checkout::of(repository)?.ok_or_else(|| {
         Code::NotFound
             .because("The clone is no longer where it was linked.")
             .hint("Put it back, or link it again.")

@@ -89,10 +89,10 @@ fn record(home: &Home, context: &ProposalContext, found: Vec<Finding>) -> Result
 }
 
 fn workflow_scope(connection: &Connection, context: &ProposalContext) -> Result<Option<Finding>> {
-    let ProposalContext { version, change_set, repository, .. } = context;
+    let ProposalContext { version, change_set, .. } = context;
     let is_workflow = |path: &str| path.starts_with(".github/workflows/");
     let workflow = version.files.iter().find(|file| file.paths().any(is_workflow));
-    let Some((file, (provider, _))) = workflow.zip(connection.route(change_set, &repository.target)) else {
+    let Some((file, (provider, _))) = workflow.zip(connection.route(change_set, &change_set.target)) else {
         return Ok(None);
     };
     let message = "The owner's GitHub token lacks the workflow scope, which a push of this file takes.";

@@ -5,7 +5,9 @@ use std::time::Duration;
 use countersign_engine::{card::Card, context, grant};
 use countersign_journal::{Home, Journal, OwnerTx};
 use countersign_model::{
-    Code, GrantId, ProposalId, RepositoryId, Result, Time, agent_name, check,
+    Code, GrantId, ProposalId, RepositoryId, Result, Time, agent_name,
+    change_set::is_branch_name,
+    check,
     event::{Actor, Event, EventKind},
     grant::{Grant, GrantLimits, GrantScope, GrantSwitch},
     patterns::Patterns,
@@ -98,6 +100,9 @@ pub fn make_grant(
         return invalid("its paths are blank".into());
     } else if let Some(why) = paths.iter().find_map(|pattern| Patterns::validation_error(pattern)) {
         return invalid(why);
+    }
+    if let Some(name) = limits.targets.iter().find(|name| !is_branch_name(name)) {
+        return invalid(format!("{} is not a branch name", text::quoted(name)));
     }
     let limits = GrantLimits { agent: agent_name::normalize(&limits.agent), paths, ..limits };
     home.journal.write(&Actor::Owner, |tx| {
@@ -202,6 +207,7 @@ pub(crate) fn ready_cards(
             card.publish_to() == Some(PublishTo::Remote) && context.observation.obstacle.is_some();
         let would_pass = grant::ensure_not_refused(&context.proposal)
             .and_then(|()| recheck::ensure_pinned(&context))
+            .and_then(|()| recheck::ensure_parent_pushed(&context))
             .and_then(|()| recheck::ensure_commit_style(&context))
             .and_then(|()| check::ensure_passed(&context.checks));
         if would_pass.is_ok() && !is_offline {

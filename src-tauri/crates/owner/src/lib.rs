@@ -4,6 +4,7 @@
 
 mod account;
 mod automation;
+mod catch_up;
 mod change_set;
 mod checks;
 pub mod diagnostics;
@@ -39,6 +40,7 @@ pub use automation::{
         set_workspace_access, start_task,
     },
 };
+pub use catch_up::catch_up;
 pub use checks::{
     CheckSubject, CheckTrial, cancel_check, check_output, check_trials, clear_check_cache, run_check,
 };
@@ -64,8 +66,9 @@ pub use repository::{find_repository, set_access, set_commit_style};
 pub use review::{
     abandon, comment, delete_comment, describe, edit_comment, reject, request_changes, set_viewed,
 };
-pub use revise::{Revision, amend, revise};
+pub use revise::{Revision, amend, retarget, revise, send_conflict_back};
 pub use sample::create_sample;
 pub use scheduler::{Scheduler, sync};
 pub use settings::{change_settings, read_settings};
 pub use store::LostWork;
+pub use sync::refresh;

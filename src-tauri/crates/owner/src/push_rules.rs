@@ -88,7 +88,7 @@ fn broken_by(
 
 /// Fetches the provider's rules, and records on a pending card those that its push would break.
 pub fn check_card(home: &Home, connection: &Connection, context: &ProposalContext) -> Result<()> {
-    let Some((provider, route)) = connection.route(&context.change_set, &context.repository.target) else {
+    let Some((provider, route)) = connection.route(&context.change_set, context.pull_target()) else {
         return Ok(());
     };
     let store = Store::of(home, context.repository.id)?;

@@ -37,7 +37,7 @@ pub fn find_repository(home: &Home, given: &str) -> Result<Repository> {
         return Ok(only);
     }
     let around =
-        Checkout::around(Path::new(given))?.map(|checkout| home.journal.repository_at(&checkout.git_dir));
+        Checkout::main_at(Path::new(given))?.map(|checkout| home.journal.repository_at(&checkout.git_dir));
     around.transpose()?.flatten().ok_or_else(|| {
         Code::NotFound
             .because(format!("No linked repository is called {}.", text::quoted(given)))

@@ -1,22 +1,26 @@
 //! Brings one repository up to date: signing, unfinished pushes, the remote, pull requests, and grants.
 
-use std::time::Duration;
+use std::{collections::HashSet, time::Duration};
 
-use countersign_engine::context;
+use countersign_engine::{card::Card, context};
 use countersign_forge::connection::Connection;
 use countersign_git::store::Store;
 use countersign_journal::{Home, Journal};
 use countersign_model::{
     Code, ProposalId, RepositoryId, Result, Time,
+    change_set::ChangeSet,
     event::Actor,
-    proposal::ProposalState,
+    proposal::{Proposal, ProposalState},
     recheck,
     repository::{Observation, PublishTo, Repository},
+    request::PollRequest,
 };
 
 use crate::{
     automation::follow,
-    findings, grants, publish, push_rules,
+    findings, grants,
+    journal::OwnerJournal,
+    publish, push_rules,
     remote_state::{BranchQuery, RemoteState},
     revise,
     revise::Revision,
@@ -33,6 +37,7 @@ const WHILE_IDLE: Duration = Duration::from_secs(15 * 60);
 pub fn is_due(journal: &Journal, repository: &Repository, now: Time) -> Result<bool> {
     Ok(is_poll_due(journal, repository.id, now)?
         || !cards_to_restyle(journal, repository.id, Trigger::Schedule)?.is_empty()
+        || !cards_to_follow(journal, repository.id, Trigger::Schedule)?.is_empty()
         || follow::find_due(journal, repository, now, Trigger::Schedule)?.is_some()
         || !grants::ready_cards(journal, repository.id)?.is_empty())
 }
@@ -49,6 +54,7 @@ pub fn sync_repository(home: &Home, id: RepositoryId, trigger: Trigger) -> Resul
     if trigger == Trigger::Request || is_poll_due(journal, id, home.clock.now())? {
         poll_and_resume(home, &repository, trigger)?;
     }
+    follow_parents(home, id, trigger)?;
     if let Some(due) = follow::find_due(journal, &repository, home.clock.now(), trigger)? {
         follow::poll(home, &repository, due)?;
     }
@@ -61,6 +67,9 @@ pub fn sync_repository(home: &Home, id: RepositoryId, trigger: Trigger) -> Resul
 
 fn is_poll_due(journal: &Journal, repository: RepositoryId, now: Time) -> Result<bool> {
     let observation: Observation = journal.get(&repository)?;
+    if journal.find::<PollRequest>(&repository)?.is_some() {
+        return Ok(true);
+    }
     let unfinished = journal.unfinished_of(repository)?;
     let interval =
         if unfinished.iter().any(|card| card.created_at > observation.at && card.created_at.is_past()) {
@@ -102,6 +111,59 @@ fn cards_to_restyle(
     Ok(cards)
 }
 
+/// Returns the cards of stacked change sets whose parent has a newer version or has ended, the lowest first.
+fn cards_to_follow(journal: &Journal, repository: RepositoryId, trigger: Trigger) -> Result<Vec<ProposalId>> {
+    let mut cards = Vec::new();
+    for change_set in journal.stacked_change_sets(repository)? {
+        let Some(base) = change_set.stacked_on else { continue };
+        let parent: ChangeSet = journal.get(&base.change_set_id)?;
+        if parent.is_open()
+            && (parent.version == base.number || journal.live_version(&parent)? <= Some(base.number))
+        {
+            continue;
+        }
+        // A card that is with the agent follows with the agent's next version.
+        let Some(card) =
+            journal.newest_proposal(&change_set)?.filter(|card| card.version == change_set.version)
+        else {
+            continue;
+        };
+        let needs_owner = [Code::Conflict, Code::NothingToPublish, Code::SigningFailed];
+        let has_failed = card.last_refusal.as_ref().is_some_and(|why| needs_owner.contains(&why.code));
+        if (card.is_pending() || card.state().is_pushed()) && (!has_failed || trigger == Trigger::Request) {
+            cards.push(card.id);
+        }
+    }
+    Ok(cards)
+}
+
+/// Gives each stacked change set a version that follows its parent. That can make the next one up due.
+fn follow_parents(home: &Home, repository: RepositoryId, trigger: Trigger) -> Result<()> {
+    let mut tried = HashSet::new();
+    while let Some(card) =
+        cards_to_follow(&home.journal, repository, trigger)?.into_iter().find(|card| tried.insert(*card))
+    {
+        log_error(revise::revise_as(home, card, Revision::FollowParent, &Actor::Countersign));
+    }
+    Ok(())
+}
+
+/// Looks at a card's remote now, and returns the card.
+pub fn refresh(home: &Home, id: ProposalId) -> Result<Card> {
+    let card: Proposal = home.journal.get(&id)?;
+    let repository: Repository = home.journal.get(&card.repository_id)?;
+    let to = card.publish_to().unwrap_or(repository.destination.publish_to());
+    poll_remote(home, &repository, to, Trigger::Request, None)?;
+    follow_parents(home, repository.id, Trigger::Request)?;
+    if let Some(due) = follow::find_due(&home.journal, &repository, home.clock.now(), Trigger::Request)? {
+        follow::poll(home, &repository, due)?;
+    }
+    match home.journal.get::<Observation>(&repository.id)?.obstacle.filter(|_| to == PublishTo::Remote) {
+        Some(obstacle) => Err(obstacle),
+        None => Card::read(home, id),
+    }
+}
+
 fn poll_and_resume(home: &Home, repository: &Repository, trigger: Trigger) -> Result<()> {
     let unfinished = home.journal.unfinished_of(repository.id)?;
     let resume = |is_wanted: fn(ProposalState) -> bool| {
@@ -111,9 +173,15 @@ fn poll_and_resume(home: &Home, repository: &Repository, trigger: Trigger) -> Re
     };
 
     resume(ProposalState::is_in_flight);
-    poll_remote(home, repository, repository.destination.publish_to(), trigger)?;
+    let request = home.journal.find::<PollRequest>(&repository.id)?;
+    let polled =
+        poll_remote(home, repository, repository.destination.publish_to(), trigger, request.as_ref());
+    if let Some(request) = request {
+        home.journal.write(&Actor::Countersign, |tx| tx.answer_poll_request(&request))?;
+    }
+    polled?;
     if repository.destination.publish_to() != PublishTo::Clone {
-        poll_remote(home, repository, PublishTo::Clone, trigger)?;
+        poll_remote(home, repository, PublishTo::Clone, trigger, None)?;
     }
     // This follows the poll, which may have found the branch merged or its pull request opened by hand.
     resume(|state| state == ProposalState::Pushed);
@@ -121,7 +189,13 @@ fn poll_and_resume(home: &Home, repository: &Repository, trigger: Trigger) -> Re
 }
 
 /// Polls one destination of a repository: its own, or the clone if something is published there.
-fn poll_remote(home: &Home, linked: &Repository, to: PublishTo, trigger: Trigger) -> Result<()> {
+fn poll_remote(
+    home: &Home,
+    linked: &Repository,
+    to: PublishTo,
+    trigger: Trigger,
+    request: Option<&PollRequest>,
+) -> Result<()> {
     let journal = &home.journal;
     let mut cards = journal.pending_of(linked.id)?;
     cards.retain(|card| card.publish_to() == Some(to));
@@ -137,9 +211,11 @@ fn poll_remote(home: &Home, linked: &Repository, to: PublishTo, trigger: Trigger
 
     let repository = linked.clone().publishing_to(to);
     let connection = Connection::open(home, repository.id, &repository.destination);
-    let remote_state = RemoteState::fetch(home, &repository, &connection, branches)?;
+    let requested = Vec::from_iter(request.map(|request| request.target.as_str()));
+    let remote_state = RemoteState::fetch(home, &repository, &connection, branches, &requested)?;
     remote_state.record(home, &repository)?;
     let (Ok(connection), Ok(())) = (&connection, &remote_state.permission) else { return Ok(()) };
+    log_error(publish::point_past_merged_parents(home, &repository, connection));
     for card in &cards {
         let publication = card.as_publication()?;
         if trigger == Trigger::Request || publication.broken_rules.is_none() {

@@ -154,3 +154,9 @@ pub fn remove_if_older(path: &Path, age: Duration) -> io::Result<()> {
     }
     if metadata.is_dir() { remove_tree(path) } else { fs::remove_file(path) }
 }
+
+/// Returns when a file's content or metadata last changed. Unlike the modification time, no copy or move keeps it.
+pub fn changed_at(file: &fs::Metadata) -> std::time::SystemTime {
+    use std::os::unix::fs::MetadataExt;
+    std::time::UNIX_EPOCH + std::time::Duration::new(file.ctime().max(0) as u64, file.ctime_nsec() as u32)
+}

@@ -110,12 +110,15 @@ pub enum OwnerCommand {
     /// Draft, list, edit or delete comments on lines
     #[command(subcommand)]
     Comment(CommentCommand),
-    /// Make a new version without these files, which the agent's next versions lack too
+    /// Make a new version without these files' changes, which the agent's next versions lack too
     LeaveOut {
         proposal: String,
         /// As the card lists it
-        #[arg(required = true, value_name = "PATH")]
+        #[arg(required_unless_present = "earlier", value_name = "PATH")]
         paths: Vec<String>,
+        /// The files that were edited before the agent began
+        #[arg(long)]
+        earlier: bool,
     },
     /// Make a new version with files that were left out
     PutBack {
@@ -128,13 +131,26 @@ pub enum OwnerCommand {
     Reword {
         proposal: String,
         /// Its first line is the title; each further -m is a paragraph
-        #[arg(short, long, required = true, allow_hyphen_values = true)]
+        #[arg(short, long, required_unless_present = "adopt", allow_hyphen_values = true)]
         message: Vec<String>,
+        /// Take the agent's note on this version as the message
+        #[arg(long, conflicts_with = "message")]
+        adopt: bool,
     },
     /// Make a new version on top of what others have pushed to the branch
     TakeIn { proposal: String },
     /// Make a new version on top of the latest target
     Update { proposal: String },
+    /// Make a new version for another branch of the destination
+    Retarget { proposal: String, branch: String },
+    /// Make a new version without the work of the change sets below it
+    Unstack { proposal: String },
+    /// Send the conflict that is on a card back to the agent
+    SendBack { proposal: String },
+    /// Look at a card's remote and pull request now
+    Refresh { proposal: String },
+    /// Bring a merged card's checkout to the target, keeping later edits
+    CatchUp { proposal: String },
     /// Edit the title or the body of the pull request that a card will open
     Describe {
         proposal: String,

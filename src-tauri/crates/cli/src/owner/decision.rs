@@ -1,8 +1,11 @@
 //! The `owner` commands that act on one card.
 
-use countersign_engine::{card::Card, compose::Amendment};
+use countersign_engine::{
+    card::{Card, Remedy},
+    compose::Amendment,
+};
 use countersign_journal::Home;
-use countersign_model::{Result, pull_request::PullRequestText, recheck::Approval};
+use countersign_model::{Code, Result, pull_request::PullRequestText, recheck::Approval};
 use countersign_owner as owner;
 use countersign_owner::{CheckSubject, PullRequestChoice};
 
@@ -50,4 +53,24 @@ pub fn settle(home: &Home, card: Card, choice: SettleChoice) -> Result<Card> {
         SettleChoice::BranchOnly => PullRequestChoice::BranchOnly,
     };
     owner::settle(home, card.proposal_id, settlement)
+}
+
+pub fn leave_out(home: &Home, card: Card, mut paths: Vec<String>, earlier: bool) -> Result<Card> {
+    paths.extend(
+        card.content.checkout.into_iter().filter(|_| earlier).flat_map(|checkout| checkout.earlier_edits),
+    );
+    if paths.is_empty() {
+        return Err(Code::NotFound
+            .because("This card has no edits from before the agent began.")
+            .hint("Name the files to leave out."));
+    }
+    owner::amend(home, card.proposal_id, &Amendment::LeaveOut { paths })
+}
+
+pub fn adopt_note(home: &Home, card: Card) -> Result<Card> {
+    let message =
+        card.content.version_note.filter(|_| card.remedies.contains(&Remedy::AdoptNote)).ok_or_else(
+            || Code::NotFound.because("This card has no note to adopt.").hint("Give the message with -m."),
+        )?;
+    owner::amend(home, card.proposal_id, &Amendment::Reword { message })
 }

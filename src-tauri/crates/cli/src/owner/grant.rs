@@ -40,6 +40,9 @@ pub enum GrantCommand {
         /// Post its replies on its own pull requests too, unread and from your account
         #[arg(long)]
         replies: bool,
+        /// A branch that the changes may go into [default: the repository's default target]
+        #[arg(long = "target", value_name = "BRANCH")]
+        targets: Vec<String>,
         /// How long it lasts, such as 8h or 30d
         #[arg(long = "for", value_name = "TIME", default_value = "7d", value_parser = humantime::parse_duration)]
         lasts: Duration,
@@ -56,9 +59,20 @@ pub enum GrantCommand {
 
 pub fn run(home: &Home, command: GrantCommand) -> Result<Output> {
     match command {
-        GrantCommand::Add { repository, agent, name, paths, files, lines, per_day, replies, lasts } => {
+        GrantCommand::Add {
+            repository,
+            agent,
+            name,
+            paths,
+            files,
+            lines,
+            per_day,
+            replies,
+            targets,
+            lasts,
+        } => {
             let id = owner::find_repository(home, &repository)?.id;
-            let limits = GrantLimits { agent, paths, files, lines, per_day, replies };
+            let limits = GrantLimits { agent, paths, files, lines, per_day, replies, targets };
             let grant = owner::make_grant(home, id, &name.unwrap_or_default(), limits, lasts)?;
             let created = GrantUse { grant, live: true, published: Vec::new() };
             return Ok(Output { json: json!(created), text: describe(&created) });
@@ -84,12 +98,16 @@ fn describe(GrantUse { grant, live, published }: &GrantUse) -> String {
     };
     let scope = match &grant.scope {
         GrantScope::Card { proposal_id, .. } => format!("the card {proposal_id}"),
-        GrantScope::Standing { limits: GrantLimits { agent, paths, files, lines, per_day, replies } } => {
+        GrantScope::Standing {
+            limits: GrantLimits { agent, paths, files, lines, per_day, replies, targets },
+        } => {
             let place = if paths.is_empty() { "any path".to_owned() } else { paths.join(", ") };
             let size =
                 [(files, "file"), (lines, "line")].map(|(limit, noun)| text::count(*limit as usize, noun));
             let replies = if *replies { ", with replies" } else { "" };
-            format!("{agent}, in {place}, up to {}, {per_day} a day{replies}", size.join(" and "))
+            let into =
+                if targets.is_empty() { String::new() } else { format!(", into {}", targets.join(" or ")) };
+            format!("{agent}, in {place}{into}, up to {}, {per_day} a day{replies}", size.join(" and "))
         }
     };
     let header =

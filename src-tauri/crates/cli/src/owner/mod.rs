@@ -71,15 +71,34 @@ pub fn run(home: &Path, command: OwnerCommand, format: Format) -> Result<Output>
             on_card(home, &proposal, |card| owner::mark_ready(home, card.proposal_id))
         }
         OwnerCommand::Comment(command) => comment::run(home, command),
-        OwnerCommand::LeaveOut { proposal, paths } => {
-            decision::amend(home, &proposal, &Amendment::LeaveOut { paths })
+        OwnerCommand::LeaveOut { proposal, paths, earlier } => {
+            on_card(home, &proposal, |card| decision::leave_out(home, card, paths, earlier))
         }
         OwnerCommand::PutBack { proposal, paths } => {
             decision::amend(home, &proposal, &Amendment::PutBack { paths })
         }
-        OwnerCommand::Reword { proposal, message } => {
+        OwnerCommand::Reword { proposal, adopt: true, .. } => {
+            on_card(home, &proposal, |card| decision::adopt_note(home, card))
+        }
+        OwnerCommand::Reword { proposal, message, .. } => {
             decision::amend(home, &proposal, &Amendment::Reword { message: message.join("\n\n") })
         }
+        OwnerCommand::Retarget { proposal, branch } => {
+            on_card(home, &proposal, |card| owner::retarget(home, card.proposal_id, &branch))
+        }
+        OwnerCommand::Unstack { proposal } => {
+            on_card(home, &proposal, |card| owner::revise(home, card.proposal_id, Revision::Unstack))
+        }
+        OwnerCommand::SendBack { proposal } => {
+            on_card(home, &proposal, |card| owner::send_conflict_back(home, card.proposal_id))
+        }
+        OwnerCommand::Refresh { proposal } => {
+            on_card(home, &proposal, |card| owner::refresh(home, card.proposal_id))
+        }
+        OwnerCommand::CatchUp { proposal } => Ok(crate::catch_up::output(&owner::catch_up(
+            home,
+            read::find_card(home, &proposal)?.proposal_id,
+        )?)),
         OwnerCommand::TakeIn { proposal } => on_card(home, &proposal, |card| {
             owner::revise(home, card.proposal_id, Revision::TakeInTheirCommits)
         }),

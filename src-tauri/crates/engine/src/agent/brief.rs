@@ -88,8 +88,12 @@ fn shortened_content(mut content: VersionCard) -> VersionCard {
     content.feedback.clear();
     shorten(&mut content.title);
     shorten(&mut content.body);
+    content.version_note.iter_mut().for_each(shorten);
     content.left_out.truncate(MAX_LIST_ITEMS);
-    content.checkout.iter_mut().for_each(|checkout| checkout.local_commits.truncate(MAX_LIST_ITEMS));
+    if let Some(checkout) = &mut content.checkout {
+        checkout.local_commits.truncate(MAX_LIST_ITEMS);
+        checkout.earlier_edits.truncate(MAX_LIST_ITEMS);
+    }
     content
 }
 

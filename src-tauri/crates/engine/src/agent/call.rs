@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use countersign_model::{
-    Result,
+    CheckoutId, Result,
     change_set::ChangeSet,
     finding::Level,
     message::Message,
@@ -22,6 +22,8 @@ pub(super) struct Call<'a> {
     pub key: Option<Key>,
     /// The call's arguments, redacted for the journal.
     pub arguments: Value,
+    /// The checkout that takes over a change set whose worktree is gone.
+    pub takes_up: Option<CheckoutId>,
 }
 
 impl Agent {
@@ -51,7 +53,7 @@ impl Agent {
         let composer = Composer::open(&self.home, repository)?;
         match key.as_ref().map(|key| key.first_result(&self.home.journal)).transpose()?.flatten() {
             Some(first) => self.answer(first),
-            None => work(Call { composer, key, arguments }),
+            None => work(Call { composer, key, arguments, takes_up: None }),
         }
     }
 
@@ -63,7 +65,7 @@ impl Agent {
         version: Option<Version>,
         to: Option<PublishTo>,
     ) -> Result<Answer> {
-        let Call { composer, key, arguments } = call;
+        let Call { composer, key, arguments, takes_up } = call;
         let subject = version.clone().map_or_else(|| self.home.journal.get(&change_set.newest()), Ok)?;
         subject.ensure_stored()?;
         let proposal =
@@ -73,6 +75,7 @@ impl Agent {
         let kept = composer.keep(Composed { change_set, version, proposal, arguments })?;
         self.home.journal.write_as_agent(&self.name, |tx| {
             composer.record(tx, kept)?;
+            takes_up.iter().try_for_each(|checkout| tx.take_up(subject.key.change_set_id, *checkout))?;
             key.map_or(Ok(()), |key| tx.remember_call(&key.answered(subject.key, proposal_id)))
         })?;
         self.answer((subject.key, proposal_id))
@@ -114,7 +117,7 @@ pub(super) fn is_repeat(
         // The same commit can lose a block, as when the content of an LFS pointer has been fetched.
         Some(next) if is_blocked(&newest) && !is_blocked(next) => false,
         Some(next) if omissions(next) != omissions(&newest) => false,
-        Some(next) => (next.tree, next.base, next.lease) == (newest.tree, newest.base, newest.lease),
+        Some(next) => next.is_same_change(&newest) && next.amendments.note == newest.amendments.note,
         None => change_set.published_version == Some(change_set.version),
     };
     // The owner's wording may have taken the place of the agent's new message.

@@ -185,7 +185,7 @@ impl Agent {
             call.composer.ensure_idle(&change_set)?;
             let work = call.composer.import(&change_set, message.clone(), &self.name, change)?;
             if Policy::parse(&repository.policy)?.imports == ImportRule::Ask {
-                let Call { composer, key, arguments } = call;
+                let Call { composer, key, arguments, .. } = call;
                 let card = composer.import_card(&change_set, work)?;
                 let keyed = key.map(|key| key.answered(card.version_key(), Some(card.id)));
                 composer.record_import_card(&change_set, &card, arguments, keyed)?;

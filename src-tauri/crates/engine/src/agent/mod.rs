@@ -4,6 +4,7 @@ mod bound;
 mod brief;
 mod call;
 mod card_page;
+mod current;
 mod idempotency;
 mod import;
 mod list;
@@ -15,7 +16,10 @@ pub mod request;
 mod tasks;
 mod unread;
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
 
 use countersign_git::checkout::Checkout;
 use countersign_journal::Home;
@@ -46,6 +50,8 @@ pub struct Agent {
     checkout: Option<Checkout>,
     /// The run that it is bound to, if Countersign started it.
     run: Option<Run>,
+    /// When its session began, if that is known.
+    began: Option<SystemTime>,
     client_disconnected: Box<dyn Fn() -> bool + Send>,
 }
 
@@ -75,7 +81,14 @@ impl Agent {
     }
 
     fn with_home(home: Home) -> Self {
-        Self { home, name: String::new(), checkout: None, run: None, client_disconnected: Box::new(|| false) }
+        Self {
+            home,
+            name: String::new(),
+            checkout: None,
+            run: None,
+            began: None,
+            client_disconnected: Box::new(|| false),
+        }
     }
 
     /// Sets the test for a disconnected client, so that a wait for events ends as soon as nobody is left to
@@ -83,6 +96,12 @@ impl Agent {
     #[must_use]
     pub fn until(self, client_disconnected: impl Fn() -> bool + Send + 'static) -> Self {
         Self { client_disconnected: Box::new(client_disconnected), ..self }
+    }
+
+    /// Says when the agent's session began, so that edits from before then are marked.
+    #[must_use]
+    pub fn since(self, began: SystemTime) -> Self {
+        Self { began: Some(began), ..self }
     }
 
     /// Returns the root of the checkout that the agent was started in.
@@ -144,9 +163,7 @@ impl Agent {
     }
 
     fn request_link(&self, checkout: &Checkout) -> Result<()> {
-        let path = checkout.worktrees()?.into_iter().next().filter(|main| *main != checkout.git_dir);
-        let request =
-            LinkRequest { path: path.unwrap_or_else(|| checkout.root.clone()), agent: self.name.clone() };
+        let request = LinkRequest { path: checkout.clone_root()?, agent: self.name.clone() };
         self.home.journal.write_as_agent(&self.name, |tx| tx.request_link(&request, &checkout.name()))
     }
 
@@ -172,14 +189,19 @@ impl Agent {
         Ok(change_set)
     }
 
-    /// Fails if the change set is somebody else's pull request, or belongs to another checkout.
+    /// Fails if the change set is somebody else's pull request, or belongs to another checkout that still exists.
     fn ensure_own(&self, change_set: &ChangeSet, checkout: Option<&Checkout>) -> Result<()> {
         if change_set.is_foreign() {
             return Err(Code::AgentNotAllowed
                 .because(format!("Change set {} is somebody else's pull request.", change_set.id))
                 .hint("Start a change set of your own."));
         }
-        if change_set.checkout_id().is_some_and(|owner| Some(owner) != checkout.map(Checkout::id)) {
+        let is_anothers = match (change_set.checkout_id(), checkout) {
+            (None, _) => false,
+            (Some(_), None) => true,
+            (Some(id), Some(checkout)) => id != checkout.id() && checkout.worktree(id)?.is_some(),
+        };
+        if is_anothers {
             return Err(Code::AgentNotAllowed
                 .because(format!("Change set {} belongs to another checkout.", change_set.id))
                 .hint("Work from that checkout, or start a new change set."));

@@ -1,14 +1,14 @@
 //! The tools that propose a publication, and the one that withdraws a proposal.
 
-use countersign_git::checkout::{Checkout, Snapshot};
+use countersign_git::checkout::{Branches, Snapshot};
 use countersign_model::{
-    CheckoutId, Code, Error, ObjectId, Result,
-    change_set::{ChangeSet, ChangeSetSource, ChangeSetState},
+    Code, Error, ObjectId, Result,
+    change_set::{ChangeSet, ChangeSetSource},
     message::Message,
     path::RepoPath,
     proposal::{Effect, Proposal, ProposalState},
     recheck,
-    repository::{Access, PublishTo},
+    repository::{Access, Observation, PublishTo},
     text,
     version::Version,
 };
@@ -24,6 +24,7 @@ use super::{
 use crate::{
     clone,
     compose::{CheckoutInput, Composer},
+    poll,
 };
 
 impl Agent {
@@ -66,57 +67,104 @@ impl Agent {
             return Err(Code::InvalidArgument.because("Give change_set_id or new_change_set, not both."));
         }
         let (repository, started_in) = self.current_repository(Access::Propose)?;
-        let checkout = worktree(started_in, request.checkout_id.as_deref())?;
-        let input = json!([request, checkout.id()]);
-        let key = request
-            .idempotency_key
-            .as_ref()
-            .map(|key| Key::new(repository.id, "publish_changes", key, &input));
+        let resolved = parse_scopes(request.resolved.as_deref().filter(|paths| !paths.is_empty()))?;
+        let checkout = self.checkout_to_propose(&repository, started_in, request.checkout_id.as_deref())?;
+        let branches = Branches::read(&repository, &checkout)?;
+        let target = clone::target(&self.home, &repository, &checkout, &branches)?;
 
-        self.once(&repository, key.transpose()?, json!(request), |mut call| {
-            // The digest covers the whole checkout, so checking it reads all of it.
-            let paths_to_read = if request.expected_workspace_digest.is_some() { &[] } else { &paths[..] };
-            let mut snapshot = clone::snapshot(&self.home, &repository, &checkout, paths_to_read)?;
-            let expected_digest = request.expected_workspace_digest.as_ref();
-            if expected_digest.is_some_and(|expected| *expected != snapshot.digest()) {
-                return Err(
-                    Code::StaleWorkspace.because("The checkout has changed since that digest was taken.")
-                );
-            }
-            snapshot.narrow_findings(&paths);
-            call.composer.take_in(&mut snapshot)?;
+        let publish = || {
+            let input = json!([request, checkout.id()]);
+            let key = request
+                .idempotency_key
+                .as_ref()
+                .map(|key| Key::new(repository.id, "publish_changes", key, &input));
+            self.once(&repository, key.transpose()?, json!(request), |mut call| {
+                // The digest covers the whole checkout, so checking it reads all of it.
+                let paths_to_read =
+                    if request.expected_workspace_digest.is_some() { &[] } else { &paths[..] };
+                let for_target = repository.targeting(&target);
+                let mut snapshot = clone::snapshot(&self.home, &for_target, &checkout, paths_to_read)?;
+                let expected_digest = request.expected_workspace_digest.as_ref();
+                if expected_digest.is_some_and(|expected| *expected != snapshot.digest()) {
+                    return Err(
+                        Code::StaleWorkspace.because("The checkout has changed since that digest was taken.")
+                    );
+                }
+                snapshot.narrow_findings(&paths);
+                let found = call.composer.take_in(&mut snapshot, &target)?;
 
-            let last = self.home.journal.last_of_checkout(repository.id, checkout.id())?;
-            let revision = CheckoutInput {
-                checkout: &checkout,
-                snapshot: &snapshot,
-                paths: &paths,
-                last: last.as_ref(),
-                message: &message,
-                agent: &self.name,
-            };
-            let last_open = last.as_ref().filter(|last| last.state() == ChangeSetState::Open);
-            let change_set = match (&request.change_set_id, last_open) {
-                (Some(id), _) => self.writable_change_set(&repository, id, Some(&checkout))?,
-                (None, Some(last)) if !wants_new && last.published_version.is_none() => last.clone(),
-                (None, Some(last)) if was_composed_from(&call.composer, last, &revision)? => {
-                    return self.repeat(call, last);
+                let recent = self.home.journal.latest_of_checkout(
+                    repository.id,
+                    checkout.id(),
+                    clone::RECENT_CHANGE_SETS,
+                )?;
+                let current =
+                    self.current_change_set(&call.composer, &recent, (&branches, &snapshot), &message)?;
+                let change_set = match (&request.change_set_id, current.filter(|current| current.is_open())) {
+                    (Some(id), _) => self.writable_change_set(&repository, id, Some(&checkout))?,
+                    (None, Some(open)) if !wants_new && open.published_version.is_none() => open.clone(),
+                    (None, Some(open))
+                        if was_composed_from(&call.composer, open, (&snapshot, &paths), &message)? =>
+                    {
+                        return self.repeat(call, open);
+                    }
+                    (None, Some(open)) if !wants_new => return Err(self.still_open_error(open)?),
+                    (None, _) => {
+                        ChangeSet::new(&repository, ChangeSetSource::Checkout { checkout_id: checkout.id() })
+                    }
+                };
+                if let Some(ended) = current.filter(|current| !current.is_open()) {
+                    // Its unpublished edits are part of what is proposed now.
+                    call.composer.withdraw(&self.name, ended)?;
                 }
-                (None, Some(last)) if !wants_new => {
-                    let message =
-                        format!("This checkout's change set {} is published and still open.", last.id);
-                    return Err(Code::ChangeSetAmbiguous.because(message));
+                call.takes_up = Some(checkout.id()).filter(|id| change_set.checkout_id() != Some(*id));
+
+                let target = match call.composer.fixed_target(&change_set, &found.name)? {
+                    Some(fixed) => call.composer.take_in(&mut snapshot, &fixed)?,
+                    None => found,
+                };
+                let input = CheckoutInput {
+                    checkout: &checkout,
+                    snapshot: &snapshot,
+                    branches: &branches,
+                    target,
+                    paths: &paths,
+                    resolved: &resolved,
+                    recent: &recent,
+                    message: &message,
+                    agent: &self.name,
+                    began: self.began,
+                };
+                self.propose_checkout(call, change_set, &input)
+            })
+        };
+        match publish() {
+            // A pull request may have been merged, or a branch pushed, since the remote was last asked.
+            Err(refusal)
+                if matches!(refusal.code, Code::ChangeSetAmbiguous | Code::UnsupportedRepository) =>
+            {
+                if poll::request(&self.home, &self.name, repository.id, &target)? {
+                    publish()
+                } else {
+                    Err(refusal)
                 }
-                (None, _) => {
-                    ChangeSet::new(&repository, ChangeSetSource::Checkout { checkout_id: checkout.id() })
-                }
-            };
-            if let Some(ended) = last.as_ref().filter(|last| last.state() != ChangeSetState::Open) {
-                // Its unpublished edits are part of what is proposed now.
-                call.composer.withdraw(&self.name, ended)?;
             }
-            self.propose_checkout(call, change_set, &revision)
-        })
+            answer => answer,
+        }
+    }
+
+    /// Builds the refusal of a proposal that may or may not be meant for a published change set.
+    fn still_open_error(&self, open: &ChangeSet) -> Result<Error> {
+        let label = self.home.journal.label_of(open)?;
+        let mut message =
+            format!("This checkout's change set {}, {label}, is published and still open.", open.id);
+        if !self.home.app_running() {
+            let seen = self.home.journal.get::<Observation>(&open.repository_id)?.at;
+            message += &format!(
+                " That was so at {seen}: the Countersign app is not running, so nothing has looked since."
+            );
+        }
+        Ok(Code::ChangeSetAmbiguous.because(message))
     }
 
     /// Withdraws a proposal. Withdrawing it again is not an error.
@@ -140,34 +188,32 @@ impl Agent {
         self.answer((card.version_key(), Some(id)))
     }
 
-    fn propose_checkout(
-        &self,
-        call: Call,
-        change_set: ChangeSet,
-        revision: &CheckoutInput,
-    ) -> Result<Answer> {
+    fn propose_checkout(&self, call: Call, change_set: ChangeSet, input: &CheckoutInput) -> Result<Answer> {
         if change_set.checkout_id().is_none() {
             return Err(Code::InvalidArgument
                 .because(format!("Change set {} was imported, and belongs to no checkout.", change_set.id))
                 .hint("Add to it with propose_file_import."));
         }
         let composer = &call.composer;
-        let to = composer.default_destination(&change_set)?;
-        let work = composer.work_of_checkout(&change_set, revision)?;
+        let work = composer.work_of_checkout(&change_set, input)?;
+        // A new change set goes where the one below it has gone.
+        let parent = work.stack.filter(|_| change_set.version == 0).map(|stack| stack.parent.change_set_id);
+        let parent = parent.map(|id| self.home.journal.get::<ChangeSet>(&id)).transpose()?;
+        let to = composer.default_destination(parent.as_ref().unwrap_or(&change_set))?;
         let left_out: Vec<_> = work.amendments.left_out.iter().map(|file| file.path.clone()).collect();
         let version = composer.version(&change_set, work)?;
         let omits_more = version.is_none()
             && composer
                 .newest_version(&change_set)?
-                .is_some_and(|newest| revision.snapshot.omits_more_than(&newest));
-        if !omits_more && is_repeat(composer, &change_set, version.as_ref(), revision.message)? {
+                .is_some_and(|newest| input.snapshot.omits_more_than(&newest));
+        if !omits_more && is_repeat(composer, &change_set, version.as_ref(), input.message)? {
             return self.propose_newest(call, change_set, to);
         }
         composer.ensure_idle(&change_set)?;
         if let Some(version) = version {
             return self.record(call, change_set, Some(version), Some(to));
         }
-        if revision.paths.is_empty() {
+        if input.paths.is_empty() {
             composer.withdraw(&self.name, &change_set)?;
         }
         if !left_out.is_empty() {
@@ -176,14 +222,15 @@ impl Agent {
                 .because(format!("The checkout holds nothing new but what the owner left out: {files}."))
                 .hint("To ask for such a file again, start a new change set and name it in paths."));
         }
-        Err(nothing_to_publish(revision.snapshot))
+        Err(nothing_to_publish(input.snapshot, &input.target.name))
     }
 }
 
 /// Builds the error for a checkout with no changes. It names what the snapshot leaves out, since the agent's
 /// edits may be there.
-fn nothing_to_publish(snapshot: &Snapshot) -> Error {
-    let message = "The checkout holds no change that is not already proposed or published.";
+fn nothing_to_publish(snapshot: &Snapshot, target: &str) -> Error {
+    let message =
+        format!("The checkout holds no change that is not already proposed, published or in {target}.");
     let omitted: Vec<_> = snapshot.findings.iter().filter(|finding| !finding.path.is_empty()).collect();
     let Some(most_severe) = omitted.iter().min_by_key(|finding| finding.level) else {
         return Code::NothingToPublish.because(message);
@@ -195,25 +242,17 @@ fn nothing_to_publish(snapshot: &Snapshot) -> Error {
 }
 
 /// Returns whether the newest version was composed from exactly these files, with this message.
-fn was_composed_from(composer: &Composer, change_set: &ChangeSet, revision: &CheckoutInput) -> Result<bool> {
+fn was_composed_from(
+    composer: &Composer,
+    change_set: &ChangeSet,
+    (snapshot, paths): (&Snapshot, &[RepoPath]),
+    message: &Message,
+) -> Result<bool> {
     Ok(composer.newest_version(change_set)?.is_some_and(|newest| {
-        newest.has_message(revision.message)
-            && !revision.snapshot.omits_more_than(&newest)
-            && newest.origin.is_some_and(|origin| origin.fingerprint == revision.fingerprint())
+        newest.has_message(message)
+            && !snapshot.omits_more_than(&newest)
+            && newest.origin.is_some_and(|origin| origin.fingerprint == snapshot.fingerprint(paths))
     }))
-}
-
-/// Returns the worktree with this id, or `started_in` if no id is given.
-fn worktree(started_in: &Checkout, id: Option<&str>) -> Result<Checkout> {
-    let Some(id) = id else { return Ok(started_in.clone()) };
-    let id: CheckoutId = id.parse()?;
-    let root = started_in.worktrees()?.into_iter().find(|root| CheckoutId::of(root) == id);
-    let found = root.map(|root| Checkout::around(&root)).transpose()?.flatten();
-    found.filter(|found| found.git_dir == started_in.git_dir).ok_or_else(|| {
-        Code::NotFound
-            .because(format!("This repository has no checkout {id}."))
-            .hint("list_repositories gives the ids.")
-    })
 }
 
 /// Returns the outermost of the given paths, or none if they cover the whole checkout.

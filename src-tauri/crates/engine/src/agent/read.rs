@@ -151,9 +151,13 @@ impl Agent {
                     .hint("read_task gives their ids."));
             }
             let (repository, checkout) = self.current_repository(Access::Read)?;
-            return self.home.journal.last_of_checkout(repository.id, checkout.id())?.ok_or_else(|| {
-                Code::NotFound.because("This checkout has proposed nothing yet.").hint("Give change_set_id.")
-            });
+            return self.home.journal.latest_of_checkout(repository.id, checkout.id(), 1)?.pop().ok_or_else(
+                || {
+                    Code::NotFound
+                        .because("This checkout has proposed nothing yet.")
+                        .hint("Give change_set_id.")
+                },
+            );
         };
         self.ensure_within_binding(id)?;
         let change_set: ChangeSet = self.home.journal.get(&id)?;

@@ -131,6 +131,9 @@ pub struct PublishChanges {
     pub change_set_id: Option<String>,
     /// True for a separate task.
     pub new_change_set: Option<bool>,
+    /// Files whose conflict you have resolved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resolved: Option<Vec<String>>,
     /// 8 to 128 characters. Reuse only to retry.
     #[schemars(length(min = MIN_KEY_CHARACTERS, max = MAX_KEY_CHARACTERS))]
     pub idempotency_key: Option<String>,

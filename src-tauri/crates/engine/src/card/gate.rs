@@ -125,16 +125,23 @@ fn local_permission(context: &ProposalContext) -> (GateState, String) {
 }
 
 fn target(context: &ProposalContext, facts: &TargetFacts) -> (GateState, String) {
-    let name = &context.repository.target;
-    if let Err(refusal) = recheck::ensure_target_unchanged(context, facts) {
+    let name = context.parent.as_ref().map_or(&context.change_set.target, |parent| &parent.label);
+    let is_waiting = context.proposal.is_pending();
+    if is_waiting && context.observation.is_gone(&context.change_set.target) {
+        (GateState::Failed, recheck::target_gone(&context.repository, &context.change_set.target).message)
+    } else if let (true, Err(refusal)) = (is_waiting, recheck::ensure_parent_stands(context)) {
+        (GateState::Failed, refusal.message)
+    } else if is_waiting && recheck::ensure_parent_pushed(context).is_err() {
+        (GateState::Attention, format!("Goes out after {name}"))
+    } else if let Err(refusal) = recheck::ensure_target_unchanged(context, facts) {
         (GateState::Failed, refusal.message)
     } else if !recheck::lease_holds(context) {
         (GateState::Failed, "Somebody else has pushed to the branch".into())
     } else if !facts.conflicts.is_empty() {
-        (GateState::Attention, format!("Clashes with {name} in {}", text::listed(&facts.conflicts)))
+        (GateState::Attention, format!("Conflicts with {name} in {}", text::listed(&facts.conflicts)))
     } else if !facts.touched_since_base.is_empty() {
         (GateState::Attention, format!("{name} also changed {}", text::listed(&facts.touched_since_base)))
-    } else if facts.tip == context.version.base {
+    } else if facts.tip == context.version.fork_point() {
         (GateState::Passed, format!("Up to date with {name}"))
     } else {
         (GateState::Passed, format!("{name} moved in other files only"))

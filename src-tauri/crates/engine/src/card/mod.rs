@@ -7,7 +7,7 @@ mod gate;
 mod prompt;
 mod remedy;
 
-use std::borrow::Cow;
+use std::{borrow::Cow, collections::HashSet};
 
 use countersign_git::scan::secrets;
 use countersign_journal::Home;
@@ -26,7 +26,7 @@ use countersign_model::{
     repository::{Destination, PublishTo, Repository},
     run::Run,
     secret,
-    version::{CheckoutNote, Removal, Version, VersionKey},
+    version::{CheckoutNote, Origin, Removal, Version, VersionKey},
 };
 use serde::Serialize;
 use specta::Type;
@@ -58,6 +58,8 @@ pub struct VersionCard {
     pub branch: String,
     pub title: String,
     pub body: String,
+    /// What the agent said of this version alone, if that is not the title and body.
+    pub version_note: Option<String>,
     pub agent: String,
     pub checkout: Option<CheckoutNote>,
     pub summary: Summary,
@@ -91,7 +93,13 @@ pub struct Card {
     pub newer_proposal_id: Option<ProposalId>,
     pub destination: String,
     pub private: Option<bool>,
+    /// The branch that the change set is for.
     pub target: String,
+    /// The repository's default target.
+    pub default_target: String,
+    /// The change set that this one builds on.
+    pub stacked_on: Option<ChangeSetId>,
+    pub parent: Option<ParentCard>,
     /// The repository that has the target, if the destination is a fork of it.
     pub upstream: Option<String>,
     /// One sentence on what the click does.
@@ -128,6 +136,16 @@ pub struct Card {
     pub note: Option<String>,
 }
 
+/// What a stacked card says of the change set below it.
+#[derive(Clone, Debug, Serialize, Type)]
+pub struct ParentCard {
+    pub proposal_id: Option<ProposalId>,
+    /// Its title, in quotes, with its pull request's number.
+    pub label: String,
+    /// Whether what this card builds on is on that change set's branch.
+    pub pushed: bool,
+}
+
 impl VersionCard {
     pub fn read(home: &Home, key: VersionKey) -> Result<Self> {
         let version: Version = home.journal.get(&key)?;
@@ -156,7 +174,15 @@ impl VersionCard {
         for commit in self.checkout.iter_mut().flat_map(|checkout| &mut checkout.local_commits) {
             commit.subject = secret::mask(&commit.subject);
         }
-        let Cow::Owned(masked) = secrets::masked(&self.findings, "", message.as_str()) else { return false };
+        let masked = secrets::masked(&self.findings, "", message.as_str());
+        if let Some(note) = &mut self.version_note {
+            let is_message = note == message.as_str();
+            *note = secret::mask(if is_message { &masked } else { note });
+            if is_message {
+                return false;
+            }
+        }
+        let Cow::Owned(masked) = masked else { return false };
         let (title, body) = masked.split_once('\n').unwrap_or((&masked, ""));
         self.title = title.trim_end().to_owned();
         self.body = body.trim_start_matches('\n').to_owned();
@@ -179,10 +205,15 @@ impl VersionCard {
             base_oid: version.base,
             composition_oid: version.composition,
             branch: change_set.branch_name().to_owned(),
-            title: version.message.title().to_owned(),
-            body: version.message.body().to_owned(),
+            title: version.description().title().to_owned(),
+            body: version.description().body().to_owned(),
+            version_note: version.note().map(|note| note.as_str().to_owned()),
             agent: version.agent,
-            checkout: version.origin.map(|origin| origin.checkout),
+            checkout: version.origin.map(|Origin { mut checkout, .. }| {
+                let on_card: HashSet<_> = version.files.iter().map(|file| &file.path).collect();
+                checkout.earlier_edits.retain(|path| on_card.contains(path));
+                checkout
+            }),
             summary: version.summary,
             files: version.files,
             files_removed: version.removed.map(Removal::explanation),
@@ -269,6 +300,12 @@ impl Card {
         let gates = gate::gates(&context);
         let card_digest = context.card_digest();
         let action = action(&context);
+        let stacked_on = context.parent.as_ref().map(|parent| parent.change_set.id);
+        let parent = context.parent.as_ref().zip(context.version.stack).map(|(parent, stack)| ParentCard {
+            proposal_id: parent.change_set.proposal_id,
+            label: parent.label.clone(),
+            pushed: parent.change_set.published_version >= Some(stack.parent.number),
+        });
         let ProposalContext { proposal, version, change_set, repository, findings, mut checks, .. } = context;
         // No check starts for a card that has been decided.
         checks.retain(|check| proposal.state() == ProposalState::Pending || !check.state.is_under_way());
@@ -303,7 +340,10 @@ impl Card {
             destination: repository.destination.label(),
             private,
             upstream: repository.destination.upstream().map(|upstream| upstream.label()),
-            target: repository.target,
+            target: change_set.target,
+            default_target: repository.target,
+            stacked_on,
+            parent,
             action,
             gates,
             grant,
@@ -332,13 +372,17 @@ impl Card {
 }
 
 /// Describes in one sentence what approving the card does.
-fn action(ProposalContext { proposal, change_set, repository, .. }: &ProposalContext) -> String {
+fn action(context: &ProposalContext) -> String {
+    let ProposalContext { proposal, change_set, repository, .. } = context;
     let branch = change_set.branch_name();
     let pull_number = change_set.pull_request.as_ref().map(|pull| pull.number);
     match &proposal.kind {
         ProposalKind::Publication(publication) => match (repository.destination.publish_to(), pull_number) {
             (_, Some(number)) if publication.reply.is_some() => format!("Pushes 1 commit to {branch} and replies on #{number}."),
             (PublishTo::Clone, _) => format!("Writes 1 commit to {branch} in your clone."),
+            (PublishTo::Remote, Some(number)) if context.must_point_pull_request() => {
+                format!("Pushes 1 commit to {branch} and points #{number} at {}.", context.pull_target())
+            }
             (PublishTo::Remote, Some(number)) => format!("Pushes 1 commit to {branch} and updates #{number}."),
             (PublishTo::Remote, None) if publication.pull_request_text.is_some() => {
                 format!("Pushes 1 commit to {branch} and opens a draft pull request.")

@@ -1,19 +1,69 @@
-//! The text of the pull request that a card opens, and how the owner's edits to it carry over.
+//! The description of a change: its message through later versions, and the text of its pull request.
 
 use countersign_git::scan::secrets;
 use countersign_model::{
     Result,
     change_set::ChangeSet,
     event::EventKind,
+    feedback::Subject,
+    message::Message,
     proposal::Proposal,
     pull_request::{PullRequestText, TEMPLATES},
     repository::{Destination, PublishTo},
-    version::Version,
+    version::{Amendments, Version},
 };
 
 use super::Composer;
 
 impl Composer<'_> {
+    /// Returns the message and amendments of an agent's next version.
+    ///
+    /// The owner's wording is kept until it is published, and after that for as long as the agent sends the same
+    /// message. Once changes have been requested, a message with another title is only a note on the version.
+    pub(super) fn inherited(
+        &self,
+        change_set: &ChangeSet,
+        message: Message,
+    ) -> Result<(Message, Amendments)> {
+        let Some(last) = self.newest_version(change_set)? else {
+            return Ok((message, Amendments::default()));
+        };
+        let feedback = self.home.journal.feedback_of(change_set.id)?;
+        let is_unpublished = |subject: Subject| {
+            feedback.iter().any(|it| it.subject == subject && Some(it.version) > change_set.published_version)
+        };
+        let is_answer = change_set.published_version.is_none() && is_unpublished(Subject::ChangesRequested);
+        let is_retitled = message.title() != last.message.title();
+        let mut amendments = Amendments { note: None, ..last.amendments };
+
+        if last.message == message || amendments.reworded_from.as_ref() == Some(&message) {
+            return Ok((last.message, amendments));
+        } else if is_answer && is_retitled {
+            amendments.note = Some(message);
+        } else if is_unpublished(Subject::Reworded) || (is_answer && message.body().is_empty()) {
+            amendments.reworded_from = Some(message);
+        } else {
+            return Ok((message, Amendments { reworded_from: None, ..amendments }));
+        }
+        Ok((last.message, amendments))
+    }
+
+    /// Returns the title and body that a change set was first published with, if it has been.
+    pub(super) fn description(&self, change_set: &ChangeSet) -> Result<Option<Message>> {
+        if change_set.published_version.is_none() {
+            return Ok(None);
+        }
+        let cards = self.home.journal.publications_of(change_set.id)?;
+        let Some(first) = cards.iter().find(|card| card.state().is_pushed()) else { return Ok(None) };
+        let message = self.home.journal.version_of(first)?.message;
+        Ok(Some(match &first.as_publication()?.pull_request_text {
+            Some(sent) if sent.title != PullRequestText::new(&message, None).title => {
+                message.with_title(&sent.title).unwrap_or(message)
+            }
+            _ => message,
+        }))
+    }
+
     /// Returns the pull request's text, or `None` if the card opens no pull request. `earlier` is the change
     /// set's newest card.
     pub(super) fn pull_request_text(
@@ -35,15 +85,29 @@ impl Composer<'_> {
         self.with_owners_edits(change_set, version, text).map(Some)
     }
 
-    /// Builds the text from the version's message. The template is read from the base, which the agent did
+    /// Builds the text from the version's message. The template is read from the target, which the agent did
     /// not write.
     fn default_text(&self, version: &Version) -> Result<PullRequestText> {
+        let mut template = None;
         for path in TEMPLATES {
-            if let Some(template) = self.store.read_file_ignoring_case(version.base, path)? {
-                return Ok(PullRequestText::new(&version.message, Some(&template)));
-            }
+            template = template.map_or_else(
+                || self.store.read_file_ignoring_case(version.target_base(), path),
+                |found| Ok(Some(found)),
+            )?;
         }
-        Ok(PullRequestText::new(&version.message, None))
+        let mut text = PullRequestText::new(&version.message, template.as_deref());
+        // From a fork it goes into the target, where it shows its parent's commits too.
+        if let Some(stack) = version.stack.filter(|_| self.repository.destination.upstream().is_some()) {
+            let parent: ChangeSet = self.home.journal.get(&stack.parent.change_set_id)?;
+            let name = parent
+                .pull_request
+                .as_ref()
+                .map_or(format!("`{}`", parent.branch_name()), |pull| format!("#{}", pull.number));
+            let note =
+                format!("This builds on {name}. The commits up to {} are from there.", stack.commit.short());
+            text.body = format!("{note}\n\n{}", text.body).trim_end().to_owned();
+        }
+        Ok(text)
     }
 
     /// Returns `text` with any title or body that the owner has written instead. What they left alone follows

@@ -11,7 +11,7 @@ use countersign_model::{
     proposal::{Import, Proposal, ProposalKind},
     proposal_context::ProposalContext,
     request::KeyedCall,
-    version::{Amendments, Footing, Origin, Version},
+    version::{Amendments, Version},
 };
 use serde_json::{Value, json};
 
@@ -27,7 +27,9 @@ impl Composer<'_> {
         change: impl FnOnce(&mut Draft) -> Result<()>,
     ) -> Result<Work> {
         let newest = self.newest_version(change_set)?;
-        let onto = newest.as_ref().map_or(Ok(self.target), |version| self.caught_up(change_set, version))?;
+        let onto = newest
+            .as_ref()
+            .map_or(Ok(self.target_of(change_set)?.tip), |version| self.caught_up(change_set, version))?;
         let mut draft = Draft {
             home: self.home,
             store: &self.store,
@@ -53,17 +55,17 @@ impl Composer<'_> {
         agent: &str,
     ) -> Result<Work> {
         let newest = self.newest_version(change_set)?;
-        let footing = Footing { anchor: Some(change_set.newest()), carried: Some(change_set.version + 1) };
+        let target = self.target_of(change_set)?;
+        let stack = newest.as_ref().and_then(|version| version.stack);
         let (findings, origin) = newest.map(|version| (version.findings, version.origin)).unwrap_or_default();
-        let origin = origin.map(|origin| Origin { footing, ..origin });
-        Ok(Work { commit, message, agent: agent.to_owned(), findings, origin, amendments })
+        Ok(Work { commit, target, stack, message, agent: agent.to_owned(), findings, origin, amendments })
     }
 
     /// Builds a card for an import, which shows that import alone and leaves the change set as it is.
     pub fn import_card(&self, change_set: &ChangeSet, work: Work) -> Result<Proposal> {
         let store = &self.store;
         let commit = work.commit;
-        let base = store.parents(commit)?.first().copied().unwrap_or(self.target);
+        let base = store.parents(commit)?.first().copied().unwrap_or(work.target.tip);
         let files = diff::changes(store, base, commit)?;
         if files.is_empty() {
             return Err(Code::NothingToPublish.because("These files already have this content."));
@@ -73,6 +75,9 @@ impl Composer<'_> {
             composition: commit,
             tree: store.tree_of(commit)?,
             base,
+            target: work.target.name,
+            stack: None,
+            description: None,
             lease: None,
             message: work.message,
             agent: work.agent,

@@ -9,20 +9,23 @@ mod description;
 mod draft;
 mod dropped;
 mod edit;
-mod footing;
+mod findings;
 mod import;
 mod input;
-mod local_commits;
+mod left_out;
+mod merge;
 mod patch;
 mod record;
 mod run;
+mod stack;
+mod target;
 
 use std::fs::File;
 
-use countersign_git::{diff, lfs, scan, store::Store};
+use countersign_git::{delta::Delta, diff, lfs, scan, store::Store};
 use countersign_journal::{Home, Lock};
 use countersign_model::{
-    Code, ObjectId, Result,
+    ObjectId, Result,
     change_set::ChangeSet,
     commit::{CommitStyle, Identity},
     file::Summary,
@@ -32,25 +35,26 @@ use countersign_model::{
     policy::Policy,
     proposal::Proposal,
     repository::Repository,
-    version::{Amendments, Origin, Version},
+    version::{Amendments, Origin, StackBase, Version},
 };
 
+pub(crate) use self::checkout::Unpulled;
 pub use self::{
     amend::Amendment,
     draft::{Draft, ImportedFile},
     edit::{Edit, Op},
     input::CheckoutInput,
+    merge::Resolutions,
     patch::Patch,
     record::{Composed, KeptVersion},
+    target::Target,
 };
 
 /// Composes versions for one repository. It holds a lock, so there is one at a time across all processes.
 pub struct Composer<'a> {
-    home: &'a Home,
+    pub(crate) home: &'a Home,
     pub repository: &'a Repository,
     pub store: Store,
-    /// The newest known commit of the target.
-    pub target: ObjectId,
     role: ComposerRole,
     _lock: File,
 }
@@ -67,6 +71,8 @@ enum ComposerRole {
 pub struct Work {
     /// Has the version's tree, and descends from each commit of the target and the branch that it holds.
     pub commit: ObjectId,
+    pub target: Target,
+    pub stack: Option<StackBase>,
     pub message: Message,
     pub agent: String,
     pub findings: Vec<Finding>,
@@ -77,12 +83,10 @@ pub struct Work {
 impl<'a> Composer<'a> {
     pub fn open(home: &'a Home, repository: &'a Repository) -> Result<Self> {
         let lock = Lock::Compose(repository.id).acquire(home)?;
-        let target = home.journal.target_tip(repository.id)?;
         Ok(Self {
             home,
             repository,
             store: Store::of(home, repository.id)?,
-            target,
             role: ComposerRole::Ordinary,
             _lock: lock,
         })
@@ -105,32 +109,82 @@ impl<'a> Composer<'a> {
     /// Returns a commit with a version's files, with whatever others have pushed to the branch since it was
     /// composed.
     pub fn caught_up(&self, change_set: &ChangeSet, version: &Version) -> Result<ObjectId> {
+        let start = Self::start_of(change_set, version);
+        self.with_branch(change_set, version, start, &mut Resolutions::default())
+    }
+
+    /// Returns the commit that the version after this one starts from.
+    fn start_of(change_set: &ChangeSet, version: &Version) -> ObjectId {
         match change_set.branch_tip {
-            tip if version.removed.is_some() => Ok(tip.unwrap_or(version.base)),
-            Some(tip) if change_set.published_version >= Some(version.key.number) => Ok(tip),
-            Some(tip) if version.lease != Some(tip) => {
-                // Naming the old tip as a parent makes a rebased branch merge like an extended one.
-                let parents: Vec<_> = [tip].into_iter().chain(version.lease).collect();
-                let theirs = self.store.private_commit(self.store.tree_of(tip)?, &parents)?;
-                self.store.merge(version.composition, theirs)?.or_conflict("commits on its branch")
-            }
-            _ => Ok(version.composition),
+            tip if version.removed.is_some() => tip.unwrap_or(version.base),
+            Some(tip) if change_set.published_version >= Some(version.key.number) => tip,
+            _ => version.composition,
         }
+    }
+
+    /// Merges what others have pushed to the branch since `version` into `commit`, which descends from it.
+    fn with_branch(
+        &self,
+        change_set: &ChangeSet,
+        version: &Version,
+        commit: ObjectId,
+        resolutions: &mut Resolutions,
+    ) -> Result<ObjectId> {
+        let Some(tip) = change_set.branch_tip else { return Ok(commit) };
+        if self.store.contains(commit, tip)? {
+            return Ok(commit);
+        }
+        // Naming the old tip as a parent makes a rebased branch merge like an extended one.
+        let parents: Vec<_> = [tip].into_iter().chain(version.lease).collect();
+        self.merge(commit, self.commit(tip, &parents)?, "commits on its branch", resolutions)
+    }
+
+    /// Returns the work of a version, with what others have pushed to its branch, for the owner to build on.
+    pub fn work_of(&self, change_set: &ChangeSet, version: &Version) -> Result<Work> {
+        Ok(Work {
+            commit: self.caught_up(change_set, version)?,
+            target: self.target_of(change_set)?,
+            stack: version.stack,
+            message: version.message.clone(),
+            agent: version.agent.clone(),
+            findings: version.findings.clone(),
+            origin: version.origin.clone(),
+            amendments: version.amendments.clone(),
+        })
+    }
+
+    pub fn published_version(&self, change_set: &ChangeSet) -> Result<Option<Version>> {
+        change_set
+            .published_version
+            .map(|number| self.home.journal.get(&change_set.version_key(number)))
+            .transpose()
     }
 
     /// Composes the next version, or `None` if pushing it would change nothing.
     pub fn version(&self, change_set: &ChangeSet, work: Work) -> Result<Option<Version>> {
         let store = &self.store;
         let tree = store.tree_of(work.commit)?;
-        let base = self.base_of(work.commit)?;
-        let parents = match change_set.branch_tip {
-            None => vec![base],
-            Some(tip) if store.contains(tip, base)? => vec![tip],
-            Some(tip) => vec![tip, base],
+        let (base, stack) = self.base_of_work(&work)?;
+        let published = self.published_version(change_set)?;
+
+        let mut parents = Vec::new();
+        let bases = stack.map_or(vec![base], |stack| vec![stack.commit, stack.target_base]);
+        for commit in change_set.branch_tip.into_iter().chain(bases) {
+            if self.store.independent(&[&parents[..], &[commit]].concat())?.contains(&commit)
+                && !parents.contains(&commit)
+            {
+                parents.push(commit);
+            }
+        }
+        let is_empty = match &published {
+            None if change_set.branch_tip.is_none() => store.tree_of(base)? == tree,
+            _ if self.is_moved(change_set, &work, published.as_ref())? => false,
+            _ => parents.len() == 1 && store.tree_of(parents[0])? == tree,
         };
-        if parents.len() == 1 && store.tree_of(parents[0])? == tree {
+        if is_empty {
             return Ok(None);
         }
+
         // Only the owner's side can sign.
         let style = CommitStyle { signed: false, ..self.repository.commits.clone() };
         let message = work.message.for_commit(change_set.id, style.sign_off.then_some(&style.committer));
@@ -144,22 +198,25 @@ impl<'a> Composer<'a> {
         let mut findings = work.findings;
         findings.retain(|finding| finding.rule.is_inherited());
         if let Some(origin) = &work.origin {
-            let published = change_set.published_version.map(|number| change_set.version_key(number));
-            let published = published.map(|key| self.home.journal.get::<Version>(&key)).transpose()?;
-            findings.extend(local_commits::finding(
-                origin,
-                published.and_then(|version| version.origin).as_ref(),
-            ));
+            let published = published.as_ref().and_then(|version| version.origin.as_ref());
+            findings.extend(findings::local_commits(store, origin, published, &files)?);
+            findings.extend(findings::earlier_edits(origin, &files));
         }
-        if let Some(tip) = change_set.branch_tip {
-            findings.extend(dropped::findings(store, tip, base, tree)?);
-        }
+        findings.extend(self.dropped(
+            change_set,
+            published.as_ref(),
+            Delta { from: base, to: tree },
+            stack,
+        )?);
         findings.extend(lfs::import_content(store, &self.repository.git_dir, &pointers)?);
         let mut version = Version {
             key: change_set.version_key(change_set.version + 1),
             composition,
             tree,
             base,
+            target: work.target.name,
+            stack,
+            description: self.description(change_set)?,
             lease: change_set.branch_tip,
             message: work.message,
             agent: work.agent,
@@ -174,13 +231,6 @@ impl<'a> Composer<'a> {
         };
         version.findings.extend(scan::findings(store, &version, &Policy::parse(&self.repository.policy)?)?);
         Ok(Some(version))
-    }
-
-    fn base_of(&self, commit: ObjectId) -> Result<ObjectId> {
-        self.store.merge_base(commit, self.target)?.ok_or_else(|| {
-            Code::BaseNotOnTarget
-                .because(format!("This work shares no history with {}.", self.repository.target))
-        })
     }
 }
 

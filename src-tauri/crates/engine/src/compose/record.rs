@@ -48,10 +48,19 @@ impl Composer<'_> {
         // The base can be newer than the last fetch, if it came from the clone. And a branch that stays
         // in the clone is measured against the clone's own target, not the remote's.
         let stays_in_clone = to != self.repository.destination.publish_to();
-        let tip = if stays_in_clone || self.store.contains(version.base, self.target)? {
-            version.base
-        } else {
-            self.target
+        let base = version.fork_point();
+        let seen = match version.stacked_on() {
+            Some(parent) => self
+                .home
+                .journal
+                .get::<ChangeSet>(&parent)?
+                .branch_tip
+                .filter(|tip| self.store.contains(*tip, base).unwrap_or(false)),
+            None => self.observed_tip(&version.target)?,
+        };
+        let tip = match seen {
+            Some(tip) if !stays_in_clone && !self.store.contains(base, tip)? => tip,
+            _ => base,
         };
         let publication = Publication {
             part_of: self.delivering_task(change_set, earlier.as_ref(), version),

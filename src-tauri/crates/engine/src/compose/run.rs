@@ -9,7 +9,7 @@ use countersign_model::{
     run::{Role, Start},
 };
 
-use super::{Composer, Work};
+use super::{Composer, Resolutions, Work};
 
 impl Composer<'_> {
     /// Returns the commit that a run starts from. If the change set conflicts with the target, an implementer
@@ -18,11 +18,16 @@ impl Composer<'_> {
         let commit = self.newest_files(change_set)?;
         let version = change_set.version;
         let base = self.newest_version(change_set)?.map_or(commit, |newest| newest.base);
-        if role == Role::Implementer && !self.store.contains(commit, self.target)? {
-            let conflicts = self.store.trial_merge(commit, self.target)?;
+        let tip = self.target_of(change_set)?.tip;
+        // A stacked change set gets the target's commits through its parent.
+        if role == Role::Implementer
+            && change_set.stacked_on.is_none()
+            && !self.store.contains(commit, tip)?
+        {
+            let conflicts = self.store.trial_merge(commit, tip)?;
             if !conflicts.is_empty() {
-                let commit = self.store.merge_with_markers(commit, self.target)?;
-                return Ok(Start { commit, base: self.target, version, conflicts });
+                let commit = self.store.merge_with_markers(commit, tip)?;
+                return Ok(Start { commit, base: tip, version, conflicts });
             }
         }
         Ok(Start { commit, base, version, conflicts: Vec::new() })
@@ -39,7 +44,7 @@ impl Composer<'_> {
             });
         match change_set.branch_tip {
             Some(tip) if turned_down => Ok(tip),
-            _ if change_set.version == 0 => Ok(self.target),
+            _ if change_set.version == 0 => Ok(self.target_of(change_set)?.tip),
             _ => self.caught_up(change_set, &self.home.journal.get(&change_set.newest())?),
         }
     }
@@ -55,7 +60,8 @@ impl Composer<'_> {
     ) -> Result<Option<Work>> {
         snapshot.import_files(&self.store, start)?;
         let (message, amendments) = self.inherited(change_set, message)?;
-        let tree = self.with_files(snapshot.tree, &amendments.left_out, start)?;
+        let mut left_out = amendments.left_out.iter();
+        let tree = left_out.try_fold(snapshot.tree, |tree, file| self.without(tree, file, start))?;
         let retitled = change_set.published_version.is_none()
             && self.newest_version(change_set)?.is_some_and(|newest| newest.message != message);
         if tree == self.store.tree_of(start)? && !retitled {
@@ -63,7 +69,7 @@ impl Composer<'_> {
         }
         let edited = self.store.private_commit(tree, &[start])?;
         let onto = if change_set.version == 0 { start } else { self.newest_files(change_set)? };
-        let commit = self.store.merge(onto, edited)?.or_conflict("commits on its branch")?;
+        let commit = self.merge(edited, onto, "commits on its branch", &mut Resolutions::default())?;
         let mut work = self.work_outside_checkout(change_set, commit, (message, amendments), agent)?;
         work.findings.retain(|inherited| !snapshot.findings.contains(inherited));
         work.findings.extend_from_slice(&snapshot.findings);

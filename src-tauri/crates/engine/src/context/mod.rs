@@ -4,13 +4,13 @@ mod surroundings;
 
 use countersign_journal::Journal;
 use countersign_model::{
-    ProposalId, Result,
+    ChangeSetId, ProposalId, Result,
     check::{Check, CheckRun},
     digest,
-    finding::Finding,
+    finding::{Finding, Level},
     policy::{CheckRule, Policy},
     proposal::{Proposal, ProposalKind},
-    proposal_context::ProposalContext,
+    proposal_context::{ProposalContext, StackParent},
     record::Record,
     repository::Repository,
     version::Version,
@@ -33,6 +33,7 @@ pub fn read(journal: &Journal, id: ProposalId) -> Result<ProposalContext> {
                 let mut raised = recorded_findings(&proposal, &version);
                 raised.extend(surroundings::findings(journal, &proposal, &repository)?);
                 findings = scope_findings(&proposal, policy.findings(&version.files, raised)?);
+                keep_confirmations(journal, &proposal, &mut findings)?;
                 for rule in policy.checks() {
                     checks.push(newest_check(journal, &proposal, rule)?);
                 }
@@ -51,6 +52,11 @@ pub fn read(journal: &Journal, id: ProposalId) -> Result<ProposalContext> {
         }
         Ok(ProposalContext {
             change_set: journal.get(&proposal.change_set_id)?,
+            parent: version
+                .stacked_on()
+                .filter(|_| proposal.publication().is_some())
+                .map(|id| parent(journal, id))
+                .transpose()?,
             observation: journal.get(&repository.id)?,
             access: journal.access(repository.id, &proposal.agent)?,
             findings,
@@ -95,4 +101,32 @@ fn scope_findings(card: &Proposal, mut findings: Vec<Finding>) -> Vec<Finding> {
         }
     }
     findings
+}
+
+fn parent(journal: &Journal, id: ChangeSetId) -> Result<StackParent> {
+    let change_set = journal.get(&id)?;
+    Ok(StackParent {
+        label: journal.label_of(&change_set)?,
+        live_version: journal.live_version(&change_set)?,
+        change_set,
+    })
+}
+
+/// Turns each finding that the owner confirmed for an earlier version into a note. A finding's id covers its content.
+fn keep_confirmations(journal: &Journal, card: &Proposal, findings: &mut [Finding]) -> Result<()> {
+    if card.version == 1 || findings.iter().all(|finding| finding.level != Level::Confirm) {
+        return Ok(());
+    }
+    let mut earlier = journal.publications_of(card.change_set_id)?;
+    earlier.retain(|other| other.version < card.version && other.state().is_pushed());
+    for finding in
+        findings.iter_mut().filter(|it| it.level == Level::Confirm && !card.confirmed().contains(&it.id))
+    {
+        if let Some(other) = earlier.iter().find(|other| other.confirmed().contains(&finding.id)) {
+            finding.level = Level::Info;
+            finding.message += &format!(" You confirmed this in version {}.", other.version);
+        }
+    }
+    findings.sort_by_key(|finding| finding.level);
+    Ok(())
 }

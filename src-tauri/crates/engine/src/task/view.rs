@@ -6,7 +6,6 @@ use countersign_model::{
     change_set::ChangeSet,
     proposal::{Proposal, ProposalState},
     pull_request::PullRequest,
-    repository::Repository,
     run::{Role, Run},
     secret,
     task::{Budget, Review, Task, TaskStage},
@@ -124,7 +123,7 @@ impl TaskView {
                 repositories.push(PartView {
                     repository_id: part.repository_id,
                     folder: part.folder.clone(),
-                    target: journal.get::<Repository>(&part.repository_id)?.target,
+                    target: journal.get::<ChangeSet>(&part.change_set_id)?.target,
                     change_set_id: change_set.id,
                     version: pin.version,
                     composition_oid: pin.composition_oid,

@@ -37,6 +37,8 @@ pub trait Provider: PullRequestApi + Sync {
     fn pulls(&self, route: &PullRoute) -> Result<Vec<Pull>>;
     fn pull(&self, on: &Hosted, number: u32) -> Result<Option<Pull>>;
     fn open_pull(&self, route: &PullRoute, text: &PullRequestText, draft: bool) -> Result<Pull>;
+    /// Makes an open pull request go into the route's target.
+    fn point_pull(&self, route: &PullRoute, number: u32) -> Result<Pull>;
     fn compare_url(&self, route: &PullRoute) -> String;
 
     /// Returns whether the token is known to be unable to push GitHub's workflow files.

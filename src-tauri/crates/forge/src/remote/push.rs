@@ -68,7 +68,8 @@ impl Remote {
                     format!("{} rejected the push {reason}.{}", self.label, server_message(&stderr));
                 let mut refusal = Code::PushRejected.because(secret::mask(&message));
                 if summary.contains("unpacker error") {
-                    refusal = refusal.hint("Check that you can write the remote's files, and that its disk has room.");
+                    refusal = refusal
+                        .hint("Check that you can write the remote's files, and that its disk has room.");
                 }
                 Pushed::Refused(refusal.caused_by_output(&stderr))
             }

@@ -1,6 +1,7 @@
 //! The owner's checkout. It is only ever read, and only by the `git` program.
 
 pub mod attributes;
+mod branches;
 mod edits;
 mod failure;
 pub mod filter;
@@ -10,17 +11,19 @@ mod omissions;
 mod snapshot;
 mod submodules;
 mod temp_git_dir;
+mod update;
 mod view;
 
 use std::{
     collections::HashMap,
     path::{Path, PathBuf},
+    time::SystemTime,
 };
 
-use countersign_model::{CheckoutId, Code, ObjectId, Result, repository::Repository};
+use countersign_model::{CheckoutId, Code, ObjectId, Result, path, repository::Repository};
 use countersign_system::os;
 
-pub use self::{snapshot::Snapshot, view::View};
+pub use self::{branches::Branches, snapshot::Snapshot, update::Update, view::View};
 use crate::{command, command::Git, store::Store};
 
 /// One worktree of a clone.
@@ -79,9 +82,7 @@ impl Checkout {
 
     /// Returns the roots of the clone's worktrees, the main one first.
     pub fn worktrees(&self) -> Result<Vec<PathBuf>> {
-        let list = self.ask().args(["worktree", "list", "--porcelain", "-z"]).run()?;
-        let roots = command::entries(&list).filter_map(|entry| entry.strip_prefix(b"worktree "));
-        Ok(roots.filter_map(|root| os::path_from_bytes(root).canonicalize().ok()).collect())
+        worktrees_of(self.ask())
     }
 
     /// Resolves a revision to a commit, if it names one.
@@ -101,9 +102,41 @@ impl Checkout {
         Ok(command::entries(&list).map(pair).collect())
     }
 
-    /// Returns the main checkout of a repository's clone, if the clone is still where it was linked.
+    /// Returns a checkout of a repository's clone, if the clone is still where it was linked.
     pub fn of(repository: &Repository) -> Result<Option<Self>> {
-        Ok(Self::around(&repository.path)?.filter(|found| found.git_dir == repository.git_dir))
+        Ok(Self::main_at(&repository.path)?.filter(|found| found.git_dir == repository.git_dir))
+    }
+
+    /// Finds the checkout that contains `folder`. If that is a bare repository, or the root of a `.bare` layout, it
+    /// finds the first of its worktrees.
+    pub fn main_at(folder: &Path) -> Result<Option<Self>> {
+        if let Some(found) = Self::around(folder)? {
+            return Ok(Some(found));
+        }
+        let is_bare = folder.is_dir()
+            && Git::query(folder)
+                .args(["rev-parse", "--is-bare-repository"])
+                .answer()?
+                .is_some_and(|it| it == "true");
+        for root in if is_bare { worktrees_of(Git::query(folder))? } else { Vec::new() } {
+            if let Some(found) = Self::around(&root)? {
+                return Ok(Some(found));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Returns the folder that stands for the whole clone and outlasts its other worktrees: the main checkout, or the
+    /// root of a `.bare` layout.
+    pub fn clone_root(&self) -> Result<PathBuf> {
+        let first = self.worktrees()?.into_iter().next().unwrap_or_else(|| self.root.clone());
+        let layout_root =
+            self.git_dir.parent().filter(|root| first == self.git_dir && root.join(".git").is_file());
+        Ok(match layout_root {
+            Some(root) => root.to_owned(),
+            None if first == self.git_dir => self.root.clone(),
+            None => first,
+        })
     }
 
     /// Whether this checkout is of the same project as a repository whose target was last seen at `target`:
@@ -120,6 +153,19 @@ impl Checkout {
             self.ask().args(["rev-list", "--max-parents=0", "HEAD", "--"]).answer()?.unwrap_or_default();
         Ok(roots.lines().flat_map(str::parse).any(|root| store.contains(target, root).unwrap_or(false)))
     }
+
+    /// Finds one of the clone's worktrees by its id.
+    pub fn worktree(&self, id: CheckoutId) -> Result<Option<Self>> {
+        let root = self.worktrees()?.into_iter().find(|root| CheckoutId::of(root) == id);
+        let found = root.map(|root| Self::around(&root)).transpose()?.flatten();
+        Ok(found.filter(|found| found.git_dir == self.git_dir))
+    }
+
+    /// Returns when a path of the checkout last changed. For a deleted one, that is when its folder did.
+    pub fn changed_at(&self, path: &str) -> Option<SystemTime> {
+        let file = self.root.join(os::path_from_bytes(&path::unescape(path)));
+        file.ancestors().find_map(|path| path.symlink_metadata().ok()).map(|found| os::changed_at(&found))
+    }
 }
 
 /// Sets `XDG_CONFIG_HOME` for the command, if a folder is given.
@@ -128,4 +174,10 @@ pub fn with_xdg(git: Git, xdg_config_home: Option<&Path>) -> Git {
         Some(folder) => git.env("XDG_CONFIG_HOME", folder),
         None => git,
     }
+}
+
+fn worktrees_of(git: Git) -> Result<Vec<PathBuf>> {
+    let list = git.args(["worktree", "list", "--porcelain", "-z"]).run()?;
+    let roots = command::entries(&list).filter_map(|entry| entry.strip_prefix(b"worktree "));
+    Ok(roots.filter_map(|root| os::path_from_bytes(root).canonicalize().ok()).collect())
 }

@@ -27,8 +27,8 @@ use crate::{command, command::Git, diff::raw, store::Store};
 pub struct Snapshot<'a> {
     pub head: ObjectId,
     pub tree: ObjectId,
-    /// The target's tip, according to the clone's remote-tracking branch.
-    pub tracked: Option<ObjectId>,
+    /// The clone's ref for the target that the snapshot was taken against, and its commit.
+    tracked: (Option<String>, Option<ObjectId>),
     pub findings: Vec<Finding>,
     /// Local commits whose content was carried over, and which the store does not hold.
     pub carried: Vec<CommitLine>,
@@ -87,7 +87,21 @@ impl<'a> Snapshot<'a> {
         let tree = write_tree(temp_git_dir.git())?;
         let hidden = hidden.into_iter().map(|name| Omission { name, reason: Reason::Hidden });
         let findings = omissions::findings(hidden.chain(edits.omissions).collect(), paths);
+        let tracked = (repository.tracking_ref(), tracked);
         Ok(Self { head, tree, tracked, findings, carried: Vec::new(), base, submodules, temp_git_dir })
+    }
+
+    /// Returns the commit of one of the clone's refs for a target.
+    pub fn tracked(&self, name: Option<String>) -> Result<Option<ObjectId>> {
+        match (&self.tracked, name) {
+            ((read, commit), name) if *read == name => Ok(*commit),
+            (_, name) => Ok(name.map(|name| self.temp_git_dir.checkout.commit(&name)).transpose()?.flatten()),
+        }
+    }
+
+    /// Whether the clone is shallow or partial.
+    pub fn is_partial(&self) -> bool {
+        self.temp_git_dir.partial
     }
 
     /// Drops the findings outside `paths`, for a snapshot that read more than those paths.
@@ -103,6 +117,12 @@ impl<'a> Snapshot<'a> {
     /// Returns a hash that changes whenever a proposal from this checkout could.
     pub fn digest(&self) -> String {
         digest(format!("{} {}", self.head, self.tree))
+    }
+
+    /// Returns a hash that is equal for the same files and the same selection of paths.
+    pub fn fingerprint(&self, paths: &[RepoPath]) -> String {
+        let paths: Vec<_> = paths.iter().map(RepoPath::as_str).collect();
+        digest(format!("{} {paths:?}", self.tree))
     }
 
     /// Copies the tree, HEAD and `extra_commit` into the store, which already holds `target`. From then on

@@ -43,11 +43,4 @@ impl<'a> View<'a> {
         let args = ["merge-base", &self.0.head.to_string(), &commit.to_string()];
         self.0.temp_git_dir.history_git().args(args).answer()?.map(|hex| hex.parse()).transpose()
     }
-
-    /// Returns up to `count` of the commits that HEAD has and `base` lacks, newest first.
-    pub fn commits_since(&self, base: ObjectId, count: usize) -> Result<Vec<ObjectId>> {
-        let args = ["rev-list", "--topo-order", &format!("-{count}"), &format!("{base}..{}", self.0.head)];
-        let output = self.0.temp_git_dir.history_git().args(args).run()?;
-        String::from_utf8_lossy(&output).lines().map(str::parse).collect()
-    }
 }

@@ -1,15 +1,10 @@
 //! Reading a file's two sides, and comparing their lines.
 
-use std::{sync::LazyLock, time::Duration};
-
 use countersign_model::{
     ObjectId, Result,
     file::{Entry, FileChange, Mode, is_binary},
-    regexes,
 };
-use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
-use similar::{Algorithm, TextDiff, WhitespaceMode};
 use specta::Type;
 
 use super::replayed;
@@ -17,8 +12,6 @@ use crate::store::Store;
 
 /// A larger file is compared only when the owner asks: nobody reads that much, and it is slow.
 pub const LARGE_BYTES: usize = 8 << 20;
-/// Past this the diff is still correct, but no longer the shortest.
-const DIFF_TIMEOUT: Duration = Duration::from_secs(2);
 /// How much of a file is highlighted. A grammar has to read from the top, and takes seconds for more.
 const MAX_HIGHLIGHTED_BYTES: usize = 256 << 10;
 
@@ -98,26 +91,4 @@ pub fn for_window(content: &[u8]) -> String {
         text.extend(chunk.invalid().iter().filter_map(escape));
     }
     text
-}
-
-/// Splits text into lines. Only a line feed ends a line, as in git.
-pub fn lines(text: &[u8]) -> Vec<&[u8]> {
-    text.split_inclusive(|byte| *byte == b'\n').collect()
-}
-
-pub fn line_diff<'a>(old: &'a [u8], new: &'a [u8]) -> TextDiff<'a, 'a, [u8]> {
-    compare(old, new, WhitespaceMode::Exact)
-}
-
-pub fn compare<'a>(old: &'a [u8], new: &'a [u8], whitespace: WhitespaceMode) -> TextDiff<'a, 'a, [u8]> {
-    static LONE_RETURN: LazyLock<Regex> = LazyLock::new(|| regexes::compile_bytes(r"(?-u)\r[^\n]"));
-    let mut config = TextDiff::configure();
-    config.algorithm(Algorithm::Histogram).indent_heuristic(true).whitespace_mode(whitespace);
-    config.newline_terminated(true).timeout(DIFF_TIMEOUT);
-    // Only `diff_lines` knows of indents and whitespace, but it also ends a line at a carriage return.
-    if LONE_RETURN.is_match(old) || LONE_RETURN.is_match(new) {
-        config.diff_slices(&lines(old), &lines(new))
-    } else {
-        config.diff_lines(old, new)
-    }
 }

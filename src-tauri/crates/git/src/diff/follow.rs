@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use similar::DiffTag;
 
-use super::content::line_diff;
+use crate::lines::line_diff;
 
 /// Returns the range of `new` that replaces `lines` of `old`, and whether those lines are unchanged. Lines
 /// count from 0. The range is empty if they were deleted.

@@ -25,7 +25,8 @@ use countersign_model::{
 };
 use similar::DiffTag;
 
-use self::content::{Content, line_diff};
+use self::content::Content;
+pub(crate) use self::renames::renames;
 pub use self::{
     content::{LARGE_BYTES, Sides, source},
     files::changed,
@@ -35,7 +36,7 @@ pub use self::{
     runs::RowRun,
     search::{Found, Searched, search},
 };
-use crate::store::Store;
+use crate::{lines::line_diff, store::Store};
 
 /// How much of a file's unchanged text a diff shows.
 #[derive(Clone, Copy)]

@@ -15,9 +15,9 @@ use countersign_model::{
 };
 use git2::{Delta, DiffFindOptions, Index, IndexEntry, IndexTime};
 
-use super::content::lines;
 use crate::{
     libgit2::{InStore, ToGit},
+    lines::lines,
     store::Store,
 };
 

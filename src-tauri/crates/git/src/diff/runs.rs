@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use similar::{DiffTag, WhitespaceMode};
 use specta::Type;
 
-use super::content::{compare, for_window, lines};
+use super::content::for_window;
+use crate::lines::{compare, lines};
 
 /// A line of more than twice this is cut into rows of this size, so that a list can draw a part of it.
 const PIECE_BYTES: usize = 1000;

@@ -53,4 +53,34 @@ impl Store {
         };
         commits.iter().take(CommitLine::LISTED).map(describe).collect()
     }
+
+    /// Writes a commit with another tree and parent, and the author and message of `commit`, as a rebase does.
+    pub fn rewritten(&self, commit: ObjectId, tree: ObjectId, parent: ObjectId) -> Result<ObjectId> {
+        let old = self.git.find_commit(commit.to_git()).in_store()?;
+        let parent = self.git.find_commit(parent.to_git()).in_store()?;
+        let message = text::readable(old.message_raw_bytes());
+        let new = self.git.commit(
+            None,
+            &old.author(),
+            &old.committer(),
+            &message,
+            &self.find_tree(tree)?,
+            &[&parent],
+        );
+        Ok(object_id(new.in_store()?))
+    }
+
+    /// Returns those of `commits` that no other one contains, each once and in the same order.
+    pub fn independent(&self, commits: &[ObjectId]) -> Result<Vec<ObjectId>> {
+        let mut kept: Vec<ObjectId> = Vec::new();
+        'commits: for &commit in commits {
+            for &other in commits {
+                if kept.contains(&commit) || (other != commit && self.contains(other, commit)?) {
+                    continue 'commits;
+                }
+            }
+            kept.push(commit);
+        }
+        Ok(kept)
+    }
 }

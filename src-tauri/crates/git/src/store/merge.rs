@@ -1,6 +1,6 @@
-//! Merges, made in memory.
+//! Merges as git makes them, which say what a provider would do.
 
-use countersign_model::{Code, ObjectId, Result, file, file::Mode, path, text};
+use countersign_model::{ObjectId, Result, file, file::Mode, path};
 use countersign_system::os;
 use git2::{FileFavor, IndexConflict, IndexEntry, MergeFileInput, MergeFileOptions, MergeOptions};
 
@@ -15,17 +15,6 @@ pub enum Merge {
     /// A commit that contains both sides. It is private unless it is one of them.
     Clean(ObjectId),
     Conflict(Vec<String>),
-}
-
-impl Merge {
-    /// Returns the merged commit, or a `conflict` error that names `with` and the conflicting paths.
-    pub fn or_conflict(self, with: &str) -> Result<ObjectId> {
-        match self {
-            Self::Clean(commit) => Ok(commit),
-            Self::Conflict(paths) => Err(Code::Conflict
-                .because(format!("The change clashes with {with} in {}.", text::listed(&paths)))),
-        }
-    }
 }
 
 impl Store {
@@ -101,10 +90,10 @@ impl Store {
     }
 
     /// Resolves each conflict with `choose`, and writes the index as a tree.
-    fn resolve_conflicts(
+    pub(super) fn resolve_conflicts(
         &self,
         mut index: git2::Index,
-        choose: impl Fn(IndexConflict) -> Result<Option<IndexEntry>>,
+        mut choose: impl FnMut(IndexConflict) -> Result<Option<IndexEntry>>,
     ) -> Result<ObjectId> {
         let conflicts = index.conflicts().in_store()?.collect::<Result<Vec<_>, _>>().in_store()?;
         for conflict in conflicts {
@@ -121,7 +110,7 @@ impl Store {
         Ok(object_id(index.write_tree_to(&self.git).in_store()?))
     }
 
-    fn merged_index(&self, ours: ObjectId, theirs: ObjectId) -> Result<git2::Index> {
+    pub(super) fn merged_index(&self, ours: ObjectId, theirs: ObjectId) -> Result<git2::Index> {
         let ours = self.git.find_commit(ours.to_git()).in_store()?;
         let theirs = self.git.find_commit(theirs.to_git()).in_store()?;
         self.git.merge_commits(&ours, &theirs, None).in_store()

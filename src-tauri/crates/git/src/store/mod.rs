@@ -5,6 +5,7 @@ mod history;
 mod merge;
 mod parallel;
 mod prune;
+mod three_way;
 mod tree;
 
 use std::{
@@ -19,13 +20,17 @@ use countersign_system::home_folder::HomeFolder;
 use git2::{ErrorClass, Repository, RepositoryInitOptions, Signature};
 use tempfile::NamedTempFile;
 
-pub use self::merge::Merge;
+pub use self::{
+    merge::Merge,
+    three_way::{Conflict, TreeMerge},
+};
 use crate::{
     command::Git,
     failure::{damaged, unreadable_object},
     libgit2::{InStore, ToGit, object_id},
 };
 
+const PRIVATE_EMAIL: &str = "private@countersign.invalid";
 const KEPT_REFS: &str = "refs/kept";
 /// A pack's header and checksum.
 const EMPTY_PACK_BYTES: u64 = 32;
@@ -171,8 +176,14 @@ impl Store {
 
     /// Writes a commit that exists only so that git can find merge bases. It is never pushed.
     pub fn private_commit(&self, tree: ObjectId, parents: &[ObjectId]) -> Result<ObjectId> {
-        let identity = Identity { name: "Countersign".into(), email: "private@countersign.invalid".into() };
+        let identity = Identity { name: "Countersign".into(), email: PRIVATE_EMAIL.into() };
         self.commit(tree, parents, (&identity, &identity), "Private to this store\n")
+    }
+
+    /// Whether [`Self::private_commit`] wrote the commit.
+    pub fn is_private(&self, commit: ObjectId) -> Result<bool> {
+        Ok(self.git.find_commit(commit.to_git()).in_store()?.author().email_bytes()
+            == PRIVATE_EMAIL.as_bytes())
     }
 
     pub fn write_blob(&self, content: &[u8]) -> Result<ObjectId> {

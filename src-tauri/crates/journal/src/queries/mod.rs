@@ -4,12 +4,13 @@ mod grants;
 mod inbox;
 mod pull_requests;
 mod repositories;
+mod stacks;
 mod tasks;
 
 use std::path::Path;
 
 use countersign_model::{
-    ChangeSetId, CheckoutId, GrantId, ObjectId, ProposalId, RepositoryId, Result,
+    ChangeSetId, GrantId, ObjectId, ProposalId, RepositoryId, Result,
     change_set::ChangeSet,
     check::CheckRun,
     commit::CommitStyle,
@@ -74,14 +75,16 @@ impl Journal {
         self.select("WHERE change_set_id = ? AND kind = 'import' ORDER BY rowid", [change_set.to_string()])
     }
 
-    /// Finds other pending cards that change the same files as this one. Returns, for each, the first shared
+    /// Finds other pending cards that change the same files as this one, and are not next to it in a stack. Returns, for each, the first shared
     /// path, the number of shared paths, and its message.
     pub fn overlaps(&self, proposal: ProposalId, limit: u32) -> Result<Vec<(String, usize, Message)>> {
         let sql = "SELECT json_array(first, shared, versions.body ->> 'message') FROM (
-                       SELECT theirs.change_set_id AS other, min(path) AS first, count(*) AS shared
+                       SELECT ours.change_set_id AS own, theirs.change_set_id AS other, min(path) AS first, count(*) AS shared
                        FROM waiting_paths AS ours CROSS JOIN waiting_paths AS theirs USING (repository_id, path)
                        WHERE ours.proposal_id = ? AND theirs.change_set_id != ours.change_set_id GROUP BY other
                    ) CROSS JOIN change_sets ON change_sets.key = other AND state = 'open'
+                AND change_sets.body ->> '$.stacked_on.change_set_id' IS NOT own
+                AND other IS NOT (SELECT body ->> '$.stacked_on.change_set_id' FROM change_sets WHERE key = own)
                    CROSS JOIN versions ON versions.key = other || '/' || (change_sets.body ->> 'version') LIMIT ?";
         self.query(sql, (proposal.to_string(), limit))
     }
@@ -123,16 +126,6 @@ impl Journal {
                        FROM agents WHERE name IS NOT NULL)
                    SELECT json_quote(name) FROM agents WHERE name IS NOT NULL";
         self.query(sql, [repository.to_string()])
-    }
-
-    /// Returns the change set that was last composed from this checkout.
-    pub fn last_of_checkout(
-        &self,
-        repository: RepositoryId,
-        checkout: CheckoutId,
-    ) -> Result<Option<ChangeSet>> {
-        let clauses = "WHERE checkout_id = ? AND +repository_id = ? ORDER BY composed_seq DESC LIMIT 1";
-        Ok(self.select(clauses, [checkout.to_string(), repository.to_string()])?.pop())
     }
 
     /// Returns the open change sets that have a branch.
@@ -185,7 +178,7 @@ impl Journal {
         change_set.proposal_id.map(|id| self.get(&id)).transpose()
     }
 
-    /// Returns the tip of a repository's target, as it was last seen.
+    /// Returns the tip of a repository's default target, as it was last seen.
     pub fn target_tip(&self, repository: RepositoryId) -> Result<ObjectId> {
         Ok(self.get::<Observation>(&repository)?.target_tip)
     }

@@ -11,7 +11,7 @@ const IN_REPOSITORY_CHANGE_SETS: &str =
     "change_set_id IN (SELECT key FROM change_sets WHERE repository_id = ?1)";
 
 /// Each table with the condition that selects a repository's rows. A table precedes those that it refers to.
-const REPOSITORY_ROWS: [(&str, &str); 16] = [
+const REPOSITORY_ROWS: [(&str, &str); 17] = [
     ("listings", "key IN (SELECT key FROM proposals WHERE repository_id = ?1)"),
     ("waiting_paths", "repository_id = ?1"),
     ("proposals", "repository_id = ?1"),
@@ -27,6 +27,7 @@ const REPOSITORY_ROWS: [(&str, &str); 16] = [
     ("keyed_calls", "key LIKE ?1 || '/%'"),
     ("troubles", "key LIKE ?1 || '/%'"),
     ("routings", "key = ?1"),
+    ("poll_requests", "key = ?1"),
     ("observations", "key = ?1"),
 ];
 

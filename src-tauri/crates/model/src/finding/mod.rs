@@ -7,7 +7,7 @@ use serde_json::json;
 use specta::Type;
 
 pub use self::rule::{Level, Rule};
-use crate::{ObjectId, digest, file, file::FileChange};
+use crate::{ObjectId, digest, file, file::FileChange, secret};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
 pub struct Finding {
@@ -22,6 +22,9 @@ pub struct Finding {
     /// Identifies a suspected secret in its file, across versions. Only a finding that has one can be marked
     /// as not a secret.
     pub fingerprint: Option<String>,
+    /// The lines that it is about, where the diff may not show them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub excerpt: Option<String>,
 }
 
 impl Finding {
@@ -38,11 +41,18 @@ impl Finding {
             line: None,
             message,
             fingerprint: None,
+            excerpt: None,
         }
     }
 
     pub fn in_file(rule: Rule, file: &FileChange, message: impl Into<String>) -> Self {
         Self::new(rule, &file.path, file.new.map(|new| new.id), message)
+    }
+
+    /// Attaches lines, with their secrets masked. The id covers them.
+    #[must_use]
+    pub fn with_excerpt(self, lines: &str) -> Self {
+        Self { id: short_digest(json!([self.id, lines])), excerpt: Some(secret::excerpt(lines)), ..self }
     }
 
     #[must_use]

@@ -40,6 +40,8 @@ pub enum Rule {
     Unscanned,
     LocalCommits,
     Overlap,
+    EarlierEdit,
+    ResolvedConflict,
     SkipCi,
     WeakenedTest,
     CheckConfig,
@@ -56,6 +58,11 @@ pub enum Rule {
     // How the version was composed.
     Lfs,
     EarlierBase,
+    SharedWork,
+    NotPulled,
+    Moved,
+    FormerParent,
+    NewBranch,
     NestedRepository,
     NotLookedAt,
 }
@@ -77,7 +84,18 @@ impl Rule {
     /// Whether a version that is derived from another inherits the finding. Only reading the checkout can
     /// raise these.
     pub fn is_inherited(self) -> bool {
-        matches!(self, Self::Overlap | Self::EarlierBase) || self.is_omission()
+        use Rule::*;
+        matches!(
+            self,
+            Overlap
+                | ResolvedConflict
+                | EarlierBase
+                | SharedWork
+                | NotPulled
+                | Moved
+                | FormerParent
+                | NewBranch
+        ) || self.is_omission()
     }
 
     /// Whether the finding names a part of the checkout that the version leaves out.
@@ -102,12 +120,14 @@ impl Rule {
             Self::Shrunk => (Confirm, "Files that shrank to a fraction"),
             Self::MassDeletion => (Confirm, "Many deleted files"),
             Self::GeneratedFiles => (Confirm, "Installed or generated files that nothing ignores"),
-            Self::Incomplete => (Confirm, "Edits in submodules and unreadable folders, which are left out"),
-            Self::Dropped => (Confirm, "Published changes that are taken back"),
+            Self::Incomplete => (Confirm, "Edits that the version cannot hold, as in a submodule"),
+            Self::Dropped => (Confirm, "Published or merged lines that are taken back"),
             Self::LargeBinary => (Confirm, "Large binary files"),
             Self::Unscanned => (Confirm, "What could not be scanned"),
             Self::LocalCommits => (Confirm, "Content of unpushed local commits"),
-            Self::Overlap => (Confirm, "Another task's edits that may be mixed in"),
+            Self::Overlap => (Confirm, "Work of another change set that was turned down"),
+            Self::EarlierEdit => (Confirm, "Edits that were there before the agent began"),
+            Self::ResolvedConflict => (Confirm, "Conflicts that the agent resolved"),
             Self::SkipCi => (Confirm, "Messages that skip CI"),
             Self::WeakenedTest => (Confirm, "Tests that are skipped, deleted or made to catch less"),
             Self::CheckConfig => (Confirm, "What checks and test commands run"),
@@ -119,9 +139,16 @@ impl Rule {
             Self::PublicDestination => (Info, "A public destination"),
             Self::Block => (Block, ""),
             Self::Confirm => (Confirm, ""),
-            Self::NotSecret | Self::Lfs | Self::EarlierBase | Self::NestedRepository | Self::NotLookedAt => {
-                (Info, "")
-            }
+            Self::NotSecret
+            | Self::Lfs
+            | Self::EarlierBase
+            | Self::SharedWork
+            | Self::NotPulled
+            | Self::Moved
+            | Self::FormerParent
+            | Self::NewBranch
+            | Self::NestedRepository
+            | Self::NotLookedAt => (Info, ""),
         }
     }
 }

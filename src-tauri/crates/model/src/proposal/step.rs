@@ -63,7 +63,7 @@ pub enum ProposalStep {
         note: Option<String>,
         comments: usize,
     },
-    /// The version does not merge, and goes back to the agent. One that is pushed keeps its state.
+    /// The version does not merge, and the owner sends it back to the agent. One that is pushed keeps its state.
     ReportConflict(Error),
     Reject {
         note: Option<String>,

@@ -11,6 +11,7 @@ mod suggest;
 mod unlink;
 
 use std::{
+    collections::BTreeMap,
     env, fs,
     path::{Path, PathBuf},
 };
@@ -89,6 +90,7 @@ struct Resolved {
 /// and rebuilds a damaged store.
 pub fn link(home: &Home, choice: &LinkChoice) -> Result<LinkOutcome> {
     let checkout = suggest::clone_at(&choice.path)?;
+    let root = checkout.clone_root()?;
     let _lock = Lock::Link.acquire(home)?;
     let candidate = Candidate::new(home, &checkout, choice.remote.as_deref())?;
     let likely = candidate.identify(None)?;
@@ -98,8 +100,7 @@ pub fn link(home: &Home, choice: &LinkChoice) -> Result<LinkOutcome> {
     let earlier = candidate.identify(Some(&resolved.destination))?;
 
     let id = earlier.as_ref().map_or_else(RepositoryId::random, |earlier| earlier.id);
-    let moved_from =
-        earlier.as_ref().map(|earlier| earlier.path.clone()).filter(|path| *path != checkout.root);
+    let moved_from = earlier.as_ref().map(|earlier| earlier.path.clone()).filter(|path| *path != root);
     let same_destination = earlier
         .as_ref()
         .is_some_and(|earlier| is_same_destination(&earlier.destination, &resolved.destination));
@@ -109,8 +110,7 @@ pub fn link(home: &Home, choice: &LinkChoice) -> Result<LinkOutcome> {
     {
         // If several repositories have lost their clone and the folder's name differs, this may be any of
         // them.
-        let is_ambiguous =
-            moved_from.as_ref().is_some_and(|path| path.file_name() != checkout.root.file_name());
+        let is_ambiguous = moved_from.as_ref().is_some_and(|path| path.file_name() != root.file_name());
         if !same_destination || (is_ambiguous && has_lost_its_clone(home, &relative)?) {
             relatives.push(relative);
         }
@@ -128,7 +128,7 @@ pub fn link(home: &Home, choice: &LinkChoice) -> Result<LinkOutcome> {
     let repository = home.journal.write(&Actor::Owner, |tx| {
         let earlier = tx.find::<Repository>(&id)?;
         let repository = with_settings(fresh, earlier.as_ref(), &relatives)?;
-        if earlier.is_some_and(|earlier| !same_destination || earlier.target != repository.target) {
+        if earlier.is_some() && !same_destination {
             abandon_open_work(tx, &repository)?;
         }
         let summary = format!(
@@ -151,12 +151,20 @@ pub fn link(home: &Home, choice: &LinkChoice) -> Result<LinkOutcome> {
         new_ids.iter().try_for_each(|ids| moved::reassign_change_sets(tx, &event, &repository, ids))?;
         clear_resolved_refusals(tx, &event, id)?;
         let now = Time::now();
+        let mut other_targets = BTreeMap::new();
+        if let Some(earlier) = earlier.filter(|_| same_destination && rebuild.is_none()) {
+            let seen: Observation = tx.get(&id)?;
+            other_targets = seen.other_targets;
+            other_targets.insert(earlier.target, Some(seen.target_tip));
+            other_targets.remove(&repository.target);
+        }
         event.put(&Observation {
             repository_id: id,
             obstacle: None,
             renamed: false,
             at: now,
             target_tip,
+            other_targets,
             target_at: now,
         })?;
         event.delete::<LinkRequest>(&repository.path.display().to_string())?;
@@ -258,7 +266,7 @@ fn fetch_target(
     if !is_branch_name(&name) {
         return Err(Code::InvalidArgument.because(format!("{} is not a branch name.", text::quoted(&name))));
     }
-    let tip = connection.tips(&name, &[], known)?.remove(&name).ok_or_else(|| {
+    let tip = connection.tips(&[&name], &[], known)?.remove(&name).ok_or_else(|| {
         Code::NotFound
             .because(format!("{} has no branch {name}.", destination.label()))
             .hint("Choose a branch that is there, or push this one first.")
@@ -275,10 +283,11 @@ fn new_repository(
 ) -> Result<Repository> {
     let Resolved { remote, destination, .. } = resolved;
     let xdg_config_home = env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+    let path = checkout.clone_root()?;
     Ok(Repository {
         id,
-        name: checkout.name(),
-        path: checkout.root.clone(),
+        name: suggest::folder_name(&path),
+        path,
         git_dir: checkout.git_dir.clone(),
         target_remote: match destination.upstream() {
             Some(upstream) => remotes::remote_names(checkout, remote.as_ref())?.into_iter().find(|name| {
@@ -346,7 +355,7 @@ fn committer(checkout: &Checkout, xdg_config_home: Option<&Path>) -> Result<Iden
     Ok(Identity { name: setting("user.name", "Owner"), email: setting("user.email", NO_IDENTITY) })
 }
 
-/// Discards the cards and abandons the change sets that were meant for the previous destination or target.
+/// Discards the cards and abandons the change sets that were meant for the previous destination.
 fn abandon_open_work(tx: &OwnerTx, repository: &Repository) -> Result<()> {
     for mut proposal in tx.unfinished_of(repository.id)? {
         if proposal.state().is_in_flight() {

@@ -16,12 +16,13 @@ use countersign_system::os;
 
 /// Maps the old checkout ids of a clone that was at `before` to their new ids.
 pub fn new_checkout_ids(before: &Path, now: &Checkout) -> Result<HashMap<CheckoutId, CheckoutId>> {
+    let root = now.clone_root()?;
     // The clone itself has moved, or a folder above it with worktrees that are beside the clone.
-    let parents = before.ancestors().zip(now.root.ancestors());
+    let parents = before.ancestors().zip(root.ancestors());
     let moved_together = parents.clone().take_while(|(old, new)| old.file_name() == new.file_name()).count();
     let moves: Vec<_> = parents.take(moved_together + 1).collect();
 
-    let mut paths = vec![(before.to_owned(), now.root.clone())];
+    let mut paths = vec![(before.to_owned(), root.clone())];
     // Git lists a worktree under its old path until `git worktree repair` has been run.
     let list = now.ask().args(["worktree", "list", "--porcelain", "-z"]).run()?;
     for listed in command::entries(&list).filter_map(|entry| entry.strip_prefix(b"worktree ")).skip(1) {

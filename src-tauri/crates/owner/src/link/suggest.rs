@@ -55,10 +55,11 @@ pub fn inspect(home: &Home, path: &Path) -> Result<Suggestion> {
         names.iter().map(|name| suggest(home, &checkout, name)).partition(Result::is_ok);
     // A remote that cannot be used matters only if there is no other.
     let remotes = if usable.is_empty() { unusable } else { usable };
+    let path = checkout.clone_root()?;
     Ok(Suggestion {
-        name: checkout.name(),
+        name: folder_name(&path),
         own_target: likely_target(&checkout, "refs/heads/")?,
-        path: checkout.root,
+        path,
         linked: linked.map(|linked| linked.id),
         remotes: remotes.into_iter().collect::<Result<_>>()?,
     })
@@ -66,7 +67,7 @@ pub fn inspect(home: &Home, path: &Path) -> Result<Suggestion> {
 
 /// Returns the main checkout of the clone that contains `path`, since other worktrees may be temporary.
 pub(super) fn clone_at(path: &Path) -> Result<Checkout> {
-    let checkout = Checkout::around(path)?.ok_or_else(|| {
+    let checkout = Checkout::main_at(path)?.ok_or_else(|| {
         Code::NotFound
             .because(format!("{} is not a folder in a git clone.", text::quoted(&path.to_string_lossy())))
             .hint("Choose the folder that `git clone` made.")
@@ -129,4 +130,8 @@ pub(super) fn likely_target(checkout: &Checkout, prefix: &str) -> Result<String>
         }
     }
     Ok(resolve_symref("HEAD", "refs/heads/")?.unwrap_or_else(|| "main".to_owned()))
+}
+
+pub(super) fn folder_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }

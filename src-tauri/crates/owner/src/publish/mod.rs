@@ -17,12 +17,14 @@ use countersign_forge::connection::Connection;
 use countersign_journal::{Home, Lock};
 use countersign_model::{
     Code, Error, ProposalId, Result,
-    change_set::ChangeSetState,
+    change_set::{ChangeSet, ChangeSetState},
     event::Actor,
     proposal::{Proposal, ProposalKind, ProposalState},
     proposal_context::ProposalContext,
     recheck,
     recheck::Approval,
+    repository::Repository,
+    version::Version,
 };
 use serde::{Deserialize, Serialize};
 use specta::Type;
@@ -157,7 +159,8 @@ fn resume_single(home: &Home, id: ProposalId) -> Result<()> {
         .last_refusal
         .as_ref()
         .is_some_and(|why| matches!(why.code, Code::PullRequestRefused | Code::DraftRefused));
-    let needs_pull_request = change_set.pull_request.is_none() && change_set.state() == ChangeSetState::Open;
+    let needs_pull_request = context.must_point_pull_request()
+        || change_set.pull_request.is_none() && change_set.state() == ChangeSetState::Open;
     match (proposal.state(), proposal.approved()) {
         // Asking again would get the same answer. The owner chooses what happens.
         (ProposalState::Pushed, _) if was_refused && needs_pull_request => Ok(()),
@@ -278,4 +281,37 @@ impl<'a> Publisher<'a> {
         }
         Ok(())
     }
+}
+
+/// Points each pull request whose parent has been merged at what that went into, as a provider does when it deletes
+/// the parent's branch. A merge into the dead branch would otherwise reach nobody.
+pub fn point_past_merged_parents(
+    home: &Home,
+    repository: &Repository,
+    connection: &Connection,
+) -> Result<()> {
+    let journal = &home.journal;
+    for change_set in journal.published_and_open(repository.id)? {
+        let (Some(number), Some(now)) = (change_set.published_version, &change_set.pull_target) else {
+            continue;
+        };
+        if *now == change_set.target {
+            continue;
+        }
+        let Some(parent) = journal.get::<Version>(&change_set.version_key(number))?.stacked_on() else {
+            continue;
+        };
+        let parent: ChangeSet = journal.get(&parent)?;
+        if let Some(into) = parent
+            .pull_target
+            .as_ref()
+            .filter(|_| parent.merged_as().is_some() && now == parent.branch_name())
+        {
+            let _lock = Lock::Publish(&repository.destination).acquire(home)?;
+            if journal.get::<ChangeSet>(&change_set.id)?.pull_target == change_set.pull_target {
+                pull_request::point(home, connection, &change_set, into)?;
+            }
+        }
+    }
+    Ok(())
 }

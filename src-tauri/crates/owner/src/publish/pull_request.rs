@@ -1,12 +1,20 @@
-//! Finds or opens the pull request for a pushed branch.
+//! Finds or opens the pull request for a pushed branch, and points it at the right one.
 
 use countersign_forge::{
     connection::Connection,
     provider::{Pull, PullState},
 };
-use countersign_model::{Code, Result, change_set::ChangeSetState, proposal_context::ProposalContext};
+use countersign_journal::Home;
+use countersign_model::{
+    Code, Result,
+    change_set::{ChangeSet, ChangeSetState},
+    event::{Actor, Event, EventKind},
+    proposal_context::ProposalContext,
+    text,
+};
 
 use super::{Publisher, Stage};
+use crate::journal::OwnerJournal;
 
 /// Why the pull request is being opened now.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,6 +34,14 @@ impl Publisher<'_> {
         connection: &Result<Connection>,
         occasion: Occasion,
     ) -> Result<()> {
+        if context.must_point_pull_request() {
+            let pointed = connection.as_ref().map_err(Clone::clone).and_then(|connection| {
+                point(self.home, connection, &context.change_set, context.pull_target())
+            });
+            if let Err(why) = pointed {
+                return self.recorder.mark_pull_request_pending(&why);
+            }
+        }
         if context.change_set.pull_request.is_some() || context.change_set.state() != ChangeSetState::Open {
             return self.recorder.finish(None, None);
         }
@@ -40,13 +56,13 @@ impl Publisher<'_> {
             find_or_open(context, connection, draft, is_new)
         });
         match found {
-            Ok(Some(Pull { request, state: PullState::Open, .. })) if draft && !request.draft => {
+            Ok(Some(pull)) if pull.state == PullState::Open && draft && !pull.request.draft => {
                 let notice = Code::DraftRefused
-                    .because(format!("#{} is open, but not as a draft.", request.number))
+                    .because(format!("#{} is open, but not as a draft.", pull.request.number))
                     .hint("Mark it as a draft there, if it is not ready for review.");
-                self.recorder.finish(Some(request), Some(notice))
+                self.recorder.finish(Some(pull), Some(notice))
             }
-            Ok(pull) => self.recorder.finish(pull.map(|pull| pull.request), None),
+            Ok(pull) => self.recorder.finish(pull, None),
             Err(_) if matches!(connection.as_ref().map(Connection::repositories), Ok(Ok(Some(repositories))) if !repositories.takes_pulls()) => {
                 self.recorder.mark_pull_request_pending(
                     &Code::PullRequestRefused.because("This repository does not take pull requests."),
@@ -65,7 +81,7 @@ fn find_or_open(
     draft: bool,
     is_new: bool,
 ) -> Result<Option<Pull>> {
-    let route = connection.route(&context.change_set, &context.repository.target);
+    let route = connection.route(&context.change_set, context.pull_target());
     let (Some((provider, route)), Some(text)) =
         (route, &context.proposal.as_publication()?.pull_request_text)
     else {
@@ -79,4 +95,28 @@ fn find_or_open(
         .open_pull(&route, text, draft)
         .map(Some)
         .or_else(|why| provider.find_pull(&route)?.map(Some).ok_or(why))
+}
+
+/// Makes a change set's pull request go into `branch`. It looks first, so a repeat changes nothing.
+pub fn point(home: &Home, connection: &Connection, change_set: &ChangeSet, branch: &str) -> Result<()> {
+    let (Some((provider, route)), Some(known)) =
+        (connection.route(change_set, branch), &change_set.pull_request)
+    else {
+        return Ok(());
+    };
+    let mut pull = connection.base_repo()?.pull(known.number)?;
+    if pull.state == PullState::Open && pull.target != branch {
+        pull = provider.point_pull(&route, known.number)?;
+        if pull.target != branch {
+            return Err(Code::PullRequestRefused
+                .because(format!("#{} still goes into {}.", known.number, text::one_line(&pull.target)))
+                .hint(format!("Change its base to {branch} on the provider.")));
+        }
+    }
+    home.journal.write(&Actor::Countersign, |tx| {
+        let mut change_set: ChangeSet = tx.get(&change_set.id)?;
+        let summary = format!("#{} goes into {}", known.number, pull.target);
+        change_set.pull_target = Some(pull.target);
+        tx.append(Event::new(EventKind::Observed, summary).about(&change_set))?.put(&change_set)
+    })
 }

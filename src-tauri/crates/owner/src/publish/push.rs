@@ -28,7 +28,7 @@ impl Publisher<'_> {
         let ProposalContext { proposal, version, change_set, repository, .. } = context;
         let store = Store::of(self.home, repository.id)?;
         let retrying = proposal.state() == ProposalState::Uncertain;
-        let route = connection.as_ref().ok().and_then(|open| open.route(change_set, &repository.target));
+        let route = connection.as_ref().ok().and_then(|open| open.route(change_set, context.pull_target()));
         let compare_url = route.map(|(provider, route)| provider.compare_url(&route));
 
         let remote_state = self.remote_state(context, connection, retrying)?;
@@ -106,31 +106,37 @@ impl Publisher<'_> {
         connection: &Result<Connection>,
         retrying: bool,
     ) -> Result<RemoteState> {
-        let change_set = self.home.journal.get(&context.change_set.id)?;
-        let query =
-            BranchQuery { change_set, pushed: retrying || context.change_set.published_version.is_some() };
-        let remote_state = RemoteState::fetch(self.home, &context.repository, connection, vec![query])?;
+        let queries = BranchQuery::of(&self.home.journal, context, retrying)?;
+        let remote_state = RemoteState::fetch(
+            self.home,
+            &context.repository,
+            connection,
+            queries,
+            &[&context.change_set.target],
+        )?;
         remote_state.record(self.home, &context.repository)?;
         Ok(remote_state)
     }
 }
 
-fn gather_facts(
-    store: &Store,
-    ProposalContext { proposal, version, change_set, .. }: &ProposalContext,
-    remote_state: &RemoteState,
-) -> Facts {
-    let target = || remote_state.target_for(store, version);
-    let ending = remote_state.branches.iter().try_for_each(|branch| {
+fn gather_facts(store: &Store, context: &ProposalContext, remote_state: &RemoteState) -> Facts {
+    let ProposalContext { proposal, version, change_set, repository, .. } = context;
+    let base_tip = || remote_state.base_tip(store, context);
+    let ending = remote_state.branch_of(change_set).iter().try_for_each(|branch| {
         let pull = branch.pull.clone()?;
         recheck::ensure_not_ended(pull.and_then(|pull| pull.state.ending()).unwrap_or(change_set.state()))
     });
+    let commit = || {
+        let target_tip =
+            remote_state.target_tip(store, repository, &change_set.target, version.target_base())?;
+        facts::commit(store, version, &[base_tip()?, target_tip])
+    };
     Facts {
         permission: remote_state.permission.clone(),
         pull_request: ending,
-        target: target()
+        target: base_tip()
             .and_then(|tip| facts::target(store, version, proposal.as_publication()?.target.shown, tip)),
-        commit: target().and_then(|tip| facts::commit(store, version, tip)),
+        commit: commit(),
     }
 }
 
@@ -145,14 +151,14 @@ fn find_pushed_tip(
     let contains_version = |commit: ObjectId| {
         Ok::<_, Error>(store.has_commit(commit) && store.contains(commit, version.composition)?)
     };
-    for branch in &remote_state.branches {
+    if let Some(branch) = remote_state.branch_of(&context.change_set) {
         let tip = branch.tip.clone()?;
         if tip.map(contains_version).transpose()? == Some(true) {
             return Ok(tip);
         }
         let head = branch.pull.clone()?.and_then(|pull| pull.head);
         if head.map(contains_version).transpose()? == Some(true)
-            || (tip.is_none() && was_merged(store, context, remote_state.target.clone()?)?)
+            || (tip.is_none() && was_merged(store, context, remote_state)?)
         {
             return Ok(Some(version.composition));
         }
@@ -164,9 +170,10 @@ fn find_pushed_tip(
 /// push, since somebody else may have made them.
 fn was_merged(
     store: &Store,
-    ProposalContext { version, change_set, .. }: &ProposalContext,
-    target: ObjectId,
+    ProposalContext { version, change_set, repository, .. }: &ProposalContext,
+    remote_state: &RemoteState,
 ) -> Result<bool> {
+    let target = remote_state.target_tip(store, repository, &change_set.target, version.target_base())?;
     let Some(commit) = remote_state::merge_commit_of(store, version, target, true)? else { return Ok(false) };
     Ok(store.message_of(commit)?.contains(&change_set.id.to_string()))
 }

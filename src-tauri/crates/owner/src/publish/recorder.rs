@@ -1,6 +1,7 @@
 //! Journals each step of a publication or a reply, as one transaction.
 
 use countersign_engine::{context, grant, reply, reply::NewReply, task::delivery};
+use countersign_forge::provider::Pull;
 use countersign_journal::{Appended, Home, OwnerTx};
 use countersign_model::{
     Code, Error, ObjectId, ProposalId, Result,
@@ -9,7 +10,6 @@ use countersign_model::{
     grant::Grant,
     proposal::{Proposal, ProposalStep, Receipt, ReceiptKind, TargetFacts},
     proposal_context::ProposalContext,
-    pull_request::PullRequest,
     recheck,
     recheck::{Approval, Facts},
 };
@@ -88,7 +88,9 @@ impl<'a> Recorder<'a> {
     /// Records that the composition is on the branch, which stands at `tip`.
     pub fn mark_pushed(&self, tip: ObjectId, compare_url: Option<String>) -> Result<()> {
         self.write(|tx, mut proposal| {
-            let ProposalContext { mut change_set, repository, .. } = self.context()?;
+            let context = self.context()?;
+            let must_point = context.must_point_pull_request();
+            let ProposalContext { mut change_set, repository, .. } = context;
             let branch = change_set.branch_name().to_owned();
             let event = tx.advance(&mut proposal, ProposalStep::MarkPushed { branch: branch.clone() })?;
             let receipts = [
@@ -103,7 +105,7 @@ impl<'a> Recorder<'a> {
             change_set.branch_tip = Some(tip);
             change_set.compare_url = compare_url;
             event.put(&change_set)?;
-            if proposal.as_publication()?.pull_request_text.is_none() {
+            if proposal.as_publication()?.pull_request_text.is_none() && !must_point {
                 finish(tx, proposal, None, None)?;
             }
             Ok(())
@@ -117,7 +119,7 @@ impl<'a> Recorder<'a> {
 
     /// Marks the proposal as published. `notice` stays on the card, and says what differs from what the owner
     /// approved.
-    pub fn finish(&self, opened: Option<PullRequest>, notice: Option<Error>) -> Result<()> {
+    pub fn finish(&self, opened: Option<Pull>, notice: Option<Error>) -> Result<()> {
         self.write(|tx, proposal| finish(tx, proposal, opened, notice))
     }
 
@@ -161,17 +163,15 @@ pub fn add_receipts(
     event.put(proposal)
 }
 
-fn finish(
-    tx: &OwnerTx,
-    mut proposal: Proposal,
-    opened: Option<PullRequest>,
-    notice: Option<Error>,
-) -> Result<()> {
+fn finish(tx: &OwnerTx, mut proposal: Proposal, opened: Option<Pull>, notice: Option<Error>) -> Result<()> {
     let mut change_set: ChangeSet = tx.get(&proposal.change_set_id)?;
     // If the response that opened it was lost, a poll may have found the pull request first.
     let is_announced =
         tx.events_of(change_set.id, 0)?.iter().any(|event| event.kind == EventKind::PullRequestOpened);
-    if let Some(pull) = opened.or(change_set.pull_request.clone().filter(|_| !is_announced)) {
+    change_set.pull_target = opened.as_ref().map(|pull| pull.target.clone()).or(change_set.pull_target);
+    if let Some(pull) =
+        opened.map(|pull| pull.request).or(change_set.pull_request.clone().filter(|_| !is_announced))
+    {
         let kind = if pull.draft { "draft pull request" } else { "pull request" };
         let event = Event::new(EventKind::PullRequestOpened, format!("Opened {kind} #{}", pull.number));
         let event = tx.append(event.about(&proposal).with(&pull))?;

@@ -2,15 +2,22 @@
 
 mod merge_status;
 mod record;
+mod record_branch;
+
+use std::collections::{BTreeSet, HashMap};
 
 use countersign_forge::{
     connection::{Connection, ensure_clone_matches, gone},
     provider::Pull,
 };
 use countersign_git::store::Store;
-use countersign_journal::Home;
+use countersign_journal::{Home, Journal};
 use countersign_model::{
-    Code, ObjectId, Result, Time, change_set::ChangeSet, repository::Repository, version::Version,
+    Code, ObjectId, Result, Time,
+    change_set::{ChangeSet, is_branch_name, is_dedicated_branch},
+    proposal_context::ProposalContext,
+    recheck,
+    repository::{Observation, Repository},
 };
 use countersign_system::parallel;
 
@@ -26,8 +33,13 @@ pub struct RemoteState {
     private: Option<bool>,
     /// `Ok` if the clone's remote matches the destination, and the owner can push there.
     pub permission: Result<()>,
-    pub target: Result<ObjectId>,
-    pub branches: Vec<RemoteBranch>,
+    /// The default target, which is another than the repository's if that has been renamed.
+    default_target: String,
+    /// The tips of those of the targets and branches that exist.
+    tips: Result<HashMap<String, ObjectId>>,
+    /// The targets that were looked for.
+    targets: BTreeSet<String>,
+    branches: Vec<RemoteBranch>,
 }
 
 pub struct RemoteBranch {
@@ -45,14 +57,24 @@ pub struct BranchQuery {
 }
 
 impl RemoteState {
+    /// Fetches the branches of `queries`, and the targets of all open change sets.
     pub fn fetch(
         home: &Home,
         repository: &Repository,
         connection: &Result<Connection>,
         queries: Vec<BranchQuery>,
+        further_targets: &[&str],
     ) -> Result<Self> {
         let began = home.clock.now();
-        let known = home.journal.target_tip(repository.id)?;
+        let observation: Observation = home.journal.get(&repository.id)?;
+        let known = observation.target_tip;
+        let mut targets: BTreeSet<_> = home.journal.open_targets(repository.id)?.into_iter().collect();
+        targets.extend(
+            observation.other_targets.into_iter().filter(|(_, tip)| tip.is_none()).map(|(gone, _)| gone),
+        );
+        targets.extend(
+            further_targets.iter().chain([&repository.target.as_str()]).map(|name| (*name).to_owned()),
+        );
         let connection = || connection.as_ref().map_err(Clone::clone);
         let names: Vec<_> = queries.iter().map(|query| query.change_set.branch_name()).collect();
         let is_clone_only =
@@ -60,10 +82,17 @@ impl RemoteState {
 
         let branches = || {
             // Pull requests first: if one is merged, the target that is fetched then holds the merge.
-            let pulls: Vec<_> =
-                queries.iter().map(|query| pull_of(connection()?, repository, query)).collect();
-            let tips =
-                connection().and_then(|connection| connection.tips(&repository.target, &names, Some(known)));
+            let pulls: Vec<_> = queries.iter().map(|query| pull_of(connection()?, query)).collect();
+            targets.extend(
+                pulls
+                    .iter()
+                    .flatten()
+                    .flatten()
+                    .map(|pull| pull.target.clone())
+                    .filter(|name| is_target(name)),
+            );
+            let targets: Vec<_> = targets.iter().map(String::as_str).collect();
+            let tips = connection().and_then(|connection| connection.tips(&targets, &names, Some(known)));
             (pulls, tips)
         };
         let ((pulls, tips), (clone_matches, repositories)) = parallel::join(branches, || {
@@ -78,19 +107,17 @@ impl RemoteState {
         // Discard what was read from a repository other than the pinned one.
         let destination_changed =
             writable.clone().err().filter(|error| error.code == Code::DestinationChanged);
-        let tips = destination_changed.map_or(tips, Err);
+        let mut tips = destination_changed.map_or(tips, Err);
+        let mut default_target = repository.target.clone();
+        if let (Ok(tips), Ok(connection)) = (&mut tips, connection())
+            && !tips.contains_key(&default_target)
+            && !is_clone_only
+            && let Some((name, tip)) = renamed_default(home, repository, connection, known)?
+        {
+            tips.insert(name.clone(), tip);
+            default_target = name;
+        }
         let tip_of = |name: &str| tips.as_ref().map(|tips| tips.get(name).copied()).map_err(Clone::clone);
-        let target = tip_of(&repository.target).and_then(|tip| {
-            tip.or(is_clone_only.then_some(known)).ok_or_else(|| {
-                Code::BaseNotOnTarget
-                    .because(format!(
-                        "{} has no branch {} any more.",
-                        repository.destination.label(),
-                        repository.target
-                    ))
-                    .hint("Restore that branch, or link the clone again with another target.")
-            })
-        });
         let branches =
             queries.into_iter().zip(pulls).map(|(BranchQuery { change_set, .. }, pull)| RemoteBranch {
                 tip: tip_of(change_set.branch_name()),
@@ -100,21 +127,96 @@ impl RemoteState {
                     .and(if no_pulls && change_set.pull_request.is_none() { Ok(None) } else { pull }),
                 change_set,
             });
+        let branches = branches.collect();
         let permission = clone_matches.and(writable).and(tips.as_ref().map(drop).map_err(Clone::clone));
-        Ok(Self { began, is_clone_only, renamed, private, permission, target, branches: branches.collect() })
+        Ok(Self {
+            began,
+            is_clone_only,
+            renamed,
+            private,
+            permission,
+            default_target,
+            tips,
+            targets,
+            branches,
+        })
     }
 
-    /// Returns the commit of the target to compare a version with. A clone's own branch may trail its remote,
-    /// which is no reason to refuse a branch that stays in the clone.
-    pub fn target_for(&self, store: &Store, version: &Version) -> Result<ObjectId> {
-        let tip = self.target.clone()?;
-        Ok(if self.is_clone_only && !store.contains(tip, version.base)? { version.base } else { tip })
+    pub fn branch_of(&self, change_set: &ChangeSet) -> Option<&RemoteBranch> {
+        self.branches.iter().find(|branch| branch.change_set.id == change_set.id)
+    }
+
+    /// Returns the tip of a target or a branch. Fails if it could not be fetched, or is gone.
+    pub fn tip_of(&self, repository: &Repository, name: &str) -> Result<ObjectId> {
+        let name = if name == repository.target { &self.default_target } else { name };
+        let tips = self.tips.as_ref().map_err(Clone::clone)?;
+        tips.get(name).copied().ok_or_else(|| recheck::target_gone(repository, name))
+    }
+
+    /// Returns the commit of a target to compare work with, which holds that target up to `base`. A clone's own
+    /// branch may trail its remote, which is no reason to refuse a branch that stays in the clone.
+    pub fn target_tip(
+        &self,
+        store: &Store,
+        repository: &Repository,
+        target: &str,
+        base: ObjectId,
+    ) -> Result<ObjectId> {
+        match self.tip_of(repository, target) {
+            Ok(tip) if self.is_clone_only && !store.contains(tip, base)? => Ok(base),
+            Err(_) if self.is_clone_only && self.tips.is_ok() => Ok(base),
+            tip => tip,
+        }
+    }
+
+    /// Returns the tip of the branch that must hold what a version builds on: its parent's, or else its target.
+    pub fn base_tip(&self, store: &Store, context: &ProposalContext) -> Result<ObjectId> {
+        let ProposalContext { repository, change_set, version, parent, .. } = context;
+        let target_tip = self.target_tip(store, repository, &change_set.target, version.target_base())?;
+        match parent {
+            Some(parent) => self.tip_of(repository, parent.change_set.branch_name()),
+            None => Ok(target_tip),
+        }
     }
 }
 
-fn pull_of(connection: &Connection, repository: &Repository, query: &BranchQuery) -> Result<Option<Pull>> {
+impl BranchQuery {
+    /// Returns the queries for a proposal's branch and its parent's, as the journal has them now.
+    pub fn of(journal: &Journal, context: &ProposalContext, may_be_pushed: bool) -> Result<Vec<Self>> {
+        let mut queries = Vec::new();
+        for id in [context.change_set.id].into_iter().chain(context.version.stacked_on()) {
+            let change_set: ChangeSet = journal.get(&id)?;
+            let pushed =
+                change_set.published_version.is_some() || (may_be_pushed && id == context.change_set.id);
+            queries.push(Self { change_set, pushed });
+        }
+        Ok(queries)
+    }
+}
+
+/// Whether a pull request's base is a branch that a change set can be for.
+fn is_target(name: &str) -> bool {
+    is_branch_name(name) && !is_dedicated_branch(name)
+}
+
+/// Returns the destination's default branch with its tip, if it holds all that the missing default target had.
+fn renamed_default(
+    home: &Home,
+    repository: &Repository,
+    connection: &Connection,
+    last_tip: ObjectId,
+) -> Result<Option<(String, ObjectId)>> {
+    let remote = connection.target_remote();
+    let Ok(Some(name)) = remote.default_branch() else { return Ok(None) };
+    let Some(tip) = remote.tips(&[&name], Some(last_tip)).ok().and_then(|mut tips| tips.remove(&name)) else {
+        return Ok(None);
+    };
+    Ok((is_target(&name) && Store::of(home, repository.id)?.contains(tip, last_tip)?).then_some((name, tip)))
+}
+
+fn pull_of(connection: &Connection, query: &BranchQuery) -> Result<Option<Pull>> {
     let BranchQuery { change_set, pushed } = query;
-    match (connection.route(change_set, &repository.target), &change_set.pull_request) {
+    match (connection.route(change_set, &change_set.target), &change_set.pull_request) {
         (Some((provider, route)), Some(known)) => {
             provider.pull(route.into, known.number)?.map(Some).ok_or_else(|| gone(known.number))
         }

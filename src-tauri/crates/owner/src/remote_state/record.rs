@@ -5,15 +5,15 @@ use countersign_git::{facts, store::Store};
 use countersign_journal::{Home, OwnerTx};
 use countersign_model::{
     Result,
-    change_set::{ChangeSet, ChangeSetState},
+    change_set::ChangeSet,
     event::{Actor, Event, EventKind},
     proposal::Proposal,
     repository::{Destination, Observation, Repository},
     version::Version,
 };
 
-use super::{RemoteBranch, RemoteState, merge_status};
-use crate::{change_set, journal::OwnerJournal};
+use super::RemoteState;
+use crate::journal::OwnerJournal;
 
 impl RemoteState {
     pub fn record(&self, home: &Home, repository: &Repository) -> Result<()> {
@@ -23,7 +23,7 @@ impl RemoteState {
         // Record this first, so that the cards' gates report a store that does not open.
         let is_newest = self.is_clone_only || self.record_observation(home, repository)?;
         let store = Store::of(home, repository.id)?;
-        if is_newest && self.target.is_ok() {
+        if is_newest && self.tips.is_ok() {
             let mut waiting = home.journal.pending_of(repository.id)?;
             waiting.retain(|proposal| proposal.publish_to() == Some(repository.destination.publish_to()));
             for proposal in waiting {
@@ -34,7 +34,7 @@ impl RemoteState {
                 }
             }
         }
-        self.branches.iter().try_for_each(|branch| self.record_branch(home, &store, branch))
+        self.branches.iter().try_for_each(|branch| self.record_branch(home, &store, repository, branch))
     }
 
     /// Records the target's tip and any obstacle. Returns whether this state is the newest.
@@ -52,9 +52,22 @@ impl RemoteState {
                 at: self.began,
                 ..last.clone()
             };
-            if let Ok(tip) = self.target {
-                current.target_tip = tip;
+            if let Ok(tips) = &self.tips {
+                self.record_rename(tx, repository)?;
                 current.target_at = self.began;
+                current.target_tip = tips.get(&self.default_target).copied().unwrap_or(last.target_tip);
+                let in_use = tx.open_targets(repository.id)?;
+                // A name that was only tried is not remembered as gone.
+                let is_kept = |name: &String| {
+                    tips.contains_key(name)
+                        || in_use.contains(name)
+                        || last.is_gone(name)
+                        || *name == repository.target
+                };
+                let others = self.targets.iter().filter(|name| {
+                    is_kept(name) && !(**name == self.default_target && tips.contains_key(*name))
+                });
+                current.other_targets = others.map(|name| (name.clone(), tips.get(name).copied())).collect();
             }
             let code =
                 |seen: &Observation| seen.obstacle.as_ref().map(|obstacle| (obstacle.code, seen.renamed));
@@ -66,14 +79,34 @@ impl RemoteState {
                     format!("{} can be pushed to again", repository.destination.label())
                 }
                 _ if current.target_tip != last.target_tip => {
-                    format!("{} is now at {}", repository.target, current.target_tip.short())
+                    format!("{} is now at {}", self.default_target, current.target_tip.short())
                 }
+                _ if current.other_targets != last.other_targets => "Looked at the other targets".to_owned(),
                 _ => return tx.put_without_event(&current).map(|()| true),
             };
             tx.append(Event::new(EventKind::Observed, summary).in_repository(repository.id))?
                 .put(&current)?;
             Ok(true)
         })
+    }
+
+    /// Follows a renamed default branch, for the repository and for each open change set that goes into it.
+    fn record_rename(&self, tx: &OwnerTx, polled: &Repository) -> Result<()> {
+        let mut repository: Repository = tx.get(&polled.id)?;
+        if self.default_target == polled.target || repository.target != polled.target {
+            return Ok(());
+        }
+        let summary = format!("{} is now called {}", polled.target, self.default_target);
+        let event = tx.append(Event::new(EventKind::Observed, summary).in_repository(repository.id))?;
+        repository.target.clone_from(&self.default_target);
+        event.put(&repository)?;
+        for mut change_set in
+            tx.open_change_sets(repository.id)?.into_iter().filter(|it| it.target == polled.target)
+        {
+            change_set.target.clone_from(&self.default_target);
+            event.put(&change_set)?;
+        }
+        Ok(())
     }
 
     /// Records a change of visibility, since a repository can be made public long after it was linked.
@@ -94,52 +127,6 @@ impl RemoteState {
         }
     }
 
-    fn record_branch(&self, home: &Home, store: &Store, branch: &RemoteBranch) -> Result<()> {
-        let (Ok(target), Ok(tip), Ok(pull)) = (&self.target, &branch.tip, &branch.pull) else {
-            return Ok(());
-        };
-        let seen = &branch.change_set;
-        let published = seen
-            .published_version
-            .map(|number| home.journal.get::<Version>(&seen.version_key(number)))
-            .transpose()?;
-        let ending = published
-            .as_ref()
-            .map(|version| {
-                merge_status::ending(store, version, *target, *tip, seen.branch_tip, pull.as_ref())
-            })
-            .transpose()?
-            .flatten();
-        let ours = published.iter().map(|version| version.composition).chain([*target]);
-        let ours = ours.filter(|commit| store.has_commit(*commit));
-        let theirs = tip.map(|tip| store.commits_beyond(tip, ours)).transpose()?.unwrap_or_default();
-        let their_commits = store.lines(&theirs)?;
-        home.journal.write(&Actor::Countersign, |tx| {
-            let before: ChangeSet = tx.get(&seen.id)?;
-            let newest = tx.newest_proposal(&before)?;
-            if before.state() != ChangeSetState::Open
-                || (before.published_version, before.branch_tip) != (seen.published_version, seen.branch_tip)
-                || newest.is_some_and(|proposal| proposal.state().is_in_flight())
-            {
-                return Ok(());
-            }
-            let mut updated =
-                before.clone().with_remote_state(*tip, pull.as_ref().map(|pull| pull.request.clone()));
-            updated.their_commits = their_commits;
-            let summary = match (ending, updated.branch_tip, &updated.pull_request) {
-                (Some(end), ..) => return change_set::end(tx, updated, end),
-                (None, Some(tip), _) if updated.branch_tip != before.branch_tip => {
-                    format!("The branch is now at {}", tip.short())
-                }
-                (None, _, Some(pull)) if updated.pull_request != before.pull_request => {
-                    format!("#{} is {}", pull.number, if pull.draft { "a draft" } else { "ready for review" })
-                }
-                _ => return Ok(()),
-            };
-            tx.append(Event::new(EventKind::Observed, summary).about(&updated))?.put(&updated)
-        })
-    }
-
     /// Brings a waiting card's target gate up to date. What the card first showed stays as it is.
     fn refresh_target_gate(
         &self,
@@ -148,8 +135,17 @@ impl RemoteState {
         repository: &Repository,
         seen: Proposal,
     ) -> Result<()> {
-        let version = home.journal.get(&seen.version_key())?;
-        let tip = self.target_for(store, &version)?;
+        let version: Version = home.journal.get(&seen.version_key())?;
+        let change_set: ChangeSet = home.journal.get(&version.stacked_on().unwrap_or(seen.change_set_id))?;
+        let (name, tip) = match version.stack {
+            // Until the parent is pushed there is nothing to compare with.
+            Some(stack) if change_set.published_version < Some(stack.parent.number) => return Ok(()),
+            Some(_) => (change_set.branch_name(), self.tip_of(repository, change_set.branch_name())),
+            None => {
+                (&*change_set.target, self.target_tip(store, repository, &change_set.target, version.base))
+            }
+        };
+        let Ok(tip) = tip else { return Ok(()) };
         if seen.as_publication()?.target.tip == tip {
             return Ok(());
         }
@@ -158,8 +154,7 @@ impl RemoteState {
             if tx.get::<Proposal>(&seen.id)? != seen {
                 return Ok(());
             }
-            let summary =
-                format!("Compared version {} with {} at {}", seen.version, repository.target, tip.short());
+            let summary = format!("Compared version {} with {name} at {}", seen.version, tip.short());
             let event = tx.append(Event::new(EventKind::Observed, summary).about(&seen))?;
             let mut updated = seen.clone();
             updated.as_publication_mut()?.target = facts;

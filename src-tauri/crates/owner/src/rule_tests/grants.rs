@@ -14,6 +14,7 @@ fn grant(fixture: &Fixture, narrow: impl FnOnce(&mut GrantLimits)) {
         lines: 100,
         per_day: 10,
         replies: false,
+        targets: Vec::new(),
     };
     narrow(&mut limits);
     crate::make_grant(&fixture.home, fixture.repository, "", limits, Duration::from_secs(3600)).unwrap();

@@ -15,7 +15,7 @@ use countersign_model::{
     finding::{Finding, Level, Rule},
     proposal::{Proposal, ProposalState, ProposalStep},
     text,
-    version::{Version, VersionKey},
+    version::Version,
 };
 
 pub use self::rebuild::{LostWork, Rebuild};
@@ -86,7 +86,19 @@ impl Records {
         let origins = self.versions.iter().flat_map(|version| &version.origin);
         let mut named: HashSet<_> = self.kept_commits().collect();
         named.extend(origins.flat_map(|origin| [origin.head, origin.snapshot_base]));
-        named.extend(self.versions.iter().flat_map(|version| [Some(version.base), version.lease]).flatten());
+        named.extend(
+            self.versions
+                .iter()
+                .flat_map(|version| {
+                    [
+                        Some(version.base),
+                        Some(version.fork_point()),
+                        Some(version.target_base()),
+                        version.lease,
+                    ]
+                })
+                .flatten(),
+        );
         named.extend(
             self.change_sets
                 .iter()
@@ -104,11 +116,6 @@ impl Records {
 
     fn version_of<'a>(&'a self, card: &'a Proposal) -> Option<&'a Version> {
         card.preview().or_else(|| self.versions.iter().find(|version| version.key == card.version_key()))
-    }
-
-    fn was_pushed(&self, key: VersionKey) -> bool {
-        let mut cards = self.proposals.iter().filter(|card| card.version_key() == key);
-        cards.any(|card| card.publication().is_some() && card.approved().is_some())
     }
 
     /// Returns the LFS pointers that a card's push would upload, except those that never had content, which

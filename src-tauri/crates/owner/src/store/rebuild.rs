@@ -84,7 +84,7 @@ impl Rebuild {
                 |target: &TargetFacts| !complete.contains(&target.shown) || !complete.contains(&target.tip);
             if is_unpushed(card) && card.publication().is_some_and(|publication| is_lost(&publication.target))
             {
-                let base = before.version_of(card).map_or(before.target, |version| version.base);
+                let base = before.version_of(card).map_or(before.target, Version::fork_point);
                 card.as_publication_mut()?.target = TargetFacts::at(base);
             }
         }
@@ -157,10 +157,11 @@ fn replace_lost_commits(
     let change_set = before.change_sets.iter().find(|change_set| change_set.id == version.key.change_set_id);
     if version.removed.is_some() || !complete.contains(&version.composition) {
         version.removed.get_or_insert(Removal::Lost);
-        if !complete.contains(&version.base) {
+        if !complete.contains(&version.target_base()) {
             version.base = before.target;
+            version.stack = None;
         }
-        removal::drop_own_edits(&mut after.versions, index, |key| before.was_pushed(key));
+        removal::drop_own_edits(version);
         return Ok(());
     }
     let has_all = version.private_commits().all(|commit| complete.contains(&commit));
@@ -172,13 +173,16 @@ fn replace_lost_commits(
         // The checkout's next card is then measured against the target, and takes nothing back by mistake.
         version.origin = None;
     }
+    if let Some(stack) = version.stack.filter(|_| !complete.contains(&version.base)) {
+        let tree = store.merge_commits(stack.commit, stack.target_base)?.tree;
+        version.base = store.private_commit(tree, &[stack.commit, stack.target_base])?;
+    }
+    let target_base = version.target_base();
     let Some(origin) = &mut version.origin else { return Ok(()) };
-    if !complete.contains(&origin.amended.unwrap_or(origin.snapshot)) || !complete.contains(&origin.snapshot)
-    {
+    if !complete.contains(&origin.snapshot) {
         // The checkout is taken to have had the version's own files.
-        origin.snapshot = store.private_commit(version.tree, &[version.base])?;
-        origin.snapshot_base = version.base;
-        origin.amended = None;
+        origin.snapshot = store.private_commit(version.tree, &[target_base])?;
+        origin.snapshot_base = target_base;
     }
     if !complete.contains(&origin.head) {
         origin.head = origin.snapshot_base;

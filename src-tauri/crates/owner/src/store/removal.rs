@@ -8,35 +8,25 @@ use std::collections::{HashMap, HashSet};
 use countersign_git::{diff, store::Store};
 use countersign_model::{
     ObjectId, Result,
-    version::{Footing, Version, VersionKey},
+    version::{StackBase, Version},
 };
 
-/// Gives `versions[index]`, which is removed, the snapshot of what it was measured against.
-pub fn drop_own_edits(versions: &mut [Version], index: usize, is_published: impl Fn(VersionKey) -> bool) {
-    let (earlier, [version, ..]) = versions.split_at_mut(index) else { return };
-    let key = version.key;
-    let base = version.base;
+/// Makes a removed version name none of its own commits.
+pub fn drop_own_edits(version: &mut Version) {
+    let base = version.target_base();
+    version.base = base;
+    version.stack = version.stack.map(|stack| StackBase { commit: base, ..stack });
     for file in &mut version.amendments.left_out {
         file.base = base;
         file.held_in = base;
     }
-    let Some(origin) = &mut version.origin else { return };
-    let origin_of = |key: VersionKey| earlier.iter().find(|version| version.key == key)?.origin.as_ref();
-    if origin.footing.anchor == Some(key) || origin.footing.carried == Some(key.number) {
-        let previous = VersionKey { number: key.number - 1, ..key };
-        origin.footing = match origin_of(previous) {
-            Some(_) if is_published(previous) => Footing { anchor: Some(previous), carried: None },
-            other => other.map(|origin| origin.footing).unwrap_or_default(),
-        };
+    if let Some(origin) = &mut version.origin {
+        origin.snapshot = base;
+        origin.snapshot_base = base;
+        origin.head = base;
+        // The same files are new work now.
+        origin.fingerprint.clear();
     }
-    (origin.snapshot, origin.snapshot_base) = match origin.footing.anchor.and_then(origin_of) {
-        Some(anchor) => (anchor.amended.unwrap_or(anchor.snapshot), anchor.snapshot_base),
-        None => (base, base),
-    };
-    origin.head = origin.snapshot_base;
-    origin.amended = None;
-    // The same files are new work now.
-    origin.fingerprint.clear();
 }
 
 /// Takes removed files out of the snapshots that other versions have of the same checkout.
@@ -70,8 +60,7 @@ impl<'a> Scrubber<'a> {
     /// snapshot as a parent.
     pub fn record_removed(&mut self, before: &Version, after: &Version) {
         if let Some((before, after)) = before.origin.as_ref().zip(after.origin.as_ref()) {
-            let own = [before.snapshot].into_iter().chain(before.amended);
-            self.replaced.extend(own.map(|commit| (commit, after.snapshot)));
+            self.replaced.insert(before.snapshot, after.snapshot);
         }
     }
 
@@ -90,9 +79,7 @@ impl<'a> Scrubber<'a> {
         if self.is_in_history(origin.head, origin.snapshot_base)? {
             origin.head = origin.snapshot_base;
         }
-        for commit in [&mut origin.snapshot].into_iter().chain(&mut origin.amended) {
-            *commit = self.rewritten(*commit, origin.snapshot_base)?;
-        }
+        origin.snapshot = self.rewritten(origin.snapshot, origin.snapshot_base)?;
         Ok(())
     }
 
@@ -108,13 +95,15 @@ impl<'a> Scrubber<'a> {
     }
 
     fn rewritten(&mut self, commit: ObjectId, base: ObjectId) -> Result<ObjectId> {
-        if commit == base {
+        if let Some(replacement) = self.replaced.get(&commit) {
+            return Ok(*replacement);
+        } else if !self.store.is_private(commit)? {
             return Ok(commit);
         }
         let tree = self.without_unwanted(commit, base)?;
         let parents = self.store.parents(commit)?;
         let new_parents: Vec<_> =
-            parents.iter().map(|parent| *self.replaced.get(parent).unwrap_or(parent)).collect();
+            parents.iter().map(|parent| self.rewritten(*parent, base)).collect::<Result<_>>()?;
         let same = new_parents == parents && tree == self.store.tree_of(commit)?;
         let rewritten = if same { commit } else { self.store.private_commit(tree, &new_parents)? };
         self.replaced.insert(commit, rewritten);

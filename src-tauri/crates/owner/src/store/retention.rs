@@ -77,7 +77,7 @@ fn expire(home: &Home, store: &Store, repository: &Repository) -> Result<()> {
     for (index, version) in before.versions.iter().enumerate().skip(first) {
         if has_expired(&version) || version.removed.is_some() {
             after.versions[index].removed.get_or_insert(Removal::Expired);
-            removal::drop_own_edits(&mut after.versions, index, |key| before.was_pushed(key));
+            removal::drop_own_edits(&mut after.versions[index]);
             scrubber.record_removed(version, &after.versions[index]);
         } else {
             scrubber.scrub(&mut after.versions[index])?;
@@ -116,7 +116,10 @@ fn expire(home: &Home, store: &Store, repository: &Repository) -> Result<()> {
             tx,
             Event::new(EventKind::Expired, summary).in_repository(repository.id),
         )?;
-        let why = format!("It was blocked for a secret for {} days", Removal::RETENTION_DAYS);
+        let why = format!(
+            "It, or what it builds on, was blocked for a secret or rejected {} days ago",
+            Removal::RETENTION_DAYS
+        );
         let mut waiting = leaving.iter().filter(|card| card.state() == ProposalState::Pending);
         waiting.try_for_each(|card| withdraw(tx, card, &why))
     })
@@ -182,6 +185,12 @@ fn expired_commits(journal: &Journal, policy: &Policy, records: &Records) -> Res
                     earlier.take_while(|other| !was_pushed(other)).filter(|other| other.removed.is_none());
                 expired.extend(drafts.map(|draft| draft.composition));
             }
+        }
+    }
+    // A version that is stacked on one has its commit as a parent. Versions are in the order of their making.
+    for version in records.stored().filter(|version| !was_pushed(version)) {
+        if version.stack.is_some_and(|stack| expired.contains(&stack.commit)) {
+            expired.insert(version.composition);
         }
     }
     // An import's card is a commit on top of the version that it was added to.

@@ -150,7 +150,7 @@ impl Draft<'_> {
 impl Composer<'_> {
     /// Refuses the work of a patch that seems to count its paths from a folder below the root.
     pub fn ensure_from_root(&self, work: &Work, checkout: Option<&View>, started_in: &str) -> Result<()> {
-        let base = self.store.parents(work.commit)?.first().copied().unwrap_or(self.target);
+        let base = self.store.parents(work.commit)?.first().copied().unwrap_or(work.target.tip);
         relative::ensure_from_root(&self.store, (base, work.commit), checkout, started_in)
     }
 }

@@ -8,6 +8,7 @@ use countersign_model::{
     pull_request::{PullRequest, PullRequestText},
     repository::Hosted,
 };
+use reqwest::Method;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -165,6 +166,12 @@ impl Provider for Gitea {
             json!({ "head": route.head(), "base": route.target, "title": title, "body": text.body });
         let reply = self.api.post(&pulls(route.into), &request)?;
         Ok(self.to_pull(route.into, reply.accepted()?))
+    }
+
+    fn point_pull(&self, route: &PullRoute, number: u32) -> Result<Pull> {
+        let path = format!("{}/{number}", pulls(route.into));
+        let response = self.api.write(Method::PATCH, &path, &json!({ "base": route.target }))?;
+        Ok(self.to_pull(route.into, response.accepted()?))
     }
 
     fn compare_url(&self, route: &PullRoute) -> String {

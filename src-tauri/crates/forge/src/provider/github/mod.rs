@@ -9,6 +9,7 @@ use countersign_model::{
     repository::Hosted,
     text,
 };
+use reqwest::Method;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -217,6 +218,12 @@ impl Provider for Github {
         if response.explanation().contains("Draft pull requests are not supported") {
             return Err(Code::DraftRefused.because("This repository does not take draft pull requests."));
         }
+        Ok(self.to_pull(route.into, response.accepted()?))
+    }
+
+    fn point_pull(&self, route: &PullRoute, number: u32) -> Result<Pull> {
+        let path = format!("{}/pulls/{number}", repo(&route.into.path));
+        let response = self.api.write(Method::PATCH, &path, &json!({ "base": route.target }))?;
         Ok(self.to_pull(route.into, response.accepted()?))
     }
 

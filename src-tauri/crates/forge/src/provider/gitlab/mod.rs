@@ -8,6 +8,7 @@ use countersign_model::{
     pull_request::{PullRequest, PullRequestText},
     repository::Hosted,
 };
+use reqwest::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -264,6 +265,12 @@ impl Provider for Gitlab {
             route.into,
             self.api.post(&format!("{}/merge_requests", project(&route.from.id)), &request)?.accepted()?,
         ))
+    }
+
+    fn point_pull(&self, route: &PullRoute, number: u32) -> Result<Pull> {
+        let path = format!("{}/merge_requests/{number}", project(&route.into.id));
+        let response = self.api.write(Method::PUT, &path, &json!({ "target_branch": route.target }))?;
+        Ok(self.to_pull(route.into, response.accepted()?))
     }
 
     fn compare_url(&self, route: &PullRoute) -> String {

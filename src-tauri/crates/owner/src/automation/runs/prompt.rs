@@ -64,7 +64,7 @@ pub fn unfinished_merge(folder: &str, start: &Start) -> Option<String> {
         start.conflicts.iter().map(|path| format!("  {folder}{}", text::one_line(path))).collect();
     (!files.is_empty()).then(|| {
         format!(
-            "The change clashes with its target, which has been merged in. Finish that merge too, and leave no conflict marker, in:\n{}",
+            "The change conflicts with its target, which has been merged in. Finish that merge too, and leave no conflict marker, in:\n{}",
             files.join("\n")
         )
     })

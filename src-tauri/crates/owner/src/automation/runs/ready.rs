@@ -59,7 +59,8 @@ pub fn prepare(
             pull.and_then(|pull| ensure_head_is_ours(&repository, &change_set, &pull))
                 .map_err(|why| PrepareError::PullRequest(id, why))?;
             let query = BranchQuery { change_set, pushed: true };
-            RemoteState::fetch(home, &repository, &Ok(connection), vec![query])?.record(home, &repository)?;
+            RemoteState::fetch(home, &repository, &Ok(connection), vec![query], &[])?
+                .record(home, &repository)?;
         }
     }
     run::ensure_allowed(journal, run)?;

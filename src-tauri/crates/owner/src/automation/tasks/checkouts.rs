@@ -7,6 +7,7 @@ use countersign_forge::connection::Connection;
 use countersign_journal::Home;
 use countersign_model::{
     Result, RunId, TaskId,
+    change_set::ChangeSet,
     event::{Actor, EventKind},
     repository::Repository,
     run::{Role, Start},
@@ -59,9 +60,11 @@ fn fetch(home: &Home, part: &Part) -> Result<()> {
         &repository,
         &Connection::open(home, repository.id, &repository.destination),
         Vec::new(),
+        &[],
     )?;
     remote_state.record(home, &repository)?;
-    remote_state.permission.and(remote_state.target).map(drop)
+    let target = home.journal.get::<ChangeSet>(&part.change_set_id)?.target;
+    remote_state.permission.clone().and(remote_state.tip_of(&repository, &target)).map(drop)
 }
 
 /// Returns the state that a run in this role starts from in the part's repository.
