@@ -85,11 +85,14 @@ fn the_forms_add_a_check_and_make_and_revoke_a_grant() {
     window.fill("Agent", "cli");
     window.fill("Name on receipts", "Small fixes");
     window.fill("Paths", "src/**");
+    window.fill("Target branches", "main release-1");
     assert!(!window.is_ticked("Post its replies too"));
     window.tick("Post its replies too");
     window.screenshot("grant-form");
     window.click("Make the grant");
-    window.shows("cli, in src/**, up to 20 files and 500 lines, 10 a day, with replies");
+    window.shows(
+        "cli, in src/**, up to 20 files and 500 lines, 10 a day, with replies, into main or release-1",
+    );
 
     let card = world.propose("Retry three times", &[THREE_RETRIES]);
 

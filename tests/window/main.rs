@@ -23,6 +23,7 @@ mod remedies;
 mod rendering;
 mod repositories;
 mod setup;
+mod stacks;
 mod stale_approval;
 mod tasks;
 mod tray;

@@ -36,12 +36,17 @@ fn a_colleagues_commit_and_a_moved_target_are_taken_in_and_a_conflict_goes_back(
         ["Mind the bank.", "MIT", FIVE_RETRIES.1.trim()]
     );
 
-    world.propose_with(&["-m", "Rewrite the README", "--new"], &[("README.md", "Ours\n")]).unwrap();
+    world
+        .propose_with(&["-m", "Rewrite the README", "--new", "README.md"], &[("README.md", "Ours\n")])
+        .unwrap();
     world.colleague_pushes_to("main", &[("README.md", "Theirs\n")]);
     world.sync();
     window.click("Rewrite the README");
     window.shows_in("h1", "Rewrite the README");
     window.click("Update to the latest target");
+    window.shows_in("[role=alert] .excerpt", "Theirs");
+    window.screenshot("conflict");
+    window.click("Send back to the agent");
     window.shows_in(".notice.warn", "This went back to the agent.");
     window.shows_in(".notice.warn", "README.md");
     window.screenshot("sent-back");
@@ -102,7 +107,7 @@ fn a_card_is_not_ready_until_it_is_signed_and_then_says_that_it_was_replaced() {
 }
 
 #[test]
-fn the_owner_words_the_pull_request_and_catches_up_after_the_merge() {
+fn the_owner_words_the_pull_request_and_copies_the_command_to_catch_up() {
     let world = World::with_gitea().linked();
     let card = world.propose("Retry three times", &[THREE_RETRIES]);
     let desktop = Desktop::start(&world);

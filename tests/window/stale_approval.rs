@@ -55,7 +55,7 @@ fn a_version_that_arrives_between_reading_and_clicking_moves_nothing_and_is_not_
 fn neither_a_held_key_nor_a_double_click_approves_the_next_card() {
     let world = World::with_bare_remote().linked();
     let next = world.propose("Retry three times", &[THREE_RETRIES]);
-    world.propose_with(&["-m", "Add notes", "--new"], &[("notes.txt", "Notes\n")]).unwrap();
+    world.propose_with(&["-m", "Add notes", "--new", "notes.txt"], &[("notes.txt", "Notes\n")]).unwrap();
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
     window.shows_in("h1", "Add notes");

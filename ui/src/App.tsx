@@ -5,7 +5,7 @@ import { AgentsPage } from "./agents/AgentsPage";
 import { onCardChosen } from "./backend";
 import { CardPage } from "./card/CardPage";
 import { DiscardPrompts } from "./components/DiscardPrompts";
-import { inListOrder } from "./inbox/groups";
+import { inListOrder, needsOwner } from "./inbox/groups";
 import { Sidebar } from "./inbox/Sidebar";
 import { StartPage } from "./inbox/StartPage";
 import { useInbox } from "./inbox/useInbox";
@@ -32,7 +32,8 @@ export function App({ initialRoute }: { initialRoute: Route }) {
   const idle = useIsMutating() === 0;
 
   // Leave the start page for the first card, once. A card that arrives later never replaces the open one.
-  const firstEntry = inListOrder(inbox.data?.entries ?? [])[0];
+  const entries = inListOrder(inbox.data?.entries ?? []);
+  const firstEntry = entries.find(needsOwner) ?? entries[0];
   if (route.page === "start" && firstEntry && idle) replace({ page: "card", id: firstEntry.proposal_id });
 
   useEffect(() => {

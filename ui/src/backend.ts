@@ -10,7 +10,11 @@ export { commands as backend };
  * Approves a card and reports each stage of the push. Pass the card that is on screen, so that the digest
  * covers what the owner saw.
  */
-export function approve(card: Card, confirmed: string[], onStage: (stage: Stage) => void) {
+export function approve(
+  card: Pick<Card, "proposal_id" | "card_digest">,
+  confirmed: string[],
+  onStage: (stage: Stage) => void,
+) {
   return commands.approve(card.proposal_id, card.card_digest, confirmed, new Channel(onStage));
 }
 

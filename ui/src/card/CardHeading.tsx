@@ -1,16 +1,36 @@
-import type { Card } from "../backend";
+import { useMutation } from "@tanstack/react-query";
+import { RefreshCw } from "lucide-react";
+import { backend, type Card } from "../backend";
 import { DiffStat } from "../components/DiffStat";
 import { focusableWhenScrollable } from "../components/focusableWhenScrollable";
+import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
 import { ListeningIndicator } from "../feedback/ListeningIndicator";
 import { RewordButton } from "../feedback/RewordButton";
 import { formatCount, shortOid } from "../format";
+import type { Navigate } from "../route";
+import { BranchLine } from "./BranchLine";
 import { Disclosures } from "./Disclosures";
+import type { RemedyAction } from "./useRemedy";
+import { VersionNote } from "./VersionNote";
 import { isPublication } from "./wording";
 
-/** The top of a card: its commit message, its version and origin, and the expandable panels. */
-export function CardHeading({ card }: { card: Card }) {
+type Props = { card: Card; remedyAction: RemedyAction; navigate: Navigate };
+
+/** The top of a card: its message, its branches, its version and origin, and the expandable panels. */
+export function CardHeading({ card, remedyAction, navigate }: Props) {
   const { summary } = card;
+  const refresh = useMutation({ mutationFn: () => backend.refresh(card.proposal_id) });
+  const refreshButton = card.change_set_state === "open" && card.effect !== "import" && (
+    <button
+      aria-label="Refresh"
+      title="Refresh: look at the remote now"
+      aria-busy={refresh.isPending}
+      onClick={() => refresh.isPending || refresh.mutate()}
+    >
+      <RefreshCw className={refresh.isPending ? "spin" : undefined} />
+    </button>
+  );
   return (
     <>
       <div className="message">
@@ -24,7 +44,9 @@ export function CardHeading({ card }: { card: Card }) {
         )}
         <RewordButton card={card} />
       </div>
-      <Disclosures card={card}>
+      <VersionNote card={card} remedyAction={remedyAction} />
+      <Disclosures card={card} action={refreshButton}>
+        {isPublication(card) && <BranchLine card={card} remedyAction={remedyAction} navigate={navigate} />}
         {!isPublication(card) ? (
           <span className="chip">{card.effect === "reply" ? "Reply" : "Import"}</span>
         ) : (
@@ -43,6 +65,7 @@ export function CardHeading({ card }: { card: Card }) {
         <DiffStat {...summary} />
         {card.state === "pending" && card.effect !== "reply" && <ListeningIndicator card={card} />}
       </Disclosures>
+      <ErrorNotice error={refresh.error} tone="warn" lead="The card was not refreshed." />
     </>
   );
 }

@@ -20,11 +20,14 @@ import { Blockers } from "./Blockers";
 import { CardHeading } from "./CardHeading";
 import { GatesAndFindings } from "./GatesAndFindings";
 import { Outcome } from "./Outcome";
+import { readingOf, useRecordReading } from "./readings";
+import { StackRefusal } from "./StackRefusal";
 import { useFrozenCard } from "./useFrozenCard";
 import { useJustReplaced } from "./useJustReplaced";
 import { usePush } from "./usePush";
 import { useRemedy } from "./useRemedy";
-import { NewerVersionBanner, RestyledNotice } from "./VersionNotices";
+import { useStackPlan } from "./useStackPlan";
+import { NewerVersionBanner, ReplacedNotice } from "./VersionNotices";
 
 type Props = { route: CardRoute; navigate: Navigate };
 
@@ -50,9 +53,11 @@ function LoadedCard({ card: liveCard, route, navigate }: Props & { card: Card })
   const comments = useCommentsQuery(card);
   const diffStatus = useDiffStatus(card);
   const [since, setSince] = useState<number | null>(route.since ?? null);
-  const [checkedIds, setCheckedIds] = useState<string[]>([]);
+  const [checkedIds, setCheckedIds] = useState(() => readingOf(card)?.confirmed ?? []);
   const confirmed = confirmedFindingIds(card, checkedIds);
-  const push = usePush(card, confirmed);
+  useRecordReading(card, checkedIds, diffStatus === "success");
+  const stack = useStackPlan(liveCard);
+  const push = usePush(card, confirmed, stack.steps);
   const remedyAction = useRemedy(card, navigate, push.clearError);
   const justReplaced = useJustReplaced(route.replacing ?? false);
   const showFile = useRef<ShowFile>(null);
@@ -61,18 +66,24 @@ function LoadedCard({ card: liveCard, route, navigate }: Props & { card: Card })
   }, [route.file]);
 
   const replacedBlocker = justReplaced ? `This is now version ${card.version}` : null;
-  const blocker = pushBlocker(liveCard, confirmed, diffStatus) ?? replacedBlocker;
+  const blocker = pushBlocker(liveCard, confirmed, diffStatus) ?? stack.blocker ?? replacedBlocker;
 
   return (
     <AmendContext value={card.part_of ? null : amend}>
       <article className="card" aria-label="Card">
         <header>
-          <CardHeading card={card} />
+          <CardHeading card={card} remedyAction={remedyAction} navigate={navigate} />
           {card.part_of && <PartOfTaskNotice task={card.part_of} navigate={navigate} />}
           <LeftOutFiles card={card} />
           <ErrorNotice error={comments.error} lead="The comments did not load." />
-          <RestyledNotice card={card} />
-          <Outcome card={card} push={push} remedyAction={remedyAction} navigate={navigate} />
+          <ReplacedNotice card={card} />
+          <StackRefusal push={push} navigate={navigate} />
+          <Outcome
+            card={card}
+            push={push.currentBelow ? { stage: push.stage, error: null } : push}
+            remedyAction={remedyAction}
+            navigate={navigate}
+          />
           <Blockers card={card} remedyAction={remedyAction} />
           <ReplyPanel card={card} />
           <GatesAndFindings
@@ -92,6 +103,8 @@ function LoadedCard({ card: liveCard, route, navigate }: Props & { card: Card })
             push={push}
             revising={remedyAction.running !== null || amend.running}
             blocker={blocker}
+            obstacleBelow={stack.obstacle}
+            navigate={navigate}
           />
         )}
       </article>

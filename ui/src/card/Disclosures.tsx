@@ -13,8 +13,15 @@ import { PullRequestPanel } from "./PullRequestPanel";
  */
 const withoutCount = (name: string) => name.replace(/^[\d,]+ |s$/g, "");
 
+type Props = {
+  card: Card;
+  /** A button for the end of the row. */
+  action?: ReactNode;
+  children: ReactNode;
+};
+
 /** A row with the card's facts (`children`) and buttons that each expand a panel below the row. */
-export function Disclosures({ card, children }: { card: Card; children: ReactNode }) {
+export function Disclosures({ card, action, children }: Props) {
   const { checkout, pull_request_text } = card;
   const [openName, setOpenName] = useState<string | null>(null);
   // Compare without the count, so that a panel stays open when its count changes.
@@ -55,6 +62,7 @@ export function Disclosures({ card, children }: { card: Card; children: ReactNod
               {name} <ChevronDown />
             </button>
           ))}
+          {action}
         </span>
       </div>
       {panels.find(({ name }) => isOpen(name))?.content}

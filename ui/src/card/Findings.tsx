@@ -1,6 +1,7 @@
 import { Ban, Info } from "lucide-react";
-import { useState } from "react";
-import type { Finding, ProposalId } from "../backend";
+import { useState, type ReactNode } from "react";
+import type { FileChange, Finding, ProposalId, Rule } from "../backend";
+import { Excerpt } from "../components/Excerpt";
 import { Button } from "../components/Form";
 import { Text } from "../components/Text";
 import { formatCount } from "../format";
@@ -16,19 +17,28 @@ const OMISSION_RULES: Finding["rule"][] = ["incomplete", "nested_repository", "n
 type Props = {
   proposal: ProposalId;
   findings: Finding[];
+  files: FileChange[];
   confirmed: string[];
   /** Receives the ids of the confirmed findings. Null makes the checkboxes read-only. */
   onConfirm: ((confirmed: string[]) => void) | null;
   onShow: (path: string, line: number | null) => void;
+  /** Buttons that resolve all findings of a rule. Each is shown beside the first of them. */
+  remedies: Partial<Record<Rule, ReactNode>>;
 };
 
 /** Lists a card's findings: first those that block or need confirming, then the informational ones. */
-export function Findings({ findings, ...rest }: Props) {
+export function Findings({ findings, remedies, ...rest }: Props) {
   const [unfolded, setUnfolded] = useState(false);
   if (!findings.length) return null;
   const notes = findings.filter(({ level }) => level === "info");
   const foldable = notes.length > MAX_UNFOLDED_NOTES;
-  const renderRow = (finding: Finding) => <FindingRow key={finding.id} finding={finding} {...rest} />;
+  const remedyFor = (finding: Finding) =>
+    finding.rule in remedies &&
+    finding === findings.find(({ rule }) => rule === finding.rule) &&
+    remedies[finding.rule];
+  const renderRow = (finding: Finding) => (
+    <FindingRow key={finding.id} finding={finding} remedy={remedyFor(finding)} {...rest} />
+  );
   return (
     <ul className="findings" aria-label="Findings">
       {findings.filter(({ level }) => level !== "info").map(renderRow)}
@@ -53,12 +63,17 @@ export function Findings({ findings, ...rest }: Props) {
 function FindingRow({
   finding,
   proposal,
+  files,
   confirmed,
   onConfirm,
   onShow,
-}: Omit<Props, "findings"> & { finding: Finding }) {
+  remedy,
+}: Omit<Props, "findings" | "remedies"> & { finding: Finding; remedy: ReactNode }) {
   const { id, rule, level, path, line, message, fingerprint } = finding;
   const [marking, setMarking] = useState(false);
+  // Dropping all of a file's edits takes the file out of the diff.
+  const inDiff =
+    rule === "dropped" ? files.some((file) => file.path === path) : !OMISSION_RULES.includes(rule);
   const description = (
     <span>
       {path && (
@@ -89,6 +104,7 @@ function FindingRow({
           {description}
         </div>
       )}
+      {remedy}
       <span className="pill" title="The rule's name">
         {rule}
       </span>
@@ -97,7 +113,7 @@ function FindingRow({
           Not a secret…
         </Button>
       )}
-      {path && !OMISSION_RULES.includes(rule) && (
+      {path && inDiff && (
         <Button
           variant="link"
           aria-label={`Show ${findingLocation(finding)}`}
@@ -106,6 +122,7 @@ function FindingRow({
           Show
         </Button>
       )}
+      <Excerpt lines={finding.excerpt} />
       {marking && <NotSecretDialog proposal={proposal} finding={finding} onClose={() => setMarking(false)} />}
     </li>
   );

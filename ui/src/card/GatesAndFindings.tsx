@@ -44,11 +44,16 @@ export function GatesAndFindings({ card, remedyAction, checkedIds, onCheckedChan
       <Findings
         proposal={card.proposal_id}
         findings={card.findings}
+        files={card.files}
         confirmed={confirmed}
         onConfirm={
           undecided && onCheckedChange ? (ownIds) => onCheckedChange([...otherIds, ...ownIds]) : null
         }
         onShow={onShow}
+        remedies={{
+          earlier_edit: !card.part_of && remedyLink("leave_out_earlier_edits"),
+          former_parent: !card.parent && remedyLink("unstack"),
+        }}
       />
     </div>
   );

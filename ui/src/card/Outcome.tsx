@@ -11,17 +11,28 @@ import { CatchUpNotice } from "./CatchUpNotice";
 import { RemedyButton } from "./RemedyButton";
 import type { PushAction } from "./usePush";
 import type { RemedyAction } from "./useRemedy";
-import { cardNoun, EFFECT_WORDING } from "./wording";
+import { baseName, cardNoun, EFFECT_WORDING } from "./wording";
 
 /** Error codes that the owner can fix on the Repositories page. */
 const SETUP_ERROR_CODES = ["auth_failed", "policy_blocked", "remote_mismatch", "destination_changed"];
 
 /** The remedies offered in a refusal's notice. The others appear next to what they change. */
-const REFUSAL_REMEDIES: Remedy[] = ["replace_token", "follow_rename", "open_as_ready", "keep_branch_only"];
+const REFUSAL_REMEDIES: Remedy[] = [
+  "replace_token",
+  "follow_rename",
+  "open_as_ready",
+  "keep_branch_only",
+  "send_conflict_back",
+];
+
+const CONFLICT_SENT_BACK = "This went back to the agent.";
+
+const isConflictSentBack = ({ last_refusal, note }: Card) =>
+  last_refusal?.code === "conflict" && last_refusal.message === note;
 
 type Props = {
   card: Card;
-  push: Pick<PushAction, "stage" | "error">;
+  push: Pick<PushAction, "stage" | "error"> & { pushedBelow?: number };
   remedyAction: RemedyAction;
   navigate: Navigate;
 };
@@ -31,7 +42,7 @@ export function Outcome({ card, push, remedyAction, navigate }: Props) {
   const busy = push.stage || remedyAction.running;
   const refusal = busy ? null : (push.error ?? remedyAction.error ?? card.last_refusal);
   const { verb, past, counterpart } = EFFECT_WORDING[card.effect];
-  const nothingHappened = `Nothing was ${past}.`;
+  const nothingHappened = push.pushedBelow ? `This card was not ${past}.` : `Nothing was ${past}.`;
   const remedyButtons = REFUSAL_REMEDIES.map((remedy) => (
     <RemedyButton key={remedy} card={card} remedy={remedy} remedyAction={remedyAction} />
   ));
@@ -95,7 +106,7 @@ export function Outcome({ card, push, remedyAction, navigate }: Props) {
           <Receipts card={card} title={publishedTitle(card)}>
             {card.remedies.includes("update_to_target") && (
               <p>
-                <Text>{`${card.target} has moved since. `}</Text>
+                <Text>{`${baseName(card)} has moved since. `}</Text>
                 <RemedyButton
                   card={card}
                   remedy="update_to_target"
@@ -105,8 +116,13 @@ export function Outcome({ card, push, remedyAction, navigate }: Props) {
               </p>
             )}
           </Receipts>
-          {card.change_set_state === "open" && <ErrorNotice error={refusal} tone="warn" />}
-          {card.catch_up && <CatchUpNotice {...card.catch_up} />}
+          {card.change_set_state === "open" &&
+            (refusal === card.last_refusal && isConflictSentBack(card) ? (
+              <SentBackNotice card={card} title={CONFLICT_SENT_BACK} />
+            ) : (
+              <ErrorNotice error={refusal} tone="warn" actions={remedyButtons} />
+            ))}
+          <CatchUpNotice card={card} />
         </>
       );
     case "applied":
@@ -130,7 +146,7 @@ export function Outcome({ card, push, remedyAction, navigate }: Props) {
       return (
         <SentBackNotice
           card={card}
-          title={card.last_refusal ? "This went back to the agent." : "You requested changes."}
+          title={card.last_refusal ? CONFLICT_SENT_BACK : "You requested changes."}
         />
       );
     case "withdrawn":

@@ -26,6 +26,11 @@ export function RemedyButton({ card, remedy, remedyAction, variant = "plain" }: 
     take_in_their_commits: "Take in their commits",
     update_to_target: "Update to the latest target",
     restyle: repository.commits.signed ? "Sign it" : "Apply my commit settings",
+    follow_parent: "Follow the card below",
+    unstack: "Unstack",
+    leave_out_earlier_edits: "Leave out earlier edits",
+    adopt_note: "Use as the message",
+    send_conflict_back: "Send back to the agent",
     open_as_ready: "Open as ready for review",
     keep_branch_only: "Keep the branch alone",
   };

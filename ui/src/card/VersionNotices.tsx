@@ -4,6 +4,7 @@ import { Button } from "../components/Form";
 import { Notice } from "../components/Notice";
 import { useLifecycle } from "../queries";
 import type { Navigate } from "../route";
+import { useHasSameBase } from "./useHasSameBase";
 import { versionAuthors } from "./versionAuthors";
 import { EFFECT_WORDING } from "./wording";
 
@@ -18,7 +19,8 @@ const useChangeSetEvents = (card: Card) =>
 export function NewerVersionBanner({ card, navigate }: { card: Card; navigate: Navigate }) {
   const id = card.newer_proposal_id;
   const events = useChangeSetEvents(card);
-  const { onlyRestyled, byAgent } = versionAuthors(events, card.proposal_id);
+  const { onlyAutomatic, byAgent } = versionAuthors(events, card.proposal_id);
+  const onlyRestyled = useHasSameBase(card, onlyAutomatic ? id : null) === true;
   // The card and the events are fetched separately, so wait until the events include the newer proposal.
   const autoFollow = onlyRestyled && id !== null && events.some((event) => event.proposal_id === id);
   useEffect(() => {
@@ -55,14 +57,17 @@ function bannerTitle(proposed: boolean, byAgent: boolean): string {
   return byAgent ? "The agent has proposed a newer version." : "A newer version has been made from this one.";
 }
 
-/** Explains that Countersign made this version, to apply the owner's commit settings. */
-export function RestyledNotice({ card }: { card: Card }) {
-  const { author } = versionAuthors(useChangeSetEvents(card), card.proposal_id);
-  if (author !== "countersign" || card.state !== "pending") return null;
+/** Explains that Countersign made this version, for the owner's commit settings or to follow its parent. */
+export function ReplacedNotice({ card }: { card: Card }) {
+  const { author, previousId } = versionAuthors(useChangeSetEvents(card), card.proposal_id);
+  const automatic = author === "countersign" && card.state === "pending";
+  const sameBase = useHasSameBase(card, automatic ? previousId : null);
+  if (sameBase === null) return null;
+  const purpose = sameBase ? "carry your commit settings" : "follow the change that it was built on";
   return (
     <Notice
       tone="info"
-      title={`Version ${card.version} has replaced version ${card.version - 1}, to carry your commit settings.`}
+      title={`Version ${card.version} has replaced version ${card.version - 1}, to ${purpose}.`}
     />
   );
 }

@@ -29,6 +29,7 @@ function card(levels: Level[], state: ProposalState = "pending", confirmed: stri
     remedies: [],
     checks: [],
     grant: null,
+    parent: null,
   };
 }
 

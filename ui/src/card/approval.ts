@@ -7,6 +7,10 @@ import { formatCount } from "../format";
 
 type CardReview = Pick<Card, "state" | "findings" | "gates" | "confirmed">;
 
+/** The parts of a card that decide whether it can be pushed. */
+export type PushableCard = CardReview &
+  Pick<Card, "change_set_state" | "remedies" | "grant" | "parent"> & { checks: CheckStatus[] };
+
 /**
  * Returns the ids of the findings that count as confirmed. Once a push has begun, those confirmed for it
  * still count.
@@ -40,7 +44,7 @@ export function gatesWithConfirmations(card: CardReview, confirmed: string[]): G
  * disable it, because approving asks the remote again.
  */
 export function pushBlocker(
-  card: CardReview & Pick<Card, "change_set_state" | "remedies" | "grant"> & { checks: CheckStatus[] },
+  card: PushableCard,
   confirmed: string[],
   diffStatus: "pending" | "error" | "success",
 ): string | null {
@@ -48,6 +52,7 @@ export function pushBlocker(
   if (card.state === "superseded") return "This version has been replaced";
   if (card.state === "pending" && card.change_set_state !== "open") return "This change set has ended";
   if (card.remedies.includes("take_in_their_commits")) return "Take in their commits first";
+  if (card.remedies.includes("follow_parent") && !card.parent?.pushed) return "Follow the card below first";
   if (card.remedies.includes("restyle")) return "The commit is not ready";
   if (diffStatus === "error") return "The diff did not load";
   if (diffStatus === "pending") return "Loading the diff";

@@ -9,7 +9,7 @@ type DirectRemedy = Exclude<Remedy, "replace_token">;
 
 /** Applies a remedy to the card, and opens the new version if the remedy makes one. */
 export function useRemedy(
-  { proposal_id: id, repository_id }: Card,
+  { proposal_id: id, repository_id, checkout, version_note }: Card,
   navigate: Navigate,
   clearRefusal: () => void,
 ) {
@@ -25,7 +25,15 @@ export function useRemedy(
         case "take_in_their_commits":
         case "update_to_target":
         case "restyle":
+        case "follow_parent":
+        case "unstack":
           return backend.revise(id, remedy);
+        case "leave_out_earlier_edits":
+          return backend.amend(id, { kind: "leave_out", paths: checkout?.earlier_edits ?? [] });
+        case "adopt_note":
+          return backend.amend(id, { kind: "reword", message: version_note ?? "" });
+        case "send_conflict_back":
+          return backend.sendConflictBack(id);
       }
     },
   });

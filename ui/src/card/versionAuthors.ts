@@ -9,8 +9,14 @@ export function versionAuthors(events: VersionEvent[], id: ProposalId) {
   const laterAuthors = index < 0 ? [] : versionEvents.slice(index + 1).map(({ actor }) => actor);
   return {
     author: versionEvents[index]?.actor,
-    /** Whether the later versions only add the owner's signature or commit settings. */
-    onlyRestyled: laterAuthors.length > 0 && laterAuthors.every((actor) => actor === "countersign"),
+    /** The proposal before this one. */
+    previousId:
+      versionEvents
+        .slice(0, Math.max(index, 0))
+        .filter(({ kind }) => kind === "proposed")
+        .at(-1)?.proposal_id ?? null,
+    /** Whether Countersign made all later versions, for commit settings or to follow a parent. */
+    onlyAutomatic: laterAuthors.length > 0 && laterAuthors.every((actor) => actor === "countersign"),
     byAgent: laterAuthors.length === 0 || laterAuthors.some((actor) => actor.startsWith("agent:")),
   };
 }

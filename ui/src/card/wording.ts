@@ -19,6 +19,9 @@ export const isPublication = ({ effect }: Pick<Card, "effect">) =>
 /** What messages call the card's subject: "version", "import", "reply" or "delivery". */
 export const cardNoun = (card: Card) => (isPublication(card) ? "version" : card.effect);
 
+/** Names what the card's diff is against: the change set below it, or else its target. */
+export const baseName = ({ parent, target }: Card) => parent?.label ?? target;
+
 /** Formats a finding's location as `path:line`. A finding with no path is in the commit message. */
 export function findingLocation({ path, line }: Finding): string {
   const file = path || "message";

@@ -1,6 +1,7 @@
 import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Code, Failure } from "../backend";
+import { Excerpt } from "./Excerpt";
 import { Text } from "./Text";
 
 const ICONS = { good: CircleCheck, info: Info, warn: TriangleAlert, bad: CircleAlert };
@@ -56,6 +57,7 @@ export function ErrorNotice({ error, lead, tone = "bad", actions }: ErrorNoticeP
           <Text>{error.hint}</Text> <code className="error-code">{error.code}</code>
         </p>
       )}
+      {isFailure(error) && <Excerpt lines={error.excerpt} />}
     </Notice>
   );
 }

@@ -2,6 +2,7 @@ import { ListFilter, LoaderCircle } from "lucide-react";
 import { useCallback, useImperativeHandle, useMemo, useRef, useState, type Ref } from "react";
 import { flushSync } from "react-dom";
 import type { Card, Side } from "../backend";
+import { baseName } from "../card/wording";
 import { Button } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
@@ -174,14 +175,14 @@ function StoredDiff({ card, since, onSince, ref }: Props) {
     if (since !== null) {
       return (
         <>
-          No file has changed since version {since}, apart from what came from {card.target}.
+          No file has changed since version {since}, apart from what came from <Text>{baseName(card)}</Text>.
           <Button variant="link" onClick={() => onSince(null)}>
             Show all changes
           </Button>
         </>
       );
     }
-    return `This version has the same files as ${card.target}.`;
+    return <Text>{`This version has the same files as ${baseName(card)}.`}</Text>;
   }
 
   return (

@@ -8,7 +8,10 @@ import { AmendContext, canAmend } from "./useAmend";
 /** The button and dialog for editing the commit message, which makes a new version. */
 export function RewordButton({ card }: { card: Card }) {
   const amend = use(AmendContext);
-  const original = `${card.title}\n\n${card.body}`.trim();
+  // After the first push the title stays, and the note is this commit's message. A note that is still to be
+  // adopted is in no commit.
+  const commitNote = card.remedies.includes("adopt_note") ? null : card.version_note;
+  const original = (commitNote ?? `${card.title}\n\n${card.body}`).trim();
   /** The message being edited, or null while the dialog is closed. */
   const [message, setMessage] = useState<string | null>(null);
   if (!amend) return null;
@@ -35,7 +38,10 @@ export function RewordButton({ card }: { card: Card }) {
               />
             </Field>
             <p className="muted">
-              The first line is the title. This makes version {card.version + 1}, and the agent is told.
+              {commitNote !== null || card.pull_request
+                ? "This is the message of this version's commit. The card keeps its title."
+                : "The first line is the title."}{" "}
+              This makes version {card.version + 1}, and the agent is told.
             </p>
             <ErrorNotice error={amend.error} />
             <DialogActions onCancel={close} busy={amend.running} disabled={message.trim() === original}>

@@ -1,5 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { backend, type Card } from "../backend";
+import { Excerpt } from "../components/Excerpt";
 import { focusableWhenScrollable } from "../components/focusableWhenScrollable";
 import { Button } from "../components/Form";
 import { ErrorNotice, Notice } from "../components/Notice";
@@ -47,6 +48,7 @@ export function SentBackNotice({ card, title }: { card: Card; title: string }) {
           <Text>{card.note}</Text>
         </p>
       )}
+      <Excerpt lines={card.last_refusal?.excerpt} />
       {awaitingAgent && (
         <p className="muted">
           {unread

@@ -24,6 +24,7 @@ export function GrantDialog({ id, agents, onClose }: Props) {
     agent: agents[0] ?? "",
     name: "",
     paths: "",
+    targets: "",
     files: "20",
     lines: "500",
     daily: "10",
@@ -36,7 +37,7 @@ export function GrantDialog({ id, agents, onClose }: Props) {
     onChange: ({ target }: { target: { value: string } }) => setValues({ ...values, [key]: target.value }),
   });
   const create = useMutation({
-    mutationFn: ({ agent, name, paths, files, lines, daily }: typeof values) => {
+    mutationFn: ({ agent, name, paths, targets, files, lines, daily }: typeof values) => {
       const limits = {
         agent,
         paths: nonEmptyLines(paths),
@@ -44,6 +45,7 @@ export function GrantDialog({ id, agents, onClose }: Props) {
         lines: Number(lines),
         per_day: Number(daily),
         replies,
+        targets: targets.split(/[\s,]+/).filter(Boolean),
       };
       return backend.makeGrant(id, name, limits, Number(hours));
     },
@@ -76,6 +78,9 @@ export function GrantDialog({ id, agents, onClose }: Props) {
         </datalist>
         <Field label="Paths, one pattern on each line. None means any path">
           <textarea rows={3} className="mono" placeholder="docs/**" {...bindField("paths")} />
+        </Field>
+        <Field label="Target branches, with spaces between. None means the default target">
+          <input className="mono" placeholder="main release-1" {...bindField("targets")} />
         </Field>
         <div className="fields">
           {limitField("Most files", "files")}

@@ -48,10 +48,11 @@ export function RepositoryGrants({ id, agents, navigate }: Props) {
   );
 }
 
-function describeLimits({ agent, paths, files, lines, per_day, replies }: GrantLimits) {
+function describeLimits({ agent, paths, files, lines, per_day, replies, targets }: GrantLimits) {
   const where = paths.length ? paths.join(", ") : "any path";
+  const into = targets.length ? targets.join(" or ") : "the default target";
   const size = `${formatCount(files, "file")} and ${formatCount(lines, "line")}`;
-  return `${agent}, in ${where}, up to ${size}, ${per_day} a day${replies ? ", with replies" : ""}`;
+  return `${agent}, in ${where}, up to ${size}, ${per_day} a day${replies ? ", with replies" : ""}, into ${into}`;
 }
 
 function grantStatusLabel({ live, revoked, expires_at }: GrantUse): string {

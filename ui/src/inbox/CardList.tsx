@@ -1,3 +1,4 @@
+import { Layers } from "lucide-react";
 import { useEffect, useRef } from "react";
 import type { InboxEntry, ProposalId } from "../backend";
 import { isPublication } from "../card/wording";
@@ -18,19 +19,36 @@ type Props = {
 
 /** The inbox's cards, under a heading for each group. */
 export function CardList({ entries, more, current, onOpen }: Props) {
-  return groupCards(entries).map(({ name, cards }) => (
+  const renderCard = (card: InboxEntry) => (
+    <CardListItem
+      key={isPublication(card) ? card.change_set_id : card.proposal_id}
+      card={card}
+      current={card === current}
+      onOpen={() => onOpen(card.proposal_id)}
+    />
+  );
+  const renderStack = (stack: InboxEntry[]) =>
+    stack.length === 1 ? (
+      stack.map(renderCard)
+    ) : (
+      <div
+        key={`stack ${stack[0]?.change_set_id ?? ""}`}
+        className="stack"
+        role="group"
+        aria-label={`Stack of ${stack.length}, bottom first`}
+      >
+        <p aria-hidden>
+          <Layers /> Stack of {stack.length}
+        </p>
+        {stack.map(renderCard)}
+      </div>
+    );
+  return groupCards(entries).map(({ name, stacks, count }) => (
     <section key={name} aria-label={name}>
       <h2>
-        {name} {(!more || cards.some(needsOwner)) && <span>{cards.length}</span>}
+        {name} {(!more || stacks.flat().some(needsOwner)) && <span>{count}</span>}
       </h2>
-      {cards.map((card) => (
-        <CardListItem
-          key={isPublication(card) ? card.change_set_id : card.proposal_id}
-          card={card}
-          current={card === current}
-          onOpen={() => onOpen(card.proposal_id)}
-        />
-      ))}
+      {stacks.flatMap(renderStack)}
     </section>
   ));
 }

@@ -1,6 +1,7 @@
 import type { InboxEntry, ProposalState, Readiness } from "../backend";
 import { EFFECT_WORDING } from "../card/wording";
 import type { Tone } from "../components/Notice";
+import { gatherStacks, type Stackable } from "./stacks";
 
 const GROUPS = ["Waiting for you", "With the agent", "Published", "Ended"] as const;
 
@@ -30,16 +31,22 @@ function groupOf({ state, change_set_state = "open" }: Groupable) {
   return group === "With the agent" && change_set_state !== "open" ? "Ended" : group;
 }
 
-/** Sorts cards into the inbox's groups, and drops the empty groups. */
-export function groupCards<T extends Groupable>(cards: T[]) {
-  return GROUPS.map((name) => ({
-    name,
-    cards: cards.filter((card) => groupOf(card) === name),
-  })).filter((group) => group.cards.length);
+/**
+ * Sorts cards into the inbox's groups, and drops the empty groups. A stack stays together, in the first group
+ * that any of its cards belongs to. `count` leaves out the cards that are only there with their stack.
+ */
+export function groupCards<T extends Groupable & Stackable>(cards: T[]) {
+  const allStacks = gatherStacks(cards);
+  const groupOfStack = (stack: T[]) => GROUPS.find((name) => stack.some((card) => groupOf(card) === name));
+  return GROUPS.map((name) => {
+    const stacks = allStacks.filter((stack) => groupOfStack(stack) === name);
+    return { name, stacks, count: stacks.flat().filter((card) => groupOf(card) === name).length };
+  }).filter((group) => group.count);
 }
 
 /** Returns the entries in the order that the sidebar lists them. */
-export const inListOrder = (entries: InboxEntry[]) => groupCards(entries).flatMap((group) => group.cards);
+export const inListOrder = (entries: InboxEntry[]) =>
+  groupCards(entries).flatMap((group) => group.stacks.flat());
 
 type CardStatus = { label: string; tone?: Tone };
 

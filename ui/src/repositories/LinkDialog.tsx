@@ -151,7 +151,8 @@ function AlreadyLinked({ repository, path }: { repository: Repository; path: str
   return (
     <Notice tone="info" title={<Text>{title}</Text>}>
       <p>
-        It keeps its policy, cards and branches. Another destination or target withdraws the cards that wait.
+        It keeps its policy, cards and branches. Another destination withdraws the cards that wait. Another
+        default target ends nothing.
       </p>
     </Notice>
   );

@@ -86,7 +86,7 @@ function RepositoryBox({
           <Text>{destinationParts.filter(Boolean).join(", ")}</Text>
         </dd>
         {url && /^https?:/i.test(url) && <ConnectionRow url={url} />}
-        <dt>Target</dt>
+        <dt>Default target</dt>
         <dd>
           <code>
             <Text>{repository.target}</Text>

@@ -94,6 +94,8 @@ export function DeliveryPage({ card, delivery, navigate }: Props) {
           card={card}
           push={push}
           revising={false}
+          obstacleBelow={null}
+          navigate={navigate}
           blocker={blockedPart ? `${blockedPart.repository}: ${blockerOf(blockedPart) ?? ""}` : null}
         />
       )}
