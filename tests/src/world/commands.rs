@@ -191,6 +191,13 @@ impl World {
         Card(self.cli(&["show", card.id()]).unwrap())
     }
 
+    /// Syncs, and returns the newest card of this card's change set.
+    pub fn newest_after_sync(&self, card: &Card) -> Card {
+        self.sync();
+        let id = self.show(card)["newer_proposal_id"].as_str().unwrap_or(card.id()).to_owned();
+        Card(self.cli(&["show", &id]).unwrap())
+    }
+
     pub fn list(&self) -> Vec<Card> {
         self.cli(&["list"]).unwrap()["proposals"].as_array().unwrap().iter().cloned().map(Card).collect()
     }

@@ -121,7 +121,7 @@ fn unread_feedback_comes_once_with_the_next_result_of_its_own_checkout() {
 #[test]
 fn an_agent_that_revises_or_waits_unawares_is_told_at_once() {
     let world = linked();
-    let first = world.propose("Count", &[COUNT]);
+    let first = world.propose_with(&["-m", "Count", "--agent", "codex"], &[COUNT]).unwrap();
     let mut agent = world.mcp("codex");
     world.request_changes(&first, "Nearly.").unwrap();
     world.write("b.txt", "more\n");

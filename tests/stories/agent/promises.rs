@@ -25,7 +25,7 @@ fn nothing_an_agent_can_call_decides() {
     );
     assert_eq!(
         dependencies("countersign-engine").into_iter().filter(deciding).collect::<Vec<_>>(),
-        ["countersign-git", "countersign-journal", "countersign-model", "countersign-system"]
+        ["countersign-git", "countersign-journal", "countersign-model"]
     );
 
     // Terminal approvals are on in this world, and still no tool can approve.

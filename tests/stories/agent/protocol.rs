@@ -41,7 +41,7 @@ fn the_tools_are_those_of_the_contract() {
             "propose_native_publication(repository_id change_set_id expected_change_set_version \
              expected_composition_oid idempotency_key) false true true",
             "publish_changes(message expected_workspace_digest? paths? checkout_id? change_set_id? \
-             new_change_set? idempotency_key?) false true true",
+             new_change_set? resolved? idempotency_key?) false true true",
             "withdraw_proposal(proposal_id) false false false",
         ]
     );
@@ -129,6 +129,7 @@ fn an_agent_is_named_by_the_option_or_else_by_its_client() {
     world.write("a.txt", "a\n");
 
     let first = publish_changes(&mut unnamed, json!({ "message": "One", "paths": null })).unwrap();
+    world.write("b.txt", "b\n");
     let second = publish_changes(&mut world.mcp("reviewer"), json!({ "message": "Two" })).unwrap();
 
     assert_eq!([first.text("agent"), second.text("agent")], ["claude-code", "reviewer"]);

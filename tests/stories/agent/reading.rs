@@ -80,8 +80,8 @@ fn a_large_card_and_a_large_folder_come_in_pages_that_miss_nothing() {
     let world = linked();
     world.set_policy("confirm = ['many/*0.txt']").unwrap();
     let names: Vec<_> = (0..300).map(|number| format!("many/file-{number:03}.txt")).collect();
-    names.iter().for_each(|name| world.write(name, name));
     let mut agent = world.mcp("codex");
+    names.iter().for_each(|name| world.write(name, name));
 
     let card = publish_changes(&mut agent, json!({ "message": "word ".repeat(3000) })).unwrap();
     assert!(card.to_string().len() <= MAX_RESULT_BYTES);

@@ -121,8 +121,10 @@ fn no_argument_of_any_tool_reaches_the_target_another_checkout_an_unlinked_repos
             assert!(!answer.contains(UNLINKED_TEXT), "{tool} {arguments}");
         }
         // Even if the owner approves everything that these calls proposed, only dedicated branches move.
-        for card in world.list().iter().filter(|card| card.state() == "pending" && card.id() != theirs.id()) {
-            approved += usize::from(world.approve(card).is_ok());
+        for card in
+            world.list().iter().rev().filter(|card| card.state() == "pending" && card.id() != theirs.id())
+        {
+            approved += usize::from(world.approve_confirming_all(card).is_ok());
         }
     }
 

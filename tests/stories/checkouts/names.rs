@@ -45,7 +45,7 @@ fn the_target_overlaps_such_a_name_only_where_the_bytes_are_the_same() {
 }
 
 #[test]
-fn a_second_task_that_overlaps_in_such_a_file_takes_it_along() {
+fn a_second_task_is_stacked_on_the_first_in_such_a_file() {
     let world = linked();
     push_to_main(&world, b"d\xe9/caf\xe9", "one\n");
     write_file(&in_clone(&world, b"d\xe9/caf\xe9"), "two\n");
@@ -55,7 +55,7 @@ fn a_second_task_that_overlaps_in_such_a_file_takes_it_along() {
     let second = world.propose_with(&["-m", "Second", "--new"], &[]).unwrap();
 
     assert_eq!(second.paths(), [r"d\xE9/caf\xE9"]);
-    assert!(world.cli_text(&["show", second.id(), "--patch"]).contains("-one\n+three\n"));
+    assert!(world.cli_text(&["show", second.id(), "--patch"]).contains("-two\n+three\n"));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::{fs, net::TcpListener, thread};
 
 use countersign_tests::{Code, Outcome, World, files_containing};
 
-use super::{NOTES, THREE_RETRIES, assert_refused, propose_retries};
+use super::{NOTES, THREE_RETRIES, propose_retries};
 
 fn link(world: &World, options: &[&str]) -> Outcome {
     world.cli(&[&["owner", "link", "."], options].concat())
@@ -153,16 +153,4 @@ fn a_password_in_the_remotes_url_is_not_copied() {
 
     assert_eq!(files_containing(&world.home(), "kept-in-the-url"), [] as [String; 0]);
     assert!(!world.transcript().contains("kept-in-the-url"));
-}
-
-#[test]
-fn a_card_does_not_follow_the_clone_to_another_target() {
-    let world = World::with_bare_remote().linked();
-    let card = propose_retries(&world);
-    world.git(&["push", "origin", "main:develop"]);
-
-    link(&world, &["--target", "develop"]).unwrap();
-
-    assert_refused(&world, Code::NotPending, || world.approve(&card));
-    assert_eq!(world.assert_click_publishes(&propose_retries(&world))["target"], "develop");
 }

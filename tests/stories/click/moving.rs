@@ -40,7 +40,7 @@ fn policy_of(world: &World, linked: &Value) -> String {
 
 #[track_caller]
 fn assert_deploy_is_blocked(world: &World, clone: &Path) {
-    let card = propose_in(world, clone, &["--new"], DEPLOY).unwrap();
+    let card = propose_in(world, clone, &["--new", DEPLOY.0], DEPLOY).unwrap();
     assert_eq!(world.approve_confirming_all(&card).unwrap_err().code, Code::PolicyBlocked);
 }
 

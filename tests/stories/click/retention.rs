@@ -106,13 +106,14 @@ fn a_card_that_stays_blocked_is_withdrawn_and_one_that_only_waits_is_kept() {
     let world = World::with_bare_remote().linked();
     let token = fake_token(1);
     let blocked = world.propose("Log in", &[("login.py", &format!("TOKEN = '{token}'\n"))]);
-    // Its snapshot of the checkout has the secret too.
-    let waiting = world.propose_with(&["--new", "-m", "Take notes"], &[NOTES]).unwrap();
+    // Its commit has the secret in its parent.
+    let stacked = world.propose_with(&["--new", "-m", "Log out"], &[("logout.py", "pass\n")]).unwrap();
+    let waiting = world.propose_with(&["--new", "-m", "Take notes", NOTES.0], &[NOTES]).unwrap();
 
     after_retention(&world);
 
     assert!(!store_holds(&world, &token));
-    assert_eq!(world.show(&blocked).state(), "withdrawn");
+    assert_eq!([world.show(&blocked).state(), world.show(&stacked).state()], ["withdrawn"; 2]);
     world.assert_click_publishes(&waiting);
 }
 

@@ -25,7 +25,7 @@ fn a_target_that_moved_in_the_same_file_is_refused_and_the_card_redrawn() {
 
     assert!(refusal.message.contains("src/limits.rs"), "{refusal:?}");
     let redrawn = world.show(&card);
-    assert_eq!(redrawn.each("gates", "text")[1], "Clashes with main in src/limits.rs");
+    assert_eq!(redrawn.each("gates", "text")[1], "Conflicts with main in src/limits.rs");
     world.assert_click_publishes(&redrawn);
 }
 

@@ -76,11 +76,17 @@ fn rewrite_in_format_1(world: &World) {
     for table in tables {
         let body = match table {
             "change_sets" => {
-                "json_set(json_remove(body, '$.source'), '$.foreign', json('false'), '$.task_id', NULL)"
+                "json_set(json_remove(body, '$.source', '$.target', '$.stacked_on', '$.pull_target'), '$.foreign', json('false'), '$.task_id', NULL)"
             }
             "proposals" => {
                 "json_set(json_remove(body, '$.kind', '$.to'), \
                  '$.effect', 'provider_publication', '$.consignment', NULL, '$.preview', NULL)"
+            }
+            "observations" => "json_remove(body, '$.other_targets')",
+            "versions" => {
+                "json_set(json_remove(body, '$.target', '$.stack', '$.description', '$.amendments.note', \
+                 '$.origin.target', '$.origin.agent', '$.origin.checkout.branch', '$.origin.checkout.earlier_edits'), \
+                 '$.origin.amended', NULL, '$.origin.footing', json_object('anchor', NULL, 'carried', NULL))"
             }
             _ => "body",
         };
@@ -119,4 +125,21 @@ fn an_interrupted_publication_finishes_once_after_the_migration() {
         assert_eq!(world.forge().pull_requests().len(), 1);
         assert!(world.home().join("journal-format-1.db").exists());
     }
+}
+
+#[test]
+fn a_checkout_in_mid_flight_carries_on_after_the_migration() {
+    let world = World::with_gitea().linked();
+    let first = world.publish("Retry three times", &[("src/limits.rs", "3\n")]);
+    rewrite_in_format_1(&world);
+
+    let second_task = world.propose_with(&["-m", "Take notes", "--new"], &[("notes.txt", "noon\n")]).unwrap();
+    assert_eq!(
+        (second_task.paths(), second_task.text("stacked_on")),
+        (vec!["notes.txt"], first.change_set())
+    );
+    world.assert_click_publishes(&second_task);
+    let revised = world.assert_click_publishes(&world.revise(&first, &[("src/limits.rs", "5\n")]));
+
+    assert_eq!((revised.paths(), &revised["pull_request"]), (vec!["src/limits.rs"], &first["pull_request"]));
 }

@@ -22,7 +22,7 @@ use countersign_model::{
     pull_request::{PullRequestPoll, Routing, SeenPost},
     record::Record,
     repository::{AgentAccess, Observation, Repository},
-    request::{KeyedCall, LinkRequest},
+    request::{KeyedCall, LinkRequest, PollRequest},
     run::{Run, Runner},
     settings::SafetySettings,
     task::{Task, TaskRequest, Workspace},
@@ -134,6 +134,7 @@ fn every_released_home_opens_whole() {
             LinkRequest,
             Listing,
             Observation,
+            PollRequest,
             Proposal,
             Repository,
             Routing

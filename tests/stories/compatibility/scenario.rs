@@ -123,7 +123,7 @@ fn review_and_publish(world: &World, shapes: &mut Shapes) {
     world.write("src/limits.rs", "pub const RETRIES: u32 = 3;\n");
     world.write("CODEOWNERS", "* @owner\n");
     world.write("NOTES.md", "Noon\n");
-    let first = shapes.cli(world, "propose", &["-m", "Retry three times"]);
+    let first = shapes.cli(world, "propose", &["-m", "Retry three times", "--agent", "codex"]);
     countersign_owner::set_viewed(
         &Home::open(&world.home()).unwrap(),
         first.id().parse().unwrap(),
@@ -135,9 +135,9 @@ fn review_and_publish(world: &World, shapes: &mut Shapes) {
     shapes.cli(world, "owner comment add", &[card.id(), "src/limits.rs", "1", "-m", "Five"]);
     shapes.cli(world, "owner request-changes", &[card.id(), "-m", "See the comment"]);
     shapes.cli(world, "wait", &[card.id(), "--timeout", "1"]);
+    let mut agent = world.mcp("codex");
     world.write("src/limits.rs", "pub const RETRIES: u32 = 5;\n");
-    let card =
-        shapes.tool(&mut world.mcp("codex"), "publish_changes", json!({ "message": "Retry five times" }));
+    let card = shapes.tool(&mut agent, "publish_changes", json!({ "message": "Retry five times" }));
     let card = shapes.cli(world, "owner reword", &[card.id(), "-m", "Retry more often"]);
     shapes.cli(world, "owner check", &[card.id(), "lint"]);
     shapes.cli(world, "output", &[card.id(), "lint"]);

@@ -54,6 +54,7 @@ mod publishing;
 mod rate_limits;
 mod remotes;
 mod rules;
+mod stacks;
 mod stand_ins;
 mod text;
 

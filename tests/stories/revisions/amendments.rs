@@ -5,7 +5,7 @@ use std::fs;
 use countersign_tests::{Card, Code, Outcome, World};
 use serde_json::json;
 
-use super::steps::{LIMITS, Merge, linked, merge, pushed_diff, refusal};
+use super::steps::*;
 
 const NOTES: &str = "notes.txt";
 
@@ -128,7 +128,9 @@ fn the_owners_wording_lasts_until_it_is_published_whatever_the_agent_sends() {
     assert_eq!(fourth.text("title"), "Retry more");
     assert_eq!(refusal(reword(&fourth, "Too late")), Code::NotPending);
     let next = world.propose_with(&["-m", "Seven", "--change-set", fourth.change_set()], &[(LIMITS, "7\n")]);
-    assert_eq!(next.unwrap().text("title"), "Seven");
+    let next = next.unwrap();
+    assert_eq!([next.text("title"), next.text("version_note")], ["Retry more", "Seven"]);
+    assert_eq!(world.store_git(&["show", "--no-patch", "--format=%s", next.oid()]), "Seven");
 }
 
 #[test]
@@ -142,4 +144,50 @@ fn amending_an_earlier_task_leaves_the_checkout_at_its_later_one() {
     let next = world.propose("Other", &[("b.txt", "bb\n")]);
     assert_eq!((next.change_set(), next.paths()), (second.change_set(), vec!["b.txt"]));
     assert_eq!(pushed_diff(&world, &world.revise(&first, &[(LIMITS, "5\n")])), ["src/limits.rs: 5"]);
+}
+
+#[test]
+fn a_later_fix_elsewhere_in_a_left_out_file_goes_through() {
+    for fixed in [3, 20] {
+        let world = with_numbered_file();
+        let first = world.propose("Retry", &[(LIMITS, "3\n"), (CLI, &numbered(&[(2, "debug = True")]))]);
+        world.approve(&amend(&world, "leave-out", &first, &[CLI]).unwrap()).unwrap();
+
+        let next =
+            propose_new(&world, "Fix", &[(CLI, &numbered(&[(2, "debug = True"), (fixed, "the fix")]))]);
+
+        assert_eq!(changed_lines(&world, &next), [format!("-line {fixed}"), "+the fix".to_owned()]);
+        assert_eq!(next["left_out"], json!([CLI]));
+        assert_is_the_checkout(&world, &amend(&world, "put-back", &next, &[CLI]).unwrap());
+    }
+}
+
+#[test]
+fn a_file_left_out_of_the_higher_change_set_stays_out_of_the_lower() {
+    let world = linked();
+    let lower = world.propose("Retry", &[(LIMITS, "3\n")]);
+    let higher = propose_new(&world, "Other", &[("b.txt", "b\n"), (NOTES, "mine\n")]);
+    amend(&world, "leave-out", &higher, &[NOTES]).unwrap();
+
+    let updated = world.revise(&lower, &[(LIMITS, "5\n")]);
+
+    assert_eq!((updated.paths(), &updated["left_out"]), (vec![LIMITS], &json!([NOTES])));
+}
+
+#[test]
+fn an_answer_to_requested_changes_is_a_note_that_the_owner_can_adopt() {
+    let world = linked();
+    let first = world.propose("Retry three times\n\nThe bank is slow.", &[(LIMITS, "3\n")]);
+    world.request_changes(&first, "Five.").unwrap();
+
+    let second = world.propose("Address review", &[(LIMITS, "5\n")]);
+
+    assert_eq!(
+        ["title", "body", "version_note"].map(|field| second.text(field)),
+        ["Retry three times", "The bank is slow.", "Address review"]
+    );
+    assert_eq!(world.propose("Address review", &[]).id(), second.id());
+    let adopted = amend(&world, "reword", &second, &["--adopt"]).unwrap();
+    assert_eq!((adopted.text("title"), &adopted["version_note"]), ("Address review", &json!(null)));
+    assert_eq!(refusal(amend(&world, "reword", &adopted, &["--adopt"])), Code::NotFound);
 }

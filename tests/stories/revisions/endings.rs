@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use countersign_tests::{Card, Code, World, process::run, write_file};
+use countersign_tests::{Card, Code, Outcome, World, process::run, write_file, write_script};
 use serde_json::json;
 
 use super::steps::{
@@ -11,9 +11,15 @@ use super::steps::{
 
 /// Runs the merged card's command, as the owner would.
 pub fn catch_up(world: &World, card: &Card, checkout: &Path) {
-    let command = world.show(card)["catch_up"]["command"].as_str().unwrap().to_owned();
-    run(world.command("sh").current_dir(checkout).args(["-c", &command]));
+    try_catch_up(world, card, checkout).unwrap();
     assert_eq!(world.show(card)["catch_up"], json!(null));
+}
+
+fn try_catch_up(world: &World, card: &Card, checkout: &Path) -> Outcome {
+    let card = world.show(card);
+    let words: Vec<_> = card["catch_up"]["command"].as_str().unwrap().split(' ').collect();
+    assert_eq!(words[0], "countersign");
+    world.cli_in(checkout, &words[1..])
 }
 
 #[test]
@@ -96,6 +102,7 @@ fn each_kind_of_checkout_catches_up_and_keeps_its_later_work() {
         let card = world.publish("Retry", &files);
         merge(&world, &card, Merge::Squash);
         let target = world.colleague_pushes_to("main", &[("README.md", "Theirs\n")]);
+        world.sync();
         if later_work {
             world.write("later.txt", "later\n");
         }
@@ -105,7 +112,7 @@ fn each_kind_of_checkout_catches_up_and_keeps_its_later_work() {
         catch_up(&world, &card, &world.clone_path());
 
         assert_eq!(world.git(&["rev-parse", "HEAD"]), target);
-        assert_eq!(world.git(&["status", "--short"]), if later_work { "A  later.txt" } else { "" });
+        assert_eq!(world.git(&["status", "--short"]), if later_work { "?? later.txt" } else { "" });
     }
 }
 
@@ -115,10 +122,9 @@ fn a_command_that_is_run_late_keeps_the_commits_made_since() {
     world.commit("Retry", &[(LIMITS, "3\n")]);
     let card = world.publish("Retry", &[]);
     merge(&world, &card, Merge::Squash);
-    let command = world.show(&card)["catch_up"]["command"].as_str().unwrap().to_owned();
     world.commit("Later", &[("later.txt", "later\n")]);
 
-    run(world.command("sh").args(["-c", &command]));
+    catch_up(&world, &card, &world.clone_path());
 
     assert_eq!(world.git(&["log", "--format=%s", "-2"]), "Later\nSquashed");
     assert_eq!(read(&world, "later.txt"), "later\n");
@@ -142,17 +148,64 @@ fn a_worktree_catches_up_by_itself() {
 }
 
 #[test]
-fn a_later_edit_of_a_merged_line_is_kept_for_the_owner_to_resolve() {
+fn catching_up_keeps_later_edits_of_merged_lines_and_stages_nothing() {
+    let world = linked();
+    let first = world.propose("Retry", &[(LIMITS, "3\n"), ("new.txt", "one\n"), ("notes.txt", "mine\n")]);
+    let card = Card(world.cli(&["owner", "leave-out", first.id(), "notes.txt"]).unwrap());
+    world.approve(&card).unwrap();
+    merge(&world, &card, Merge::Squash);
+    let target = world.colleague_pushes_to("main", &[("README.md", "Theirs\n")]);
+    world.write(LIMITS, "5\n");
+    world.write("new.txt", "two\n");
+    let before = (world.git(&["rev-parse", "HEAD"]), world.git(&["status", "--short"]));
+
+    let done = world.cli_in(world.root(), &["owner", "catch-up", card.id()]).unwrap();
+
+    assert_eq!(world.git(&["rev-parse", "HEAD", "origin/main"]), format!("{target}\n{target}"));
+    assert_eq!(world.git(&["status", "--short"]), " M new.txt\n M src/limits.rs\n?? notes.txt");
+    assert_eq!(["README.md", LIMITS, "new.txt"].map(|path| read(&world, path)), ["Theirs\n", "5\n", "two\n"]);
+    assert_eq!(pushed_diff(&world, &world.propose("More", &[])), ["new.txt: two", "src/limits.rs: 5"]);
+
+    let undo = done["undo"].as_str().unwrap();
+    run(world.command("sh").args(["-c", undo]));
+    assert_eq!((world.git(&["rev-parse", "HEAD"]), world.git(&["status", "--short"])), before);
+    assert_eq!(read(&world, LIMITS), "5\n");
+}
+
+#[test]
+fn catching_up_changes_nothing_if_it_would_conflict_or_replace_an_ignored_file() {
+    for (theirs, ours, words) in
+        [("README.md", "README.md", "conflicts with main"), ("local.cfg", "local.cfg", "ignored file")]
+    {
+        let world = linked();
+        world.write(".git/info/exclude", "local.cfg\n");
+        let card = world.publish("Retry", &[(LIMITS, "3\n")]);
+        merge(&world, &card, Merge::Squash);
+        world.colleague_pushes_to("main", &[(theirs, "Theirs\n")]);
+        world.sync();
+        world.write(ours, "Mine\n");
+        let before = world.clone_fingerprint();
+
+        let refused = try_catch_up(&world, &card, &world.clone_path()).unwrap_err();
+
+        assert!(refused.code == Code::Conflict && refused.message.contains(words), "{refused:?}");
+        assert_eq!(world.clone_fingerprint(), before);
+    }
+}
+
+#[test]
+fn catching_up_runs_no_hook_and_is_refused_before_the_merge_and_in_another_folder() {
     let world = linked();
     let card = world.publish("Retry", &[(LIMITS, "3\n")]);
-    merge(&world, &card, Merge::Squash);
-    world.write(LIMITS, "5\n");
-    assert_eq!(world.show(&card)["catch_up"]["differing"], json!([LIMITS]));
+    assert_eq!(refusal(world.cli(&["catch-up", card.id()])), Code::InvalidArgument);
+    merge(&world, &card, Merge::Commit);
+    assert_eq!(refusal(world.cli_in(world.root(), &["catch-up", card.id()])), Code::InvalidArgument);
+    let ran = world.path("ran");
+    for hook in ["reference-transaction", "post-index-change", "post-checkout"] {
+        write_script(&world.clone_path().join(".git/hooks").join(hook), &format!("touch {}", ran.display()));
+    }
 
     catch_up(&world, &card, &world.clone_path());
 
-    assert_eq!(world.git(&["show", &format!("stash:{LIMITS}")]), "5");
-    world.git(&["checkout", "--theirs", LIMITS]);
-    world.git(&["add", LIMITS]);
-    assert_eq!(pushed_diff(&world, &world.propose("More", &[])), ["src/limits.rs: 5"]);
+    assert!(!ran.exists());
 }

@@ -3,7 +3,7 @@
 use countersign_tests::{Card, Code, World};
 use serde_json::json;
 
-use super::steps::{LIMITS, colleague_rewrites, linked, owner, parents, pushed_diff, refusal};
+use super::steps::*;
 
 #[test]
 fn a_colleagues_commit_is_shown_taken_in_and_kept_in_the_same_pull_request() {
@@ -79,7 +79,7 @@ fn a_change_that_is_up_to_date_gets_no_new_version() {
 }
 
 #[test]
-fn a_conflict_goes_back_to_the_agent_who_resolves_it() {
+fn the_owner_sends_a_conflict_back_to_the_agent_who_resolves_it() {
     for (command, published, revised) in
         [("update", false, false), ("update", true, false), ("update", true, true), ("take-in", true, true)]
     {
@@ -94,7 +94,12 @@ fn a_conflict_goes_back_to_the_agent_who_resolves_it() {
         let moved = if command == "update" { "main" } else { card.branch() };
         world.colleague_pushes_to(moved, &[(LIMITS, "4\n")]);
 
-        assert_eq!(refusal(owner(&world, command, &card)), Code::Conflict);
+        let conflict = owner(&world, command, &card).unwrap_err();
+        assert!(conflict.code == Code::Conflict && conflict.excerpt.unwrap().contains("=======\n4\n>>>>>>>"));
+        let shown = world.show(&card);
+        assert_eq!((&shown["feedback"], &shown["note"]), (&json!([]), &json!(null)));
+        assert!(shown["remedies"].as_array().unwrap().contains(&json!("send_conflict_back")));
+        owner(&world, "send-back", &card).unwrap();
         let asked = json!({ "change_set_id": card.change_set() });
         let read = Card(world.mcp("codex").call("read_change_set", asked).unwrap());
         assert_eq!(read.state(), if published && !revised { "published" } else { "changes_requested" });
@@ -103,5 +108,35 @@ fn a_conflict_goes_back_to_the_agent_who_resolves_it() {
         world.git(&["stash"]);
         world.git(&["pull", "origin", moved]);
         assert_eq!(pushed_diff(&world, &world.revise(&card, &[(LIMITS, "9\n")])), ["src/limits.rs: 9"]);
+    }
+}
+
+#[test]
+fn an_agent_that_cannot_run_git_resolves_a_conflict_by_editing_the_file() {
+    for (command, published) in [("update", false), ("update", true), ("take-in", true)] {
+        let world = with_numbered_file();
+        let mut card = world.propose("Retry", &[(CLI, &numbered(&[(2, "first try")]))]);
+        if published {
+            world.approve(&card).unwrap();
+        }
+        card = world.revise(&card, &[(CLI, &numbered(&[(2, "ours")]))]);
+        let moved = if command == "update" { "main" } else { card.branch() };
+        let theirs =
+            world.colleague_pushes_to(moved, &[(CLI, &numbered(&[(2, "theirs"), (20, "also theirs")]))]);
+        owner(&world, command, &card).unwrap_err();
+        let told = owner(&world, "send-back", &card).unwrap();
+        assert!(
+            told.each("feedback", "text")[0]
+                .contains("cli.py:2\n<<<<<<< the change\nours\n=======\ntheirs\n")
+        );
+
+        let args = ["-m", "Retry", "--change-set", card.change_set(), "--resolved", CLI];
+        let resolved = world.propose_with(&args, &[(CLI, &numbered(&[(2, "ours and theirs")]))]).unwrap();
+
+        assert_eq!(to_confirm(&resolved), ["resolved_conflict"]);
+        assert!(parents(&world, &resolved).contains(&theirs));
+        world.assert_click_publishes(&resolved);
+        let next = world.revise(&card, &[(CLI, &numbered(&[(2, "better")]))]);
+        assert_eq!(world.composed(&next, CLI), numbered(&[(2, "better"), (20, "also theirs")]).trim_end());
     }
 }

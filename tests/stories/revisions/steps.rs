@@ -5,6 +5,7 @@ use std::{fs, path::Path};
 use countersign_tests::{Card, Code, Outcome, World, write_file};
 use serde_json::json;
 
+pub const CLI: &str = "cli.py";
 pub const LIMITS: &str = "src/limits.rs";
 
 pub fn linked() -> World {
@@ -55,7 +56,9 @@ pub fn pushed_diff(world: &World, card: &Card) -> Vec<String> {
     let before = world.remote_tip(card.branch());
     assert_eq!(world.approve_confirming_all(card).unwrap().state(), "published");
     let branch = format!("origin/{}", card.branch());
-    let changed = world.colleague_git(&["diff", "--name-only", &format!("origin/main...{branch}")]);
+    let parent = card["parent"]["proposal_id"].as_str().map(|id| Card(world.cli(&["show", id]).unwrap()));
+    let base = parent.as_ref().map_or(card.text("target"), Card::branch);
+    let changed = world.colleague_git(&["diff", "--name-only", &format!("origin/{base}...{branch}")]);
     assert_eq!(changed.lines().collect::<Vec<_>>(), card.paths(), "the card shows another diff");
     if let Some(before) = before {
         world.store_git(&["merge-base", "--is-ancestor", &before, card.oid()]);
@@ -104,4 +107,58 @@ pub fn delete_branch(world: &World, card: &Card) {
 pub fn merge(world: &World, card: &Card, how: Merge) {
     merge_unseen(world, card, how);
     delete_branch(world, card);
+}
+
+/// A file of 30 numbered lines, with some replaced.
+pub fn numbered(replaced: &[(usize, &str)]) -> String {
+    let line = |number| {
+        replaced
+            .iter()
+            .find(|(at, _)| *at == number)
+            .map_or(format!("line {number}\n"), |(_, text)| format!("{text}\n"))
+    };
+    (1..=30).map(line).collect()
+}
+
+/// A linked world whose `main` has [`numbered`] lines in `cli.py`.
+pub fn with_numbered_file() -> World {
+    let world = World::with_bare_remote();
+    world.colleague_pushes_to("main", &[(CLI, &numbered(&[]))]);
+    world.git(&["pull", "--quiet"]);
+    world.linked()
+}
+
+pub fn propose_new(world: &World, title: &str, files: &[(&str, &str)]) -> Card {
+    world.propose_with(&["-m", title, "--new"], files).unwrap()
+}
+
+/// Returns the added and removed lines of a card's diff.
+pub fn changed_lines(world: &World, card: &Card) -> Vec<String> {
+    let diff = world.store_git(&["diff", "--unified=0", card.text("base_oid"), card.oid()]);
+    let is_change =
+        |line: &&str| line.starts_with(['+', '-']) && !line.starts_with("+++") && !line.starts_with("---");
+    diff.lines().filter(is_change).map(str::to_owned).collect()
+}
+
+pub fn to_confirm(card: &Card) -> Vec<&str> {
+    let findings = card.each("findings", "rule").into_iter().zip(card.each("findings", "level"));
+    findings.filter(|(_, level)| *level == "confirm").map(|(rule, _)| rule).collect()
+}
+
+/// Returns the message of the card's first finding under this rule.
+#[track_caller]
+pub fn finding<'a>(card: &'a Card, rule: &str) -> &'a str {
+    let position = card.each("findings", "rule").iter().position(|found| *found == rule);
+    card.each("findings", "message")
+        [position.unwrap_or_else(|| panic!("no {rule} in {:#}", card["findings"]))]
+}
+
+#[track_caller]
+pub fn assert_is_the_checkout(world: &World, card: &Card) {
+    world.git(&["add", "--all"]);
+    assert_eq!(
+        world.store_git(&["rev-parse", &format!("{}^{{tree}}", card.oid())]),
+        world.git(&["write-tree"])
+    );
+    world.git(&["reset", "--quiet"]);
 }

@@ -5,7 +5,7 @@ use std::fs;
 use countersign_tests::Code;
 use serde_json::json;
 
-use super::steps::{Merge, linked, merge, parents, refusal};
+use super::steps::*;
 
 #[test]
 fn a_revision_stands_on_the_branch_and_keeps_a_colleagues_edits() {
@@ -210,15 +210,17 @@ fn stashing_the_second_task_leaves_the_first_one_out_of_the_third() {
 }
 
 #[test]
-fn a_new_task_on_the_same_lines_asks_the_owner_to_confirm() {
+fn a_new_task_that_replaces_the_first_ones_lines_is_not_stacked() {
     let world = linked();
     world.propose("Retry", &[("src/limits.rs", "3\n")]);
 
-    let other = world.propose_with(&["-m", "Retry more", "--new"], &[("src/limits.rs", "5\n")]).unwrap();
+    let other = propose_new(&world, "Retry more", &[("src/limits.rs", "5\n")]);
 
-    assert_eq!(world.composed(&other, "src/limits.rs"), "5");
-    assert_eq!(other.each("findings", "rule"), ["overlap", "pending_overlap"]);
-    assert_eq!(other.each("findings", "level"), ["confirm", "info"]);
+    assert_is_the_checkout(&world, &other);
+    assert_eq!(
+        (other.each("findings", "rule"), &other["stacked_on"]),
+        (vec!["pending_overlap"], &json!(null))
+    );
 }
 
 #[test]

@@ -45,8 +45,6 @@ function CaughtUpNotice({ checkout, target, head, kept_commits, kept_edits, undo
     kept_commits > 0 && formatCount(kept_commits, "local commit"),
     kept_edits.length > 0 && `the edits in ${formatCount(kept_edits.length, "file")}`,
   ].filter(Boolean);
-  // `undo` is a sentence that ends in commands, after a colon. Only those are for copying.
-  const [, lead = "To go back:", commands = undo] = /^(.*?:) (.*)$/s.exec(undo) ?? [];
   return (
     <Notice tone="good" title={<Text>{`The checkout ${checkout} has caught up with ${target}.`}</Text>}>
       <p>
@@ -54,8 +52,8 @@ function CaughtUpNotice({ checkout, target, head, kept_commits, kept_edits, undo
         {kept.length ? `, and keeps ${kept.join(" and ")}.` : ", with no edits."}{" "}
         <FileNames paths={kept_edits} />
       </p>
-      <p>{lead}</p>
-      <Command>{commands}</Command>
+      <p>To go back:</p>
+      <Command>{undo}</Command>
     </Notice>
   );
 }

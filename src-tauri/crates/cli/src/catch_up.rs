@@ -32,6 +32,6 @@ pub fn output(done: &CaughtUp) -> Output {
     if !done.kept_edits.is_empty() {
         lines.push(format!("It keeps your edits of {}, unstaged.", text::listed(&done.kept_edits)));
     }
-    lines.push(done.undo.clone());
+    lines.push(format!("To go back: {}", done.undo));
     Output { json: json!(done), text: lines.join("\n") }
 }

@@ -8,7 +8,7 @@ use countersign_journal::Home;
 use countersign_model::{
     Code, Error, ObjectId, Result,
     change_set::ChangeSet,
-    repository::{Destination, Repository},
+    repository::{PublishTo, Repository},
     text,
 };
 use serde::Serialize;
@@ -31,7 +31,7 @@ pub struct CaughtUp {
     pub kept_edits: Vec<String>,
     /// The clone's ref that has the commit, the index and the files as they were.
     pub way_back: String,
-    /// A sentence with the commands that go back to that.
+    /// The command that goes back to that. It stashes what has been edited since.
     pub undo: String,
 }
 
@@ -61,7 +61,13 @@ pub fn catch_up(home: &Home, change_set: &ChangeSet, checkout: &Checkout) -> Res
     let for_target = repository.targeting(name);
     let mut snapshot = clone::snapshot(home, &for_target, checkout, &[])?;
     let head = snapshot.head;
-    let target = composer.take_in(&mut snapshot, name)?;
+    let mut target = composer.take_in(&mut snapshot, name)?;
+    // A branch that stayed in the clone is merged into the clone's own.
+    let is_remote = composer.default_destination(change_set)? == PublishTo::Remote;
+    if let Some(&own) = branches.local.get(name).filter(|_| !is_remote) {
+        snapshot.import(store, target.tip, Some(own))?;
+        target.tip = own;
+    }
     if snapshot.head != head || snapshot.is_partial() {
         return Err(Code::UnsupportedRepository
             .because("This clone is shallow or partial.")
@@ -78,12 +84,12 @@ pub fn catch_up(home: &Home, change_set: &ChangeSet, checkout: &Checkout) -> Res
 
     let floor = composer.base_of(head, &target)?;
     let recent = home.journal.latest_of_checkout(repository.id, checkout.id(), clone::RECENT_CHANGE_SETS)?;
-    let unpulled = Unpulled::find(&composer, &recent, (&branches.current, snapshot.tree), floor, &target)?;
+    let unpulled =
+        Unpulled::find(&composer, &recent, (&branches.current, head, snapshot.tree), floor, &target)?;
     let rebase = Rebase { composer: &composer, reference: unpulled.fill(store, floor)?, unpulled, target };
     let tree = rebase.files(snapshot.tree)?;
     let (head, kept_commits) = rebase.commits(head, floor)?;
 
-    let is_remote = !matches!(repository.destination, Destination::Local { .. });
     let tracking = for_target.tracking_ref().filter(|_| is_remote).map(|name| (name, rebase.target.tip));
     let way_back = snapshot.update(home, store, &Update { head, tree, tracking })?;
     Ok(CaughtUp {
@@ -110,7 +116,8 @@ impl Rebase<'_> {
     /// Returns the target's files, with what `tree` has beyond the merged work.
     fn files(&self, tree: ObjectId) -> Result<ObjectId> {
         let store = &self.composer.store;
-        let merge = store.merge_trees(self.reference, self.unpulled.fill(store, tree)?, self.target.tip)?;
+        let merge =
+            store.merge_trees(self.reference, self.unpulled.fill_checkout(store, tree)?, self.target.tip)?;
         merge.or_conflict(&self.target.name).map_err(|conflict: Error| {
             conflict.hint(
                 "The checkout was left as it is. Undo or move those edits and try again, or merge with git.",

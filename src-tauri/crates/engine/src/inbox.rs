@@ -1,27 +1,36 @@
 //! The list of cards across all repositories: all that wait, and a page of the rest.
 
-use std::{cmp::Reverse, collections::HashSet};
-
-use countersign_journal::{Home, Journal};
-use countersign_model::{
-    ChangeSetId, Error, ProposalId, RepositoryId, Result, Time,
-    change_set::{ChangeSet, ChangeSetState},
-    check::Check,
-    finding::Level,
-    listing::Listing,
-    proposal::{Effect, Proposal, ProposalKind, ProposalState},
-    pull_request::PullRequest,
-    repository::Repository,
-    task::Task,
-    trouble::Trouble,
-};
+use crate::card::Card;
+use crate::card::Gate;
+use crate::card::GateName;
+use crate::card::GateState;
+use crate::card::Remedy;
+use crate::context;
+use countersign_journal::Home;
+use countersign_journal::Journal;
+use countersign_model::ChangeSetId;
+use countersign_model::Error;
+use countersign_model::ProposalId;
+use countersign_model::RepositoryId;
+use countersign_model::Result;
+use countersign_model::Time;
+use countersign_model::change_set::ChangeSet;
+use countersign_model::change_set::ChangeSetState;
+use countersign_model::check::Check;
+use countersign_model::finding::Level;
+use countersign_model::listing::Listing;
+use countersign_model::proposal::Effect;
+use countersign_model::proposal::Proposal;
+use countersign_model::proposal::ProposalKind;
+use countersign_model::proposal::ProposalState;
+use countersign_model::pull_request::PullRequest;
+use countersign_model::repository::Repository;
+use countersign_model::task::Task;
+use countersign_model::trouble::Trouble;
 use serde::Serialize;
 use specta::Type;
-
-use crate::{
-    card::{Card, GateState, Remedy},
-    context,
-};
+use std::cmp::Reverse;
+use std::collections::HashSet;
 
 #[derive(Debug, Serialize, Type)]
 pub struct Inbox {
@@ -185,6 +194,11 @@ impl InboxEntry {
 impl Readiness {
     fn of(card: &Card) -> Self {
         let any_gate = |state| card.gates.iter().any(|gate| gate.state == state);
+        // Going out after the card below is no reason to look.
+        let is_next_in_stack = card.parent.as_ref().is_some_and(|parent| !parent.pushed);
+        let needs_a_look = |gate: &Gate| {
+            gate.state == GateState::Attention && !(is_next_in_stack && gate.name == GateName::Target)
+        };
         let findings =
             card.content.findings.iter().filter(|finding| finding.level == Level::Confirm).count() as u32;
         if card.content.change_set_state != ChangeSetState::Open {
@@ -203,7 +217,7 @@ impl Readiness {
             Self::Checking
         } else if findings > 0 {
             Self::ToConfirm { findings }
-        } else if any_gate(GateState::Attention) {
+        } else if card.gates.iter().any(needs_a_look) {
             Self::Attention
         } else {
             Self::Ready

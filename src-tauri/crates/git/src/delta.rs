@@ -56,10 +56,10 @@ impl Delta {
         Ok(presence)
     }
 
-    /// Returns `tree` with whatever it lacks of the delta. Its own changes to the same lines stay.
-    pub fn fill(self, store: &Store, tree: ObjectId) -> Result<ObjectId> {
+    /// Returns `tree` with whatever it lacks of the delta, in the files that `covers` accepts. Its own changes to the same lines stay.
+    pub fn fill(self, store: &Store, tree: ObjectId, covers: impl Fn(&str) -> bool) -> Result<ObjectId> {
         let mut edits = Vec::new();
-        let missing = self.presence(store, tree, |_| true)?.missing;
+        let missing = self.presence(store, tree, covers)?.missing;
         for path in &missing {
             let sides = [
                 file_at(store, self.from, path)?,

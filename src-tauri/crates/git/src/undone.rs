@@ -1,7 +1,8 @@
 //! Finds the lines of earlier work that a change takes back.
 //!
 //! Editing those lines again is ordinary. A hunk is taken back only if all that it added is gone, and all that it
-//! removed is back in its place, as after a stash or a reset.
+//! removed is back in its place, as after a stash or a reset. Where other lines stand in the place of inserted
+//! ones, that counts only if they are unlike them and nothing of the earlier work is left in the file.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -53,7 +54,8 @@ impl<'a> Undoing<'a> {
                 [Ok(Some(old)), Ok(Some(new)), Ok(Some(before)), Ok(Some(after))] => {
                     let excerpt = self.undone_lines([&old, &new], [&before, &after])?;
                     let has_no_words = !old.iter().chain(&new).any(is_word_byte) || old == new;
-                    Some(excerpt).filter(|lines| !lines.is_empty() || (is_reversed && has_no_words))
+                    let is_whole_file = is_reversed && has_no_words && !self.is_moved(&file)?;
+                    Some(excerpt).filter(|lines| !lines.is_empty() || is_whole_file)
                 }
                 _ => (is_reversed && !self.is_moved(&file)?).then(String::new),
             };
@@ -73,7 +75,12 @@ impl<'a> Undoing<'a> {
         let since = lines::hunks(new, before);
         let changes = lines::hunks(before, after);
         let mut excerpt = String::new();
-        for hunk in lines::hunks(old, new) {
+        let earlier = lines::hunks(old, new);
+        let added: Vec<_> = earlier.iter().flat_map(|hunk| &new_lines[hunk.new.clone()]).copied().collect();
+        // A stash leaves none of a file's new lines.
+        let own = only_in(&added, &old_lines);
+        let is_all_gone = only_in(&own, &only_in(&after_lines, &old_lines)).len() == own.len();
+        for hunk in earlier {
             let [was, became] = [&old_lines[hunk.old.clone()], &new_lines[hunk.new.clone()]];
             let gained = only_in(became, was);
             let lost = only_in(was, became);
@@ -91,7 +98,9 @@ impl<'a> Undoing<'a> {
             let net_added = only_in(&added, &removed);
             let is_undone = only_in(&gained, &net_removed).is_empty()
                 && only_in(&lost, &net_added).is_empty()
-                && (!lost.is_empty() || !any_alike(&gained, &net_added))
+                && (!lost.is_empty()
+                    || net_added.is_empty()
+                    || (is_all_gone && !any_alike(&gained, &net_added)))
                 && !self.reappears(&gained)?;
             if is_undone {
                 let marked = became.iter().map(|line| ('-', line)).chain(was.iter().map(|line| ('+', line)));

@@ -43,9 +43,9 @@ pub struct StackParent {
 }
 
 impl ProposalContext {
-    /// Returns the branch that must hold what the version builds on: its parent's, or else the target.
-    pub fn base_branch(&self) -> &str {
-        self.parent.as_ref().map_or(&self.change_set.target, |parent| parent.change_set.branch_name())
+    /// Returns what a sentence calls the branch that the version builds on: its parent, or else the target.
+    pub fn base_name(&self) -> &str {
+        self.parent.as_ref().map_or(&self.change_set.target, |parent| &parent.label)
     }
 
     /// Returns the branch that the pull request is to go into. One from a fork cannot go into its parent's.

@@ -181,7 +181,7 @@ pub fn ensure_not_ended(state: ChangeSetState) -> Result<()> {
 }
 
 pub fn ensure_target_unchanged(context: &ProposalContext, facts: &TargetFacts) -> Result<()> {
-    let name = context.base_branch();
+    let name = context.base_name();
     let moved = |how: String| Err(Code::TargetMoved.because(format!("{name} {how}.")));
     ensure_base_on_target(context, facts.contains_base)?;
     if facts.tip == facts.shown {
@@ -201,7 +201,7 @@ pub fn ensure_base_on_target(context: &ProposalContext, contains_base: bool) -> 
     if contains_base {
         return Ok(());
     }
-    let name = context.base_branch();
+    let name = context.base_name();
     let base = context.version.fork_point().short();
     Err(Code::BaseNotOnTarget
         .because(format!("{name} does not contain {base}, which this change is built on.")))

@@ -80,6 +80,12 @@ pub fn listed(items: &[impl AsRef<str>]) -> String {
     }
 }
 
+/// Returns the start of some lines of a file, with their secrets masked, to quote on a card or in an error.
+pub fn excerpt(lines: &str) -> String {
+    const MAX_CHARACTERS: usize = 3000;
+    shortened(secret::mask(lines).trim_end(), MAX_CHARACTERS)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -4,6 +4,7 @@ use countersign_git::checkout::{Branches, Snapshot};
 use countersign_model::{
     Code, Error, ObjectId, Result,
     change_set::{ChangeSet, ChangeSetSource},
+    finding::{Finding, Rule},
     message::Message,
     path::RepoPath,
     proposal::{Effect, Proposal, ProposalState},
@@ -119,10 +120,7 @@ impl Agent {
                 }
                 call.takes_up = Some(checkout.id()).filter(|id| change_set.checkout_id() != Some(*id));
 
-                let target = match call.composer.fixed_target(&change_set, &found.name)? {
-                    Some(fixed) => call.composer.take_in(&mut snapshot, &fixed)?,
-                    None => found,
-                };
+                let target = call.composer.cut_from(&change_set, &mut snapshot, found)?;
                 let input = CheckoutInput {
                     checkout: &checkout,
                     snapshot: &snapshot,
@@ -201,11 +199,13 @@ impl Agent {
         let parent = parent.map(|id| self.home.journal.get::<ChangeSet>(&id)).transpose()?;
         let to = composer.default_destination(parent.as_ref().unwrap_or(&change_set))?;
         let left_out: Vec<_> = work.amendments.left_out.iter().map(|file| file.path.clone()).collect();
+        let omitted: Vec<_> =
+            work.findings.iter().filter(|it| it.rule.is_omission() && !it.path.is_empty()).cloned().collect();
         let version = composer.version(&change_set, work)?;
-        let omits_more = version.is_none()
-            && composer
-                .newest_version(&change_set)?
-                .is_some_and(|newest| input.snapshot.omits_more_than(&newest));
+        let is_unnamed = |newest: Version| {
+            omitted.iter().any(|it| it.rule == Rule::Incomplete && !newest.findings.contains(it))
+        };
+        let omits_more = version.is_none() && composer.newest_version(&change_set)?.is_some_and(is_unnamed);
         if !omits_more && is_repeat(composer, &change_set, version.as_ref(), input.message)? {
             return self.propose_newest(call, change_set, to);
         }
@@ -216,22 +216,21 @@ impl Agent {
         if input.paths.is_empty() {
             composer.withdraw(&self.name, &change_set)?;
         }
-        if !left_out.is_empty() {
+        if !left_out.is_empty() && omitted.is_empty() {
             let files = text::listed(&left_out);
             return Err(Code::NothingToPublish
                 .because(format!("The checkout holds nothing new but what the owner left out: {files}."))
                 .hint("To ask for such a file again, start a new change set and name it in paths."));
         }
-        Err(nothing_to_publish(input.snapshot, &input.target.name))
+        Err(nothing_to_publish(&omitted, &input.target.name))
     }
 }
 
-/// Builds the error for a checkout with no changes. It names what the snapshot leaves out, since the agent's
+/// Builds the error for a checkout with no changes. It names what a version would leave out, since the agent's
 /// edits may be there.
-fn nothing_to_publish(snapshot: &Snapshot, target: &str) -> Error {
+fn nothing_to_publish(omitted: &[Finding], target: &str) -> Error {
     let message =
         format!("The checkout holds no change that is not already proposed, published or in {target}.");
-    let omitted: Vec<_> = snapshot.findings.iter().filter(|finding| !finding.path.is_empty()).collect();
     let Some(most_severe) = omitted.iter().min_by_key(|finding| finding.level) else {
         return Code::NothingToPublish.because(message);
     };

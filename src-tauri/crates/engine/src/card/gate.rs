@@ -125,7 +125,7 @@ fn local_permission(context: &ProposalContext) -> (GateState, String) {
 }
 
 fn target(context: &ProposalContext, facts: &TargetFacts) -> (GateState, String) {
-    let name = context.parent.as_ref().map_or(&context.change_set.target, |parent| &parent.label);
+    let name = context.base_name();
     let is_waiting = context.proposal.is_pending();
     if is_waiting && context.observation.is_gone(&context.change_set.target) {
         (GateState::Failed, recheck::target_gone(&context.repository, &context.change_set.target).message)

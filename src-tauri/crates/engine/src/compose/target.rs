@@ -29,21 +29,29 @@ impl Composer<'_> {
         Ok(Target { name: change_set.target.clone(), tip })
     }
 
-    /// Returns the branch that a change set's checkout counts as cut from, if that is not the one `found` now.
+    /// Returns the branch that a change set's checkout counts as cut from, which is usually the one `found` now.
     ///
     /// A published change set keeps its target, and so does one that the owner has given another.
-    pub fn fixed_target(&self, change_set: &ChangeSet, found: &str) -> Result<Option<String>> {
-        let Some(version) = self.newest_version(change_set)?.filter(|_| found != change_set.target) else {
-            return Ok(None);
+    pub fn cut_from(&self, change_set: &ChangeSet, snapshot: &mut Snapshot, found: Target) -> Result<Target> {
+        let Some(version) = self.newest_version(change_set)? else { return Ok(found) };
+        let Some(origin) = version.origin.filter(|origin| origin.target != version.target) else {
+            let is_fixed = change_set.branch_tip.is_some() && found.name != change_set.target;
+            return if is_fixed { self.take_in(snapshot, &change_set.target) } else { Ok(found) };
         };
-        let observation: Observation = self.home.journal.get(&self.repository.id)?;
-        let cut_from =
-            version.origin.map(|origin| origin.target).filter(|cut_from| *cut_from != version.target);
-        let fixed = match cut_from {
-            Some(cut_from) => Some(cut_from).filter(|cut_from| !observation.is_gone(cut_from)),
-            None => change_set.branch_tip.map(|_| change_set.target.clone()),
-        };
-        Ok(fixed.filter(|fixed| fixed != found))
+        if found.name == origin.target {
+            return Ok(found);
+        }
+        let has_old_base = |commit| self.store.contains(commit, origin.snapshot_base);
+        let is_gone = self.home.journal.get::<Observation>(&self.repository.id)?.is_gone(&origin.target);
+        if !has_old_base(snapshot.head)?
+            || ((is_gone || found.name == change_set.target) && has_old_base(found.tip)?)
+        {
+            Ok(found)
+        } else if is_gone {
+            Ok(Target { name: origin.target, tip: origin.snapshot_base })
+        } else {
+            self.take_in(snapshot, &origin.target)
+        }
     }
 
     /// Brings the snapshot into the store, with the clone's view of the target `name` if that is newer.

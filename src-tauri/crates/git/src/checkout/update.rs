@@ -62,16 +62,16 @@ impl Snapshot<'_> {
         };
         finish().map_err(|why: Error| {
             why.hint(format!(
-                "The files are updated, but not all of git's state. {}",
+                "The files are updated, but not all of git's state. To go back: {}",
                 Self::undo_steps(&way_back)
             ))
         })?;
         Ok(way_back)
     }
 
-    /// Returns the sentence that says how to go back to what `way_back` has saved.
+    /// Returns the command that goes back to what `way_back` has saved.
     pub fn undo_steps(way_back: &str) -> String {
-        format!("To go back: git add --all && git reset --hard {way_back} && git reset {way_back}~")
+        format!("git stash --include-untracked && git reset --hard {way_back} && git reset {way_back}~")
     }
 
     /// Fails if writing `tree` could lose a file that the snapshot does not hold, or write one wrongly.

@@ -41,7 +41,9 @@ pub fn merge(base: &[u8], ours: &[u8], theirs: &[u8]) -> TextMerge {
     let differences = hunks(theirs, ours);
     their_hunks.retain(|Hunk { old, new }| {
         let inserted = &their_lines[new.clone()];
-        let is_near = |hunk: &&Hunk| hunk.old.start <= new.end + inserted.len() && new.start <= hunk.old.end + inserted.len();
+        let is_near = |hunk: &&Hunk| {
+            hunk.old.start <= new.end + inserted.len() && new.start <= hunk.old.end + inserted.len()
+        };
         let mut we_lack = differences.iter().filter(is_near).flat_map(|hunk| &their_lines[hunk.old.clone()]);
         let is_ours_too = old.is_empty() && inserted.iter().all(|line| we_added.contains(line));
         !is_ours_too || we_lack.any(|line| inserted.contains(line))

@@ -3,7 +3,7 @@
 use countersign_model::{
     Code, Error, ObjectId, Result, file,
     file::{Entry, Mode},
-    path, secret, text,
+    path, text,
 };
 use git2::{IndexConflict, IndexEntry};
 
@@ -51,7 +51,7 @@ impl Conflict {
         let mut error =
             Code::Conflict.because(format!("The change conflicts with {with} in {}.", text::listed(&paths)));
         let excerpt: String = conflicts.iter().map(|conflict| conflict.excerpt(with)).collect();
-        error.excerpt = Some(secret::excerpt(&excerpt));
+        error.excerpt = Some(text::excerpt(&excerpt));
         error
     }
 

@@ -7,7 +7,7 @@ use serde_json::json;
 use specta::Type;
 
 pub use self::rule::{Level, Rule};
-use crate::{ObjectId, digest, file, file::FileChange, secret};
+use crate::{ObjectId, digest, file, file::FileChange, text};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
 pub struct Finding {
@@ -52,7 +52,7 @@ impl Finding {
     /// Attaches lines, with their secrets masked. The id covers them.
     #[must_use]
     pub fn with_excerpt(self, lines: &str) -> Self {
-        Self { id: short_digest(json!([self.id, lines])), excerpt: Some(secret::excerpt(lines)), ..self }
+        Self { id: short_digest(json!([self.id, lines])), excerpt: Some(text::excerpt(lines)), ..self }
     }
 
     #[must_use]

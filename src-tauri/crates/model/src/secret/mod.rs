@@ -140,11 +140,5 @@ pub fn lines(content: &[u8]) -> impl Iterator<Item = Range<usize>> {
     ends.scan(0, |start, end| Some(std::mem::replace(start, end + 1)..end))
 }
 
-/// Returns the start of some lines of a file, with their secrets masked, to quote on a card or in an error.
-pub fn excerpt(lines: &str) -> String {
-    const MAX_CHARACTERS: usize = 3000;
-    crate::text::shortened(mask(lines).trim_end(), MAX_CHARACTERS)
-}
-
 #[cfg(test)]
 mod tests;

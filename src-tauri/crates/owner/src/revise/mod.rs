@@ -96,9 +96,7 @@ fn make_card_or_report(home: &Home, id: ProposalId, change: Change, actor: &Acto
         let is_for_agent =
             why.code == Code::Conflict && matches!(change, Change::Revision(it) if it != Revision::Unstack);
         if is_for_agent {
-            why = why.hint(
-                "Send the conflict back to the agent: on the card, or with `countersign owner send-back`.",
-            );
+            why = why.hint("Nothing was changed. The card offers to send the conflict back to the agent.");
         }
         if is_background_failure || is_for_agent || why.code == Code::SigningFailed {
             record_failure(home, id, &why, actor)?;

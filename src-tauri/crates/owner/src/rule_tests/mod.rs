@@ -2,6 +2,7 @@
 
 mod composing;
 mod grants;
+mod lives;
 mod recheck;
 mod workflow;
 

@@ -17,7 +17,7 @@ use countersign_model::{
     event::{Actor, Event, EventKind},
     finding::Level,
     policy::Policy,
-    proposal::{Effect, Proposal, ProposalState},
+    proposal::{Effect, Proposal, ProposalState, TargetFacts},
     repository::Repository,
     text,
     version::{Removal, Version},
@@ -89,6 +89,14 @@ fn expire(home: &Home, store: &Store, repository: &Repository) -> Result<()> {
         }
     }
 
+    // A stacked card names its parent's commit as what it was compared with.
+    for card in
+        after.proposals.iter_mut().filter(|card| expired.contains(&card.composition) && card.is_pending())
+    {
+        if let Ok(publication) = card.as_publication_mut() {
+            publication.target = TargetFacts::at(before.target);
+        }
+    }
     after.kept_commits().try_for_each(|commit| store.keep(commit))?;
     let was_named = before.named_commits();
     let is_named = after.named_commits();

@@ -37,6 +37,8 @@ struct CheckoutComposer<'a> {
     unpulled: Unpulled,
     /// The repository's other open change sets, the last created first.
     siblings: Vec<Sibling>,
+    /// Whether `files` lacks work that is on the cards of other change sets.
+    has_set_aside: bool,
     findings: Vec<Finding>,
     resolutions: Resolutions<'a>,
 }
@@ -75,11 +77,12 @@ impl Composer<'_> {
             unpulled: Unpulled::find(
                 self,
                 input.recent,
-                (&input.branches.current, files),
+                (&input.branches.current, input.snapshot.head, files),
                 floor,
                 &input.target,
             )?,
             siblings: Sibling::all(self, change_set)?,
+            has_set_aside: false,
             findings,
             resolutions: Resolutions { paths: input.resolved, ..Resolutions::default() },
         };
@@ -107,24 +110,35 @@ impl CheckoutComposer<'_> {
     fn place(&mut self, last: Option<&Version>) -> Result<Placed> {
         let Some(last) = last else { return self.place_afresh(None) };
         let target = self.target_of(last)?;
-        let mut basis = self.basis_of(self.change_set, last, &target)?;
+        let mut basis = self.basis_of(self.change_set, last, &target, false)?;
 
         // A checkout that takes the change set up may never have had its edits.
         let is_taken_up = self.change_set.checkout_id() != Some(self.input.checkout.id());
-        if is_taken_up {
-            basis = self.without_missing(basis)?;
-        }
         let is_afresh = !is_taken_up && self.can_start_afresh(last)?;
         self.set_other_work_aside(&basis, is_afresh)?;
         if is_afresh {
             return self.place_afresh(last.origin.as_ref().map(|origin| origin.snapshot));
         }
 
-        self.findings.extend(last.findings.iter().filter(|finding| finding.rule == Rule::Moved).cloned());
+        if is_taken_up {
+            basis = self.without_missing(basis)?;
+        } else if self.is_whole_checkout() && !basis.takes_floor {
+            basis = self.basis_of(self.change_set, last, &target, true)?;
+        }
+        self.findings.extend(
+            last.findings
+                .iter()
+                .filter(|finding| matches!(finding.rule, Rule::Moved | Rule::FormerParent))
+                .cloned(),
+        );
         let files = self.selected(basis.reference)?;
         let (merge, start) = self.apply(&basis, files, &target)?;
         let tree = self.resolutions.settle(merge, "its earlier versions and commits on its branch")?;
         self.finish(tree, (start, files), &basis, target, last.stack)
+    }
+
+    fn is_whole_checkout(&self) -> bool {
+        self.input.paths.is_empty() && !self.has_set_aside
     }
 
     /// Whether the last version is only the checkout as it was then, so that nothing is lost by choosing anew.
@@ -152,7 +166,7 @@ impl CheckoutComposer<'_> {
         let mut placed = match self.place_on_sibling()? {
             Some(placed) => placed,
             None => {
-                let basis = Basis { reference: self.floor, start: self.floor };
+                let basis = Basis { reference: self.floor, start: self.floor, takes_floor: true };
                 let files = self.selected(self.floor)?;
                 let target = self.input.target.clone();
                 let (merge, start) = self.apply(&basis, files, &target)?;
@@ -167,7 +181,7 @@ impl CheckoutComposer<'_> {
 
     fn place_on_sibling(&mut self) -> Result<Option<Placed>> {
         let store = &self.composer.store;
-        let filled = self.unpulled.fill(store, self.files)?;
+        let filled = self.unpulled.fill_checkout(store, self.files)?;
         for (parent, version) in self.possible_parents()? {
             let target = self.target_of(&version)?;
             let is_current = self.change_set.stacked_on.is_some_and(|key| key.change_set_id == parent.id);
@@ -181,7 +195,10 @@ impl CheckoutComposer<'_> {
                 }
                 let files = self.selected(basis.reference)?;
                 let (merge, start) = self.apply(&basis, files, &target)?;
-                if merge.is_clean() {
+                // A closed change set's work can be proposed by itself, although one that was stacked on it carries it.
+                let is_only_carried =
+                    merge.tree == store.tree_of(start)? && self.carries_ended_work(&version)?;
+                if merge.is_clean() && !is_only_carried {
                     let stack = StackBase {
                         parent: version.key,
                         commit: version.composition,
@@ -192,6 +209,14 @@ impl CheckoutComposer<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// Whether a version is or was stacked on a change set that was closed or abandoned.
+    fn carries_ended_work(&self, version: &Version) -> Result<bool> {
+        let parent =
+            version.stacked_on().map(|id| self.composer.home.journal.get::<ChangeSet>(&id)).transpose()?;
+        Ok(parent.is_some_and(|parent| !parent.is_open() && parent.merged_as().is_none())
+            || version.findings.iter().any(|finding| finding.rule == Rule::FormerParent))
     }
 
     /// Returns a version's target, which is not the checkout's own once the owner has chosen another.
@@ -229,7 +254,7 @@ impl CheckoutComposer<'_> {
     fn apply(&self, basis: &Basis, files: ObjectId, target: &Target) -> Result<(TreeMerge, ObjectId)> {
         let store = &self.composer.store;
         let reference = self.unpulled.fill(store, basis.reference)?;
-        let filled = self.unpulled.fill(store, files)?;
+        let filled = self.unpulled.fill_checkout(store, files)?;
         let Some(merged_as) = self.unpulled.merged_as().filter(|_| target.name == self.input.target.name)
         else {
             return Ok((store.merge_trees(reference, filled, basis.start)?, basis.start));
@@ -267,7 +292,9 @@ impl CheckoutComposer<'_> {
         {
             pulled.extend(composer.store.merge_base(self.input.snapshot.head, tip)?);
         }
-        let floor = Some(self.floor).filter(|_| self.is_cut_from(&target).unwrap_or(false));
+        // Only the whole checkout has all of what it has pulled.
+        pulled.retain(|_| basis.takes_floor && self.is_whole_checkout());
+        let floor = Some(self.floor).filter(|_| basis.takes_floor);
         let commit =
             composer.commit(tree, &Vec::from_iter([start].into_iter().chain(floor).chain(pulled.clone())))?;
 

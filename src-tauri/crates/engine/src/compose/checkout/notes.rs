@@ -49,6 +49,7 @@ impl CheckoutComposer<'_> {
 
         let mut notes = self.shared_work(Delta { from: base, to: work.commit }, &files)?;
         notes.extend(self.unpulled_work(work)?);
+        notes.extend(self.absent_edits(work)?);
         if let Some(stack) = stack
             .filter(|stack| !self.composer.store.contains(stack.commit, stack.target_base).unwrap_or(true))
         {
@@ -98,6 +99,22 @@ impl CheckoutComposer<'_> {
             found.extend(composer.shared_work(other, &self.label_of(other)?, &held, card.to)?);
         }
         Ok(found)
+    }
+
+    /// Names the checkout's edits that the version lacks for a reason that no other finding gives, such as a colleague
+    /// who has undone them on the branch, or a change set below that has not followed its own parent yet.
+    fn absent_edits(&self, work: &Work) -> Result<Option<Finding>> {
+        let edits = Delta { from: self.floor, to: self.files };
+        let absent =
+            edits.presence(&self.composer.store, work.commit, |path| self.input.covers(path))?.missing;
+        if absent.is_empty() || self.findings.iter().any(|finding| finding.rule == Rule::Moved) {
+            return Ok(None);
+        }
+        let message = format!(
+            "The checkout has edits in {} that this version lacks. They are on another card, or were taken back since.",
+            text::listed(&absent)
+        );
+        Ok(Some(Finding::new(Rule::SharedWork, "", None, message)))
     }
 
     /// Reports where the version differs from the checkout because of merged work that it has not pulled.

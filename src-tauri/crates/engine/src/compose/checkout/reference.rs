@@ -1,32 +1,35 @@
 //! Finds the reference of a version: the checkout as it would be now, had the agent made no edit since.
 
 use countersign_git::delta::Delta;
-use countersign_model::{
-    ObjectId, Result,
-    change_set::{ChangeSet, ChangeSetState},
-    version::Version,
-};
+use countersign_model::{Error, ObjectId, Result, change_set::ChangeSet, version::Version};
 
 use super::CheckoutComposer;
-use crate::compose::{Composer, Target};
+use crate::compose::{Composer, target::Target};
 
 /// Two private commits. The edits from `reference` to the checkout are made on `start`.
 #[derive(Clone, Copy)]
 pub(super) struct Basis {
     pub reference: ObjectId,
     pub start: ObjectId,
+    /// Whether the version is to have the commit of the target that the checkout stands on.
+    pub takes_floor: bool,
 }
 
 impl CheckoutComposer<'_> {
     /// Returns the basis for adding to a change set's own version.
+    ///
+    /// If the version conflicts with what the checkout has pulled, only the whole checkout resolves that. A card with
+    /// less of it stays on its old base.
     pub(super) fn basis_of(
         &self,
         change_set: &ChangeSet,
         version: &Version,
         target: &Target,
+        is_whole: bool,
     ) -> Result<Basis> {
         let snapshot = version.origin.as_ref().map(|origin| (origin.snapshot, origin.snapshot_base));
-        let basis = self.basis(version, Composer::start_of(change_set, version), snapshot, target)?;
+        let basis =
+            self.basis(version, Composer::start_of(change_set, version), snapshot, target, is_whole)?;
         self.with_lower_updates(change_set, basis)
     }
 
@@ -56,8 +59,8 @@ impl CheckoutComposer<'_> {
 
         let mut bases = Vec::new();
         for snapshot in snapshots {
-            let basis = self.basis(version, version.composition, snapshot, target)?;
-            if !self.is_cut_from(target)? || store.contains(basis.start, self.floor)? {
+            let basis = self.basis(version, version.composition, snapshot, target, false)?;
+            if basis.takes_floor || !self.is_cut_from(target)? {
                 bases.push(self.with_lower_updates(parent, basis)?);
             }
         }
@@ -79,6 +82,7 @@ impl CheckoutComposer<'_> {
         first_start: ObjectId,
         snapshot: Option<(ObjectId, ObjectId)>,
         target: &Target,
+        is_whole: bool,
     ) -> Result<Basis> {
         let composer = self.composer;
         let store = &composer.store;
@@ -88,12 +92,16 @@ impl CheckoutComposer<'_> {
         // start lacks would seem to be removed from it.
         let mut start = first_start;
         let mut shared = self.floor;
-        if self.is_cut_from(target)? {
-            start = composer.try_merge(start, self.floor)?.unwrap_or(start);
-            shared = store.merge_base(start, self.floor)?.unwrap_or(self.floor);
+        let mut takes_floor = self.is_cut_from(target)?;
+        if takes_floor {
+            match composer.try_merge(start, self.floor)? {
+                Some(merged) => start = merged,
+                None if is_whole => shared = store.merge_base(start, self.floor)?.unwrap_or(self.floor),
+                None => takes_floor = false,
+            }
         }
-        if store.contains(head, first_start)? {
-            return Ok(Basis { reference: start, start });
+        if takes_floor && store.contains(head, first_start)? {
+            return Ok(Basis { reference: start, start, takes_floor });
         }
 
         let (mut reference, mut base) = snapshot.unwrap_or((shared, shared));
@@ -109,7 +117,7 @@ impl CheckoutComposer<'_> {
         }
         // Where the snapshot conflicts with the target it wins, as the start does, so the checkout's lines decide.
         let tree = store.merge_trees(base, reference, shared)?.tree;
-        Ok(Basis { reference: composer.commit(tree, &[reference, shared])?, start })
+        Ok(Basis { reference: composer.commit(tree, &[reference, shared])?, start, takes_floor })
     }
 
     /// Returns a commit of a branch, with the snapshot that it was published from as a further parent. A merge with a
@@ -131,54 +139,42 @@ impl CheckoutComposer<'_> {
         Ok(pulled)
     }
 
-    /// Adds to the reference what the checkout has since proposed for the change sets that this one was built on.
+    /// Adds to the reference what the checkout has since proposed for the change sets below, once the start has that.
     fn with_lower_updates(&self, change_set: &ChangeSet, mut basis: Basis) -> Result<Basis> {
         let composer = self.composer;
         let store = &composer.store;
-        let newer = self.input.recent.iter().take_while(|other| other.composed_seq > change_set.composed_seq);
-        for other in
-            newer.filter(|other| other.id != self.change_set.id).collect::<Vec<_>>().into_iter().rev()
-        {
-            let Some(snapshot) = self.lower_snapshot(change_set, other, basis.reference)? else { continue };
-            let tree = store.merge_commits(snapshot, basis.reference)?.tree;
+        let newer = self.input.recent.iter().filter(|other| other.composed_seq > change_set.composed_seq);
+        for other in newer.rev() {
+            let version = match other.merged_as() {
+                Some(_) => composer.published_version(other)?,
+                None => self.live_version(other)?,
+            };
+            let Some(Version { composition, origin: Some(origin), removed: None, .. }) = version else {
+                continue;
+            };
+            let is_in_start =
+                |commit| Ok::<_, Error>(store.has_commit(commit) && store.contains(basis.start, commit)?);
+            if !is_in_start(other.merged_as().unwrap_or(composition))? {
+                continue;
+            }
+            let tree = store.merge_commits(origin.snapshot, basis.reference)?.tree;
             let update = Delta { from: basis.reference, to: tree };
-            if update.presence(store, self.files, |path| self.input.covers(path))?.missing.is_empty() {
-                basis.reference = composer.commit(tree, &[basis.reference, snapshot])?;
+            let is_held = |tree| {
+                Ok::<_, Error>(
+                    update.presence(store, tree, |path| self.input.covers(path))?.missing.is_empty(),
+                )
+            };
+            if is_held(self.files)? && is_held(basis.start)? {
+                basis.reference = composer.commit(tree, &[basis.reference, origin.snapshot])?;
             }
         }
         Ok(basis)
     }
 
-    /// Returns the newest snapshot of `other`, if the reference descends from an earlier one.
-    fn lower_snapshot(
-        &self,
-        change_set: &ChangeSet,
-        other: &ChangeSet,
-        reference: ObjectId,
-    ) -> Result<Option<ObjectId>> {
-        let journal = &self.composer.home.journal;
-        let number = match other.state() {
-            ChangeSetState::Open => journal.live_version(other)?,
-            ChangeSetState::Merged => other.published_version,
-            ChangeSetState::Closed | ChangeSetState::Abandoned => None,
-        };
-        let origin_of = |change_set: &ChangeSet, number| {
-            journal.get::<Version>(&change_set.version_key(number)).map(|it| (it.seq, it.origin))
-        };
-        let Some(number) = number else { return Ok(None) };
-        let ((first_seq, Some(first)), (_, Some(newest))) = (origin_of(other, 1)?, origin_of(other, number)?)
-        else {
-            return Ok(None);
-        };
-        let is_lower = first_seq < origin_of(change_set, 1)?.0
-            && self.composer.store.contains(reference, first.snapshot)?;
-        Ok(is_lower.then_some(newest.snapshot))
-    }
-
     /// Takes out of the reference the edits that the checkout does not have, so that they stay on the card.
     pub(super) fn without_missing(&self, basis: Basis) -> Result<Basis> {
         let store = &self.composer.store;
-        let filled = Delta { from: self.floor, to: basis.reference }.fill(store, self.files)?;
+        let filled = Delta { from: self.floor, to: basis.reference }.fill(store, self.files, |_| true)?;
         let tree = store.merge_trees(filled, basis.reference, self.files)?.tree;
         Ok(Basis { reference: self.composer.commit(tree, &[basis.reference])?, ..basis })
     }

@@ -1,10 +1,10 @@
 //! The other open change sets whose work a checkout may hold: below the one that is composed, or above it.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, iter};
 
 use countersign_git::delta::Delta;
 use countersign_model::{
-    Result,
+    ChangeSetId, Result,
     change_set::ChangeSet,
     finding::{Finding, Rule},
     version::{Origin, Version},
@@ -77,10 +77,12 @@ impl CheckoutComposer<'_> {
     pub(super) fn set_other_work_aside(&mut self, own: &Basis, only_later: bool) -> Result<()> {
         let composer = self.composer;
         let store = &composer.store;
+        let below = self.below();
+        let is_beside = |it: &Sibling| !only_later && !below.contains(&it.change_set.id);
         let others = self
             .siblings
             .iter()
-            .filter(|it| (it.is_later || !only_later) && self.is_own_checkouts(&it.change_set));
+            .filter(|it| (it.is_later || is_beside(it)) && self.is_own_checkouts(&it.change_set));
 
         let mut whole = own.reference;
         let mut labels = Vec::new();
@@ -103,23 +105,40 @@ impl CheckoutComposer<'_> {
         let others = labels.join(" and ");
         let merge = store.merge_trees(whole, own.reference, self.selected(whole)?)?;
         self.files = merge.tree;
+        self.has_set_aside = true;
+        // Merged work that the others were built on has gone out with theirs.
+        let is_only_theirs = |snapshot| {
+            store.contains(whole, snapshot) == Ok(true)
+                && store.contains(own.reference, snapshot) == Ok(false)
+        };
+        self.unpulled.0.retain(|merged| !is_only_theirs(merged.snapshot));
         let message = format!("The checkout also holds the work of {others}, which is not on this card.");
         self.findings.push(Finding::new(Rule::SharedWork, "", None, message));
         for conflict in merge.conflicts {
-            let message =
-                format!("The checkout edits lines of {others} here. Those edits are not on this card.");
+            let message = format!(
+                "The checkout edits lines of {others} here. Those edits are not on this card: propose them there."
+            );
             let finding = Finding::new(Rule::Incomplete, &conflict.path, None, message);
             self.findings.push(finding.with_excerpt(&conflict.excerpt("the checkout")));
         }
         Ok(())
     }
 
-    fn live_version(&self, change_set: &ChangeSet) -> Result<Option<Version>> {
+    pub(super) fn live_version(&self, change_set: &ChangeSet) -> Result<Option<Version>> {
         let journal = &self.composer.home.journal;
         let version = journal
             .live_version(change_set)?
             .map(|number| journal.get::<Version>(&change_set.version_key(number)));
         Ok(version.transpose()?.filter(|version| version.removed.is_none()))
+    }
+
+    /// Returns the ids of the open change sets that this one is stacked on, directly or not.
+    fn below(&self) -> Vec<ChangeSetId> {
+        let parent_of = |change_set: &ChangeSet| {
+            let id = change_set.stacked_on?.change_set_id;
+            self.siblings.iter().map(|sibling| &sibling.change_set).find(|other| other.id == id)
+        };
+        iter::successors(parent_of(self.change_set), |other| parent_of(other)).map(|other| other.id).collect()
     }
 
     fn is_own_checkouts(&self, change_set: &ChangeSet) -> bool {

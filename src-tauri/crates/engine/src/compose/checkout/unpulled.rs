@@ -1,6 +1,7 @@
 //! A checkout's work that has been merged, and that the checkout has not pulled.
 //!
-//! Those lines stay, whether or not the checkout still has them: their absence cannot be told from a stash.
+//! Those lines stay, whether or not the checkout still has them: their absence cannot be told from a stash. The one
+//! exception is a file that still has some of them uncommitted, which no stash or reset leaves.
 
 use std::collections::HashSet;
 
@@ -17,16 +18,24 @@ pub struct MergedWork {
     pub edits: Delta,
     /// The checkout's HEAD when the work was proposed.
     pub head: ObjectId,
-    snapshot: ObjectId,
+    /// The files in which the checkout has taken back some of it on purpose.
+    pub taken_back: Vec<String>,
+    pub snapshot: ObjectId,
     merged_as: ObjectId,
 }
 
+impl MergedWork {
+    fn stays_in(&self, path: &str) -> bool {
+        self.taken_back.iter().all(|file| file != path)
+    }
+}
+
 impl Unpulled {
-    /// Finds it among the `recent` change sets of a checkout, which is on `branch` at `floor` and has `files`.
+    /// Finds it among the `recent` change sets of a checkout, which is on `branch` at `head` and has `files`.
     pub fn find(
         composer: &Composer,
         recent: &[ChangeSet],
-        (branch, files): (&str, ObjectId),
+        (branch, head, files): (&str, ObjectId, ObjectId),
         floor: ObjectId,
         target: &Target,
     ) -> Result<Self> {
@@ -60,11 +69,18 @@ impl Unpulled {
                 edits = Delta { from: version.base, to: version.tree };
             }
             let is_same_branch = origin.checkout.branch.as_deref().is_none_or(|own| own == branch);
-            if is_same_branch || !edits.presence(store, files, |_| true)?.held.is_empty() {
+            let presence = edits.presence(store, files, |_| true)?;
+            if is_same_branch || !presence.held.is_empty() {
+                let is_partly_held = |path: &str| {
+                    [&presence.held, &presence.missing].iter().all(|paths| paths.iter().any(|it| it == path))
+                };
+                let taken_back =
+                    Delta { from: head, to: edits.to }.presence(store, files, is_partly_held)?.held;
                 found.push(MergedWork {
                     change_set: change_set.clone(),
                     edits,
                     head: origin.head,
+                    taken_back,
                     snapshot: origin.snapshot,
                     merged_as,
                 });
@@ -80,14 +96,21 @@ impl Unpulled {
 
     /// Returns `tree` with whatever it lacks of the merged work.
     pub fn fill(&self, store: &Store, tree: ObjectId) -> Result<ObjectId> {
-        self.0.iter().try_fold(store.tree_of(tree)?, |tree, work| work.edits.fill(store, tree))
+        self.0.iter().try_fold(store.tree_of(tree)?, |tree, work| work.edits.fill(store, tree, |_| true))
+    }
+
+    /// Like [`Self::fill`], for the checkout's own files.
+    pub fn fill_checkout(&self, store: &Store, tree: ObjectId) -> Result<ObjectId> {
+        self.0.iter().try_fold(store.tree_of(tree)?, |tree, work| {
+            work.edits.fill(store, tree, |path| work.stays_in(path))
+        })
     }
 
     /// Returns the snapshots of the merged work that `files` has whole.
     pub fn snapshots_held_by(&self, store: &Store, files: ObjectId) -> Result<Vec<ObjectId>> {
         let mut held = Vec::new();
         for work in &self.0 {
-            if work.edits.presence(store, files, |_| true)?.missing.is_empty() {
+            if work.edits.presence(store, files, |path| work.stays_in(path))?.missing.is_empty() {
                 held.push(work.snapshot);
             }
         }
