@@ -273,7 +273,7 @@ export type CaughtUp = {
 	kept_edits: string[],
 	/**  The clone's ref that has the commit, the index and the files as they were. */
 	way_back: string,
-	/**  A sentence with the commands that go back to that. */
+	/**  The command that goes back to that. It stashes what has been edited since. */
 	undo: string,
 };
 

@@ -82,7 +82,11 @@ impl<'a> Undoing<'a> {
         let is_all_gone = only_in(&own, &only_in(&after_lines, &old_lines)).len() == own.len();
         for hunk in earlier {
             let [was, became] = [&old_lines[hunk.old.clone()], &new_lines[hunk.new.clone()]];
-            let gained = only_in(became, was);
+            let mut gained = only_in(became, was);
+            // A line that the file has elsewhere too can be there again by chance.
+            if is_all_gone && gained.iter().any(|line| own.contains(line)) {
+                gained.retain(|line| own.contains(line));
+            }
             let lost = only_in(was, became);
             if gained.is_empty() && lost.is_empty() {
                 continue;

@@ -16,16 +16,18 @@ use super::Composer;
 const COMMITS: usize = 10;
 /// How many of the repository's merged change sets are looked at.
 const MERGED: u32 = 3;
+/// How many of the change sets below a stacked one are looked at.
+const BELOW: usize = 3;
 
 impl Composer<'_> {
-    /// Returns a finding for each file in which the `change` takes back lines of the change set's own branch, of the
+    /// Returns a finding for each file in which the `change` takes back lines of the change set's own branch, of a
     /// change set below it, or of one that was merged lately.
     pub(super) fn dropped(
         &self,
         change_set: &ChangeSet,
         published: Option<&Version>,
         change: Delta,
-        stack: Option<StackBase>,
+        mut stack: Option<StackBase>,
     ) -> Result<Vec<Finding>> {
         let journal = &self.home.journal;
         let mut findings = BTreeMap::new();
@@ -55,12 +57,12 @@ impl Composer<'_> {
             let what = format!("a change that was merged with {}", journal.label_of(&merged)?);
             others.extend(self.published_version(&merged)?.map(|version| (version, what)));
         }
-        if let Some(stack) = stack {
-            let what = format!(
-                "a change of {}, which it builds on",
-                journal.label_of(&journal.get(&stack.parent.change_set_id)?)?
-            );
-            others.push((journal.get(&stack.parent)?, what));
+        for _ in 0..BELOW {
+            let Some(below) = stack else { break };
+            let label = journal.label_of(&journal.get(&below.parent.change_set_id)?)?;
+            let version: Version = journal.get(&below.parent)?;
+            stack = version.stack;
+            others.push((version, format!("a change of {label}, which it builds on")));
         }
         others.retain(|(version, _)| version.removed.is_none());
         if !others.is_empty() {

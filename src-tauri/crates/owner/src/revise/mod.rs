@@ -123,8 +123,13 @@ fn make_card(home: &Home, id: ProposalId, change: Change, actor: &Actor) -> Resu
         Composer::open(home, repository)
             .map(|composer| if signs_for_task { composer.for_workflow() } else { composer })
     };
-    let (change_set, mut version) =
-        next::version(&open_composer()?, &context, change, remote_state.as_ref())?;
+    let Some((change_set, mut version)) =
+        next::version(&open_composer()?, &context, change, remote_state.as_ref())?
+    else {
+        let why = "The work below it has all of this change.";
+        home.journal.write(actor, |tx| crate::store::withdraw(tx, proposal, why))?;
+        return Ok(id);
+    };
     // Signing can wait for a person, so the compose lock is not held meanwhile.
     if repository.commits.signed {
         version.composition = signing::sign(&Store::of(home, repository.id)?, repository, &version)?;

@@ -13,13 +13,14 @@ use countersign_model::{
 use super::{Change, Revision};
 use crate::remote_state::RemoteState;
 
-/// Returns the next version with its change set, which is a new one if the old branch cannot carry it.
+/// Returns the next version with its change set, which is a new one if the old branch cannot carry it. `None` if the
+/// change set below has come to hold all of a waiting card's work.
 pub fn version(
     composer: &Composer,
     context: &ProposalContext,
     change: Change,
     remote_state: Option<&RemoteState>,
-) -> Result<(ChangeSet, Version)> {
+) -> Result<Option<(ChangeSet, Version)>> {
     let ProposalContext { version: last, repository, .. } = context;
     let mut change_set = context.change_set.clone();
     last.ensure_stored()?;
@@ -76,12 +77,13 @@ pub fn version(
         matches!(change, Change::Amendment(_) | Change::Target(_) | Change::Revision(Revision::Unstack));
     match composer.version(&change_set, work)? {
         Some(next) if !(is_cut && next.files.is_empty()) && !is_unchanged(context, &next) => {
-            Ok((change_set, next))
+            Ok(Some((change_set, next)))
         }
         Some(next) if is_unchanged(context, &next) => Err(up_to_date()),
         None if context.proposal.state().is_pushed() && change_set.id == last.key.change_set_id => {
             Err(up_to_date())
         }
+        None if matches!(change, Change::Revision(Revision::FollowParent)) => Ok(None),
         _ => Err(Code::NothingToPublish
             .because("That would leave nothing to publish.")
             .hint("Reject this version instead.")),

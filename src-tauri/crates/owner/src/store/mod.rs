@@ -153,8 +153,8 @@ fn is_unpushed(card: &Proposal) -> bool {
     card.state() == ProposalState::Pending || card.state().is_in_flight()
 }
 
-/// Withdraws a card whose files are leaving the store, and tells its agent why.
-fn withdraw(tx: &OwnerTx, card: &Proposal, why: &str) -> Result<()> {
+/// Withdraws a card that can no longer be pushed, and tells its agent why.
+pub(crate) fn withdraw(tx: &OwnerTx, card: &Proposal, why: &str) -> Result<()> {
     let mut card: Proposal = tx.get(&card.id)?;
     tx.advance(&mut card, ProposalStep::Discard { reason: why.to_owned() }).map(drop)
 }

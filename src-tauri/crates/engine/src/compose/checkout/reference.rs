@@ -1,7 +1,11 @@
 //! Finds the reference of a version: the checkout as it would be now, had the agent made no edit since.
 
 use countersign_git::delta::Delta;
-use countersign_model::{Error, ObjectId, Result, change_set::ChangeSet, version::Version};
+use countersign_model::{
+    Error, ObjectId, Result,
+    change_set::ChangeSet,
+    version::{Origin, Version},
+};
 
 use super::CheckoutComposer;
 use crate::compose::{Composer, target::Target};
@@ -36,23 +40,24 @@ impl CheckoutComposer<'_> {
     /// Returns the bases for stacking on a version, the better one first.
     ///
     /// Its snapshot is the exact reference, but may have edits that the version lacks, as after unstacking. Those must
-    /// be on the new card, so the version's own files stand in for it then.
+    /// be on the new card, so the reference then has only what both have.
     pub(super) fn bases_of_parent(
         &self,
         parent: &ChangeSet,
         version: &Version,
         target: &Target,
     ) -> Result<Vec<Basis>> {
-        let store = &self.composer.store;
         let mut snapshots = Vec::new();
-        if let Some(origin) = version.origin.as_ref().filter(|origin| {
-            origin.target != version.target
-                || self.has_all(version, origin.snapshot_base, origin.snapshot).unwrap_or(false)
-        }) {
-            snapshots.push(Some((origin.snapshot, origin.snapshot_base)));
-        }
-        if version.origin.as_ref().is_none_or(|origin| store.tree_of(origin.snapshot) != Ok(version.tree)) {
-            snapshots.push(Some((version.composition, version.target_base())));
+        match &version.origin {
+            None => snapshots.push(Some((version.composition, version.target_base()))),
+            Some(origin) => {
+                if origin.target != version.target || self.has_all(version, origin)? {
+                    snapshots.push(Some((origin.snapshot, origin.snapshot_base)));
+                }
+                snapshots.extend(
+                    self.common_edits(version, origin)?.map(|common| Some((common, origin.snapshot_base))),
+                );
+            }
         }
         // The checkout may have pulled the branch instead.
         snapshots.extend(parent.branch_tip.map(|_| None));
@@ -67,12 +72,21 @@ impl CheckoutComposer<'_> {
         Ok(bases)
     }
 
-    /// Whether a version has all the edits of a snapshot.
-    fn has_all(&self, version: &Version, base: ObjectId, snapshot: ObjectId) -> Result<bool> {
-        Ok(Delta { from: base, to: snapshot }
-            .presence(&self.composer.store, version.tree, |_| true)?
-            .missing
-            .is_empty())
+    /// Whether a version has all the edits of its snapshot.
+    fn has_all(&self, version: &Version, origin: &Origin) -> Result<bool> {
+        let edits = Delta { from: origin.snapshot_base, to: origin.snapshot };
+        Ok(edits.presence(&self.composer.store, version.tree, |_| true)?.missing.is_empty())
+    }
+
+    /// Returns a version's snapshot without the edits that the version lacks. `None` if there are none, or if they
+    /// cannot be told from what only the version has.
+    fn common_edits(&self, version: &Version, origin: &Origin) -> Result<Option<ObjectId>> {
+        let store = &self.composer.store;
+        let union = store.merge_trees(origin.snapshot_base, version.tree, origin.snapshot)?;
+        let common = store.merge_trees(union.tree, origin.snapshot, version.tree)?;
+        let is_found =
+            union.is_clean() && common.is_clean() && common.tree != store.tree_of(origin.snapshot)?;
+        is_found.then(|| self.composer.commit(common.tree, &[origin.snapshot])).transpose()
     }
 
     /// Brings a start and its snapshot, which is given with its base, up to what the checkout has pulled since.

@@ -226,6 +226,7 @@ impl Life {
         self.project.note(format!("{revision:?}"));
         let home = &self.project.fixture.home;
         match crate::revise(home, card.proposal_id, revision) {
+            Ok(next) if next.state == ProposalState::Withdrawn => None,
             Ok(next) => {
                 self.oracle.judge_revision(&self.project, card, &next);
                 Some(next)
