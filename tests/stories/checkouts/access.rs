@@ -20,7 +20,9 @@ fn valid_arguments(world: &World, agent: &mut Mcp, schema: &Value, serial: usize
         "files": file,
         "edits": [{ "op": "move", "path": "README.md", "to": format!("moved-{serial}"), "expected_digest": world.git(&["rev-parse", "HEAD:README.md"]) }],
     });
-    world.write(&format!("own-{serial}.txt"), "own\n");
+    // With the earlier files gone, this work is stacked on none.
+    world.git(&["clean", "--force"]);
+    world.write(&format!("own-{serial}.txt"), format!("{serial}\n"));
     let mut required = schema["required"].as_array().cloned().unwrap_or_default();
     // Its earlier change sets are published, and it must say that it means none of them.
     required.extend(schema["properties"].get("new_change_set").map(|_| json!("new_change_set")));

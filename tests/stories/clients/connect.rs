@@ -25,7 +25,6 @@ fn read(world: &World, file: &str) -> String {
 #[test]
 fn what_each_client_is_given_starts_a_server_that_proposes_under_its_name() {
     let world = World::with_bare_remote().linked();
-    world.write(super::THREE_RETRIES.0, super::THREE_RETRIES.1);
     for (client, file, list, name) in [
         ("claude", ".claude.json", "mcpServers", "Claude Code"),
         ("gemini", ".gemini/settings.json", "mcpServers", "Gemini"),
@@ -45,6 +44,7 @@ fn what_each_client_is_given_starts_a_server_that_proposes_under_its_name() {
         }
         let mut agent = Mcp::start(command.env_remove("COUNTERSIGN_HOME"));
         agent.initialize("other");
+        world.write(client, name);
         assert_eq!(agent.call("publish_changes", json!({ "message": name })).unwrap()["agent"], name);
     }
 }

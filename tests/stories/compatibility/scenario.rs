@@ -21,10 +21,10 @@ impl Shapes {
                     .iter()
                     .for_each(|(name, it)| self.record(call, &format!("{place}.{name}"), it));
             }
-            Value::Array(items) if !items.is_empty() => {
-                return items.iter().for_each(|it| self.record(call, &format!("{place}[]"), it));
+            Value::Array(items) => {
+                items.iter().for_each(|it| self.record(call, &format!("{place}[]"), it));
+                "array"
             }
-            Value::Array(_) => "array",
             Value::Null => "null",
             Value::Bool(_) => "boolean",
             Value::Number(_) => "number",

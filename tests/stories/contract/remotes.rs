@@ -55,6 +55,7 @@ fn neither_the_remote_nor_the_default_branch_needs_its_usual_name(world: World) 
     world.git(&["push", "origin", "main:release/next"]);
     world.forge().set_default_branch("release/next");
     world.git(&["remote", "rename", "origin", "work"]);
+    world.git(&["switch", "release/next"]);
     world.link();
 
     world.assert_click_publishes(&propose_retries(&world));

@@ -58,6 +58,11 @@ fn any_sequence_of_steps_keeps_the_promises() {
     });
 }
 
+/// Each task proposes only its own folder, so that none is stacked on another.
+fn folder_of(task: usize) -> String {
+    format!("work/{task}")
+}
+
 fn refusal<T>(outcome: Outcome<T>) -> Option<Code> {
     outcome.err().map(|failure| failure.code)
 }
@@ -74,7 +79,7 @@ impl Sequence {
         for turn in 0..STEPS {
             let (step, index) = self.choose();
             self.trace += &format!(" {step:?}/{index}");
-            self.apply(step, index, &format!("turn {turn}"));
+            self.apply(step, index, &format!("this is turn {turn}"));
             self.check();
         }
         self.apply(Step::Sync, 0, "the end");
@@ -112,7 +117,7 @@ impl Sequence {
     fn apply(&mut self, step: Step, index: usize, content: &str) {
         let world = &self.world;
         let file = self.random.usize(..3);
-        let path = format!("work/{index}/{file}");
+        let path = format!("{}/{file}", folder_of(index));
         let edits = match step {
             Step::Propose => true,
             Step::Revise => !self.tasks[index].is_interrupted(),
@@ -124,7 +129,7 @@ impl Sequence {
         let checkout = world.clone_fingerprint();
         match step {
             Step::Propose => {
-                let card = world.propose_with(&["-m", content, "--new"], &[]).unwrap();
+                let card = world.propose_with(&["-m", content, "--new", &folder_of(index)], &[]).unwrap();
                 self.tasks.push(Task::new(card, Files::from([(path, content.to_owned())])));
             }
             Step::TargetMoves => self.target = world.colleague_pushes_to("main", &[("work/news", content)]),
@@ -177,7 +182,9 @@ impl Sequence {
 fn apply_to_task(world: &World, task: &mut Task, step: Step, path: &str, content: &str) {
     match step {
         Step::Revise => {
-            let revised = world.propose_with(&["-m", content, "--change-set", task.card.change_set()], &[]);
+            let folder = path.rsplit_once('/').unwrap().0;
+            let revised =
+                world.propose_with(&["-m", content, "--change-set", task.card.change_set(), folder], &[]);
             if task.is_interrupted() {
                 return assert_eq!(refusal(revised), Some(Code::Busy));
             }

@@ -4,7 +4,7 @@ use std::fs;
 
 use countersign_tests::{Card, Code, World};
 
-use super::steps::{LIMITS, Merge, colleague_rewrites, linked, merge, pushed_diff, refusal};
+use super::steps::{LIMITS, Merge, colleague_rewrites, linked, merge, pushed_diff, refusal, to_confirm};
 
 fn published() -> (World, Card) {
     let world = linked();
@@ -14,7 +14,7 @@ fn published() -> (World, Card) {
 
 fn revised_diff(world: &World, card: &Card, limit: &str) -> Vec<String> {
     let next = world.revise(card, &[(LIMITS, &format!("{limit}\n"))]);
-    assert!(next.each("findings", "rule").iter().all(|rule| *rule == "local_commits"), "{:#}", next.0);
+    assert!(to_confirm(&next).iter().all(|rule| rule.starts_with("local_commits")), "{:#}", next.0);
     pushed_diff(world, &next)
 }
 

@@ -256,3 +256,37 @@ fn a_worktree_that_was_cut_from_a_published_branch_is_stacked_on_it() {
     assert_eq!([higher.text("stacked_on"), higher.text("target")], [lower.change_set(), "main"]);
     assert_eq!(pushed_diff(&world, &higher), ["b.txt: b"]);
 }
+
+#[test]
+fn a_child_whose_work_moves_into_its_parent_is_withdrawn_and_blocks_nothing() {
+    let world = with_numbered_file();
+    let lower = world.propose("Lower", &[("lower.txt", "lower\n")]);
+    let middle = propose_new(&world, "Middle", &[("middle.txt", "middle\n")]);
+    let top = propose_new(&world, "Top", &[("top.txt", "top\n")]);
+    world.approve(&lower).unwrap();
+    world.colleague_pushes_to(lower.branch(), &[("middle.txt", "middle\n")]);
+    world.sync();
+    let lower = world.revise(&lower, &[("lower.txt", "lower\nand more\n")]);
+
+    let top = world.newest_after_sync(&top);
+
+    assert_eq!(world.show(&middle).state(), "withdrawn");
+    assert_eq!(top.text("stacked_on"), lower.change_set());
+    world.assert_click_publishes(&lower);
+    world.assert_click_publishes(&top);
+}
+
+#[test]
+fn a_native_child_of_a_pushed_parent_is_refused_and_leaves_the_parent_open() {
+    let world = with_numbered_file();
+    let [lower, higher] = stack(&world);
+    world.approve(&lower).unwrap();
+    let pinned = json!({
+        "repository_id": world.repository_id(), "change_set_id": higher.change_set(), "idempotency_key": "native-1",
+        "expected_change_set_version": 1, "expected_composition_oid": higher.oid(),
+    });
+    let native = Card(world.mcp("codex").call("propose_native_publication", pinned).unwrap());
+
+    assert_eq!(refusal(world.approve(&native)), Code::ParentNotPushed);
+    assert_eq!(world.show(&lower).text("change_set_state"), "open");
+}

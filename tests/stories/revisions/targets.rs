@@ -167,3 +167,18 @@ fn a_bare_layout_links_from_its_root_and_outlasts_its_first_worktree() {
     assert_eq!(linked["name"], "layout");
     world.assert_click_publishes(&card);
 }
+
+#[test]
+fn a_chosen_target_that_is_deleted_is_not_taken_for_renamed() {
+    let world = World::with_bare_remote();
+    world.git(&["push", "origin", "main:develop"]);
+    world.cli(&["owner", "link", ".", "--target", "develop"]).unwrap();
+    world.git(&["switch", "develop"]);
+    let card = world.propose("Retry", &[(LIMITS, "3\n")]);
+    world.git(&["push", "origin", ":develop"]);
+
+    let _ = world.cli(&["owner", "sync"]);
+
+    assert_eq!(refusal(world.approve(&card)), Code::BaseNotOnTarget);
+    assert_eq!(world.show(&card).text("default_target"), "develop");
+}

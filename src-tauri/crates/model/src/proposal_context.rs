@@ -40,6 +40,8 @@ pub struct StackParent {
     pub label: String,
     /// Its newest version that has not been rejected or withdrawn.
     pub live_version: Option<u32>,
+    /// Whether its branch goes where this version's does: to the remote, or into the clone.
+    pub has_same_destination: bool,
 }
 
 impl ProposalContext {

@@ -228,6 +228,10 @@ pub fn ensure_parent_stands(context: &ProposalContext) -> Result<()> {
         "Countersign makes a version that follows it while the app runs, or on `countersign owner sync`.";
     if !parent.change_set.is_open() {
         Err(refusal(&format!("has been {}", parent.change_set.state())).hint(follows))
+    } else if !parent.has_same_destination {
+        Err(Code::ParentNotPushed
+            .because(format!("This builds on {}, and only one of the two goes to the remote.", parent.label))
+            .hint("Unstack this one, or have the agent propose both the same way."))
     } else if parent.live_version < Some(stack.parent.number) {
         Err(refusal("was rejected or withdrawn")
             .hint("Unstack this one, or wait for the agent's next version."))

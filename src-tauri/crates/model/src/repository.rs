@@ -188,6 +188,9 @@ pub struct Observation {
     pub at: Time,
     /// The tip of the default target.
     pub target_tip: ObjectId,
+    /// Whether the default target was the destination's own default branch when it was linked. Only then is a new
+    /// default branch taken for its new name.
+    pub follows_default_branch: bool,
     /// The tips of the other branches that open change sets go into. `None` marks a branch that is gone.
     pub other_targets: BTreeMap<String, Option<ObjectId>>,
     pub target_at: Time,

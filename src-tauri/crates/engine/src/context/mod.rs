@@ -55,7 +55,7 @@ pub fn read(journal: &Journal, id: ProposalId) -> Result<ProposalContext> {
             parent: version
                 .stacked_on()
                 .filter(|_| proposal.publication().is_some())
-                .map(|id| parent(journal, id))
+                .map(|id| parent(journal, id, &proposal))
                 .transpose()?,
             observation: journal.get(&repository.id)?,
             access: journal.access(repository.id, &proposal.agent)?,
@@ -103,9 +103,11 @@ fn scope_findings(card: &Proposal, mut findings: Vec<Finding>) -> Vec<Finding> {
     findings
 }
 
-fn parent(journal: &Journal, id: ChangeSetId) -> Result<StackParent> {
+fn parent(journal: &Journal, id: ChangeSetId, child: &Proposal) -> Result<StackParent> {
     let change_set = journal.get(&id)?;
+    let destination = journal.newest_proposal(&change_set)?.and_then(|card| card.publish_to());
     Ok(StackParent {
+        has_same_destination: destination.zip(child.publish_to()).is_none_or(|(its, own)| its == own),
         label: journal.label_of(&change_set)?,
         live_version: journal.live_version(&change_set)?,
         change_set,

@@ -3,7 +3,7 @@
 //! Git calls them a conflict. Here one side often has an earlier change of the same checkout, and letting either
 //! side win would undo the other's line.
 
-use std::{collections::HashSet, ops::Range};
+use std::{cell::LazyCell, collections::HashSet, ops::Range};
 
 use super::{Hunk, hunks, lines};
 
@@ -31,29 +31,61 @@ struct Edit<'a> {
     is_ours: bool,
 }
 
+/// One side of a merge, with its changes to the base.
+struct Side<'a> {
+    text: &'a [u8],
+    lines: Vec<&'a [u8]>,
+    hunks: Vec<Hunk>,
+}
+
 pub fn merge(base: &[u8], ours: &[u8], theirs: &[u8]) -> TextMerge {
-    let [base_lines, our_lines, their_lines] = [base, ours, theirs].map(lines);
-    let our_hunks = hunks(base, ours);
-    let mut their_hunks = hunks(base, theirs);
+    let base_lines = lines(base);
+    let [ours, theirs] =
+        [ours, theirs].map(|text| Side { text, lines: lines(text), hunks: hunks(base, text) });
+    let theirs = theirs.without_insertions_of(&ours);
+    let fewer = ours.without_insertions_of(&theirs);
+    if fewer.hunks.len() < ours.hunks.len() {
+        // A conflict would drop their copy of the insertion too.
+        let merge = combine(&base_lines, &fewer, &theirs);
+        if merge.conflicts.is_empty() {
+            return merge;
+        }
+    }
+    combine(&base_lines, &ours, &theirs)
+}
 
-    // Among identical lines, the same insertion can be found at two places.
-    let we_added: HashSet<_> = our_hunks.iter().flat_map(|hunk| &our_lines[hunk.new.clone()]).collect();
-    let differences = hunks(theirs, ours);
-    their_hunks.retain(|Hunk { old, new }| {
-        let inserted = &their_lines[new.clone()];
-        let is_near = |hunk: &&Hunk| {
-            hunk.old.start <= new.end + inserted.len() && new.start <= hunk.old.end + inserted.len()
+impl Side<'_> {
+    /// Drops the insertions that `other` makes too. Among identical lines, two diffs can place one differently.
+    fn without_insertions_of(&self, other: &Self) -> Self {
+        let other_added: HashSet<_> =
+            other.hunks.iter().flat_map(|hunk| &other.lines[hunk.new.clone()]).collect();
+        let differences = LazyCell::new(|| hunks(self.text, other.text));
+        let is_own = |Hunk { old, new }: &&Hunk| {
+            let inserted = &self.lines[new.clone()];
+            if !old.is_empty() || !inserted.iter().all(|line| other_added.contains(line)) {
+                return true;
+            }
+            let is_near = |hunk: &&Hunk| {
+                hunk.old.start <= new.end + inserted.len() && new.start <= hunk.old.end + inserted.len()
+            };
+            let mut other_lacks =
+                differences.iter().filter(is_near).flat_map(|hunk| &self.lines[hunk.old.clone()]);
+            other_lacks.any(|line| inserted.contains(line))
         };
-        let mut we_lack = differences.iter().filter(is_near).flat_map(|hunk| &their_lines[hunk.old.clone()]);
-        let is_ours_too = old.is_empty() && inserted.iter().all(|line| we_added.contains(line));
-        !is_ours_too || we_lack.any(|line| inserted.contains(line))
-    });
+        Self {
+            text: self.text,
+            lines: self.lines.clone(),
+            hunks: self.hunks.iter().filter(is_own).cloned().collect(),
+        }
+    }
+}
 
+fn combine(base_lines: &Lines, ours: &Side, theirs: &Side) -> TextMerge {
     let mut edits = Vec::new();
-    for (side, text, is_ours) in [(&our_hunks, &our_lines, true), (&their_hunks, &their_lines, false)] {
-        edits.extend(side.iter().map(|hunk| Edit {
+    for (side, is_ours) in [(ours, true), (theirs, false)] {
+        edits.extend(side.hunks.iter().map(|hunk| Edit {
             old: hunk.old.clone(),
-            new: &text[hunk.new.clone()],
+            new: &side.lines[hunk.new.clone()],
             is_ours,
         }));
     }
@@ -67,7 +99,7 @@ pub fn merge(base: &[u8], ours: &[u8], theirs: &[u8]) -> TextMerge {
         let span = span_of(group);
         merged.extend(&base_lines[base_at..span.start]);
         our_at += span.start - base_at;
-        let [our_side, their_side] = [true, false].map(|is_ours| applied(&base_lines, &span, group, is_ours));
+        let [our_side, their_side] = [true, false].map(|is_ours| applied(base_lines, &span, group, is_ours));
         let winner = match group {
             [only] => Some(only.is_ours),
             _ if our_side == their_side => Some(true),

@@ -5,7 +5,12 @@ UPDATE change_sets SET body = json_set(
 UPDATE change_sets SET body = json_set(
     body, '$.pull_target', CASE WHEN body ->> 'pull_request' IS NOT NULL THEN body ->> 'target' END
 );
-UPDATE observations SET body = json_set(body, '$.other_targets', json('{}'));
+-- Whether the target was the destination's default branch was not stored. With one of these names, it is taken to be.
+UPDATE observations SET body = json_set(
+    body, '$.other_targets', json('{}'),
+    '$.follows_default_branch',
+    json(iif((SELECT body ->> 'target' FROM repositories WHERE key = observations.key) IN ('main', 'master'), 'true', 'false'))
+);
 UPDATE grants SET body = json_set(body, '$.scope.limits.targets', json('[]'))
 WHERE body ->> '$.scope.kind' = 'standing';
 

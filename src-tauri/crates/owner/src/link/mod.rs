@@ -121,7 +121,7 @@ pub fn link(home: &Home, choice: &LinkChoice) -> Result<LinkOutcome> {
         // It may not have been created yet.
         let _ = fs::remove_dir_all(home.store_path(id));
     }
-    let Target { name: target, tip: target_tip, rebuild } = verified?;
+    let Target { name: target, tip: target_tip, is_default_branch, rebuild } = verified?;
     let fresh = new_repository(id, &checkout, resolved, target)?;
     let new_ids = moved_from.as_ref().map(|path| moved::new_checkout_ids(path, &checkout)).transpose()?;
 
@@ -164,6 +164,7 @@ pub fn link(home: &Home, choice: &LinkChoice) -> Result<LinkOutcome> {
             renamed: false,
             at: now,
             target_tip,
+            follows_default_branch: is_default_branch,
             other_targets,
             target_at: now,
         })?;
@@ -233,6 +234,7 @@ fn resolve(
 struct Target {
     name: String,
     tip: ObjectId,
+    is_default_branch: bool,
     /// Set if the store was damaged.
     rebuild: Option<Rebuild>,
 }
@@ -259,10 +261,11 @@ fn fetch_target(
     };
     let connection = Connection::for_clone(home, id, &checkout.root, destination)?;
     let chosen = choice.target.as_deref().map(str::trim).or(earlier.map(|earlier| earlier.target.as_str()));
-    let name = match chosen.map(str::to_owned).or(default_branch.clone()) {
-        Some(target) => target,
+    let default_branch = match default_branch {
+        Some(name) => name.clone(),
         None => connection.remote.default_branch()?.unwrap_or(likely_target.clone()),
     };
+    let name = chosen.unwrap_or(&default_branch).to_owned();
     if !is_branch_name(&name) {
         return Err(Code::InvalidArgument.because(format!("{} is not a branch name.", text::quoted(&name))));
     }
@@ -271,7 +274,7 @@ fn fetch_target(
             .because(format!("{} has no branch {name}.", destination.label()))
             .hint("Choose a branch that is there, or push this one first.")
     })?;
-    Ok(Target { name, tip, rebuild })
+    Ok(Target { is_default_branch: name == default_branch, name, tip, rebuild })
 }
 
 /// Builds the repository record with the settings of a first link.

@@ -112,6 +112,7 @@ impl RemoteState {
         if let (Ok(tips), Ok(connection)) = (&mut tips, connection())
             && !tips.contains_key(&default_target)
             && !is_clone_only
+            && observation.follows_default_branch
             && let Some((name, tip)) = renamed_default(home, repository, connection, known)?
         {
             tips.insert(name.clone(), tip);
@@ -184,7 +185,9 @@ impl BranchQuery {
     /// Returns the queries for a proposal's branch and its parent's, as the journal has them now.
     pub fn of(journal: &Journal, context: &ProposalContext, may_be_pushed: bool) -> Result<Vec<Self>> {
         let mut queries = Vec::new();
-        for id in [context.change_set.id].into_iter().chain(context.version.stacked_on()) {
+        // A parent's branch that is somewhere else would seem to be deleted.
+        let parent = context.parent.as_ref().filter(|parent| parent.has_same_destination);
+        for id in [context.change_set.id].into_iter().chain(parent.map(|parent| parent.change_set.id)) {
             let change_set: ChangeSet = journal.get(&id)?;
             let pushed =
                 change_set.published_version.is_some() || (may_be_pushed && id == context.change_set.id);

@@ -14,7 +14,7 @@ use countersign_git::store::Store;
 use countersign_journal::{Home, Lock};
 use countersign_model::{
     Code, Error, ProposalId, Result,
-    change_set::{ChangeSetEnd, is_branch_name, is_dedicated_branch},
+    change_set::{ChangeSet, ChangeSetEnd, is_branch_name, is_dedicated_branch},
     event::{Actor, Event, EventKind},
     proposal::Proposal,
     proposal_context::ProposalContext,
@@ -29,6 +29,7 @@ use crate::{
     change_set,
     journal::OwnerJournal,
     remote_state::{BranchQuery, RemoteState},
+    store,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Type)]
@@ -126,9 +127,7 @@ fn make_card(home: &Home, id: ProposalId, change: Change, actor: &Actor) -> Resu
     let Some((change_set, mut version)) =
         next::version(&open_composer()?, &context, change, remote_state.as_ref())?
     else {
-        let why = "The work below it has all of this change.";
-        home.journal.write(actor, |tx| crate::store::withdraw(tx, proposal, why))?;
-        return Ok(id);
+        return withdraw_empty(home, &context, actor).map(|()| id);
     };
     // Signing can wait for a person, so the compose lock is not held meanwhile.
     if repository.commits.signed {
@@ -164,6 +163,18 @@ fn make_card(home: &Home, id: ProposalId, change: Change, actor: &Actor) -> Resu
         composer.record(tx, kept)
     })?;
     Ok(next_id)
+}
+
+/// Withdraws a card with nothing of its own left. A change set with no branch ends, so that those above it move down.
+fn withdraw_empty(home: &Home, context: &ProposalContext, actor: &Actor) -> Result<()> {
+    home.journal.write(actor, |tx| {
+        store::withdraw(tx, &context.proposal, "The work below it has all of this change.")?;
+        let change_set: ChangeSet = tx.get(&context.change_set.id)?;
+        if change_set.branch_tip.is_none() && change_set.version == context.change_set.version {
+            change_set::end(tx, change_set, ChangeSetEnd::Abandoned)?;
+        }
+        Ok(())
+    })
 }
 
 /// Fetches and records the remote's state, if the change depends on it.

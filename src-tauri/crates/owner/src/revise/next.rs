@@ -76,10 +76,8 @@ pub fn version(
     let is_cut =
         matches!(change, Change::Amendment(_) | Change::Target(_) | Change::Revision(Revision::Unstack));
     match composer.version(&change_set, work)? {
-        Some(next) if !(is_cut && next.files.is_empty()) && !is_unchanged(context, &next) => {
-            Ok(Some((change_set, next)))
-        }
         Some(next) if is_unchanged(context, &next) => Err(up_to_date()),
+        Some(next) if !(is_cut && next.files.is_empty()) => Ok(Some((change_set, next))),
         None if context.proposal.state().is_pushed() && change_set.id == last.key.change_set_id => {
             Err(up_to_date())
         }
