@@ -204,7 +204,7 @@ fn a_file_that_the_owner_left_out_waits_in_another_change_set_until_they_approve
         "It changes notes.txt, which the owner turned down on an earlier card."
     );
     world.assert_click_publishes(&again);
-    let later = world.revise(&again, &[("notes.txt", "Private\nPublic\n")]);
+    let later = world.revise(&again, &[("notes.txt", "Public\n")]);
     world.sync();
     assert_eq!(world.show(&later).state(), "published");
 }

@@ -48,7 +48,7 @@ fn first_version_behind_its_target(world: &World) -> Card {
 /// Proposes the next version of the world's one change set.
 fn later_version(world: &World) -> Card {
     let last = world.list().pop().unwrap_or_else(|| world.approve(&propose_task(world)).unwrap());
-    world.revise(&last, &[(&format!("revised/{}", last.id()), "Revised\n")])
+    world.revise(&last, &[("REVISED.md", last.id())])
 }
 
 fn finish(world: &World, card: &Card) {

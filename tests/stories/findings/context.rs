@@ -14,7 +14,7 @@ fn local_commits_are_confirmed_once() {
     world.approve_confirming_all(&card).unwrap();
 
     assert_eq!(findings_of(&world.revise(&card, &[("README.md", "# Pay\n")])), [""; 0]);
-    world.commit("Another", &[("NOTES.md", "Noon is busiest.\nSo is midnight.\n")]);
+    world.commit("Another", &[("NOTES.md", "So is midnight.\n")]);
     assert_eq!(findings_of(&world.revise(&card, &[])), ["confirm local_commits"]);
 }
 

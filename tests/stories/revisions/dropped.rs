@@ -108,3 +108,27 @@ fn a_merged_line_that_is_taken_back_beside_others_is_on_the_card_and_confirmed()
     assert_is_the_checkout(&world, &next);
     assert_eq!(next.each("findings", "rule"), ["dropped"]);
 }
+
+#[test]
+fn a_rewritten_line_is_confirmed_only_where_a_stash_took_it_away_first() {
+    for (is_stashed, expected) in [(false, &[][..]), (true, &["dropped"])] {
+        let world = with_numbered_file();
+        let card = world.publish("First", &[(CLI, &numbered(&[(2, "published")]))]);
+        if is_stashed {
+            world.git(&["stash"]);
+        }
+
+        assert_eq!(to_confirm(&world.revise(&card, &[(CLI, &numbered(&[(2, "unrelated")]))])), expected);
+    }
+}
+
+#[test]
+fn a_merged_line_that_the_next_task_moves_is_there_once() {
+    let world = with_numbered_file();
+    let first = world.publish("First", &[(CLI, &numbered(&[(2, "line 2\nimport os")]))]);
+    merge(&world, &first, Merge::Squash);
+
+    let next = world.propose("Move it", &[(CLI, &numbered(&[(20, "line 20\nimport os")]))]);
+
+    assert_eq!(changed_lines(&world, &next), ["-import os", "+import os"]);
+}

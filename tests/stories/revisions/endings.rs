@@ -157,6 +157,7 @@ fn catching_up_keeps_later_edits_of_merged_lines_and_stages_nothing() {
     let target = world.colleague_pushes_to("main", &[("README.md", "Theirs\n")]);
     world.write(LIMITS, "5\n");
     world.write("new.txt", "two\n");
+    world.git(&["add", LIMITS]);
     let before = (world.git(&["rev-parse", "HEAD"]), world.git(&["status", "--short"]));
 
     let done = world.cli_in(world.root(), &["owner", "catch-up", card.id()]).unwrap();

@@ -290,3 +290,72 @@ fn a_native_child_of_a_pushed_parent_is_refused_and_leaves_the_parent_open() {
     assert_eq!(refusal(world.approve(&native)), Code::ParentNotPushed);
     assert_eq!(world.show(&lower).text("change_set_state"), "open");
 }
+
+#[test]
+fn a_follow_up_that_deletes_a_file_of_its_parent_is_stacked_and_shows_the_deletion() {
+    let world = linked();
+    let lower = world.publish("Lower", &[(LIMITS, "3\n"), ("shim.txt", "for now\n")]);
+    std::fs::remove_file(world.clone_path().join("shim.txt")).unwrap();
+
+    let higher = propose_new(&world, "Higher", &[("b.txt", "b\n")]);
+
+    assert_eq!(higher.text("stacked_on"), lower.change_set());
+    assert_eq!(higher.each("files", "path"), ["b.txt", "shim.txt"]);
+    assert_eq!(to_confirm(&higher), ["dropped"]);
+    assert_is_the_checkout(&world, &higher);
+}
+
+#[test]
+fn an_answer_to_a_lower_cards_review_does_not_replace_the_higher_card() {
+    let world = with_numbered_file();
+    let [lower, higher] = stack(&world);
+    world.cli(&["owner", "request-changes", lower.id(), "-m", "Add a note"]).unwrap();
+
+    let refused = world.propose_with(&["-m", "Address review"], &[("note.txt", "note\n")]).unwrap_err();
+
+    assert_eq!(refused.code, Code::ChangeSetAmbiguous);
+    assert!(refused.message.contains(lower.change_set()) && refused.message.contains(higher.change_set()));
+    assert_eq!(world.show(&higher).state(), "pending");
+}
+
+#[test]
+fn a_child_that_is_merged_into_its_parents_branch_is_merged() {
+    let world = with_numbered_file();
+    let [lower, higher] = stack(&world);
+    world.approve(&lower).unwrap();
+    world.approve(&higher).unwrap();
+    let child = format!("origin/{}", higher.branch());
+    colleague_rewrites(&world, &lower, &[&["merge", "--squash", &child], &["commit", "--message", "Higher"]]);
+    world.git(&["push", "origin", "--delete", higher.branch()]);
+
+    world.sync();
+
+    assert_eq!(world.show(&higher).text("change_set_state"), "merged");
+}
+
+#[test]
+fn unstacking_keeps_the_note_on_another_change_sets_lines() {
+    let world = linked();
+    world.propose_with(&["-m", "First", "a.txt"], &[("a.txt", "a\n")]).unwrap();
+    world.propose_with(&["-m", "Second", "--new", "b.txt"], &[("b.txt", "b\n")]).unwrap();
+    let third = propose_new(&world, "Third", &[("c.txt", "c\n")]);
+
+    let unstacked = Card(world.cli(&["owner", "unstack", third.id()]).unwrap());
+
+    assert_eq!(finding(&unstacked, "shared_work"), "This has lines of \"First\" too, in a.txt.");
+}
+
+#[test]
+fn a_merged_rename_of_a_file_that_the_target_had_edited_is_merged() {
+    for how in [Merge::Squash, Merge::Rebase] {
+        let world = with_numbered_file();
+        world.git(&["mv", CLI, "main.py"]);
+        let card = world.publish("Rename", &[("main.py", &numbered(&[(2, "ours")]))]);
+        let card = world.approve(&world.revise(&card, &[("b.txt", "b\n")])).unwrap();
+        world.colleague_pushes_to("main", &[(CLI, &numbered(&[(20, "theirs")]))]);
+
+        merge(&world, &card, how);
+
+        assert_eq!(world.show(&card).text("change_set_state"), "merged");
+    }
+}

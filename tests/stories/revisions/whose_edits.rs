@@ -183,3 +183,13 @@ fn while_the_app_runs_such_a_proposal_first_gets_a_fresh_look() {
 
     assert_eq!(next.paths(), ["b.txt"]);
 }
+
+#[test]
+fn other_work_does_not_take_the_description_of_a_card_that_was_sent_back() {
+    let world = linked();
+    let first = world.propose("Retry", &[(LIMITS, "3\n")]);
+    world.cli(&["owner", "request-changes", first.id(), "-m", "Not now"]).unwrap();
+    world.git(&["stash"]);
+
+    assert_eq!(world.propose("Take notes", &[("notes.txt", "notes\n")]).text("title"), "Take notes");
+}

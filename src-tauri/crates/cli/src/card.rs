@@ -63,7 +63,8 @@ fn detail_sections(card: &Card) -> Vec<Vec<String>> {
             .flat_map(|note| [vec!["About this version".to_owned()], quote(note)].concat())
             .collect(),
         metadata(card),
-        card.gates.iter().map(gate).collect(),
+        // Nothing keeps the gates of a published card current.
+        card.gates.iter().filter(|_| card.state != ProposalState::Published).map(gate).collect(),
         card.broken_rules.iter().map(|rule| row("Rule", rule)).collect(),
         content.checks.iter().flat_map(|result| check(card, result)).collect(),
         card.grant.iter().map(grant).collect(),

@@ -50,10 +50,10 @@ pub fn catch_up(home: &Home, change_set: &ChangeSet, checkout: &Checkout) -> Res
     if cut_from != *name {
         return Err(Code::InvalidArgument
             .because(format!(
-                "{} is now on a branch of {cut_from}, and this was merged into {name}.",
+                "{} is on a branch of {cut_from}, and this was merged into {name}.",
                 text::one_line(&checkout.name())
             ))
-            .hint("Switch back to the branch that the change was made on, then try again."));
+            .hint(format!("Switch to a branch of {name} and try again. If the edits are not meant for {cut_from}, undo them with git.")));
     }
 
     let composer = Composer::open(home, &repository)?;

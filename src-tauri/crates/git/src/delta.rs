@@ -1,6 +1,6 @@
 //! The changes between two trees, and how much of them a third tree has.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use countersign_model::{
     ObjectId, Result,
@@ -23,12 +23,23 @@ pub struct Presence {
     pub held: Vec<String>,
     /// The files in which some lines are still as they were before.
     pub missing: Vec<String>,
+    /// Whether some of `held`, and some of `missing`, are files that were there before the delta.
+    holds_old_file: bool,
+    lacks_old_file: bool,
 }
 
 impl Presence {
     /// Whether the tree builds on the whole delta.
     pub fn is_whole(&self) -> bool {
         self.missing.is_empty() && !self.held.is_empty()
+    }
+
+    /// Whether the tree builds on the delta, and may have taken a smaller part of it back. New files alone do not
+    /// count, since a stash or a reset leaves those behind.
+    pub fn is_built_on(&self) -> bool {
+        let is_left_behind = self.lacks_old_file && !self.holds_old_file;
+        let gone = self.missing.iter().filter(|path| !self.held.contains(path)).count();
+        !self.held.is_empty() && !is_left_behind && gone <= self.held.len()
     }
 }
 
@@ -41,6 +52,8 @@ impl Delta {
             let now = file_at(store, tree, &file.path)?;
             let (is_held, is_missing) = compare(store, &file, now)?;
             may_have_moved |= is_missing && now.is_none();
+            presence.holds_old_file |= is_held && file.old.is_some();
+            presence.lacks_old_file |= is_missing && file.old.is_some();
             presence.held.extend(is_held.then(|| file.path.clone()));
             presence.missing.extend(is_missing.then_some(file.path));
         }
@@ -112,7 +125,8 @@ fn compare(store: &Store, file: &FileChange, now: Option<Entry>) -> Result<(bool
     };
     let [old_mode, new_mode] = [file.old, file.new].map(|side| side.map(|side| side.mode));
     let lacks_mode = old_mode != new_mode && old_mode == Some(entry.mode);
-    let is_missing = lacks_mode || lines::merge(&old, &text, &new).text != text;
+    let is_missing =
+        lacks_mode || (lines::merge(&old, &text, &new).text != text && !has_moved_lines(&old, &new, &text));
 
     let [old_lines, new_lines] = [&old, &new].map(|side| lines::lines(side));
     let since_old = lines::hunks(&old, &text);
@@ -126,4 +140,18 @@ fn compare(store: &Store, file: &FileChange, now: Option<Entry>) -> Result<(bool
         !is_blank && lines::changes_any(&since_old, &hunk.old)
     });
     Ok((is_held, is_missing))
+}
+
+/// Whether `text` has gained and lost each line that `new` has, wherever in the file.
+fn has_moved_lines(old: &[u8], new: &[u8], text: &[u8]) -> bool {
+    let mut counts = HashMap::<_, [usize; 3]>::new();
+    for (side, content) in [old, new, text].into_iter().enumerate() {
+        for line in lines::lines(content) {
+            counts.entry(line).or_default()[side] += 1;
+        }
+    }
+    counts.values().any(|[old, new, _]| new > old)
+        && counts
+            .values()
+            .all(|[old, new, text]| if new > old { text >= new } else { new == old || text <= new })
 }

@@ -1,13 +1,12 @@
 //! Finds the lines of earlier work that a change takes back.
 //!
 //! Editing those lines again is ordinary. A hunk is taken back only if all that it added is gone, and all that it
-//! removed is back in its place, as after a stash or a reset. Where other lines stand in the place of inserted
-//! ones, that counts only if they are unlike them and nothing of the earlier work is left in the file.
+//! removed is back in its place. A new edit in the same place can hide that, so after a stash or a reset it is enough
+//! that a file has none of the work's uncommitted lines left.
 
 use std::collections::{BTreeMap, HashSet};
 
 use countersign_model::{Result, file::FileChange, text};
-use similar::TextDiff;
 
 use crate::{
     delta::{Delta, file_at},
@@ -18,10 +17,16 @@ use crate::{
 
 /// How far apart two diffs may place the same change among identical lines.
 const SLIDE: usize = 3;
-/// How alike two lines must be for one to count as an edit of the other.
-const ALIKE: f32 = 0.6;
-/// More pairs of lines than this are not compared for likeness.
-const MAX_PAIRS: usize = 2500;
+/// Shorter lines, such as `end` and `else:`, are in any text by chance.
+const TELLING_BYTES: usize = 6;
+
+/// Work that a change can take back.
+#[derive(Clone, Copy)]
+pub struct EarlierWork {
+    pub edits: Delta,
+    /// Set if git has reset the checkout since the work began: its edits now, from its HEAD to its files.
+    pub after_reset: Option<Delta>,
+}
 
 /// A change, read once so that it can be compared with many pieces of earlier work.
 pub struct Undoing<'a> {
@@ -44,15 +49,19 @@ impl<'a> Undoing<'a> {
     }
 
     /// Returns each file in which the change takes back part of `earlier`, with those lines as a diff shows them.
-    pub fn of(&mut self, earlier: Delta) -> Result<Vec<(String, String)>> {
+    pub fn of(&mut self, earlier: EarlierWork) -> Result<Vec<(String, String)>> {
         let mut found = Vec::new();
-        for work in diff::changed(self.store, earlier.from, earlier.to)? {
+        for work in diff::changed(self.store, earlier.edits.from, earlier.edits.to)? {
             let Some(file) = self.files.get(&work.path).cloned() else { continue };
             let texts = [work.old, work.new, file.old, file.new].map(|side| self.store.text(side));
             let is_reversed = (file.old, file.new) == (work.new, work.old);
             let excerpt = match texts {
                 [Ok(Some(old)), Ok(Some(new)), Ok(Some(before)), Ok(Some(after))] => {
-                    let excerpt = self.undone_lines([&old, &new], [&before, &after])?;
+                    let mut excerpt = self.undone_lines([&old, &new], [&before, &after])?;
+                    if let Some(checkout) = earlier.after_reset.filter(|_| excerpt.is_empty()) {
+                        excerpt =
+                            self.lines_lost_to_reset([&old, &new], [&before, &after], checkout, &work.path)?;
+                    }
                     let has_no_words = !old.iter().chain(&new).any(is_word_byte) || old == new;
                     let is_whole_file = is_reversed && has_no_words && !self.is_moved(&file)?;
                     Some(excerpt).filter(|lines| !lines.is_empty() || is_whole_file)
@@ -75,18 +84,9 @@ impl<'a> Undoing<'a> {
         let since = lines::hunks(new, before);
         let changes = lines::hunks(before, after);
         let mut excerpt = String::new();
-        let earlier = lines::hunks(old, new);
-        let added: Vec<_> = earlier.iter().flat_map(|hunk| &new_lines[hunk.new.clone()]).copied().collect();
-        // A stash leaves none of a file's new lines.
-        let own = only_in(&added, &old_lines);
-        let is_all_gone = only_in(&own, &only_in(&after_lines, &old_lines)).len() == own.len();
-        for hunk in earlier {
+        for hunk in lines::hunks(old, new) {
             let [was, became] = [&old_lines[hunk.old.clone()], &new_lines[hunk.new.clone()]];
-            let mut gained = only_in(became, was);
-            // A line that the file has elsewhere too can be there again by chance.
-            if is_all_gone && gained.iter().any(|line| own.contains(line)) {
-                gained.retain(|line| own.contains(line));
-            }
+            let gained = only_in(became, was);
             let lost = only_in(was, became);
             if gained.is_empty() && lost.is_empty() {
                 continue;
@@ -102,18 +102,38 @@ impl<'a> Undoing<'a> {
             let net_added = only_in(&added, &removed);
             let is_undone = only_in(&gained, &net_removed).is_empty()
                 && only_in(&lost, &net_added).is_empty()
-                && (!lost.is_empty()
-                    || net_added.is_empty()
-                    || (is_all_gone && !any_alike(&gained, &net_added)))
+                && (!lost.is_empty() || net_added.is_empty())
                 && !self.reappears(&gained)?;
             if is_undone {
-                let marked = became.iter().map(|line| ('-', line)).chain(was.iter().map(|line| ('+', line)));
-                excerpt.extend(
-                    marked.map(|(mark, line)| format!("{mark}{}\n", text::readable(line).trim_end())),
-                );
+                excerpt += &(marked('-', became) + &marked('+', was));
             }
         }
         Ok(excerpt)
+    }
+
+    /// Returns the earlier work's uncommitted lines that the change removes, if the checkout's file has none of them.
+    fn lines_lost_to_reset(
+        &mut self,
+        [old, new]: [&[u8]; 2],
+        [before, after]: [&[u8]; 2],
+        checkout: Delta,
+        path: &str,
+    ) -> Result<String> {
+        let text = |tree| self.store.text(file_at(self.store, tree, path)?).map(Option::unwrap_or_default);
+        let [committed, now] = [text(checkout.from)?, text(checkout.to)?];
+        let [old, new, before, after, committed, now] =
+            [old, new, before, after, &committed, &now].map(lines::lines);
+        let set_of = |lines, other| only_in(lines, other).into_iter().collect::<HashSet<_>>();
+        let [uncommitted, edited, removed] =
+            [set_of(&new, &committed), set_of(&now, &committed), set_of(&before, &after)];
+
+        let mut own = only_in(&new, &old);
+        own.retain(|line| line.len() >= TELLING_BYTES && uncommitted.contains(line));
+        if own.iter().any(|line| edited.contains(line)) {
+            return Ok(String::new());
+        }
+        own.retain(|line| removed.contains(line));
+        Ok(if self.reappears(&own)? { String::new() } else { marked('-', &own) })
     }
 
     /// Whether the change adds most of these lines somewhere, so that they have only moved.
@@ -154,19 +174,8 @@ fn only_in<'a>(lines: &[&'a [u8]], other: &[&[u8]]) -> Vec<&'a [u8]> {
     only
 }
 
-fn any_alike(lines: &[&[u8]], others: &[&[u8]]) -> bool {
-    let words = |line: &[u8]| {
-        line.split(|byte| !is_word_byte(byte))
-            .filter(|word| !word.is_empty())
-            .map(<[u8]>::to_vec)
-            .collect::<Vec<_>>()
-    };
-    let is_alike = |(one, other): (&&[u8], &&[u8])| {
-        let [one, other] = [words(one), words(other)];
-        let [one, other] = [&one, &other].map(|words| words.iter().map(Vec::as_slice).collect::<Vec<_>>());
-        TextDiff::from_slices(&one, &other).ratio() >= ALIKE
-    };
-    lines.iter().flat_map(|line| others.iter().map(move |other| (line, other))).take(MAX_PAIRS).any(is_alike)
+fn marked(mark: char, lines: &[&[u8]]) -> String {
+    lines.iter().map(|line| format!("{mark}{}\n", text::readable(line).trim_end())).collect()
 }
 
 /// Returns where a line of the old text is in the new one.

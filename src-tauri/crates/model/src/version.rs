@@ -193,6 +193,8 @@ pub struct Origin {
     /// checkout has changed since.
     pub snapshot: ObjectId,
     pub head: ObjectId,
+    /// How many stashes, resets and switches its reflog had, if that is known.
+    pub resets: Option<u32>,
     /// The branch that the checkout was cut from. It is the version's target, unless the owner chose another.
     pub target: String,
     /// The commit of that branch that the snapshot stands on.

@@ -5,7 +5,8 @@ use countersign_git::{
     delta::Delta,
 };
 use countersign_model::{
-    CheckoutId, Code, Result, change_set::ChangeSet, message::Message, path, repository::Repository, text,
+    CheckoutId, Code, Error, Result, change_set::ChangeSet, message::Message, path, proposal::ProposalState,
+    repository::Repository, text,
 };
 
 use super::Agent;
@@ -74,6 +75,35 @@ impl Agent {
                     .hint(format!("Pass the checkout_id of the one that you mean: {}.", named.join(", "))))
             }
         }
+    }
+
+    /// Fails if the owner has sent back a card below this change set and not its own, since a proposal may then be
+    /// the answer to that.
+    pub(super) fn ensure_none_sent_back_below(&self, current: &ChangeSet) -> Result<()> {
+        let journal = &self.home.journal;
+        let is_sent_back = |change_set: &ChangeSet| {
+            let card = journal.newest_proposal(change_set)?;
+            Ok::<_, Error>(
+                change_set.is_open()
+                    && card.is_some_and(|card| card.state() == ProposalState::ChangesRequested),
+            )
+        };
+        let mut parent = current.stacked_on.filter(|_| is_sent_back(current) == Ok(false));
+        while let Some(key) = parent {
+            let below: ChangeSet = journal.get(&key.change_set_id)?;
+            if is_sent_back(&below)? {
+                let [lower, higher] = [&below, current]
+                    .map(|it| Ok::<_, Error>(format!("{} ({})", journal.label_of(it)?, it.id)));
+                return Err(Code::ChangeSetAmbiguous
+                    .because(format!(
+                        "The owner has asked for changes to {}, and {} is stacked on it.",
+                        lower?, higher?
+                    ))
+                    .hint("Give the change_set_id of the one that this is for."));
+            }
+            parent = below.stacked_on;
+        }
+        Ok(())
     }
 
     /// Returns the change set that this agent last proposed from this branch of the checkout, or from a branch that was

@@ -103,7 +103,10 @@ impl Agent {
                     self.current_change_set(&call.composer, &recent, (&branches, &snapshot), &message)?;
                 let change_set = match (&request.change_set_id, current.filter(|current| current.is_open())) {
                     (Some(id), _) => self.writable_change_set(&repository, id, Some(&checkout))?,
-                    (None, Some(open)) if !wants_new && open.published_version.is_none() => open.clone(),
+                    (None, Some(open)) if !wants_new && open.published_version.is_none() => {
+                        self.ensure_none_sent_back_below(open)?;
+                        open.clone()
+                    }
                     (None, Some(open))
                         if was_composed_from(&call.composer, open, (&snapshot, &paths), &message)? =>
                     {
@@ -201,6 +204,8 @@ impl Agent {
         let left_out: Vec<_> = work.amendments.left_out.iter().map(|file| file.path.clone()).collect();
         let omitted: Vec<_> =
             work.findings.iter().filter(|it| it.rule.is_omission() && !it.path.is_empty()).cloned().collect();
+        let not_pulled =
+            work.findings.iter().find(|it| it.rule == Rule::NotPulled).map(|it| it.message.clone());
         let version = composer.version(&change_set, work)?;
         let is_unnamed = |newest: Version| {
             omitted.iter().any(|it| it.rule == Rule::Incomplete && !newest.findings.contains(it))
@@ -216,7 +221,9 @@ impl Agent {
         if input.paths.is_empty() {
             composer.withdraw(&self.name, &change_set)?;
         }
-        if !left_out.is_empty() && omitted.is_empty() {
+        if let Some(note) = not_pulled.filter(|_| left_out.is_empty() && omitted.is_empty()) {
+            return Err(Code::NothingToPublish.because("The checkout holds nothing new.").hint(note));
+        } else if !left_out.is_empty() && omitted.is_empty() {
             let files = text::listed(&left_out);
             return Err(Code::NothingToPublish
                 .because(format!("The checkout holds nothing new but what the owner left out: {files}."))

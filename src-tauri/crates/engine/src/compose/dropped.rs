@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use countersign_git::{delta::Delta, undone::Undoing};
+use countersign_git::{
+    delta::Delta,
+    undone::{EarlierWork, Undoing},
+};
 use countersign_model::{
     ObjectId, Result,
     change_set::ChangeSet,
     finding::{Finding, Rule},
-    version::{StackBase, Version},
+    version::{Origin, StackBase, Version, VersionKey},
 };
 
 use super::Composer;
@@ -16,29 +19,26 @@ use super::Composer;
 const COMMITS: usize = 10;
 /// How many of the repository's merged change sets are looked at.
 const MERGED: u32 = 3;
-/// How many of the change sets below a stacked one are looked at.
+/// How many of the change sets below a stacked one are looked at, unless the checkout has been reset.
 const BELOW: usize = 3;
+const BELOW_AFTER_RESET: usize = 30;
 
 impl Composer<'_> {
     /// Returns a finding for each file in which the `change` takes back lines of the change set's own branch, of a
     /// change set below it, or of one that was merged lately.
     pub(super) fn dropped(
         &self,
-        change_set: &ChangeSet,
-        published: Option<&Version>,
+        (change_set, published): (&ChangeSet, Option<&Version>),
         change: Delta,
-        mut stack: Option<StackBase>,
+        stack: Option<StackBase>,
+        origin: Option<&Origin>,
     ) -> Result<Vec<Finding>> {
-        let journal = &self.home.journal;
         let mut findings = BTreeMap::new();
-        let mut report = |undoing: &mut Undoing, earlier: Delta, what: &str| -> Result<()> {
+        let mut report = |undoing: &mut Undoing, earlier: EarlierWork, what: &str| -> Result<()> {
             for (path, lines) in undoing.of(earlier)? {
                 let finding = Finding::new(Rule::Dropped, &path, None, format!("This takes back {what}."));
-                findings.entry(path).or_insert(if lines.is_empty() {
-                    finding
-                } else {
-                    finding.with_excerpt(&lines)
-                });
+                let finding = if lines.is_empty() { finding } else { finding.with_excerpt(&lines) };
+                findings.entry(path).or_insert(finding);
             }
             Ok(())
         };
@@ -47,31 +47,67 @@ impl Composer<'_> {
             // What the new base has changed is not this version's doing.
             let before = self.store.merge_trees(published.base, tip, change.from)?.tree;
             let mut undoing = Undoing::new(&self.store, Delta { from: before, to: change.to })?;
-            for earlier in self.work_on_branch(tip, published, change.from)? {
-                report(&mut undoing, earlier, "a change that is already published")?;
+            let after_reset = self.edits_after_reset(published, origin)?;
+            for edits in self.work_on_branch(tip, published, change.from)? {
+                report(
+                    &mut undoing,
+                    EarlierWork { edits, after_reset },
+                    "a change that is already published",
+                )?;
             }
         }
-
-        let mut others = Vec::new();
-        for merged in journal.latest_merged(self.repository.id, MERGED)? {
-            let what = format!("a change that was merged with {}", journal.label_of(&merged)?);
-            others.extend(self.published_version(&merged)?.map(|version| (version, what)));
-        }
-        for _ in 0..BELOW {
-            let Some(below) = stack else { break };
-            let label = journal.label_of(&journal.get(&below.parent.change_set_id)?)?;
-            let version: Version = journal.get(&below.parent)?;
-            stack = version.stack;
-            others.push((version, format!("a change of {label}, which it builds on")));
-        }
-        others.retain(|(version, _)| version.removed.is_none());
-        if !others.is_empty() {
+        let in_base = self.work_in_base(stack, origin)?;
+        if !in_base.is_empty() {
             let mut undoing = Undoing::new(&self.store, change)?;
-            for (version, what) in others {
-                report(&mut undoing, Delta { from: version.base, to: version.tree }, &what)?;
+            for (earlier, what) in in_base {
+                report(&mut undoing, earlier, &what)?;
             }
         }
         Ok(findings.into_values().collect())
+    }
+
+    /// Returns the checkout's uncommitted edits, if git has reset the checkout since it proposed the first version of `earlier`.
+    fn edits_after_reset(&self, earlier: &Version, now: Option<&Origin>) -> Result<Option<Delta>> {
+        let first: Version = self.home.journal.get(&VersionKey { number: 1, ..earlier.key })?;
+        let resets = first.origin.and_then(|origin| origin.resets);
+        let now = now.filter(|now| {
+            now.resets != resets && [now.head, now.snapshot].iter().all(|it| self.store.has_commit(*it))
+        });
+        Ok(now.map(|now| Delta { from: now.head, to: now.snapshot }))
+    }
+
+    /// Returns the work that was merged last and the work below a stacked version, each with what to call it.
+    fn work_in_base(
+        &self,
+        mut stack: Option<StackBase>,
+        origin: Option<&Origin>,
+    ) -> Result<Vec<(EarlierWork, String)>> {
+        let journal = &self.home.journal;
+        let work_of = |version: &Version| -> Result<EarlierWork> {
+            let edits = Delta { from: version.base, to: version.tree };
+            Ok(EarlierWork { edits, after_reset: self.edits_after_reset(version, origin)? })
+        };
+        let mut found = Vec::new();
+        for merged in journal.latest_merged(self.repository.id, MERGED)? {
+            if let Some(version) = self.published_version(&merged)?.filter(|it| it.removed.is_none()) {
+                found.push((
+                    work_of(&version)?,
+                    format!("a change that was merged with {}", journal.label_of(&merged)?),
+                ));
+            }
+        }
+        for depth in 0..BELOW_AFTER_RESET {
+            let Some(StackBase { parent, .. }) = stack else { break };
+            let version: Version = journal.get(&parent)?;
+            let work = work_of(&version)?;
+            if version.removed.is_some() || (depth >= BELOW && work.after_reset.is_none()) {
+                break;
+            }
+            let label = journal.label_of(&journal.get(&parent.change_set_id)?)?;
+            found.push((work, format!("a change of {label}, which it builds on")));
+            stack = version.stack;
+        }
+        Ok(found)
     }
 
     /// Returns the branch's whole change, and then those of its latest commits.

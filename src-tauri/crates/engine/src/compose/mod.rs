@@ -203,10 +203,10 @@ impl<'a> Composer<'a> {
             findings.extend(findings::earlier_edits(origin, &files));
         }
         findings.extend(self.dropped(
-            change_set,
-            published.as_ref(),
+            (change_set, published.as_ref()),
             Delta { from: base, to: tree },
             stack,
+            work.origin.as_ref(),
         )?);
         findings.extend(lfs::import_content(store, &self.repository.git_dir, &pointers)?);
         let mut version = Version {

@@ -255,8 +255,10 @@ impl Composer<'_> {
         let parents: Vec<_> = change_set.branch_tip.into_iter().chain([target_base]).collect();
         work.commit = self.commit(tree, &parents)?;
         work.stack = None;
-        work.findings
-            .retain(|finding| !matches!(finding.rule, Rule::Overlap | Rule::SharedWork | Rule::FormerParent));
+        let is_about_parent = |finding: &Finding| {
+            matches!(finding.rule, Rule::Overlap | Rule::SharedWork) && finding.message.contains(&label)
+        };
+        work.findings.retain(|finding| finding.rule != Rule::FormerParent && !is_about_parent(finding));
         work.findings.push(moved(&format!("You took the work of {label} out of it")));
         Ok(())
     }

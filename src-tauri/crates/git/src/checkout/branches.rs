@@ -116,6 +116,18 @@ impl Branches {
 }
 
 impl Checkout {
+    /// Counts the times that git may have put the checkout's edits away: by a stash, a reset, a switch or a rebase.
+    pub fn resets(&self) -> Result<u32> {
+        let kinds = ["reset", "checkout", "rebase"].map(|kind| format!("--grep-reflog=^{kind}"));
+        let count = self
+            .ask()
+            .args(["rev-list", "--walk-reflogs", "--count"])
+            .args(kinds)
+            .args(["HEAD", "--"])
+            .answer()?;
+        Ok(count.and_then(|count| count.parse().ok()).unwrap_or_default())
+    }
+
     /// Returns the commits of HEAD that no branch of any remote has, as the clone last fetched them.
     pub fn unpushed_commits(&self, base: ObjectId) -> Result<HashSet<ObjectId>> {
         let args = ["rev-list", "--ignore-missing", "HEAD", "--not", "--remotes", &base.to_string(), "--"];

@@ -71,7 +71,8 @@ impl Snapshot<'_> {
 
     /// Returns the command that goes back to what `way_back` has saved.
     pub fn undo_steps(way_back: &str) -> String {
-        format!("git stash --include-untracked && git reset --hard {way_back} && git reset {way_back}~")
+        let files = format!("git stash --include-untracked && git reset --quiet --hard {way_back}");
+        format!("{files} && git reset --quiet {way_back}~ && git read-tree --reset '{way_back}^2'")
     }
 
     /// Fails if writing `tree` could lose a file that the snapshot does not hold, or write one wrongly.

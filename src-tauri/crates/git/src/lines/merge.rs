@@ -42,16 +42,16 @@ pub fn merge(base: &[u8], ours: &[u8], theirs: &[u8]) -> TextMerge {
     let base_lines = lines(base);
     let [ours, theirs] =
         [ours, theirs].map(|text| Side { text, lines: lines(text), hunks: hunks(base, text) });
-    let theirs = theirs.without_insertions_of(&ours);
+    let merge = combine(&base_lines, &ours, &theirs.without_insertions_of(&ours));
     let fewer = ours.without_insertions_of(&theirs);
     if fewer.hunks.len() < ours.hunks.len() {
         // A conflict would drop their copy of the insertion too.
-        let merge = combine(&base_lines, &fewer, &theirs);
-        if merge.conflicts.is_empty() {
-            return merge;
+        let other = combine(&base_lines, &fewer, &theirs);
+        if other.conflicts.is_empty() && other.text.len() < merge.text.len() {
+            return other;
         }
     }
-    combine(&base_lines, &ours, &theirs)
+    merge
 }
 
 impl Side<'_> {
@@ -62,15 +62,15 @@ impl Side<'_> {
         let differences = LazyCell::new(|| hunks(self.text, other.text));
         let is_own = |Hunk { old, new }: &&Hunk| {
             let inserted = &self.lines[new.clone()];
-            if !old.is_empty() || !inserted.iter().all(|line| other_added.contains(line)) {
+            if !old.is_empty() || !inserted.iter().any(|line| other_added.contains(line)) {
                 return true;
             }
-            let is_near = |hunk: &&Hunk| {
-                hunk.old.start <= new.end + inserted.len() && new.start <= hunk.old.end + inserted.len()
-            };
-            let mut other_lacks =
-                differences.iter().filter(is_near).flat_map(|hunk| &self.lines[hunk.old.clone()]);
-            other_lacks.any(|line| inserted.contains(line))
+            // A line that `other` lacks can be found among identical ones nearby.
+            let near = new.start.saturating_sub(inserted.len())..new.end + inserted.len() + 1;
+            differences.iter().any(|it| {
+                let reach = if it.new.is_empty() { &near } else { new };
+                it.old.clone().any(|line| reach.contains(&line) && inserted.contains(&self.lines[line]))
+            })
         };
         Self {
             text: self.text,
@@ -225,6 +225,7 @@ mod tests {
             ("abcd", "abXYcd", "abXcd"),
             ("abcd", "ad", "acd"),
             ("a}b", "Y}X}b", "a}X}b"),
+            ("a}", "aZXY}VW", "a}XY}VW"),
         ] {
             assert_eq!(merged(base, more, less), (more.to_owned(), 0));
             assert_eq!(merged(base, less, more), (more.to_owned(), 0));

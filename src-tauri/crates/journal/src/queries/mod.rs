@@ -78,7 +78,7 @@ impl Journal {
     /// Finds other pending cards that change the same files as this one, and are not next to it in a stack. Returns, for each, the first shared
     /// path, the number of shared paths, and its message.
     pub fn overlaps(&self, proposal: ProposalId, limit: u32) -> Result<Vec<(String, usize, Message)>> {
-        let sql = "SELECT json_array(first, shared, versions.body ->> 'message') FROM (
+        let sql = "SELECT json_array(first, shared, coalesce(versions.body ->> 'description', versions.body ->> 'message')) FROM (
                        SELECT ours.change_set_id AS own, theirs.change_set_id AS other, min(path) AS first, count(*) AS shared
                        FROM waiting_paths AS ours CROSS JOIN waiting_paths AS theirs USING (repository_id, path)
                        WHERE ours.proposal_id = ? AND theirs.change_set_id != ours.change_set_id GROUP BY other

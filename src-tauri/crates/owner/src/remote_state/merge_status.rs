@@ -72,12 +72,31 @@ fn commit_containing(
     // A squash whose lines were edited again shows up as a conflict.
     let search = search || !store.trial_merge(target, work)?.is_empty();
     candidates.truncate(if search { COMMITS_SEARCHED } else { 1 });
+    let length = store.commits_beyond(work, [base])?.len();
     for commit in candidates.into_iter().rev() {
-        if let Merge::Clean(merged) = store.merge(commit, work)?
-            && store.tree_of(merged)? == store.tree_of(commit)?
-        {
+        let is_merged = match store.merge(commit, work)? {
+            Merge::Clean(merged) => store.tree_of(merged)? == store.tree_of(commit)?,
+            // Merging again conflicts where the work has renamed a file that the target had edited.
+            Merge::Conflict(_) => {
+                is_made_by(store, commit, work, 1)?
+                    || (length > 1 && is_made_by(store, commit, work, length)?)
+            }
+        };
+        if is_merged {
             return Ok(Some(commit));
         }
     }
     Ok(None)
+}
+
+/// Whether `commit` and those before it, `length` in all, make just the change that merging `work` would have made.
+fn is_made_by(store: &Store, commit: ObjectId, work: ObjectId, length: usize) -> Result<bool> {
+    let mut before = commit;
+    for _ in 0..length {
+        let Some(&parent) = store.parents(before)?.first() else { return Ok(false) };
+        before = parent;
+    }
+    Ok(
+        matches!(store.merge(before, work)?, Merge::Clean(merged) if store.tree_of(merged)? == store.tree_of(commit)?),
+    )
 }

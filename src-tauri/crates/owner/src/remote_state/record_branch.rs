@@ -4,7 +4,7 @@ use countersign_git::store::Store;
 use countersign_journal::Home;
 use countersign_model::{
     Result,
-    change_set::{ChangeSet, ChangeSetState},
+    change_set::{ChangeSet, ChangeSetEnd, ChangeSetState},
     event::{Actor, Event, EventKind},
     repository::Repository,
     version::Version,
@@ -33,13 +33,19 @@ impl RemoteState {
             .published_version
             .map(|number| home.journal.get::<Version>(&seen.version_key(number)))
             .transpose()?;
-        let ending = published
-            .as_ref()
-            .map(|version| {
-                merge_status::ending(store, version, *target, *tip, seen.branch_tip, pull.as_ref())
-            })
-            .transpose()?
-            .flatten();
+        let ending_in = |base| match &published {
+            Some(version) => merge_status::ending(store, version, base, *tip, seen.branch_tip, pull.as_ref()),
+            None => Ok(None),
+        };
+        let mut ending = ending_in(*target)?;
+        // Stacked work can have been merged into its parent's branch.
+        if let (Some(ChangeSetEnd::Closed), Some(parent)) =
+            (ending, published.as_ref().and_then(Version::stacked_on))
+            && let Ok(parent_tip) =
+                self.tip_of(repository, home.journal.get::<ChangeSet>(&parent)?.branch_name())
+        {
+            ending = ending_in(parent_tip)?;
+        }
         let ours = published.iter().map(|version| version.composition).chain([*target]);
         let ours = ours.filter(|commit| store.has_commit(*commit));
         let theirs = tip.map(|tip| store.commits_beyond(tip, ours)).transpose()?.unwrap_or_default();

@@ -12,7 +12,7 @@ mod reference;
 mod siblings;
 mod unpulled;
 
-use countersign_git::{delta::Delta, store::TreeMerge};
+use countersign_git::{delta::Delta, diff, store::TreeMerge};
 use countersign_model::{
     ObjectId, Result,
     change_set::ChangeSet,
@@ -55,7 +55,15 @@ struct Placed {
 impl Composer<'_> {
     pub fn work_of_checkout(&self, change_set: &ChangeSet, input: &CheckoutInput) -> Result<Work> {
         let last = self.version_to_build_on(change_set)?;
-        let (message, mut amendments) = self.inherited(change_set, input.message.clone())?;
+        let (mut message, mut amendments) = self.inherited(change_set, input.message.clone())?;
+        if let Some(last) = &last
+            && amendments.note.is_some()
+            && self.is_put_away(last, input)?
+        {
+            // The description was of other work.
+            message = input.message.clone();
+            amendments.note = None;
+        }
         let floor = self.base_of(input.snapshot.head, &input.target)?;
         let pulled = change_set
             .branch_tip
@@ -96,6 +104,12 @@ impl Composer<'_> {
         Ok(work)
     }
 
+    /// Whether each file that a version changed is as it was before, in the whole checkout.
+    fn is_put_away(&self, version: &Version, input: &CheckoutInput) -> Result<bool> {
+        let changed = diff::changed_paths(&self.store, version.base, input.snapshot.tree)?;
+        Ok(input.paths.is_empty() && version.files.iter().all(|file| !changed.contains(&file.path)))
+    }
+
     /// Returns the version that the next one adds to. One that was turned down gives way to the published one.
     fn version_to_build_on(&self, change_set: &ChangeSet) -> Result<Option<Version>> {
         let number = self.home.journal.live_version(change_set)?.unwrap_or(change_set.version);
@@ -125,15 +139,15 @@ impl CheckoutComposer<'_> {
         } else if self.is_whole_checkout() && !basis.takes_floor {
             basis = self.basis_of(self.change_set, last, &target, true)?;
         }
-        self.findings.extend(
-            last.findings
-                .iter()
-                .filter(|finding| matches!(finding.rule, Rule::Moved | Rule::FormerParent))
-                .cloned(),
-        );
+        let is_published = self.change_set.published_version >= Some(last.key.number);
+        let still_holds = |finding: &&Finding| match finding.rule {
+            Rule::ResolvedConflict => !is_published,
+            rule => matches!(rule, Rule::Moved | Rule::FormerParent),
+        };
+        self.findings.extend(last.findings.iter().filter(still_holds).cloned());
         let files = self.selected(basis.reference)?;
         let (merge, start) = self.apply(&basis, files, &target)?;
-        let tree = self.resolutions.settle(merge, "its earlier versions and commits on its branch")?;
+        let tree = self.resolutions.settle(merge, "its branch")?;
         self.finish(tree, (start, files), &basis, target, last.stack)
     }
 
@@ -190,7 +204,10 @@ impl CheckoutComposer<'_> {
                 let presence = work.presence(store, filled, |path| self.input.covers(path))?;
                 // Outside `paths` a change set stays where it is.
                 let stays = is_current && !self.input.paths.is_empty() && presence.missing.is_empty();
-                if !presence.is_whole() && !stays {
+                if !presence.is_whole()
+                    && !stays
+                    && !(presence.is_built_on() && self.builds_on(&version, filled)?)
+                {
                     continue;
                 }
                 let files = self.selected(basis.reference)?;
@@ -209,6 +226,13 @@ impl CheckoutComposer<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// Whether `files` build on a version's own work, and not only on what is below it.
+    fn builds_on(&self, version: &Version, files: ObjectId) -> Result<bool> {
+        let own = Delta { from: version.base, to: version.tree };
+        let presence = own.presence(&self.composer.store, files, |path| self.input.covers(path))?;
+        Ok(presence.is_whole() || presence.is_built_on())
     }
 
     /// Whether a version is or was stacked on a change set that was closed or abandoned.

@@ -40,6 +40,7 @@ impl CheckoutComposer<'_> {
         work.origin = Some(Origin {
             snapshot,
             head: self.input.snapshot.head,
+            resets: Some(self.input.checkout.resets()?),
             target: self.input.target.name.clone(),
             snapshot_base: self.floor,
             fingerprint: self.input.snapshot.fingerprint(self.input.paths),
@@ -47,7 +48,7 @@ impl CheckoutComposer<'_> {
             checkout,
         });
 
-        let mut notes = self.shared_work(Delta { from: base, to: work.commit }, &files)?;
+        let mut notes = self.shared_work(work, Delta { from: base, to: work.commit }, &files)?;
         notes.extend(self.unpulled_work(work)?);
         notes.extend(self.absent_edits(work)?);
         if let Some(stack) = stack
@@ -73,20 +74,23 @@ impl CheckoutComposer<'_> {
     }
 
     /// Reports the lines of the card that are another change set's too.
-    fn shared_work(&self, card: Delta, files: &[FileChange]) -> Result<Vec<Finding>> {
+    fn shared_work(&self, work: &Work, card: Delta, files: &[FileChange]) -> Result<Vec<Finding>> {
         let composer = self.composer;
         let on_card: HashSet<_> = files.iter().map(|file| file.path.as_str()).collect();
-        let others = self
-            .input
-            .recent
-            .iter()
-            .filter(|it| it.id != self.change_set.id && it.state() != ChangeSetState::Merged);
+        let others = self.input.recent.iter().filter(|it| {
+            it.id != self.change_set.id
+                && !(it.state() == ChangeSetState::Merged && it.target == work.target.name)
+        });
 
         let mut found = Vec::new();
         for other in others.take(CHANGE_SETS_COMPARED) {
             let Some(version) = composer.newest_version(other)?.filter(|it| it.removed.is_none()) else {
                 continue;
             };
+            // Work that has moved to a new branch is not another's.
+            if other.state() == ChangeSetState::Abandoned && *version.description() == work.message {
+                continue;
+            }
             let is_rejected =
                 composer.newest_proposal(other)?.is_some_and(|card| card.state() == ProposalState::Rejected);
             let from = version.lease.filter(|_| is_rejected && other.is_open()).unwrap_or(version.base);

@@ -35,7 +35,11 @@ fn no_token_is_missing_or_undone_in_silence_and_no_state_is_a_dead_end() {
         let mut life = Life::new(*seed);
         let survived = panic::catch_unwind(AssertUnwindSafe(|| life.play())).is_ok();
         if !survived {
-            eprintln!("seed {seed} failed after:\n  {}\n", life.project.steps.join("\n  "));
+            eprintln!(
+                "seed {seed} failed after:\n  {}\n  {}\n",
+                life.project.steps.join("\n  "),
+                life.last_card()
+            );
         }
         Ok((survived, life.oracle.cards_judged()))
     };
@@ -163,6 +167,14 @@ impl Life {
         let mut cards = inbox::cards(&self.project.fixture.home, 100).unwrap();
         cards.reverse();
         cards
+    }
+
+    /// Describes the files of the newest card, for a failure's report.
+    fn last_card(&self) -> String {
+        let Some(card) = self.cards().into_iter().max_by_key(|card| card.created_at) else {
+            return String::new();
+        };
+        self.project.files_around(card.content.base_oid, card.content.composition_oid)
     }
 
     fn open_cards(&self) -> Vec<Card> {

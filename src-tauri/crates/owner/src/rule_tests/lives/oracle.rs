@@ -64,7 +64,14 @@ impl Oracle {
                 names_others && others.iter().any(|other| self.was_ever_on(project, other, token));
             let is_gone_upstream = self.removed_by_others.contains(token)
                 || (self.was_pushed_away(project, card, token) && self.is_removed(token));
-            assert!(is_named(file) || is_elsewhere || is_gone_upstream, "{token} in {file} is missing");
+            // A card that has only a part of the checkout can stand on an older commit of `main`.
+            let is_newer_than_base = (paths.is_some() || names_others)
+                && pulled.contains_key(token)
+                && !project.stored(card.content.base_oid).contains_key(token);
+            assert!(
+                is_named(file) || is_elsewhere || is_gone_upstream || is_newer_than_base,
+                "{token} in {file} is missing"
+            );
         }
         for (token, file) in only_in(&pulled, &checkout)
             .filter(|(token, file)| is_asked_for(file) && files.contains_key(*token))

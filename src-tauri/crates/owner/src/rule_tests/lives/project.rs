@@ -155,6 +155,23 @@ impl Project {
         Some(tokens_in(&Store::open(&remote).unwrap(), tip.trim().parse().unwrap()))
     }
 
+    /// Returns each file as a card's base, the card and the checkout have it.
+    pub fn files_around(&self, base: ObjectId, card: ObjectId) -> String {
+        let store = Store::of(&self.fixture.home, self.fixture.repository).unwrap();
+        let describe = |file: &str| {
+            let stored = |commit| store.text(store.entry(commit, file).unwrap()).unwrap().unwrap();
+            let texts = [
+                stored(base),
+                stored(card),
+                fs::read(self.fixture.clone_path().join(file)).unwrap_or_default(),
+            ];
+            let [base, card, checkout] =
+                texts.map(|text| String::from_utf8(text).unwrap().replace('\n', " "));
+            format!("{file} base: {base}\n  {file} card: {card}\n  {file} checkout: {checkout}")
+        };
+        FILES.map(describe).join("\n  ")
+    }
+
     pub fn stored(&self, commit: ObjectId) -> Tokens {
         tokens_in(&Store::of(&self.fixture.home, self.fixture.repository).unwrap(), commit)
     }
