@@ -132,3 +132,15 @@ fn a_merged_line_that_the_next_task_moves_is_there_once() {
 
     assert_eq!(changed_lines(&world, &next), ["-import os", "+import os"]);
 }
+
+#[test]
+fn a_child_is_asked_about_its_parents_lines_only_if_the_file_has_none_left() {
+    for (kept, expected) in [(&[(20, "lower too")][..], &[][..]), (&[], &["dropped"])] {
+        let world = with_numbered_file();
+        world.publish("Lower", &[(CLI, &numbered(&[(2, "lower"), (20, "lower too")])), (LIMITS, "3\n")]);
+
+        let higher = propose_new(&world, "Higher", &[(CLI, &numbered(kept))]);
+
+        assert_eq!((higher["stacked_on"].is_string(), to_confirm(&higher)), (true, expected.to_vec()));
+    }
+}

@@ -26,6 +26,8 @@ pub struct EarlierWork {
     pub edits: Delta,
     /// Set if git has reset the checkout since the work began: its edits now, from its HEAD to its files.
     pub after_reset: Option<Delta>,
+    /// Whether a file counts only if none of the work is left in it. Git takes no less away, so the rest are edits.
+    pub whole_files_only: bool,
 }
 
 /// A change, read once so that it can be compared with many pieces of earlier work.
@@ -53,6 +55,14 @@ impl<'a> Undoing<'a> {
         let mut found = Vec::new();
         for work in diff::changed(self.store, earlier.edits.from, earlier.edits.to)? {
             let Some(file) = self.files.get(&work.path).cloned() else { continue };
+            if earlier.whole_files_only {
+                let left = earlier.edits.presence(self.store, self.change.to, |path| path == work.path)?.held;
+                let is_empty_file =
+                    work.old.is_none() && self.store.text(work.new)?.is_some_and(|text| text.is_empty());
+                if !left.is_empty() || is_empty_file {
+                    continue;
+                }
+            }
             let texts = [work.old, work.new, file.old, file.new].map(|side| self.store.text(side));
             let is_reversed = (file.old, file.new) == (work.new, work.old);
             let excerpt = match texts {
@@ -125,7 +135,7 @@ impl<'a> Undoing<'a> {
             [old, new, before, after, &committed, &now].map(lines::lines);
         let set_of = |lines, other| only_in(lines, other).into_iter().collect::<HashSet<_>>();
         let [uncommitted, edited, removed] =
-            [set_of(&new, &committed), set_of(&now, &committed), set_of(&before, &after)];
+            [set_of(&before, &committed), set_of(&now, &committed), set_of(&before, &after)];
 
         let mut own = only_in(&new, &old);
         own.retain(|line| line.len() >= TELLING_BYTES && uncommitted.contains(line));

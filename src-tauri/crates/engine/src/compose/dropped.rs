@@ -51,7 +51,7 @@ impl Composer<'_> {
             for edits in self.work_on_branch(tip, published, change.from)? {
                 report(
                     &mut undoing,
-                    EarlierWork { edits, after_reset },
+                    EarlierWork { edits, after_reset, whole_files_only: false },
                     "a change that is already published",
                 )?;
             }
@@ -83,15 +83,20 @@ impl Composer<'_> {
         origin: Option<&Origin>,
     ) -> Result<Vec<(EarlierWork, String)>> {
         let journal = &self.home.journal;
-        let work_of = |version: &Version| -> Result<EarlierWork> {
+        // The card's own diff shows these lines, so an edit of work that the checkout has taken up needs no tick.
+        let work_of = |version: &Version, is_taken_up: bool| -> Result<EarlierWork> {
             let edits = Delta { from: version.base, to: version.tree };
-            Ok(EarlierWork { edits, after_reset: self.edits_after_reset(version, origin)? })
+            let after_reset = self.edits_after_reset(version, origin)?;
+            Ok(EarlierWork { edits, after_reset, whole_files_only: is_taken_up && after_reset.is_none() })
         };
         let mut found = Vec::new();
         for merged in journal.latest_merged(self.repository.id, MERGED)? {
             if let Some(version) = self.published_version(&merged)?.filter(|it| it.removed.is_none()) {
+                let is_pulled = origin.zip(merged.merged_as()).is_some_and(|(origin, commit)| {
+                    self.store.contains(origin.snapshot_base, commit) == Ok(true)
+                });
                 found.push((
-                    work_of(&version)?,
+                    work_of(&version, is_pulled)?,
                     format!("a change that was merged with {}", journal.label_of(&merged)?),
                 ));
             }
@@ -99,7 +104,7 @@ impl Composer<'_> {
         for depth in 0..BELOW_AFTER_RESET {
             let Some(StackBase { parent, .. }) = stack else { break };
             let version: Version = journal.get(&parent)?;
-            let work = work_of(&version)?;
+            let work = work_of(&version, origin.is_some())?;
             if version.removed.is_some() || (depth >= BELOW && work.after_reset.is_none()) {
                 break;
             }
