@@ -1155,7 +1155,7 @@ export type RowRun = {
 	heading: string | null,
 };
 
-export type Rule = "secret" | "possible_secret" | "ci" | "workflow_scope" | "git_config" | "codeowners" | "agent_config" | "symlink" | "submodule" | "hidden_characters" | "conflict_markers" | "shrunk" | "mass_deletion" | "generated_files" | "incomplete" | "dropped" | "large_binary" | "unscanned" | "local_commits" | "overlap" | "earlier_edit" | "resolved_conflict" | "skip_ci" | "weakened_test" | "check_config" | "dependencies" | "executable" | "deleted_test" | "closes_issue" | "pending_overlap" | "public_destination" | "block" | "confirm" | "not_secret" | "lfs" | "earlier_base" | "shared_work" | "not_pulled" | "moved" | "former_parent" | "new_branch" | "nested_repository" | "not_looked_at";
+export type Rule = "secret" | "possible_secret" | "ci" | "workflow_scope" | "git_config" | "codeowners" | "agent_config" | "symlink" | "submodule" | "hidden_characters" | "conflict_markers" | "shrunk" | "mass_deletion" | "generated_files" | "incomplete" | "dropped" | "large_binary" | "unscanned" | "local_commits" | "overlap" | "earlier_edit" | "resolved_conflict" | "mismerged" | "skip_ci" | "weakened_test" | "check_config" | "dependencies" | "executable" | "deleted_test" | "closes_issue" | "pending_overlap" | "public_destination" | "block" | "confirm" | "not_secret" | "lfs" | "earlier_base" | "shared_work" | "not_pulled" | "moved" | "former_parent" | "new_branch" | "nested_repository" | "not_looked_at";
 
 /**  The levels that the owner can give a rule. */
 export type RuleLevel = "block" | "confirm" | "info" | "off";

@@ -13,6 +13,7 @@ pub mod failure;
 pub mod lfs;
 mod libgit2;
 mod lines;
+pub mod mismatch;
 pub mod scan;
 pub mod store;
 pub mod undone;

@@ -6,19 +6,17 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use countersign_model::{Result, file::FileChange, text};
+use countersign_model::{Result, file::FileChange};
 
 use crate::{
     delta::{Delta, file_at},
     diff, lines,
-    lines::Hunk,
+    lines::{Hunk, marked},
     store::Store,
 };
 
 /// How far apart two diffs may place the same change among identical lines.
 const SLIDE: usize = 3;
-/// Shorter lines, such as `end` and `else:`, are in any text by chance.
-const TELLING_BYTES: usize = 6;
 
 /// Work that a change can take back.
 #[derive(Clone, Copy)]
@@ -132,13 +130,13 @@ impl<'a> Undoing<'a> {
         let text = |tree| self.store.text(file_at(self.store, tree, path)?).map(Option::unwrap_or_default);
         let [committed, now] = [text(checkout.from)?, text(checkout.to)?];
         let [old, new, before, after, committed, now] =
-            [old, new, before, after, &committed, &now].map(lines::lines);
+            [old, new, before, after, &committed, &now].map(lines::telling);
         let set_of = |lines, other| only_in(lines, other).into_iter().collect::<HashSet<_>>();
         let [uncommitted, edited, removed] =
             [set_of(&before, &committed), set_of(&now, &committed), set_of(&before, &after)];
 
         let mut own = only_in(&new, &old);
-        own.retain(|line| line.len() >= TELLING_BYTES && uncommitted.contains(line));
+        own.retain(|line| uncommitted.contains(line));
         if own.iter().any(|line| edited.contains(line)) {
             return Ok(String::new());
         }
@@ -182,10 +180,6 @@ fn only_in<'a>(lines: &[&'a [u8]], other: &[&[u8]]) -> Vec<&'a [u8]> {
         }
     }
     only
-}
-
-fn marked(mark: char, lines: &[&[u8]]) -> String {
-    lines.iter().map(|line| format!("{mark}{}\n", text::readable(line).trim_end())).collect()
 }
 
 /// Returns where a line of the old text is in the new one.

@@ -71,7 +71,7 @@ impl Composer<'_> {
         let first: Version = self.home.journal.get(&VersionKey { number: 1, ..earlier.key })?;
         let resets = first.origin.and_then(|origin| origin.resets);
         let now = now.filter(|now| {
-            now.resets != resets && [now.head, now.snapshot].iter().all(|it| self.store.has_commit(*it))
+            now.resets != resets && [now.head, now.snapshot].iter().all(|it| self.store.tree_of(*it).is_ok())
         });
         Ok(now.map(|now| Delta { from: now.head, to: now.snapshot }))
     }

@@ -58,7 +58,17 @@ impl Composer<'_> {
         let target = self.target_of(change_set)?;
         let stack = newest.as_ref().and_then(|version| version.stack);
         let (findings, origin) = newest.map(|version| (version.findings, version.origin)).unwrap_or_default();
-        Ok(Work { commit, target, stack, message, agent: agent.to_owned(), findings, origin, amendments })
+        Ok(Work {
+            commit,
+            target,
+            stack,
+            message,
+            agent: agent.to_owned(),
+            findings,
+            origin,
+            checkout_files: None,
+            amendments,
+        })
     }
 
     /// Builds a card for an import, which shows that import alone and leaves the change set as it is.

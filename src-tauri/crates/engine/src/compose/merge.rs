@@ -1,8 +1,9 @@
 //! Merges that yield private commits, and what becomes of their conflicts.
 
-use countersign_git::store::TreeMerge;
+use countersign_git::{mismatch, mismatch::Mismatch, store::TreeMerge};
 use countersign_model::{
     ObjectId, Result,
+    file::FileChange,
     finding::{Finding, Rule},
     path::RepoPath,
 };
@@ -50,6 +51,32 @@ impl Composer<'_> {
             [only] if self.store.tree_of(only)? == tree => Ok(only),
             _ => self.store.private_commit(tree, &parents),
         }
+    }
+
+    /// Returns a finding for each file in which merging has removed or repeated lines of `source`, the tree that the
+    /// files were made from. `name` is what to call that.
+    pub fn mismerged<'f>(
+        &self,
+        files: impl IntoIterator<Item = &'f FileChange>,
+        source: ObjectId,
+        name: &str,
+    ) -> Result<Vec<Finding>> {
+        let mut findings = Vec::new();
+        for file in files {
+            let Some(Mismatch { removed, repeated }) = mismatch::find(&self.store, file, source)? else {
+                continue;
+            };
+            for (lines, message) in [
+                (removed, format!("Merging has removed lines that {name} still has.")),
+                (repeated, format!("Merging has repeated lines that {name} has once.")),
+            ] {
+                if !lines.is_empty() {
+                    findings
+                        .push(Finding::new(Rule::Mismerged, &file.path, None, message).with_excerpt(&lines));
+                }
+            }
+        }
+        Ok(findings)
     }
 
     /// Merges two commits. Returns `None` if they conflict.

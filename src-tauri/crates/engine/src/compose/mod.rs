@@ -77,6 +77,8 @@ pub struct Work {
     pub agent: String,
     pub findings: Vec<Finding>,
     pub origin: Option<Origin>,
+    /// All the files of the checkout that is being proposed, with what the version leaves out.
+    pub checkout_files: Option<ObjectId>,
     pub amendments: Amendments,
 }
 
@@ -149,6 +151,7 @@ impl<'a> Composer<'a> {
             agent: version.agent.clone(),
             findings: version.findings.clone(),
             origin: version.origin.clone(),
+            checkout_files: None,
             amendments: version.amendments.clone(),
         })
     }
@@ -202,11 +205,15 @@ impl<'a> Composer<'a> {
             findings.extend(findings::local_commits(store, origin, published, &files)?);
             findings.extend(findings::earlier_edits(origin, &files));
         }
+        let checkout = work
+            .origin
+            .clone()
+            .map(|origin| Origin { snapshot: work.checkout_files.unwrap_or(origin.snapshot), ..origin });
         findings.extend(self.dropped(
             (change_set, published.as_ref()),
             Delta { from: base, to: tree },
             stack,
-            work.origin.as_ref(),
+            checkout.as_ref(),
         )?);
         findings.extend(lfs::import_content(store, &self.repository.git_dir, &pointers)?);
         let mut version = Version {

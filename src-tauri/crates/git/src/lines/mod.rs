@@ -69,3 +69,17 @@ pub fn changes_any(hunks: &[Hunk], lines: &Range<usize>) -> bool {
     let first = hunks.partition_point(|hunk| hunk.old.end <= lines.start);
     hunks[first..].iter().take_while(|hunk| hunk.old.start < lines.end).any(|hunk| !hunk.old.is_empty())
 }
+
+/// Returns the trimmed lines that say something. Shorter ones, such as `}` and `else:`, are in any text by chance.
+pub(crate) fn telling(text: &[u8]) -> Vec<&[u8]> {
+    const MIN_BYTES: usize = 6;
+    lines(text).into_iter().map(<[u8]>::trim_ascii).filter(|line| line.len() >= MIN_BYTES).collect()
+}
+
+/// Returns lines as a diff shows them, each after `mark`.
+pub(crate) fn marked(mark: char, lines: &[&[u8]]) -> String {
+    lines
+        .iter()
+        .map(|line| format!("{mark}{}\n", countersign_model::text::readable(line).trim_end()))
+        .collect()
+}

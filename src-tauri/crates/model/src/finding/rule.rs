@@ -42,6 +42,7 @@ pub enum Rule {
     Overlap,
     EarlierEdit,
     ResolvedConflict,
+    Mismerged,
     SkipCi,
     WeakenedTest,
     CheckConfig,
@@ -89,6 +90,7 @@ impl Rule {
             self,
             Overlap
                 | ResolvedConflict
+                | Mismerged
                 | EarlierBase
                 | SharedWork
                 | NotPulled
@@ -127,6 +129,7 @@ impl Rule {
             Self::LocalCommits => (Confirm, "Content of unpushed local commits"),
             Self::Overlap => (Confirm, "Work of another change set that was turned down"),
             Self::EarlierEdit => (Confirm, "Edits that were there before the agent began"),
+            Self::Mismerged => (Confirm, "Lines that merging has removed or repeated"),
             Self::ResolvedConflict => (Confirm, "Conflicts that the agent resolved"),
             Self::SkipCi => (Confirm, "Messages that skip CI"),
             Self::WeakenedTest => (Confirm, "Tests that are skipped, deleted or made to catch less"),

@@ -77,7 +77,11 @@ pub fn version(
         matches!(change, Change::Amendment(_) | Change::Target(_) | Change::Revision(Revision::Unstack));
     match composer.version(&change_set, work)? {
         Some(next) if is_unchanged(context, &next) => Err(up_to_date()),
-        Some(next) if !(is_cut && next.files.is_empty()) => Ok(Some((change_set, next))),
+        Some(mut next) if !(is_cut && next.files.is_empty()) => {
+            let name = format!("version {}", last.key.number);
+            next.findings.extend(composer.mismerged(&next.files, last.tree, &name)?);
+            Ok(Some((change_set, next)))
+        }
         None if context.proposal.state().is_pushed() && change_set.id == last.key.change_set_id => {
             Err(up_to_date())
         }

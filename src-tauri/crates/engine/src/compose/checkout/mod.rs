@@ -97,8 +97,17 @@ impl Composer<'_> {
         let Placed { commit, snapshot, target, stack } = checkout.place(last.as_ref())?;
 
         let agent = input.agent.to_owned();
-        let mut work =
-            Work { commit, target, stack, message, agent, findings: Vec::new(), origin: None, amendments };
+        let mut work = Work {
+            commit,
+            target,
+            stack,
+            message,
+            agent,
+            findings: Vec::new(),
+            origin: None,
+            checkout_files: Some(input.snapshot.tree),
+            amendments,
+        };
         checkout.merge_others_work(&mut work, last.as_ref())?;
         checkout.annotate(&mut work, snapshot, last.as_ref())?;
         Ok(work)
@@ -142,6 +151,7 @@ impl CheckoutComposer<'_> {
         let is_published = self.change_set.published_version >= Some(last.key.number);
         let still_holds = |finding: &&Finding| match finding.rule {
             Rule::ResolvedConflict => !is_published,
+            Rule::Mismerged => !is_published && !self.input.covers(&finding.path),
             rule => matches!(rule, Rule::Moved | Rule::FormerParent),
         };
         self.findings.extend(last.findings.iter().filter(still_holds).cloned());

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use countersign_git::{delta::Delta, diff};
+use countersign_git::{delta::Delta, diff, mismatch};
 use countersign_model::{
     ObjectId, Result,
     change_set::{ChangeSet, ChangeSetState},
@@ -51,6 +51,8 @@ impl CheckoutComposer<'_> {
         let mut notes = self.shared_work(work, Delta { from: base, to: work.commit }, &files)?;
         notes.extend(self.unpulled_work(work)?);
         notes.extend(self.absent_edits(work)?);
+        let asked_for = files.iter().filter(|file| self.input.covers(&file.path));
+        notes.extend(self.composer.mismerged(asked_for, self.input.snapshot.tree, "the checkout")?);
         if let Some(stack) = stack
             .filter(|stack| !self.composer.store.contains(stack.commit, stack.target_base).unwrap_or(true))
         {
@@ -109,8 +111,19 @@ impl CheckoutComposer<'_> {
     /// who has undone them on the branch, or a change set below that has not followed its own parent yet.
     fn absent_edits(&self, work: &Work) -> Result<Option<Finding>> {
         let edits = Delta { from: self.floor, to: self.files };
-        let absent =
-            edits.presence(&self.composer.store, work.commit, |path| self.input.covers(path))?.missing;
+        let store = &self.composer.store;
+        let mut absent = edits.presence(store, work.commit, |path| self.input.covers(path))?.missing;
+        // Other lines can stand in the place of an edit.
+        let edited = diff::changed_paths(store, self.floor, self.files)?;
+        for FileChange { path, .. } in diff::changed(store, self.files, work.commit)? {
+            if edited.contains(&path)
+                && self.input.covers(&path)
+                && !absent.contains(&path)
+                && mismatch::lacks_added_line(store, &path, [self.floor, self.files, work.commit])?
+            {
+                absent.push(path);
+            }
+        }
         if absent.is_empty() || self.findings.iter().any(|finding| finding.rule == Rule::Moved) {
             return Ok(None);
         }

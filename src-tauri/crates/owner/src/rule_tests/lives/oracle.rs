@@ -19,9 +19,19 @@ pub struct Oracle {
     judged: BTreeSet<String>,
 }
 
+/// The rules under which the owner confirms that lines are removed.
+const ASKS: &[Rule] = &[Rule::Dropped, Rule::ResolvedConflict, Rule::Mismerged];
+
 /// Whether a card has a finding under one of these rules, about this file or about the version as a whole.
 fn says(card: &Card, rules: &[Rule], file: &str) -> bool {
     card.content.findings.iter().any(|it| rules.contains(&it.rule) && (it.path == file || it.path.is_empty()))
+}
+
+fn says_it_lacks(card: &Card, file: &str) -> bool {
+    card.content
+        .findings
+        .iter()
+        .any(|it| it.message.contains("that this version lacks") && it.message.contains(file))
 }
 
 fn is_left_out(card: &Card, file: &str) -> bool {
@@ -54,8 +64,11 @@ impl Oracle {
         let is_asked_for = |file: &str| paths.is_none_or(|paths| paths.iter().any(|path| path == file));
         let others: Vec<_> =
             open.iter().filter(|other| other.content.change_set_id != card.content.change_set_id).collect();
-        let is_named =
-            |file: &str| is_left_out(card, file) || says(card, &[Rule::Incomplete, Rule::Moved], file);
+        let is_named = |file: &str| {
+            is_left_out(card, file)
+                || says(card, &[Rule::Incomplete, Rule::Moved], file)
+                || says_it_lacks(card, file)
+        };
         // A card that is only returned again was true of the checkout that it came from.
         let names_others = says(card, &[Rule::SharedWork], "") || !is_new;
 
@@ -128,7 +141,7 @@ impl Oracle {
         let [base, files] =
             [card.content.base_oid, card.content.composition_oid].map(|commit| project.stored(commit));
         let branch = project.branch(&card.content.branch).unwrap_or_default();
-        let asks = |file: &str| says(card, &[Rule::Dropped, Rule::ResolvedConflict], file);
+        let asks = |file: &str| says(card, ASKS, file);
         for (token, file) in only_in(&base, &files) {
             assert!(self.is_removed(token) || asks(file), "{token} in {file} is undone");
         }
@@ -146,7 +159,10 @@ impl Oracle {
                 .map(|tokens| tokens.get(token).map_or(1, Vec::len))
                 .into_iter()
                 .max();
-            assert!(Some(places.len()) <= most, "{token} is there twice");
+            assert!(
+                Some(places.len()) <= most || says(card, &[Rule::Mismerged], &places[0]),
+                "{token} is there twice"
+            );
         }
     }
 
@@ -156,7 +172,7 @@ impl Oracle {
         for earlier in self.versions(project, card) {
             self.removed_by_owner.extend(
                 only_in(&earlier, &files)
-                    .filter(|(_, file)| says(card, &[Rule::Dropped, Rule::ResolvedConflict], file))
+                    .filter(|(_, file)| says(card, ASKS, file))
                     .map(|(token, _)| token.clone()),
             );
         }

@@ -1,0 +1,52 @@
+//! Checks the outcome of merging against what went in. Among identical lines, a merge can misplace an edit.
+
+use std::collections::{HashMap, HashSet};
+
+use countersign_model::{ObjectId, Result, file::FileChange};
+
+use crate::{delta::file_at, lines, store::Store};
+
+/// The lines of a changed file that are not as its source has them, each list as a diff shows it.
+pub struct Mismatch {
+    /// Lines that the change removes, although the source has them.
+    pub removed: String,
+    /// Lines that the file has twice, although its base and the source have them once at most.
+    pub repeated: String,
+}
+
+/// Compares a changed file with the same file of `source`, the tree that the change was made from.
+pub fn find(store: &Store, file: &FileChange, source: ObjectId) -> Result<Option<Mismatch>> {
+    let source = file_at(store, source, &file.path)?;
+    if source == file.new {
+        return Ok(None);
+    }
+    let (Some(old), Some(new), Some(source)) =
+        (store.text(file.old)?, store.text(file.new)?, store.text(source)?)
+    else {
+        return Ok(None);
+    };
+    let [old, new, source] = [&old, &new, &source].map(|text| trimmed(text));
+    let mut counts = HashMap::<_, [usize; 3]>::new();
+    for (side, lines) in [&old, &new, &source].into_iter().enumerate() {
+        for line in lines {
+            counts.entry(*line).or_default()[side] += 1;
+        }
+    }
+    let removed: Vec<_> = old.iter().copied().filter(|line| matches!(counts[line], [_, 0, (1..)])).collect();
+    let repeated: Vec<_> =
+        new.iter().copied().filter(|line| matches!(counts[line], [..=1, (2..), ..=1])).collect();
+    Ok(Some(Mismatch { removed: lines::marked('-', &removed), repeated: lines::marked('+', &repeated) }))
+}
+
+/// Whether `tree` lacks a line of a file that `edited` has and `base` has not.
+pub fn lacks_added_line(store: &Store, path: &str, [base, edited, tree]: [ObjectId; 3]) -> Result<bool> {
+    let text = |tree| store.text(file_at(store, tree, path)?).map(Option::unwrap_or_default);
+    let [base, edited, tree] = [text(base)?, text(edited)?, text(tree)?];
+    let known: HashSet<_> = [trimmed(&base), trimmed(&tree)].into_iter().flatten().collect();
+    Ok(trimmed(&edited).iter().any(|line| !known.contains(line)))
+}
+
+/// Returns the lines that are not blank, trimmed.
+fn trimmed(text: &[u8]) -> Vec<&[u8]> {
+    lines::lines(text).into_iter().map(<[u8]>::trim_ascii).filter(|line| !line.is_empty()).collect()
+}
