@@ -4,7 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use countersign_model::{ObjectId, Result, file::FileChange};
 
-use crate::{delta::file_at, lines, store::Store};
+use crate::{
+    delta::{Delta, file_at},
+    lines,
+    store::Store,
+};
 
 /// The lines of a changed file that are not as its source has them, each list as a diff shows it.
 pub struct Mismatch {
@@ -38,12 +42,20 @@ pub fn find(store: &Store, file: &FileChange, source: ObjectId) -> Result<Option
     Ok(Some(Mismatch { removed: lines::marked('-', &removed), repeated: lines::marked('+', &repeated) }))
 }
 
-/// Whether `tree` lacks a line of a file that `edited` has and `base` has not.
-pub fn lacks_added_line(store: &Store, path: &str, [base, edited, tree]: [ObjectId; 3]) -> Result<bool> {
+/// Whether `result` lacks a line that a file of `source` has, or keeps one that `source` has removed. `source` stands
+/// on the start of `upstream`, whose own removals do not count.
+pub fn lacks_edit(
+    store: &Store,
+    path: &str,
+    [source, result]: [ObjectId; 2],
+    upstream: Delta,
+) -> Result<bool> {
     let text = |tree| store.text(file_at(store, tree, path)?).map(Option::unwrap_or_default);
-    let [base, edited, tree] = [text(base)?, text(edited)?, text(tree)?];
-    let known: HashSet<_> = [trimmed(&base), trimmed(&tree)].into_iter().flatten().collect();
-    Ok(trimmed(&edited).iter().any(|line| !known.contains(line)))
+    let texts = [text(source)?, text(result)?, text(upstream.from)?, text(upstream.to)?];
+    let [source, result, old, new] =
+        texts.each_ref().map(|text| trimmed(text).into_iter().collect::<HashSet<_>>());
+    Ok(source.difference(&result).any(|line| !old.contains(line) || new.contains(line))
+        || result.difference(&source).any(|line| old.contains(line)))
 }
 
 /// Returns the lines that are not blank, trimmed.

@@ -2,11 +2,12 @@
 //!
 //! Editing those lines again is ordinary. A hunk is taken back only if all that it added is gone, and all that it
 //! removed is back in its place. A new edit in the same place can hide that, so after a stash or a reset it is enough
-//! that a file has none of the work's uncommitted lines left.
+//! that uncommitted lines of the work are gone.
 
 use std::collections::{BTreeMap, HashSet};
 
 use countersign_model::{Result, file::FileChange};
+use similar::TextDiff;
 
 use crate::{
     delta::{Delta, file_at},
@@ -17,6 +18,10 @@ use crate::{
 
 /// How far apart two diffs may place the same change among identical lines.
 const SLIDE: usize = 3;
+/// How alike the words of two lines must be for one to count as an edit of the other.
+const ALIKE: f32 = 0.5;
+/// More pairs of lines than this are taken to be alike.
+const MAX_PAIRS: usize = 10_000;
 
 /// Work that a change can take back.
 #[derive(Clone, Copy)]
@@ -119,7 +124,7 @@ impl<'a> Undoing<'a> {
         Ok(excerpt)
     }
 
-    /// Returns the earlier work's uncommitted lines that the change removes, if the checkout's file has none of them.
+    /// Returns the earlier work's uncommitted lines that the change removes.
     fn lines_lost_to_reset(
         &mut self,
         [old, new]: [&[u8]; 2],
@@ -137,10 +142,14 @@ impl<'a> Undoing<'a> {
 
         let mut own = only_in(&new, &old);
         own.retain(|line| uncommitted.contains(line));
-        if own.iter().any(|line| edited.contains(line)) {
-            return Ok(String::new());
+        let has_some_left = own.iter().any(|line| edited.contains(line));
+        own.retain(|line| removed.contains(line) && !edited.contains(line));
+        if has_some_left {
+            // The stash may have been popped, so a line that was edited does not count.
+            let added = only_in(&after, &before);
+            let mut pairs = 0..MAX_PAIRS;
+            own.retain(|line| !added.iter().any(|other| pairs.next().is_none() || is_alike(line, other)));
         }
-        own.retain(|line| removed.contains(line));
         Ok(if self.reappears(&own)? { String::new() } else { marked('-', &own) })
     }
 
@@ -180,6 +189,13 @@ fn only_in<'a>(lines: &[&'a [u8]], other: &[&[u8]]) -> Vec<&'a [u8]> {
         }
     }
     only
+}
+
+fn is_alike(one: &[u8], other: &[u8]) -> bool {
+    let [one, other] = [one, other].map(|line| {
+        line.split(|byte| !is_word_byte(byte)).filter(|word| !word.is_empty()).collect::<Vec<_>>()
+    });
+    TextDiff::from_slices(&one, &other).ratio() >= ALIKE
 }
 
 /// Returns where a line of the old text is in the new one.

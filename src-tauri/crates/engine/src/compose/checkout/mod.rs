@@ -214,10 +214,10 @@ impl CheckoutComposer<'_> {
                 let presence = work.presence(store, filled, |path| self.input.covers(path))?;
                 // Outside `paths` a change set stays where it is.
                 let stays = is_current && !self.input.paths.is_empty() && presence.missing.is_empty();
-                if !presence.is_whole()
-                    && !stays
-                    && !(presence.is_built_on() && self.builds_on(&version, filled)?)
-                {
+                let is_stacked = presence.is_whole()
+                    || stays
+                    || (presence.is_built_on() && self.builds_on(&version, filled)?);
+                if !is_stacked {
                     continue;
                 }
                 let files = self.selected(basis.reference)?;

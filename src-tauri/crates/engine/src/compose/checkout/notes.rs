@@ -114,13 +114,16 @@ impl CheckoutComposer<'_> {
         let store = &self.composer.store;
         let mut absent = edits.presence(store, work.commit, |path| self.input.covers(path))?.missing;
         // Other lines can stand in the place of an edit.
-        let edited = diff::changed_paths(store, self.floor, self.files)?;
-        for FileChange { path, .. } in diff::changed(store, self.files, work.commit)? {
-            if edited.contains(&path)
-                && self.input.covers(&path)
-                && !absent.contains(&path)
-                && mismatch::lacks_added_line(store, &path, [self.floor, self.files, work.commit])?
-            {
+        let upstream = Delta { from: self.floor, to: self.composer.base_of(work.commit, &work.target)? };
+        let differing = diff::changed(store, self.files, work.commit)?;
+        let mut edited = HashSet::new();
+        if !differing.is_empty() {
+            edited.extend(diff::changed_paths(store, self.floor, self.files)?);
+            edited.extend(diff::changed_paths(store, upstream.to, work.commit)?);
+        }
+        for FileChange { path, .. } in differing {
+            let is_candidate = edited.contains(&path) && self.input.covers(&path) && !absent.contains(&path);
+            if is_candidate && mismatch::lacks_edit(store, &path, [self.files, work.commit], upstream)? {
                 absent.push(path);
             }
         }

@@ -229,6 +229,12 @@ impl Life {
                 self.push(parent);
                 Some(card)
             }
+            // The agent had nothing left for a card that was sent back, so the owner ends it.
+            Some(parent) if parent.state == ProposalState::ChangesRequested => {
+                self.project.note(format!("abandon {}", describe(&parent)));
+                crate::abandon(&self.project.fixture.home, parent.proposal_id).unwrap();
+                Some(card)
+            }
             _ => self.update(card.content.change_set_id, false),
         }
     }

@@ -66,7 +66,7 @@ impl Oracle {
             open.iter().filter(|other| other.content.change_set_id != card.content.change_set_id).collect();
         let is_named = |file: &str| {
             is_left_out(card, file)
-                || says(card, &[Rule::Incomplete, Rule::Moved], file)
+                || says(card, &[Rule::Incomplete, Rule::Moved, Rule::Mismerged], file)
                 || says_it_lacks(card, file)
         };
         // A card that is only returned again was true of the checkout that it came from.
