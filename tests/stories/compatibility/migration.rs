@@ -82,10 +82,10 @@ fn rewrite_in_format_1(world: &World) {
                 "json_set(json_remove(body, '$.kind', '$.to'), \
                  '$.effect', 'provider_publication', '$.consignment', NULL, '$.preview', NULL)"
             }
-            "observations" => "json_remove(body, '$.other_targets')",
+            "observations" => "json_remove(body, '$.other_targets', '$.follows_default_branch')",
             "versions" => {
                 "json_set(json_remove(body, '$.target', '$.stack', '$.description', '$.amendments.note', \
-                 '$.origin.target', '$.origin.agent', '$.origin.checkout.branch', '$.origin.checkout.earlier_edits'), \
+                 '$.origin.target', '$.origin.agent', '$.origin.resets', '$.origin.checkout.branch', '$.origin.checkout.earlier_edits'), \
                  '$.origin.amended', NULL, '$.origin.footing', json_object('anchor', NULL, 'carried', NULL))"
             }
             _ => "body",

@@ -140,3 +140,16 @@ fn an_agent_that_cannot_run_git_resolves_a_conflict_by_editing_the_file() {
         assert_eq!(world.composed(&next, CLI), numbered(&[(2, "better"), (20, "also theirs")]).trim_end());
     }
 }
+
+#[test]
+fn a_colleagues_edit_on_the_branch_needs_no_tick_while_the_checkout_lacks_it() {
+    let world = with_numbered_file();
+    let card = world.publish("Retry", &[(CLI, &numbered(&[(2, "ours")]))]);
+    let second = world.revise(&card, &[(CLI, &numbered(&[(2, "ours"), (5, "more")]))]);
+    world.colleague_pushes_to(card.branch(), &[(CLI, &numbered(&[(2, "ours"), (20, "theirs")]))]);
+
+    world.assert_click_publishes(&owner(&world, "take-in", &second).unwrap());
+
+    let third = world.revise(&card, &[(CLI, &numbered(&[(2, "ours"), (5, "more"), (9, "again")]))]);
+    assert!(to_confirm(&third).is_empty(), "{:#}", third["findings"]);
+}

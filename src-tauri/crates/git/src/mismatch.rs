@@ -18,8 +18,14 @@ pub struct Mismatch {
     pub repeated: String,
 }
 
-/// Compares a changed file with the same file of `source`, the tree that the change was made from.
-pub fn find(store: &Store, file: &FileChange, source: ObjectId) -> Result<Option<Mismatch>> {
+/// Compares a changed file with the same file of `source`, the tree that the change was made from. Lines that `pushed`
+/// has removed do not count: that was approved, or is a colleague's doing.
+pub fn find(
+    store: &Store,
+    file: &FileChange,
+    source: ObjectId,
+    pushed: Option<Delta>,
+) -> Result<Option<Mismatch>> {
     let source = file_at(store, source, &file.path)?;
     if source == file.new {
         return Ok(None);
@@ -36,7 +42,13 @@ pub fn find(store: &Store, file: &FileChange, source: ObjectId) -> Result<Option
             counts.entry(*line).or_default()[side] += 1;
         }
     }
-    let removed: Vec<_> = old.iter().copied().filter(|line| matches!(counts[line], [_, 0, (1..)])).collect();
+    let mut removed: Vec<_> =
+        old.iter().copied().filter(|line| matches!(counts[line], [_, 0, (1..)])).collect();
+    if let Some(Delta { from, to }) = pushed.filter(|_| !removed.is_empty()) {
+        let texts = [text_at(store, from, &file.path)?, text_at(store, to, &file.path)?];
+        let [before, after] = texts.each_ref().map(|text| line_set(text));
+        removed.retain(|line| !before.contains(line) || after.contains(line));
+    }
     let repeated: Vec<_> =
         new.iter().copied().filter(|line| matches!(counts[line], [..=1, (2..), ..=1])).collect();
     Ok(Some(Mismatch { removed: lines::marked('-', &removed), repeated: lines::marked('+', &repeated) }))
@@ -50,12 +62,19 @@ pub fn lacks_edit(
     [source, result]: [ObjectId; 2],
     upstream: Delta,
 ) -> Result<bool> {
-    let text = |tree| store.text(file_at(store, tree, path)?).map(Option::unwrap_or_default);
+    let text = |tree| text_at(store, tree, path);
     let texts = [text(source)?, text(result)?, text(upstream.from)?, text(upstream.to)?];
-    let [source, result, old, new] =
-        texts.each_ref().map(|text| trimmed(text).into_iter().collect::<HashSet<_>>());
+    let [source, result, old, new] = texts.each_ref().map(|text| line_set(text));
     Ok(source.difference(&result).any(|line| !old.contains(line) || new.contains(line))
         || result.difference(&source).any(|line| old.contains(line)))
+}
+
+fn text_at(store: &Store, tree: ObjectId, path: &str) -> Result<Vec<u8>> {
+    store.text(file_at(store, tree, path)?).map(Option::unwrap_or_default)
+}
+
+fn line_set(text: &[u8]) -> HashSet<&[u8]> {
+    trimmed(text).into_iter().collect()
 }
 
 /// Returns the lines that are not blank, trimmed.

@@ -1,8 +1,9 @@
 //! Merges that yield private commits, and what becomes of their conflicts.
 
-use countersign_git::{mismatch, mismatch::Mismatch, store::TreeMerge};
+use countersign_git::{delta::Delta, mismatch, mismatch::Mismatch, store::TreeMerge};
 use countersign_model::{
     ObjectId, Result,
+    change_set::ChangeSet,
     file::FileChange,
     finding::{Finding, Rule},
     path::RepoPath,
@@ -57,13 +58,18 @@ impl Composer<'_> {
     /// files were made from. `name` is what to call that.
     pub fn mismerged<'f>(
         &self,
+        change_set: &ChangeSet,
         files: impl IntoIterator<Item = &'f FileChange>,
         source: ObjectId,
         name: &str,
     ) -> Result<Vec<Finding>> {
+        let published = self.published_version(change_set)?.filter(|version| version.removed.is_none());
+        let pushed =
+            published.zip(change_set.branch_tip).map(|(version, to)| Delta { from: version.base, to });
         let mut findings = Vec::new();
         for file in files {
-            let Some(Mismatch { removed, repeated }) = mismatch::find(&self.store, file, source)? else {
+            let Some(Mismatch { removed, repeated }) = mismatch::find(&self.store, file, source, pushed)?
+            else {
                 continue;
             };
             for (lines, message) in [

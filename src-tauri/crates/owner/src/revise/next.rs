@@ -79,7 +79,7 @@ pub fn version(
         Some(next) if is_unchanged(context, &next) => Err(up_to_date()),
         Some(mut next) if !(is_cut && next.files.is_empty()) => {
             let name = format!("version {}", last.key.number);
-            next.findings.extend(composer.mismerged(&next.files, last.tree, &name)?);
+            next.findings.extend(composer.mismerged(&change_set, &next.files, last.tree, &name)?);
             Ok(Some((change_set, next)))
         }
         None if context.proposal.state().is_pushed() && change_set.id == last.key.change_set_id => {

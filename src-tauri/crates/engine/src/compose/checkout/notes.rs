@@ -52,7 +52,12 @@ impl CheckoutComposer<'_> {
         notes.extend(self.unpulled_work(work)?);
         notes.extend(self.absent_edits(work)?);
         let asked_for = files.iter().filter(|file| self.input.covers(&file.path));
-        notes.extend(self.composer.mismerged(asked_for, self.input.snapshot.tree, "the checkout")?);
+        notes.extend(self.composer.mismerged(
+            self.change_set,
+            asked_for,
+            self.input.snapshot.tree,
+            "the checkout",
+        )?);
         if let Some(stack) = stack
             .filter(|stack| !self.composer.store.contains(stack.commit, stack.target_base).unwrap_or(true))
         {
@@ -131,7 +136,7 @@ impl CheckoutComposer<'_> {
             return Ok(None);
         }
         let message = format!(
-            "The checkout has edits in {} that this version lacks. They are on another card, or were taken back since.",
+            "The checkout has lines or edits in {} that this version lacks. They are on another card, or have been changed since.",
             text::listed(&absent)
         );
         Ok(Some(Finding::new(Rule::SharedWork, "", None, message)))
