@@ -140,6 +140,11 @@ pub fn classify(event: &Event, subject: Option<&NewsCard>, watching: bool) -> Ti
         (EventKind::Posted, _) => {
             announce(Topic::PullRequest, format!("{repository}: {}", event.summary), None)
         }
+        (EventKind::Conflicted, ProposalState::Published) => announce(
+            Topic::Problem,
+            format!("A pull request in {repository} has a conflict"),
+            Some(event.summary.clone()),
+        ),
         (EventKind::CiChanged, _) => match event.data().map(|ci: CiChange| ci.state) {
             Some(CiState::Failed) => {
                 announce(Topic::Problem, format!("{repository}: {}", event.summary), None)

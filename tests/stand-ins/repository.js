@@ -18,12 +18,24 @@ export class Repository {
     protected: null,
     /** In the provider's own form: GitHub's list of rules, or GitLab's push rule. */
     rules: null,
+    /** GitHub's rules for some branches only, by a glob of their names. */
+    branchRules: {},
+    /** The contexts that GitHub's older protection requires on the default branch. */
+    requiredContexts: [],
+    /** How many attempts to open a merge request GitLab answers before it has processed a push. */
+    unprocessedAttempts: 0,
+    removeSourceBranch: false,
     /** How GitLab's members came by their roles: `project`, `group` or `invited`. */
     membership: "group",
   };
   pulls = [];
   /** What CI has reported: `{ commit, name, passed }`. */
   results = [];
+  /**
+   * The runs of its CI, oldest first: `{ id, commit, state, log }`. `state` is `passed`, `failed`, `cancelled`,
+   * `running` or `unapproved`.
+   */
+  runs = [];
   lfs = new Map();
 
   /** `roles` gives each login `read`, `write` or `admin`. */
@@ -73,10 +85,15 @@ export class Repository {
   open(request) {
     const pull = {
       commands: [],
+      /** Each commit that its branch has been at. */
+      commits: [],
+      reviewers: [],
+      labels: [],
       ...request,
       number: this.pulls.length + 1,
       state: "open",
       posts: [],
+      created: new Date().toISOString(),
       updated: new Date().toISOString(),
     };
     pull.mentions = mentions(`${pull.title}\n\n${pull.body}`);
@@ -89,6 +106,7 @@ export class Repository {
   /** Gives a pull request another base. `baseChanges` counts every call, even one that changes nothing. */
   point(pull, target) {
     Object.assign(pull, { target, base: this.tip(target), baseChanges: (pull.baseChanges ?? 0) + 1 });
+    pull.updated = new Date().toISOString();
   }
 
   /** Open pull requests move with a branch that is renamed, or that is deleted as its own is merged. */
@@ -100,7 +118,12 @@ export class Repository {
   /** A post is a comment, or with a `verdict` a review, or with a `path` a line comment of the `review` with that id. */
   post(pull, words) {
     pull.updated = new Date().toISOString();
-    const post = { ...words, id: pull.number * 1000 + pull.posts.length, at: pull.updated };
+    const post = {
+      ...words,
+      id: pull.number * 1000 + pull.posts.length,
+      at: pull.updated,
+      commit: pull.head,
+    };
     pull.mentions.push(...mentions(post.body));
     pull.posts.push(post);
     return post;
@@ -109,10 +132,12 @@ export class Repository {
   /** An open pull request moves with its branch, and closes when the branch is deleted. */
   follow(pull) {
     const tip = pull.source.tip(pull.branch);
+    if (tip !== pull.head) pull.updated = new Date().toISOString();
     if (!tip) {
       pull.state = "closed";
     } else if (tip !== pull.head) {
       pull.head = tip;
+      pull.commits.push(tip);
       const kept = `refs/${this.site.provider.pullRefs}/${pull.number}/head`;
       this.git("fetch", "--quiet", pull.source.folder, `+refs/heads/${pull.branch}:${kept}`);
     }
@@ -136,6 +161,12 @@ export class Repository {
       pull.source.git("update-ref", "-d", `refs/heads/${pull.branch}`);
       pull.source.pointAll(pull.branch, pull.target);
     }
-    Object.assign(pull, { state: "merged", draft: false, mergedAs, squash });
+    Object.assign(pull, {
+      state: "merged",
+      draft: false,
+      mergedAs,
+      squash,
+      updated: new Date().toISOString(),
+    });
   }
 }

@@ -19,6 +19,10 @@ export class Site {
   limit = null;
   /** How many requests were answered with 304. */
   confirmed = 0;
+  /** How many requests have counted against the rate limit. */
+  counted = 0;
+  /** What is left of the hour's limit, if a test has set it. */
+  remaining = null;
   #lastId = 4000;
   #server;
 
@@ -147,7 +151,7 @@ export class Site {
   }
 
   close({ id, number }) {
-    this.withId(id).pulls[number - 1].state = "closed";
+    Object.assign(this.withId(id).pulls[number - 1], { state: "closed", updated: new Date().toISOString() });
   }
 
   post({ id, number, login, ...words }) {
@@ -157,6 +161,19 @@ export class Site {
 
   report({ id, ...result }) {
     this.withId(id).results.push(result);
+  }
+
+  /** Adds a run of the repository's one workflow or pipeline. See `runs` in `repository.js`. */
+  addRun({ id, ...run }) {
+    this.withId(id).runs.push({ ...run, id: ++this.#lastId });
+  }
+
+  setRemaining({ remaining }) {
+    this.remaining = remaining;
+  }
+
+  countedRequests() {
+    return this.counted;
   }
 
   /** The provider now says that the branch is in the repository at this path. */

@@ -44,10 +44,10 @@ fn the_owner_links_an_agent_proposes_and_one_click_opens_a_draft_pull_request() 
     window.shows_in(".line.added", "RETRIES: u32 = 3;");
     window.click("1 local commit");
     window.shows_in(".panel", "Raise the limit");
-    window.click("Pull request text");
+    window.click("Preview pull request");
     window.shows_in(".panel", "WIP: Retry three times");
     window.screenshot("pull-request-text");
-    let shown = [".panel strong", ".panel pre"].map(|part| window.texts(part).remove(0));
+    let shown = [".preview h2", ".preview .markdown"].map(|part| window.texts(part).remove(0));
     assert_eq!(world.remote_refs(), expected);
 
     window.tick("This holds the content of 1 local commit");
@@ -59,7 +59,9 @@ fn the_owner_links_an_agent_proposes_and_one_click_opens_a_draft_pull_request() 
     assert_eq!(world.remote_refs(), expected);
     let [opened] = &forge.pull_requests()[..] else { panic!("{:?}", forge.pull_requests()) };
     assert_eq!((opened.draft, &*opened.head, &*opened.base), (true, card.branch(), "main"));
-    assert_eq!([&*opened.title, &*opened.body], shown);
+    // The page sets paragraphs apart in its own way.
+    let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert_eq!([&opened.title, &opened.body].map(|text| words(text)), shown.map(|text| words(&text)));
     assert_eq!(desktop.opened_in_browser(), opened.url);
     window.shows_in(".receipts", card.oid());
     window.fill("Search", "#2");

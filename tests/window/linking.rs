@@ -61,7 +61,7 @@ fn the_dialog_offers_gh_an_upstream_and_the_hosts_connection() {
     assert_eq!(window.value("Upstream repository"), "bank/payments");
 
     window.choose("Provider", "GitHub");
-    window.click("Use my gh login");
+    window.click("Sign in with gh");
     window.shows_in("[role=alert]", "gh is not logged in");
     window.screenshot("link-github");
 

@@ -21,7 +21,6 @@ fn a_comment_reaches_the_card_and_its_fix_and_reply_go_out_on_one_click() {
     window.choose("Comments are answered by", "codex");
     window.click("Save routing");
     window.click("Retry three times");
-    window.click("CI failed");
     window.shows_in("[aria-label='CI results']", "unit tests");
     window.click("Mark ready for review");
     window.shows("Pull request #1");

@@ -72,7 +72,7 @@ fn a_card_is_not_ready_until_it_is_signed_and_then_says_that_it_was_replaced() {
 
     window.click("Repositories");
     window.fill("Committer name", "Ana Lima");
-    window.fill("Branch prefix", "agents/");
+    window.fill("Branch names", "agents/change-set-{id}");
     window.tick("Sign off");
     window.tick("Sign commits");
     window.click("Save commit settings");
@@ -113,12 +113,12 @@ fn the_owner_words_the_pull_request_and_copies_the_command_to_catch_up() {
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
 
-    window.click("Pull request text");
+    window.click("Preview pull request");
     window.click("Edit");
     window.fill("Title", "Survive a busy bank");
     window.fill("Body", "Asked for by **support**.");
     window.screenshot("describe");
-    window.click("Save text");
+    window.click("Save pull request");
     window.shows_in(".panel", "WIP: Survive a busy bank");
     window.click(PUSH);
     window.shows("Draft pull request #1");

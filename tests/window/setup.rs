@@ -85,9 +85,9 @@ fn a_removed_account_refuses_the_push_until_linking_again_gives_it_a_token() {
     window.click("Replace token");
 
     window.click("Remove");
-    window.shows("Remove account");
+    window.shows("Remove token");
     window.screenshot("remove-account");
-    window.click("Remove account");
+    window.click("Remove token");
     window.click("Retry three times");
     window.click(PUSH);
     window.shows_in("[role=alert]", "auth_failed");

@@ -6,9 +6,12 @@ import * as __TAURI_EVENT from "@tauri-apps/api/event";
 /** Commands */
 export const commands = {
 	accounts: () => __TAURI_INVOKE<Account[]>("accounts"),
-	addAccount: (provider: ProviderKind, url: string, source: TokenSource, keep: Keep) => __TAURI_INVOKE<Account>("add_account", { provider, url, source, keep }),
-	removeAccount: (account: Account) => __TAURI_INVOKE<null>("remove_account", { account }),
-	replaceToken: (account: Account, source: TokenSource, keep: Keep) => __TAURI_INVOKE<null>("replace_token", { account, source, keep }),
+	addAccount: (provider: ProviderKind, url: string, source: TokenSource, keep: Keep, scope: TokenScope) => __TAURI_INVOKE<Account>("add_account", { provider, url, source, keep, scope }),
+	credentials: () => __TAURI_INVOKE<Credential[]>("credentials"),
+	signInTool: (provider: ProviderKind, url: string) => __TAURI_INVOKE<SignInTool | null>("sign_in_tool", { provider, url }),
+	removeToken: (account: Account, covers: string | null) => __TAURI_INVOKE<null>("remove_token", { account, covers }),
+	/**  Replaces the token that is used for the repository with this path, or else the general one. */
+	replaceToken: (account: Account, path: string | null, source: TokenSource, keep: Keep) => __TAURI_INVOKE<null>("replace_token", { account, path, source, keep }),
 	tokenPage: (provider: ProviderKind, url: string) => __TAURI_INVOKE<TokenPage | null>("token_page", { provider, url }),
 	hosts: () => __TAURI_INVOKE<Host[]>("hosts"),
 	setHost: (url: string, ca: string | null, plainHttp: boolean) => __TAURI_INVOKE<Host>("set_host", { url, ca, plainHttp }),
@@ -29,8 +32,7 @@ export const commands = {
 	approve: (id: ProposalId, digest: string, confirmed: string[], progress: Channel<Stage>) => __TAURI_INVOKE<Card>("approve", { id, digest, confirmed, progress }),
 	reject: (id: ProposalId, note: string) => __TAURI_INVOKE<Card>("reject", { id, note }),
 	abandon: (id: ProposalId) => __TAURI_INVOKE<Card>("abandon", { id }),
-	/**  Sets the title and body of the pull request that the card will open. */
-	describe: (id: ProposalId, text: PullRequestText) => __TAURI_INVOKE<Card>("describe", { id, text }),
+	renameBranch: (id: ProposalId, name: string) => __TAURI_INVOKE<Card>("rename_branch", { id, name }),
 	/**  Returns the new version's card. */
 	revise: (id: ProposalId, revision: Revision) => __TAURI_INVOKE<Card>("revise", { id, revision }),
 	/**  Resolves a pushed branch whose draft pull request was refused. */
@@ -89,6 +91,18 @@ export const commands = {
 	diffSince: (id: ProposalId, version: number) => __TAURI_INVOKE<Since>("diff_since", { id, version }),
 	viewed: (id: ProposalId) => __TAURI_INVOKE<string[]>("viewed", { id }),
 	setViewed: (id: ProposalId, path: string, viewed: boolean) => __TAURI_INVOKE<null>("set_viewed", { id, path, viewed }),
+	/**  Sets the title and body of the pull request that the card will open. */
+	describe: (id: ProposalId, text: PullRequestText) => __TAURI_INVOKE<Card>("describe", { id, text }),
+	setPullRequestOptions: (id: ProposalId, options: PullRequestOptions) => __TAURI_INVOKE<Card>("set_pull_request_options", { id, options }),
+	setPullRequestDefaults: (id: RepositoryId, options: PullRequestOptions) => __TAURI_INVOKE<Repository>("set_pull_request_defaults", { id, options }),
+	markReady: (id: ProposalId) => __TAURI_INVOKE<Card>("mark_ready", { id }),
+	/**  Returns the pull request's line comments, each at the line that it has on this card. */
+	linePosts: (id: ProposalId) => __TAURI_INVOKE<PlacedPost[]>("line_posts", { id }),
+	/**  Posts the owner's comment, and returns its own card. */
+	reply: (id: ProposalId, text: string, to: string | null) => __TAURI_INVOKE<Card>("reply", { id, text, to }),
+	/**  With no text, the reply is dropped. */
+	editReply: (id: ProposalId, text: string | null) => __TAURI_INVOKE<Card>("edit_reply", { id, text }),
+	dismissSetbacks: (id: ProposalId) => __TAURI_INVOKE<Card>("dismiss_setbacks", { id }),
 	repositories: () => __TAURI_INVOKE<LinkedRepository[]>("repositories"),
 	/**  Inspects a clone and suggests how to link it. */
 	inspect: (path: string) => __TAURI_INVOKE<Suggestion>("inspect", { path }),
@@ -106,7 +120,9 @@ export const commands = {
 	pinFilter: (id: RepositoryId, name: string, shown: string) => __TAURI_INVOKE<null>("pin_filter", { id, name, shown }),
 	unpinFilter: (id: RepositoryId, name: string) => __TAURI_INVOKE<null>("unpin_filter", { id, name }),
 	setAccess: (id: RepositoryId, agent: string, access: Access) => __TAURI_INVOKE<null>("set_access", { id, agent, access }),
-	setCommitStyle: (id: RepositoryId, style: CommitStyle, branchPrefix: string) => __TAURI_INVOKE<Repository>("set_commit_style", { id, style, branchPrefix }),
+	setCommitSettings: (id: RepositoryId, settings: CommitSettings, branchTemplate: string) => __TAURI_INVOKE<Repository>("set_commit_settings", { id, settings, branchTemplate }),
+	/**  Returns the name that a template gives a typical change. */
+	branchExample: (template: string, login: string) => __TAURI_INVOKE<string>("branch_example", { template, login }),
 	followRename: (id: RepositoryId) => __TAURI_INVOKE<Repository>("follow_rename", { id }),
 	createSample: () => __TAURI_INVOKE<Repository>("create_sample"),
 	runners: () => __TAURI_INVOKE<Runners>("runners"),
@@ -117,7 +133,6 @@ export const commands = {
 	stopRun: (id: RunId) => __TAURI_INVOKE<AgentRun>("stop_run", { id }),
 	retryRun: (id: RunId) => __TAURI_INVOKE<AgentRun>("retry_run", { id }),
 	runOutput: (id: RunId) => __TAURI_INVOKE<string>("run_output", { id }),
-	markReady: (id: ProposalId) => __TAURI_INVOKE<Card>("mark_ready", { id }),
 	workspaces: () => __TAURI_INVOKE<Workspace[]>("workspaces"),
 	setWorkspace: (name: string, ids: RepositoryId[]) => __TAURI_INVOKE<Workspace>("set_workspace", { name, ids }),
 	removeWorkspace: (name: string) => __TAURI_INVOKE<Workspace>("remove_workspace", { name }),
@@ -140,7 +155,7 @@ export const events = {
 /* Types */
 export type Access = "none" | "read" | "propose";
 
-/**  A login on a provider. Its token is in the keychain, under the same address and login. */
+/**  A login on a provider. It has a [`Credential`] for each of its tokens. */
 export type Account = {
 	provider: ProviderKind,
 	/**  The provider's web address, with no slash at the end. */
@@ -177,12 +192,17 @@ export type AgentRun = {
 export type Amendment = { kind: "leave_out"; paths: string[] } | { kind: "put_back"; paths: string[] } | { kind: "reword"; message: string };
 
 export type Assignment = { on: "change_set"; repository_id: RepositoryId; change_set_id: ChangeSetId; 
-/**  The ids of the posts that asked for it. With none, the owner did. */
-posts: string[] } | { on: "task"; task_id: TaskId; 
+/**  The ids of the posts that asked for it. With none, a failure did, or else the owner. */
+posts: string[]; 
+/**  The commit whose failed CI or check started it. */
+failed_commit: string | null } | { on: "task"; task_id: TaskId; 
 /**  The task's checkpoint when the run was queued. */
 checkpoint: string; 
 /**  The instruction, or the question. */
 request: string };
+
+/**  The owner's pattern for the names of new branches, such as `{login}/{ticket}-{title}`. */
+export type BranchTemplate = string;
 
 export type Budget = {
 	/**  The number of runs of the implementer. */
@@ -224,8 +244,21 @@ export type Card = {
 	confirmed: string[],
 	/**  The pull request's text as it will be sent, while the pull request is still to be opened. */
 	pull_request_text: PullRequestText | null,
-	/**  What is posted on the pull request, as plain text under the agent's name. */
+	/**  Its reviewers, labels and draft state, likewise. */
+	pull_request_options: PullRequestOptions | null,
+	/**  The path of the repository's template, if the description has not filled it in. */
+	unfilled_template: string | null,
+	can_rename_branch: boolean,
+	/**  The clone's hooks that no check stands in for. */
+	hooks_not_run: Hook[],
+	/**  What has come up on the pull request since this was published, and waits for the owner. */
+	setbacks: Setback[],
+	/**  Whether it is published, and since then sent back or given to a run. */
+	with_agent: boolean,
+	/**  What is posted on the pull request, as it was written. */
 	reply: string | null,
+	/**  The same, as the Markdown that is sent. */
+	reply_as_posted: string | null,
 	/**  The task whose delivery it is a part of. */
 	part_of: TaskId | null,
 	delivery: DeliveryCard | null,
@@ -314,6 +347,10 @@ export type CheckRule = {
 	/**  Additional folders that it may read. */
 	read?: string[],
 	timeout_seconds?: number,
+	/**  The git hook that it stands in for. `run` then gets that hook's arguments, input and index. */
+	hook?: Hook | null,
+	/**  Patterns of the files that a hook runs with as the target has them, whatever the version does to them. */
+	from_target?: string[],
 };
 
 export type CheckState = "queued" | "running" | "passed" | "failed" | "timed_out" | "cancelled" | 
@@ -359,6 +396,10 @@ export type CiResult = {
 	name: string,
 	state: CiState,
 	url: string | null,
+	/**  What the provider knows this run of the job by, if it may have a log. */
+	job: string | null,
+	/**  The end of a failed job's log, with its secrets masked. The words are somebody else's. */
+	log: string | null,
 };
 
 /**  The state of a CI result. The variants are ordered most severe first. */
@@ -387,7 +428,7 @@ export type CloneRemote = {
 	url: string,
 };
 
-export type Code = "invalid_argument" | "invalid_path" | "not_found" | "not_linked" | "nothing_to_publish" | "stale_workspace" | "stale_file" | "import_too_large" | "limit_exceeded" | "invalid_patch" | "idempotency_conflict" | "change_set_ambiguous" | "change_set_ended" | "conflict" | "busy" | "unfinished_merge" | "unsupported_repository" | "stale_version" | "stale_composition" | "not_pending" | "stale_card" | "agent_not_allowed" | "store_damaged" | "remote_mismatch" | "keychain_unavailable" | "auth_failed" | "destination_changed" | "permission_denied" | "pull_request_closed" | "parent_not_pushed" | "base_not_on_target" | "target_moved" | "policy_blocked" | "confirmation_required" | "commit_not_ready" | "checks_not_passed" | "grant_refused" | "contract_violation" | "branch_moved" | "push_rejected" | "unreachable" | "pull_request_refused" | "draft_refused" | "fork_head" | "run_failed" | "reviewer_not_independent" | "task_paused" | "unpublished_work" | "no_sandbox" | "signing_failed" | "terminal_approvals_off" | "invalid_policy" | "invalid_settings" | "disk_full" | "home_unwritable" | "journal_damaged" | "journal_too_new" | "git_failed" | "io";
+export type Code = "invalid_argument" | "invalid_path" | "not_found" | "not_linked" | "nothing_to_publish" | "stale_workspace" | "stale_file" | "import_too_large" | "limit_exceeded" | "invalid_patch" | "idempotency_conflict" | "change_set_ambiguous" | "change_set_ended" | "conflict" | "busy" | "unfinished_merge" | "unsupported_repository" | "stale_version" | "stale_composition" | "not_pending" | "stale_card" | "agent_not_allowed" | "store_damaged" | "remote_mismatch" | "keychain_unavailable" | "auth_failed" | "destination_changed" | "permission_denied" | "pull_request_closed" | "parent_not_pushed" | "base_not_on_target" | "target_moved" | "policy_blocked" | "confirmation_required" | "commit_not_ready" | "checks_not_passed" | "grant_refused" | "contract_violation" | "branch_taken" | "branch_moved" | "push_rejected" | "unreachable" | "pull_request_refused" | "draft_refused" | "fork_head" | "run_failed" | "reviewer_not_independent" | "task_paused" | "unpublished_work" | "no_sandbox" | "signing_failed" | "terminal_approvals_off" | "invalid_policy" | "invalid_settings" | "disk_full" | "home_unwritable" | "journal_damaged" | "journal_too_new" | "git_failed" | "io";
 
 /**  A comment as one card shows it. */
 export type Comment = {
@@ -404,6 +445,10 @@ export type Comment = {
 	draft: boolean,
 } & Lines;
 
+export type CommitAuthor = 
+/**  The committer, with a trailer that names the agent. */
+"owner" | "agent";
+
 /**  A commit, as a card lists it. */
 export type CommitLine = {
 	oid: string,
@@ -411,13 +456,23 @@ export type CommitLine = {
 	subject: string,
 };
 
-/**  The owner's settings for each commit. */
-export type CommitStyle = {
-	committer: Identity,
+/**  The owner's settings for each commit. What is `None` follows the clone's git configuration. */
+export type CommitSettings = {
+	committer: Identity | null,
+	author: CommitAuthor,
 	/**  Whether to add a `Signed-off-by` line that names the committer. */
 	sign_off: boolean,
-	/**  Whether to sign the commit, using the owner's own git configuration. */
-	signed: boolean,
+	signed: boolean | null,
+};
+
+/**  One of an account's tokens. The token itself is in the keychain. */
+export type Credential = {
+	url: string,
+	login: string,
+	/**  The owner, group or repository that it is for, in lower case. With none, it is for all the others. */
+	covers: string | null,
+	/**  The tool that it came from, and that renews it. */
+	tool: SignInTool | null,
 };
 
 /**  What a delivery card has besides an ordinary card's fields. */
@@ -513,9 +568,17 @@ export type EventKind = "account_added" | "account_removed" | "host_set" |
 /**  The owner left files out, put them back or reworded the message. */
 "amended" | "feedback_read" | 
 /**  The owner edited the pull request's title or body. */
-"described" | "check_queued" | "check_started" | "check_ended" | "refused" | 
+"described" | 
+/**  The owner set a pull request's reviewers, labels or draft state, or a repository's defaults for them. */
+"pull_request_options_set" | "branch_renamed" | 
+/**  The owner edited or dropped an agent's reply. */
+"reply_edited" | "check_queued" | "check_started" | "check_ended" | "refused" | 
 /**  An approval passed the recheck. This records the intent to push. */
 "approved" | "uncertain" | "pushed" | "pull_request_owed" | "pull_request_opened" | "published" | "marked_ready" | "ci_changed" | 
+/**  A pull request no longer merges into its base. */
+"conflicted" | 
+/**  The owner put a published card's setbacks aside. */
+"dismissed" | 
 /**  Somebody commented on a pull request, or reviewed it. */
 "posted" | 
 /**  A reply is queued: one that was approved with a version, or one that says why no run started. */
@@ -621,10 +684,12 @@ export type Finding = {
 /**  The policy's `[follow_up]` table. Having one turns routing on. */
 export type FollowUp = {
 	agent: string,
-	/**  The mention that addresses the agent. If empty, it is `@` and the agent's name. */
+	/**  The word that addresses the agent. If empty, it is the provider's default. */
 	handle?: string,
-	/**  The most runs that comments start on one pull request. */
+	/**  The most runs that start by themselves on one change set. */
 	rounds?: number,
+	failed_ci?: boolean,
+	failed_checks?: boolean,
 };
 
 export type Found = {
@@ -651,6 +716,16 @@ export type GateState = "passed" |
 "waiting" | 
 /**  There is nothing to test. */
 "idle";
+
+/**  What git would do on a commit in the clone, as it was last read. */
+export type GitConfig = {
+	identity: Identity,
+	/**  The value of `commit.gpgsign`. */
+	sign: boolean,
+	hooks: Hook[],
+	/**  When the identity last changed, or signing was turned off. An agent can do both. */
+	changed_at: Time | null,
+};
 
 /**  The owner's revocable permission to publish without a click. */
 export type Grant = {
@@ -725,6 +800,8 @@ export type HistoryEntry = {
 	failure: Code | null,
 };
 
+export type Hook = "pre-commit" | "commit-msg" | "pre-push";
+
 /**  What the owner allows for one host, beyond HTTPS with the system's trust store. */
 export type Host = {
 	/**  The host name, with the port unless that is the default. */
@@ -776,6 +853,10 @@ export type InboxEntry = {
 	pull_request: PullRequest | null,
 	/**  The change set that it builds on. */
 	stacked_on: ChangeSetId | null,
+	/**  Why a published card waits for the owner again. */
+	setbacks: SetbackKind[],
+	/**  Whether it is published, and since then sent back or given to a run. */
+	with_agent: boolean,
 	/**  Only a pending card has one. */
 	readiness: Readiness | null,
 };
@@ -810,6 +891,7 @@ export type LinkChoice = {
 	/**  The path of the repository that it is a fork of, to open pull requests there. */
 	upstream: string | null,
 	target: string | null,
+	branch_template: string | null,
 };
 
 /**  A link that was made, and what the owner should know of it. */
@@ -834,6 +916,8 @@ export type LinkedRepository = {
 	repository: Repository,
 	/**  The destination, as cards name it. */
 	destination: string,
+	/**  What `{login}` stands for in its branch template. */
+	login: string,
 	/**  Each agent that has proposed here, or on which the owner has decided. */
 	agents: AgentAccess[],
 };
@@ -889,6 +973,14 @@ export type PartView = {
 	problem: Failure | null,
 };
 
+/**  A line comment of the pull request, as one card shows it. */
+export type PlacedPost = {
+	post: Post,
+	lines: Lines,
+	/**  Its line has changed since, or is gone. */
+	outdated: boolean,
+};
+
 export type Plan = {
 	client: Client,
 	/**  The files that change. None, if all is in place. */
@@ -899,7 +991,9 @@ export type Plan = {
 	digest: string,
 };
 
-export type PolicyChange = { set: "target"; to: TargetRule } | { set: "imports"; to: ImportRule } | { set: "patterns"; block: string[]; confirm: string[] } | { set: "level"; rule: Rule; to: RuleLevel } | 
+export type PolicyChange = { set: "target"; to: TargetRule } | { set: "imports"; to: ImportRule } | { set: "patterns"; block: string[]; confirm: string[] } | 
+/**  An empty pattern allows any title. */
+{ set: "title_pattern"; to: string } | { set: "level"; rule: Rule; to: RuleLevel } | 
 /**  With none, routing is off. */
 { set: "follow_up"; to: FollowUp | null } | 
 /**  Takes back a mark of "not a secret". */
@@ -910,6 +1004,7 @@ export type PolicyForm = {
 	imports: ImportRule,
 	block: string[],
 	confirm: string[],
+	title_pattern: string,
 	rules: RuleRow[],
 	not_secret: NotSecret[],
 	follow_up: FollowUp | null,
@@ -924,6 +1019,12 @@ export type Post = {
 	text: string,
 	path: string | null,
 	line: number | null,
+	/**  The side of the diff that `line` is counted in. */
+	side: Side | null,
+	/**  The pull request's head when `line` was counted, if the provider says. */
+	commit: string | null,
+	/**  The version that was published when the post was first read. */
+	version: number | null,
 	at: Time,
 	/**
 	 *  Whether Countersign has a receipt for it. The author cannot show this, as replies are posted as the
@@ -971,6 +1072,13 @@ export type PullRequest = {
 export type PullRequestChoice = 
 /**  Open a pull request that is not a draft. */
 "ready" | "branch_only";
+
+export type PullRequestOptions = {
+	/**  Logins, and teams as `organisation/team`. */
+	reviewers: string[],
+	labels: string[],
+	draft: boolean,
+};
 
 export type PullRequestText = {
 	title: string,
@@ -1061,8 +1169,11 @@ export type Repository = {
 	destination: Destination,
 	/**  The default target. Each change set has its own. */
 	target: string,
-	branch_prefix: string,
-	commits: CommitStyle,
+	branch_template: BranchTemplate,
+	commits: CommitSettings,
+	git_config: GitConfig,
+	/**  What a new pull request gets, unless the owner changes it on the card. */
+	pull_requests: PullRequestOptions,
 	/**  TOML, as the owner wrote it. */
 	policy: string,
 	/**  The clean filters that may run, as they stood when the owner pinned them. */
@@ -1155,7 +1266,7 @@ export type RowRun = {
 	heading: string | null,
 };
 
-export type Rule = "secret" | "possible_secret" | "ci" | "workflow_scope" | "git_config" | "codeowners" | "agent_config" | "symlink" | "submodule" | "hidden_characters" | "conflict_markers" | "shrunk" | "mass_deletion" | "generated_files" | "incomplete" | "dropped" | "large_binary" | "unscanned" | "local_commits" | "overlap" | "earlier_edit" | "resolved_conflict" | "mismerged" | "skip_ci" | "weakened_test" | "check_config" | "dependencies" | "executable" | "deleted_test" | "closes_issue" | "pending_overlap" | "public_destination" | "block" | "confirm" | "not_secret" | "lfs" | "earlier_base" | "shared_work" | "not_pulled" | "moved" | "former_parent" | "new_branch" | "nested_repository" | "not_looked_at";
+export type Rule = "secret" | "possible_secret" | "ci" | "workflow_scope" | "git_config" | "codeowners" | "agent_config" | "symlink" | "submodule" | "hidden_characters" | "conflict_markers" | "shrunk" | "mass_deletion" | "generated_files" | "incomplete" | "dropped" | "large_binary" | "unscanned" | "local_commits" | "overlap" | "earlier_edit" | "resolved_conflict" | "mismerged" | "skip_ci" | "title" | "weakened_test" | "check_config" | "dependencies" | "executable" | "deleted_test" | "closes_issue" | "pending_overlap" | "public_destination" | "block" | "confirm" | "not_secret" | "lfs" | "earlier_base" | "shared_work" | "not_pulled" | "moved" | "former_parent" | "new_branch" | "nested_repository" | "not_looked_at";
 
 /**  The levels that the owner can give a rule. */
 export type RuleLevel = "block" | "confirm" | "info" | "off";
@@ -1214,6 +1325,17 @@ export type Searched = {
 	rows: ([number, number])[],
 };
 
+export type Setback = {
+	/**  Stays the same for as long as it is the same failure, review or conflict. */
+	id: string,
+	kind: SetbackKind,
+	text: string,
+	/**  Whether the owner has sent it to the agent, or dismissed it. */
+	handled: boolean,
+};
+
+export type SetbackKind = "ci_failed" | "changes_requested" | "conflict";
+
 export type Settings = {
 	theme?: Theme,
 	/**  The zoom level, in percent. */
@@ -1233,6 +1355,11 @@ export type Sides = {
 	old: Entry | null,
 	new: Entry | null,
 };
+
+/**  A program that holds a login of the owner's. */
+export type SignInTool = "gh" | "glab" | 
+/**  Git's credential helper. */
+"git";
 
 /**  The difference between a version and an earlier one. */
 export type Since = {
@@ -1360,10 +1487,18 @@ export type TokenPage = {
 	scopes: string[],
 };
 
+/**  What the owner says of a token. */
+export type TokenScope = {
+	/**  The owner, group or repository that it is for. */
+	covers: string | null,
+	/**  Its login, for a token that may not ask. */
+	login: string | null,
+};
+
 /**  Where a token comes from. This is the only way to pass one in, and no command returns one. */
 export type TokenSource = { from: "pasted"; token: string } | 
-/**  The owner's `gh` login, whose token never reaches the web view. */
-{ from: "gh" };
+/**  A login of the owner's, whose token never reaches the web view. */
+{ from: "tool"; tool: SignInTool };
 
 /**  A delivery that the owner rejected or sent back. */
 export type TurnedDown = {
@@ -1388,6 +1523,9 @@ export type VersionCard = {
 	/**  What the agent said of this version alone, if that is not the title and body. */
 	version_note: string | null,
 	agent: string,
+	/**  The commit's author, as git shows it. */
+	author: string,
+	signed: boolean,
 	checkout: CheckoutNote | null,
 	summary: Summary,
 	files: FileChange[],

@@ -3,6 +3,7 @@
 
 import "./base.css";
 import "./components/components.css";
+import "./components/markdown.css";
 import "./agents/agents.css";
 import "./card/card.css";
 import "./feedback/feedback.css";

@@ -1,18 +1,24 @@
 use countersign_model::{
     Error,
-    account::{Account, Host, ProviderKind},
+    account::{Account, Credential, Host, ProviderKind, SignInTool},
 };
 use countersign_owner as owner;
-use countersign_owner::{Keep, Token, TokenPage};
+use countersign_owner::{Keep, NewToken, TokenPage, TokenScope};
 use serde::Deserialize;
 use specta::Type;
 use tauri::AppHandle;
 
-use super::in_home;
+use super::{blocking, in_home};
 
 #[tauri::command]
 #[specta::specta]
 pub async fn accounts(app: AppHandle) -> Result<Vec<Account>, Error> {
+    in_home(app, |home| home.journal.all()).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn credentials(app: AppHandle) -> Result<Vec<Credential>, Error> {
     in_home(app, |home| home.journal.all()).await
 }
 
@@ -23,17 +29,25 @@ pub enum TokenSource {
     Pasted {
         token: String,
     },
-    /// The owner's `gh` login, whose token never reaches the web view.
-    Gh,
+    /// A login of the owner's, whose token never reaches the web view.
+    Tool {
+        tool: SignInTool,
+    },
 }
 
 impl TokenSource {
-    fn token(self, url: &str) -> Result<Token, Error> {
+    fn token(self, url: &str, keep: Keep) -> Result<NewToken, Error> {
         match self {
-            Self::Pasted { token } => Token::new(token),
-            Self::Gh => owner::gh_token(url),
+            Self::Pasted { token } => NewToken::pasted(token, keep),
+            Self::Tool { tool } => NewToken::from_tool(tool, url, keep),
         }
     }
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn sign_in_tool(provider: ProviderKind, url: String) -> Result<Option<SignInTool>, Error> {
+    blocking(move || Ok(owner::sign_in_tool(provider, &url))).await
 }
 
 #[tauri::command]
@@ -44,25 +58,34 @@ pub async fn add_account(
     url: String,
     source: TokenSource,
     keep: Keep,
+    scope: TokenScope,
 ) -> Result<Account, Error> {
-    in_home(app, move |home| owner::add_account(home, provider, &url, source.token(&url)?, keep)).await
+    in_home(app, move |home| {
+        Ok(owner::add_account(home, provider, &url, source.token(&url, keep)?, scope)?.account)
+    })
+    .await
 }
 
+/// Replaces the token that is used for the repository with this path, or else the general one.
 #[tauri::command]
 #[specta::specta]
 pub async fn replace_token(
     app: AppHandle,
     account: Account,
+    path: Option<String>,
     source: TokenSource,
     keep: Keep,
 ) -> Result<(), Error> {
-    in_home(app, move |home| owner::replace_token(home, &account, source.token(&account.url)?, keep)).await
+    in_home(app, move |home| {
+        owner::replace_token(home, &account, path.as_deref(), source.token(&account.url, keep)?)
+    })
+    .await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub async fn remove_account(app: AppHandle, account: Account) -> Result<(), Error> {
-    in_home(app, move |home| owner::remove_account(home, &account)).await
+pub async fn remove_token(app: AppHandle, account: Account, covers: Option<String>) -> Result<(), Error> {
+    in_home(app, move |home| owner::remove_token(home, &account, covers.as_deref())).await
 }
 
 #[tauri::command]

@@ -1,5 +1,5 @@
 use countersign_engine::{card::Card, catch_up::CaughtUp, clone, inbox::Inbox};
-use countersign_model::{Error, ProposalId, RepositoryId, pull_request::PullRequestText, recheck::Approval};
+use countersign_model::{Error, ProposalId, RepositoryId, recheck::Approval};
 use countersign_owner as owner;
 use countersign_owner::{PullRequestChoice, Revision, Stage};
 use tauri::{AppHandle, ipc::Channel};
@@ -45,11 +45,10 @@ pub async fn abandon(app: AppHandle, id: ProposalId) -> Result<Card, Error> {
     in_home(app, move |home| owner::abandon(home, id)).await
 }
 
-/// Sets the title and body of the pull request that the card will open.
 #[tauri::command]
 #[specta::specta]
-pub async fn describe(app: AppHandle, id: ProposalId, text: PullRequestText) -> Result<Card, Error> {
-    in_home(app, move |home| owner::describe(home, id, &text)).await
+pub async fn rename_branch(app: AppHandle, id: ProposalId, name: String) -> Result<Card, Error> {
+    in_home(app, move |home| owner::rename_branch(home, id, &name)).await
 }
 
 /// Returns the new version's card.

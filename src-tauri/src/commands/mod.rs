@@ -10,6 +10,7 @@ pub mod desktop;
 pub mod diff;
 pub mod grants;
 pub mod policy;
+pub mod pull_requests;
 pub mod repositories;
 pub mod runs;
 pub mod tasks;

@@ -3,7 +3,8 @@ use std::{env, path::PathBuf};
 use countersign_journal::Home;
 use countersign_model::{
     Error, RepositoryId,
-    commit::CommitStyle,
+    branch::BranchTemplate,
+    commit::CommitSettings,
     repository::{Access, AgentAccess, Repository},
     request::LinkRequest,
 };
@@ -21,6 +22,8 @@ pub struct LinkedRepository {
     repository: Repository,
     /// The destination, as cards name it.
     destination: String,
+    /// What `{login}` stands for in its branch template.
+    login: String,
     /// Each agent that has proposed here, or on which the owner has decided.
     agents: Vec<AgentAccess>,
 }
@@ -35,7 +38,12 @@ impl LinkedRepository {
         // The sort is stable, so the owner's decision stays ahead of the default, and is the one kept.
         agents.sort_by_key(|row| row.agent.to_lowercase());
         agents.dedup_by_key(|row| row.agent.to_lowercase());
-        Ok(Self { destination: repository.destination.label(), repository, agents })
+        Ok(Self {
+            destination: repository.destination.label(),
+            login: repository.login(),
+            repository,
+            agents,
+        })
     }
 }
 
@@ -114,13 +122,23 @@ pub async fn create_sample(app: AppHandle) -> Result<Repository, Error> {
 
 #[tauri::command]
 #[specta::specta]
-pub async fn set_commit_style(
+pub async fn set_commit_settings(
     app: AppHandle,
     id: RepositoryId,
-    style: CommitStyle,
-    branch_prefix: String,
+    settings: CommitSettings,
+    branch_template: String,
 ) -> Result<Repository, Error> {
-    in_home(app, move |home| owner::set_commit_style(home, id, &style, &branch_prefix)).await
+    in_home(app, move |home| {
+        owner::set_commit_settings(home, id, &settings, BranchTemplate::new(&branch_template)?)
+    })
+    .await
+}
+
+/// Returns the name that a template gives a typical change.
+#[tauri::command]
+#[specta::specta]
+pub fn branch_example(template: String, login: String) -> Result<String, Error> {
+    BranchTemplate::new(&template)?.example(&login)
 }
 
 #[tauri::command]

@@ -105,9 +105,3 @@ pub async fn retry_run(app: AppHandle, id: RunId) -> Result<Run, Error> {
 pub async fn run_output(app: AppHandle, id: RunId) -> Result<String, Error> {
     in_home(app, move |home| owner::run_output(home, id)).await
 }
-
-#[tauri::command]
-#[specta::specta]
-pub async fn mark_ready(app: AppHandle, id: ProposalId) -> Result<Card, Error> {
-    in_home(app, move |home| owner::mark_ready(home, id)).await
-}

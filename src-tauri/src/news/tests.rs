@@ -17,6 +17,8 @@ fn subject(state: ProposalState, readiness: Option<Readiness>) -> NewsCard {
         pull_request: None,
         stacked_on: None,
         readiness,
+        setbacks: Vec::new(),
+        with_agent: false,
     };
     NewsCard { entry, history: Vec::new(), grant: None }
 }

@@ -1,11 +1,15 @@
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::{
+    fs,
+    path::Path,
+    sync::atomic::{AtomicU32, Ordering},
+};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::{
-    Forge, PullRequest, Relay, User,
+    Forge, PullRequest, Relay, User, gitea_runner,
     gitea_server::{ADMIN, PAGE_SIZE, SERVER},
 };
 use crate::eventually;
@@ -98,6 +102,39 @@ impl Gitea {
         login
     }
 
+    fn add_visible_rule(&self, branches: &str, needs_signatures: bool) {
+        let rule =
+            json!({ "rule_name": branches, "enable_push": true, "require_signed_commits": needs_signatures });
+        self.clone().administered_by_the_owner().api(Method::POST, "/branch_protections", rule);
+    }
+
+    /// Returns a commit as Gitea shows it, with its author's account and its signature's state.
+    pub fn commit(&self, oid: &str) -> Value {
+        self.api(Method::GET, &format!("/git/commits/{oid}"), Value::Null)
+    }
+
+    /// Adds a verified SSH key to the owner's account.
+    pub fn add_signing_key(&self, key: &Path) {
+        let public = fs::read_to_string(key.with_extension("pub")).unwrap();
+        let added = SERVER.api(
+            Method::POST,
+            &format!("/admin/users/{}/keys", self.login),
+            json!({ "title": "signing", "key": public }),
+        );
+        SERVER.mark_key_verified(added["id"].as_i64().unwrap());
+    }
+
+    /// Returns the HTML of a pull request's page, after making the repository public.
+    pub fn page_of(&self, number: u64) -> String {
+        self.api(Method::PATCH, "", json!({ "private": false }));
+        super::client()
+            .get(format!("{}/{}/pulls/{number}", SERVER.url, self.repository))
+            .send()
+            .unwrap()
+            .text()
+            .unwrap()
+    }
+
     pub fn delete_fork(&self) {
         SERVER.api(Method::DELETE, &format!("/repos/{}/{}", self.login, self.name), Value::Null);
     }
@@ -169,6 +206,8 @@ impl Forge for Gitea {
             base: text(&found["base"]["ref"]),
             draft: found["draft"] == true,
             open: found["state"] == "open",
+            reviewers: each(&found["requested_reviewers"], "login"),
+            labels: each(&found["labels"], "name"),
         };
         let mut all: Vec<_> = listed.iter().map(parse).collect();
         all.sort_by_key(|pull| pull.number);
@@ -214,6 +253,15 @@ impl Forge for Gitea {
         self.api(Method::POST, &format!("/pulls/{number}/reviews?sudo={login}"), review);
     }
 
+    fn approve(&self, login: &str, number: u64, is_dismissed: bool) {
+        let reviews = format!("/pulls/{number}/reviews");
+        let review =
+            self.api(Method::POST, &format!("{reviews}?sudo={login}"), json!({ "event": "APPROVED" }));
+        if is_dismissed {
+            self.api(Method::POST, &format!("{reviews}/{}/dismissals", review["id"]), json!({}));
+        }
+    }
+
     fn comments(&self, number: u64) -> Vec<(String, String)> {
         let all = self.api(Method::GET, &format!("/issues/{number}/comments"), Value::Null);
         all.as_array().unwrap().iter().map(|it| (text(&it["user"]["login"]), text(&it["body"]))).collect()
@@ -222,6 +270,26 @@ impl Forge for Gitea {
     fn report(&self, commit: &str, name: &str, passed: bool) {
         let status = json!({ "context": name, "state": if passed { "success" } else { "failure" } });
         self.api(Method::POST, &format!("/statuses/{commit}"), status);
+    }
+
+    /// The owner becomes an administrator of the site, since Gitea lists runs only to those and to a repository's owners.
+    fn enable_ci(&self) {
+        SERVER.api(
+            Method::PATCH,
+            &format!("/admin/users/{}", self.login),
+            json!({ "admin": true, "login_name": self.login }),
+        );
+        self.api(Method::PATCH, "", json!({ "has_actions": true }));
+        let file = json!({ "content": BASE64_STANDARD.encode(gitea_runner::WORKFLOW), "branch": "main" });
+        self.api(Method::POST, "/contents/.gitea/workflows/ci.yml", file);
+    }
+
+    fn finish_job(&self, commit: &str, passed: bool, log: &str) {
+        gitea_runner::finish_job(&self.repository, commit, passed, log);
+    }
+
+    fn add_label(&self, name: &str) {
+        self.api(Method::POST, "/labels", json!({ "name": name, "color": "#00aabb" }));
     }
 
     fn results_on_a_page(&self) -> usize {
@@ -301,10 +369,17 @@ impl Forge for Gitea {
         self.api(Method::POST, "/branch_protections", json!({ "rule_name": branches, "enable_push": false }));
     }
 
+    fn protect_visibly(&self, branches: &str) {
+        self.add_visible_rule(branches, false);
+    }
+
+    fn require_signatures_on_main(&self) -> bool {
+        self.add_visible_rule("main", true);
+        true
+    }
+
     fn require_signatures(&self) {
-        self.api(Method::PUT, &format!("/collaborators/{}", self.login), json!({ "permission": "admin" }));
-        let rule = json!({ "rule_name": "**", "enable_push": true, "require_signed_commits": true });
-        self.api(Method::POST, "/branch_protections", rule);
+        self.add_visible_rule("**", true);
     }
 
     fn replace_repository(&self) {
@@ -328,6 +403,10 @@ fn add_user(login: &str) -> String {
 fn add_token(login: &str, name: &str, scopes: &[&str]) -> String {
     let token = json!({ "name": name, "scopes": scopes });
     text(&SERVER.api(Method::POST, &format!("/users/{login}/tokens"), token)["sha1"])
+}
+
+fn each(list: &Value, field: &str) -> Vec<String> {
+    list.as_array().into_iter().flatten().map(|item| text(&item[field])).collect()
 }
 
 fn text(value: &Value) -> String {

@@ -34,6 +34,7 @@ pub struct Server {
     /// The password of every user.
     pub password: String,
     client: Client,
+    database: PathBuf,
     _process: Service,
 }
 
@@ -61,20 +62,28 @@ impl Server {
             user.configure_command(folder, gitea).arg("web").env("REMOVE_AFTERWARDS", folder);
             gitea.stdout(log.try_clone().unwrap()).stderr(log)
         });
-        let log = scratch.keep().join("gitea.log");
+        let folder = scratch.keep();
+        let log = folder.join("gitea.log");
 
         let client = super::client();
         let url = format!("http://127.0.0.1:{port}");
         eventually(&format!("Gitea, which logs to {}", log.display()), || {
             client.get(format!("{url}/api/healthz")).send().ok()?.error_for_status().ok()
         });
-        Self { url, password, client, _process: process }
+        Self { url, password, client, database: folder.join("gitea.db"), _process: process }
     }
 
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
         self.client
             .request(method, format!("{}/api/v1{path}", self.url))
             .basic_auth(ADMIN, Some(&self.password))
+    }
+
+    /// Only Gitea's settings page can verify a key, and an unverified one signs nothing.
+    pub fn mark_key_verified(&self, id: i64) {
+        let database = rusqlite::Connection::open(&self.database).unwrap();
+        database.busy_timeout(crate::process::TIMEOUT).unwrap();
+        database.execute("UPDATE public_key SET verified = 1 WHERE id = ?", [id]).unwrap();
     }
 
     /// Calls the API as the administrator. Panics on failure.
@@ -148,6 +157,7 @@ PASSWORD_HASH_ALGO = pbkdf2_v1
 DISABLE_REGISTRATION = true
 [repository]
 DISABLE_MIGRATIONS = true
+DEFAULT_REPO_UNITS = repo.code,repo.issues,repo.pulls
 [picture]
 DISABLE_GRAVATAR = true
 ENABLE_FEDERATED_AVATAR = false
@@ -158,7 +168,7 @@ ENABLED = false
 [mirror]
 ENABLED = false
 [actions]
-ENABLED = false
+DEFAULT_ACTIONS_URL = self
 [cron.update_checker]
 ENABLED = false
 [log]

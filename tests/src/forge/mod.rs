@@ -1,6 +1,7 @@
 //! The interface through which tests inspect and change a repository on a provider.
 
 mod gitea;
+mod gitea_runner;
 mod gitea_server;
 mod relay;
 
@@ -47,13 +48,21 @@ pub trait Forge: Send + Sync {
     fn comment(&self, login: &str, number: u64, body: &str);
     /// Requests changes, with one comment on the first line of this file.
     fn review(&self, login: &str, number: u64, body: &str, on_line: (&str, &str));
+    /// Approves, and then has the approval dismissed if `is_dismissed`.
+    fn approve(&self, login: &str, number: u64, is_dismissed: bool);
     /// Returns the author and text of each plain comment, oldest first.
     fn comments(&self, number: u64) -> Vec<(String, String)>;
     /// Reports a CI result for a commit.
     fn report(&self, commit: &str, name: &str, passed: bool);
+    /// Gives the repository's `main` a CI with one job, `test`, that runs on pull requests.
+    fn enable_ci(&self) {}
+    /// Ends the job on this commit of a pull request.
+    fn finish_job(&self, commit: &str, passed: bool, log: &str);
     /// The number of CI results beyond which the first page of each list is full.
     fn results_on_a_page(&self) -> usize;
 
+    /// Makes a label, where the provider does not make one on its first use.
+    fn add_label(&self, _name: &str) {}
     /// Adds a user who can `read` or `write` the repository. Their login starts with `name`.
     fn add_member(&self, name: &str, role: &str) -> User;
     fn add_writer(&self) -> User {
@@ -80,6 +89,10 @@ pub trait Forge: Send + Sync {
     fn reuse_name(&self);
     /// Forbids all pushes to branches that match this glob.
     fn protect(&self, branches: &str);
+    /// Protects the branches that match this glob, in a way that the owner can read.
+    fn protect_visibly(&self, branches: &str);
+    /// Requires signed commits to merge into `main`. Returns false if the provider has no such rule.
+    fn require_signatures_on_main(&self) -> bool;
     /// Requires signed commits on every branch. The owner becomes an administrator, since some providers show
     /// rules to nobody else.
     fn require_signatures(&self);
@@ -111,4 +124,6 @@ pub struct PullRequest {
     pub base: String,
     pub draft: bool,
     pub open: bool,
+    pub reviewers: Vec<String>,
+    pub labels: Vec<String>,
 }

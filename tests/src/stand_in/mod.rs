@@ -23,7 +23,7 @@ const COLLEAGUE: &str = "colleague";
 pub struct StandIn {
     provider: &'static str,
     site: Arc<Control>,
-    path: &'static str,
+    path: String,
     id: Arc<AtomicU64>,
     user_id: u64,
     token: String,
@@ -39,13 +39,21 @@ impl StandIn {
         Self::start("gitlab", "acme/back-office/payments")
     }
 
-    fn start(provider: &'static str, path: &'static str) -> Self {
+    fn start(provider: &'static str, path: &str) -> Self {
         let site = Arc::new(Control::start(provider, &Value::Null));
         let [(user_id, token), (_, colleague_token)] = [OWNER, COLLEAGUE].map(|login| {
             let user = json!({ "login": login });
             (site.call("addUser", &user).as_u64().unwrap(), text(&site.call("addToken", &user)))
         });
-        let stand_in = Self { provider, site, path, id: Arc::default(), user_id, token, colleague_token };
+        let stand_in = Self {
+            provider,
+            site,
+            path: path.to_owned(),
+            id: Arc::default(),
+            user_id,
+            token,
+            colleague_token,
+        };
         stand_in.id.store(stand_in.add_repository(path, None), Ordering::Relaxed);
         stand_in
     }
@@ -56,6 +64,12 @@ impl StandIn {
             .call("addRepository", &json!({ "path": path, "parent": parent, "roles": roles }))
             .as_u64()
             .unwrap()
+    }
+
+    /// Creates an empty repository on the same site.
+    #[must_use]
+    pub fn sibling(&self, path: &str) -> Self {
+        Self { path: path.to_owned(), id: Arc::new(self.add_repository(path, None).into()), ..self.clone() }
     }
 
     /// Calls a method of `site.js` on this repository.
@@ -105,6 +119,21 @@ impl StandIn {
         self.site.call("confirmedRequests", &Value::Null).as_u64().unwrap()
     }
 
+    /// Counts the requests that have used up the rate limit.
+    pub fn counted_requests(&self) -> u64 {
+        self.site.call("countedRequests", &Value::Null).as_u64().unwrap()
+    }
+
+    /// Makes each answer say that this many requests are left.
+    pub fn set_remaining(&self, remaining: u64) {
+        self.site.call("setRemaining", &json!({ "remaining": remaining }));
+    }
+
+    /// Adds a run of CI, in one of the states that `repository.js` lists.
+    pub fn add_run(&self, commit: &str, state: &str) {
+        self.call("addRun", json!({ "commit": commit, "state": state, "log": "" }));
+    }
+
     /// Makes the server report that this pull request's branch is in a fork.
     pub fn move_head(&self, number: u64) {
         self.fork();
@@ -116,7 +145,8 @@ impl StandIn {
         self.pulls().iter().flat_map(|pull| pull["commands"].as_array().unwrap()).map(text).collect()
     }
 
-    fn pulls(&self) -> Vec<Value> {
+    /// Lists the pull requests as `repository.js` keeps them.
+    pub fn pulls(&self) -> Vec<Value> {
         serde_json::from_value(self.call("pulls", json!({}))).unwrap()
     }
 }
@@ -131,7 +161,7 @@ impl Forge for StandIn {
     }
 
     fn repository(&self) -> &str {
-        self.path
+        &self.path
     }
 
     fn login(&self) -> &str {
@@ -161,6 +191,8 @@ impl Forge for StandIn {
             base: text(&found["target"]),
             draft: found["draft"] == true,
             open: found["state"] == "open",
+            reviewers: serde_json::from_value(found["reviewers"].clone()).unwrap(),
+            labels: serde_json::from_value(found["labels"].clone()).unwrap(),
         };
         self.pulls().iter().map(parse).collect()
     }
@@ -194,9 +226,15 @@ impl Forge for StandIn {
     }
 
     fn review(&self, login: &str, number: u64, body: &str, (path, remark): (&str, &str)) {
-        let review =
-            self.call("post", json!({ "number": number, "login": login, "body": body, "verdict": true }));
+        let review = self.call(
+            "post",
+            json!({ "number": number, "login": login, "body": body, "verdict": "CHANGES_REQUESTED" }),
+        );
         self.call("post", json!({ "number": number, "login": login, "body": remark, "path": path, "line": 1, "review": review }));
+    }
+
+    fn approve(&self, login: &str, number: u64, is_dismissed: bool) {
+        self.call("post", json!({ "number": number, "login": login, "body": "Good", "verdict": "APPROVED", "dismissed": is_dismissed }));
     }
 
     fn comments(&self, number: u64) -> Vec<(String, String)> {
@@ -211,6 +249,13 @@ impl Forge for StandIn {
 
     fn report(&self, commit: &str, name: &str, passed: bool) {
         self.call("report", json!({ "commit": commit, "name": name, "passed": passed }));
+    }
+
+    fn finish_job(&self, commit: &str, passed: bool, log: &str) {
+        self.call(
+            "addRun",
+            json!({ "commit": commit, "state": if passed { "passed" } else { "failed" }, "log": log }),
+        );
     }
 
     /// GitHub splits its results between two lists.
@@ -273,11 +318,23 @@ impl Forge for StandIn {
     }
 
     fn reuse_name(&self) {
-        self.add_repository(self.path, None);
+        self.add_repository(&self.path, None);
     }
 
     fn protect(&self, branches: &str) {
         self.configure(json!({ "protected": branches }));
+    }
+
+    fn protect_visibly(&self, branches: &str) {
+        self.configure(self.either(
+            json!({ "branchRules": { branches: [{ "type": "update" }] } }),
+            json!({ "protected": branches }),
+        ));
+    }
+
+    fn require_signatures_on_main(&self) -> bool {
+        self.configure(json!({ "branchRules": { "main": [{ "type": "required_signatures" }] } }));
+        self.either(true, false)
     }
 
     fn require_signatures(&self) {
@@ -289,7 +346,7 @@ impl Forge for StandIn {
 
     fn replace_repository(&self) {
         self.call("deleteRepository", json!({}));
-        self.id.store(self.add_repository(self.path, None), Ordering::Relaxed);
+        self.id.store(self.add_repository(&self.path, None), Ordering::Relaxed);
     }
 }
 

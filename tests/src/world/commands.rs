@@ -173,6 +173,12 @@ impl World {
         published
     }
 
+    /// Publishes a new change set from another clone. It adds one file of this name.
+    pub fn publish_in(&self, clone: &Path, name: &str) -> Card {
+        write_file(&clone.join(name), "To do\n");
+        self.approve(&Card(self.cli_in(clone, &["propose", "-m", name, "--new", name]).unwrap())).unwrap()
+    }
+
     pub fn reject(&self, card: &Card, note: &str) -> Outcome<Card> {
         self.cli(&["owner", "reject", card.id(), "-m", note]).map(Card)
     }

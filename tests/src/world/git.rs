@@ -8,7 +8,7 @@ use std::{
 };
 
 use super::World;
-use crate::{Card, files_under, process::run, write_file};
+use crate::{Card, files_under, forge::Forge, process::run, write_file};
 
 /// Full ref names, and the OIDs that they point to.
 pub type Refs = BTreeMap<String, String>;
@@ -46,6 +46,14 @@ impl World {
         self.commit_in(&colleague, "Start the payments service", FIRST_FILES);
         self.git_in(&colleague, &["push", "--force", "origin", "main"]);
         self.git_in(self.root(), &["clone", &url, self.clone_path().to_str().unwrap()]);
+    }
+
+    /// Gives an empty repository of the same forge its first commit, and returns a clone of it.
+    pub fn clone_of_new(&self, other: &dyn Forge) -> PathBuf {
+        let clone = self.user_home().join(other.repository().replace('/', "-"));
+        self.git_in(&self.colleague(), &["push", &other.clone_url(), "main"]);
+        self.git_in(self.root(), &["clone", &other.clone_url(), clone.to_str().unwrap()]);
+        clone
     }
 
     /// Runs git in the owner's clone, and returns what it printed.

@@ -26,7 +26,8 @@ impl World {
     /// Routes comments that mention `@codex` to the renaming script. `more` adds keys to `[follow_up]`.
     pub fn route_to_renamer(&self, more: &str) {
         self.set_runner(RENAMER, &[]);
-        self.set_policy(&format!("[follow_up]\nagent = 'codex'\n{more}")).unwrap();
+        let handle = if more.contains("handle") { "" } else { "handle = '@codex'\n" };
+        self.set_policy(&format!("[follow_up]\nagent = 'codex'\n{handle}{more}")).unwrap();
     }
 
     /// Makes `codex` print "waiting", and run `script` once [`World::release`] is called.

@@ -2,8 +2,10 @@
 //
 //   scopes       of a classic token
 //   permissions  make it fine-grained: those that it may write, of `contents` and `pull_requests`
+//   only         the owner whose repositories a fine-grained token covers, if not all
 //   unapproved   a fine-grained token that the organisation has yet to approve, which reads only what is public
 //   needsSso     a classic token that has not been authorised for the organisation's single sign-on
+//   app          an app's token, which lists no scope
 //   expired
 
 import { json, Refusal, text } from "../http.js";
@@ -16,13 +18,18 @@ const ssoUrl = ({ root }, { namespace }) => `${root}/orgs/${namespace}/sso?autho
 const scoped = ({ scopes }, { settings }) =>
   scopes.includes("repo") || (!settings.private && scopes.includes("public_repo"));
 
+const covers = ({ only }, { namespace }) => [undefined, namespace].includes(only);
+
 function sees(token, repository) {
   if (!repository?.role(token.user)) return false;
+  if (!covers(token, repository)) return !repository.settings.private;
   return !repository.settings.private || (token.permissions ? !token.unapproved : scoped(token, repository));
 }
 
 export const mayWrite = (token, repository, permission) =>
-  token.permissions ? !token.unapproved && token.permissions.includes(permission) : scoped(token, repository);
+  token.permissions
+    ? !token.unapproved && covers(token, repository) && token.permissions.includes(permission)
+    : scoped(token, repository);
 
 /** A private repository that the token may not see is answered like one that does not exist. */
 export function requireSight(request, token, repository) {
@@ -75,11 +82,12 @@ export function limited({ kind, wait, reset }) {
   }[kind];
 }
 
-export const tokenHeaders = (token) => ({
+export const tokenHeaders = ({ remaining }, token) => ({
   "x-ratelimit-limit": 5000,
-  "x-ratelimit-remaining": 4999,
-  "x-ratelimit-used": 1,
+  "x-ratelimit-remaining": remaining ?? 4999,
+  "x-ratelimit-used": 5000 - (remaining ?? 4999),
   "x-ratelimit-reset": Math.floor(Date.now() / 1000) + 3600,
   "x-ratelimit-resource": "core",
   ...(!token.permissions && { "x-oauth-scopes": token.scopes.join(", ") }),
+  ...(token.app && { "x-oauth-scopes": "" }),
 });

@@ -2,8 +2,10 @@
 
 import { createHash } from "node:crypto";
 
-import { answering, json, paged, route } from "../http.js";
+import { answering, json, route } from "../http.js";
 import { failure, limited, refuseGit, requireSight, tokenHeaders } from "./access.js";
+import * as branches from "./branches.js";
+import * as ci from "./ci.js";
 import { violations } from "./description.js";
 import * as discussion from "./discussion.js";
 import * as pulls from "./pulls.js";
@@ -30,18 +32,17 @@ const ROUTES = {
   [`GET ${REPO}/pulls/{pull_number}/reviews`]: discussion.reviews,
   [`GET ${REPO}/pulls/{pull_number}/comments`]: discussion.lineComments,
   [`GET ${REPO}/collaborators/{username}/permission`]: discussion.permission,
-  [`GET ${REPO}/commits/{ref}/status`]: discussion.status,
-  [`GET ${REPO}/commits/{ref}/check-runs`]: discussion.checkRuns,
-  [`GET ${REPO}/actions/runs`]: discussion.workflowRuns,
-  [`GET ${REPO}/rules/branches/{branch}`]: ({ request, repository }) => {
-    const source = { ruleset_id: 7, ruleset_source_type: "Repository", ruleset_source: repository.path };
-    const { items, headers } = paged(request, repository.settings.rules ?? [], 30);
-    return json(
-      200,
-      items.map((rule) => ({ ...rule, ...source })),
-      headers,
-    );
-  },
+  [`POST ${REPO}/pulls/{pull_number}/comments/{comment_id}/replies`]: discussion.reply,
+  [`POST ${REPO}/pulls/{pull_number}/requested_reviewers`]: pulls.requestReviews,
+  [`POST ${REPO}/issues/{issue_number}/labels`]: pulls.addLabels,
+  [`GET ${REPO}/commits/{ref}/status`]: ci.status,
+  [`GET ${REPO}/commits/{ref}/check-runs`]: ci.checkRuns,
+  [`GET ${REPO}/actions/runs`]: ci.workflowRuns,
+  [`GET ${REPO}/actions/runs/{run_id}/jobs`]: ci.jobs,
+  [`GET ${REPO}/actions/jobs/{job_id}/logs`]: ci.log,
+  [`GET ${REPO}/rules/branches/{branch}`]: branches.rules,
+  [`GET ${REPO}/branches/{branch}/protection/required_signatures`]: branches.requiredSignatures,
+  [`GET ${REPO}/branches/{branch}`]: branches.read,
 };
 
 function handle(site, request, token, { handler, params }, id) {
@@ -59,16 +60,19 @@ function handle(site, request, token, { handler, params }, id) {
   return failure(request.method === "GET" ? 301 : 307, "Moved Permanently", { url }, { location: url });
 }
 
-/** A reply that the client has already is only confirmed. */
+/** A reply that the client has already is only confirmed, and does not count against the limit. */
 function conditional(site, request, reply) {
   if (request.method !== "GET" || reply.status !== 200) return reply;
   const headers = { ...reply.headers, etag: `W/"${createHash("sha1").update(reply.body).digest("hex")}"` };
   if (request.headers["if-none-match"] !== headers.etag) return { ...reply, headers };
   site.confirmed += 1;
+  site.counted -= 1;
   return { status: 304, headers };
 }
 
 function answer(site, request) {
+  if (request.url.pathname.startsWith(ci.LOG_STORAGE)) return ci.storedLog(site, request);
+  site.counted += 1;
   const { authorization } = request.headers;
   const token = site.tokens.get(/^(?:bearer|token) (.+)$/i.exec(authorization)?.[1]);
   if (request.url.pathname === GRAPH) return discussion.graphql(site, request, token);
@@ -80,7 +84,7 @@ function answer(site, request) {
   let reply = failure(401, authorization ? "Bad credentials" : "Must authenticate to access this API.");
   if (token && !token.expired) {
     reply = answering(() => handle(site, request, token, found, BY_ID.exec(path)?.[1]));
-    reply.headers = { ...tokenHeaders(token), ...reply.headers };
+    reply.headers = { ...tokenHeaders(site, token), ...reply.headers };
   }
   reply.headers["x-github-enterprise-version"] = "3.19.0";
   site.violations.push(...violations(found.name, request, reply));
@@ -88,7 +92,7 @@ function answer(site, request) {
 }
 
 export const github = {
-  apis: [`${API}/`, GRAPH],
+  apis: [`${API}/`, GRAPH, ci.LOG_STORAGE],
   answer,
   refuseGit,
   pushRules,

@@ -8,7 +8,7 @@ import addFormats from "ajv-formats";
 const FILE = "@octokit/openapi/generated/ghes-3.19.json";
 /** GitHub's guides give these for every operation, and the description repeats them for only some. */
 const GENERAL_STATUSES = [301, 307, 401, 403, 404, 429];
-const API_VERSIONS = [undefined, "2022-11-28"];
+const API_VERSION = "2022-11-28";
 
 const ajv = addFormats(
   new Ajv({ strict: false, allErrors: true, validateSchema: false, code: { optimize: false } }),
@@ -55,9 +55,9 @@ function operation(name) {
     const closed = { type: "object", additionalProperties: false };
     operations.set(name, {
       query: { ...closed, properties: Object.fromEntries(query.map(({ name, schema }) => [name, schema])) },
-      body: requestBody && { ...schemaOf(requestBody), ...closed },
+      body: requestBody && { ...(schemaOf(requestBody).oneOf?.[0] ?? schemaOf(requestBody)), ...closed },
       replies: Object.fromEntries(
-        Object.entries(statuses).map(([status, reply]) => [status, schemaOf(reply)]),
+        Object.entries(statuses).map(([status, reply]) => [status, schemaOf(reply) ?? {}]),
       ),
     });
   }
@@ -87,6 +87,7 @@ export function violations(name, { url, headers, body }, reply) {
       : [`${reply.status} is not one of its replies`]),
   ];
   if (!headers["user-agent"]) found.push("the request has no User-Agent");
-  if (!API_VERSIONS.includes(headers["x-github-api-version"])) found.push("the API version is unknown");
+  if (headers.authorization && headers["x-github-api-version"] !== API_VERSION)
+    found.push("the request names no known API version");
   return found.map((fault) => `${name}: ${fault}`);
 }

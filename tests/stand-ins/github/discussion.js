@@ -1,4 +1,4 @@
-// GitHub's comments, reviews and CI results.
+// GitHub's comments and reviews.
 
 import { json, paged } from "../http.js";
 import { failure, mayWrite } from "./access.js";
@@ -23,7 +23,7 @@ function posted({ request: { root } }, { id, author, body, at }) {
   };
 }
 
-function listed({ request }, all, shape, wrap = (items) => items) {
+export function listed({ request }, all, shape, wrap = (items) => items) {
   const { items, headers } = paged(request, all, 30);
   return json(200, wrap(items.map(shape)), headers);
 }
@@ -41,24 +41,46 @@ export const reviews = (call) =>
     postsOf(call).filter((post) => post.verdict),
     (post) => ({
       ...posted(call, post),
-      state: "CHANGES_REQUESTED",
+      state: post.dismissed ? "DISMISSED" : post.verdict,
       commit_id: null,
       submitted_at: post.at,
     }),
   );
 
+const lineComment = (call, post) => ({
+  ...posted(call, post),
+  pull_request_review_id: post.review ?? null,
+  path: post.path,
+  side: "RIGHT",
+  diff_hunk: "",
+  ...shapes.fill("line original_line", post.line),
+  ...shapes.fill("commit_id original_commit_id", post.commit),
+  ...(post.answers && { in_reply_to_id: post.answers }),
+});
+
 export const lineComments = (call) =>
   listed(
     call,
     postsOf(call).filter((post) => post.path),
-    (post) => ({
-      ...posted(call, post),
-      pull_request_review_id: post.review,
-      path: post.path,
-      line: post.line,
-      ...shapes.fill("diff_hunk commit_id original_commit_id", ""),
-    }),
+    (post) => lineComment(call, post),
   );
+
+/** Only the first comment of a thread takes replies. */
+export function reply(call) {
+  const { request, repository, params, token } = call;
+  const first = postsOf(call).find(
+    ({ id, path, answers }) => id === Number(params.comment_id) && path && !answers,
+  );
+  if (!first) return failure(404, "Not Found");
+  const words = {
+    author: token.user,
+    body: JSON.parse(request.body).body,
+    path: first.path,
+    line: first.line,
+    answers: first.id,
+  };
+  return json(201, lineComment(call, repository.post(repository.pulls[params.pull_number - 1], words)));
+}
 
 export function comment(call) {
   const { request, repository, params, token } = call;
@@ -68,66 +90,25 @@ export function comment(call) {
   return json(201, posted(call, repository.post(repository.pulls[params.issue_number - 1], words)));
 }
 
-export function permission({ repository, params }) {
+export function permission({ repository, params, token }) {
+  if (!repository.writableBy(token.user))
+    return failure(403, "Must have push access to view collaborator permission.");
   const user = repository.site.user(params.username);
   if (!user) return failure(404, "Not Found");
   const role = repository.role(user) ?? "none";
   return json(200, { permission: role, role_name: role, user: null });
 }
 
-/** Results take turns at being a status and a check run, so a client must read both. */
-const resultsOn = ({ repository, params }, turn) =>
-  repository.results.filter(({ commit }, index) => commit === params.ref && index % 2 === turn);
-
-export function status(call) {
-  const { request, repository, params } = call;
-  const all = resultsOn(call, 0);
-  const times = shapes.fill("created_at updated_at", new Date(0).toISOString());
-  const one = ({ name, passed }, id) => ({
-    id,
-    context: name,
-    state: passed ? "success" : "failure",
-    ...shapes.fill("node_id url", request.root),
-    ...shapes.fill("description target_url avatar_url", null),
-    ...times,
-  });
-  return listed(call, all, one, (statuses) => ({
-    statuses,
-    state: all.some(({ passed }) => !passed) ? "failure" : all.length ? "success" : "pending",
-    sha: params.ref,
-    total_count: all.length,
-    repository: shapes.summary(request.root, repository),
-    ...shapes.fill("commit_url url", request.root),
-  }));
-}
-
-export function checkRuns(call) {
-  if (call.token.permissions) return failure(403, "Resource not accessible by personal access token");
-  const all = resultsOn(call, 1);
-  const one = ({ name, passed, commit }, id) => ({
-    id,
-    name,
-    head_sha: commit,
-    status: "completed",
-    conclusion: passed ? "success" : "failure",
-    output: {
-      annotations_count: 0,
-      annotations_url: call.request.root,
-      ...shapes.fill("title summary text", null),
-    },
-    pull_requests: [],
-    ...shapes.fill("node_id url", call.request.root),
-    ...shapes.fill("html_url details_url started_at completed_at external_id check_suite app", null),
-  });
-  return listed(call, all, one, (check_runs) => ({ total_count: all.length, check_runs }));
-}
-
-/** No result here comes from a workflow. */
-export const workflowRuns = () => json(200, { total_count: 0, workflow_runs: [] });
-
-/** The one mutation that REST has no call for. GraphQL answers 200 to a failure too. */
+/** GraphQL answers 200 to a failure too. */
 export function graphql(site, request, token) {
   const { query, variables } = JSON.parse(request.body);
+  if (/reviews\(author: \$login, last: 1\) \{ nodes \{ authorCanPushToRepository \}/.test(query)) {
+    const { repository } = site.at(`${variables.owner}/${variables.name}`);
+    const nodes = repository.pulls[variables.number - 1].posts
+      .filter(({ verdict, author }) => verdict && author.login === variables.login)
+      .map(({ author }) => ({ authorCanPushToRepository: repository.writableBy(author) }));
+    return json(200, { data: { repository: { pullRequest: { reviews: { nodes: nodes.slice(-1) } } } } });
+  }
   if (!/markPullRequestReadyForReview\(input: \{ pullRequestId: \$id \}\)/.test(query)) {
     throw new Error(`${query} is not an operation that the stand-in knows`);
   }
@@ -135,6 +116,6 @@ export function graphql(site, request, token) {
   const pull = writable.flatMap(({ pulls }) => pulls).find(({ number }) => `PR_${number}` === variables.id);
   if (!pull)
     return json(200, { data: null, errors: [{ type: "FORBIDDEN", message: "You may not do this." }] });
-  pull.draft = false;
+  Object.assign(pull, { draft: false, updated: new Date().toISOString() });
   return json(200, { data: { markPullRequestReadyForReview: { clientMutationId: null } } });
 }

@@ -18,6 +18,7 @@ export function list({ request, repository }) {
     state = "open",
     head = "",
     base,
+    sort = "created",
     direction = "desc",
   } = Object.fromEntries(request.url.searchParams);
   // Without `OWNER:` the filter is ignored.
@@ -29,6 +30,7 @@ export function list({ request, repository }) {
         !owner || (pull.source.namespace.toLowerCase() === owner.toLowerCase() && pull.branch === branch),
     )
     .filter((pull) => !base || pull.target === base);
+  if (sort === "updated") matching.sort((one, other) => one.updated.localeCompare(other.updated));
   const { items, headers } = paged(request, direction === "desc" ? matching.reverse() : matching, 30);
   return json(
     200,
@@ -50,6 +52,32 @@ export function update({ request, repository, params, token }) {
   if (!repository.tip(base)) return invalid({ code: "invalid", field: "base" });
   repository.point(pull, base);
   return json(200, shapes.pull(request.root, repository, pull));
+}
+
+export function requestReviews({ request, repository, params }) {
+  const pull = pullsOf(repository)[params.pull_number - 1];
+  const { reviewers } = JSON.parse(request.body);
+  if (reviewers.includes(pull.author.login))
+    return failure(422, "Review cannot be requested from pull request author.");
+  if (!reviewers.every((login) => repository.roles[login]))
+    return failure(422, "Reviews may only be requested from collaborators.");
+  pull.reviewers = [...new Set([...pull.reviewers, ...reviewers])];
+  return json(201, shapes.listedPull(request.root, repository, pull));
+}
+
+/** A label that does not exist is made. */
+export function addLabels({ request, repository, params }) {
+  const pull = pullsOf(repository)[params.issue_number - 1];
+  pull.labels = [...new Set([...pull.labels, ...JSON.parse(request.body).labels])];
+  const label = (name, id) => ({
+    id,
+    name,
+    color: "ededed",
+    default: false,
+    ...shapes.fill("node_id url", request.root),
+    ...shapes.fill("description archived_at archived_by", null),
+  });
+  return json(200, pull.labels.map(label));
 }
 
 /** `OWNER:branch` means that owner's repository in this one's network. `head_repo` picks among several. */

@@ -124,7 +124,7 @@ export function listedPull(root, into, pull) {
     closed_at: pull.state === "open" ? null : TIME,
     locked: false,
     labels: [],
-    created_at: TIME,
+    created_at: pull.created,
     updated_at: pull.updated,
     ...fill("assignee auto_merge milestone", null),
     ...links(url, "comments commits diff issue patch review_comment review_comments statuses"),

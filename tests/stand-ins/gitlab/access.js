@@ -8,7 +8,8 @@ export const failure = (status, message) => json(status, { message });
 
 export const forbidden = () => failure(403, "403 Forbidden");
 
-const hasAny = (token, scopes) => scopes.some((scope) => token.scopes.includes(scope));
+/** A fine-grained token has the one scope `granular`. Here it has every permission. */
+const hasAny = (token, scopes) => [...scopes, "granular"].some((scope) => token.scopes.includes(scope));
 
 export function authenticate(site, { headers }) {
   const token = site.tokens.get(

@@ -11,6 +11,7 @@ import {
   refuseGit,
   requireScope,
 } from "./access.js";
+import * as ci from "./ci.js";
 import * as discussion from "./discussion.js";
 import * as mergeRequests from "./merge-requests.js";
 import { pushRules, UNSET } from "./rules.js";
@@ -21,6 +22,13 @@ const API = "/api/v4";
 const ROUTES = {
   "GET /version": () => json(200, { version: "18.5.0-ee", revision: "0000000" }),
   "GET /user": ({ request, token }) => json(200, shapes.profile(request.root, token.user)),
+  "GET /users": ({ site, request }) =>
+    json(
+      200,
+      site.users
+        .filter(({ login }) => login === request.url.searchParams.get("username"))
+        .map((found) => shapes.user(request.root, found)),
+    ),
   "GET /user/emails": ({ request, token }) =>
     json(200, [
       { id: 1, email: shapes.profile(request.root, token.user).email, confirmed_at: "2025-01-01T12:00:00Z" },
@@ -46,7 +54,15 @@ const ROUTES = {
   "PUT /projects/{id}/merge_requests/{iid}": mergeRequests.update,
   "GET /projects/{id}/merge_requests/{iid}/notes": discussion.notes,
   "POST /projects/{id}/merge_requests/{iid}/notes": discussion.addNote,
-  "GET /projects/{id}/repository/commits/{sha}/statuses": discussion.statuses,
+  "GET /projects/{id}/merge_requests/{iid}/discussions": discussion.threads,
+  "POST /projects/{id}/merge_requests/{iid}/discussions/{thread}/notes": discussion.addNote,
+  "GET /projects/{id}/repository/commits/{sha}/statuses": ci.statuses,
+  "GET /projects/{id}/jobs/{job}/trace": ci.trace,
+  "GET /projects/{id}/protected_branches": ({ request, repository: { settings } }) =>
+    shapes.page(
+      request,
+      [settings.defaultBranch, settings.protected].filter(Boolean).map((name, id) => ({ id, name })),
+    ),
 };
 
 function scopesFor(name) {
@@ -65,7 +81,7 @@ function handle(site, request) {
   if (limit) return limited(limit);
   // A token of any scope may ask about itself.
   if (!name.endsWith("/self")) requireScope(token, scopesFor(name));
-  if (!params.id) return handler({ request, token });
+  if (!params.id) return handler({ site, request, token });
 
   const { repository, moved } = /^\d+$/.test(params.id)
     ? { repository: site.withId(params.id) }
@@ -84,10 +100,16 @@ function handle(site, request) {
 export const gitlab = {
   apis: [`${API}/`],
   answer(site, request) {
+    site.counted += 1;
+    const quota = site.remaining !== null && {
+      "ratelimit-limit": 2000,
+      "ratelimit-remaining": site.remaining,
+      "ratelimit-reset": Math.floor(Date.now() / 1000) + 60,
+    };
     const reply = answering(() => handle(site, request));
     return {
       ...reply,
-      headers: { ...reply.headers, "x-gitlab-meta": '{"correlation_id":"1","version":"1"}' },
+      headers: { ...quota, ...reply.headers, "x-gitlab-meta": '{"correlation_id":"1","version":"1"}' },
     };
   },
   refuseGit,

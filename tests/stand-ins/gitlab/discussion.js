@@ -1,10 +1,10 @@
-// GitLab's notes and commit statuses.
+// GitLab's notes and threads.
 
 import { json } from "../http.js";
 import { quickActions } from "../markdown.js";
 import { page, user } from "./shapes.js";
 
-const note = (root, { id, author, body, at, path, line }) => ({
+const note = (root, { id, author, body, at, path, line, commit }) => ({
   id,
   body,
   author: user(root, author),
@@ -12,7 +12,9 @@ const note = (root, { id, author, body, at, path, line }) => ({
   system: false,
   internal: false,
   type: path ? "DiffNote" : null,
-  ...(path && { position: { position_type: "text", old_path: path, new_path: path, new_line: line } }),
+  ...(path && {
+    position: { position_type: "text", old_path: path, new_path: path, new_line: line, head_sha: commit },
+  }),
 });
 
 /** A review is its summary, and a system note with the verdict. Other system notes stand between them. */
@@ -20,7 +22,17 @@ export function notes({ request, repository, params }) {
   const all = repository.pulls[params.iid - 1].posts.flatMap((post) => {
     const own = note(request.root, post);
     const system = (body, offset) => ({ ...own, id: own.id + offset, body, system: true });
-    return post.verdict ? [own, system("added 1 commit", 1e6), system("requested changes", 2e6)] : [own];
+    if (!post.verdict) return [own];
+    const verdict = system(
+      post.verdict === "APPROVED" ? "approved this merge request" : "requested changes",
+      2e6,
+    );
+    return [
+      own,
+      system("added 1 commit", 1e6),
+      verdict,
+      ...(post.dismissed ? [system("unapproved this merge request", 3e6)] : []),
+    ];
   });
   return page(request, request.url.searchParams.get("sort") === "asc" ? all : all.reverse());
 }
@@ -29,17 +41,19 @@ export function addNote({ request, repository, params, token }) {
   const pull = repository.pulls[params.iid - 1];
   const { commands, rest: body } = quickActions(JSON.parse(request.body).body);
   pull.commands.push(...commands);
-  return json(201, note(request.root, repository.post(pull, { author: token.user, body })));
+  const first = pull.posts.find(({ id }) => `thread-${id}` === params.thread);
+  const place = first && { answers: first.id, path: first.path, line: first.line };
+  return json(201, note(request.root, repository.post(pull, { author: token.user, body, ...place })));
 }
 
-export function statuses({ request, repository, params }) {
-  const status = ({ name, passed, commit }, id) => ({
-    id,
-    name,
-    sha: commit,
-    status: passed ? "success" : "failed",
-    allow_failure: false,
-    target_url: null,
+/** A note that nobody has answered is a thread of its own. */
+export function threads({ request, repository, params }) {
+  const { posts } = repository.pulls[params.iid - 1];
+  const thread = (first) => ({
+    id: `thread-${first.id}`,
+    notes: [first, ...posts.filter(({ answers }) => answers === first.id)].map((post) =>
+      note(request.root, post),
+    ),
   });
-  return page(request, repository.results.filter(({ commit }) => commit === params.sha).map(status));
+  return page(request, posts.filter(({ answers }) => !answers).map(thread));
 }

@@ -24,6 +24,8 @@ export function list({ request, repository }) {
     .filter((found) =>
       ["source_branch", "target_branch"].every((key) => [undefined, found[key]].includes(query[key])),
     );
+  if (query.order_by === "updated_at")
+    matching.sort((one, other) => one.updated_at.localeCompare(other.updated_at));
   return page(request, query.sort === "asc" ? matching : matching.reverse());
 }
 
@@ -34,8 +36,13 @@ export function read({ request, repository, params }) {
 
 export function update({ request, repository, params, token }) {
   if (!repository.writableBy(token.user)) return forbidden();
-  const { title, target_branch: target } = JSON.parse(request.body);
+  const { title, target_branch: target, reviewer_ids, add_labels } = JSON.parse(request.body);
   const pull = pullsOf(repository)[params.iid - 1];
+  pull.updated = new Date().toISOString();
+  // Somebody who cannot read the project is passed over.
+  const isReviewer = (user) => reviewer_ids.includes(user.id) && repository.role(user);
+  if (reviewer_ids) pull.reviewers = repository.site.users.filter(isReviewer).map(({ login }) => login);
+  if (add_labels) pull.labels = [...new Set([...pull.labels, ...add_labels.split(",")])];
   if (title) Object.assign(pull, { title, draft: DRAFT.test(title) });
   if (target) repository.point(pull, target);
   return json(200, mergeRequest(request.root, repository, pull));
@@ -53,7 +60,8 @@ export function create({ request, repository: source, token }) {
     return forbidden();
   if (![source, source.parent].includes(into))
     return failure(422, ["Source project is not a fork of the target project"]);
-  if (!source.tip(branch)) return failure(400, { source_branch: ["does not exist"] });
+  if (!source.tip(branch) || source.settings.unprocessedAttempts-- > 0)
+    return failure(400, { source_branch: ["does not exist"] });
   if (!into.tip(target)) return failure(400, { target_branch: ["does not exist"] });
   if ([...title].length > 255) return failure(400, { title: ["is too long (maximum is 255 characters)"] });
   const earlier = into.openFrom({ source, branch, target });
@@ -65,5 +73,6 @@ export function create({ request, repository: source, token }) {
   const { commands, rest: body } = quickActions(description);
   const draft = DRAFT.test(title) && !commands.includes("ready");
   const pull = into.open({ source, branch, target, title, body, draft, commands, author: token.user });
+  pull.removesBranch = asked.remove_source_branch === true;
   return json(201, mergeRequest(request.root, into, pull));
 }

@@ -45,6 +45,7 @@ export function project(root, repository, viewer) {
     visibility: settings.private ? "private" : "public",
     archived: settings.archived,
     lfs_enabled: true,
+    remove_source_branch_after_merge: settings.removeSourceBranch,
     merge_requests_enabled: settings.pullRequests,
     merge_requests_access_level: settings.pullRequests ? "enabled" : "disabled",
     permissions: { project_access: through("project"), group_access: through("group") },
@@ -53,6 +54,28 @@ export function project(root, repository, viewer) {
 }
 
 export const pullUrl = (root, { path }, { number }) => `${root}/${path}/-/merge_requests/${number}`;
+
+export const PIPELINE_STATES = {
+  passed: "success",
+  failed: "failed",
+  cancelled: "canceled",
+  running: "running",
+  unapproved: "manual",
+};
+
+/** Until a pipeline has run on the newest commit, this is still the one of an earlier commit. */
+function headPipeline(root, into, { branch, commits }) {
+  const run = into.runs.findLast(({ commit }) => commits.includes(commit));
+  if (!run) return null;
+  return {
+    id: run.id,
+    project_id: into.id,
+    sha: run.commit,
+    ref: branch,
+    status: PIPELINE_STATES[run.state],
+    web_url: root,
+  };
+}
 
 /** A squash is fast-forwarded here, so it leaves no `merge_commit_sha`. */
 export const mergeRequest = (root, into, pull) => ({
@@ -74,6 +97,9 @@ export const mergeRequest = (root, into, pull) => ({
   merge_commit_sha: (!pull.squash && pull.mergedAs) || null,
   squash_commit_sha: (pull.squash && pull.mergedAs) || null,
   detailed_merge_status: "checking",
+  created_at: pull.created,
   updated_at: pull.updated,
-  head_pipeline: null,
+  labels: pull.labels,
+  reviewers: pull.reviewers.map((login) => user(root, into.site.user(login))),
+  head_pipeline: headPipeline(root, into, pull),
 });

@@ -151,7 +151,7 @@ fn an_account_is_added_listed_and_removed() {
     }
 
     let account = world.add_account(&format!("{token}\r\n")).unwrap();
-    assert_eq!(world.cli(&["owner", "account", "list"]), Ok(json!({ "accounts": [account] })));
+    assert_eq!(world.cli(&["owner", "account", "list"]).unwrap()["accounts"], json!([account]));
 
     let remove = ["owner", "account", "remove", "--url", &format!("{url}/")];
     assert_eq!(world.cli(&remove), Ok(account));

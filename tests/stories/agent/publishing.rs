@@ -8,7 +8,7 @@ use serde_json::json;
 use super::steps::{NO_SUCH_ID, linked, publish_changes, refusal, repositories};
 
 #[test]
-fn a_version_is_one_commit_by_the_agent_on_the_base() {
+fn a_version_is_one_commit_by_the_owner_on_the_base() {
     let world = linked();
     let base = world.git(&["rev-parse", "HEAD"]);
     let local = world.commit("Work in progress", &[("a.txt", "a\n")]);
@@ -21,7 +21,7 @@ fn a_version_is_one_commit_by_the_agent_on_the_base() {
     assert_eq!(
         world.store_git(&["show", "--no-patch", "--format=%P %an %cn%n%B", card.oid()]),
         format!(
-            "{base} codex Owner\nRetry\n\nBanks are busy.\n\nCountersign-Change-Set: {}",
+            "{base} Owner Owner\nRetry\n\nBanks are busy.\n\nAssisted-by: codex\nCountersign-Change-Set: {}",
             card.change_set()
         )
     );

@@ -2,6 +2,7 @@
 
 mod caches;
 mod grants;
+mod hooks;
 mod projects;
 mod results;
 mod sandbox;

@@ -124,7 +124,7 @@ fn a_branch_that_someone_else_created_first_is_not_overwritten() {
     let card = propose_retries(&world);
     world.colleague_git(&["push", "origin", &format!("origin/main:{}", card.full_branch())]);
 
-    assert_click_refused(&world, &card, Code::BranchMoved);
+    assert_click_refused(&world, &card, Code::BranchTaken);
 }
 
 #[test]

@@ -29,10 +29,10 @@ fn on_gitea_one_branch_and_one_draft_pull_request_appear() {
     assert_eq!(published.each("receipts", "kind"), ["commit", "branch", "push", "pull_request"]);
     let compare = format!("{}/{}/compare/main...{}", forge.url(), forge.repository(), card.branch());
     assert_eq!(published["compare_url"], compare);
-    let credits = "--format=%an, %cn, %(trailers:key=Countersign-Change-Set,valueonly)";
+    let credits = "--format=%an, %(trailers:key=Assisted-by,valueonly,separator=), %(trailers:key=Countersign-Change-Set,valueonly)";
     assert_eq!(
         world.colleague_git(&["log", "-1", credits, card.oid()]),
-        format!("claude, Owner, {}", card.change_set())
+        format!("Owner, claude, {}", card.change_set())
     );
 }
 

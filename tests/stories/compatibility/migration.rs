@@ -76,15 +76,19 @@ fn rewrite_in_format_1(world: &World) {
     for table in tables {
         let body = match table {
             "change_sets" => {
-                "json_set(json_remove(body, '$.source', '$.target', '$.stacked_on', '$.pull_target'), '$.foreign', json('false'), '$.task_id', NULL)"
+                "json_set(json_remove(body, '$.source', '$.target', '$.stacked_on', '$.pull_target', '$.naming'), '$.foreign', json('false'), '$.task_id', NULL)"
             }
             "proposals" => {
-                "json_set(json_remove(body, '$.kind', '$.to'), \
+                "json_set(json_remove(body, '$.kind', '$.to', '$.branch_refusal', '$.pull_request_options', '$.unfilled_template'), \
                  '$.effect', 'provider_publication', '$.consignment', NULL, '$.preview', NULL)"
+            }
+            "repositories" => {
+                "json_set(json_remove(body, '$.branch_template', '$.git_config', '$.pull_requests', '$.commits.author'), \
+                 '$.branch_prefix', 'countersign/', '$.commits.committer', body -> '$.git_config.identity', '$.commits.signed', json('false'))"
             }
             "observations" => "json_remove(body, '$.other_targets', '$.follows_default_branch')",
             "versions" => {
-                "json_set(json_remove(body, '$.target', '$.stack', '$.description', '$.amendments.note', \
+                "json_set(json_remove(body, '$.target', '$.stack', '$.description', '$.style.author', '$.amendments.note', \
                  '$.origin.target', '$.origin.agent', '$.origin.resets', '$.origin.checkout.branch', '$.origin.checkout.earlier_edits'), \
                  '$.origin.amended', NULL, '$.origin.footing', json_object('anchor', NULL, 'carried', NULL))"
             }

@@ -12,14 +12,14 @@ use std::{
 use countersign_git::store::Store;
 use countersign_journal::Home;
 use countersign_model::{
-    account::{Account, Host},
+    account::{Account, Credential, Host},
     change_set::ChangeSet,
     check::CheckRun,
     feedback::Feedback,
     grant::{Grant, GrantSwitch},
     listing::Listing,
     proposal::Proposal,
-    pull_request::{PullRequestPoll, Routing, SeenPost},
+    pull_request::{PullRequestPoll, PullRequestWatch, Routing, SeenPost},
     record::Record,
     repository::{AgentAccess, Observation, Repository},
     request::{KeyedCall, LinkRequest, PollRequest},
@@ -123,6 +123,8 @@ fn every_released_home_opens_whole() {
             AgentAccess,
             ChangeSet,
             CheckRun,
+            Credential,
+            PullRequestWatch,
             Feedback,
             PullRequestPoll,
             Grant,

@@ -1,6 +1,6 @@
 //! Which account's token publishes, and what the owner is told when a token is not sufficient.
 
-use countersign_tests::{Code, Outcome, StandIn, World, files_containing, write_script};
+use countersign_tests::{Code, Outcome, StandIn, World};
 use serde_json::json;
 
 use super::*;
@@ -101,7 +101,7 @@ fn on_github_single_sign_on_is_explained() {
     let card = propose_retries(&world);
     forge.change_token(forge.token(), json!({ "needsSso": true }));
 
-    assert_explains(&link(&world).unwrap_err(), Code::AuthFailed, "single sign-on");
+    assert_explains(&link(&world).unwrap_err(), Code::AuthFailed, "/orgs/acme/sso?");
     assert_click_refused(&world, &card, Code::AuthFailed, "single sign-on");
 
     forge.change_token(forge.token(), json!({ "needsSso": false }));
@@ -114,6 +114,7 @@ fn on_github_a_token_that_awaits_approval_is_explained() {
     let world = world_on(&forge).linked();
     let card = propose_retries(&world);
     let token = forge.token_with(json!({ "permissions": ["contents", "pull_requests"], "unapproved": true }));
+    forge.revoke_token();
     world.add_account(&token).unwrap();
 
     assert_explains(&link(&world).unwrap_err(), Code::NotFound, "approve");
@@ -141,28 +142,36 @@ fn on_github_a_token_that_may_only_push_leaves_the_pull_request_to_a_better_one(
 }
 
 #[test]
-fn on_github_the_gh_login_is_used_when_the_owner_asks_for_it() {
+fn tokens_that_list_no_classic_scope_publish() {
+    for forge in [StandIn::github(), StandIn::gitlab()] {
+        let world = world_on(&forge);
+        let traits = forge.either(json!({ "app": true }), json!({ "scopes": ["granular"] }));
+        world.add_account(&forge.token_with(traits)).unwrap();
+        link(&world).unwrap();
+
+        world.assert_click_publishes(&propose_retries(&world));
+    }
+}
+
+#[test]
+fn each_repository_gets_the_token_that_covers_it() {
     let forge = StandIn::github();
     let world = world_on(&forge);
-    let token = forge.new_token();
-    let from_gh =
-        || owner(&world, &["account", "add", "--provider", "github", "--url", forge.url(), "--from-gh"]);
-    let gh = world.path("bin/gh");
-    let host = forge.url().trim_start_matches("http://");
-    write_script(&gh, "echo 'no oauth token found' >&2; exit 1");
-    assert_explains(&from_gh().unwrap_err(), Code::AuthFailed, "gh auth login");
-    write_script(&gh, &format!("[ \"$*\" = 'auth token --hostname {host}' ] && echo {token}"));
-    assert_explains(
-        &owner(&world, &["link", ".", "--provider", "github"]).unwrap_err(),
-        Code::AuthFailed,
-        "no GitHub account",
-    );
-
-    assert_eq!(from_gh().unwrap()["login"], forge.login());
-
-    assert_eq!(files_containing(world.root(), &token), [gh.as_path()]);
-    write_script(&gh, "exit 1");
+    let token_for =
+        |only| forge.token_with(json!({ "permissions": ["contents", "pull_requests"], "only": only }));
+    world.add_account(&token_for("acme")).unwrap();
     link(&world).unwrap();
+    let ledger = world.clone_of_new(&forge.sibling("other/ledger"));
+
+    // The second token cannot push to the first repository, which therefore keeps its own.
+    world.add_account(&token_for("other")).unwrap();
+    world.cli_in(&ledger, &["owner", "link", "."]).unwrap();
+
     world.assert_click_publishes(&propose_retries(&world));
-    assert!(!world.transcript().contains(&token));
+    assert_eq!(world.publish_in(&ledger, "notes").state(), "published");
+    let tokens = owner(&world, &["account", "list"]).unwrap()["tokens"].clone();
+    assert_eq!((&tokens[0]["covers"], &tokens[1]["covers"]), (&json!(null), &json!("acme/payments")));
+    owner(&world, &["account", "remove", "--url", forge.url(), "--for", "acme/payments"]).unwrap();
+    let card = world.propose_with(&["-m", "Take notes", "--new"], &[NOTES]).unwrap();
+    assert_click_refused(&world, &card, Code::PermissionDenied, "");
 }

@@ -1,6 +1,7 @@
 //! The branch goes to the owner's fork, and the pull request to the repository that it was forked from.
 
-use countersign_tests::{Card, Code, World};
+use countersign_tests::{Card, Code, StandIn, World};
+use serde_json::json;
 
 use super::*;
 
@@ -8,6 +9,7 @@ on_every_provider!(
     a_fork_opens_its_pull_request_upstream,
     a_branch_of_the_same_name_upstream_is_not_taken_for_the_forks,
     only_the_forks_parent_can_be_its_upstream,
+    an_upstream_writers_review_is_answered,
 );
 
 /// Links the clone with a fork as `origin` and read-only access to upstream. Returns the fork's URL.
@@ -18,7 +20,7 @@ fn link_fork(world: &World) -> String {
     world.git(&["remote", "rename", "origin", "upstream"]);
     world.git(&["remote", "add", "--fetch", "origin", &fork]);
     world.add_account(forge.token()).unwrap();
-    owner(world, &["link", ".", "--upstream", forge.repository()]).unwrap();
+    world.link_with(&["--upstream", forge.repository()]);
     fork
 }
 
@@ -66,4 +68,31 @@ fn only_the_forks_parent_can_be_its_upstream(world: World) {
     let backwards = owner(&world, &["link", ".", "--upstream", path_of(&world, &fork)]).unwrap_err();
 
     assert_explains(&backwards, Code::InvalidArgument, "is not a fork of");
+}
+
+fn an_upstream_writers_review_is_answered(world: World) {
+    link_fork(&world);
+    let forge = world.forge();
+    world.publish("Retry three times", &[THREE_RETRIES]);
+    world.route_to_renamer("");
+    world.set_runner("echo Noted", &[]);
+
+    forge.review(&forge.add_member("bo", "read").login, 1, "No", ("src/limits.rs", "No"));
+    world.sync();
+    assert!(world.runs().is_empty());
+
+    forge.review(&forge.add_writer().login, 1, "One name", ("src/limits.rs", "Why?"));
+    assert_eq!(world.only_waiting_card().text("reply"), "Noted");
+}
+
+#[test]
+fn on_github_a_fine_grained_token_cannot_link_a_fork_of_another_owners_repository() {
+    let forge = StandIn::github();
+    let world = world_on(&forge);
+    link_fork(&world);
+    world.add_account(&forge.token_with(json!({ "permissions": ["contents", "pull_requests"] }))).unwrap();
+
+    let refusal = owner(&world, &["link", ".", "--upstream", forge.repository()]).unwrap_err();
+
+    assert_explains(&refusal, Code::AuthFailed, "covers one owner");
 }

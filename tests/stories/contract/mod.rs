@@ -44,16 +44,22 @@ macro_rules! on_both_stand_ins {
 }
 
 mod accounts;
+mod branches;
+mod ci;
 mod commits;
 mod drafts;
 mod following;
 mod forks;
 mod lfs;
 mod network;
+mod options;
 mod publishing;
 mod rate_limits;
 mod remotes;
+mod request_budget;
+mod reviews;
 mod rules;
+mod sign_in;
 mod stacks;
 mod stand_ins;
 mod text;

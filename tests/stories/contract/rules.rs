@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::*;
 
-on_every_provider!(a_missing_signature_is_foreseen);
+on_every_provider!(a_missing_signature_is_foreseen, a_signature_that_only_the_merge_needs_is_foreseen);
 on_both_stand_ins!(a_change_that_is_made_to_fit_the_rules_is_published);
 
 #[track_caller]
@@ -26,6 +26,21 @@ fn a_missing_signature_is_foreseen(world: World) {
     world.forge().require_signatures();
 
     assert_rejection_predicted(&world, &propose_retries(&world), "signed");
+}
+
+fn a_signature_that_only_the_merge_needs_is_foreseen(world: World) {
+    world.link();
+    let has_such_a_rule = world.forge().require_signatures_on_main();
+
+    let warned = after_sync(&world, &propose_retries(&world));
+
+    assert_eq!(
+        warned["broken_rules"].to_string().contains("merge"),
+        has_such_a_rule,
+        "{}",
+        warned["broken_rules"]
+    );
+    world.assert_click_publishes(&warned);
 }
 
 fn a_change_that_is_made_to_fit_the_rules_is_published(forge: StandIn) {
@@ -79,7 +94,8 @@ fn on_gitlab_each_push_rule_is_foreseen() {
     let forge = StandIn::gitlab();
     let world = world_on(&forge).linked();
     forge.set_role("admin");
-    owner(&world, &["commits", world.repository_id(), "--email", "me@home.example"]).unwrap();
+    owner(&world, &["commits", world.repository_id(), "--email", "me@home.example", "--author", "agent"])
+        .unwrap();
     let card = propose_retries(&world);
     assert_eq!(after_sync(&world, &card)["broken_rules"], json!([]));
 

@@ -8,8 +8,13 @@ use super::*;
 
 fn call(stand_in: &StandIn, method: Method, path: &str, body: &Value) -> (u16, Value) {
     let request = forge::client().request(method, format!("{}{path}", stand_in.url()));
-    let response =
-        request.header("user-agent", "test").bearer_auth(stand_in.token()).json(body).send().unwrap();
+    let response = request
+        .header("user-agent", "test")
+        .header("x-github-api-version", "2022-11-28")
+        .bearer_auth(stand_in.token())
+        .json(body)
+        .send()
+        .unwrap();
     (response.status().as_u16(), response.json().unwrap())
 }
 

@@ -1,6 +1,6 @@
 //! An agent's text triggers no mentions or quick actions. The owner's text does.
 
-use countersign_tests::{Card, Code, StandIn, World, eventually};
+use countersign_tests::{Card, Code, StandIn, World, eventually, forge::Gitea};
 use serde_json::json;
 
 use super::*;
@@ -9,6 +9,7 @@ on_every_provider!(
     an_agent_mentions_nobody,
     the_owners_edit_is_sent_as_written,
     the_longest_title_is_not_cut_by_the_provider,
+    the_providers_own_template_is_offered_and_a_filled_one_is_not_repeated,
 );
 
 fn an_agent_mentions_nobody(world: World) {
@@ -77,4 +78,58 @@ fn on_gitlab_only_the_owner_runs_quick_actions() {
     // The draft is read back, not assumed.
     assert_eq!(published["pull_request"]["draft"], false);
     assert_eq!(published["last_refusal"]["code"], "draft_refused");
+}
+
+fn the_providers_own_template_is_offered_and_a_filled_one_is_not_repeated(world: World) {
+    let templates = [
+        ("gitea", ".gitea/pull_request_template.md"),
+        ("github", ".github/PULL_REQUEST_TEMPLATE.md"),
+        ("gitlab", ".gitlab/merge_request_templates/Default.md"),
+    ];
+    for (provider, path) in templates {
+        world.colleague_pushes_to(
+            "main",
+            &[(path, &format!("\u{feff}## Why\r\n\r\n## Tested on {provider}\r\n"))],
+        );
+    }
+    world.git(&["pull", "--ff-only"]);
+    world.link();
+    let (provider, path) = templates.into_iter().find(|(it, _)| *it == world.forge().provider()).unwrap();
+    let listed = world.mcp("cli").call("list_repositories", json!({})).unwrap();
+    assert_eq!(listed["repositories"][0]["pull_request_template"], path);
+
+    let bare = propose_retries(&world);
+    assert_eq!(bare["pull_request_text"]["body"], format!("## Why\n\n## Tested on {provider}"));
+
+    let filled = format!("## Why\n\nThe bank is busy.\n\n## Tested on {provider}\n\nBy hand.");
+    let message = format!("Retry three times\n\n{filled}");
+    let card = world.propose_with(&["-m", &message, "--change-set", bare.change_set()], &[FIVE_RETRIES]);
+    world.assert_click_publishes(&card.unwrap());
+    assert_eq!(only_pull_request(&world).body, filled);
+}
+
+#[test]
+fn on_giteas_own_page_a_description_renders_as_written_and_calls_nobody() {
+    let gitea = Gitea::create();
+    let world = World::with_forge(gitea.clone()).linked();
+    let ana = gitea.add_writer().login;
+    let message = format!(
+        "Retry three times\n\n## Why it waits\n\n- [x] Retries\n- [ ] Ask @{ana}\n\n```rust\nlet a: Vec<T> = b_c * 2;\n```\n\n\
+         See https://example.com/docs?a=1&b=2&copy=3.\n\n![graph](https://example.com/x.png) <img src=\"https://example.com/y.png\">"
+    );
+    world.publish(&message, &[THREE_RETRIES]);
+
+    let page = gitea.page_of(1);
+
+    let rendered = page.split_once("render-content markup").unwrap().1.split_once("raw-content").unwrap().0;
+    for part in [
+        ">Why it waits</h2>",
+        "<input type=\"checkbox\"",
+        "language-rust",
+        "href=\"https://example.com/docs?a=1&amp;b=2&amp;copy=3\"",
+        &format!("<code>@{ana}</code>"),
+    ] {
+        assert!(rendered.contains(part), "{part} is not in {rendered}");
+    }
+    assert!(!rendered.contains("<img") && !rendered.contains('\\') && !gitea.mentions(&ana), "{rendered}");
 }

@@ -10,6 +10,7 @@ import { useShortcut } from "../keys/useShortcut";
 import type { Navigate } from "../route";
 import { OpenBelowButton } from "./OpenBelowButton";
 import { DeliveryProgress, PushProgress, StackProgress } from "./PushProgress";
+import { RenameBranchButton } from "./RenameBranchButton";
 import { SendBackDialog, type SendBackKind } from "./SendBackDialog";
 import type { StackPlan } from "./stackPlan";
 import type { PushAction } from "./usePush";
@@ -160,18 +161,18 @@ function ActionSentence({ card }: { card: Card }) {
       <p>
         {card.delivery
           ? "Finishes the rest, under the approval that you gave. Nothing is pushed twice."
-          : "Opens the draft pull request. Nothing more is pushed."}
+          : "Opens the pull request. Nothing more is pushed."}
       </p>
     );
   }
-  const [before, after] = isPublication(card) ? card.action.split(card.branch) : [];
-  if (after === undefined) return <p>{card.action}</p>;
+  const start = card.action.indexOf(` to ${card.branch}`) + " to ".length;
+  if (!isPublication(card) || start < " to ".length) return <p>{card.action}</p>;
   return (
-    <p>
-      {before}
+    <div>
+      {card.action.slice(0, start)}
       <code>{card.branch}</code>
-      {after}
-    </p>
+      {card.action.slice(start + card.branch.length)} <RenameBranchButton card={card} />
+    </div>
   );
 }
 

@@ -3,6 +3,7 @@ import { RefreshCw } from "lucide-react";
 import { backend, type Card } from "../backend";
 import { DiffStat } from "../components/DiffStat";
 import { focusableWhenScrollable } from "../components/focusableWhenScrollable";
+import { Markdown } from "../components/Markdown";
 import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
 import { ListeningIndicator } from "../feedback/ListeningIndicator";
@@ -13,7 +14,7 @@ import { BranchLine } from "./BranchLine";
 import { Disclosures } from "./Disclosures";
 import type { RemedyAction } from "./useRemedy";
 import { VersionNote } from "./VersionNote";
-import { isPublication } from "./wording";
+import { describeAuthor, isPublication } from "./wording";
 
 type Props = { card: Card; remedyAction: RemedyAction; navigate: Navigate };
 
@@ -37,11 +38,7 @@ export function CardHeading({ card, remedyAction, navigate }: Props) {
         <h1 ref={focusableWhenScrollable}>
           <Text>{card.title}</Text>
         </h1>
-        {card.body && (
-          <p ref={focusableWhenScrollable}>
-            <Text>{card.body}</Text>
-          </p>
-        )}
+        {card.body && <Markdown>{card.body}</Markdown>}
         <RewordButton card={card} />
       </div>
       <VersionNote card={card} remedyAction={remedyAction} />
@@ -54,7 +51,7 @@ export function CardHeading({ card, remedyAction, navigate }: Props) {
             <span className="chip">
               Version <strong>{card.version}</strong>
             </span>
-            <code className="chip" title={card.composition_oid}>
+            <code className="chip" title={`${card.composition_oid}\n${describeAuthor(card)}`}>
               {shortOid(card.composition_oid)}
             </code>
           </>

@@ -6,8 +6,8 @@ import { DiffViewer, type ShowFile } from "../diff/DiffViewer";
 import { useDiffStatus } from "../diff/queries";
 import { LeftOutFiles } from "../feedback/LeftOutFiles";
 import { AmendContext, useAmend } from "../feedback/useAmend";
-import { useCommentsQuery } from "../feedback/useComments";
-import { needsOwner } from "../inbox/groups";
+import { acceptsComments, useCommentsQuery } from "../feedback/useComments";
+import { isUnfinished } from "../inbox/groups";
 import { FollowUpTabs } from "../pull-requests/FollowUpTabs";
 import { ReplyPanel } from "../pull-requests/ReplyPanel";
 import { useCard } from "../queries";
@@ -20,6 +20,7 @@ import { Blockers } from "./Blockers";
 import { CardHeading } from "./CardHeading";
 import { GatesAndFindings } from "./GatesAndFindings";
 import { Outcome } from "./Outcome";
+import { PublishedBar } from "./PublishedBar";
 import { readingOf, useRecordReading } from "./readings";
 import { StackRefusal } from "./StackRefusal";
 import { useFrozenCard } from "./useFrozenCard";
@@ -97,7 +98,7 @@ function LoadedCard({ card: liveCard, route, navigate }: Props & { card: Card })
         </header>
         <DiffViewer ref={showFile} card={card} since={since} onSince={setSince} />
         <NewerVersionBanner card={liveCard} navigate={navigate} />
-        {!card.part_of && (needsOwner(liveCard) || liveCard.state === "superseded") && (
+        {!card.part_of && (isUnfinished(liveCard) || liveCard.state === "superseded") && (
           <ActionBar
             card={liveCard}
             push={push}
@@ -107,6 +108,7 @@ function LoadedCard({ card: liveCard, route, navigate }: Props & { card: Card })
             navigate={navigate}
           />
         )}
+        {liveCard.state === "published" && acceptsComments(liveCard) && <PublishedBar card={liveCard} />}
       </article>
     </AmendContext>
   );

@@ -22,7 +22,7 @@ type Props = {
 
 /** A row with the card's facts (`children`) and buttons that each expand a panel below the row. */
 export function Disclosures({ card, action, children }: Props) {
-  const { checkout, pull_request_text } = card;
+  const { checkout, pull_request_text, pull_request_options } = card;
   const [openName, setOpenName] = useState<string | null>(null);
   // Compare without the count, so that a panel stays open when its count changes.
   const isOpen = (name: string) => openName !== null && withoutCount(name) === withoutCount(openName);
@@ -40,10 +40,10 @@ export function Disclosures({ card, action, children }: Props) {
       content: <LocalCommits {...checkout} />,
     });
   }
-  if (pull_request_text) {
+  if (pull_request_text && pull_request_options) {
     panels.push({
-      name: "Pull request text",
-      content: <PullRequestPanel card={card} text={pull_request_text} />,
+      name: "Preview pull request",
+      content: <PullRequestPanel card={card} text={pull_request_text} options={pull_request_options} />,
     });
   }
   panels.push({ name: "History", content: <History card={card} /> });

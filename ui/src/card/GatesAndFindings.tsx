@@ -1,5 +1,6 @@
 import type { Card, Remedy } from "../backend";
 import { CardChecks } from "../checks/CardChecks";
+import { HooksButton } from "../checks/HooksButton";
 import type { ShowFile } from "../diff/DiffViewer";
 import { confirmedFindingIds, gatesWithConfirmations } from "./approval";
 import { Findings } from "./Findings";
@@ -37,7 +38,11 @@ export function GatesAndFindings({ card, remedyAction, checkedIds, onCheckedChan
       {card.gates.length > 0 && (undecided || card.state === "publishing") && (
         <Gates
           gates={gatesWithConfirmations(card, confirmed)}
-          remedies={{ permission: permissionRemedies, target: remedyLink("update_to_target") }}
+          remedies={{
+            permission: permissionRemedies,
+            target: remedyLink("update_to_target"),
+            checks: <HooksButton card={card} />,
+          }}
         />
       )}
       <CardChecks card={card} />

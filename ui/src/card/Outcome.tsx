@@ -9,9 +9,11 @@ import { formatDuration } from "../format";
 import type { Navigate } from "../route";
 import { CatchUpNotice } from "./CatchUpNotice";
 import { RemedyButton } from "./RemedyButton";
+import { RenameBranchButton } from "./RenameBranchButton";
+import { SetbackNotice } from "./SetbackNotice";
 import type { PushAction } from "./usePush";
 import type { RemedyAction } from "./useRemedy";
-import { baseName, cardNoun, EFFECT_WORDING } from "./wording";
+import { baseName, cardNoun, EFFECT_WORDING, hasSetback } from "./wording";
 
 /** Error codes that the owner can fix on the Repositories page. */
 const SETUP_ERROR_CODES = ["auth_failed", "policy_blocked", "remote_mismatch", "destination_changed"];
@@ -61,6 +63,7 @@ export function Outcome({ card, push, remedyAction, navigate }: Props) {
               {needsSetup && (
                 <Button onClick={() => navigate({ page: "repositories" })}>Open Repositories</Button>
               )}
+              {code === "branch_taken" && <RenameBranchButton card={card} variant="plain" />}
               {code === "agent_not_allowed" && (
                 <Button onClick={() => navigate({ page: "agents" })}>Open Agents</Button>
               )}
@@ -103,8 +106,20 @@ export function Outcome({ card, push, remedyAction, navigate }: Props) {
     case "published":
       return (
         <>
+          <SetbackNotice card={card} remedyAction={remedyAction} />
+          {card.change_set_state === "open" &&
+            (refusal === card.last_refusal && isConflictSentBack(card) ? (
+              <SentBackNotice card={card} title={CONFLICT_SENT_BACK} />
+            ) : (
+              <>
+                <ErrorNotice error={refusal} tone="warn" actions={remedyButtons} />
+                {card.with_agent && card.feedback.length > 0 && (
+                  <SentBackNotice card={card} title="You sent this to the agent." />
+                )}
+              </>
+            ))}
           <Receipts card={card} title={publishedTitle(card)}>
-            {card.remedies.includes("update_to_target") && (
+            {card.remedies.includes("update_to_target") && !hasSetback(card, "conflict") && (
               <p>
                 <Text>{`${baseName(card)} has moved since. `}</Text>
                 <RemedyButton
@@ -116,12 +131,6 @@ export function Outcome({ card, push, remedyAction, navigate }: Props) {
               </p>
             )}
           </Receipts>
-          {card.change_set_state === "open" &&
-            (refusal === card.last_refusal && isConflictSentBack(card) ? (
-              <SentBackNotice card={card} title={CONFLICT_SENT_BACK} />
-            ) : (
-              <ErrorNotice error={refusal} tone="warn" actions={remedyButtons} />
-            ))}
           <CatchUpNotice card={card} />
         </>
       );

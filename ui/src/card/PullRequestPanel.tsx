@@ -1,22 +1,34 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { backend, type Card, type PullRequestText } from "../backend";
+import { backend, type Card, type PullRequestOptions, type PullRequestText } from "../backend";
 import { Dialog } from "../components/Dialog";
 import { Button, DialogActions, Field, Form } from "../components/Form";
+import { Markdown } from "../components/Markdown";
 import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
+import { fromTyped, OptionFields, toTyped } from "../pull-requests/OptionFields";
+import { describeAuthor } from "./wording";
 
-type Props = { card: Card; text: PullRequestText };
+type Props = { card: Card; text: PullRequestText; options: PullRequestOptions };
 
-/** Shows the title and body that the pull request will get. They can be edited while the card is pending. */
-export function PullRequestPanel({ card, text }: Props) {
+/** Shows the pull request as colleagues will see it. It can be edited while the card is pending. */
+export function PullRequestPanel({ card, text, options }: Props) {
   const [editing, setEditing] = useState(false);
+  const facts = {
+    "Opens as": options.draft ? "a draft" : "ready for review",
+    Reviewers: options.reviewers.join(", ") || "none",
+    Labels: options.labels.join(", ") || "none",
+    "Commit by": describeAuthor(card),
+  };
   return (
     <section className="panel" aria-label="Pull request text">
       <div className="panel-head">
-        <p className="muted">
-          Sent exactly as written here.
-          {text.body.includes("\\") && " Backslashes keep the agent's words from acting as Markdown."}
+        <p className="options">
+          {Object.entries(facts).map(([name, value]) => (
+            <span key={name}>
+              <span className="muted">{name}</span> <Text>{value}</Text>
+            </span>
+          ))}
         </p>
         {card.state === "pending" && (
           <Button variant="link" onClick={() => setEditing(true)}>
@@ -24,21 +36,36 @@ export function PullRequestPanel({ card, text }: Props) {
           </Button>
         )}
       </div>
-      <strong>
-        <Text>{text.title}</Text>
-      </strong>
-      <pre>
-        <Text>{text.body}</Text>
-      </pre>
-      {editing && <EditPullRequestDialog card={card} text={text} onClose={() => setEditing(false)} />}
+      {card.unfilled_template && (
+        <p className="obstacle">
+          <Text>{`The agent has not filled in ${card.unfilled_template}.`}</Text>
+        </p>
+      )}
+      <div className="preview">
+        <h2>
+          <Text>{text.title}</Text>
+        </h2>
+        <Markdown asPosted>{text.body}</Markdown>
+      </div>
+      {editing && <EditDialog card={card} text={text} options={options} onClose={() => setEditing(false)} />}
     </section>
   );
 }
 
-function EditPullRequestDialog({ card, text, onClose }: Props & { onClose: () => void }) {
+function EditDialog({ card, text, options, onClose }: Props & { onClose: () => void }) {
   const [title, setTitle] = useState(text.title);
   const [body, setBody] = useState(text.body);
-  const save = useMutation({ mutationFn: () => backend.describe(card.proposal_id, { title, body }) });
+  const [typed, setTyped] = useState(toTyped(options));
+  const save = useMutation({
+    // Text that the owner has not touched stays the agent's, and follows its next version.
+    mutationFn: async () => {
+      if (JSON.stringify(typed) !== JSON.stringify(toTyped(options))) {
+        await backend.setPullRequestOptions(card.proposal_id, fromTyped(typed));
+      }
+      if (title !== text.title || body !== text.body)
+        await backend.describe(card.proposal_id, { title, body });
+    },
+  });
   return (
     <Dialog title="Edit the pull request" onClose={onClose}>
       <Form spellCheck onSubmit={() => save.mutate(undefined, { onSuccess: onClose })}>
@@ -53,12 +80,11 @@ function EditPullRequestDialog({ card, text, onClose }: Props & { onClose: () =>
             onChange={(event) => setBody(event.target.value)}
           />
         </Field>
-        <p className="muted">
-          Markdown and mentions that you write take effect. The commit's message stays as it is.
-        </p>
+        <p className="muted">Mentions that you write take effect. The commit's message stays as it is.</p>
+        <OptionFields values={typed} onChange={setTyped} />
         <ErrorNotice error={save.error} />
         <DialogActions onCancel={onClose} busy={save.isPending}>
-          Save text
+          Save pull request
         </DialogActions>
       </Form>
     </Dialog>

@@ -25,7 +25,8 @@ export function RemedyButton({ card, remedy, remedyAction, variant = "plain" }: 
     follow_rename: "Follow the rename",
     take_in_their_commits: "Take in their commits",
     update_to_target: "Update to the latest target",
-    restyle: repository.commits.signed ? "Sign it" : "Apply my commit settings",
+    restyle:
+      (repository.commits.signed ?? repository.git_config.sign) ? "Sign it" : "Apply my commit settings",
     follow_parent: "Follow the card below",
     unstack: "Unstack",
     leave_out_earlier_edits: "Leave out earlier edits",
@@ -47,6 +48,7 @@ export function RemedyButton({ card, remedy, remedyAction, variant = "plain" }: 
       {replacingToken && account && (
         <ReplaceTokenDialog
           account={account}
+          path={repository.destination.kind === "provider" ? repository.destination.repository.path : null}
           onReplaced={remedyAction.clearRefusal}
           onClose={() => setReplacingToken(false)}
         />

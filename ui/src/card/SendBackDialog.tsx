@@ -11,7 +11,7 @@ import { hasUnsavedComment, unsavedText } from "../feedback/unsavedText";
 import { useDrafts } from "../feedback/useComments";
 import { formatCount } from "../format";
 import { isPressed } from "../keys/chord";
-import { cardNoun, EFFECT_WORDING, isPublication } from "./wording";
+import { cardNoun, EFFECT_WORDING, hasSetback, hasSetbackForAgent, isPublication } from "./wording";
 
 export type SendBackKind = "request_changes" | "reject";
 
@@ -34,7 +34,10 @@ export function SendBackDialog({ card, kind, onClose }: Props) {
     },
   });
   const superseded = card.state === "superseded";
-  const canSend = !superseded && !send.isPending && (rejecting || drafts.total > 0 || note.trim() !== "");
+  const canSend =
+    !superseded &&
+    !send.isPending &&
+    (rejecting || hasSetbackForAgent(card) || drafts.total > 0 || note.trim() !== "");
   const subject = isPublication(card) ? `version ${card.version}` : `this ${card.effect}`;
   return (
     <Dialog title={rejecting ? `Reject ${subject}` : `Request changes to ${subject}`} onClose={onClose}>
@@ -65,6 +68,11 @@ export function SendBackDialog({ card, kind, onClose }: Props) {
         </Fragment>
       ))}
       <p className="muted">
+        {hasSetback(card, "ci_failed") &&
+          (card.discussion?.ci?.results.some(({ log }) => log)
+            ? "The end of the failed job's log goes with it. "
+            : "No log could be read, so paste what matters above. ")}
+        {hasSetback(card, "changes_requested") && "The reviewer's comments go with it. "}
         Nothing is {EFFECT_WORDING[card.effect].past}, and the agent's work stays where it is.{" "}
         {describeNextStep(card, rejecting, listening)}
       </p>

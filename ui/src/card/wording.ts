@@ -1,4 +1,4 @@
-import type { Card, Effect, Finding } from "../backend";
+import type { Card, Effect, Finding, SetbackKind } from "../backend";
 
 /**
  * The words for what approving each kind of card does. Cards that push nothing must not say "push".
@@ -27,3 +27,12 @@ export function findingLocation({ path, line }: Finding): string {
   const file = path || "message";
   return line === null ? file : `${file}:${line}`;
 }
+
+export const describeAuthor = ({ author, signed }: Card) => `${author}, ${signed ? "signed" : "not signed"}`;
+
+export const hasSetback = ({ setbacks }: Card, wanted: SetbackKind) =>
+  setbacks.some(({ kind }) => kind === wanted);
+
+/** Whether something has come up that the agent can be told of as it is. A conflict is first met by an update. */
+export const hasSetbackForAgent = (card: Card) =>
+  hasSetback(card, "ci_failed") || hasSetback(card, "changes_requested");

@@ -17,6 +17,8 @@ export const BLANK_CHECK: FullCheckRule = {
   network: false,
   read: [],
   timeout_seconds: 600,
+  hook: null,
+  from_target: [],
 };
 
 type Props = { rule: FullCheckRule; save: (rule: FullCheckRule) => Promise<unknown>; onClose: () => void };

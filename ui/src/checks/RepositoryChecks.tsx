@@ -56,12 +56,14 @@ export function RepositoryChecks({ repository }: { repository: Repository }) {
               </strong>
               <span className={`pill ${required ? "good" : "info"}`}>{ruleLabel(suggested, required)}</span>
             </p>
-            <code className="muted">
+            <code className="muted rule-command">
               <Text>{[rule.setup, rule.run].filter(Boolean).join(", then ")}</Text>
             </code>
           </div>
           <div className="check-actions">
-            {!required && trial?.state === "passed" && actionLink("Require", rule, makeRequired)}
+            {!required &&
+              (rule.hook || trial?.state === "passed") &&
+              actionLink("Require", rule, makeRequired)}
             {trial
               ? actionLink(isOpen ? "Hide" : "Output", rule, toggleOutput)
               : actionLink("Try", rule, startTrial)}

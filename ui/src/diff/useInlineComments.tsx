@@ -1,8 +1,10 @@
+import { useQuery } from "@tanstack/react-query";
 import { useCallback, useMemo, useState } from "react";
-import type { Card, Lines, ProposalId } from "../backend";
+import { backend, type Card, type Lines, type ProposalId } from "../backend";
 import { CommentView } from "../feedback/CommentView";
 import { NewCommentForm } from "../feedback/NewCommentForm";
 import { useComments } from "../feedback/useComments";
+import { PostView } from "../pull-requests/Posts";
 import type { InlineComment } from "./blocks";
 
 const NO_INLINE_COMMENTS: ReadonlyMap<string, InlineComment[]> = new Map();
@@ -16,12 +18,17 @@ const openForms = new Map<ProposalId, Lines[]>();
 const keyOf = ({ path, side, start, end }: Lines) => `${side} ${start} ${end} ${path}`;
 
 /**
- * Returns the comments and the open forms for new ones, by file path. `onClosed` is called when a form
+ * Returns the comments, colleagues' among them, and the open forms for new ones, by file path. `onClosed` is called when a form
  * closes.
  */
 export function useInlineComments(card: Card, since: number | null, onClosed: () => void) {
   const id = card.proposal_id;
   const cardComments = useComments(card);
+  const posts = useQuery({
+    queryKey: ["line posts", id],
+    queryFn: () => backend.linePosts(id),
+    enabled: card.pull_request !== null,
+  }).data;
   const [forms, setForms] = useState(openForms.get(id) ?? []);
   const setOpen = useCallback(
     (lines: Lines, open: boolean) => {
@@ -40,6 +47,16 @@ export function useInlineComments(card: Card, since: number | null, onClosed: ()
     const byPath = new Map<string, InlineComment[]>();
     const add = (key: string, lines: Lines, content: InlineComment["content"]) =>
       byPath.set(lines.path, [...(byPath.get(lines.path) ?? []), { key, anchor: anchorOf(lines), content }]);
+    for (const { post, lines, outdated } of posts ?? []) {
+      const place = `on #${card.pull_request?.number}${outdated ? " · this line has changed since" : ""}`;
+      add(
+        post.id,
+        lines,
+        <div className="comment" role="group" aria-label="Comment on the pull request">
+          <PostView card={card} post={post} place={place} />
+        </div>,
+      );
+    }
     for (const comment of cardComments) {
       add(comment.id, comment, <CommentView card={card} comment={comment} standalone={!anchorOf(comment)} />);
     }
@@ -51,7 +68,7 @@ export function useInlineComments(card: Card, since: number | null, onClosed: ()
       add(keyOf(lines), lines, <NewCommentForm card={card} {...lines} onClose={close} />);
     }
     return byPath.size ? byPath : NO_INLINE_COMMENTS;
-  }, [card, cardComments, forms, onClosed, setOpen, since]);
+  }, [card, cardComments, forms, onClosed, posts, setOpen, since]);
 
   return { comments, openCommentForm: (lines: Lines) => setOpen(lines, true) };
 }

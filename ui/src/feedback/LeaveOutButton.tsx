@@ -9,7 +9,14 @@ import { acceptsComments } from "./useComments";
  */
 export function LeaveOutButton({ card, path }: { card: Card; path: string }) {
   const amend = use(AmendContext);
-  if (!amend || !acceptsComments(card) || card.effect === "import" || card.files.length < 2) return null;
+  if (
+    !amend ||
+    !acceptsComments(card) ||
+    card.state === "published" ||
+    card.effect === "import" ||
+    card.files.length < 2
+  )
+    return null;
   return (
     <button
       className="leave-out"

@@ -31,7 +31,11 @@ export const useComments = (card: Card): Comment[] => useCommentsQuery(card).dat
 
 /**
  * Whether the owner can comment on the card. A superseded version still accepts comments, because they
- * carry over to the new one.
+ * carry over to the new one. So does a published one, until it has a successor.
  */
-export const acceptsComments = ({ state, change_set_state, effect }: Card) =>
-  effect !== "reply" && change_set_state === "open" && (state === "pending" || state === "superseded");
+export const acceptsComments = ({ state, change_set_state, effect, newer_proposal_id, part_of }: Card) =>
+  effect !== "reply" &&
+  change_set_state === "open" &&
+  (state === "published"
+    ? newer_proposal_id === null && part_of === null
+    : state === "pending" || state === "superseded");

@@ -45,3 +45,14 @@ test("a parent that is merged or not listed is no part of the stack", () => {
     ["Published", 1, ["parent"]],
   ]);
 });
+
+test("a published card waits for the owner while it has a setback, and is with the agent once it is sent", () => {
+  const entries = [
+    { ...entry("sent", "published"), with_agent: true },
+    { ...entry("failed", "published"), with_agent: true, setbacks: ["ci_failed" as const] },
+  ];
+  expect(listed(entries)).toEqual([
+    ["Waiting for you", 1, ["failed"]],
+    ["With the agent", 1, ["sent"]],
+  ]);
+});

@@ -1,4 +1,4 @@
-import type { InboxEntry, ProposalState, Readiness } from "../backend";
+import type { InboxEntry, ProposalState, Readiness, SetbackKind } from "../backend";
 import { EFFECT_WORDING } from "../card/wording";
 import type { Tone } from "../components/Notice";
 import { gatherStacks, type Stackable } from "./stacks";
@@ -18,15 +18,27 @@ const GROUP_OF: Record<ProposalState, (typeof GROUPS)[number]> = {
   published: "Published",
 };
 
-export const needsOwner = (card: Pick<InboxEntry, "state">) => GROUP_OF[card.state] === "Waiting for you";
+const SETBACK_STATUS: Record<SetbackKind, CardStatus> = {
+  ci_failed: { label: "CI failed", tone: "bad" },
+  changes_requested: { label: "changes requested", tone: "warn" },
+  conflict: { label: "conflict", tone: "warn" },
+};
 
-type Groupable = Pick<InboxEntry, "state"> & Partial<Pick<InboxEntry, "change_set_state">>;
+type Groupable = Pick<InboxEntry, "state"> &
+  Partial<Pick<InboxEntry, "change_set_state" | "setbacks" | "with_agent">>;
+
+/** Whether a card waits for its click, or for the end of its push. */
+export const isUnfinished = ({ state }: Pick<InboxEntry, "state">) => GROUP_OF[state] === "Waiting for you";
+
+export const needsOwner = (card: Groupable) => groupOf(card) === "Waiting for you";
 
 /**
  * Returns a card's inbox group. A card of an ended change set is never "With the agent", because the agent
  * will send nothing more.
  */
-function groupOf({ state, change_set_state = "open" }: Groupable) {
+function groupOf({ state, change_set_state = "open", setbacks, with_agent }: Groupable) {
+  if (setbacks?.length) return "Waiting for you";
+  if (with_agent) return "With the agent";
   const group = GROUP_OF[state];
   return group === "With the agent" && change_set_state !== "open" ? "Ended" : group;
 }
@@ -64,6 +76,8 @@ export function cardStatus(card: InboxEntry): CardStatus {
     case "pushed":
       return { label: card.effect === "delivery" ? "partly delivered" : "no pull request", tone: "warn" };
     case "published": {
+      if (card.setbacks[0]) return SETBACK_STATUS[card.setbacks[0]];
+      if (card.with_agent) return { label: "sent back" };
       const ended = card.change_set_state === "open" ? null : card.change_set_state;
       if (card.effect === "delivery") return { label: "delivered" };
       if (!card.pull_request) return { label: ended ?? past };

@@ -48,6 +48,7 @@ export function PolicyForms({ id }: { id: RepositoryId }) {
         </Field>
       </div>
       <PatternsForm id={id} policy={policy} />
+      <TitlePatternForm id={id} saved={policy.title_pattern} />
       <RuleLevels rules={policy.rules} onChange={change.mutate} />
       {policy.not_secret.map(({ path, fingerprint }) => (
         <p key={fingerprint}>
@@ -110,6 +111,35 @@ function PatternsForm({ id, policy }: { id: RepositoryId; policy: PolicyForm }) 
           Save patterns
         </Button>
       </div>
+    </Form>
+  );
+}
+
+function TitlePatternForm({ id, saved }: { id: RepositoryId; saved: string }) {
+  const [edited, setEdited] = useState<string>();
+  const pattern = edited ?? saved;
+  useUnsavedGuard("Pattern for titles", pattern === saved ? null : pattern);
+  const save = usePolicyChange(id);
+  return (
+    <Form
+      onSubmit={() =>
+        save.mutate({ set: "title_pattern", to: pattern }, { onSuccess: () => setEdited(undefined) })
+      }
+    >
+      <div className="fields">
+        <Field label="Pattern for titles">
+          <input
+            className="mono"
+            placeholder="conventional, or a regular expression"
+            value={pattern}
+            onChange={(event) => setEdited(event.target.value)}
+          />
+        </Field>
+        <Button type="submit" disabled={pattern === saved} busy={save.isPending}>
+          Save title pattern
+        </Button>
+      </div>
+      {pattern !== saved && <ErrorNotice error={save.error} />}
     </Form>
   );
 }

@@ -1,5 +1,6 @@
 import { Check, CircleHelp, Clock, Minus, X } from "lucide-react";
 import type { Ci, CiState } from "../backend";
+import { Log } from "../components/Log";
 import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
 import { WebLink } from "../components/WebLink";
@@ -32,7 +33,7 @@ export function CiResults({ ci: { commit_oid, results, unread: fetchError } }: {
       </p>
       {results.length > 0 && (
         <ul className="ci-results" aria-label="CI results" tabIndex={0}>
-          {results.map(({ name, state, url }, index) => (
+          {results.map(({ name, state, url, log }, index) => (
             <li key={index}>
               <CiIcon state={state} />
               <span className="cut">
@@ -40,6 +41,7 @@ export function CiResults({ ci: { commit_oid, results, unread: fetchError } }: {
               </span>
               <span className="muted">{state}</span>
               {url && <WebLink url={url}>Details</WebLink>}
+              {log && <Log label="The end of its log">{log}</Log>}
             </li>
           ))}
         </ul>

@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { MessageSquare } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { backend, type Card } from "../backend";
+import { hasSetback } from "../card/wording";
 import { Button } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
@@ -20,9 +21,14 @@ export function FollowUpTabs({ card }: { card: Card }) {
   const latestRun = runs[0];
   // Undefined until the owner picks a tab, and null once they close it.
   const [selectedId, setSelectedId] = useState<string | null>();
-  // By default, open the runs if the latest is still going or did not succeed.
-  const showsRuns = selectedId === undefined && latestRun && latestRun.state !== "succeeded";
-  const id = showsRuns ? "runs" : selectedId;
+  // By default, open what needs a look: a run that is still going or did not succeed, or a setback's cause.
+  const showsRuns = latestRun && latestRun.state !== "succeeded";
+  const defaultId = showsRuns
+    ? "runs"
+    : hasSetback(card, "ci_failed")
+      ? "ci"
+      : hasSetback(card, "changes_requested") && "posts";
+  const id = selectedId === undefined ? defaultId : selectedId;
   const markReady = useMutation({ mutationFn: () => backend.markReady(card.proposal_id) });
   const tabs: Tab[] = [];
   if (discussion && pullRequest) {
@@ -41,7 +47,7 @@ export function FollowUpTabs({ card }: { card: Card }) {
         {pullRequest.number}
       </>
     );
-    tabs.push({ id: "posts", label, panel: <Posts discussion={discussion} /> });
+    tabs.push({ id: "posts", label, panel: <Posts card={card} discussion={discussion} /> });
   }
   if (latestRun) {
     const label = (

@@ -1,7 +1,9 @@
-import type { Discussion, Post, PostKind } from "../backend";
+import type { Card, Discussion, Post, PostKind } from "../backend";
 import { Age } from "../components/Age";
+import { Markdown } from "../components/Markdown";
 import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
+import { ReplyButton } from "./ReplyButton";
 
 const POST_VERBS: Record<PostKind, string> = {
   comment: "commented",
@@ -12,7 +14,13 @@ const POST_VERBS: Record<PostKind, string> = {
 };
 
 /** Lists the comments and reviews on a pull request, newest first. */
-export function Posts({ discussion: { posts, unread: fetchError } }: { discussion: Discussion }) {
+export function Posts({
+  card,
+  discussion: { posts, unread: fetchError },
+}: {
+  card: Card;
+  discussion: Discussion;
+}) {
   return (
     <>
       <ErrorNotice error={fetchError} tone="warn" lead="There may be newer comments." />
@@ -22,7 +30,9 @@ export function Posts({ discussion: { posts, unread: fetchError } }: { discussio
       {posts.length > 0 && (
         <ol className="posts" aria-label="Comments on the pull request" tabIndex={0}>
           {posts.toReversed().map((post) => (
-            <PostItem key={post.id} {...post} />
+            <li key={post.id}>
+              <PostView card={card} post={post} />
+            </li>
           ))}
         </ol>
       )}
@@ -30,15 +40,23 @@ export function Posts({ discussion: { posts, unread: fetchError } }: { discussio
   );
 }
 
-function PostItem({ author, kind, path, line, at, text, ours, run_id, passed_over }: Post) {
+type PostViewProps = {
+  card: Card;
+  post: Post;
+  /** Says where it is, in place of its file and line. */
+  place?: string;
+};
+
+export function PostView({ card, post, place }: PostViewProps) {
+  const { author, kind, path, line, at, text, ours, run_id, passed_over } = post;
   return (
-    <li>
-      <p className="post-head">
+    <>
+      <div className="post-head">
         <strong>
           <Text>{author}</Text>
         </strong>
-        <span className="muted">{ours ? "replied, as you" : POST_VERBS[kind]}</span>
-        {path && (
+        <span className="muted">{place ?? (ours ? "replied, as you" : POST_VERBS[kind])}</span>
+        {path && !place && (
           <code>
             <Text>{line ? `${path}:${line}` : path}</Text>
           </code>
@@ -47,17 +65,14 @@ function PostItem({ author, kind, path, line, at, text, ours, run_id, passed_ove
           <Age time={at} suffix=" ago" />
         </span>
         {run_id && <span className="pill info">sent to the agent</span>}
-      </p>
-      {text && (
-        <p className="post-words">
-          <Text>{text}</Text>
-        </p>
-      )}
+        <span className="comment-actions">{text && !ours && <ReplyButton card={card} to={post} />}</span>
+      </div>
+      {text && <Markdown>{text}</Markdown>}
       {passed_over && (
         <p className="obstacle">
           <Text>{`It started nothing. ${passed_over}`}</Text>
         </p>
       )}
-    </li>
+    </>
   );
 }

@@ -1,16 +1,25 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { backend, type FollowUp, type RepositoryId } from "../backend";
-import { Button, Field, Form, Select } from "../components/Form";
+import { backend, type FollowUp, type Repository } from "../backend";
+import { Button, Checkbox, Field, Form, Select } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
 import { useUnsavedGuard } from "../components/unsavedGuard";
-import { usePolicyForm, useRunners } from "../queries";
+import { accountOf, usePolicyForm, useRunners } from "../queries";
 import type { Navigate } from "../route";
 
-const ROUTING_OFF: Required<FollowUp> = { agent: "", handle: "", rounds: 10 };
+const ROUTING_OFF: Required<FollowUp> = {
+  agent: "",
+  handle: "",
+  rounds: 10,
+  failed_ci: true,
+  failed_checks: true,
+};
 
 /** The form that chooses which agent answers comments on a repository's pull requests. */
-export function RoutingForm({ id, navigate }: { id: RepositoryId; navigate: Navigate }) {
+export function RoutingForm({ repository, navigate }: { repository: Repository; navigate: Navigate }) {
+  const { id } = repository;
+  // On GitHub a mention would summon the vendor's own app too.
+  const handleMark = accountOf(repository)?.provider === "github" ? "!" : "@";
   const saved = { ...ROUTING_OFF, ...usePolicyForm(id).data?.follow_up };
   const runners = useRunners().data?.runners.map(({ agent }) => agent) ?? [];
   const [edits, setEdits] = useState<Partial<FollowUp>>({});
@@ -44,7 +53,7 @@ export function RoutingForm({ id, navigate }: { id: RepositoryId; navigate: Navi
         <Field label="Handle">
           <input
             disabled={!values.agent}
-            placeholder={`@${values.agent || "agent"}`}
+            placeholder={`${handleMark}${values.agent || "agent"}`}
             value={values.handle}
             onChange={({ target }) => edit({ handle: target.value })}
           />
@@ -61,6 +70,24 @@ export function RoutingForm({ id, navigate }: { id: RepositoryId; navigate: Navi
           />
         </Field>
       </div>
+      {values.agent && (
+        <>
+          <Checkbox
+            label="Failed CI"
+            checked={values.failed_ci}
+            onChange={(failed_ci) => edit({ failed_ci })}
+          >
+            Starts it too, with the end of the log.
+          </Checkbox>
+          <Checkbox
+            label="A failed check"
+            checked={values.failed_checks}
+            onChange={(failed_checks) => edit({ failed_checks })}
+          >
+            Starts it too, unless an agent is listening.
+          </Checkbox>
+        </>
+      )}
       <p className="muted">
         Anybody with write access can then start that agent on this machine, by a review or with the handle.
         What it makes still needs your click, or a grant.

@@ -4,10 +4,11 @@ import { backend, type LinkOutcome, type ProviderKind, type RemoteSuggestion } f
 import { Button, Checkbox, DialogActions, Field, Form, Select } from "../components/Form";
 import { errorCode, ErrorNotice } from "../components/Notice";
 import { useAccounts } from "../queries";
+import { BranchTemplateField } from "./BranchTemplateField";
 import { hostOf } from "./host";
 import { HostDialog } from "./HostDialog";
 import { NoKeychainNotice } from "./NoKeychainNotice";
-import { GH_LOGIN, PASTED_TOKEN, tokenSource, type TokenChoice } from "./tokenChoice";
+import { PASTED_TOKEN, tokenSource, type TokenChoice } from "./tokenChoice";
 import { TokenField } from "./TokenField";
 
 const PROVIDERS: Record<ProviderKind, string> = {
@@ -25,6 +26,8 @@ type Props = {
   remote: RemoteSuggestion;
   /** The initial state of the "This is a fork" checkbox. */
   forked: boolean;
+  /** The template of a clone that is linked already, or else empty. */
+  currentTemplate: string;
   onLinked: (outcome: LinkOutcome) => unknown;
   onClose: () => void;
 };
@@ -33,7 +36,7 @@ type Props = {
  * The form that links a clone to one of its remotes. It is filled in with what Countersign detected, for
  * the owner to confirm or correct.
  */
-export function DestinationForm({ path, remote, forked, onLinked, onClose }: Props) {
+export function DestinationForm({ path, remote, forked, currentTemplate, onLinked, onClose }: Props) {
   const [provider, setProvider] = useState(remote.provider);
   const [typedUrl, setTypedUrl] = useState(remote.provider_url ?? "");
   const [repository, setRepository] = useState(remote.repository ?? "");
@@ -41,6 +44,10 @@ export function DestinationForm({ path, remote, forked, onLinked, onClose }: Pro
   const [selectedLogin, setSelectedLogin] = useState(remote.account?.login);
   const [toUpstream, setToUpstream] = useState(forked);
   const [upstream, setUpstream] = useState(remote.upstream ?? "");
+  /** Undefined until the owner edits it. */
+  const [template, setTemplate] = useState<string>();
+  /** Asked for only once a token has turned out unable to say whose it is. */
+  const [typedLogin, setTypedLogin] = useState<string>();
   const [connecting, setConnecting] = useState(false);
   const token = useRef<HTMLInputElement>(null);
 
@@ -55,9 +62,12 @@ export function DestinationForm({ path, remote, forked, onLinked, onClose }: Pro
 
   const link = useMutation({
     mutationFn: async (choice: TokenChoice) => {
-      const hasNewToken = choice.from === "gh" || token.current?.value;
+      const hasNewToken = choice.tool ?? token.current?.value;
+      const scope = typedLogin
+        ? { login: typedLogin, covers: repository.trim() }
+        : { login: null, covers: null };
       const account = hasNewToken
-        ? await backend.addAccount(provider, url, tokenSource(choice, token.current), choice.keep)
+        ? await backend.addAccount(provider, url, tokenSource(choice, token.current), choice.keep, scope)
         : undefined;
       // The token is stored now. Select its account, so that a retry does not send the token again.
       if (account) {
@@ -73,9 +83,13 @@ export function DestinationForm({ path, remote, forked, onLinked, onClose }: Pro
         repository: hosted ? repository.trim() : null,
         upstream: hosted && toUpstream ? upstream.trim() : null,
         target: target.trim(),
+        branch_template: template ?? null,
       });
     },
     onSuccess: onLinked,
+    onError: ({ message }) => {
+      if (message.includes("read:user")) setTypedLogin(typedLogin ?? "");
+    },
   });
 
   const code = errorCode(link.error);
@@ -160,9 +174,19 @@ export function DestinationForm({ path, remote, forked, onLinked, onClose }: Pro
             provider={provider}
             url={url}
             required={hosted}
-            onUseGhLogin={link.isPending ? null : () => link.mutate(GH_LOGIN)}
+            onSignIn={link.isPending ? null : link.mutate}
           />
         )}
+        {typedLogin !== undefined && !login && (
+          <Field label="Your login, for a token that is limited to this repository">
+            <input value={typedLogin} onChange={(event) => setTypedLogin(event.target.value)} />
+          </Field>
+        )}
+        <BranchTemplateField
+          template={template ?? currentTemplate}
+          login={login ?? "you"}
+          onChange={setTemplate}
+        />
         {link.isError && code === "keychain_unavailable" && !login ? (
           <NoKeychainNotice onKeepInMemory={() => link.mutate({ ...link.variables, keep: "until_quit" })} />
         ) : (

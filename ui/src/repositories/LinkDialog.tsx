@@ -132,6 +132,7 @@ function RemotePicker({ suggestion, ...callbacks }: RemotePickerProps) {
         key={remote.name}
         path={path}
         remote={current ? withCurrentLink(remote, current) : remote}
+        currentTemplate={current?.branch_template ?? ""}
         forked={
           current?.destination.kind === "provider"
             ? current.destination.upstream !== null

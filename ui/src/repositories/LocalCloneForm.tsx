@@ -25,6 +25,7 @@ export function LocalCloneForm({ path, suggestedTarget, onLinked, onClose }: Pro
         login: null,
         repository: null,
         upstream: null,
+        branch_template: null,
       }),
     onSuccess: onLinked,
   });

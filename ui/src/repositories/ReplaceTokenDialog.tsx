@@ -5,16 +5,22 @@ import { Dialog } from "../components/Dialog";
 import { DialogActions, Form } from "../components/Form";
 import { errorCode, ErrorNotice } from "../components/Notice";
 import { NoKeychainNotice } from "./NoKeychainNotice";
-import { GH_LOGIN, PASTED_TOKEN, tokenSource, type TokenChoice } from "./tokenChoice";
+import { PASTED_TOKEN, tokenSource, type TokenChoice } from "./tokenChoice";
 import { TokenField } from "./TokenField";
 
-type Props = { account: Account; onClose: () => void; onReplaced?: () => void };
+type Props = {
+  account: Account;
+  /** The repository, group or owner whose token it is. Null for the general one. */
+  path: string | null;
+  onClose: () => void;
+  onReplaced?: () => void;
+};
 
-export function ReplaceTokenDialog({ account, onClose, onReplaced }: Props) {
+export function ReplaceTokenDialog({ account, path, onClose, onReplaced }: Props) {
   const token = useRef<HTMLInputElement>(null);
   const replace = useMutation({
     mutationFn: (choice: TokenChoice) =>
-      backend.replaceToken(account, tokenSource(choice, token.current), choice.keep),
+      backend.replaceToken(account, path, tokenSource(choice, token.current), choice.keep),
     onSuccess: () => {
       onReplaced?.();
       onClose();
@@ -28,7 +34,7 @@ export function ReplaceTokenDialog({ account, onClose, onReplaced }: Props) {
           provider={account.provider}
           url={account.url}
           required
-          onUseGhLogin={replace.isPending ? null : () => replace.mutate(GH_LOGIN)}
+          onSignIn={replace.isPending ? null : replace.mutate}
         />
         {replace.isError && errorCode(replace.error) === "keychain_unavailable" ? (
           <NoKeychainNotice

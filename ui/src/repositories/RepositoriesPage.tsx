@@ -10,6 +10,7 @@ import { RepositoryGrants } from "../grants/RepositoryGrants";
 import { useInbox } from "../inbox/useInbox";
 import { PolicyEditor } from "../policy/PolicyEditor";
 import { PolicyForms } from "../policy/PolicyForms";
+import { DefaultsForm } from "../pull-requests/DefaultsForm";
 import { RoutingForm } from "../pull-requests/RoutingForm";
 import { accountOf, useHosts, useRepositories } from "../queries";
 import type { Navigate } from "../route";
@@ -51,6 +52,7 @@ function RepositoryBox({
   repository,
   destination: destinationName,
   agents,
+  login,
   onLink,
   navigate,
 }: LinkedRepository & Props) {
@@ -97,7 +99,7 @@ function RepositoryBox({
         </dd>
         <dt>Commits</dt>
         <dd>
-          <CommitSettingsForm repository={repository} />
+          <CommitSettingsForm repository={repository} login={login} />
         </dd>
         <CleanFilters id={repository.id} />
         <dt>Checks</dt>
@@ -114,9 +116,13 @@ function RepositoryBox({
         </dd>
         {destination.kind === "provider" && (
           <>
+            <dt>Pull requests</dt>
+            <dd>
+              <DefaultsForm repository={repository} />
+            </dd>
             <dt>Comments</dt>
             <dd>
-              <RoutingForm id={repository.id} navigate={navigate} />
+              <RoutingForm repository={repository} navigate={navigate} />
             </dd>
           </>
         )}

@@ -10,7 +10,7 @@ import { ErrorNotice, Notice } from "../components/Notice";
 import { Text } from "../components/Text";
 import { DiffViewer, type ShowFile } from "../diff/DiffViewer";
 import { formatCount, shortOid } from "../format";
-import { needsOwner } from "../inbox/groups";
+import { isUnfinished } from "../inbox/groups";
 import type { Navigate } from "../route";
 import { PartButton, PartHeader, type DiffStatus } from "./DeliveryPart";
 import { ReviewNotice } from "./ReviewNotice";
@@ -89,7 +89,7 @@ export function DeliveryPage({ card, delivery, navigate }: Props) {
         />
       </header>
       <DiffViewer key={part.proposal_id} ref={showFile} card={part} since={since} onSince={setSince} />
-      {needsOwner(card) && (
+      {isUnfinished(card) && (
         <ActionBar
           card={card}
           push={push}

@@ -11,7 +11,7 @@ import { Text } from "../components/Text";
 import type { ShowFile } from "../diff/DiffViewer";
 import { useDiffStatus } from "../diff/queries";
 import { shortOid } from "../format";
-import { needsOwner } from "../inbox/groups";
+import { isUnfinished } from "../inbox/groups";
 import { FollowUpTabs } from "../pull-requests/FollowUpTabs";
 import type { Navigate } from "../route";
 
@@ -87,7 +87,7 @@ export function PartHeader({ part, push, checkedIds, onCheckedChange, onShow, na
           <Text>{`into ${part.target} of ${part.upstream ?? part.destination}`}</Text>
         </span>
       </Disclosures>
-      {(needsOwner(part) || part.state === "published") && (
+      {(isUnfinished(part) || part.state === "published") && (
         <Outcome
           card={part}
           push={{ stage: push.stage, error: null }}

@@ -70,7 +70,7 @@ pub enum Command {
     Withdraw {
         proposal: String,
         /// The agent's name in the events
-        #[arg(long, value_name = "NAME", default_value = "cli")]
+        #[arg(long, value_name = "NAME", default_value = countersign_model::agent_name::UNNAMED)]
         agent: String,
     },
     /// Bring this checkout to the target that has merged its card, keeping later edits
@@ -108,7 +108,7 @@ pub struct Propose {
     #[arg(long, value_name = "PATH", conflicts_with = "patch")]
     pub resolved: Vec<PathBuf>,
     /// The agent's name on the card
-    #[arg(long, value_name = "NAME", default_value = "cli")]
+    #[arg(long, value_name = "NAME", default_value = countersign_model::agent_name::UNNAMED)]
     pub agent: String,
     /// Only these files or folders, relative to the current folder
     #[arg(value_name = "PATH")]

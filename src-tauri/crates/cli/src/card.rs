@@ -17,6 +17,7 @@ use countersign_model::{
     file::{FileChange, Status, Summary},
     finding::{Finding, Level, Rule},
     proposal::{Effect, ProposalState},
+    pull_request::SetbackKind,
     text,
     text::one_line,
 };
@@ -57,6 +58,7 @@ fn detail_sections(card: &Card) -> Vec<Vec<String>> {
     let content = &card.content;
     let [pull, runs, reply] = discussion::sections(card);
     vec![
+        card.setbacks.iter().map(|setback| row("Needs you", &setback.text)).collect(),
         content
             .version_note
             .iter()
@@ -91,7 +93,7 @@ pub fn summary(card: &Card) -> String {
     let title = text::shortened(&format!("{prefix}{}", content.title), 100);
     format!(
         "{:<10}  {}\n{:<10}  {} · {} · {} · v{} · {}",
-        card.state.to_string(),
+        if card.setbacks.is_empty() { card.state.to_string() } else { "needs you".to_owned() },
         one_line(&title),
         "",
         card.proposal_id,
@@ -124,6 +126,7 @@ fn metadata(card: &Card) -> Vec<String> {
         row("Proposal", card.proposal_id),
         row("Change set", format!("{}, version {}", content.change_set_id, content.version)),
         row("Commit", content.composition_oid),
+        row("Author", format!("{}{}", content.author, if content.signed { ", signed" } else { "" })),
         if card.effect == Effect::Reply { row("Effect", "a reply") } else { row("Branch", &content.branch) },
         row("Card digest", &card.card_digest),
     ];
@@ -243,6 +246,11 @@ fn pull_request_text(card: &Card) -> Vec<String> {
     [
         vec!["The pull request will say".to_owned()],
         quote(format!("{}\n\n{}", text.title, text.body).trim_end()),
+        card.pull_request_options.iter().flat_map(discussion::option_rows).collect(),
+        card.unfilled_template
+            .iter()
+            .map(|path| row("Template", format!("{path} is not filled in. Put its sections in the message.")))
+            .collect(),
     ]
     .concat()
 }
@@ -365,6 +373,17 @@ fn next_step(card: &Card, reader: Reader) -> Vec<String> {
                     .to_owned(),
                 format!("  countersign propose --change-set {} -m MESSAGE", card.content.change_set_id),
             ]
+        }
+        (ProposalState::Published, Reader::Owner) if !card.setbacks.is_empty() => {
+            let can_be_sent = card.setbacks.iter().any(|setback| setback.kind != SetbackKind::Conflict);
+            let send = format!(
+                "To send it to the agent: countersign owner request-changes {id} [-m NOTE] [--run AGENT]"
+            );
+            can_be_sent
+                .then_some(send)
+                .into_iter()
+                .chain([format!("To leave it: countersign owner dismiss {id}")])
+                .collect()
         }
         (ProposalState::Uncertain, Reader::Owner) => {
             vec!["The push had no answer. To find out what happened: countersign owner sync".to_owned()]

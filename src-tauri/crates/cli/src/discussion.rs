@@ -3,7 +3,7 @@
 use countersign_engine::card::{Card, Discussion};
 use countersign_model::{
     Error,
-    pull_request::{CiState, Post},
+    pull_request::{CiState, Post, PullRequestOptions},
     run::Run,
 };
 
@@ -27,7 +27,13 @@ fn discussion(Discussion { ci, posts, fetch_error, .. }: &Discussion) -> Vec<Str
     if let Some(ci) = ci {
         lines.push(row("CI", format!("{} on {}", ci.state.describe(), ci.commit_oid.short())));
         let not_passed = ci.results.iter().filter(|result| result.state < CiState::Passed);
-        lines.extend(not_passed.map(|result| row(&format!("  {}", result.state), &result.name)));
+        for result in not_passed {
+            lines.push(row(&format!("  {}", result.state), &result.name));
+            if let Some(log) = &result.log {
+                lines.push(row("From others", "the end of its log"));
+                lines.extend(quote(log));
+            }
+        }
         lines.extend(ci.fetch_error.iter().map(error_row));
     }
     lines.extend(posts.iter().flat_map(post));
@@ -44,10 +50,19 @@ fn post(post: &Post) -> Vec<String> {
     let location = post.path.as_ref().map_or("the pull request".to_owned(), |path| format!("{path}{line}"));
     let heading = row(
         if post.ours { "Reply" } else { "From others" },
-        format!("{} {} {location}", post.author, post.kind.describe()),
+        format!("{} {} {location} [{}]", post.author, post.kind.describe(), post.id),
     );
     let skipped = post.passed_over.iter().map(|reason| row("", format!("It started nothing. {reason}")));
     [heading].into_iter().chain(quote(&post.text)).chain(skipped).collect()
+}
+
+pub fn option_rows(PullRequestOptions { reviewers, labels, draft }: &PullRequestOptions) -> Vec<String> {
+    let listed = |names: &[String]| if names.is_empty() { "none".to_owned() } else { names.join(", ") };
+    vec![
+        row("Opens as", if *draft { "a draft" } else { "ready for review" }),
+        row("Reviewers", listed(reviewers)),
+        row("Labels", listed(labels)),
+    ]
 }
 
 /// Renders a run's status, failure and answer.

@@ -7,7 +7,7 @@ use countersign_git::{
 use countersign_journal::Home;
 use countersign_model::{
     ObjectId, Result,
-    change_set::{ChangeSet, is_dedicated_branch},
+    change_set::ChangeSet,
     path::RepoPath,
     repository::{Observation, Repository},
 };
@@ -23,7 +23,7 @@ pub fn target(
     branches: &Branches,
 ) -> Result<String> {
     let observation: Observation = home.journal.get(&repository.id)?;
-    let is_eligible = |name: &str| is_eligible(&observation, name);
+    let is_eligible = |name: &str| is_eligible(home, repository, &observation, name);
     branches.target(
         checkout,
         (&repository.target, observation.target_tip),
@@ -77,12 +77,14 @@ pub fn known_targets(home: &Home, repository: &Repository) -> Result<Vec<String>
         let branches = Branches::read(repository, &checkout)?;
         let known = if repository.remote.is_some() { branches.remote } else { branches.local };
         names.extend(
-            known.into_keys().filter(|name| *name != repository.target && is_eligible(&observation, name)),
+            known.into_keys().filter(|name| {
+                *name != repository.target && is_eligible(home, repository, &observation, name)
+            }),
         );
     }
     Ok(names)
 }
 
-fn is_eligible(observation: &Observation, branch: &str) -> bool {
-    !observation.is_gone(branch) && !is_dedicated_branch(branch)
+fn is_eligible(home: &Home, repository: &Repository, observation: &Observation, branch: &str) -> bool {
+    !observation.is_gone(branch) && home.journal.is_change_set_branch(repository, branch) == Ok(false)
 }

@@ -6,6 +6,7 @@ use countersign_journal::Journal;
 use countersign_model::{
     Code, GrantId, Result,
     change_set::ChangeSet,
+    feedback::{Feedback, Subject},
     grant::{Grant, GrantLimits, GrantScope},
     patterns::Patterns,
     proposal::{Proposal, ProposalKind, ProposalState},
@@ -112,6 +113,7 @@ pub fn ensure_covers(journal: &Journal, grant: &Grant, context: &ProposalContext
                 ensure_no_decision_is_undone(journal, context)?;
                 ensure_no_review_is_bypassed(journal, context)?;
                 ensure_covers_target(limits, context)?;
+                ensure_names_are_the_owners(grant, context)?;
                 ensure_within_limits(limits, &context.version)?;
             }
             ProposalKind::Reply(_) => {
@@ -158,6 +160,23 @@ fn ensure_covers_target(limits: &GrantLimits, context: &ProposalContext) -> Resu
     }
 }
 
+/// Refuses a commit or a branch whose name the agent could have chosen, through the clone's configuration or the
+/// template.
+fn ensure_names_are_the_owners(
+    grant: &Grant,
+    ProposalContext { repository, change_set, .. }: &ProposalContext,
+) -> Result<()> {
+    if repository.git_config.changed_at > Some(grant.created_at) {
+        refused(
+            "The clone's git identity or signing has changed since the grant was made. Make the grant again.",
+        )
+    } else if change_set.branch_tip.is_none() && repository.branch_template.leaves_name_to_agent() {
+        refused("The branch template lets the agent choose how the name starts.")
+    } else {
+        Ok(())
+    }
+}
+
 fn ensure_covers_replies(limits: &GrantLimits, change_set: &ChangeSet) -> Result<()> {
     if change_set.is_foreign() {
         // A reader's words follow from a stranger's pull request, which may have told it what to say.
@@ -176,8 +195,12 @@ fn ensure_no_decision_is_undone(journal: &Journal, context: &ProposalContext) ->
         return refused("The owner turned down an earlier version.");
     }
     // Leaving out the file that held a card back must not push the rest unread.
-    let unpublished = |version| Some(version) > change_set.published_version;
-    if journal.feedback_of(change_set.id)?.iter().any(|feedback| unpublished(feedback.version)) {
+    let is_open = |feedback: &Feedback| {
+        Some(feedback.version) > change_set.published_version
+            || (Some(feedback.version) == change_set.published_version
+                && feedback.subject == Subject::ChangesRequested)
+    };
+    if journal.feedback_of(change_set.id)?.iter().any(is_open) {
         return refused("The owner has begun to review it.");
     }
     Ok(())

@@ -1,36 +1,28 @@
 //! The list of cards across all repositories: all that wait, and a page of the rest.
 
-use crate::card::Card;
-use crate::card::Gate;
-use crate::card::GateName;
-use crate::card::GateState;
-use crate::card::Remedy;
-use crate::context;
-use countersign_journal::Home;
-use countersign_journal::Journal;
-use countersign_model::ChangeSetId;
-use countersign_model::Error;
-use countersign_model::ProposalId;
-use countersign_model::RepositoryId;
-use countersign_model::Result;
-use countersign_model::Time;
-use countersign_model::change_set::ChangeSet;
-use countersign_model::change_set::ChangeSetState;
-use countersign_model::check::Check;
-use countersign_model::finding::Level;
-use countersign_model::listing::Listing;
-use countersign_model::proposal::Effect;
-use countersign_model::proposal::Proposal;
-use countersign_model::proposal::ProposalKind;
-use countersign_model::proposal::ProposalState;
-use countersign_model::pull_request::PullRequest;
-use countersign_model::repository::Repository;
-use countersign_model::task::Task;
-use countersign_model::trouble::Trouble;
+use std::{cmp::Reverse, collections::HashSet};
+
+use countersign_journal::{Home, Journal};
+use countersign_model::{
+    ChangeSetId, Error, ProposalId, RepositoryId, Result, Time,
+    change_set::{ChangeSet, ChangeSetState},
+    check::Check,
+    finding::Level,
+    listing::Listing,
+    proposal::{Effect, Proposal, ProposalKind, ProposalState},
+    pull_request::{PullRequest, SetbackKind},
+    repository::Repository,
+    task::Task,
+    trouble::Trouble,
+};
 use serde::Serialize;
 use specta::Type;
-use std::cmp::Reverse;
-use std::collections::HashSet;
+
+use crate::{
+    card::{Card, Gate, GateName, GateState, Remedy},
+    context,
+    setbacks::Standing,
+};
 
 #[derive(Debug, Serialize, Type)]
 pub struct Inbox {
@@ -65,6 +57,10 @@ pub struct InboxEntry {
     pub pull_request: Option<PullRequest>,
     /// The change set that it builds on.
     pub stacked_on: Option<ChangeSetId>,
+    /// Why a published card waits for the owner again.
+    pub setbacks: Vec<SetbackKind>,
+    /// Whether it is published, and since then sent back or given to a run.
+    pub with_agent: bool,
     /// Only a pending card has one.
     pub readiness: Option<Readiness>,
 }
@@ -134,6 +130,11 @@ fn proposals(journal: &Journal, search: &str, finished: u32) -> Result<(Vec<Prop
     let more = proposals.len() > finished as usize;
     proposals.truncate(finished as usize);
     proposals.extend(journal.unfinished_matching(search)?);
+    for card in journal.with_setbacks_matching(search)? {
+        if !Standing::of(journal, &card, &journal.get(&card.change_set_id)?)?.setbacks.is_empty() {
+            proposals.push(card);
+        }
+    }
     proposals.sort_by_key(|proposal| Reverse(proposal.created_at));
     let mut listed = Vec::new();
     let mut change_sets = HashSet::new();
@@ -150,7 +151,10 @@ fn proposals(journal: &Journal, search: &str, finished: u32) -> Result<(Vec<Prop
 impl InboxEntry {
     fn new(journal: &Journal, proposal: &Proposal) -> Result<Self> {
         let change_set: ChangeSet = journal.get(&proposal.change_set_id)?;
+        let standing = Standing::of(journal, proposal, &change_set)?;
         let mut entry = Self {
+            setbacks: standing.setbacks.iter().map(|setback| setback.kind).collect(),
+            with_agent: standing.with_agent,
             proposal_id: proposal.id,
             change_set_id: change_set.id,
             state: proposal.state(),

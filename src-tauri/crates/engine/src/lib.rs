@@ -67,18 +67,22 @@
 //! ```
 
 pub mod agent;
+pub mod branch;
 pub mod card;
 pub mod catch_up;
 pub mod clone;
 pub mod compose;
 pub mod context;
 pub mod feedback;
+pub mod git_config;
 pub mod grant;
 pub mod inbox;
 pub mod listening;
 mod poll;
 pub mod reply;
 pub mod run;
+pub mod setbacks;
 pub mod since;
 pub mod task;
+mod template;
 pub mod viewed;

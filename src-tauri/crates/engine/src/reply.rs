@@ -5,8 +5,8 @@ use countersign_model::{
     Code, ProposalId, Result,
     change_set::ChangeSet,
     listing::Listing,
+    markdown,
     proposal::{Proposal, ProposalKind, Reply},
-    pull_request::escape_body,
     secret, text,
     version::Version,
 };
@@ -29,17 +29,21 @@ pub fn marker(id: ProposalId) -> String {
     format!("<!-- countersign-reply {id} -->")
 }
 
-/// Returns the comment to post. It is posted as the owner, so it names the agent that wrote it.
-pub fn as_posted(card: &Proposal) -> String {
-    let words = card.reply().unwrap_or_default();
-    let agent = &card.agent;
-    let signed = format!("{words}\n\n({agent}, through Countersign, on {})", card.composition.short());
-    format!("{}\n\n{}", escape_body(&signed), marker(card.id))
+/// Returns the Markdown of a card's reply. The owner's is sent as written. An agent's is made inert and, since it is
+/// posted as the owner, names the agent.
+pub fn as_markdown(card: &Proposal) -> Option<String> {
+    let words = card.reply()?;
+    if matches!(card.kind, ProposalKind::Reply(Reply { by_owner: true, .. })) {
+        return Some(words.to_owned());
+    }
+    let signature = format!("({}, through Countersign, on {})", card.agent, card.composition.short());
+    Some(format!("{}\n\n{}", markdown::neutralize(words), markdown::neutralize(&signature)))
 }
 
 /// Journals a pending card for a reply.
 pub fn propose(tx: &AgentTx, change_set: &ChangeSet, agent: &str, words: String) -> Result<ProposalId> {
-    let NewReply { card, listing, pull_request } = NewReply::new(tx, change_set, agent, words)?;
+    let NewReply { card, listing, pull_request } =
+        NewReply::new(tx, change_set, agent, Reply::of_agent(words))?;
     tx.propose(change_set, &card, &listing, &format!("Proposed a reply on #{pull_request}"), Value::Null)?;
     Ok(card.id)
 }
@@ -55,7 +59,7 @@ pub struct NewReply {
 impl NewReply {
     /// Builds the card. It is about the version that the pull request holds, whatever has been composed
     /// since.
-    pub fn new(journal: &Journal, change_set: &ChangeSet, agent: &str, words: String) -> Result<Self> {
+    pub fn new(journal: &Journal, change_set: &ChangeSet, agent: &str, reply: Reply) -> Result<Self> {
         let pull_request = change_set.pull_request.as_ref().map(|pull| pull.number).ok_or_else(|| {
             Code::InvalidArgument
                 .because("This change set has no pull request.")
@@ -63,8 +67,8 @@ impl NewReply {
         })?;
         let number = change_set.published_version.unwrap_or(change_set.version);
         let version: Version = journal.get(&change_set.version_key(number))?;
-        let first_line = text::shortened(words.lines().next().unwrap_or_default(), 100);
-        let card = Proposal::pending(change_set, &version, ProposalKind::Reply(Reply { text: words }), agent);
+        let first_line = text::shortened(reply.text.lines().next().unwrap_or_default(), 100);
+        let card = Proposal::pending(change_set, &version, ProposalKind::Reply(reply), agent);
         let listing = Listing::new(&card, change_set, &version)
             .titled(format!("Reply on #{pull_request}: {first_line}"));
         Ok(Self { card, listing, pull_request })

@@ -6,7 +6,7 @@ use countersign_git::checkout::Checkout;
 use countersign_journal::Home;
 use countersign_model::{
     Code, Error, ObjectId, RepositoryId, Result,
-    account::Account,
+    account::Credential,
     change_set::ChangeSet,
     repository::{CloneRemote, Destination, Hosted, Repository},
     text,
@@ -14,10 +14,10 @@ use countersign_model::{
 
 use crate::{
     address::Address,
-    keychain,
+    credential,
     network::Network,
     provider,
-    provider::{Provider, Pull, PullRoute, RepositoryInfo},
+    provider::{Priority, Provider, Pull, PullRoute, RepositoryInfo},
     remote::Remote,
     token::Token,
 };
@@ -27,7 +27,7 @@ pub struct Connection {
     /// Where the target is, if the destination is a fork.
     upstream: Option<Remote>,
     hosting: Option<Hosting>,
-    pub(crate) login: Option<(Account, Token)>,
+    pub(crate) login: Option<(Credential, Token)>,
 }
 
 struct Hosting {
@@ -36,7 +36,7 @@ struct Hosting {
     upstream: Option<Hosted>,
 }
 
-/// The repository that pull requests lead into, once it is known to be the pinned one.
+/// The repository that pull requests lead into.
 pub struct BaseRepo<'a> {
     pub provider: &'a dyn Provider,
     pub on: &'a Hosted,
@@ -63,21 +63,42 @@ pub struct RemoteRepositories {
 }
 
 impl Connection {
+    /// Opens the connection for something that the owner asked for, or that finishes their click.
     pub fn open(home: &Home, id: RepositoryId, destination: &Destination) -> Result<Self> {
-        Self::for_clone(home, id, &home.journal.get::<Repository>(&id)?.path, destination)
+        Self::open_with(home, id, destination, Priority::Click)
+    }
+
+    pub fn open_with(
+        home: &Home,
+        id: RepositoryId,
+        destination: &Destination,
+        priority: Priority,
+    ) -> Result<Self> {
+        Self::for_clone(home, id, &home.journal.get::<Repository>(&id)?.path, destination, priority)
     }
 
     /// Opens the connection for the clone at this path, which works before its link is journaled.
-    pub fn for_clone(home: &Home, id: RepositoryId, clone: &Path, destination: &Destination) -> Result<Self> {
-        let login = destination
-            .account()
-            .map(|account| keychain::token(account).map(|token| (account, token)))
-            .transpose()?;
+    pub fn for_clone(
+        home: &Home,
+        id: RepositoryId,
+        clone: &Path,
+        destination: &Destination,
+        priority: Priority,
+    ) -> Result<Self> {
+        let log_in = |account| {
+            let credential = credential::for_repository(home, account, destination.path())?;
+            credential::token(home, account, &credential, priority).map(|token| (credential, token))
+        };
+        let login = destination.account().map(log_in).transpose()?;
         let hosting = match (destination.clone(), &login) {
-            (Destination::Provider { repository, upstream, .. }, Some((account, token))) => {
-                provider::open(account.provider, &account.url, &Network::to(home, &account.url)?, token)?
-                    .map(|provider| Hosting { provider, repository, upstream })
-            }
+            (Destination::Provider { account, repository, upstream }, Some((_, token))) => provider::open(
+                account.provider,
+                &account.url,
+                &Network::to(home, &account.url)?,
+                token,
+                priority,
+            )?
+            .map(|provider| Hosting { provider, repository, upstream }),
             _ => None,
         };
         let remote =
@@ -86,7 +107,7 @@ impl Connection {
             remote: remote(destination)?,
             upstream: destination.upstream().as_ref().map(remote).transpose()?,
             hosting,
-            login: login.map(|(account, token)| (account.clone(), token)),
+            login,
         })
     }
 
@@ -104,18 +125,25 @@ impl Connection {
                 branch: change_set.branch_name(),
                 into: upstream.as_ref().unwrap_or(from),
                 target,
+                named_at: change_set.named_at(),
             },
         ))
     }
 
     /// Returns the repository that pull requests lead into. It does not depend on a fork, which may be gone.
     pub fn base_repo(&self) -> Result<BaseRepo<'_>> {
+        let base_repo = self.unverified_base_repo()?;
+        let renamed = rename_notice(base_repo.on, &look_up_pinned(base_repo.provider, base_repo.on)?);
+        renamed.map_or(Ok(base_repo), |notice| Err(renamed_error(&notice)))
+    }
+
+    /// Like [`Self::base_repo`], without the request that shows it to be the pinned one. What it answers may only
+    /// prompt a verified look.
+    pub fn unverified_base_repo(&self) -> Result<BaseRepo<'_>> {
         let Hosting { provider, repository, upstream } = self.hosting.as_ref().ok_or_else(|| {
             Code::DestinationChanged.because("This repository is no longer linked to a provider.")
         })?;
-        let on = upstream.as_ref().unwrap_or(repository);
-        let renamed = rename_notice(on, &look_up_pinned(provider.as_ref(), on)?);
-        renamed.map_or(Ok(BaseRepo { provider: provider.as_ref(), on }), |notice| Err(renamed_error(&notice)))
+        Ok(BaseRepo { provider: provider.as_ref(), on: upstream.as_ref().unwrap_or(repository) })
     }
 
     /// Returns the remote that has the target branch.

@@ -7,7 +7,7 @@ use std::{
 
 #[cfg(target_os = "macos")]
 use apple_native_keyring_store::keychain::Store;
-use countersign_model::{Code, Error, Result, account::Account, record::Record};
+use countersign_model::{Code, Error, Result, account::Credential, record::Record};
 use keyring_core::{Entry, api::CredentialStoreApi};
 use serde::Deserialize;
 use specta::Type;
@@ -31,32 +31,39 @@ fn memory_tokens() -> MutexGuard<'static, BTreeMap<String, Token>> {
     TOKENS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub fn store(account: &Account, token: Token, keep: Keep) -> Result<()> {
+pub fn store(credential: &Credential, token: Token, keep: Keep) -> Result<()> {
     match keep {
         Keep::InKeychain => {
-            entry(account).and_then(|entry| entry.set_password(token.expose())).map_err(unavailable)?;
-            memory_tokens().remove(&account.key())
+            entry(credential).and_then(|entry| entry.set_password(token.expose())).map_err(unavailable)?;
+            memory_tokens().remove(&credential.key())
         }
-        Keep::UntilQuit => memory_tokens().insert(account.key(), token),
+        Keep::UntilQuit => memory_tokens().insert(credential.key(), token),
     };
     Ok(())
 }
 
-pub fn token(account: &Account) -> Result<Token> {
-    if let Some(token) = memory_tokens().get(&account.key()) {
+/// Stores a token wherever the one before it was kept.
+pub fn replace(credential: &Credential, token: Token) -> Result<()> {
+    let is_in_memory = memory_tokens().contains_key(&credential.key());
+    store(credential, token, if is_in_memory { Keep::UntilQuit } else { Keep::InKeychain })
+}
+
+pub fn token(credential: &Credential) -> Result<Token> {
+    if let Some(token) = memory_tokens().get(&credential.key()) {
         return Ok(token.clone());
     }
-    match entry(account).and_then(|entry| entry.get_password()) {
+    match entry(credential).and_then(|entry| entry.get_password()) {
         Ok(token) => Token::new(token),
-        Err(keyring_core::Error::NoEntry) => Err(Code::AuthFailed
-            .because(format!("The keychain holds no token for {} at {}.", account.login, account.url))),
+        Err(keyring_core::Error::NoEntry) => {
+            Err(Code::AuthFailed.because(format!("The keychain holds no token for {}.", credential.key())))
+        }
         Err(error) => Err(unavailable(error)),
     }
 }
 
-pub fn remove(account: &Account) -> Result<()> {
-    let was_in_memory = memory_tokens().remove(&account.key()).is_some();
-    match entry(account).and_then(|entry| entry.delete_credential()) {
+pub fn remove(credential: &Credential) -> Result<()> {
+    let was_in_memory = memory_tokens().remove(&credential.key()).is_some();
+    match entry(credential).and_then(|entry| entry.delete_credential()) {
         Ok(()) | Err(keyring_core::Error::NoEntry) => Ok(()),
         Err(_) if was_in_memory => Ok(()),
         Err(error) => Err(unavailable(error)),
@@ -71,10 +78,10 @@ pub fn answers() -> Result<()> {
     }
 }
 
-/// Opens the account's entry. It connects afresh each time, so a keychain that starts late or restarts is
+/// Opens a token's entry. It connects afresh each time, so a keychain that starts late or restarts is
 /// found.
-fn entry(account: &Account) -> keyring_core::Result<Entry> {
-    Store::new()?.build(&format!("Countersign {}", account.url), &account.login, None)
+fn entry(credential: &Credential) -> keyring_core::Result<Entry> {
+    Store::new()?.build(&format!("Countersign {}", credential.url), &credential.name(), None)
 }
 
 fn unavailable(error: keyring_core::Error) -> Error {

@@ -5,13 +5,14 @@
 pub mod account;
 pub mod address;
 pub mod connection;
-pub mod gh;
+pub mod credential;
 pub mod keychain;
 pub mod network;
 pub mod own_tokens;
 pub mod provider;
 pub mod push_rule;
 pub mod remote;
+pub mod sign_in;
 mod token;
 
 pub use token::Token;

@@ -13,7 +13,7 @@ use url::Url;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 /// The timeout for one API call, and for a transfer that has stalled.
-const RESPONSE_TIMEOUT: Duration = Duration::from_secs(45);
+pub(crate) const RESPONSE_TIMEOUT: Duration = Duration::from_secs(45);
 
 pub const UNTRUSTED_HINT: &str = "If a private authority issued the certificate, add that authority for this host: \
     under Repositories, or with `countersign owner host`.";
@@ -94,7 +94,11 @@ impl Network {
 pub fn web_address(typed: &str) -> Result<String> {
     let typed = typed.trim();
     let url = parse(&if typed.contains("://") { typed.to_owned() } else { format!("https://{typed}") })?;
-    Ok(format!("{}{}", url.origin().ascii_serialization(), url.path().trim_end_matches('/')))
+    let origin = match url.origin().ascii_serialization() {
+        origin if origin == "https://www.github.com" => "https://github.com".to_owned(),
+        origin => origin,
+    };
+    Ok(format!("{origin}{}", url.path().trim_end_matches('/')))
 }
 
 /// Returns the name that identifies an address's [`Host`].
@@ -154,6 +158,7 @@ mod tests {
         {
             assert_eq!(web_address(typed).unwrap(), "https://example.org/git");
         }
+        assert_eq!(web_address("www.github.com").unwrap(), "https://github.com");
         assert_eq!(web_address("ssh://example.org").unwrap_err().code, Code::InvalidArgument);
     }
 }

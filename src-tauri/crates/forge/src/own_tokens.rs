@@ -4,7 +4,7 @@ use countersign_git::{scan::secrets, store::Store};
 use countersign_journal::Home;
 use countersign_model::{
     Code, Result,
-    account::Account,
+    account::Credential,
     finding::{Finding, Rule},
     proposal_context::ProposalContext,
     record::Record,
@@ -12,14 +12,14 @@ use countersign_model::{
 
 use crate::{connection::Connection, keychain};
 
-/// Searches for the token of every account, since a token for one host is as bad to publish on another.
+/// Searches for every token, since a token for one host is as bad to publish on another.
 pub fn findings(home: &Home, connection: &Connection, context: &ProposalContext) -> Result<Vec<Finding>> {
     let mut tokens = Vec::new();
     let mut found = Vec::new();
-    for account in home.journal.all::<Account>()? {
-        let name = format!("the owner's own token for {}", account.key());
-        let open = connection.login.as_ref().filter(|(open, _)| open.key() == account.key());
-        match open.map_or_else(|| keychain::token(&account), |(_, token)| Ok(token.clone())) {
+    for credential in home.journal.all::<Credential>()? {
+        let name = format!("the owner's own token for {}", credential.key());
+        let open = connection.login.as_ref().filter(|(open, _)| open.key() == credential.key());
+        match open.map_or_else(|| keychain::token(&credential), |(_, token)| Ok(token.clone())) {
             Ok(token) => tokens.push((name, token)),
             Err(error) if error.code == Code::KeychainUnavailable => {
                 let message =

@@ -10,6 +10,8 @@ pub enum PushRule {
         wanted: bool,
     },
     Signed,
+    /// The target takes only signed commits, so the push succeeds and the merge does not.
+    SignedToMerge,
     SignedOff,
     KnownAuthor,
     /// With the addresses of the account that pushes.
@@ -45,6 +47,11 @@ pub fn glob(written: &str) -> Option<Regex> {
         .replace(r"\*", "[^/]*")
         .replace(r"\?", "[^/]");
     Regex::new(&format!("^{regex}$")).ok()
+}
+
+/// Whether a pattern singles out this branch. One for all branches does not.
+pub fn singles_out(written: &str, branch: &str) -> bool {
+    written.contains(|c| !"*/".contains(c)) && glob(written).is_some_and(|glob| glob.is_match(branch))
 }
 
 #[cfg(test)]

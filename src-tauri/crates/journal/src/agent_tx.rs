@@ -5,11 +5,13 @@ use std::{cell::RefCell, ops::Deref};
 use countersign_model::{
     ChangeSetId, CheckoutId, Code, FeedbackId, ProposalId, RepositoryId, Result, RunId, TaskId,
     change_set::{ChangeSet, ChangeSetSource},
+    commit::GitConfig,
     event::{Actor, Event, EventKind},
     feedback::{Feedback, FeedbackState},
     listing::Listing,
     proposal::{Proposal, ProposalStep},
     record::{Lifecycle, Record},
+    repository::Repository,
     request::{KeyedCall, LinkRequest, PollRequest},
     run::{Role, Run},
     task::{Review, ReviewVerdict, Task, TaskRequest, TaskStep},
@@ -89,6 +91,20 @@ impl AgentTx<'_> {
         }
         self.put(&change_set)?;
         self.put(&version)
+    }
+
+    /// Gives a branch that is not pushed the name that the owner's template makes of this transaction's version.
+    pub fn name_branch(&self, id: ChangeSetId, name: &str) -> Result<ChangeSet> {
+        let mut change_set: ChangeSet = self.get(&id)?;
+        change_set.name_from_template(name);
+        self.put(&change_set)?;
+        Ok(change_set)
+    }
+
+    /// Records what the clone's git configuration says now. The click reads it again.
+    pub fn record_git_config(&self, id: RepositoryId, git_config: GitConfig, summary: &str) -> Result<()> {
+        let event = Event::new(EventKind::Observed, summary).in_repository(id);
+        self.store(event, &Repository { git_config, ..self.get(&id)? })
     }
 
     /// Adds a pending card. A publication becomes its change set's card.

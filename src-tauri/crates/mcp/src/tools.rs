@@ -27,7 +27,7 @@ pub(crate) fn all() -> Vec<Tool> {
         Tool::new(
             "read_change_set",
             ToolEffect::Reads,
-            "Read a change set's card: state, findings, events, the pull request, and the owner's feedback \
+            "Read a change set's card: state, findings, events, the pull request with its comments and failed CI logs, and the owner's feedback \
              (path, line, quote, text). To wait for the owner, pass the last result's last_seq as after_seq, with wait_seconds.",
             Agent::read_change_set,
         ),
@@ -63,7 +63,8 @@ pub(crate) fn all() -> Vec<Tool> {
             "publish_changes",
             ToolEffect::Proposes,
             "Use instead of git push. Folds this checkout's changes, committed or not, into one commit, and \
-             asks the owner to push it and open a draft pull request. Only message is needed. Returns a \
+             asks the owner to push it and open a draft pull request. Only message is needed: a title, then the \
+             description in Markdown, following the repository's pull request template if it has one. Returns a \
              pending card at once; call again after further edits to replace it.",
             |agent, request| page_of_card(&agent.publish_changes(request)?),
         ),

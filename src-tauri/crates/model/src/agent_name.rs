@@ -12,3 +12,6 @@ pub fn normalize(name: &str) -> String {
         plain => text::shortened(plain, MAX_CHARACTERS).trim_end_matches(['…', ' ']).to_owned(),
     }
 }
+
+/// The name of an agent that proposes from the command line and gives none.
+pub const UNNAMED: &str = "cli";

@@ -1,12 +1,12 @@
 //! Change sets: one piece of work, with its versions and its dedicated branch.
 
-use std::{fmt, mem};
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use crate::{
-    ChangeSetId, CheckoutId, Code, ObjectId, ProposalId, RepositoryId, Result, TaskId,
+    ChangeSetId, CheckoutId, Code, ObjectId, ProposalId, RepositoryId, Result, TaskId, Time, branch,
     commit::CommitLine,
     event::{Event, EventKind, EventSubject},
     pull_request::PullRequest,
@@ -16,8 +16,6 @@ use crate::{
     version::VersionKey,
 };
 
-pub const DEFAULT_BRANCH_PREFIX: &str = "countersign/";
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ChangeSet {
     pub id: ChangeSetId,
@@ -25,6 +23,8 @@ pub struct ChangeSet {
     #[serde(flatten)]
     pub source: ChangeSetSource,
     branch: String,
+    /// How the branch got its name, if that is not of the default form.
+    naming: Option<Naming>,
     /// The destination's branch that the work is for.
     pub target: String,
     /// The version of another change set that its newest version builds on.
@@ -51,6 +51,13 @@ pub struct ChangeSet {
 }
 
 record!(ChangeSet, "change_sets", "change set", |change_set| -> ChangeSetId { change_set.id });
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct Naming {
+    at: Time,
+    /// Whether the owner typed the name, so that it no longer follows the template.
+    by_owner: bool,
+}
 
 /// Where a change set's versions come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -94,7 +101,8 @@ impl ChangeSet {
             id,
             repository_id: repository.id,
             source,
-            branch: branch_name(repository, id),
+            branch: repository.branch_template.first_name(id),
+            naming: None,
             target: repository.target.clone(),
             stacked_on: None,
             state: ChangeSetState::Open,
@@ -157,14 +165,44 @@ impl ChangeSet {
         repository.destination.thread(self.pull_request.as_ref()?.number)
     }
 
-    /// Renames the branch to use the repository's current prefix, unless the branch already exists. Returns
-    /// whether the name changed.
-    pub fn update_branch_prefix(&mut self, repository: &Repository) -> bool {
-        if self.is_foreign() || self.state != ChangeSetState::Open || self.branch_tip.is_some() {
-            return false;
+    /// Whether the branch can still be renamed, which it can until its first push.
+    pub fn can_rename_branch(&self) -> bool {
+        !self.is_foreign() && self.is_open() && self.branch_tip.is_none()
+    }
+
+    pub fn is_named_by_owner(&self) -> bool {
+        self.naming.is_some_and(|naming| naming.by_owner)
+    }
+
+    /// Gives the branch the name that the template makes, unless it is pushed or the owner has named it.
+    pub fn name_from_template(&mut self, name: &str) {
+        if self.can_rename_branch() && !self.is_named_by_owner() && self.branch != name {
+            name.clone_into(&mut self.branch);
+            let is_default_form = branch::id_in(name) == Some(self.id);
+            self.naming = (!is_default_form).then(|| Naming { at: Time::now(), by_owner: false });
         }
-        let before = mem::replace(&mut self.branch, branch_name(repository, self.id));
-        before != self.branch
+    }
+
+    /// Gives the branch a name that the owner typed.
+    pub fn rename_branch(&mut self, name: &str) -> Result<()> {
+        if !self.can_rename_branch() {
+            return Err(Code::InvalidArgument
+                .because(format!("The branch {} is pushed, or its change set has ended.", self.branch))
+                .hint("A branch can be renamed only until its first push."));
+        }
+        if !branch::is_own_branch_name(name) || branch::id_in(name).is_some_and(|id| id != self.id) {
+            return Err(Code::InvalidArgument
+                .because(format!("{} cannot be this branch's name.", text::quoted(name)))
+                .hint("Give a name such as fix/retry-busy-bank, of at most 200 bytes and with no spaces."));
+        }
+        name.clone_into(&mut self.branch);
+        self.naming = Some(Naming { at: Time::now(), by_owner: true });
+        Ok(())
+    }
+
+    /// Returns when the branch got a name that another may have had before it. A default name is unique.
+    pub fn named_at(&self) -> Option<Time> {
+        self.naming.map(|naming| naming.at)
     }
 
     pub fn has_unpublished_work(&self) -> bool {
@@ -185,10 +223,12 @@ impl ChangeSet {
         &self.branch
     }
 
-    /// Returns the branch to push. Fails unless its name is valid and ends with this change set's id.
+    /// Returns the branch to push. Fails unless its name is valid, is not the target's, and has this change set's id
+    /// or was given by the owner or their template.
     pub fn dedicated_branch(&self) -> Result<DedicatedBranch> {
         let branch = DedicatedBranch(self.branch.clone());
-        if self.branch.ends_with(&format!("change-set-{}", self.id)) && is_branch_name(&self.branch) {
+        let is_own = branch::id_in(&self.branch).map_or(self.naming.is_some(), |id| id == self.id);
+        if is_own && branch::is_branch_name(&self.branch) && self.branch != self.target {
             return Ok(branch);
         }
         Err(Code::ContractViolation.because(format!(
@@ -233,21 +273,6 @@ impl EventSubject for ChangeSet {
         event.repository_id = Some(self.repository_id);
         event.change_set_id = Some(self.id);
     }
-}
-
-fn branch_name(repository: &Repository, id: ChangeSetId) -> String {
-    format!("{}change-set-{id}", repository.branch_prefix)
-}
-
-/// Whether a branch is a change set's own, of this home or of a colleague's.
-pub fn is_dedicated_branch(name: &str) -> bool {
-    name.rsplit_once("change-set-").is_some_and(|(_, id)| id.parse::<ChangeSetId>().is_ok())
-}
-
-pub fn is_branch_name(name: &str) -> bool {
-    !name.starts_with('-')
-        && !name.contains('\0')
-        && gix_validate::reference::name(format!("refs/heads/{name}").as_str().into()).is_ok()
 }
 
 /// A change set's own branch, the only kind of ref that can be pushed. Only a [`ChangeSet`] can create one.

@@ -91,6 +91,7 @@ pub enum Code {
     ChecksNotPassed,
     GrantRefused,
     ContractViolation,
+    BranchTaken,
     BranchMoved,
     PushRejected,
     Unreachable,
@@ -220,6 +221,7 @@ impl Code {
             }
             Self::DraftRefused => "Open it as ready for review instead, or keep the branch alone.",
             Self::ContractViolation => "Reject this card and have the agent propose again.",
+            Self::BranchTaken => "Give it another name: on the card, or with `countersign owner branch`.",
             Self::BranchMoved => {
                 "Their commits are kept. Take them in, which makes a new version on top of them."
             }

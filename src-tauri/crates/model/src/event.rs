@@ -75,6 +75,11 @@ pub enum EventKind {
     FeedbackRead,
     /// The owner edited the pull request's title or body.
     Described,
+    /// The owner set a pull request's reviewers, labels or draft state, or a repository's defaults for them.
+    PullRequestOptionsSet,
+    BranchRenamed,
+    /// The owner edited or dropped an agent's reply.
+    ReplyEdited,
     CheckQueued,
     CheckStarted,
     CheckEnded,
@@ -88,6 +93,10 @@ pub enum EventKind {
     Published,
     MarkedReady,
     CiChanged,
+    /// A pull request no longer merges into its base.
+    Conflicted,
+    /// The owner put a published card's setbacks aside.
+    Dismissed,
     /// Somebody commented on a pull request, or reviewed it.
     Posted,
     /// A reply is queued: one that was approved with a version, or one that says why no run started.

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use crate::{
-    ChangeSetId, FeedbackId, ObjectId, ProposalId, event::Actor, proposal::Proposal, record::record,
+    ChangeSetId, FeedbackId, ObjectId, ProposalId, event::Actor, file::Side, proposal::Proposal,
+    record::record,
 };
 
 /// One thing that the agent is told about a version.
@@ -53,13 +54,6 @@ pub struct Lines {
     pub start: u32,
     /// The last line, which may be the first.
     pub end: u32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
-#[serde(rename_all = "snake_case")]
-pub enum Side {
-    Old,
-    New,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]

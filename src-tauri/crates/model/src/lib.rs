@@ -4,6 +4,7 @@
 
 pub mod account;
 pub mod agent_name;
+pub mod branch;
 pub mod change_set;
 pub mod check;
 pub mod commit;
@@ -13,9 +14,11 @@ pub mod feedback;
 pub mod file;
 pub mod finding;
 pub mod grant;
+pub mod hook;
 mod id;
 pub mod limits;
 pub mod listing;
+pub mod markdown;
 pub mod message;
 pub mod path;
 pub mod patterns;

@@ -1,11 +1,13 @@
 //! A version's message, and the trailer that ties its commit to one change set.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use crate::{ChangeSetId, Code, Result, commit::Identity};
+use crate::{ChangeSetId, Code, Result, commit::CommitStyle, regexes};
 
-/// The longest message allowed. Once escaped, it still fits the smallest pull request body of any provider
-/// (65,536 characters).
+/// The longest message allowed.
 pub const MAX_CHARACTERS: usize = 20_000;
 
 const TRAILER: &str = "Countersign-Change-Set";
@@ -52,11 +54,37 @@ impl Message {
         Self::new(&format!("{title}\n\n{}", self.body()))
     }
 
-    /// Returns the full commit message, with the sign-off and the change set's trailer.
-    pub fn for_commit(&self, change_set: ChangeSetId, signed_off_by: Option<&Identity>) -> String {
-        let sign_off =
-            signed_off_by.map(|Identity { name, email }| format!("Signed-off-by: {name} <{email}>\n"));
-        format!("{}\n\n{}{TRAILER}: {change_set}\n", self.0, sign_off.unwrap_or_default())
+    /// Returns the body for a pull request: without the trailers that name people, which the commit has.
+    pub fn description(&self) -> String {
+        static NAMES_A_PERSON: LazyLock<Regex> =
+            LazyLock::new(|| regexes::compile(r"(?im)^[a-z-]+-by: .*\n?"));
+        let trailers = self.trailers().unwrap_or_default();
+        let prose = self.body().strip_suffix(trailers).unwrap_or(self.body());
+        format!("{prose}{}", NAMES_A_PERSON.replace_all(trailers, "")).trim_end().to_owned()
+    }
+
+    /// Returns the last paragraph, if git reads it as trailers.
+    fn trailers(&self) -> Option<&str> {
+        static BLANK_LINE: LazyLock<Regex> = LazyLock::new(|| regexes::compile(r"\n\s*\n"));
+        static KEY: LazyLock<Regex> = LazyLock::new(|| regexes::compile(r"^[A-Za-z0-9-]+ *:(\s|$)"));
+        let last = &self.0[BLANK_LINE.find_iter(&self.0).last()?.end()..];
+        let lines: Vec<_> = last.lines().filter(|line| !line.starts_with([' ', '\t'])).collect();
+        let keyed = lines.iter().filter(|line| KEY.is_match(line)).count();
+        let is_signed_off = lines.iter().any(|line| line.starts_with("Signed-off-by: "));
+        (keyed > 0 && (keyed == lines.len() || (is_signed_off && keyed * 4 >= lines.len()))).then_some(last)
+    }
+
+    /// Returns the full commit message. Countersign's trailers join the agent's own.
+    pub fn for_commit(&self, change_set: ChangeSetId, style: &CommitStyle, agent: &str) -> String {
+        let own = self.trailers();
+        let ours = [
+            style.is_by_owner().then(|| format!("Assisted-by: {agent}")),
+            style.sign_off.then(|| format!("Signed-off-by: {}", style.committer)),
+            Some(format!("{TRAILER}: {change_set}")),
+        ];
+        let is_new = |trailer: &String| own.is_none_or(|own| own.lines().all(|line| line != trailer));
+        let ours: Vec<_> = ours.into_iter().flatten().filter(is_new).collect();
+        format!("{}\n{}{}\n", self.0, if own.is_some() { "" } else { "\n" }, ours.join("\n"))
     }
 }
 
@@ -73,6 +101,26 @@ fn is_trailer(line: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::commit::{CommitAuthor, GitConfig};
+
+    fn style() -> CommitStyle {
+        let committer = GitConfig::default().identity;
+        CommitStyle { committer, author: Some(CommitAuthor::Owner), sign_off: false, signed: false }
+    }
+
+    #[test]
+    fn our_trailers_join_the_agents_and_never_a_title_or_prose() {
+        for (message, separator) in [
+            ("Title\n\nWhy.\n\nRefs: PAY-1\nCo-authored-by: A <a@example.com>", "\n"),
+            ("Title\n\nFixes #1\nSigned-off-by: A <a@example.com>", "\n"),
+            ("fix: a title", "\n\n"),
+            ("Title\n\nNote: this is\nprose.", "\n\n"),
+            ("Title\n\nhttps://example.com", "\n\n"),
+        ] {
+            let commit = Message::new(message).unwrap().for_commit(ChangeSetId::random(), &style(), "codex");
+            assert!(commit.starts_with(&format!("{message}{separator}Assisted-by: codex\n")), "{commit}");
+        }
+    }
 
     #[test]
     fn a_message_saved_on_windows_equals_a_clean_one() {
@@ -84,7 +132,7 @@ mod tests {
     #[test]
     fn a_commit_belongs_to_the_change_set_of_its_only_trailer() {
         let (ours, theirs) = (ChangeSetId::random(), ChangeSetId::random());
-        let commit = Message::new("Title").unwrap().for_commit(ours, None);
+        let commit = Message::new("Title").unwrap().for_commit(ours, &style(), "codex");
         assert!(belongs_to(&commit, ours));
         assert!(!belongs_to(&commit, theirs));
         assert!(!belongs_to(&format!("countersign-change-set : {theirs}\n{commit}"), ours));

@@ -7,8 +7,10 @@ use crate::{
     check::Check,
     digest,
     finding::Finding,
+    hook::Hook,
     policy::Policy,
     proposal::Proposal,
+    pull_request::PullRequestOptions,
     repository::{Access, Observation, Repository},
     version::Version,
 };
@@ -72,6 +74,12 @@ impl ProposalContext {
         })
     }
 
+    /// Returns the clone's hooks that no check stands in for.
+    pub fn hooks_not_run(&self) -> Vec<Hook> {
+        let hooks = self.repository.git_config.hooks.iter().copied();
+        hooks.filter(|hook| self.policy.checks().all(|check| check.hook != Some(*hook))).collect()
+    }
+
     /// Whether the agent has something to act on: a decision, or a required check that failed.
     pub fn has_answer(&self) -> bool {
         !self.proposal.is_undecided() || self.checks.iter().any(Check::has_failed)
@@ -80,7 +88,7 @@ impl ProposalContext {
     /// Returns a hash of everything that the owner decides on.
     pub fn card_digest(&self) -> String {
         let Self { proposal, version, change_set, repository, .. } = self;
-        let decided = json!([
+        let mut decided = json!([
             proposal.effect(),
             proposal.version,
             proposal.composition,
@@ -96,6 +104,10 @@ impl ProposalContext {
             proposal.delivery(),
             self.parts.iter().map(Self::card_digest).collect::<Vec<_>>(),
         ]);
+        let options = proposal.publication().map(|publication| &publication.pull_request_options);
+        if let Some(options) = options.filter(|options| **options != PullRequestOptions::default()) {
+            decided = json!([decided, options]);
+        }
         digest(decided.to_string())
     }
 }

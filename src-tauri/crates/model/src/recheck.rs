@@ -63,6 +63,8 @@ pub struct Facts {
     pub permission: Result<()>,
     /// No earlier pull request of the change set has ended.
     pub pull_request: Result<()>,
+    /// The branch is the change set's own, or can be made under its name.
+    pub branch: Result<()>,
     pub target: Result<TargetFacts>,
     pub commit: Result<CommitFacts>,
 }
@@ -88,7 +90,8 @@ pub fn verdict(context: &ProposalContext, approval: &Approval, facts: &Facts) ->
     ensure_findings_cleared(&context.findings, &approval.confirmed)?;
     ensure_commit_style(context)?;
     check::ensure_passed(&context.checks)?;
-    checked_branch(context, facts.commit.as_ref().map_err(Clone::clone)?)
+    let branch = checked_branch(context, facts.commit.as_ref().map_err(Clone::clone)?)?;
+    facts.branch.clone().map(|()| branch)
 }
 
 /// Checks that an import may go into its change set. Nothing leaves the machine, so no remote is asked.
@@ -106,7 +109,10 @@ pub fn ensure_reply_allowed(context: &ProposalContext, approval: &Approval) -> R
         ensure_shown(context, approval)?;
         ensure_not_ended(context.change_set.state())?;
     }
-    ensure_agent_allowed(context)
+    match &context.proposal.kind {
+        ProposalKind::Reply(reply) if reply.by_owner => Ok(()),
+        _ => ensure_agent_allowed(context),
+    }
 }
 
 /// Fails unless the proposal's version and composition are still the change set's newest. A reply is exempt,
@@ -250,6 +256,11 @@ pub fn target_gone(repository: &Repository, target: &str) -> Error {
         .hint("Restore that branch, or choose another target: on the card, or by linking the clone again.")
 }
 
+/// Returns the refusal for a name that a new branch cannot have. `why` completes a sentence about it.
+pub fn branch_taken(name: &str, why: &str) -> Error {
+    Code::BranchTaken.because(format!("The branch {} {why}.", text::one_line(name)))
+}
+
 /// Fails if a finding blocks, or needs a confirmation that is not in `confirmed`.
 pub fn ensure_findings_cleared(findings: &[Finding], confirmed: &[String]) -> Result<()> {
     let unresolved = |level: Level| -> Vec<String> {
@@ -274,9 +285,10 @@ pub fn ensure_findings_cleared(findings: &[Finding], confirmed: &[String]) -> Re
 pub fn ensure_commit_style(
     ProposalContext { proposal, version, repository, .. }: &ProposalContext,
 ) -> Result<()> {
-    let missing = if version.style == repository.commits || proposal.publication().is_none() {
+    let wanted = repository.commit_style();
+    let missing = if version.style.meets(&wanted) || proposal.publication().is_none() {
         return Ok(());
-    } else if repository.commits.signed && !version.style.signed {
+    } else if wanted.signed && !version.style.signed {
         "your signature"
     } else {
         "your present commit settings"

@@ -5,7 +5,14 @@ use std::{collections::BTreeMap, path::PathBuf};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::{Error, ObjectId, RepositoryId, Time, account::Account, commit::CommitStyle, record::record};
+use crate::{
+    Error, ObjectId, RepositoryId, Time,
+    account::{Account, ProviderKind},
+    branch::BranchTemplate,
+    commit::{CommitSettings, CommitStyle, GitConfig},
+    pull_request::PullRequestOptions,
+    record::record,
+};
 
 /// A clone that the owner has linked.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
@@ -22,8 +29,11 @@ pub struct Repository {
     pub destination: Destination,
     /// The default target. Each change set has its own.
     pub target: String,
-    pub branch_prefix: String,
-    pub commits: CommitStyle,
+    pub branch_template: BranchTemplate,
+    pub commits: CommitSettings,
+    pub git_config: GitConfig,
+    /// What a new pull request gets, unless the owner changes it on the card.
+    pub pull_requests: PullRequestOptions,
     /// TOML, as the owner wrote it.
     pub policy: String,
     /// The clean filters that may run, as they stood when the owner pinned them.
@@ -35,6 +45,27 @@ pub struct Repository {
 record!(Repository, "repositories", "repository", |repository| -> RepositoryId { repository.id });
 
 impl Repository {
+    /// Returns how commits are to be made: by the owner's settings, and otherwise by the clone's git configuration.
+    pub fn commit_style(&self) -> CommitStyle {
+        let CommitSettings { committer, author, sign_off, signed } = self.commits.clone();
+        CommitStyle {
+            committer: committer.unwrap_or_else(|| self.git_config.identity.clone()),
+            author: Some(author),
+            sign_off,
+            signed: signed.unwrap_or(self.git_config.sign),
+        }
+    }
+
+    /// Returns the account's login or, with no provider, the start of the committer's address.
+    pub fn login(&self) -> String {
+        match &self.destination {
+            Destination::Provider { account, .. } => account.login.clone(),
+            Destination::Git { .. } | Destination::Local { .. } => {
+                self.commit_style().committer.email.split('@').next().unwrap_or_default().to_owned()
+            }
+        }
+    }
+
     /// Returns the ref in which the clone keeps its own view of the target.
     pub fn tracking_ref(&self) -> Option<String> {
         match (&self.destination, &self.target_remote) {
@@ -124,6 +155,22 @@ impl Destination {
         }
     }
 
+    /// Returns the provider, which is plain git for a destination with no pull requests.
+    pub fn provider(&self) -> ProviderKind {
+        match self {
+            Self::Provider { account, .. } => account.provider,
+            Self::Git { .. } | Self::Local { .. } => ProviderKind::Git,
+        }
+    }
+
+    /// Returns the path on the provider of the repository that is pushed to.
+    pub fn path(&self) -> Option<&str> {
+        match self {
+            Self::Provider { repository, .. } => Some(&repository.path),
+            Self::Git { .. } | Self::Local { .. } => None,
+        }
+    }
+
     /// Returns where a publication goes unless the agent asks otherwise.
     pub fn publish_to(&self) -> PublishTo {
         match self {
@@ -193,6 +240,7 @@ pub struct Observation {
     pub follows_default_branch: bool,
     /// The tips of the other branches that open change sets go into. `None` marks a branch that is gone.
     pub other_targets: BTreeMap<String, Option<ObjectId>>,
+    /// When the tips were last read. That can be after `at`, since it takes no request to the provider's API.
     pub target_at: Time,
 }
 

@@ -55,8 +55,10 @@ pub enum Assignment {
     ChangeSet {
         repository_id: RepositoryId,
         change_set_id: ChangeSetId,
-        /// The ids of the posts that asked for it. With none, the owner did.
+        /// The ids of the posts that asked for it. With none, a failure did, or else the owner.
         posts: Vec<String>,
+        /// The commit whose failed CI or check started it.
+        failed_commit: Option<ObjectId>,
     },
     Task {
         task_id: TaskId,
@@ -206,7 +208,29 @@ impl Run {
     pub fn queued(change_set: &ChangeSet, agent: &str, posts: Vec<String>) -> Self {
         let ChangeSet { repository_id, id: change_set_id, .. } = *change_set;
         let role = if change_set.is_foreign() { Role::Reader } else { Role::Implementer };
-        Self::new(Assignment::ChangeSet { repository_id, change_set_id, posts }, agent, role)
+        Self::new(
+            Assignment::ChangeSet { repository_id, change_set_id, posts, failed_commit: None },
+            agent,
+            role,
+        )
+    }
+
+    /// Creates a queued run that is to mend a commit's failed CI or check.
+    pub fn for_failure(change_set: &ChangeSet, agent: &str, commit: ObjectId) -> Self {
+        let assignment = Assignment::ChangeSet {
+            repository_id: change_set.repository_id,
+            change_set_id: change_set.id,
+            posts: Vec::new(),
+            failed_commit: Some(commit),
+        };
+        Self::new(assignment, agent, Role::Implementer)
+    }
+
+    pub fn failed_commit(&self) -> Option<ObjectId> {
+        match self.assignment {
+            Assignment::ChangeSet { failed_commit, .. } => failed_commit,
+            Assignment::Task { .. } => None,
+        }
     }
 
     pub fn for_task(task_id: TaskId, agent: &str, role: Role, checkpoint: String, request: &str) -> Self {

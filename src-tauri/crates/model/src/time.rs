@@ -32,6 +32,12 @@ impl Time {
         Self(self.0.saturating_add(duration).unwrap_or(jiff::Timestamp::MAX))
     }
 
+    /// Returns the instant `duration` before this one, saturating on overflow.
+    #[must_use]
+    pub fn minus(self, duration: Duration) -> Self {
+        Self(self.0.saturating_sub(duration).unwrap_or(jiff::Timestamp::MIN))
+    }
+
     pub fn elapsed_ms(self) -> u32 {
         u32::try_from(self.elapsed().as_millis()).unwrap_or(u32::MAX)
     }

@@ -1,23 +1,27 @@
 //! The checks behind `doctor`. They record nothing, and each success is a sentence for the owner.
 
 pub use countersign_forge::keychain::answers as keychain;
-use countersign_forge::{account, keychain};
+use countersign_forge::{credential, provider::Priority};
 use countersign_journal::Home;
 use countersign_model::{
-    Code, Result,
+    Result,
     account::{Account, ProviderKind},
     repository::Repository,
     run::Runner,
 };
 use countersign_sandbox::{NetworkAccess, Toolchains};
 
+use crate::account::identify;
 pub use crate::repository::check_push_access as repository;
 
-/// Checks that the account's token works and still belongs to its login.
+/// Checks that the account's tokens work and still belong to its login.
 pub fn account(home: &Home, account: &Account) -> Result<String> {
-    let verified = account::verify(home, account.provider, &account.url, &keychain::token(account)?)?;
-    if verified.login != account.login {
-        return Err(Code::AuthFailed.because(format!("Its token now belongs to {}.", verified.login)));
+    for credential in credential::all_of(home, account)? {
+        let token = credential::token(home, account, &credential, Priority::Click)?;
+        let covers = credential.covers.as_deref();
+        identify(home, (account.provider, &account.url), &token, Some(&account.login), covers).map_err(
+            |why| why.prefixed(&covers.map(|covers| format!("For {covers}: ")).unwrap_or_default()),
+        )?;
     }
     Ok(match account.provider {
         ProviderKind::Git => "It has a token, which only a repository can try.".to_owned(),

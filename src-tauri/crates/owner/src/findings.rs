@@ -6,6 +6,7 @@ use countersign_git::{scan, store::Store};
 use countersign_journal::Home;
 use countersign_model::{
     RepositoryId, Result,
+    account::ProviderKind,
     event::{Actor, Event, EventKind},
     finding::{Finding, Rule},
     proposal::{Proposal, Publication},
@@ -15,6 +16,8 @@ use countersign_model::{
 };
 
 use crate::journal::OwnerJournal;
+
+const WORKFLOWS: &str = ".github/workflows";
 
 /// Returns whether a card needs a scan: it has had none, or has a finding that a new token would resolve.
 pub fn are_due(publication: &Publication) -> bool {
@@ -37,7 +40,7 @@ pub fn scan(home: &Home, connection: &Connection, context: &ProposalContext) -> 
                 found.push(finding);
             }
         }
-        found.extend(workflow_scope(connection, context)?);
+        found.extend(workflow_scope(home, connection, context)?);
     }
     found.extend(from_policy(home, context)?);
     record(home, context, found)
@@ -88,13 +91,33 @@ fn record(home: &Home, context: &ProposalContext, found: Vec<Finding>) -> Result
     })
 }
 
-fn workflow_scope(connection: &Connection, context: &ProposalContext) -> Result<Option<Finding>> {
-    let ProposalContext { version, change_set, .. } = context;
-    let is_workflow = |path: &str| path.starts_with(".github/workflows/");
-    let workflow = version.files.iter().find(|file| file.paths().any(is_workflow));
-    let Some((file, (provider, _))) = workflow.zip(connection.route(change_set, &change_set.target)) else {
+/// Reports a push that brings GitHub a workflow file, if the token may not. A fork gets upstream's newer ones too.
+fn workflow_scope(
+    home: &Home,
+    connection: &Connection,
+    context: &ProposalContext,
+) -> Result<Option<Finding>> {
+    let ProposalContext { version, change_set, repository, .. } = context;
+    let Some((provider, _)) = connection.route(change_set, &change_set.target) else { return Ok(None) };
+    let workflow =
+        version.files.iter().find(|file| file.paths().any(|path| path.starts_with(&format!("{WORKFLOWS}/"))));
+    let is_fork = repository.destination.upstream().is_some()
+        && repository.destination.provider() == ProviderKind::Github;
+    if (workflow.is_none() && !is_fork) || !provider.lacks_workflow_scope()? {
         return Ok(None);
-    };
-    let message = "The owner's GitHub token lacks the workflow scope, which a push of this file takes.";
-    Ok(provider.lacks_workflow_scope()?.then(|| Finding::in_file(Rule::WorkflowScope, file, message)))
+    } else if let Some(file) = workflow {
+        let message = "The owner's GitHub token lacks the workflow scope, which a push of this file takes.";
+        return Ok(Some(Finding::in_file(Rule::WorkflowScope, file, message)));
+    }
+    let store = Store::of(home, repository.id)?;
+    let name = connection.remote.default_branch()?.unwrap_or(change_set.target.clone());
+    let forks_own = connection.remote.tips(&[&name], Some(version.target_base()))?.remove(&name);
+    let pushed = store.entry(version.composition, WORKFLOWS)?;
+    for known in forks_own.into_iter().chain(version.lease) {
+        if pushed.is_none() || store.entry(known, WORKFLOWS)? == pushed {
+            return Ok(None);
+        }
+    }
+    let message = "The fork lacks upstream's newer workflows, and the owner's GitHub token the workflow scope to push them. Sync the fork first.";
+    Ok(pushed.map(|folder| Finding::new(Rule::WorkflowScope, "", Some(folder.id), message)))
 }

@@ -6,7 +6,7 @@ use countersign_engine::{card::Card, context, grant};
 use countersign_journal::{Home, Journal, OwnerTx};
 use countersign_model::{
     Code, GrantId, ProposalId, RepositoryId, Result, Time, agent_name,
-    change_set::is_branch_name,
+    branch::is_branch_name,
     check,
     event::{Actor, Event, EventKind},
     grant::{Grant, GrantLimits, GrantScope, GrantSwitch},

@@ -4,10 +4,13 @@
 
 mod account;
 mod automation;
+mod branch;
 mod catch_up;
 mod change_set;
 mod checks;
+mod commits;
 pub mod diagnostics;
+mod failure_runs;
 mod filters;
 mod findings;
 mod grants;
@@ -30,7 +33,9 @@ mod store;
 mod sync;
 mod trigger;
 
-pub use account::{add_account, remove_account, replace_token, set_host};
+pub use account::{
+    AddedAccount, NewToken, TokenScope, add_account, remove_account, remove_token, replace_token, set_host,
+};
 pub use automation::{
     follow::mark_ready,
     runs::{Preset, RunnerChange, remove_runner, retry_run, run_output, set_runner, start_run, stop_run},
@@ -40,15 +45,18 @@ pub use automation::{
         set_workspace_access, start_task,
     },
 };
+pub use branch::rename_branch;
 pub use catch_up::catch_up;
 pub use checks::{
-    CheckSubject, CheckTrial, cancel_check, check_output, check_trials, clear_check_cache, run_check,
+    CheckSubject, CheckTrial, cancel_check, check_output, check_trials, clear_check_cache, require_hooks,
+    run_check,
 };
+pub use commits::{follow_git_config, set_commit_settings};
 pub use countersign_forge::{
     Token,
-    gh::gh_token,
     keychain::Keep,
     provider::{TokenPage, token_page},
+    sign_in::tool_for as sign_in_tool,
 };
 pub use filters::{FilterStatus, filters, pin_filter, unpin_filter};
 pub use grants::{
@@ -62,9 +70,10 @@ pub use policy::{
     PolicyChange, PolicyForm, change_policy, edit_policy, mark_not_secret, set_checks, set_policy,
 };
 pub use publish::{PullRequestChoice, Stage, approve, settle};
-pub use repository::{find_repository, set_access, set_commit_style};
+pub use repository::{find_repository, set_access};
 pub use review::{
-    abandon, comment, delete_comment, describe, edit_comment, reject, request_changes, set_viewed,
+    abandon, comment, delete_comment, describe, dismiss_setbacks, edit_comment, edit_reply, reject, reply,
+    request_changes, set_pull_request_defaults, set_pull_request_options, set_viewed,
 };
 pub use revise::{Revision, amend, retarget, revise, send_conflict_back};
 pub use sample::create_sample;

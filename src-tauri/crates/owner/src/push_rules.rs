@@ -1,6 +1,5 @@
 //! Predicts which of a provider's push rules a version would break.
 
-use countersign_engine::compose;
 use countersign_forge::{
     connection::Connection,
     push_rule::{PushField, PushRule},
@@ -8,7 +7,8 @@ use countersign_forge::{
 use countersign_git::store::Store;
 use countersign_journal::Home;
 use countersign_model::{
-    Result,
+    Code, Result,
+    change_set::ChangeSet,
     event::{Actor, Event, EventKind},
     file::Mode,
     proposal::{Proposal, ProposalState},
@@ -16,7 +16,7 @@ use countersign_model::{
     text,
 };
 
-use crate::journal::OwnerJournal;
+use crate::{branch, journal::OwnerJournal};
 
 /// Returns how the version breaks the rule and how to fix that, or `None` if it does not.
 fn broken_by(
@@ -30,10 +30,9 @@ fn broken_by(
         PushRule::Pattern { field, regex, wanted } => {
             let (name, mut values) = match field {
                 PushField::Message => ("The commit message", vec![store.message_of(version.composition)?]),
-                PushField::AuthorEmail => (
-                    "The author's address, which is the agent's,",
-                    vec![compose::author(&version.agent).email],
-                ),
+                PushField::AuthorEmail => {
+                    ("The author's address", vec![version.style.author_of(&version.agent).email])
+                }
                 PushField::CommitterEmail => {
                     ("Your committer address", vec![version.style.committer.email.clone()])
                 }
@@ -53,11 +52,18 @@ fn broken_by(
         PushRule::Signed => {
             when(!version.style.signed, "Commits must be signed. Turn on signing for this repository.")
         }
+        PushRule::SignedToMerge => when(
+            !version.style.signed,
+            "The target takes only signed commits, so this could not be merged. Turn on signing for this repository.",
+        ),
         PushRule::SignedOff => when(
             !version.style.sign_off,
             "Commits must be signed off. Turn on the sign-off for this repository.",
         ),
-        PushRule::KnownAuthor => when(true, "A commit's author must have an account, and an agent has none."),
+        PushRule::KnownAuthor => when(
+            !version.style.is_by_owner(),
+            "A commit's author must have an account, and an agent has none. Make yourself the author.",
+        ),
         PushRule::CommitterAmong(own) => when(
             !own.iter().any(|address| address.eq_ignore_ascii_case(&version.style.committer.email)),
             "Your committer address must be one of your account's. Choose another for this repository.",
@@ -86,30 +92,45 @@ fn broken_by(
     })
 }
 
-/// Fetches the provider's rules, and records on a pending card those that its push would break.
+/// Asks the remote, and records on a pending card the rules that its push would break, and whether its branch's name
+/// is taken.
 pub fn check_card(home: &Home, connection: &Connection, context: &ProposalContext) -> Result<()> {
-    let Some((provider, route)) = connection.route(&context.change_set, context.pull_target()) else {
-        return Ok(());
+    let ProposalContext { change_set, repository, .. } = context;
+    let taken = match branch::ensure_free(connection, repository, change_set) {
+        Err(why) if why.code != Code::BranchTaken => return Err(why),
+        outcome => outcome.err(),
     };
-    let store = Store::of(home, context.repository.id)?;
+    let route = connection.route(change_set, context.pull_target());
+    if route.is_none() && change_set.named_at().is_none() {
+        return Ok(());
+    }
+    let store = Store::of(home, repository.id)?;
+    let mut rules = route.map(|(provider, route)| provider.rules(&route)).transpose()?.unwrap_or_default();
+    if rules.iter().any(|rule| matches!(rule, PushRule::Signed)) {
+        rules.retain(|rule| !matches!(rule, PushRule::SignedToMerge));
+    }
     let mut broken = Vec::new();
-    for rule in provider.rules(&route)? {
+    for rule in rules {
         broken.extend(broken_by(&rule, &store, context)?);
     }
     home.journal.write(&Actor::Countersign, |tx| {
         let mut proposal: Proposal = tx.get(&context.proposal.id)?;
+        let known = proposal.as_publication()?;
         if proposal.state() != ProposalState::Pending
-            || proposal.as_publication()?.broken_rules.as_ref() == Some(&broken)
+            || tx.get::<ChangeSet>(&change_set.id)?.branch_name() != change_set.branch_name()
+            || (known.broken_rules.as_ref(), &known.branch_refusal) == (Some(&broken), &taken)
         {
             return Ok(());
         }
-        let summary = if broken.is_empty() {
-            "The provider shows no rule against the push".to_owned()
-        } else {
-            format!("The push would break {} of the provider's", text::count(broken.len(), "rule"))
+        let summary = match &taken {
+            Some(why) => why.message.trim_end_matches('.').to_owned(),
+            None if broken.is_empty() => "The provider shows no rule against the push".to_owned(),
+            None => format!("The push would break {} of the provider's", text::count(broken.len(), "rule")),
         };
         let event = tx.append(Event::new(EventKind::Observed, summary).about(&proposal))?;
-        proposal.as_publication_mut()?.broken_rules = Some(broken);
+        let publication = proposal.as_publication_mut()?;
+        publication.broken_rules = Some(broken);
+        publication.branch_refusal = taken;
         event.put(&proposal)
     })
 }

@@ -7,9 +7,14 @@ use std::{
 };
 
 use countersign_journal::Home;
-use countersign_model::{Code, Result, account::Account, record::Record, text};
+use countersign_model::{
+    Code, Result,
+    account::{Account, Credential, SignInTool},
+    record::Record,
+    text,
+};
 use countersign_owner as owner;
-use countersign_owner::{Keep, Token};
+use countersign_owner::{AddedAccount, Keep, NewToken, TokenScope};
 use serde_json::json;
 
 use super::{arguments::AccountCommand, file};
@@ -21,36 +26,59 @@ const MAX_INPUT_BYTES: u64 = 16 * 1024;
 
 pub fn run(home: &Home, command: AccountCommand) -> Result<Output> {
     match command {
-        AccountCommand::Add { provider, url, from_gh } => {
-            let token = if from_gh { owner::gh_token(&url) } else { read_token_from_stdin() };
-            let account = owner::add_account(home, provider, &url, token?, Keep::InKeychain)?;
-            let text = format!(
-                "Added {}. The token is in the system keychain.\nNext: countersign owner link PATH",
-                display_name(&account)
+        AccountCommand::Add { provider, url, from_gh, from_glab, from_git, covers, login } => {
+            let tools =
+                [(from_gh, SignInTool::Gh), (from_glab, SignInTool::Glab), (from_git, SignInTool::Git)];
+            let token = match tools.into_iter().find_map(|(is_chosen, tool)| is_chosen.then_some(tool)) {
+                Some(tool) => NewToken::from_tool(tool, &url, Keep::InKeychain)?,
+                None => NewToken::pasted(read_token_from_stdin()?, Keep::InKeychain)?,
+            };
+            let AddedAccount { account, kept_for } =
+                owner::add_account(home, provider, &url, token, TokenScope { covers, login })?;
+            let mut lines =
+                vec![format!("Added {}. The token is in the system keychain.", display_name(&account))];
+            lines.extend(
+                kept_for
+                    .iter()
+                    .map(|path| format!("It cannot push to {path}, which keeps the earlier token.")),
             );
-            Ok(Output { json: json!(account), text })
+            lines.push("Next: countersign owner link PATH".to_owned());
+            Ok(Output { json: json!(account), text: lines.join("\n") })
         }
         AccountCommand::List => {
             let accounts = home.journal.all::<Account>()?;
-            let text = if accounts.is_empty() {
-                "No accounts. To add one: countersign owner account add --provider KIND --url URL".to_owned()
-            } else {
-                accounts
-                    .iter()
-                    .map(|account| format!("{} ({})\n", display_name(account), account.provider.name()))
-                    .collect()
-            };
-            Ok(Output { json: json!({ "accounts": accounts }), text })
+            let tokens = home.journal.all::<Credential>()?;
+            let mut lines = Vec::new();
+            for account in &accounts {
+                lines.push(format!("{} ({})", display_name(account), account.provider.name()));
+                lines.extend(tokens.iter().filter(|token| token.belongs_to(account)).map(describe_token));
+            }
+            if accounts.is_empty() {
+                lines.push(
+                    "No accounts. To add one: countersign owner account add --provider KIND --url URL"
+                        .to_owned(),
+                );
+            }
+            Ok(Output { json: json!({ "accounts": accounts, "tokens": tokens }), text: lines.join("\n") })
         }
-        AccountCommand::Remove { url, login } => {
+        AccountCommand::Remove { url, login, covers } => {
             let account = find_account(home, &url, login.as_deref())?;
-            owner::remove_account(home, &account)?;
-            Ok(Output {
-                json: json!(account),
-                text: format!("Removed {} and its token.", display_name(&account)),
-            })
+            let name = display_name(&account);
+            let text = match covers {
+                Some(covers) => owner::remove_token(home, &account, Some(&covers))
+                    .map(|()| format!("Removed that token of {name}.")),
+                None => {
+                    owner::remove_account(home, &account).map(|()| format!("Removed {name} and its tokens."))
+                }
+            }?;
+            Ok(Output { json: json!(account), text })
         }
     }
+}
+
+fn describe_token(Credential { covers, tool, .. }: &Credential) -> String {
+    let source = tool.map(|tool| format!(", from {}", tool.name())).unwrap_or_default();
+    format!("  A token for {}{source}", covers.as_deref().unwrap_or("any repository"))
 }
 
 /// Sets how a host is reached: an extra certificate authority, and whether plain HTTP is allowed.
@@ -66,7 +94,7 @@ fn display_name(account: &Account) -> String {
     text::one_line(&account.key())
 }
 
-fn read_token_from_stdin() -> Result<Token> {
+fn read_token_from_stdin() -> Result<String> {
     let invalid = |reason: &str| {
         Code::InvalidArgument.because(reason).hint(
             r#"Pipe the token in: read -rs token; printf %s "$token" | countersign owner account add …"#,
@@ -80,7 +108,7 @@ fn read_token_from_stdin() -> Result<Token> {
     if input.limit() == 0 {
         return Err(invalid("Standard input is too long to be a token."));
     }
-    Token::new(pasted)
+    Ok(pasted)
 }
 
 fn find_account(home: &Home, url: &str, login: Option<&str>) -> Result<Account> {

@@ -6,7 +6,7 @@ use clap::{
     Args, Subcommand, ValueEnum,
     builder::{PossibleValuesParser, TypedValueParser},
 };
-use countersign_model::{account::ProviderKind, repository::Access};
+use countersign_model::{account::ProviderKind, commit::CommitAuthor, repository::Access};
 use strum::VariantNames;
 
 use super::{
@@ -48,6 +48,20 @@ pub enum OwnerCommand {
     },
     /// Show how a repository's commits are made, or change it
     Commits(Commits),
+    /// Show the reviewers, labels and draft state that a repository's pull requests get, or change them
+    PullRequests {
+        /// Its id, name or path
+        repository: String,
+        #[command(flatten)]
+        options: PullRequestArgs,
+    },
+    /// List the clone's git hooks, or add a required check for each that has none
+    Hooks {
+        /// Its id, name or path
+        repository: String,
+        #[arg(long)]
+        require: bool,
+    },
     /// Show a repository's policy, or replace it
     Policy {
         /// Its id, name or path
@@ -88,7 +102,7 @@ pub enum OwnerCommand {
     /// Send a card back to the agent, with the drafted comments
     RequestChanges {
         proposal: String,
-        /// What should change. Without drafted comments, it is required
+        /// What should change. Drafted comments, failed CI or a colleague's request for changes can take its place
         #[arg(short = 'm', long = "message", allow_hyphen_values = true)]
         note: Option<String>,
         /// Queue a run of this agent to make the changes
@@ -151,14 +165,37 @@ pub enum OwnerCommand {
     Refresh { proposal: String },
     /// Bring a merged card's checkout to the target, keeping later edits
     CatchUp { proposal: String },
-    /// Edit the title or the body of the pull request that a card will open
+    /// Edit the pull request that a card will open
     Describe {
         proposal: String,
-        #[arg(long, required_unless_present = "body", allow_hyphen_values = true)]
+        #[arg(long, required_unless_present_any = ["body", "reviewers", "labels", "draft"], allow_hyphen_values = true)]
         title: Option<String>,
         #[arg(long, allow_hyphen_values = true)]
         body: Option<String>,
+        #[command(flatten)]
+        options: PullRequestArgs,
     },
+    /// Name a card's branch, before its first push
+    Branch { proposal: String, name: String },
+    /// Post your own comment on a card's pull request
+    Reply {
+        proposal: String,
+        #[arg(short = 'm', long = "message", allow_hyphen_values = true)]
+        text: String,
+        /// The id of the comment that it answers
+        #[arg(long, value_name = "COMMENT")]
+        to: Option<String>,
+    },
+    /// Replace or drop the reply that a waiting card would post
+    EditReply {
+        proposal: String,
+        #[arg(short = 'm', long = "message", required_unless_present = "drop", allow_hyphen_values = true)]
+        text: Option<String>,
+        #[arg(long, conflicts_with = "text")]
+        drop: bool,
+    },
+    /// Stop a published card from waiting for you, until something else comes up
+    Dismiss { proposal: String },
     /// Choose what becomes of a pushed branch whose draft pull request was refused
     Settle { proposal: String, choice: SettleChoice },
     /// End a change set by hand. Its branch and its pull request stay
@@ -212,12 +249,24 @@ pub enum AccountCommand {
         #[arg(long)]
         url: String,
         /// Take the token of your gh login instead
-        #[arg(long)]
+        #[arg(long, group = "tool")]
         from_gh: bool,
+        /// Take that of your glab login
+        #[arg(long, group = "tool")]
+        from_glab: bool,
+        /// Take that of git's credential helper
+        #[arg(long, group = "tool")]
+        from_git: bool,
+        /// Use it only for this owner, group or repository
+        #[arg(long = "for", value_name = "OWNER[/NAME]")]
+        covers: Option<String>,
+        /// Whose it is, for a token that may not ask
+        #[arg(long)]
+        login: Option<String>,
     },
     /// List the accounts
     List,
-    /// Forget an account and its token
+    /// Forget an account and its tokens
     Remove {
         /// The provider's web address
         #[arg(long)]
@@ -225,7 +274,23 @@ pub enum AccountCommand {
         /// Which account, if there are several at that address
         #[arg(long)]
         login: Option<String>,
+        /// Forget only the token for this owner, group or repository
+        #[arg(long = "for", value_name = "OWNER[/NAME]")]
+        covers: Option<String>,
     },
+}
+
+#[derive(Args)]
+pub struct PullRequestArgs {
+    /// Logins and ORGANISATION/TEAM names, with commas between. Empty for none
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    pub reviewers: Option<Vec<String>>,
+    /// With commas between. Empty for none
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    pub labels: Option<Vec<String>>,
+    /// With false, it is opened as ready for review
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
+    pub draft: Option<bool>,
 }
 
 #[derive(Args)]
@@ -279,6 +344,9 @@ pub struct Link {
     /// The repository that it is a fork of, to open pull requests there
     #[arg(long, value_name = "OWNER/NAME")]
     pub upstream: Option<String>,
+    /// How its branches are named, such as {login}/{ticket}-{title}
+    #[arg(long, value_name = "TEMPLATE")]
+    pub branch_template: Option<String>,
 }
 
 #[derive(Args)]
@@ -303,6 +371,15 @@ pub struct Commits {
     /// What the branches of new change sets start with
     #[arg(long, value_name = "PREFIX")]
     pub branch_prefix: Option<String>,
+    /// How branches are named, from {id}, {short_id}, {title}, {ticket}, {local_branch} and {login}. Empty for the default
+    #[arg(long, value_name = "TEMPLATE", conflicts_with = "branch_prefix")]
+    pub branch_template: Option<String>,
+    /// Who the commits' author is
+    #[arg(long, value_parser = one_of::<CommitAuthor>(), ignore_case = true)]
+    pub author: Option<CommitAuthor>,
+    /// Take the committer and signing from the clone's git configuration again
+    #[arg(long)]
+    pub follow_git: bool,
 }
 
 #[derive(Args)]

@@ -4,7 +4,8 @@ use countersign_engine::feedback::comment::Comment;
 use countersign_journal::Home;
 use countersign_model::{
     Result,
-    feedback::{Feedback, Lines, Side},
+    feedback::{Feedback, Lines},
+    file::Side,
     text::one_line,
 };
 use countersign_owner as owner;

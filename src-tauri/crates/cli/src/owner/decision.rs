@@ -5,7 +5,7 @@ use countersign_engine::{
     compose::Amendment,
 };
 use countersign_journal::Home;
-use countersign_model::{Code, Result, pull_request::PullRequestText, recheck::Approval};
+use countersign_model::{Code, Result, recheck::Approval};
 use countersign_owner as owner;
 use countersign_owner::{CheckSubject, PullRequestChoice};
 
@@ -37,13 +37,6 @@ pub fn check(home: &Home, card: Card, CheckArgs { name, cancel, unconfined, .. }
 
 pub fn amend(home: &Home, proposal: &str, amendment: &Amendment) -> Result<Output> {
     on_card(home, proposal, |card| owner::amend(home, card.proposal_id, amendment))
-}
-
-/// Edits the pull request's title or body. Whichever is not given stays as it is.
-pub fn describe(home: &Home, card: Card, title: Option<String>, body: Option<String>) -> Result<Card> {
-    let current = card.pull_request_text.unwrap_or_default();
-    let text = PullRequestText { title: title.unwrap_or(current.title), body: body.unwrap_or(current.body) };
-    owner::describe(home, card.proposal_id, &text)
 }
 
 /// Resolves a pushed branch whose draft pull request was refused.

@@ -8,6 +8,7 @@ mod decision;
 mod file;
 mod filter;
 mod grant;
+mod pull_request;
 mod repository;
 mod run;
 mod task;
@@ -105,8 +106,24 @@ pub fn run(home: &Path, command: OwnerCommand, format: Format) -> Result<Output>
         OwnerCommand::Update { proposal } => {
             on_card(home, &proposal, |card| owner::revise(home, card.proposal_id, Revision::UpdateToTarget))
         }
-        OwnerCommand::Describe { proposal, title, body } => {
-            on_card(home, &proposal, |card| decision::describe(home, card, title, body))
+        OwnerCommand::Describe { proposal, title, body, options } => {
+            on_card(home, &proposal, |card| pull_request::describe(home, card, (title, body), options))
+        }
+        OwnerCommand::PullRequests { repository, options } => {
+            pull_request::defaults(home, &repository, options)
+        }
+        OwnerCommand::Hooks { repository, require } => repository::hooks(home, &repository, require),
+        OwnerCommand::Branch { proposal, name } => {
+            on_card(home, &proposal, |card| owner::rename_branch(home, card.proposal_id, &name))
+        }
+        OwnerCommand::Reply { proposal, text, to } => {
+            on_card(home, &proposal, |card| owner::reply(home, card.proposal_id, &text, to))
+        }
+        OwnerCommand::EditReply { proposal, text, .. } => {
+            on_card(home, &proposal, |card| owner::edit_reply(home, card.proposal_id, text.as_deref()))
+        }
+        OwnerCommand::Dismiss { proposal } => {
+            on_card(home, &proposal, |card| owner::dismiss_setbacks(home, card.proposal_id))
         }
         OwnerCommand::Settle { proposal, choice } => {
             on_card(home, &proposal, |card| decision::settle(home, card, choice))

@@ -5,23 +5,32 @@ use std::path::Path;
 use countersign_journal::Home;
 use countersign_model::{
     Code, Result, agent_name,
-    commit::{CommitStyle, Identity},
+    branch::BranchTemplate,
+    commit::{CommitSettings, CommitStyle, Identity},
+    hook::Hook,
     repository::{Access, Repository},
     text,
 };
 use countersign_owner as owner;
-use countersign_owner::{LinkChoice, LinkOutcome, LostWork};
+use countersign_owner::{CheckTrial, LinkChoice, LinkOutcome, LostWork};
 use serde_json::json;
 
 use super::{
     arguments::{Commits, Link},
     file,
 };
-use crate::{layout::row, output::Output, read};
+use crate::{
+    layout::{quote, row},
+    output::Output,
+    read,
+};
+
+const EXAMPLE_TEMPLATE: &str = "{login}/{ticket}-{title}";
 
 pub fn link(home: &Home, choice: Link) -> Result<Output> {
-    let Link { path, provider, url, remote, target, login, repository, upstream } = choice;
-    let choice = LinkChoice { path, provider, url, remote, target, login, repository, upstream };
+    let Link { path, provider, url, remote, target, login, repository, upstream, branch_template } = choice;
+    let choice =
+        LinkChoice { path, provider, url, remote, target, login, repository, upstream, branch_template };
     let LinkOutcome { repository, moved_from, policy_from, lost } = owner::link(home, &choice)?;
     let mut output = repository_output(&repository);
     let mut rows = vec![output.text];
@@ -30,6 +39,18 @@ pub fn link(home: &Home, choice: Link) -> Result<Output> {
         rows.push(row("Policy", format!("as strict as that of {}", text::listed(&policy_from))));
     }
     rows.extend(lost.iter().flat_map(|lost| rebuilt_store_rows(lost)));
+    let template = &repository.branch_template;
+    rows.push(row("Branches", template.example(&repository.login())?));
+    if *template == BranchTemplate::default() {
+        let example = BranchTemplate::new(EXAMPLE_TEMPLATE)?.example(&repository.login())?;
+        rows.push(row(
+            "",
+            format!("For names such as {example}, add --branch-template '{EXAMPLE_TEMPLATE}'"),
+        ));
+    }
+    if !repository.git_config.hooks.is_empty() {
+        rows.push(row("Hooks", format!("run only as checks: countersign owner hooks {}", repository.id)));
+    }
     output.text = rows.join("\n");
     output.json["moved_from"] = json!(moved_from.map(|path| path.display().to_string()));
     output.json["policy_from"] = json!(policy_from);
@@ -84,43 +105,94 @@ pub fn follow_rename(home: &Home, repository: &str) -> Result<Output> {
 
 /// Applies any changes to a repository's commit settings, and shows the result.
 pub fn commits(home: &Home, changes: Commits) -> Result<Output> {
-    let mut repository = owner::find_repository(home, &changes.repository)?;
+    let mut repository =
+        owner::follow_git_config(home, owner::find_repository(home, &changes.repository)?.id)?;
     let private_email = repository.destination.account().and_then(|account| account.private_email.clone());
     if changes.private_email && private_email.is_none() {
         return Err(Code::InvalidArgument
             .because("Only a provider has private addresses.")
             .hint("Give --email instead."));
     }
-    let CommitStyle { committer, sign_off, signed } = repository.commits.clone();
-    let email =
-        changes.email.or(private_email.clone().filter(|_| changes.private_email)).unwrap_or(committer.email);
-    let committer = Identity { name: changes.name.unwrap_or(committer.name), email };
-    let style = CommitStyle {
-        committer,
-        sign_off: changes.sign_off.unwrap_or(sign_off),
-        signed: changes.sign.unwrap_or(signed),
+    let current = if changes.follow_git {
+        CommitSettings { committer: None, signed: None, ..repository.commits.clone() }
+    } else {
+        repository.commits.clone()
     };
-    let prefix = changes.branch_prefix.unwrap_or(repository.branch_prefix.clone());
-    if (&style, &prefix) != (&repository.commits, &repository.branch_prefix) {
-        repository = owner::set_commit_style(home, repository.id, &style, &prefix)?;
+    let email = changes.email.or(private_email.clone().filter(|_| changes.private_email));
+    let committer = current.committer.clone().unwrap_or(repository.git_config.identity.clone());
+    let settings = CommitSettings {
+        committer: match (changes.name, email) {
+            (None, None) => current.committer,
+            (name, email) => Some(Identity {
+                name: name.unwrap_or(committer.name),
+                email: email.unwrap_or(committer.email),
+            }),
+        },
+        author: changes.author.unwrap_or(current.author),
+        sign_off: changes.sign_off.unwrap_or(current.sign_off),
+        signed: changes.sign.or(current.signed),
+    };
+    let template = match (changes.branch_template, changes.branch_prefix) {
+        (Some(template), _) => BranchTemplate::new(&template)?,
+        (None, Some(prefix)) => BranchTemplate::with_prefix(&prefix)?,
+        (None, None) => repository.branch_template.clone(),
+    };
+    if (&settings, &template) != (&repository.commits, &repository.branch_template) {
+        repository = owner::set_commit_settings(home, repository.id, &settings, template)?;
     }
-    let Repository { id, commits: CommitStyle { committer, sign_off, signed }, branch_prefix, .. } =
-        repository;
+    let CommitStyle { committer, sign_off, signed, .. } = repository.commit_style();
+    let Repository { id, commits, branch_template, .. } = &repository;
+    let source = |is_own: bool| if is_own { "" } else { ", as git is configured" };
+    let example = branch_template.example(&repository.login())?;
     let rows = [
-        row("Committer", format!("{} <{}>", committer.name, committer.email)),
+        row("Author", commits.author),
+        row("Committer", format!("{committer}{}", source(commits.committer.is_some()))),
         row("Sign-off", sign_off),
-        row("Signed", signed),
-        row("Branches", format!("{branch_prefix}change-set-…")),
+        row("Signed", format!("{signed}{}", source(commits.signed.is_some()))),
+        row("Branches", format!("{}, such as {example}", branch_template.as_str())),
     ];
     let json = json!({
         "repository_id": id,
+        "author": commits.author,
         "committer": committer,
         "private_email": private_email,
         "sign_off": sign_off,
         "signed": signed,
-        "branch_prefix": branch_prefix,
+        "branch_prefix": branch_template.prefix(),
+        "branch_template": branch_template,
     });
     Ok(Output { json, text: rows.join("\n") })
+}
+
+/// Lists the checks that stand in for the clone's hooks, and those that could.
+pub fn hooks(home: &Home, repository: &str, require: bool) -> Result<Output> {
+    let repository = owner::follow_git_config(home, owner::find_repository(home, repository)?.id)?;
+    if require {
+        owner::require_hooks(home, repository.id)?;
+    }
+    let mut trials = owner::check_trials(home, repository.id)?;
+    trials.retain(|trial| trial.rule.hook.is_some());
+    let mut lines = Vec::new();
+    for CheckTrial { rule, suggested, .. } in &trials {
+        lines.push(row(if *suggested { "Not run" } else { "Check" }, &rule.name));
+        lines.extend(quote(format!("{}\n{}", rule.setup, rule.run).trim()));
+    }
+    let has_no_offer = |hook: &&Hook| trials.iter().all(|trial| trial.rule.hook != Some(**hook));
+    let unusable = repository.git_config.hooks.iter().filter(has_no_offer);
+    lines.extend(unusable.map(|hook| {
+        row("Not run", format!("{hook} hook: only the clone has it, and it is no short script"))
+    }));
+    if lines.is_empty() {
+        lines.push("The clone has no pre-commit, commit-msg or pre-push hook.".to_owned());
+    } else if trials.iter().any(|trial| trial.suggested) {
+        lines.push(format!(
+            "To run them as required checks: countersign owner hooks {} --require",
+            repository.id
+        ));
+    }
+    let hooks: Vec<_> =
+        trials.iter().map(|it| json!({ "check": it.rule, "in_policy": !it.suggested })).collect();
+    Ok(Output { json: json!({ "repository_id": repository.id, "hooks": hooks }), text: lines.join("\n") })
 }
 
 fn repository_output(repository: &Repository) -> Output {

@@ -62,6 +62,8 @@ pub(super) fn card(answer: &Answer) -> Value {
     if let Some(discussion) = &content.discussion {
         let mut ci = discussion.ci.clone();
         ci.iter_mut().for_each(|ci| ci.results.truncate(MAX_LIST_ITEMS));
+        // The logs are paged.
+        ci.iter_mut().flat_map(|ci| &mut ci.results).for_each(|result| result.log = None);
         json["ci"] = json!(ci);
         if let Some(error) = &discussion.fetch_error {
             json["comments_unread"] = json!(error);
@@ -74,6 +76,8 @@ fn shortened_card(mut card: Card) -> Card {
     card.content = shortened_content(card.content);
     card.note = None;
     card.reply.iter_mut().for_each(shorten);
+    card.reply_as_posted = None;
+    card.setbacks.truncate(MAX_LIST_ITEMS);
     card.pull_request_text.iter_mut().for_each(|text| shorten(&mut text.body));
     card.their_commits.truncate(MAX_LIST_ITEMS);
     card.broken_rules.truncate(MAX_LIST_ITEMS);
@@ -106,16 +110,13 @@ fn checks(checks: &[Check]) -> Vec<BriefCheck<'_>> {
     let first_failure = checks.iter().position(|check| check.output.is_some());
     let mut brief = Vec::new();
     for (index, check) in checks.iter().enumerate() {
-        let failure = check.output.as_deref().filter(|_| Some(index) == first_failure).map(|output| {
-            CheckFailure { output: output_tail(output), run: &check.run, detail: check.detail.as_deref() }
-        });
+        let failure =
+            check.output.as_deref().filter(|_| Some(index) == first_failure).map(|output| CheckFailure {
+                output: page::suffix_within(output, CHECK_OUTPUT_BYTES),
+                run: &check.run,
+                detail: check.detail.as_deref(),
+            });
         brief.push(BriefCheck { name: &check.name, state: check.state, required: check.required, failure });
     }
     brief
-}
-
-/// Returns the end of a check's output, which is where the cause is.
-fn output_tail(output: &str) -> String {
-    let backwards: String = output.chars().rev().collect();
-    page::prefix_within(&backwards, CHECK_OUTPUT_BYTES).chars().rev().collect()
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use countersign_git::checkout::Checkout;
+use countersign_git::{checkout::Checkout, store::Store};
 use countersign_model::{
     CheckoutId, Result,
     policy::Policy,
@@ -11,7 +11,7 @@ use countersign_model::{
 use serde_json::{Value, json};
 
 use super::{Agent, page, page::PAGE_BYTES, request::ListRepositories};
-use crate::clone;
+use crate::{clone, template};
 
 const REPOSITORY_BYTES: usize = 2000;
 const PATTERN_BYTES: usize = 600;
@@ -32,6 +32,9 @@ impl Agent {
                 continue;
             }
             let mut entry = describe(&repository, access)?;
+            if let Some(path) = self.template_path(&repository) {
+                entry["pull_request_template"] = path.into();
+            }
             let Some(checkout) = checkout else {
                 others.push(entry);
                 continue;
@@ -61,6 +64,14 @@ impl Agent {
             result["note"] = "This clone is not linked. publish_changes asks the owner to link it.".into();
         }
         Ok(result)
+    }
+
+    /// Returns the path of the repository's template. A store that cannot be read is reported when it is used.
+    fn template_path(&self, repository: &Repository) -> Option<String> {
+        let store = Store::of(&self.home, repository.id).ok()?;
+        Some(
+            template::find(&store, repository, self.home.journal.target_tip(repository.id).ok()?).ok()??.path,
+        )
     }
 
     /// Describes the repository's checkouts, the current one first.

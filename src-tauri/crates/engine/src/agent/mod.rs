@@ -41,7 +41,10 @@ pub use self::{
     page::{RESULT_BYTES, ToolResult, page_of_failure},
     read::POLL,
 };
-use crate::card::{Card, VersionCard};
+use crate::{
+    card::{Card, VersionCard},
+    git_config,
+};
 
 /// One agent, started in one folder.
 pub struct Agent {
@@ -139,7 +142,19 @@ impl Agent {
         let repository = found.map_err(|error| with_hint(error, "list_repositories gives the ids."))?;
         self.ensure_not_moved(&repository)?;
         self.ensure_access(&repository, needs)?;
-        Ok(repository)
+        self.with_git_config(repository, needs)
+    }
+
+    /// Returns the repository with the clone's present git configuration, if the call may make a commit.
+    fn with_git_config(&self, repository: Repository, needs: Access) -> Result<Repository> {
+        let changed = || git_config::changed(&self.home, &repository, self.checkout_in(&repository));
+        match (needs == Access::Propose).then(changed).flatten() {
+            Some(current) => self
+                .home
+                .journal
+                .write_as_agent(&self.name, |tx| git_config::record(tx, &repository, current)),
+            None => Ok(repository),
+        }
     }
 
     /// Returns the repository and checkout that the agent was started in. If the clone is not linked, asks
@@ -159,7 +174,7 @@ impl Agent {
             return Err(Code::NotLinked.because("This clone is not linked to Countersign."));
         };
         self.ensure_access(&repository, needs)?;
-        Ok((repository, checkout))
+        Ok((self.with_git_config(repository, needs)?, checkout))
     }
 
     fn request_link(&self, checkout: &Checkout) -> Result<()> {

@@ -38,6 +38,12 @@ pub(super) fn prefix_within(text: &str, bytes: usize) -> &str {
     &text[..end]
 }
 
+/// Returns the longest end of `text` that fits in `bytes`. The cause of a failure is at the end of its output.
+pub(super) fn suffix_within(text: &str, bytes: usize) -> String {
+    let backwards: String = text.chars().rev().collect();
+    prefix_within(&backwards, bytes).chars().rev().collect()
+}
+
 /// Shortens the longest texts in `value` until it fits. Each that is cut ends in an ellipsis.
 pub(super) fn truncate_to_fit(mut value: Value, bytes: usize) -> Value {
     let mut longest = bytes;

@@ -10,7 +10,8 @@ use countersign_journal::Journal;
 use countersign_model::{
     Code, Error, RepositoryId, Result, TaskId,
     change_set::ChangeSet,
-    feedback::{Feedback, Lines, Side, Subject},
+    feedback::{Feedback, Lines, Subject},
+    file::Side,
     proposal::Proposal,
     repository::Access,
     run::{Assignment, Role, Runner},

@@ -1,7 +1,7 @@
 //! The card's four gates: what the recheck would say, going by the last observation.
 
 use countersign_model::{
-    Time,
+    Code, Time,
     check::{Check, CheckState},
     finding::Level,
     proposal::{ProposalKind, ProposalState, Publication, TargetFacts},
@@ -62,7 +62,7 @@ pub fn gates(context: &ProposalContext) -> Vec<Gate> {
                     target(context, &publication.target),
                     if_remote(context.observation.target_at),
                 ),
-                gate(GateName::Checks, checks(&context.checks), None),
+                gate(GateName::Checks, checks_and_hooks(context), None),
                 gate(GateName::Policy, policy(context), None),
             ]
         }
@@ -94,13 +94,17 @@ fn worst_gates(parts: &[ProposalContext]) -> Vec<Gate> {
 }
 
 fn permission(context: &ProposalContext, publication: &Publication) -> (GateState, String) {
-    if publication.to == PublishTo::Clone {
+    if let Some(refusal) = &publication.branch_refusal {
+        return (GateState::Failed, refusal.message.clone());
+    } else if publication.to == PublishTo::Clone {
         return local_permission(context);
     }
     let obstacle =
         recheck::ensure_agent_allowed(context).err().or_else(|| context.observation.obstacle.clone());
     let broken = publication.broken_rules.as_ref().map_or(0, Vec::len);
     match (obstacle, &context.repository.destination) {
+        // Only background work is held back.
+        (Some(obstacle), _) if obstacle.code == Code::Busy => (GateState::Attention, obstacle.message),
         (Some(obstacle), _) => (GateState::Failed, obstacle.message),
         // The owner may be allowed to bypass a rule, so this does not fail.
         _ if broken > 0 => {
@@ -145,6 +149,21 @@ fn target(context: &ProposalContext, facts: &TargetFacts) -> (GateState, String)
         (GateState::Passed, format!("Up to date with {name}"))
     } else {
         (GateState::Passed, format!("{name} moved in other files only"))
+    }
+}
+
+fn checks_and_hooks(context: &ProposalContext) -> (GateState, String) {
+    let (state, summary) = checks(&context.checks);
+    let hooks: Vec<_> = context.hooks_not_run().iter().map(ToString::to_string).collect();
+    let note = format!(
+        "Your {} {} did not run",
+        text::listed(&hooks),
+        if hooks.len() == 1 { "hook" } else { "hooks" }
+    );
+    match state {
+        _ if hooks.is_empty() => (state, summary),
+        GateState::Idle => (state, note),
+        _ => (state, format!("{summary}. {note}")),
     }
 }
 

@@ -1,5 +1,6 @@
 //! The card: one type that the window, the CLI and MCP all show.
 
+mod action;
 mod catch_up;
 mod delivery;
 mod discussion;
@@ -18,12 +19,13 @@ use countersign_model::{
     commit::CommitLine,
     file::{FileChange, Summary},
     finding::Finding,
+    hook::Hook,
     message::Message,
     policy::Policy,
     proposal::{Effect, ProposalKind, ProposalState, Receipt},
     proposal_context::ProposalContext,
-    pull_request::{PullRequest, PullRequestText},
-    repository::{Destination, PublishTo, Repository},
+    pull_request::{PullRequest, PullRequestOptions, PullRequestText, Setback},
+    repository::{Destination, Repository},
     run::Run,
     secret,
     version::{CheckoutNote, Origin, Removal, Version, VersionKey},
@@ -39,7 +41,10 @@ pub use self::{
     prompt::feedback_prompt,
     remedy::Remedy,
 };
-use crate::{context, feedback, feedback::Remark, grant, grant::GrantNote, listening::is_listening};
+use crate::{
+    context, feedback, feedback::Remark, grant, grant::GrantNote, listening::is_listening, reply,
+    setbacks::Standing,
+};
 
 /// How many change sets `list` shows besides those that still wait.
 pub const RECENT: u32 = 30;
@@ -61,6 +66,9 @@ pub struct VersionCard {
     /// What the agent said of this version alone, if that is not the title and body.
     pub version_note: Option<String>,
     pub agent: String,
+    /// The commit's author, as git shows it.
+    pub author: String,
+    pub signed: bool,
     pub checkout: Option<CheckoutNote>,
     pub summary: Summary,
     pub files: Vec<FileChange>,
@@ -116,8 +124,21 @@ pub struct Card {
     pub confirmed: Vec<String>,
     /// The pull request's text as it will be sent, while the pull request is still to be opened.
     pub pull_request_text: Option<PullRequestText>,
-    /// What is posted on the pull request, as plain text under the agent's name.
+    /// Its reviewers, labels and draft state, likewise.
+    pub pull_request_options: Option<PullRequestOptions>,
+    /// The path of the repository's template, if the description has not filled it in.
+    pub unfilled_template: Option<String>,
+    pub can_rename_branch: bool,
+    /// The clone's hooks that no check stands in for.
+    pub hooks_not_run: Vec<Hook>,
+    /// What has come up on the pull request since this was published, and waits for the owner.
+    pub setbacks: Vec<Setback>,
+    /// Whether it is published, and since then sent back or given to a run.
+    pub with_agent: bool,
+    /// What is posted on the pull request, as it was written.
     pub reply: Option<String>,
+    /// The same, as the Markdown that is sent.
+    pub reply_as_posted: Option<String>,
     /// The task whose delivery it is a part of.
     pub part_of: Option<TaskId>,
     pub delivery: Option<DeliveryCard>,
@@ -151,8 +172,9 @@ impl VersionCard {
         let version: Version = home.journal.get(&key)?;
         let change_set: ChangeSet = home.journal.get(&key.change_set_id)?;
         let repository: Repository = home.journal.get(&change_set.repository_id)?;
-        let findings =
-            Policy::parse(&repository.policy)?.findings(&version.files, version.findings.clone())?;
+        let policy = Policy::parse(&repository.policy)?;
+        let raised = version.findings.iter().cloned().chain(policy.title_finding(version.message.title()));
+        let findings = policy.findings(&version.files, raised)?;
         let message = version.message.clone();
         let mut card = Self::new(home, &repository, &change_set, version, findings);
         card.mask(&message);
@@ -208,6 +230,8 @@ impl VersionCard {
             title: version.description().title().to_owned(),
             body: version.description().body().to_owned(),
             version_note: version.note().map(|note| note.as_str().to_owned()),
+            author: version.style.author_of(&version.agent).to_string(),
+            signed: version.style.signed,
             agent: version.agent,
             checkout: version.origin.map(|Origin { mut checkout, .. }| {
                 let on_card: HashSet<_> = version.files.iter().map(|file| &file.path).collect();
@@ -279,11 +303,12 @@ impl Card {
         };
         let gates = gate::gates(&context);
         let card_digest = context.card_digest();
+        let action = action::describe(&context);
         let parts = std::mem::take(&mut context.parts)
             .into_iter()
             .map(|part| Self::masked(home, part))
             .collect::<Result<_>>()?;
-        let base = Self { gates, card_digest, ..Self::single(home, context)? };
+        let base = Self { gates, card_digest, action, ..Self::single(home, context)? };
         delivery::card(&home.journal, base, delivery, parts)
     }
 
@@ -296,10 +321,14 @@ impl Card {
             .filter(|newest| *newest != proposal.id && proposal.publication().is_some());
         let feedback =
             feedback::on_card(&home.journal, change_set.id, Some(proposal.id), newer_proposal_id.is_none())?;
+        let Standing { setbacks, with_agent } = Standing::of(&home.journal, proposal, change_set)?;
+        let hooks_not_run = proposal.publication().map(|_| context.hooks_not_run()).unwrap_or_default();
+        let can_rename_branch =
+            change_set.can_rename_branch() && proposal.is_pending() && proposal.publication().is_some();
         let remedies = remedy::remedies(&context);
         let gates = gate::gates(&context);
         let card_digest = context.card_digest();
-        let action = action(&context);
+        let action = action::describe(&context);
         let stacked_on = context.parent.as_ref().map(|parent| parent.change_set.id);
         let parent = context.parent.as_ref().zip(context.version.stack).map(|(parent, stack)| ParentCard {
             proposal_id: parent.change_set.proposal_id,
@@ -322,9 +351,9 @@ impl Card {
                 version.agent.clone()
             }
         };
-        let unsent = publication
-            .and_then(|publication| publication.pull_request_text.clone())
-            .filter(|_| change_set.pull_request.is_none());
+        let opening =
+            publication.filter(|it| it.pull_request_text.is_some() && change_set.pull_request.is_none());
+        let prefix = if opening.is_some_and(|it| it.pull_request_options.draft) { prefix } else { "" };
         Ok(Self {
             proposal_id: proposal.id,
             state: proposal.state(),
@@ -356,7 +385,15 @@ impl Card {
             catch_up: None,
             listening: None,
             confirmed: proposal.confirmed().to_vec(),
-            pull_request_text: unsent
+            pull_request_options: opening.map(|it| it.pull_request_options.clone()),
+            unfilled_template: opening.and_then(|it| it.unfilled_template.clone()),
+            can_rename_branch,
+            hooks_not_run,
+            setbacks,
+            with_agent,
+            reply_as_posted: reply::as_markdown(&proposal),
+            pull_request_text: opening
+                .and_then(|it| it.pull_request_text.clone())
                 .map(|text| PullRequestText { title: format!("{prefix}{}", text.title), ..text }),
             reply: proposal.reply().map(str::to_owned),
             part_of: proposal.part_of(),
@@ -368,34 +405,5 @@ impl Card {
             last_refusal: proposal.last_refusal,
             note: proposal.note,
         })
-    }
-}
-
-/// Describes in one sentence what approving the card does.
-fn action(context: &ProposalContext) -> String {
-    let ProposalContext { proposal, change_set, repository, .. } = context;
-    let branch = change_set.branch_name();
-    let pull_number = change_set.pull_request.as_ref().map(|pull| pull.number);
-    match &proposal.kind {
-        ProposalKind::Publication(publication) => match (repository.destination.publish_to(), pull_number) {
-            (_, Some(number)) if publication.reply.is_some() => format!("Pushes 1 commit to {branch} and replies on #{number}."),
-            (PublishTo::Clone, _) => format!("Writes 1 commit to {branch} in your clone."),
-            (PublishTo::Remote, Some(number)) if context.must_point_pull_request() => {
-                format!("Pushes 1 commit to {branch} and points #{number} at {}.", context.pull_target())
-            }
-            (PublishTo::Remote, Some(number)) => format!("Pushes 1 commit to {branch} and updates #{number}."),
-            (PublishTo::Remote, None) if publication.pull_request_text.is_some() => {
-                format!("Pushes 1 commit to {branch} and opens a draft pull request.")
-            }
-            (PublishTo::Remote, None) => format!("Pushes 1 commit to {branch}."),
-        },
-        ProposalKind::Import(_) => "Adds these files to the change set. Nothing is pushed.".to_owned(),
-        ProposalKind::Reply(_) => format!("Posts this reply on #{}, as you.", pull_number.unwrap_or_default()),
-        ProposalKind::Delivery(delivery) => match delivery.parts.len() {
-            1 => "Rechecks the repository, then pushes 1 branch and opens its draft pull request. It merges nothing.".to_owned(),
-            branches => format!(
-                "Rechecks every repository, then pushes {branches} branches and opens draft pull requests, which comments link. It is not atomic, and merges nothing."
-            ),
-        },
     }
 }

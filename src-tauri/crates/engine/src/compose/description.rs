@@ -8,12 +8,13 @@ use countersign_model::{
     feedback::Subject,
     message::Message,
     proposal::Proposal,
-    pull_request::{PullRequestText, TEMPLATES},
+    pull_request::{PullRequestText, Template},
     repository::{Destination, PublishTo},
     version::{Amendments, Version},
 };
 
 use super::Composer;
+use crate::template;
 
 impl Composer<'_> {
     /// Returns the message and amendments of an agent's next version.
@@ -57,7 +58,7 @@ impl Composer<'_> {
         let Some(first) = cards.iter().find(|card| card.state().is_pushed()) else { return Ok(None) };
         let message = self.home.journal.version_of(first)?.message;
         Ok(Some(match &first.as_publication()?.pull_request_text {
-            Some(sent) if sent.title != PullRequestText::new(&message, None).title => {
+            Some(sent) if sent.title != PullRequestText::title_of(&message) => {
                 message.with_title(&sent.title).unwrap_or(message)
             }
             _ => message,
@@ -85,17 +86,17 @@ impl Composer<'_> {
         self.with_owners_edits(change_set, version, text).map(Some)
     }
 
-    /// Builds the text from the version's message. The template is read from the target, which the agent did
-    /// not write.
+    /// Returns the template, unless the version's message fills it in. It is read from the target, which the agent
+    /// did not write.
+    pub(super) fn unfilled_template(&self, version: &Version) -> Result<Option<Template>> {
+        let template = template::find(&self.store, self.repository, version.target_base())?;
+        Ok(template.filter(|template| !template.is_filled_by(version.message.body())))
+    }
+
+    /// Builds the text from the version's message.
     fn default_text(&self, version: &Version) -> Result<PullRequestText> {
-        let mut template = None;
-        for path in TEMPLATES {
-            template = template.map_or_else(
-                || self.store.read_file_ignoring_case(version.target_base(), path),
-                |found| Ok(Some(found)),
-            )?;
-        }
-        let mut text = PullRequestText::new(&version.message, template.as_deref());
+        let mut text =
+            PullRequestText::new(&version.message, &version.agent, self.unfilled_template(version)?.as_ref());
         // From a fork it goes into the target, where it shows its parent's commits too.
         if let Some(stack) = version.stack.filter(|_| self.repository.destination.upstream().is_some()) {
             let parent: ChangeSet = self.home.journal.get(&stack.parent.change_set_id)?;

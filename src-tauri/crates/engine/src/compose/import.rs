@@ -91,7 +91,7 @@ impl Composer<'_> {
             lease: None,
             message: work.message,
             agent: work.agent,
-            style: self.repository.commits.clone(),
+            style: self.repository.commit_style(),
             summary: Summary::of(&files),
             files,
             findings: Vec::new(),

@@ -27,7 +27,7 @@ use countersign_journal::{Home, Lock};
 use countersign_model::{
     ObjectId, Result,
     change_set::ChangeSet,
-    commit::{CommitStyle, Identity},
+    commit::CommitStyle,
     file::Summary,
     finding::Finding,
     limits,
@@ -189,9 +189,10 @@ impl<'a> Composer<'a> {
         }
 
         // Only the owner's side can sign.
-        let style = CommitStyle { signed: false, ..self.repository.commits.clone() };
-        let message = work.message.for_commit(change_set.id, style.sign_off.then_some(&style.committer));
-        let composition = store.commit(tree, &parents, (&author(&work.agent), &style.committer), &message)?;
+        let style = CommitStyle { signed: false, ..self.repository.commit_style() };
+        let message = work.message.for_commit(change_set.id, &style, &work.agent);
+        let composition =
+            store.commit(tree, &parents, (&style.author_of(&work.agent), &style.committer), &message)?;
         let sizes = diff::sizes_within_limits(store, base, tree)?;
         let files = diff::changes(store, base, composition)?;
         let pointers = lfs::outgoing(store, &files, change_set.branch_tip)?;
@@ -239,12 +240,4 @@ impl<'a> Composer<'a> {
         version.findings.extend(scan::findings(store, &version, &Policy::parse(&self.repository.policy)?)?);
         Ok(Some(version))
     }
-}
-
-/// Returns an agent's commit identity. The reserved domain keeps a provider from crediting the commit to
-/// somebody's account.
-pub fn author(agent: &str) -> Identity {
-    let local: String =
-        agent.chars().map(|c| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '-' }).collect();
-    Identity { name: agent.to_owned(), email: format!("{local}@agents.countersign.invalid") }
 }

@@ -8,6 +8,7 @@ use countersign_model::{
     event::Actor,
     listing::Listing,
     proposal::{Proposal, Publication},
+    pull_request::PullRequestOptions,
     repository::PublishTo,
     run::{Run, RunState},
     version::Version,
@@ -15,7 +16,7 @@ use countersign_model::{
 use serde_json::{Value, json};
 
 use super::{Composer, ComposerRole};
-use crate::task;
+use crate::{branch, task};
 
 /// The most pending proposals that one agent may have. It is more than an owner will read, so reaching it
 /// suggests a loop.
@@ -32,7 +33,11 @@ pub struct Composed {
 }
 
 /// Changes whose commits are safe in the store, so that the journal may name them.
-pub struct KeptVersion(Composed);
+pub struct KeptVersion {
+    composed: Composed,
+    /// The name that the template gives the branch, if that is not pushed yet.
+    branch: Option<String>,
+}
 
 impl Composer<'_> {
     /// Builds a pending card that would publish `version`.
@@ -62,9 +67,20 @@ impl Composer<'_> {
             Some(tip) if !stays_in_clone && !self.store.contains(base, tip)? => tip,
             _ => base,
         };
+        let text = self.pull_request_text(change_set, earlier.as_ref(), version, to)?;
+        let options = match earlier.as_ref().and_then(Proposal::publication) {
+            _ if text.is_none() => PullRequestOptions::default(),
+            Some(earlier) if earlier.pull_request_text.is_some() => earlier.pull_request_options.clone(),
+            _ => self.repository.pull_requests.clone(),
+        };
+        let unfilled = text.as_ref().zip(self.unfilled_template(version)?);
         let publication = Publication {
+            unfilled_template: unfilled
+                .filter(|(text, it)| text.body.contains(&it.text))
+                .map(|(_, it)| it.path),
+            pull_request_options: options,
             part_of: self.delivering_task(change_set, earlier.as_ref(), version),
-            pull_request_text: self.pull_request_text(change_set, earlier.as_ref(), version, to)?,
+            pull_request_text: text,
             ..Publication::new(to, facts::target(&self.store, version, tip, tip)?)
         };
         Ok(Proposal::pending(change_set, version, publication.into(), agent))
@@ -155,12 +171,20 @@ impl Composer<'_> {
             self.store.keep(version.composition)?;
             version.private_commits().try_for_each(|commit| self.store.keep(commit))?;
         }
-        Ok(KeptVersion(composed))
+        let Composed { change_set, version, proposal, .. } = &composed;
+        let to = proposal
+            .as_ref()
+            .and_then(Proposal::publish_to)
+            .unwrap_or(self.repository.destination.publish_to());
+        let branch = version.as_ref().filter(|_| change_set.can_rename_branch());
+        let branch =
+            branch.map(|version| branch::name_for(self.home, self.repository, change_set, version, to));
+        Ok(KeptVersion { branch: branch.transpose()?, composed })
     }
 
     /// Journals the version and the proposal. They supersede the card that waits.
-    pub fn record(&self, tx: &AgentTx, KeptVersion(composed): KeptVersion) -> Result<()> {
-        let Composed { change_set, version, proposal, mut arguments } = composed;
+    pub fn record(&self, tx: &AgentTx, KeptVersion { composed, branch }: KeptVersion) -> Result<()> {
+        let Composed { mut change_set, version, proposal, mut arguments } = composed;
         if tx.find::<ChangeSet>(&change_set.id)?.is_some_and(|now| now != change_set) {
             return Err(Code::Busy.because("The change set's branch changed while this was composed."));
         }
@@ -176,6 +200,9 @@ impl Composer<'_> {
 
         if let Some(version) = version {
             tx.add_version(&change_set, version, arguments.take())?;
+        }
+        if let Some(name) = branch {
+            change_set = tx.name_branch(change_set.id, &name)?;
         }
         if let Some(proposal) = &proposal {
             self.ensure_room(proposal)?;

@@ -31,6 +31,7 @@ pub fn read(journal: &Journal, id: ProposalId) -> Result<ProposalContext> {
             ProposalKind::Publication(publication) => {
                 repository = repository.publishing_to(publication.to);
                 let mut raised = recorded_findings(&proposal, &version);
+                raised.extend(policy.title_finding(version.message.title()));
                 raised.extend(surroundings::findings(journal, &proposal, &repository)?);
                 findings = scope_findings(&proposal, policy.findings(&version.files, raised)?);
                 keep_confirmations(journal, &proposal, &mut findings)?;

@@ -4,8 +4,9 @@ use countersign_git::{diff, scan::secrets, store::Store};
 use countersign_journal::Home;
 use countersign_model::{
     Code, FeedbackId, ObjectId, ProposalId, Result,
-    feedback::{Feedback, FeedbackState, Lines, Passage, Side, Subject},
+    feedback::{Feedback, FeedbackState, Lines, Passage, Subject},
     file,
+    file::Side,
     file::{FileChange, Mode},
     proposal::Proposal,
     secret::MASK,
@@ -104,7 +105,7 @@ fn file_of<'a>(
 }
 
 /// Maps a passage to its position in `file`. Also returns whether it is outdated.
-fn track_passage(store: &Store, original: &Passage, file: &FileChange) -> Result<(Passage, bool)> {
+pub(super) fn track_passage(store: &Store, original: &Passage, file: &FileChange) -> Result<(Passage, bool)> {
     let lines = Lines { path: file.path.clone(), ..original.lines.clone() };
     let Some(blob) = blob_of(file, lines.side) else {
         return Ok((Passage { lines, ..original.clone() }, true));
@@ -120,7 +121,7 @@ fn track_passage(store: &Store, original: &Passage, file: &FileChange) -> Result
     Ok((Passage { lines, blob, quote: original.quote.clone() }, !same))
 }
 
-fn blob_of(file: &FileChange, side: Side) -> Option<ObjectId> {
+pub(super) fn blob_of(file: &FileChange, side: Side) -> Option<ObjectId> {
     let entry = if side == Side::Old { file.old } else { file.new };
     entry.filter(|entry| entry.mode != Mode::Submodule).map(|entry| entry.id)
 }

@@ -1,11 +1,13 @@
 //! The feedback that an agent is given, and whether it has read it.
 
 pub mod comment;
+pub mod post;
 
 use countersign_journal::{Home, Journal};
 use countersign_model::{
     ChangeSetId, FeedbackId, ProposalId, Result,
-    feedback::{Feedback, FeedbackState, Side, Subject},
+    feedback::{Feedback, FeedbackState, Subject},
+    file::Side,
     text,
     text::one_line,
 };

@@ -2,23 +2,28 @@
 
 use std::{
     error::Error as _,
+    io::Read,
     thread,
     time::{Duration, Instant},
 };
 
-use countersign_model::{Code, Error, Result, account::ProviderKind, secret, text};
+use countersign_model::{Code, Error, Result, account::ProviderKind, digest, secret, text};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::{
     Method, StatusCode,
     blocking::{Client, RequestBuilder},
-    header::{ACCEPT, HeaderMap, IF_NONE_MATCH},
+    header::{ACCEPT, HeaderMap, IF_NONE_MATCH, LOCATION},
 };
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{etag, rate_limit};
+use super::{
+    etag,
+    rate_limit::{Limiter, Priority},
+    response::Response,
+};
 use crate::{
-    network::{Network, UNTRUSTED_HINT},
+    network::{Network, RESPONSE_TIMEOUT, UNTRUSTED_HINT},
     token::Token,
 };
 
@@ -30,25 +35,32 @@ const MAX_RATE_LIMIT_WAIT: Duration = Duration::from_secs(5);
 const PAGE_SIZE: usize = 50;
 const MAX_PAGES: u32 = 2000;
 
+/// How much of the end of a log is kept while it is read.
+const LOG_TAIL_BYTES: usize = 256 * 1024;
+/// The version of GitHub's API that this was written for.
+const GITHUB_API_VERSION: &str = "2022-11-28";
+
+/// What a provider's API is opened with.
+pub struct Access<'a> {
+    pub url: &'a str,
+    pub network: &'a Network,
+    pub token: &'a Token,
+    pub priority: Priority,
+}
+
 #[derive(Clone)]
 pub struct Api {
-    name: &'static str,
+    kind: ProviderKind,
     base: String,
     client: Client,
     token: Token,
-}
-
-/// A response that is not an authentication, rate limit or server error.
-pub struct Response {
-    name: &'static str,
-    status: StatusCode,
-    headers: HeaderMap,
-    body: Value,
+    limiter: Limiter,
 }
 
 impl Api {
-    pub fn new(kind: ProviderKind, base: String, network: &Network, token: &Token) -> Result<Self> {
-        Ok(Self { name: kind.name(), base, client: network.client()?, token: token.clone() })
+    pub fn new(kind: ProviderKind, base: String, access: &Access) -> Result<Self> {
+        let limiter = Limiter::new(digest(format!("{base} {}", access.token.expose())), access.priority);
+        Ok(Self { kind, base, client: access.network.client()?, token: access.token.clone(), limiter })
     }
 
     /// Returns a client for another API of the same host.
@@ -60,7 +72,7 @@ impl Api {
     pub fn get(&self, path: &str) -> Result<Response> {
         let url = format!("{}{path}", self.base);
         let get = || self.send(self.client.get(&url), Some(&url));
-        get().or_else(|error| if rate_limit::remaining(&self.base).is_zero() { Err(error) } else { get() })
+        get().or_else(|error| if self.limiter.pause().is_zero() { Err(error) } else { get() })
     }
 
     pub fn post(&self, path: &str, body: &Value) -> Result<Response> {
@@ -80,18 +92,41 @@ impl Api {
 
     /// Like [`Self::pages`], for a list that each response has at the JSON pointer `list`.
     pub fn pages_of<T: DeserializeOwned>(&self, path: &str, list: &str) -> Result<Vec<T>> {
-        self.fetch_pages(path, list, false)
+        self.fetch_pages(path, list, false, |_| true)
+    }
+
+    /// Like [`Self::pages_of`], for a feature that can be turned off. Its list is then empty.
+    pub fn pages_if_found<T: DeserializeOwned>(&self, path: &str, list: &str) -> Result<Vec<T>> {
+        self.pages_of(path, list).or_else(|error| match self.get(&format!("{path}1")) {
+            Ok(response) if response.is_missing() => Ok(Vec::new()),
+            _ => Err(error),
+        })
     }
 
     /// Fetches pages until one is empty, for a list that does not say whether it goes on, from a server that
     /// may make its pages smaller.
     pub fn pages_until_empty<T: DeserializeOwned>(&self, path: &str, list: &str) -> Result<Vec<T>> {
-        self.fetch_pages(path, list, true)
+        self.fetch_pages(path, list, true, |_| true)
+    }
+
+    /// Fetches the start of a list, up to the page that ends in an item that is not wanted.
+    pub fn pages_while<T: DeserializeOwned>(
+        &self,
+        path: &str,
+        is_wanted: impl Fn(&T) -> bool,
+    ) -> Result<Vec<T>> {
+        self.fetch_pages(path, "", false, is_wanted)
     }
 
     /// Fetches pages by number. The next page's address is never taken from the reply, since the token would
     /// follow it anywhere.
-    fn fetch_pages<T: DeserializeOwned>(&self, path: &str, list: &str, until_empty: bool) -> Result<Vec<T>> {
+    fn fetch_pages<T: DeserializeOwned>(
+        &self,
+        path: &str,
+        list: &str,
+        until_empty: bool,
+        is_wanted: impl Fn(&T) -> bool,
+    ) -> Result<Vec<T>> {
         let mut all = Vec::new();
         for page in 1..=MAX_PAGES {
             let mut response = self.get(&format!("{path}{PAGE_SIZE}&page={page}"))?;
@@ -102,16 +137,81 @@ impl Api {
                 // Gitea writes an empty list as null.
                 response.body = if found.is_null() { Value::Array(Vec::new()) } else { found.take() };
             }
-            let items: Vec<T> = response.read()?;
+            // Forgejo lists what it cannot load as null.
+            let items: Vec<Option<T>> = response.read()?;
             let more = !items.is_empty() && (has_next || items.len() == PAGE_SIZE);
-            all.extend(items);
-            if !more {
+            all.extend(items.into_iter().flatten());
+            if !more || !all.last().is_none_or(&is_wanted) {
                 return Ok(all);
             }
         }
         Err(Code::Unreachable
-            .because(format!("A list of {} has no end.", self.name))
+            .because(format!("A list of {} has no end.", self.kind.name()))
             .hint("Check the provider's kind and its web address."))
+    }
+
+    /// Downloads a log, and returns its end. Returns `None` if the provider has none, or does not show it.
+    ///
+    /// GitHub redirects to its storage, where the token is not sent.
+    pub fn log_tail(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        self.wait_for_limit()?;
+        let unreachable = |error| unreachable(self.kind.name(), &error);
+        let request = self.authorized(self.client.get(format!("{}{path}", self.base)));
+        let mut response = request.send().map_err(unreachable)?;
+        let location =
+            response.headers().get(LOCATION).and_then(|to| response.url().join(to.to_str().ok()?).ok());
+        if let Some(to) =
+            location.filter(|to| to.scheme() == "https" || to.origin() == response.url().origin())
+        {
+            response = self.client.get(to).send().map_err(|error| unreachable(error.without_url()))?;
+        }
+        let status = response.status();
+        tracing::info!(request = format!("GET {}{path}", self.base), outcome = %status, "http");
+        if status.is_server_error() || self.limiter.observe(status, response.headers(), "").is_some() {
+            return Err(Code::Unreachable.because(format!("{} answered {status}.", self.kind.name())));
+        } else if !status.is_success() {
+            return Ok(None);
+        }
+        let started = Instant::now();
+        let mut tail = Vec::new();
+        while (&mut response).take(LOG_TAIL_BYTES as u64).read_to_end(&mut tail)? > 0 {
+            tail.drain(..tail.len().saturating_sub(LOG_TAIL_BYTES));
+            if started.elapsed() > RESPONSE_TIMEOUT {
+                return Ok(None);
+            }
+        }
+        Ok(Some(tail))
+    }
+
+    fn authorized(&self, request: RequestBuilder) -> RequestBuilder {
+        let request = request.bearer_auth(self.token.expose()).header(ACCEPT, "application/json");
+        match self.kind {
+            ProviderKind::Github => request.header("x-github-api-version", GITHUB_API_VERSION),
+            _ => request,
+        }
+    }
+
+    /// Waits out a short rate limit, and fails during a longer one.
+    fn wait_for_limit(&self) -> Result<()> {
+        let (pause, hold) = (self.limiter.pause(), self.limiter.hold());
+        if pause > MAX_RATE_LIMIT_WAIT {
+            return Err(self.limited(pause));
+        } else if hold > MAX_RATE_LIMIT_WAIT {
+            return Err(Code::Busy
+                .because(format!(
+                    "What is left of {}'s rate limit is kept for your clicks.",
+                    self.kind.name()
+                ))
+                .hint(format!("Countersign looks again in {}. Refresh looks now.", minutes(hold))));
+        }
+        thread::sleep(pause.max(hold));
+        Ok(())
+    }
+
+    fn limited(&self, wait: Duration) -> Error {
+        Code::Unreachable
+            .because(format!("{} is limiting the rate of requests.", self.kind.name()))
+            .hint(format!("Try again in {}.", minutes(wait)))
     }
 
     /// Sends a request, reads the whole answer, and logs both with no headers or bodies.
@@ -130,24 +230,14 @@ impl Api {
 
     /// Sends a request with the token. `cache_url` is the address of a request whose response may be cached.
     fn send(&self, mut request: RequestBuilder, cache_url: Option<&str>) -> Result<Response> {
-        let name = self.name;
-        let limited = |wait: Duration| {
-            let minutes = text::count(wait.as_secs().div_ceil(60) as usize, "minute");
-            Code::Unreachable
-                .because(format!("{name} is limiting the rate of requests."))
-                .hint(format!("Try again in {minutes}."))
-        };
-        match rate_limit::remaining(&self.base) {
-            wait if wait > MAX_RATE_LIMIT_WAIT => return Err(limited(wait)),
-            wait => thread::sleep(wait),
-        }
+        let name = self.kind.name();
+        self.wait_for_limit()?;
         let cached = cache_url.and_then(etag::find);
         if let Some(cached) = &cached {
             request = request.header(IF_NONE_MATCH, &cached.tag);
         }
-        let request = request.bearer_auth(self.token.expose()).header(ACCEPT, "application/json");
         let (mut status, mut headers, mut bytes) =
-            self.exchange(request).map_err(|error| unreachable(name, &error))?;
+            self.exchange(self.authorized(request)).map_err(|error| unreachable(name, &error))?;
         match (status, cached, cache_url) {
             (StatusCode::NOT_MODIFIED, Some(mut cached), _) => {
                 cached.headers.extend(headers);
@@ -160,9 +250,8 @@ impl Api {
         }
         let response =
             Response { name, status, headers, body: serde_json::from_slice(&bytes).unwrap_or_default() };
-        if let Some(wait) = rate_limit::requested_wait(status, &response.headers, &response.explanation()) {
-            rate_limit::pause(&self.base, wait);
-            return Err(limited(wait));
+        if let Some(wait) = self.limiter.observe(status, &response.headers, &response.explanation()) {
+            return Err(self.limited(wait));
         }
         match status {
             StatusCode::UNAUTHORIZED => Err(Code::AuthFailed
@@ -176,86 +265,8 @@ impl Api {
     }
 }
 
-impl Response {
-    /// Parses the body of a successful response.
-    pub fn read<T: DeserializeOwned>(self) -> Result<T> {
-        let hint = "Check the provider's kind and its web address.";
-        if !self.status.is_success() {
-            return Err(self.refusal(Code::Unreachable).hint(hint));
-        }
-        serde_json::from_value(self.body).map_err(|error| {
-            Code::Unreachable
-                .because(format!("The answer is not one that {} gives.", self.name))
-                .hint(hint)
-                .caused_by(&error)
-        })
-    }
-
-    /// Parses the body. Returns `None` if nothing is there, or if what was there has moved.
-    pub fn found<T: DeserializeOwned>(self) -> Result<Option<T>> {
-        if self.is_missing() || self.status.is_redirection() {
-            return Ok(None);
-        }
-        self.read().map(Some)
-    }
-
-    /// Parses the response to a request that opens or changes a pull request.
-    pub fn accepted<T: DeserializeOwned>(self) -> Result<T> {
-        if self.status.is_client_error() { Err(self.refusal(Code::PullRequestRefused)) } else { self.read() }
-    }
-
-    pub fn has_next_page(&self) -> bool {
-        self.header("link").is_some_and(|links| links.contains(r#"rel="next""#))
-            || self.header("x-next-page").is_some_and(|next| !next.is_empty())
-    }
-
-    pub fn status(&self) -> StatusCode {
-        self.status
-    }
-
-    pub fn is_missing(&self) -> bool {
-        self.status == StatusCode::NOT_FOUND
-    }
-
-    pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers.get(name)?.to_str().ok()
-    }
-
-    /// Returns the provider's own explanation, from each of the fields in which one of them gives it.
-    pub fn explanation(&self) -> String {
-        let each = |field: &str| {
-            self.body[field].as_array().map_or(std::slice::from_ref(&self.body[field]), Vec::as_slice)
-        };
-        let parts = ["message", "errors", "error", "error_description", "scope"].into_iter().flat_map(each);
-        let parts: Vec<_> = parts.filter_map(|part| part.as_str().or(part["message"].as_str())).collect();
-        parts.join(": ")
-    }
-
-    fn forbidden(&self) -> Error {
-        let explanation = self.explanation();
-        let auth_error = self.refusal(Code::AuthFailed);
-        if self.header("x-github-sso").is_some() {
-            Code::AuthFailed
-                .because("The organisation uses single sign-on, and this token is not authorised for it.")
-                .hint("On GitHub's token page, choose Configure SSO beside the token, then try again.")
-        } else if explanation.contains("scope") {
-            auth_error.hint("Make a token with that scope, and replace the account's token with it.")
-        } else if explanation.contains("Resource not accessible") {
-            auth_error.hint("Give the token write access to Contents and Pull requests here. An organisation may have to approve it first.")
-        } else {
-            self.refusal(Code::PermissionDenied)
-        }
-    }
-
-    /// Builds an error from the status and the provider's explanation.
-    pub fn refusal(&self, code: Code) -> Error {
-        let explanation = text::one_line(&text::shortened(&secret::mask(&self.explanation()), 300));
-        let answered = format!("{} answered {}", self.name, self.status);
-        code.because(match explanation.trim_end_matches('.') {
-            "" => format!("{answered}."),
-            explanation => format!("{answered}: {explanation}."),
-        })
-    }
+fn minutes(wait: Duration) -> String {
+    text::count(wait.as_secs().div_ceil(60) as usize, "minute")
 }
 
 fn unreachable(name: &str, error: &reqwest::Error) -> Error {
@@ -265,15 +276,6 @@ fn unreachable(name: &str, error: &reqwest::Error) -> Error {
         .because(format!("{name} cannot be reached: {}.", text::one_line(&cause)))
         .caused_by(error);
     if cause.contains("certificate") { failure.hint(UNTRUSTED_HINT) } else { failure }
-}
-
-/// Parses a response, or returns the default if it cannot be read. Rules are often for administrators only,
-/// and the push itself reports one that is broken.
-pub fn if_readable<T: DeserializeOwned + Default>(response: Result<Response>) -> Result<T> {
-    match response {
-        Err(error) if error.code == Code::Unreachable => Err(error),
-        response => Ok(response.and_then(Response::read).unwrap_or_default()),
-    }
 }
 
 /// Percent-encodes one segment of a path, or one value of a query.

@@ -4,11 +4,12 @@
 use std::{
     collections::HashMap,
     sync::{LazyLock, Mutex, MutexGuard, PoisonError},
+    time::Instant,
 };
 
 use reqwest::header::{ETAG, HeaderMap, HeaderValue};
 
-/// The total size of bodies above which the cache is cleared.
+/// The total size of bodies above which the responses that were used longest ago are dropped.
 const MAX_BYTES: usize = 8 * 1024 * 1024;
 
 #[derive(Clone)]
@@ -16,6 +17,7 @@ pub struct CachedResponse {
     pub tag: HeaderValue,
     pub headers: HeaderMap,
     pub body: Vec<u8>,
+    used_at: Instant,
 }
 
 /// Locks the cache. The provider authorizes each request afresh, so a response cached for one token is never
@@ -26,14 +28,20 @@ fn cache() -> MutexGuard<'static, HashMap<String, CachedResponse>> {
 }
 
 pub fn find(url: &str) -> Option<CachedResponse> {
-    cache().get(url).cloned()
+    let mut cache = cache();
+    let cached = cache.get_mut(url)?;
+    cached.used_at = Instant::now();
+    Some(cached.clone())
 }
 
 pub fn store(url: &str, headers: &HeaderMap, body: &[u8]) {
     let Some(tag) = headers.get(ETAG).cloned() else { return };
     let mut cache = cache();
-    if cache.values().map(|cached| cached.body.len()).sum::<usize>() > MAX_BYTES {
-        cache.clear();
+    let cached =
+        CachedResponse { tag, headers: headers.clone(), body: body.to_owned(), used_at: Instant::now() };
+    cache.insert(url.to_owned(), cached);
+    while cache.values().map(|cached| cached.body.len()).sum::<usize>() > MAX_BYTES {
+        let oldest = cache.values().map(|cached| cached.used_at).min();
+        cache.retain(|_, cached| Some(cached.used_at) != oldest);
     }
-    cache.insert(url.to_owned(), CachedResponse { tag, headers: headers.clone(), body: body.to_owned() });
 }

@@ -1,6 +1,7 @@
 //! What Countersign asks of a provider's API.
 
 mod api;
+mod ci;
 mod etag;
 mod gitea;
 mod github;
@@ -8,6 +9,9 @@ mod gitlab;
 mod pull_requests;
 mod rate_limit;
 mod recognise;
+mod response;
+
+use std::time::Duration;
 
 use countersign_model::{
     ObjectId, Result, Time,
@@ -20,12 +24,14 @@ use serde::Serialize;
 use specta::Type;
 
 pub use self::{
+    ci::{CiApi, CiSubject},
     pull_requests::{Author, PullRequestApi, RemoteComment},
+    rate_limit::Priority,
     recognise::recognise,
 };
 use crate::{network, network::Network, push_rule::PushRule, token::Token};
 
-pub trait Provider: PullRequestApi + Sync {
+pub trait Provider: PullRequestApi + CiApi + Sync {
     /// Returns the token's user. Refuses a token that is known to lack a scope.
     fn login(&self) -> Result<Login>;
     /// Looks up a repository by path. Returns `None` if the token sees nothing there.
@@ -33,6 +39,8 @@ pub trait Provider: PullRequestApi + Sync {
     fn repository(&self, id: &str) -> Result<Option<RepositoryInfo>>;
     /// Returns the rules for pushing the route's branch, as far as the token may read them.
     fn rules(&self, route: &PullRoute) -> Result<Vec<PushRule>>;
+    /// Returns whether a protection singles out branches of this name, as far as the token may read them.
+    fn is_protected(&self, on: &Hosted, branch: &str) -> Result<bool>;
     /// Lists every pull request from the route's branch.
     fn pulls(&self, route: &PullRoute) -> Result<Vec<Pull>>;
     fn pull(&self, on: &Hosted, number: u32) -> Result<Option<Pull>>;
@@ -46,11 +54,20 @@ pub trait Provider: PullRequestApi + Sync {
         Ok(false)
     }
 
-    /// Finds the route's open pull request, else its newest. `None` only once every page has been read.
+    /// Fails if the token is known to be unable to open pull requests from this fork.
+    fn ensure_reaches_upstream(&self, _fork: &Hosted, _upstream: &Hosted) -> Result<()> {
+        Ok(())
+    }
+
+    /// Finds the route's open pull request, else its newest. `None` only once every page has been read. One that
+    /// was made before the branch got its name belongs to an earlier branch of that name.
     fn find_pull(&self, route: &PullRoute) -> Result<Option<Pull>> {
+        const CLOCK_SKEW: Duration = Duration::from_secs(5 * 60);
+        let is_earlier = |pull: &Pull| route.named_at.is_some_and(|at| pull.created_at.plus(CLOCK_SKEW) < at);
         Ok(self
             .pulls(route)?
             .into_iter()
+            .filter(|pull| pull.state == PullState::Open || !is_earlier(pull))
             .max_by_key(|pull| (pull.state == PullState::Open, pull.request.number)))
     }
 }
@@ -77,6 +94,8 @@ pub struct PullRoute<'a> {
     pub branch: &'a str,
     pub into: &'a Hosted,
     pub target: &'a str,
+    /// When the branch got its name, unless that is unique.
+    pub named_at: Option<Time>,
 }
 
 impl PullRoute<'_> {
@@ -107,6 +126,7 @@ pub struct Pull {
     pub target: String,
     pub title: String,
     pub author: String,
+    pub created_at: Time,
     pub updated_at: Time,
     /// The pull request's id in GitHub's GraphQL API.
     node: String,
@@ -137,13 +157,13 @@ pub fn open(
     url: &str,
     network: &Network,
     token: &Token,
+    priority: Priority,
 ) -> Result<Option<Box<dyn Provider>>> {
+    let access = &api::Access { url, network, token, priority };
     Ok(match kind {
-        ProviderKind::Gitea | ProviderKind::Forgejo => {
-            Some(Box::new(gitea::Gitea::new(kind, url, network, token)?))
-        }
-        ProviderKind::Github => Some(Box::new(github::Github::new(url, network, token)?)),
-        ProviderKind::Gitlab => Some(Box::new(gitlab::Gitlab::new(url, network, token)?)),
+        ProviderKind::Gitea | ProviderKind::Forgejo => Some(Box::new(gitea::Gitea::new(kind, access)?)),
+        ProviderKind::Github => Some(Box::new(github::Github::new(access)?)),
+        ProviderKind::Gitlab => Some(Box::new(gitlab::Gitlab::new(access)?)),
         ProviderKind::Git => None,
     })
 }

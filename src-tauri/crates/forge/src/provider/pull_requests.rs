@@ -1,8 +1,9 @@
 //! What Countersign asks of a provider once a pull request exists.
 
 use countersign_model::{
-    Error, ObjectId, Result, Time,
-    pull_request::{Ci, CiResult, CiState, Post, PostKind},
+    Result, Time,
+    file::Side,
+    pull_request::{Post, PostKind},
     repository::Hosted,
     text,
 };
@@ -15,14 +16,28 @@ const MAX_POST_CHARACTERS: usize = 100_000;
 
 /// The operations on existing pull requests. `on` is the repository that the pull request leads into.
 pub trait PullRequestApi {
-    fn open_pulls(&self, on: &Hosted) -> Result<Vec<Pull>>;
-    fn ci(&self, on: &Hosted, number: u32, commit: ObjectId) -> Ci;
+    /// Lists the pull requests that have changed since a time, in any state and newest first. Some older ones follow.
+    fn updated_pulls(&self, on: &Hosted, since: Time) -> Result<Vec<Pull>>;
     /// Lists comments, submitted reviews and their line comments, but nothing that is still pending.
     fn posts(&self, on: &Hosted, number: u32) -> Result<Vec<RemoteComment>>;
     /// Returns whether the author has write access. An error means that it could not be established.
-    fn can_write(&self, on: &Hosted, author: &Author) -> Result<bool>;
+    fn can_write(&self, on: &Hosted, number: u32, author: &Author) -> Result<bool>;
     /// Posts a comment, and returns its id.
     fn reply(&self, on: &Hosted, number: u32, body: &str) -> Result<String>;
+    /// Answers a comment in its thread, and returns the answer's id. Returns `None`, with nothing posted, if the
+    /// provider has no thread for it.
+    fn reply_in_thread(
+        &self,
+        _on: &Hosted,
+        _number: u32,
+        _post: &str,
+        _body: &str,
+    ) -> Result<Option<String>> {
+        Ok(None)
+    }
+    /// Asks users, and teams given as `organisation/team`, for a review. Asking again changes nothing.
+    fn request_reviews(&self, on: &Hosted, number: u32, reviewers: &[String]) -> Result<()>;
+    fn add_labels(&self, on: &Hosted, number: u32, labels: &[String]) -> Result<()>;
     fn mark_ready(&self, on: &Hosted, pull: &Pull) -> Result<()>;
     /// Returns the ref of a pull request's head, whichever repository its branch is in.
     fn head_ref(&self, number: u32) -> String {
@@ -33,7 +48,6 @@ pub trait PullRequestApi {
 #[derive(Clone, Debug, Default, serde::Deserialize)]
 pub struct Author {
     pub id: i64,
-
     pub login: String,
 }
 
@@ -58,7 +72,15 @@ impl RemoteComment {
         Self { post: Post::new(id, kind, login, words, at), author }
     }
 
-    pub(super) fn on_line(mut self, path: String, line: Option<u32>) -> Self {
+    /// Makes it a comment on a line, counted on one side of the diff of the pull request at `commit`.
+    pub(super) fn on_line(
+        mut self,
+        path: String,
+        (side, line): (Side, Option<u32>),
+        commit: Option<String>,
+    ) -> Self {
+        self.post.side = Some(side);
+        self.post.commit = commit.and_then(|hex| hex.parse().ok());
         self.post.kind = PostKind::LineComment;
         self.post.path = Some(path);
         self.post.line = line.filter(|line| *line > 0);
@@ -66,42 +88,11 @@ impl RemoteComment {
     }
 }
 
-/// Builds a CI result from any provider's status word, as their words do not conflict. An unknown word never
-/// counts as a pass.
-pub(super) fn ci_result(name: String, status: &str, url: Option<String>) -> CiResult {
-    let state = match status {
-        "success" => CiState::Passed,
-        "failure" | "failed" | "error" | "timed_out" | "cancelled" | "canceled" | "action_required"
-        | "startup_failure" => CiState::Failed,
-        "pending"
-        | "queued"
-        | "in_progress"
-        | "waiting"
-        | "requested"
-        | "running"
-        | "created"
-        | "preparing"
-        | "waiting_for_resource"
-        | "scheduled"
-        | "canceling"
-        | "manual" => CiState::Running,
-        "skipped" | "neutral" | "warning" => CiState::Skipped,
-        _ => CiState::Unknown,
-    };
-    CiResult { name: text::shortened(&name, 200), state, url: url.filter(|url| url.starts_with("http")) }
-}
-
-/// Combines the lists in which a provider keeps CI results, and keeps the last fetch error.
-pub(super) fn collect_ci(commit: ObjectId, lists: impl IntoIterator<Item = Result<Vec<CiResult>>>) -> Ci {
-    let mut results = Vec::new();
-    let mut fetch_error = None::<Error>;
-    for list in lists {
-        match list {
-            Ok(list) => results.extend(list),
-            Err(error) => fetch_error = Some(error),
-        }
-    }
-    Ci::new(commit, results, fetch_error)
+/// Returns the body of a request for reviews, which has the same form on GitHub and Gitea.
+pub(super) fn review_request(reviewers: &[String]) -> serde_json::Value {
+    let users: Vec<_> = reviewers.iter().filter(|name| !name.contains('/')).collect();
+    let teams: Vec<_> = reviewers.iter().filter_map(|name| Some(name.split_once('/')?.1)).collect();
+    serde_json::json!({ "reviewers": users, "team_reviewers": teams })
 }
 
 /// Returns the title without the mark by which this provider knows a draft. `marks` are in lower case.

@@ -9,6 +9,12 @@ impl Remote {
         Ok(self.first_branch_among(&[name])?.is_some())
     }
 
+    /// Returns the names of all the remote's branches.
+    pub fn branches(&self) -> Result<Vec<String>> {
+        let listed = self.list(&["--heads"], [])?;
+        Ok(listed.lines().filter_map(|line| Some(line.split_once("\trefs/heads/")?.1.to_owned())).collect())
+    }
+
     /// Fails if a branch is named like a folder of `name`. Git keeps `a/b` as a file in a folder, so it
     /// cannot be made where a branch `a` exists.
     pub fn ensure_prefix_is_free(&self, name: &str) -> Result<()> {

@@ -7,7 +7,7 @@ use std::{
     path::Path,
 };
 
-use countersign_model::{ObjectId, Result, change_set::is_branch_name, repository::Repository};
+use countersign_model::{ObjectId, Result, branch::is_branch_name, repository::Repository};
 
 use super::Checkout;
 use crate::command::Git;

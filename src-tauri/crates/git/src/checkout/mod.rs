@@ -93,13 +93,22 @@ impl Checkout {
 
     /// Returns the clone's effective configuration. A key's last value wins, as in git.
     pub fn config(&self, xdg_config_home: Option<&Path>) -> Result<HashMap<String, String>> {
-        let list = with_xdg(self.ask(), xdg_config_home).args(["config", "--list", "-z"]).run()?;
+        let list =
+            with_xdg(self.ask(), xdg_config_home).args(["config", "--list", "--show-scope", "-z"]).run()?;
         let pair = |entry: &[u8]| {
             let entry = String::from_utf8_lossy(entry);
             let (key, value) = entry.split_once('\n').unwrap_or((&entry, "true"));
             (key.to_owned(), value.to_owned())
         };
-        Ok(command::entries(&list).map(pair).collect())
+        let fields: Vec<_> = command::entries(&list).collect();
+        // The command's own settings, such as the one that turns hooks off, are not the clone's.
+        Ok(fields
+            .as_chunks()
+            .0
+            .iter()
+            .filter(|[scope, _]| *scope != b"command")
+            .map(|[_, entry]| pair(entry))
+            .collect())
     }
 
     /// Returns a checkout of a repository's clone, if the clone is still where it was linked.

@@ -79,7 +79,7 @@ fn scan_with_policy(policy: &str, message: &str, old: &[File], new: &[File]) -> 
         lease: None,
         message: Message::new(message).unwrap(),
         agent: String::new(),
-        style: CommitStyle { committer, sign_off: false, signed: false },
+        style: CommitStyle { committer, author: None, sign_off: false, signed: false },
         summary: Summary::of(&files),
         files,
         findings: Vec::new(),

@@ -38,11 +38,18 @@ impl Store {
 
     /// Reads the regular file at `path`, matching names without regard to ASCII case.
     pub fn read_file_ignoring_case(&self, tree: ObjectId, path: &str) -> Result<Option<Vec<u8>>> {
+        self.find_file_ignoring_case(tree, path)?.map(|(_, blob)| self.blob(blob)).transpose()
+    }
+
+    /// Like [`Self::read_file_ignoring_case`], but returns the file's own path and its blob.
+    pub fn find_file_ignoring_case(&self, tree: ObjectId, path: &str) -> Result<Option<(String, ObjectId)>> {
         let (name, rest) = path.split_once('/').map_or((path, None), |(name, rest)| (name, Some(rest)));
         let found = self.entries(tree)?.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
-        match (found.map(|(_, entry)| entry), rest) {
-            (Some(Entry { id, mode: Mode::Folder }), Some(rest)) => self.read_file_ignoring_case(id, rest),
-            (Some(Entry { id, mode: Mode::File | Mode::Executable }), None) => self.blob(id).map(Some),
+        match (found, rest) {
+            (Some((name, Entry { id, mode: Mode::Folder })), Some(rest)) => Ok(self
+                .find_file_ignoring_case(id, rest)?
+                .map(|(rest, blob)| (format!("{name}/{rest}"), blob))),
+            (Some((name, Entry { id, mode: Mode::File | Mode::Executable })), None) => Ok(Some((name, id))),
             _ => Ok(None),
         }
     }

@@ -33,6 +33,17 @@ impl Journal {
         self.query(&sql, (self.search_terms(search)?, limit))
     }
 
+    /// Returns the newest proposal of each open change set whose pull request has setbacks, if it matches every word
+    /// of `search`.
+    pub fn with_setbacks_matching(&self, search: &str) -> Result<Vec<Proposal>> {
+        let sql = format!(
+            "SELECT proposals.body FROM followed INDEXED BY followed_with_setbacks
+             CROSS JOIN change_sets ON change_sets.key = followed.key CROSS JOIN proposals ON proposals.key = proposal_id
+             WHERE followed.body ->> 'setbacks' != '[]' AND change_sets.state = 'open' AND {MATCHES_SEARCH}"
+        );
+        self.query(&sql, [self.search_terms(search)?])
+    }
+
     /// Builds a JSON object that maps each word of `search` to the repositories whose name contains it.
     fn search_terms(&self, search: &str) -> Result<serde_json::Value> {
         let repositories = self.all::<Repository>()?;

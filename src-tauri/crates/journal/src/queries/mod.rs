@@ -170,7 +170,7 @@ impl Journal {
             CROSS JOIN versions ON versions.key = proposals.change_set_id || '/' || (proposals.body ->> 'version')
             WHERE repository_id = ? AND state = 'pending' AND kind = 'publication' ORDER BY +proposals.rowid DESC";
         let cards: Vec<(ProposalId, CommitStyle)> = self.query(sql, [repository.to_string()])?;
-        Ok(cards.into_iter().filter(|(_, card_style)| card_style != style).map(|(id, _)| id).collect())
+        Ok(cards.into_iter().filter(|(_, card_style)| !card_style.meets(style)).map(|(id, _)| id).collect())
     }
 
     /// Returns a change set's own card, which is its newest publication.

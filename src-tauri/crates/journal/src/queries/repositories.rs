@@ -1,8 +1,8 @@
 //! Listing and deleting the records of one repository.
 
 use countersign_model::{
-    RepositoryId, Result, change_set::ChangeSet, check::CheckRun, proposal::Proposal, run::Run,
-    version::Version,
+    RepositoryId, Result, branch, change_set::ChangeSet, check::CheckRun, proposal::Proposal,
+    repository::Repository, run::Run, version::Version,
 };
 
 use crate::{database::Journal, owner_tx::Appended};
@@ -11,7 +11,7 @@ const IN_REPOSITORY_CHANGE_SETS: &str =
     "change_set_id IN (SELECT key FROM change_sets WHERE repository_id = ?1)";
 
 /// Each table with the condition that selects a repository's rows. A table precedes those that it refers to.
-const REPOSITORY_ROWS: [(&str, &str); 17] = [
+const REPOSITORY_ROWS: [(&str, &str); 18] = [
     ("listings", "key IN (SELECT key FROM proposals WHERE repository_id = ?1)"),
     ("waiting_paths", "repository_id = ?1"),
     ("proposals", "repository_id = ?1"),
@@ -27,6 +27,7 @@ const REPOSITORY_ROWS: [(&str, &str); 17] = [
     ("keyed_calls", "key LIKE ?1 || '/%'"),
     ("troubles", "key LIKE ?1 || '/%'"),
     ("routings", "key = ?1"),
+    ("watches", "key = ?1"),
     ("poll_requests", "key = ?1"),
     ("observations", "key = ?1"),
 ];
@@ -39,6 +40,18 @@ impl Journal {
 
     pub fn change_sets_in(&self, repository: RepositoryId) -> Result<Vec<ChangeSet>> {
         self.select("WHERE repository_id = ? ORDER BY rowid", [repository.to_string()])
+    }
+
+    /// Returns the change sets of all repositories whose branch has this name, in any letter case.
+    pub fn change_sets_named(&self, branch: &str) -> Result<Vec<ChangeSet>> {
+        self.select("WHERE body ->> 'branch' = ? COLLATE NOCASE ORDER BY rowid", [branch])
+    }
+
+    /// Whether a branch of the repository's destination is a change set's own, and so no target. A colleague's is
+    /// known only by a default name.
+    pub fn is_change_set_branch(&self, repository: &Repository, name: &str) -> Result<bool> {
+        let is_pushed = |it: &ChangeSet| it.repository_id == repository.id && it.branch_tip.is_some();
+        Ok(branch::id_in(name).is_some() || self.change_sets_named(name)?.iter().any(is_pushed))
     }
 
     pub fn proposals_in(&self, repository: RepositoryId) -> Result<Vec<Proposal>> {

@@ -4,12 +4,13 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 use toml::Spanned;
 
-use crate::{ObjectId, RepositoryId, digest, text};
+use crate::{ObjectId, RepositoryId, digest, hook::Hook, patterns::Patterns, text};
 
 /// The most checks in a policy. Each is listed on the card, which has to fit a page.
 const MAX_CHECKS: usize = 12;
 const MAX_NAME_CHARACTERS: usize = 40;
-const MAX_COMMAND_BYTES: usize = 4096;
+/// Room for a hook's whole script.
+const MAX_COMMAND_BYTES: usize = 16 * 1024;
 const MAX_SECONDS: u32 = 4 * 60 * 60;
 
 /// One `[[checks]]` table of a policy.
@@ -28,6 +29,10 @@ pub struct CheckRule {
     /// Additional folders that it may read.
     pub read: Vec<String>,
     pub timeout_seconds: u32,
+    /// The git hook that it stands in for. `run` then gets that hook's arguments, input and index.
+    pub hook: Option<Hook>,
+    /// Patterns of the files that a hook runs with as the target has them, whatever the version does to them.
+    pub from_target: Vec<String>,
 }
 
 impl Default for CheckRule {
@@ -40,6 +45,8 @@ impl Default for CheckRule {
             network: false,
             read: Vec::new(),
             timeout_seconds: 600,
+            hook: None,
+            from_target: Vec::new(),
         }
     }
 }
@@ -48,8 +55,12 @@ impl CheckRule {
     /// Returns the key of a result: a hash of the commit and of everything that determines what the command
     /// does.
     pub fn key(&self, repository: RepositoryId, commit: ObjectId) -> String {
-        let Self { run, setup, network, read, .. } = self;
-        digest(serde_json::json!([repository, commit, run, setup, network, read]).to_string())
+        let Self { run, setup, network, read, hook, from_target, .. } = self;
+        let command = serde_json::json!([repository, commit, run, setup, network, read]);
+        digest(
+            if hook.is_some() { serde_json::json!([command, hook, from_target]) } else { command }
+                .to_string(),
+        )
     }
 
     pub fn is_named(&self, name: &str) -> bool {
@@ -65,9 +76,15 @@ impl CheckRule {
         } else if self.run.trim().is_empty() {
             format!("the check {name} needs a command in run")
         } else if commands.iter().any(|command| command.len() > MAX_COMMAND_BYTES || command.contains('\0')) {
-            format!("a command of the check {name} is longer than 4 KiB, or holds a zero byte")
+            format!("a command of the check {name} is longer than 16 KiB, or holds a zero byte")
         } else if !(1..=MAX_SECONDS).contains(&self.timeout_seconds) {
             format!("timeout_seconds of the check {name} must be from 1 to {MAX_SECONDS}")
+        } else if self.hook.is_none() && !self.from_target.is_empty() {
+            format!("the check {name} has from_target, which needs a hook")
+        } else if let Some(why) =
+            self.from_target.iter().find_map(|pattern| Patterns::validation_error(pattern))
+        {
+            why
         } else {
             let relative =
                 self.read.iter().find(|folder| !folder.starts_with('/') && !folder.starts_with("~/"))?;

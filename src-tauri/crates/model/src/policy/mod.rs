@@ -16,6 +16,7 @@ use crate::{
 
 mod check_rule;
 mod follow_up;
+mod title;
 
 pub use self::{check_rule::CheckRule, follow_up::FollowUp};
 
@@ -28,6 +29,8 @@ pub struct Policy {
     pub imports: ImportRule,
     pub block: Vec<Spanned<String>>,
     pub confirm: Vec<Spanned<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title_pattern: Option<Spanned<String>>,
     rules: BTreeMap<Rule, Spanned<RuleLevel>>,
     /// The values marked as not secret. They are not serialised, since agents have no use for them.
     #[serde(skip_serializing)]
@@ -103,6 +106,11 @@ impl Policy {
         if let Some((rule, level)) = policy.rules.iter().find(|(rule, _)| rule.about().is_none()) {
             return Err(error_at(toml, level.span().start, &format!("the level of {rule} cannot be set")));
         }
+        if let Some(pattern) = &policy.title_pattern
+            && let Some(why) = title::validation_error(pattern.get_ref())
+        {
+            return Err(error_at(toml, pattern.span().start, &why));
+        }
         if let Some(table) = &policy.follow_up
             && let Some(why) = table.get_ref().mistake()
         {
@@ -120,6 +128,20 @@ impl Policy {
 
     pub fn checks(&self) -> impl Iterator<Item = &CheckRule> {
         self.checks.iter().map(Spanned::get_ref)
+    }
+
+    /// Returns one sentence on what a title must look like, if the policy has a pattern.
+    pub fn title_rule(&self) -> Option<String> {
+        self.title_pattern.as_ref().map(|pattern| title::describe(pattern.get_ref()))
+    }
+
+    /// Returns the finding for a title that does not match the policy's pattern.
+    pub fn title_finding(&self, title: &str) -> Option<Finding> {
+        let pattern = self.title_pattern.as_ref()?.get_ref();
+        (!title::matches(pattern, title)).then(|| {
+            let message = format!("{} It is {}.", title::describe(pattern), text::quoted(title));
+            Finding { line: Some(1), ..Finding::new(Rule::Title, "", None, message) }
+        })
     }
 
     pub fn level_of(&self, rule: Rule) -> RuleLevel {
@@ -250,6 +272,7 @@ mod tests {
             "rules.ci = 'warn'",
             "rules.lfs = 'off'",
             "block = 'a'",
+            "title_pattern = '(fix'",
             "block = ['a[']",
             "block = ['./a']",
             r"block = ['a\**']",

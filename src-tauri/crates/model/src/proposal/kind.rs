@@ -5,7 +5,11 @@ use specta::Type;
 
 use super::target::TargetFacts;
 use crate::{
-    ProposalId, TaskId, finding::Finding, pull_request::PullRequestText, repository::PublishTo, task::Review,
+    Error, ProposalId, TaskId,
+    finding::Finding,
+    pull_request::{PullRequestOptions, PullRequestText},
+    repository::PublishTo,
+    task::Review,
     version::Version,
 };
 
@@ -26,6 +30,12 @@ pub struct Publication {
     pub target: TargetFacts,
     /// The title and body of the pull request, if the destination can have one and none is open yet.
     pub pull_request_text: Option<PullRequestText>,
+    #[serde(default)]
+    pub pull_request_options: PullRequestOptions,
+    /// The path of the template that follows the description, because that has not filled it in.
+    pub unfilled_template: Option<String>,
+    /// Why the branch cannot be made under its name, as it was last seen.
+    pub branch_refusal: Option<Error>,
     /// The comment to post on the pull request after the push.
     pub reply: Option<String>,
     /// The task whose delivery decides it. It then has no card of its own in the inbox.
@@ -47,6 +57,17 @@ pub struct Import {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reply {
     pub text: String,
+    /// Whether the owner wrote it, so that it is posted as written.
+    #[serde(default)]
+    pub by_owner: bool,
+    /// The id of the post that it answers.
+    pub to: Option<String>,
+}
+
+impl Reply {
+    pub fn of_agent(text: String) -> Self {
+        Self { text, by_owner: false, to: None }
+    }
 }
 
 /// Publish a task's repositories under one approval. A card's digest covers this type's JSON.
@@ -65,6 +86,9 @@ impl Publication {
             to,
             target,
             pull_request_text: None,
+            pull_request_options: PullRequestOptions::default(),
+            unfilled_template: None,
+            branch_refusal: None,
             reply: None,
             part_of: None,
             broken_rules: None,

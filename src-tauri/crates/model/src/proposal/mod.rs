@@ -183,13 +183,22 @@ impl Proposal {
         Self { last_refusal: None, ..self }
     }
 
+    /// Returns the publication without what was found out about its branch's last name.
+    pub fn for_another_branch(mut self) -> Result<Self> {
+        self.last_refusal.take_if(|why| matches!(why.code, Code::BranchTaken | Code::PushRejected));
+        let publication = self.as_publication_mut()?;
+        publication.broken_rules = None;
+        publication.branch_refusal = None;
+        Ok(self)
+    }
+
     pub fn ensure_pending(&self) -> Result<()> {
         if self.is_pending() { Ok(()) } else { Err(self.state.not_pending()) }
     }
 
     /// Fails for a card that only its task's delivery decides.
     pub fn ensure_decided_alone(&self) -> Result<()> {
-        if self.part_of().is_none() {
+        if self.part_of().is_none() || self.state == ProposalState::Published {
             return Ok(());
         }
         Err(Code::NotPending

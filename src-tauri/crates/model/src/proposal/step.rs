@@ -101,7 +101,7 @@ fn next_state(kind: &ProposalKind, state: ProposalState, step: &ProposalStep) ->
             (Publishing | Uncertain, MarkPushed { .. }) | (Pushed, MarkPullRequestPending(_)) => Some(Pushed),
             (Pushed, Finish { .. }) => Some(Published),
             (Pending, RequestChanges { .. } | ReportConflict(_)) => Some(ChangesRequested),
-            (_, ReportConflict(_)) => Some(state),
+            (Published, RequestChanges { .. }) | (_, ReportConflict(_)) => Some(state),
             (Pending, Supersede) => Some(Superseded),
             _ => None,
         },
@@ -313,7 +313,7 @@ mod tests {
 
     #[test]
     fn a_kind_cannot_take_another_kinds_steps() {
-        let reply = ProposalKind::Reply(Reply { text: String::new() });
+        let reply = ProposalKind::Reply(Reply::of_agent(String::new()));
         let pushed = ProposalStep::MarkPushed { branch: String::new() };
         let without_click = ProposalStep::QueueReply { pull_request: 1 };
 

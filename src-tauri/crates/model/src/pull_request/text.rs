@@ -1,4 +1,4 @@
-//! The title and body of a pull request, escaped so that an agent's text cannot act as markup or commands.
+//! The title and body of a pull request. An agent's words in them can format, and never act.
 
 use std::sync::LazyLock;
 
@@ -6,22 +6,13 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::{message::Message, regexes, text};
+use super::template::Template;
+use crate::{agent_name, markdown, message::Message, regexes, text};
 
 /// Providers cut or refuse titles over 255 characters, and a draft's prefix needs room.
 pub const MAX_TITLE_CHARACTERS: usize = 240;
-/// With the longest escaped message, this stays under GitHub's 65,536 characters.
-const MAX_TEMPLATE_CHARACTERS: usize = 20_000;
-
-/// Where providers look for a template. The first that exists is used.
-pub const TEMPLATES: [&str; 6] = [
-    ".forgejo/pull_request_template.md",
-    ".gitea/pull_request_template.md",
-    ".github/pull_request_template.md",
-    ".gitlab/merge_request_templates/default.md",
-    "pull_request_template.md",
-    "docs/pull_request_template.md",
-];
+/// With the longest template, this stays under GitHub's 65,536 characters.
+const MAX_DESCRIPTION_CHARACTERS: usize = 44_000;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
 pub struct PullRequestText {
@@ -30,18 +21,34 @@ pub struct PullRequestText {
 }
 
 impl PullRequestText {
-    /// Builds the text for a message, followed by the repository's template if it has one.
-    pub fn new(message: &Message, template: Option<&[u8]>) -> Self {
-        let mut parts: Vec<String> = vec![escape_body(message.body())];
-        if let Some(template) = template {
-            let template = text::readable(template).replace("\r\n", "\n");
-            let template = template.trim_start_matches('\u{feff}').trim();
-            parts.push(text::shortened(template, MAX_TEMPLATE_CHARACTERS));
-        }
-        parts.retain(|part| !part.is_empty());
-        let title = escape_mentions(&text::one_line(message.title()).replace('`', "'"));
-        Self { title: truncate_title(&title), body: parts.join("\n\n") }
+    /// Builds the text for an agent's message. A template that the message has not filled in follows it.
+    pub fn new(message: &Message, agent: &str, unfilled: Option<&Template>) -> Self {
+        let credit =
+            (agent != agent_name::UNNAMED).then(|| markdown::neutralize(&format!("Assisted by {agent}.")));
+        let parts = [
+            Some(description(message.description())),
+            unfilled.map(|template| template.text.clone()),
+            credit,
+        ];
+        let parts: Vec<_> = parts.into_iter().flatten().filter(|part| !part.is_empty()).collect();
+        Self { title: Self::title_of(message), body: parts.join("\n\n") }
     }
+
+    pub fn title_of(message: &Message) -> String {
+        let title = text::one_line(message.title());
+        // A title is not Markdown, but providers show its backticks as code, each in its own way.
+        let has_mention = escape_mentions(&title) != title;
+        truncate_title(&if has_mention { escape_mentions(&title.replace('`', "'")) } else { title })
+    }
+}
+
+/// Returns the inert form of a description. Escapes can make it too long, and then its end is left to the commit.
+fn description(written: String) -> String {
+    let sent = markdown::neutralize(&written);
+    if sent.chars().count() <= MAX_DESCRIPTION_CHARACTERS {
+        return sent;
+    }
+    description(text::shortened(&written, written.chars().count() * 3 / 4))
 }
 
 /// Truncates a long title at a space, so that no mention loses its closing backtick.
@@ -54,21 +61,6 @@ fn truncate_title(title: &str) -> String {
     }
 }
 
-/// Escapes whatever Markdown or a provider would act on. Lists and paragraphs read the same either way.
-pub fn escape_body(body: &str) -> String {
-    static INLINE: LazyLock<Regex> = LazyLock::new(|| regexes::compile(r"[\\`*~\[<&|$]|\b_|_\b"));
-    // A slash starts a GitLab quick action; the others start a heading, a quotation or a rule.
-    static LEADING: LazyLock<Regex> = LazyLock::new(|| regexes::compile(r"^(?:[/#>=]|-+\s*$|--)"));
-    let lines = body.lines().map(|line| {
-        let words = text::visible(line.trim_start());
-        // Four spaces would start a code block, in which the escapes would show.
-        let indent = " ".repeat((line.len() - line.trim_start().len()).min(2));
-        let escaped = INLINE.replace_all(&words, r"\$0");
-        format!("{indent}{}", escape_mentions(&LEADING.replace(&escaped, r"\$0")))
-    });
-    lines.collect::<Vec<_>>().join("\n")
-}
-
 /// Wraps each mention in a code span, where no provider sends a notification for it.
 fn escape_mentions(line: &str) -> String {
     static MENTION: LazyLock<Regex> = LazyLock::new(|| regexes::compile(r"(^|[^A-Za-z0-9])(@[\w./@-]*)"));
@@ -79,26 +71,20 @@ fn escape_mentions(line: &str) -> String {
 mod tests {
     use super::*;
 
-    #[test]
-    fn plain_prose_is_sent_as_it_is() {
-        let prose = "Retry up to 5 times (see #12).\n\n- keeps max_tries\n- mails ops@example.com";
-        assert_eq!(escape_body(prose), prose);
+    fn text(message: &str, agent: &str) -> PullRequestText {
+        PullRequestText::new(&Message::new(message).unwrap(), agent, None)
     }
 
     #[test]
-    fn commands_mentions_and_markup_become_text() {
-        for (written, sent) in [
-            ("/merge", r"\/merge"),
-            ("      /approve", r"  \/approve"),
-            ("cc @ana, @org/team", "cc `@ana`, `@org/team`"),
-            ("`@ana`", r"\``@ana`\`"),
-            ("![x](http://host/x.png)", r"!\[x](http://host/x.png)"),
-            ("<!-- hidden --> &#64;ana", r"\<!-- hidden --> \&#64;ana"),
-            ("# Approved\n---", "\\# Approved\n\\---"),
-            ("**bold** _it_", r"\*\*bold\*\* \_it\_"),
-        ] {
-            assert_eq!(escape_body(written), sent);
-        }
+    fn the_body_names_the_agent_and_leaves_people_to_the_commit() {
+        let sent = text("Fix `pay`\n\nWhy.\n\nRefs: PAY-1\nCo-authored-by: A <a@example.com>", "claude");
+        assert_eq!((&*sent.title, &*sent.body), ("Fix `pay`", "Why.\n\nRefs: PAY-1\n\nAssisted by claude."));
+    }
+
+    #[test]
+    fn a_description_fits_however_much_it_is_escaped() {
+        let sent = text(&format!("Title\n\n{}", "[".repeat(19_000)), agent_name::UNNAMED);
+        assert!(sent.body.len() <= MAX_DESCRIPTION_CHARACTERS + 3 && sent.body.ends_with('…'));
     }
 
     #[test]

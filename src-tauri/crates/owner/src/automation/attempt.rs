@@ -8,6 +8,7 @@ use countersign_model::{
     ChangeSetId, Code, Error, Result,
     change_set::ChangeSet,
     event::Actor,
+    proposal::Reply,
     run::{Assignment, Role, Run, RunOutcome, RunState, RunStep},
     secret,
     task::Task,
@@ -145,7 +146,7 @@ fn decline_with_reply(home: &Home, run: &Run, id: ChangeSetId, why: Error) -> Re
     home.journal.write(&Actor::Countersign, |tx| {
         let change_set: ChangeSet = tx.get(&id)?;
         let notice = format!("No run was started ({}). {}", why.code, why.message);
-        let id = queue_reply(tx, &change_set, &run.agent, reply::words(&notice)?)?;
+        let id = queue_reply(tx, &change_set, &run.agent, Reply::of_agent(reply::words(&notice)?))?;
         let outcome = RunOutcome {
             state: RunState::NotStarted,
             failure: Some(why),

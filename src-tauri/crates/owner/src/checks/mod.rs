@@ -1,12 +1,14 @@
 //! Required checks: the owner's commands, and the queue that runs them.
 
 mod cache;
+mod hook;
 mod queue;
 mod run;
 mod suggest;
 
 use std::path::PathBuf;
 
+use countersign_engine::git_config;
 use countersign_git::store::Store;
 use countersign_journal::{Home, Journal, Lock, OwnerTx};
 use countersign_model::{
@@ -25,7 +27,7 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 
 pub(crate) use self::queue::{is_due, run_due};
-use crate::journal::OwnerJournal;
+use crate::{journal::OwnerJournal, policy};
 
 /// A check, and the commit that it is to be run on.
 #[derive(Clone, Debug, Deserialize, Type)]
@@ -53,10 +55,15 @@ pub struct CheckTrial {
 
 /// Returns the repository's configured and suggested checks, each with its result on the current target.
 pub fn check_trials(home: &Home, id: RepositoryId) -> Result<Vec<CheckTrial>> {
-    let policy = Policy::parse(&home.journal.get::<Repository>(&id)?.policy)?;
+    let repository: Repository = home.journal.get(&id)?;
+    let policy = Policy::parse(&repository.policy)?;
     let target = home.journal.target_tip(id)?;
-    let mut suggested = suggest::rules(&Store::of(home, id)?, target)?;
-    suggested.retain(|new| !policy.checks().any(|rule| rule.is_named(&new.name) || rule.run == new.run));
+    let mut suggested =
+        suggest::rules(&Store::of(home, id)?, target, &git_config::hooks(home, &repository)?)?;
+    let is_same = |rule: &CheckRule, new: &CheckRule| {
+        if new.hook.is_some() { rule.hook == new.hook } else { rule.run == new.run }
+    };
+    suggested.retain(|new| !policy.checks().any(|rule| rule.is_named(&new.name) || is_same(rule, new)));
     let rules = policy
         .checks()
         .map(|rule| (rule.clone(), false))
@@ -67,6 +74,13 @@ pub fn check_trials(home: &Home, id: RepositoryId) -> Result<Vec<CheckTrial>> {
             Ok(CheckTrial { rule, suggested, trial })
         })
         .collect()
+}
+
+/// Adds a required check for each of the clone's hooks that has none.
+pub fn require_hooks(home: &Home, id: RepositoryId) -> Result<()> {
+    let trials =
+        check_trials(home, id)?.into_iter().filter(|trial| !trial.suggested || trial.rule.hook.is_some());
+    policy::set_checks(home, id, &trials.map(|trial| trial.rule).collect::<Vec<_>>())
 }
 
 /// Queues a check, replacing its last result. `unconfined` applies only where no sandbox works.

@@ -19,7 +19,7 @@ use super::{
     record, run,
     run::{Finished, Steps},
 };
-use crate::journal::OwnerJournal;
+use crate::{failure_runs, failure_runs::Failure, journal::OwnerJournal};
 
 /// The limit across all repositories and processes. Each check may use every core.
 const MAX_CONCURRENT_CHECKS: usize = 2;
@@ -109,7 +109,19 @@ fn execute(home: &Home, toolchains: &Toolchains, running: &CheckRun) -> Result<O
         Ok(last_seq == previous_seq || (is_current(&home.journal)? && is_wanted(&home.journal, running)?))
     });
     home.journal.write(&Actor::Countersign, |tx| {
-        if is_current(tx)? { record(tx, &mut running.clone(), CheckStep::End(outcome)) } else { Ok(()) }
+        if !is_current(tx)? {
+            return Ok(());
+        }
+        let has_failed = running.rule.required && outcome.state.is_failure();
+        record(tx, &mut running.clone(), CheckStep::End(outcome))?;
+        let card =
+            running.proposal_id.filter(|_| has_failed).map(|id| tx.get::<Proposal>(&id)).transpose()?;
+        match card.filter(|card| card.is_pending() && card.part_of().is_none()) {
+            Some(card) => {
+                failure_runs::start(home, tx, &tx.get(&card.change_set_id)?, running.commit, Failure::Check)
+            }
+            None => Ok(()),
+        }
     })?;
     Ok(to_cache)
 }

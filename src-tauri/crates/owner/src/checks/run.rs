@@ -20,7 +20,7 @@ use countersign_sandbox::{
 };
 use countersign_system::os;
 
-use super::{cache, cache::Cache, folder, log_folder};
+use super::{cache, cache::Cache, folder, hook, hook::HookCopy, log_folder};
 
 /// Restores the commit's own files for the command, whatever the set-up rewrote.
 const RESET: &str = "git reset --quiet --hard";
@@ -61,6 +61,8 @@ struct Attempt<'a> {
     run: &'a CheckRun,
     root: PathBuf,
     folders: Folders,
+    /// Set if the check stands in for a hook.
+    hook: Option<HookCopy>,
     log: &'a mut Log,
     should_continue: ShouldContinue<'a>,
 }
@@ -127,14 +129,26 @@ impl<'a> Attempt<'a> {
         let root =
             folder(home, run.repository_id).join(if run.unconfined { "unconfined" } else { "confined" });
         os::remove_tree(&root)?;
-        let attempt =
-            Self { home, toolchains, run, folders: Folders::create(&root)?, root, log, should_continue };
-        export::check_out(
-            &Store::of(home, run.repository_id)?,
-            run.commit,
-            &attempt.folders.work,
-            &ExportOptions::NONE,
-        )?;
+        let mut attempt = Self {
+            home,
+            toolchains,
+            run,
+            folders: Folders::create(&root)?,
+            root,
+            hook: None,
+            log,
+            should_continue,
+        };
+        let work = &attempt.folders.work;
+        match run.rule.hook {
+            Some(hook) => attempt.hook = Some(HookCopy::check_out(home, run, hook, work)?),
+            None => export::check_out(
+                &Store::of(home, run.repository_id)?,
+                run.commit,
+                work,
+                &ExportOptions::NONE,
+            )?,
+        }
         Ok(attempt)
     }
 
@@ -186,7 +200,16 @@ impl<'a> Attempt<'a> {
     fn command(&mut self) -> Result<(), Failure> {
         let CheckRule { run, network, .. } = &self.run.rule;
         self.log.say(&format!("$ {run}"))?;
-        self.step("It", run, if *network { NetworkAccess::Internet } else { NetworkAccess::Off })
+        let network = if *network { NetworkAccess::Internet } else { NetworkAccess::Off };
+        let Some((preparation, script)) =
+            self.hook.as_ref().map(|copy| (copy.preparation(), copy.script(run)))
+        else {
+            return self.step("It", run, network);
+        };
+        self.step("Its set-up", &preparation, NetworkAccess::Off)?;
+        self.step("It", &script, network)?;
+        self.step("It", hook::ENSURE_UNCHANGED, NetworkAccess::Off)
+            .map_err(|Failure(state, _)| Failure(state, "It rewrote files.".to_owned()))
     }
 
     fn step(&mut self, what: &str, script: &str, network: NetworkAccess) -> Result<(), Failure> {
@@ -195,6 +218,7 @@ impl<'a> Attempt<'a> {
         sandbox.confined = !self.run.unconfined;
         let mut command = sandbox.command(script)?;
         command.env("CI", "true").env("CARGO_TARGET_DIR", sandbox.inside().home.join("target"));
+        command.envs(self.hook.iter().flat_map(|copy| copy.variables.clone()));
 
         let limit = Duration::from_secs(self.run.rule.timeout_seconds.into());
         let process = Process::start(command, Stdio::null(), Stdout::Together)?;

@@ -1,15 +1,22 @@
-//! Suggests checks from the files at the root of the target.
+//! Suggests checks from the files at the root of the target, and from the clone's hooks.
 
-use countersign_git::store::Store;
-use countersign_model::{ObjectId, Result, policy::CheckRule};
+use countersign_git::{
+    hooks::{FoundHook, HookSource, PRE_COMMIT_FILE},
+    store::Store,
+};
+use countersign_model::{ObjectId, Result, hook::Hook, policy::CheckRule};
 use serde_json::Value;
 
-pub fn rules(store: &Store, target: ObjectId) -> Result<Vec<CheckRule>> {
+pub fn rules(store: &Store, target: ObjectId, hooks: &[FoundHook]) -> Result<Vec<CheckRule>> {
     let read = |name: &str| {
         let content = store.read_file_ignoring_case(target, name)?;
         Ok(content.map(|bytes| String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned()))
     };
-    Ok([cargo(&read)?, node(&read)?, make(&read)?, pytest(&read)?].concat())
+    let mut rules = [cargo(&read)?, node(&read)?, make(&read)?, pytest(&read)?].concat();
+    for found in hooks {
+        rules.extend(hook(&read, found)?.filter(|rule| rule.mistake().is_none()));
+    }
+    Ok(rules)
 }
 
 type ReadFile<'a> = &'a dyn Fn(&str) -> Result<Option<String>>;
@@ -30,7 +37,18 @@ fn node(read: ReadFile) -> Result<Vec<CheckRule>> {
     let Some(Ok(package)) = read("package.json")?.map(|json| serde_json::from_str::<Value>(&json)) else {
         return Ok(Vec::new());
     };
-    let (tool, setup) = if read("pnpm-lock.yaml")?.is_some() {
+    let (tool, setup) = package_manager(read)?;
+    // `npm init` writes a test script that only fails.
+    let has = |name: &&str| {
+        package["scripts"][name].as_str().is_some_and(|script| !script.contains("no test specified"))
+    };
+    let script = |name| rule(&format!("{tool} {name}"), &format!("{tool} run {name}"), setup);
+    Ok(["test", "lint", "typecheck"].into_iter().filter(has).map(script).collect())
+}
+
+/// Returns a Node project's package manager, and the command that installs its packages.
+fn package_manager(read: ReadFile) -> Result<(&'static str, &'static str)> {
+    Ok(if read("pnpm-lock.yaml")?.is_some() {
         ("pnpm", "pnpm install --frozen-lockfile")
     } else if read("yarn.lock")?.is_some() {
         ("yarn", "yarn install --frozen-lockfile")
@@ -38,13 +56,51 @@ fn node(read: ReadFile) -> Result<Vec<CheckRule>> {
         ("npm", "npm ci")
     } else {
         ("npm", "npm install")
+    })
+}
+
+/// Returns the check that stands in for a hook. A program that only the clone has gets none.
+fn hook(read: ReadFile, FoundHook { hook, source }: &FoundHook) -> Result<Option<CheckRule>> {
+    /// The settings of the tools that hooks usually call.
+    const SETTINGS: [&str; 5] =
+        ["commitlint.config.*", ".commitlintrc*", "lint-staged.config.*", ".lintstagedrc*", ".gitlint"];
+    const INSTALL_PRE_COMMIT: &str = "{ [ -x ~/pre-commit/bin/pre-commit ] || { python3 -m venv ~/pre-commit && ~/pre-commit/bin/pip install --quiet pre-commit; }; } && ~/pre-commit/bin/pre-commit install-hooks";
+
+    let install = if read("package.json")?.is_some() { package_manager(read)?.1 } else { "" };
+    let (run, setup, files) = match source {
+        HookSource::Husky => (format!("sh -e .husky/{hook} \"$@\""), install, vec!["/.husky/".to_owned()]),
+        HookSource::Lefthook => (
+            format!("lefthook run {hook} \"$@\""),
+            install,
+            ["/lefthook*", "/.lefthook*", "/.config/lefthook*"].map(str::to_owned).to_vec(),
+        ),
+        HookSource::PreCommit => {
+            let options = match hook {
+                Hook::PreCommit => "",
+                Hook::CommitMsg => " --hook-stage commit-msg --commit-msg-filename \"$1\"",
+                Hook::PrePush => " --hook-stage pre-push --from-ref origin/HEAD --to-ref HEAD",
+            };
+            let run = format!("~/pre-commit/bin/pre-commit run --show-diff-on-failure{options}");
+            (run, INSTALL_PRE_COMMIT, vec![format!("/{PRE_COMMIT_FILE}")])
+        }
+        HookSource::Tracked(path) => {
+            let folder = path.strip_suffix(&format!("/{hook}")).filter(|folder| folder.contains("hook"));
+            let quoted = format!("./'{}'", path.replace('\'', r"'\''"));
+            (format!("{quoted} \"$@\""), install, vec![format!("/{}", folder.unwrap_or(path))])
+        }
+        // An agent can rewrite such a script, so the check holds the text that the owner accepts.
+        HookSource::Untracked(Some(script)) if !script.contains("END_OF_HOOK") => {
+            let file = format!(".git/hooks/{hook}");
+            let script = script.trim_end();
+            let run = format!(
+                "mkdir -p .git/hooks && cat > {file} <<'END_OF_HOOK'\n{script}\nEND_OF_HOOK\nchmod +x {file} && {file} \"$@\""
+            );
+            (run, install, Vec::new())
+        }
+        HookSource::Untracked(_) => return Ok(None),
     };
-    // `npm init` writes a test script that only fails.
-    let has = |name: &&str| {
-        package["scripts"][name].as_str().is_some_and(|script| !script.contains("no test specified"))
-    };
-    let script = |name| rule(&format!("{tool} {name}"), &format!("{tool} run {name}"), setup);
-    Ok(["test", "lint", "typecheck"].into_iter().filter(has).map(script).collect())
+    let from_target = files.into_iter().chain(SETTINGS.map(str::to_owned)).collect();
+    Ok(Some(CheckRule { hook: Some(*hook), from_target, ..rule(&format!("{hook} hook"), &run, setup) }))
 }
 
 fn make(read: ReadFile) -> Result<Vec<CheckRule>> {

@@ -1,7 +1,8 @@
 //! Resolves the owner's link choice to a verified destination.
 
 use countersign_forge::{
-    address::Address, connection::ensure_can_push, keychain, network, network::Network, provider,
+    address::Address, connection::ensure_can_push, credential, network, network::Network, provider,
+    provider::Priority,
 };
 use countersign_journal::Home;
 use countersign_model::{
@@ -79,7 +80,13 @@ fn resolve_hosted(
         account.provider,
         &account.url,
         &Network::to(home, &account.url)?,
-        &keychain::token(&account)?,
+        &credential::token(
+            home,
+            &account,
+            &credential::for_repository(home, &account, Some(path))?,
+            Priority::Click,
+        )?,
+        Priority::Click,
     )?;
     let look_up = |path: &str| {
         api.as_ref().map(|api| api.repository_at(path)).transpose()?.flatten().ok_or_else(|| {
@@ -96,6 +103,9 @@ fn resolve_hosted(
         return Err(Code::InvalidArgument
             .because(format!("{} is not a fork of {}.", own.hosted.path, other.hosted.path))
             .hint("Name the repository that it was forked from, or none."));
+    }
+    if let Some((api, upstream)) = api.as_ref().zip(upstream.as_ref()) {
+        api.ensure_reaches_upstream(&own.hosted, &upstream.hosted)?;
     }
     let default_branch = upstream.as_ref().unwrap_or(&own).default_branch.clone();
     Ok((

@@ -64,6 +64,9 @@ fn tighten(merged: &mut Table, (first, second): (&str, &str)) -> Result<()> {
             merged.insert(key.to_owned(), strict.into());
         }
     }
+    if let Some(pattern) = other.get("title_pattern") {
+        merged.entry("title_pattern").or_insert(pattern.clone());
+    }
     for key in ["block", "confirm"] {
         edit_list(merged, &other, key, |own, others| {
             if own != others && !others.is_empty() {

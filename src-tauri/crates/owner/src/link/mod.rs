@@ -16,17 +16,22 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use countersign_forge::connection::{Connection, names};
+use countersign_engine::git_config;
+use countersign_forge::{
+    connection::{Connection, names},
+    provider::Priority,
+};
 use countersign_git::checkout::Checkout;
 use countersign_journal::{Appended, Home, Lock, OwnerTx};
 use countersign_model::{
     Code, ObjectId, RepositoryId, Result, Time,
     account::ProviderKind,
-    change_set::{ChangeSetEnd, DEFAULT_BRANCH_PREFIX, is_branch_name},
-    commit::{CommitStyle, Identity, NO_IDENTITY},
+    branch::{BranchTemplate, is_branch_name},
+    change_set::ChangeSetEnd,
+    commit::{CommitSettings, GitConfig},
     event::{Actor, Event, EventKind},
     proposal::{ProposalState, ProposalStep},
-    pull_request::Routing,
+    pull_request::{PullRequestOptions, Routing},
     repository::{CloneRemote, Destination, Observation, Repository},
     request::LinkRequest,
     text,
@@ -42,7 +47,7 @@ pub use self::{
     unlink::{unlink, unpublished_work},
 };
 use crate::{
-    change_set,
+    change_set, commits,
     journal::OwnerJournal,
     store,
     store::{LostWork, Rebuild},
@@ -62,6 +67,7 @@ pub struct LinkChoice {
     /// The path of the repository that it is a fork of, to open pull requests there.
     pub upstream: Option<String>,
     pub target: Option<String>,
+    pub branch_template: Option<String>,
 }
 
 /// A link that was made, and what the owner should know of it.
@@ -91,6 +97,7 @@ struct Resolved {
 pub fn link(home: &Home, choice: &LinkChoice) -> Result<LinkOutcome> {
     let checkout = suggest::clone_at(&choice.path)?;
     let root = checkout.clone_root()?;
+    let branch_template = choice.branch_template.as_deref().map(BranchTemplate::new).transpose()?;
     let _lock = Lock::Link.acquire(home)?;
     let candidate = Candidate::new(home, &checkout, choice.remote.as_deref())?;
     let likely = candidate.identify(None)?;
@@ -122,12 +129,17 @@ pub fn link(home: &Home, choice: &LinkChoice) -> Result<LinkOutcome> {
         let _ = fs::remove_dir_all(home.store_path(id));
     }
     let Target { name: target, tip: target_tip, is_default_branch, rebuild } = verified?;
-    let fresh = new_repository(id, &checkout, resolved, target)?;
+    let mut fresh = new_repository(id, &checkout, resolved, target)?;
+    if earlier.is_none() {
+        fresh.git_config =
+            GitConfig { changed_at: None, ..git_config::read(home, &fresh, &checkout, target_tip)? };
+    }
     let new_ids = moved_from.as_ref().map(|path| moved::new_checkout_ids(path, &checkout)).transpose()?;
 
     let repository = home.journal.write(&Actor::Owner, |tx| {
         let earlier = tx.find::<Repository>(&id)?;
-        let repository = with_settings(fresh, earlier.as_ref(), &relatives)?;
+        let mut repository = with_settings(fresh, earlier.as_ref(), &relatives)?;
+        repository.branch_template = branch_template.unwrap_or(repository.branch_template);
         if earlier.is_some() && !same_destination {
             abandon_open_work(tx, &repository)?;
         }
@@ -172,6 +184,7 @@ pub fn link(home: &Home, choice: &LinkChoice) -> Result<LinkOutcome> {
         Ok(repository)
     })?;
     let lost = rebuild.map(|rebuild| rebuild.finish(home, &repository)).transpose()?;
+    let repository = commits::follow_git_config(home, repository.id)?;
     let with_policy = relatives.into_iter().filter(|relative| !relative.policy.trim().is_empty());
     Ok(LinkOutcome {
         repository,
@@ -259,7 +272,7 @@ fn fetch_target(
         }
         Some(Err(why)) => return Err(why),
     };
-    let connection = Connection::for_clone(home, id, &checkout.root, destination)?;
+    let connection = Connection::for_clone(home, id, &checkout.root, destination, Priority::Click)?;
     let chosen = choice.target.as_deref().map(str::trim).or(earlier.map(|earlier| earlier.target.as_str()));
     let default_branch = match default_branch {
         Some(name) => name.clone(),
@@ -299,14 +312,12 @@ fn new_repository(
             None => remote.as_ref().map(|remote| remote.name.clone()),
         },
         remote,
-        commits: CommitStyle {
-            committer: committer(checkout, xdg_config_home.as_deref())?,
-            sign_off: false,
-            signed: false,
-        },
+        commits: CommitSettings::default(),
+        git_config: GitConfig::default(),
         destination,
         target,
-        branch_prefix: DEFAULT_BRANCH_PREFIX.to_owned(),
+        branch_template: BranchTemplate::default(),
+        pull_requests: PullRequestOptions::default(),
         policy: String::new(),
         filters: Vec::new(),
         xdg_config_home,
@@ -323,12 +334,14 @@ fn with_settings(
     let Some(first) = sources.first() else { return Ok(fresh) };
     let policies: Vec<_> = sources.iter().map(|source| source.policy.as_str()).collect();
     Ok(Repository {
-        commits: CommitStyle {
-            committer: first.commits.committer.clone(),
+        commits: CommitSettings {
             sign_off: sources.iter().any(|source| source.commits.sign_off),
-            signed: sources.iter().any(|source| source.commits.signed),
+            signed: sources.iter().map(|source| source.commits.signed).max().flatten(),
+            ..first.commits.clone()
         },
-        branch_prefix: first.branch_prefix.clone(),
+        git_config: earlier.map_or(fresh.git_config.clone(), |earlier| earlier.git_config.clone()),
+        branch_template: first.branch_template.clone(),
+        pull_requests: first.pull_requests.clone(),
         policy: if relatives.is_empty() { first.policy.clone() } else { inherit::strictest(&policies)? },
         filters: earlier.map(|earlier| earlier.filters.clone()).unwrap_or_default(),
         ..fresh
@@ -347,15 +360,6 @@ fn clear_resolved_refusals(tx: &OwnerTx, event: &Appended, id: RepositoryId) -> 
         }
     }
     Ok(())
-}
-
-fn committer(checkout: &Checkout, xdg_config_home: Option<&Path>) -> Result<Identity> {
-    let config = checkout.config(xdg_config_home)?;
-    let setting = |key: &str, otherwise: &str| {
-        let value = config.get(key).map(|value| value.replace(['<', '>', '\n'], "").trim().to_owned());
-        value.filter(|value| !value.is_empty()).unwrap_or_else(|| otherwise.to_owned())
-    };
-    Ok(Identity { name: setting("user.name", "Owner"), email: setting("user.email", NO_IDENTITY) })
 }
 
 /// Discards the cards and abandons the change sets that were meant for the previous destination.

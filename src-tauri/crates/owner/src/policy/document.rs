@@ -62,8 +62,16 @@ pub fn set_follow_up(policy: &mut DocumentMut, rule: Option<&FollowUp>) {
     let Some(rule) = rule else { return drop(policy.remove("follow_up")) };
     if let Some(table) = policy.entry("follow_up").or_insert_with(toml_edit::table).as_table_like_mut() {
         set(table, "agent", &rule.agent);
-        set(table, "handle", rule.handle());
+        match rule.handle.trim() {
+            "" => drop(table.remove("handle")),
+            handle => set(table, "handle", handle),
+        }
         set(table, "rounds", i64::from(rule.rounds));
+        for (key, is_on) in [("failed_ci", rule.failed_ci), ("failed_checks", rule.failed_checks)] {
+            if !is_on || table.contains_key(key) {
+                set(table, key, is_on);
+            }
+        }
     }
 }
 
@@ -97,6 +105,11 @@ pub fn set_checks(policy: &mut DocumentMut, checks: &[CheckRule]) {
                 }
             }
             set_list(&mut table, "read", &check.read);
+            match check.hook {
+                Some(hook) => set(&mut table, "hook", hook.to_string()),
+                None => drop(table.remove("hook")),
+            }
+            set_list(&mut table, "from_target", &check.from_target);
             tables.push(table);
         }
     });

@@ -18,6 +18,7 @@ pub struct PolicyForm {
     imports: ImportRule,
     block: Vec<String>,
     confirm: Vec<String>,
+    title_pattern: String,
     rules: Vec<RuleRow>,
     not_secret: Vec<NotSecret>,
     follow_up: Option<FollowUp>,
@@ -44,6 +45,10 @@ pub enum PolicyChange {
         block: Vec<String>,
         confirm: Vec<String>,
     },
+    /// An empty pattern allows any title.
+    TitlePattern {
+        to: String,
+    },
     Level {
         rule: Rule,
         to: RuleLevel,
@@ -69,9 +74,10 @@ impl PolicyForm {
         let [block, confirm] = [&policy.block, &policy.confirm]
             .map(|patterns| patterns.iter().map(|pattern| pattern.get_ref().clone()).collect());
         let rules = Rule::VARIANTS.iter().filter_map(row).collect();
-        let follow_up = policy.follow_up().map(|rule| FollowUp { handle: rule.handle(), ..rule.clone() });
+        let follow_up = policy.follow_up().cloned();
+        let title_pattern = policy.title_pattern.as_ref().map(|it| it.get_ref().clone()).unwrap_or_default();
         let Policy { target, imports, not_secret, .. } = policy;
-        Ok(Self { target, imports, block, confirm, rules, not_secret, follow_up })
+        Ok(Self { target, imports, block, confirm, title_pattern, rules, not_secret, follow_up })
     }
 }
 
@@ -83,6 +89,8 @@ pub fn change_policy(home: &Home, id: RepositoryId, change: &PolicyChange) -> Re
             document::set_list(policy, "block", block);
             document::set_list(policy, "confirm", confirm);
         }
+        PolicyChange::TitlePattern { to } if to.trim().is_empty() => drop(policy.remove("title_pattern")),
+        PolicyChange::TitlePattern { to } => document::set(policy.as_table_mut(), "title_pattern", to),
         PolicyChange::Level { rule, to } => document::set_level(policy, *rule, *to),
         PolicyChange::FollowUp { to } => document::set_follow_up(policy, to.as_ref()),
         PolicyChange::Suspect { fingerprint } => document::unmark(policy, fingerprint),

@@ -83,14 +83,7 @@ fn replace(
         if !has_routing {
             event.delete::<Routing>(&id)?;
         } else if tx.find::<Routing>(&id)?.is_none() {
-            let since = Time::now();
-            event.put(&Routing {
-                repository_id: id,
-                since,
-                read_at: since,
-                tried_at: None,
-                fetch_error: None,
-            })?;
+            event.put(&Routing { repository_id: id, since: Time::now() })?;
         }
         event.put(&repository)
     })?;

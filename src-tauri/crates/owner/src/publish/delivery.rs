@@ -9,7 +9,7 @@ use countersign_model::{
     Code, Error, ProposalId, Result,
     change_set::ChangeSet,
     event::{Actor, Event, EventKind},
-    proposal::{Delivery, Proposal, ProposalState, ProposalStep},
+    proposal::{Delivery, Proposal, ProposalState, ProposalStep, Reply},
     proposal_context::ProposalContext,
     recheck,
     recheck::Approval,
@@ -216,7 +216,12 @@ fn link_pull_requests(tx: &OwnerTx, card: &Proposal) -> Result<bool> {
             "This is one part of a change across repositories. The others are:\n\n{}",
             others.join("\n")
         );
-        queue_reply(tx, change_set, &task.implementer, text::shortened(&words, reply::MAX_CHARACTERS))?;
+        queue_reply(
+            tx,
+            change_set,
+            &task.implementer,
+            Reply::of_agent(text::shortened(&words, reply::MAX_CHARACTERS)),
+        )?;
     }
     task.linked = urls;
     tx.append(task.event(EventKind::TaskAdvanced, "its pull requests are linked"))?.put(&task)?;

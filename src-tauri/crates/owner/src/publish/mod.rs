@@ -45,7 +45,7 @@ impl std::fmt::Display for Stage {
         f.write_str(match self {
             Self::Rechecking => "Rechecking",
             Self::Pushing => "Pushing",
-            Self::OpeningPullRequest => "Opening the draft pull request",
+            Self::OpeningPullRequest => "Opening the pull request",
         })
     }
 }

@@ -6,10 +6,11 @@ use countersign_forge::{
 };
 use countersign_journal::Home;
 use countersign_model::{
-    Code, Result,
+    Code, Error, Result,
     change_set::{ChangeSet, ChangeSetState},
     event::{Actor, Event, EventKind},
     proposal_context::ProposalContext,
+    pull_request::PullRequestOptions,
     text,
 };
 
@@ -42,27 +43,37 @@ impl Publisher<'_> {
                 return self.recorder.mark_pull_request_pending(&why);
             }
         }
-        if context.change_set.pull_request.is_some() || context.change_set.state() != ChangeSetState::Open {
+        let publication = context.proposal.as_publication()?;
+        let options = &publication.pull_request_options;
+        // A poll can find the pull request before its reviewers and labels are set.
+        let has_extras = !options.reviewers.is_empty() || !options.labels.is_empty();
+        if (context.change_set.pull_request.is_some() && !has_extras)
+            || context.change_set.state() != ChangeSetState::Open
+        {
             return self.recorder.finish(None, None);
         }
         (self.progress)(Stage::OpeningPullRequest);
-        let draft = occasion != Occasion::AsReady;
+        let draft = options.draft && occasion != Occasion::AsReady;
         let found = connection.as_ref().map_err(Clone::clone).and_then(|connection| {
             if occasion != Occasion::AfterPush {
                 connection.repositories()?.map_or(Ok(()), |repositories| repositories.ensure_writable())?;
             }
             // A branch that did not exist a moment ago cannot have a pull request.
             let is_new = occasion == Occasion::AfterPush && context.version.lease.is_none();
-            find_or_open(context, connection, draft, is_new)
+            let pull = find_or_open(context, connection, draft, is_new)?;
+            let open = pull.as_ref().filter(|pull| pull.state == PullState::Open);
+            let notice =
+                open.map(|pull| add_reviewers_and_labels(context, connection, pull, options)).transpose()?;
+            Ok((pull, notice.flatten()))
         });
         match found {
-            Ok(Some(pull)) if pull.state == PullState::Open && draft && !pull.request.draft => {
+            Ok((Some(pull), None)) if pull.state == PullState::Open && draft && !pull.request.draft => {
                 let notice = Code::DraftRefused
                     .because(format!("#{} is open, but not as a draft.", pull.request.number))
                     .hint("Mark it as a draft there, if it is not ready for review.");
                 self.recorder.finish(Some(pull), Some(notice))
             }
-            Ok(pull) => self.recorder.finish(pull, None),
+            Ok((pull, notice)) => self.recorder.finish(pull, notice),
             Err(_) if matches!(connection.as_ref().map(Connection::repositories), Ok(Ok(Some(repositories))) if !repositories.takes_pulls()) => {
                 self.recorder.mark_pull_request_pending(
                     &Code::PullRequestRefused.because("This repository does not take pull requests."),
@@ -95,6 +106,47 @@ fn find_or_open(
         .open_pull(&route, text, draft)
         .map(Some)
         .or_else(|why| provider.find_pull(&route)?.map(Some).ok_or(why))
+}
+
+/// Returns a notice if the provider refuses some, and fails only if another attempt could succeed.
+fn add_reviewers_and_labels(
+    context: &ProposalContext,
+    connection: &Connection,
+    pull: &Pull,
+    PullRequestOptions { reviewers, labels, .. }: &PullRequestOptions,
+) -> Result<Option<Error>> {
+    let Some((provider, route)) = connection.route(&context.change_set, context.pull_target()) else {
+        return Ok(None);
+    };
+    let number = pull.request.number;
+    let mut refusals = Vec::new();
+    let mut note = |what: String, outcome: Result<()>| match outcome {
+        Err(why) if why.code.is_transient() => Err(why),
+        outcome => {
+            refusals.extend(outcome.err().map(|why| (what, why.message)));
+            Ok(())
+        }
+    };
+    // One at a time, since a provider refuses all for one that it does not know. Nobody reviews their own.
+    for reviewer in reviewers.iter().filter(|login| !login.eq_ignore_ascii_case(&pull.author)) {
+        note(
+            format!("the reviewer {reviewer}"),
+            provider.request_reviews(route.into, number, std::slice::from_ref(reviewer)),
+        )?;
+    }
+    if !labels.is_empty() {
+        note("some labels".to_owned(), provider.add_labels(route.into, number, labels))?;
+    }
+    let (missing, reasons): (Vec<_>, Vec<_>) = refusals.into_iter().unzip();
+    Ok((!missing.is_empty()).then(|| {
+        Code::PullRequestRefused
+            .because(format!(
+                "#{number} is open, but without {}. {}",
+                missing.join(" and "),
+                reasons.join(" ")
+            ))
+            .hint("Add them on its page.")
+    }))
 }
 
 /// Makes a change set's pull request go into `branch`. It looks first, so a repeat changes nothing.

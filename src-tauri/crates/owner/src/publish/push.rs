@@ -3,7 +3,7 @@
 use countersign_forge::{connection::Connection, remote::Pushed};
 use countersign_git::{facts, lfs, store::Store};
 use countersign_model::{
-    Error, ObjectId, Result,
+    Code, Error, ObjectId, Result,
     proposal::ProposalState,
     proposal_context::ProposalContext,
     recheck,
@@ -12,7 +12,7 @@ use countersign_model::{
 
 use super::{Publisher, Stage};
 use crate::{
-    findings, remote_state,
+    branch, commits, findings, remote_state,
     remote_state::{BranchQuery, RemoteState},
 };
 
@@ -39,7 +39,7 @@ impl Publisher<'_> {
                 Err(unknown) => return self.recorder.mark_uncertain(&unknown),
             }
         }
-        let facts = gather_facts(&store, context, &remote_state);
+        let facts = self.gather_facts(&store, context, connection, &remote_state);
         // On a retry the earlier push may still arrive, so a transient error leaves the card uncertain.
         let refuse = |refusal: Error| match refusal.code {
             code if retrying && code.is_transient() => self.recorder.mark_uncertain(&refusal),
@@ -70,6 +70,12 @@ impl Publisher<'_> {
         match find_pushed_tip(&store, context, &after) {
             Ok(Some(tip)) => self.recorder.mark_pushed(tip, compare_url),
             Ok(None) if refused => {
+                // Somebody may have made the branch since the recheck.
+                let taken = self
+                    .ensure_branch_is_own(&store, context, &after)
+                    .err()
+                    .filter(|it| it.code == Code::BranchTaken);
+                let why = taken.unwrap_or(why);
                 refuse(why).or_else(|refusal| after.record(self.home, repository).and(Err(refusal)))
             }
             _ => self.recorder.mark_uncertain(&why),
@@ -82,7 +88,7 @@ impl Publisher<'_> {
         let connection = Connection::open(self.home, context.repository.id, &context.repository.destination);
         let store = Store::of(self.home, context.repository.id)?;
         let remote_state = self.remote_state(&context, &connection, false)?;
-        let facts = gather_facts(&store, &context, &remote_state);
+        let facts = self.gather_facts(&store, &context, &connection, &remote_state);
         let verdict = self
             .scan(&context, &connection, &facts)
             .and_then(|()| recheck::verdict(&self.recorder.context()?, approval, &facts));
@@ -106,6 +112,7 @@ impl Publisher<'_> {
         connection: &Result<Connection>,
         retrying: bool,
     ) -> Result<RemoteState> {
+        commits::follow_git_config(self.home, context.repository.id)?;
         let queries = BranchQuery::of(&self.home.journal, context, retrying)?;
         let remote_state = RemoteState::fetch(
             self.home,
@@ -117,26 +124,52 @@ impl Publisher<'_> {
         remote_state.record(self.home, &context.repository)?;
         Ok(remote_state)
     }
-}
 
-fn gather_facts(store: &Store, context: &ProposalContext, remote_state: &RemoteState) -> Facts {
-    let ProposalContext { proposal, version, change_set, repository, .. } = context;
-    let base_tip = || remote_state.base_tip(store, context);
-    let ending = remote_state.branch_of(change_set).iter().try_for_each(|branch| {
-        let pull = branch.pull.clone()?;
-        recheck::ensure_not_ended(pull.and_then(|pull| pull.state.ending()).unwrap_or(change_set.state()))
-    });
-    let commit = || {
-        let target_tip =
-            remote_state.target_tip(store, repository, &change_set.target, version.target_base())?;
-        facts::commit(store, version, &[base_tip()?, target_tip])
-    };
-    Facts {
-        permission: remote_state.permission.clone(),
-        pull_request: ending,
-        target: base_tip()
-            .and_then(|tip| facts::target(store, version, proposal.as_publication()?.target.shown, tip)),
-        commit: commit(),
+    /// Fails if the remote has the branch, and somebody else made it. Returns whether it has.
+    fn ensure_branch_is_own(
+        &self,
+        store: &Store,
+        context: &ProposalContext,
+        remote_state: &RemoteState,
+    ) -> Result<bool> {
+        let ProposalContext { change_set, repository, .. } = context;
+        match remote_state.branch_of(change_set).map_or(Ok(None), |branch| branch.tip.clone())? {
+            Some(tip) if !branch::is_own(&self.home.journal, store, change_set, tip)? => {
+                Err(branch::exists(repository, change_set.branch_name()))
+            }
+            tip => Ok(tip.is_some()),
+        }
+    }
+
+    fn gather_facts(
+        &self,
+        store: &Store,
+        context: &ProposalContext,
+        connection: &Result<Connection>,
+        remote_state: &RemoteState,
+    ) -> Facts {
+        let ProposalContext { proposal, version, change_set, repository, .. } = context;
+        let base_tip = || remote_state.base_tip(store, context);
+        let ending = remote_state.branch_of(change_set).iter().try_for_each(|branch| {
+            let pull = branch.pull.clone()?;
+            recheck::ensure_not_ended(pull.and_then(|pull| pull.state.ending()).unwrap_or(change_set.state()))
+        });
+        let commit = || {
+            let target_tip =
+                remote_state.target_tip(store, repository, &change_set.target, version.target_base())?;
+            facts::commit(store, version, &[base_tip()?, target_tip])
+        };
+        Facts {
+            permission: remote_state.permission.clone(),
+            pull_request: ending,
+            target: base_tip()
+                .and_then(|tip| facts::target(store, version, proposal.as_publication()?.target.shown, tip)),
+            commit: commit(),
+            branch: self.ensure_branch_is_own(store, context, remote_state).and_then(|exists| {
+                let connection = connection.as_ref().map_err(Clone::clone)?;
+                if exists { Ok(()) } else { branch::ensure_free(connection, repository, change_set) }
+            }),
+        }
     }
 }
 

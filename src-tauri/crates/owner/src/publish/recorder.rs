@@ -8,7 +8,7 @@ use countersign_model::{
     change_set::{ChangeSet, DedicatedBranch},
     event::{Actor, Event, EventKind},
     grant::Grant,
-    proposal::{Proposal, ProposalStep, Receipt, ReceiptKind, TargetFacts},
+    proposal::{Proposal, ProposalStep, Receipt, ReceiptKind, Reply, TargetFacts},
     proposal_context::ProposalContext,
     recheck,
     recheck::{Approval, Facts},
@@ -189,7 +189,7 @@ fn finish(tx: &OwnerTx, mut proposal: Proposal, opened: Option<Pull>, notice: Op
 
     let Some(words) = proposal.reply().map(str::to_owned) else { return Ok(()) };
     if grant::reply_is_approved(tx, &proposal, &change_set)? {
-        queue_reply(tx, &change_set, &proposal.agent, words).map(drop)
+        queue_reply(tx, &change_set, &proposal.agent, Reply::of_agent(words)).map(drop)
     } else {
         reply::propose(tx, &change_set, &proposal.agent, words).map(drop)
     }
@@ -197,8 +197,8 @@ fn finish(tx: &OwnerTx, mut proposal: Proposal, opened: Option<Pull>, notice: Op
 
 /// Queues a reply that needs no approval of its own. It starts as `uncertain`, so it is looked for before it
 /// is sent.
-pub fn queue_reply(tx: &OwnerTx, change_set: &ChangeSet, agent: &str, words: String) -> Result<ProposalId> {
-    let NewReply { mut card, listing, pull_request } = NewReply::new(tx, change_set, agent, words)?;
+pub fn queue_reply(tx: &OwnerTx, change_set: &ChangeSet, agent: &str, reply: Reply) -> Result<ProposalId> {
+    let NewReply { mut card, listing, pull_request } = NewReply::new(tx, change_set, agent, reply)?;
     tx.advance(&mut card, ProposalStep::QueueReply { pull_request })?.put(&listing)?;
     Ok(card.id)
 }

@@ -1,17 +1,17 @@
 //! Posts an approved reply on the pull request, exactly once.
 
-use countersign_engine::reply::{as_posted, marker};
+use countersign_engine::reply;
 use countersign_forge::connection::{BaseRepo, Connection};
 use countersign_model::{
-    Code, Error, Result, Time,
-    proposal::{ProposalState, ProposalStep, ReceiptKind},
+    Code, Error, Result, Time, markdown,
+    proposal::{ProposalKind, ProposalState, ProposalStep, ReceiptKind, Reply},
     proposal_context::ProposalContext,
     pull_request::{Post, PostKind, SeenPost},
     recheck,
     recheck::Approval,
 };
 
-use super::{Publisher, recorder::add_receipts, reply};
+use super::{Publisher, recorder::add_receipts};
 
 impl Publisher<'_> {
     /// Posts the reply. Leaves the card `published` or `uncertain`, or else `pending` with the returned
@@ -43,11 +43,24 @@ impl Publisher<'_> {
             Err(why) if retrying && why.code.is_transient() => return self.recorder.mark_uncertain(&why),
             Err(why) => return refuse(why),
         };
-        match base_repo.provider.reply(base_repo.on, number, &reply::as_posted(proposal)) {
+        match send(&base_repo, context, number, self.answered(context)?.as_ref()) {
             Ok(post) => self.record_posted(post),
             Err(why) if why.code == Code::Unreachable => self.recorder.mark_uncertain(&why),
             Err(why) => refuse(why),
         }
+    }
+
+    /// Returns the post that the reply answers, if it names one.
+    fn answered(
+        &self,
+        ProposalContext { proposal, change_set, repository, .. }: &ProposalContext,
+    ) -> Result<Option<Post>> {
+        let (ProposalKind::Reply(Reply { to: Some(id), .. }), Some(thread)) =
+            (&proposal.kind, change_set.thread(repository))
+        else {
+            return Ok(None);
+        };
+        Ok(self.home.journal.find::<SeenPost>(&SeenPost::key_for(&thread, id))?.map(|seen| seen.post))
     }
 
     /// Records the intent to post. The verdict is reached inside that transaction.
@@ -62,7 +75,9 @@ impl Publisher<'_> {
     /// Records the reply's receipt, by which a later poll recognises the post as ours.
     fn record_posted(&self, id: String) -> Result<()> {
         self.recorder.write(|tx, mut proposal| {
-            let ProposalContext { change_set, repository, .. } = self.recorder.context()?;
+            let context = self.recorder.context()?;
+            let answered = self.answered(&context)?;
+            let ProposalContext { change_set, repository, .. } = context;
             let (Some(pull), Some(thread)) = (&change_set.pull_request, change_set.thread(&repository))
             else {
                 return Err(Code::ContractViolation.because("This reply has no pull request."));
@@ -72,13 +87,41 @@ impl Publisher<'_> {
             let event = tx.advance(&mut proposal, step)?;
             add_receipts(tx, &event, &mut proposal, [(ReceiptKind::Reply, url)])?;
             let words = proposal.reply().unwrap_or_default().to_owned();
-            let post = Post {
-                ours: true,
-                ..Post::new(id, PostKind::Comment, proposal.agent.clone(), words, Time::now())
+            let author = match &proposal.kind {
+                ProposalKind::Reply(Reply { by_owner: true, .. }) => repository.login(),
+                _ => proposal.agent.clone(),
             };
+            let mut post =
+                Post { ours: true, ..Post::new(id, PostKind::Comment, author, words, Time::now()) };
+            if let Some(Post { path, line, side, commit, version, .. }) = answered {
+                let kind = if path.is_some() { PostKind::LineComment } else { post.kind };
+                post = Post { kind, path, line, side, commit, version, ..post };
+            }
             event.put(&SeenPost { thread, post })
         })
     }
+}
+
+/// Posts the reply: in the thread of the post that it answers, or else as a comment that links to that.
+fn send(
+    base_repo: &BaseRepo,
+    context: &ProposalContext,
+    number: u32,
+    answered: Option<&Post>,
+) -> Result<String> {
+    let BaseRepo { provider, on } = base_repo;
+    let card = &context.proposal;
+    let body = format!("{}\n\n{}", reply::as_markdown(card).unwrap_or_default(), reply::marker(card.id));
+    let (Some(post), Some(pull)) = (answered, &context.change_set.pull_request) else {
+        return provider.reply(on, number, &body);
+    };
+    if let Some(id) = provider.reply_in_thread(on, number, &post.id, &body)? {
+        return Ok(id);
+    }
+    let place = post.path.as_ref().map(|path| format!(" on `{path}`")).unwrap_or_default();
+    let quote =
+        markdown::neutralize(&format!("> In reply to {}{place}: <{}#{}>", post.author, pull.url, post.id));
+    provider.reply(on, number, &format!("{quote}\n\n{body}"))
 }
 
 /// Returns the id of the post, if an earlier attempt arrived. Anybody can copy a marker, so the author must

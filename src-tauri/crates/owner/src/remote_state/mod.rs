@@ -3,6 +3,7 @@
 mod merge_status;
 mod record;
 mod record_branch;
+mod unmoved;
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -14,14 +15,15 @@ use countersign_git::store::Store;
 use countersign_journal::{Home, Journal};
 use countersign_model::{
     Code, ObjectId, Result, Time,
-    change_set::{ChangeSet, is_branch_name, is_dedicated_branch},
+    branch::is_branch_name,
+    change_set::ChangeSet,
     proposal_context::ProposalContext,
     recheck,
     repository::{Observation, Repository},
 };
 use countersign_system::parallel;
 
-pub use self::merge_status::merge_commit_of;
+pub use self::{merge_status::merge_commit_of, unmoved::confirm_unmoved};
 
 /// The fetched state of a destination. A field that could not be determined holds the error.
 pub struct RemoteState {
@@ -89,7 +91,7 @@ impl RemoteState {
                     .flatten()
                     .flatten()
                     .map(|pull| pull.target.clone())
-                    .filter(|name| is_target(name)),
+                    .filter(|name| is_target(&home.journal, repository, name)),
             );
             let targets: Vec<_> = targets.iter().map(String::as_str).collect();
             let tips = connection().and_then(|connection| connection.tips(&targets, &names, Some(known)));
@@ -198,8 +200,8 @@ impl BranchQuery {
 }
 
 /// Whether a pull request's base is a branch that a change set can be for.
-fn is_target(name: &str) -> bool {
-    is_branch_name(name) && !is_dedicated_branch(name)
+fn is_target(journal: &Journal, repository: &Repository, name: &str) -> bool {
+    is_branch_name(name) && journal.is_change_set_branch(repository, name) == Ok(false)
 }
 
 /// Returns the destination's default branch with its tip, if it holds all that the missing default target had.
@@ -214,7 +216,9 @@ fn renamed_default(
     let Some(tip) = remote.tips(&[&name], Some(last_tip)).ok().and_then(|mut tips| tips.remove(&name)) else {
         return Ok(None);
     };
-    Ok((is_target(&name) && Store::of(home, repository.id)?.contains(tip, last_tip)?).then_some((name, tip)))
+    Ok((is_target(&home.journal, repository, &name)
+        && Store::of(home, repository.id)?.contains(tip, last_tip)?)
+    .then_some((name, tip)))
 }
 
 fn pull_of(connection: &Connection, query: &BranchQuery) -> Result<Option<Pull>> {

@@ -29,6 +29,11 @@ impl RemoteState {
             return Ok(());
         };
         let seen = &branch.change_set;
+        if let Some(tip) = *tip
+            && !crate::branch::is_own(&home.journal, store, seen, tip)?
+        {
+            return Ok(());
+        }
         let published = seen
             .published_version
             .map(|number| home.journal.get::<Version>(&seen.version_key(number)))
@@ -65,7 +70,9 @@ impl RemoteState {
             if let Some(pull) = pull.as_ref().filter(|pull| before.pull_target.as_ref() != Some(&pull.target))
             {
                 // Somebody has given it another base on the provider, or that branch was renamed.
-                if before.pull_target.as_ref() == Some(&before.target) && is_target(&pull.target) {
+                if before.pull_target.as_ref() == Some(&before.target)
+                    && is_target(tx, repository, &pull.target)
+                {
                     updated.target.clone_from(&pull.target);
                 }
                 updated.pull_target = Some(pull.target.clone());

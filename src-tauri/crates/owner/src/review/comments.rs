@@ -21,7 +21,8 @@ const MAX_CHARACTERS: usize = 2000;
 pub fn comment(home: &Home, id: ProposalId, lines: Lines, text: &str) -> Result<FeedbackId> {
     let card = home.journal.get::<Proposal>(&id)?;
     let text = comment_text(text)?;
-    if !matches!(card.state(), ProposalState::Pending | ProposalState::Superseded) {
+    if !matches!(card.state(), ProposalState::Pending | ProposalState::Superseded | ProposalState::Published)
+    {
         return Err(card.state().not_pending());
     }
     let mut version = home.journal.version_of(&card)?;

@@ -5,6 +5,8 @@ use countersign_journal::Home;
 use countersign_model::{
     Code, ProposalId, Result,
     event::{Actor, Event, EventKind},
+    finding::Rule,
+    policy::RuleLevel,
     proposal::ProposalState,
     proposal_context::ProposalContext,
     pull_request::{MAX_TITLE_CHARACTERS, PullRequestText},
@@ -20,7 +22,7 @@ const MAX_BODY_CHARACTERS: usize = 65_000;
 /// Sets the pull request's text, which is sent as given. The card gets a new digest.
 pub fn describe(home: &Home, id: ProposalId, text: &PullRequestText) -> Result<Card> {
     home.journal.write(&Actor::Owner, |tx| {
-        let ProposalContext { mut proposal, change_set, repository, .. } = context::read(tx, id)?;
+        let ProposalContext { mut proposal, change_set, repository, policy, .. } = context::read(tx, id)?;
         if proposal.state() != ProposalState::Pending {
             return Err(proposal.state().not_pending());
         }
@@ -42,6 +44,11 @@ pub fn describe(home: &Home, id: ProposalId, text: &PullRequestText) -> Result<C
         {
             return Err(Code::InvalidArgument.because("The title must be one line of 1 to 240 characters."));
         }
+        if let Some(finding) =
+            policy.title_finding(title).filter(|_| policy.level_of(Rule::Title) == RuleLevel::Block)
+        {
+            return Err(Code::InvalidArgument.because(finding.message));
+        }
         if body.chars().count() > MAX_BODY_CHARACTERS {
             return Err(Code::InvalidArgument.because("The body is longer than 65,000 characters."));
         }
@@ -50,6 +57,7 @@ pub fn describe(home: &Home, id: ProposalId, text: &PullRequestText) -> Result<C
                 .because(format!("The pull request's text holds {}.", hit.name))
                 .hint("Take it out, and save again."));
         }
+        proposal.as_publication_mut()?.unfilled_template = None;
         proposal.as_publication_mut()?.pull_request_text =
             Some(PullRequestText { title: title.to_owned(), body });
         tx.append(Event::new(EventKind::Described, "Edited the pull request's text").about(&proposal))?

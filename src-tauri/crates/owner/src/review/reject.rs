@@ -1,6 +1,6 @@
 //! Requests changes, rejects a proposal, or abandons a whole change set.
 
-use countersign_engine::card::Card;
+use countersign_engine::{card::Card, setbacks::Standing};
 use countersign_journal::{Home, Journal, OwnerTx};
 use countersign_model::{
     Code, ProposalId, Result,
@@ -11,7 +11,7 @@ use countersign_model::{
     task::Task,
 };
 
-use super::comments;
+use super::{comments, setbacks};
 use crate::{change_set, journal::OwnerJournal};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,7 +25,8 @@ pub fn reject(home: &Home, id: ProposalId, note: &str) -> Result<Card> {
     decide(home, id, note, Decision::Reject)
 }
 
-/// Sends a card back to its agent. It needs a note or a drafted comment.
+/// Sends a card back to its agent. It needs a note or a drafted comment, or else a published card's failed CI or
+/// request for changes.
 pub fn request_changes(home: &Home, id: ProposalId, note: &str) -> Result<Card> {
     decide(home, id, note, Decision::RequestChanges)
 }
@@ -49,12 +50,19 @@ fn decide(home: &Home, id: ProposalId, note: &str, decision: Decision) -> Result
 
     home.journal.write(&Actor::Owner, |tx| {
         let mut card: Proposal = tx.get(&id)?;
+        let standing = Standing::of(tx, &card, &tx.get(&card.change_set_id)?)?;
+        let mut told: Vec<_> =
+            standing.setbacks.iter().filter_map(|it| setbacks::for_agent(it.kind)).collect();
+        told.dedup();
+        let note = Some(note.as_deref().into_iter().chain(told).collect::<Vec<_>>().join("\n\n"))
+            .filter(|all| !all.is_empty());
         if decision == Decision::RequestChanges {
             ensure_can_request_changes(tx, &card, note.is_some() || !drafts.is_empty())?;
         }
         let event = tx.advance(&mut card, decision.step(&note, drafts.len()))?;
         match &card.kind {
             ProposalKind::Publication(_) | ProposalKind::Import(_) => {
+                setbacks::mark_handled(tx, &event, &card, |kind| setbacks::for_agent(kind).is_some())?;
                 event.put(&decision.feedback(&card, &note))?
             }
             ProposalKind::Reply(_) => {}
@@ -117,8 +125,13 @@ impl Decision {
 fn ensure_can_request_changes(journal: &Journal, card: &Proposal, has_feedback: bool) -> Result<()> {
     match card.kind {
         ProposalKind::Publication(_) | ProposalKind::Import(_) => {
-            card.ensure_pending()?;
-            journal.get::<ChangeSet>(&card.change_set_id)?.ensure_open()?;
+            let change_set: ChangeSet = journal.get(&card.change_set_id)?;
+            if card.state() != ProposalState::Published {
+                card.ensure_pending()?;
+            } else if change_set.proposal_id != Some(card.id) {
+                return Err(Code::StaleVersion.because("This change set has a newer card."));
+            }
+            change_set.ensure_open()?;
         }
         // A task goes on with a new change set where one has ended.
         ProposalKind::Delivery(_) => card.ensure_pending()?,

@@ -8,10 +8,11 @@ use countersign_model::{
     feedback::{Feedback, Subject},
     message::Message,
     proposal::{Proposal, ProposalState, ProposalStep},
+    pull_request::SetbackKind,
     text,
 };
 
-use crate::journal::OwnerJournal;
+use crate::{journal::OwnerJournal, review};
 
 /// Sends the conflict that is on a card to its agent, with the lines and the steps.
 pub fn send_conflict_back(home: &Home, id: ProposalId) -> Result<Card> {
@@ -30,6 +31,7 @@ pub fn send_conflict_back(home: &Home, id: ProposalId) -> Result<Card> {
         let words =
             format!("{} {steps}\n\n{}", conflict.message, conflict.excerpt.as_deref().unwrap_or_default());
         let event = tx.advance(&mut card, ProposalStep::ReportConflict(conflict.hint(steps)))?;
+        review::mark_handled(tx, &event, &card, |kind| kind == SetbackKind::Conflict)?;
         event.put(&Feedback::new(&card, &Actor::Owner, Subject::ChangesRequested, words.trim_end()))
     })?;
     Card::read(home, id)

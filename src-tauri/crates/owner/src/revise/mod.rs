@@ -14,7 +14,8 @@ use countersign_git::store::Store;
 use countersign_journal::{Home, Lock};
 use countersign_model::{
     Code, Error, ProposalId, Result,
-    change_set::{ChangeSet, ChangeSetEnd, is_branch_name, is_dedicated_branch},
+    branch::is_branch_name,
+    change_set::{ChangeSet, ChangeSetEnd},
     event::{Actor, Event, EventKind},
     proposal::Proposal,
     proposal_context::ProposalContext,
@@ -26,7 +27,7 @@ use specta::Type;
 
 pub use self::feedback::send_conflict_back;
 use crate::{
-    change_set,
+    change_set, commits,
     journal::OwnerJournal,
     remote_state::{BranchQuery, RemoteState},
     store,
@@ -69,7 +70,8 @@ pub fn amend(home: &Home, id: ProposalId, amendment: &Amendment) -> Result<Card>
 /// Makes a version for another of the destination's branches, and returns its card.
 pub fn retarget(home: &Home, id: ProposalId, branch: &str) -> Result<Card> {
     let branch = branch.trim().trim_start_matches("refs/heads/");
-    if !is_branch_name(branch) || is_dedicated_branch(branch) {
+    let repository = home.journal.get(&home.journal.get::<Proposal>(&id)?.repository_id)?;
+    if !is_branch_name(branch) || home.journal.is_change_set_branch(&repository, branch)? {
         return Err(Code::InvalidArgument
             .because(format!("{} cannot be a target.", text::quoted(branch)))
             .hint("Give the name of one of the destination's own branches, such as release-1."));
@@ -90,6 +92,7 @@ fn make_card_or_report(home: &Home, id: ProposalId, change: Change, actor: &Acto
     let repository = home.journal.get::<Proposal>(&id)?.repository_id;
     let _span = tracing::error_span!("revise", %repository, proposal = %id).entered();
     let _lock = Lock::Revise(repository).acquire(home)?;
+    commits::follow_git_config(home, repository)?;
     make_card(home, id, change, actor).or_else(|mut why| {
         // Nobody sees what background work returns, so its failures go on the card.
         let is_background_failure =
@@ -130,7 +133,7 @@ fn make_card(home: &Home, id: ProposalId, change: Change, actor: &Actor) -> Resu
         return withdraw_empty(home, &context, actor).map(|()| id);
     };
     // Signing can wait for a person, so the compose lock is not held meanwhile.
-    if repository.commits.signed {
+    if repository.commit_style().signed {
         version.composition = signing::sign(&Store::of(home, repository.id)?, repository, &version)?;
         version.style.signed = true;
     }

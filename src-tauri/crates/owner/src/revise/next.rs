@@ -116,7 +116,7 @@ fn is_unchanged(
 ) -> bool {
     next.is_same_change(&Version { target: change_set.target.clone(), ..last.clone() })
         && (&next.message, &next.amendments.left_out) == (&last.message, &last.amendments.left_out)
-        && last.style == repository.commits
+        && last.style.meets(&repository.commit_style())
 }
 
 fn up_to_date() -> Error {

@@ -2,7 +2,6 @@
 
 use std::{borrow::Cow, time::Duration};
 
-use countersign_engine::compose;
 use countersign_git::{checkout::with_xdg, command, command::Git, store::Store};
 use countersign_model::{Code, ObjectId, Result, repository::Repository, version::Version};
 
@@ -27,7 +26,7 @@ const SESSION_VARIABLES: [&str; 11] = [
 
 /// Signs the version's commit, and returns the id of the signed copy.
 pub fn sign(store: &Store, repository: &Repository, version: &Version) -> Result<ObjectId> {
-    let author = compose::author(&version.agent);
+    let author = version.style.author_of(&version.agent);
     let committer = &version.style.committer;
     let parents = store
         .parents(version.composition)?

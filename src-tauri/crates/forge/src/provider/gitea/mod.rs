@@ -1,5 +1,6 @@
 //! Gitea, and Forgejo, which keeps its API.
 
+mod ci;
 mod pull_requests;
 
 use countersign_model::{
@@ -14,16 +15,13 @@ use serde_json::json;
 
 use super::{
     Login, Provider, Pull, PullRoute, PullState, RepositoryInfo,
-    api::{Api, escaped, escaped_path, if_readable},
+    api::{Access, Api, escaped, escaped_path},
     mail_domain,
     pull_requests::Author,
+    response::if_readable,
     title,
 };
-use crate::{
-    network::Network,
-    push_rule::{PushRule, glob},
-    token::Token,
-};
+use crate::push_rule::{PushRule, glob, singles_out};
 
 pub const TOKEN_PAGE: (&str, &[&str]) =
     ("/user/settings/applications", &["write:repository", "write:issue", "read:user"]);
@@ -76,6 +74,7 @@ struct ApiPull {
     base: Side,
     title: String,
     user: Option<Author>,
+    created_at: Time,
     updated_at: Time,
 }
 
@@ -88,8 +87,14 @@ struct Side {
 }
 
 impl Gitea {
-    pub fn new(kind: ProviderKind, url: &str, network: &Network, token: &Token) -> Result<Self> {
-        Ok(Self { kind, url: url.to_owned(), api: Api::new(kind, format!("{url}/api/v1"), network, token)? })
+    pub fn new(kind: ProviderKind, access: &Access) -> Result<Self> {
+        let api = Api::new(kind, format!("{}/api/v1", access.url), access)?;
+        Ok(Self { kind, url: access.url.to_owned(), api })
+    }
+
+    /// Returns the branch protections, which only an administrator may read.
+    fn protections(&self, on: &Hosted) -> Result<Vec<Protection>> {
+        if_readable(self.api.get(&format!("{}/branch_protections", repo(on))))
     }
 
     fn to_pull(&self, on: &Hosted, found: ApiPull) -> Pull {
@@ -109,6 +114,7 @@ impl Gitea {
             target: found.base.label,
             title: found.title,
             author: found.user.unwrap_or_default().login,
+            created_at: found.created_at,
             updated_at: found.updated_at,
             node: String::new(),
         }
@@ -133,23 +139,28 @@ impl Provider for Gitea {
     }
 
     fn rules(&self, route: &PullRoute) -> Result<Vec<PushRule>> {
-        let all: Vec<Protection> = if_readable(
-            self.api.get(&format!("/repos/{}/branch_protections", escaped_path(&route.from.path))),
-        )?;
-        let applies =
-            |rule: &Protection| glob(&rule.rule_name).is_some_and(|glob| glob.is_match(route.branch));
-        let rules = |rule: Protection| {
-            [
-                (!rule.enable_push).then_some(PushRule::NoPush),
-                rule.require_signed_commits.then_some(PushRule::Signed),
-            ]
+        let of = |on, branch| -> Result<_> {
+            let applies = |rule: &Protection| glob(&rule.rule_name).is_some_and(|glob| glob.is_match(branch));
+            Ok(self.protections(on)?.into_iter().find(applies))
         };
-        Ok(all.into_iter().find(applies).into_iter().flat_map(rules).flatten().collect())
+        let (own, target) = (of(route.from, route.branch)?, of(route.into, route.target)?);
+        let rules = [
+            own.as_ref().filter(|rule| !rule.enable_push).map(|_| PushRule::NoPush),
+            own.filter(|rule| rule.require_signed_commits).map(|_| PushRule::Signed),
+            target.filter(|rule| rule.require_signed_commits).map(|_| PushRule::SignedToMerge),
+        ];
+        Ok(rules.into_iter().flatten().collect())
+    }
+
+    fn is_protected(&self, on: &Hosted, branch: &str) -> Result<bool> {
+        Ok(self.protections(on)?.iter().any(|rule| singles_out(&rule.rule_name, branch)))
     }
 
     /// Gitea ignores a filter by head, and its look-up by branch can miss the open one, so this reads them all.
+    /// Forgejo has the filter from version 16.
     fn pulls(&self, route: &PullRoute) -> Result<Vec<Pull>> {
-        let all: Vec<ApiPull> = self.api.pages(&format!("{}?state=all&limit=", pulls(route.into)))?;
+        let path = format!("{}?state=all&head={}&limit=", pulls(route.into), escaped(route.branch));
+        let all: Vec<ApiPull> = self.api.pages(&path)?;
         let is_from_route = |found: &ApiPull| {
             found.head.label == route.branch && found.head.repo_id.to_string() == route.from.id
         };

@@ -1,28 +1,17 @@
-//! Gitea's API for existing pull requests: CI, comments and reviews.
+//! Gitea's API for existing pull requests: comments, reviews and labels.
 
-use countersign_model::{
-    Code, ObjectId, Result, Time,
-    pull_request::{Ci, PostKind},
-    repository::Hosted,
-};
+use countersign_model::{Code, Result, Time, file::Side, pull_request::PostKind, repository::Hosted, text};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Gitea, repo};
+use super::{ApiPull, Gitea, repo};
 use crate::provider::{
     Pull,
     api::escaped,
-    pull_requests::{Author, PullRequestApi, RemoteComment, ci_result, collect_ci, ready_title},
+    pull_requests::{Author, PullRequestApi, RemoteComment, ready_title, review_request},
 };
 
 const WRITERS: [&str; 3] = ["write", "admin", "owner"];
-
-#[derive(Deserialize)]
-struct Status {
-    context: String,
-    status: String,
-    target_url: Option<String>,
-}
 
 #[derive(Deserialize)]
 struct Comment {
@@ -34,6 +23,9 @@ struct Comment {
     #[serde(default)]
     path: String,
     position: Option<u32>,
+    /// The line on the old side, if `position` is 0.
+    original_position: Option<u32>,
+    commit_id: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -44,6 +36,9 @@ struct Review {
     state: String,
     submitted_at: Time,
     comments_count: u32,
+    #[serde(default)]
+    dismissed: bool,
+    commit_id: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -55,23 +50,19 @@ impl Comment {
     fn into_remote_comment(self) -> RemoteComment {
         let comment =
             RemoteComment::new(anchor(self.id), PostKind::Comment, self.user, self.body, self.created_at);
-        if self.path.is_empty() { comment } else { comment.on_line(self.path, self.position) }
+        let line = match self.original_position {
+            Some(old @ 1..) => (Side::Old, Some(old)),
+            _ => (Side::New, self.position),
+        };
+        if self.path.is_empty() { comment } else { comment.on_line(self.path, line, self.commit_id) }
     }
 }
 
 impl PullRequestApi for Gitea {
-    fn open_pulls(&self, on: &Hosted) -> Result<Vec<Pull>> {
-        let all = self.api.pages(&format!("{}/pulls?state=open&limit=", repo(on)))?;
+    fn updated_pulls(&self, on: &Hosted, since: Time) -> Result<Vec<Pull>> {
+        let path = format!("{}/pulls?state=all&sort=recentupdate&limit=", repo(on));
+        let all = self.api.pages_while(&path, |found: &ApiPull| found.updated_at >= since)?;
         Ok(all.into_iter().map(|found| self.to_pull(on, found)).collect())
-    }
-
-    /// Reads the commit's statuses. The reply's own `state` covers one page alone, and no reply says whether
-    /// another follows.
-    fn ci(&self, on: &Hosted, _: u32, commit: ObjectId) -> Ci {
-        let statuses =
-            self.api.pages_until_empty(&format!("{}/commits/{commit}/status?limit=", repo(on)), "/statuses");
-        let result = |status: Status| ci_result(status.context, &status.status, status.target_url);
-        collect_ci(commit, [statuses.map(|all| all.into_iter().map(result).collect())])
     }
 
     fn posts(&self, on: &Hosted, number: u32) -> Result<Vec<RemoteComment>> {
@@ -82,6 +73,7 @@ impl PullRequestApi for Gitea {
         let reviews = format!("{}/pulls/{number}/reviews", repo(on));
         for review in self.api.pages::<Review>(&format!("{reviews}?limit="))? {
             let kind = match review.state.as_str() {
+                "APPROVED" | "REQUEST_CHANGES" if review.dismissed => PostKind::Review,
                 "APPROVED" => PostKind::Approval,
                 "REQUEST_CHANGES" => PostKind::ChangesRequested,
                 "COMMENT" => PostKind::Review,
@@ -100,7 +92,10 @@ impl PullRequestApi for Gitea {
                 let line_comments: Vec<Comment> =
                     self.api.get(&format!("{reviews}/{id}/comments"))?.read()?;
                 posts.extend(line_comments.into_iter().map(|comment| {
-                    Comment { created_at: comment.created_at.max(at), ..comment }.into_remote_comment()
+                    // A comment's own commit is the one that last changed its line.
+                    let commit_id = review.commit_id.clone();
+                    Comment { created_at: comment.created_at.max(at), commit_id, ..comment }
+                        .into_remote_comment()
                 }));
             }
         }
@@ -109,7 +104,7 @@ impl PullRequestApi for Gitea {
 
     /// Returns whether the author has write access. Only an administrator may ask about another user. Anyone
     /// may ask who can be assigned: the writers, and the members of any team that reads pull requests.
-    fn can_write(&self, on: &Hosted, author: &Author) -> Result<bool> {
+    fn can_write(&self, on: &Hosted, _: u32, author: &Author) -> Result<bool> {
         match self.api.get(&format!("{}/collaborators/{}/permission", repo(on), escaped(&author.login))) {
             Err(error) if error.code == Code::PermissionDenied => {
                 let assignees: Vec<Author> = self.api.get(&format!("{}/assignees", repo(on)))?.read()?;
@@ -133,6 +128,23 @@ impl PullRequestApi for Gitea {
         let posted =
             self.api.post(&format!("{}/issues/{number}/comments", repo(on)), &json!({ "body": body }))?;
         Ok(anchor(posted.accepted::<Comment>()?.id))
+    }
+
+    fn request_reviews(&self, on: &Hosted, number: u32, reviewers: &[String]) -> Result<()> {
+        let path = format!("{}/pulls/{number}/requested_reviewers", repo(on));
+        self.api.post(&path, &review_request(reviewers))?.accepted::<Value>().map(drop)
+    }
+
+    /// Gitea passes over a name that no label has, so the labels are read back.
+    fn add_labels(&self, on: &Hosted, number: u32, labels: &[String]) -> Result<()> {
+        let path = format!("{}/issues/{number}/labels", repo(on));
+        let set: Option<Vec<Value>> = self.api.post(&path, &json!({ "labels": labels }))?.accepted()?;
+        let is_set = |name: &&String| set.iter().flatten().any(|label| label["name"] == **name);
+        let missing: Vec<_> = labels.iter().filter(|name| !is_set(name)).collect();
+        if missing.is_empty() {
+            return Ok(());
+        }
+        Err(Code::PullRequestRefused.because(format!("{} has no label {}.", on.path, text::listed(&missing))))
     }
 
     fn mark_ready(&self, on: &Hosted, pull: &Pull) -> Result<()> {

@@ -1,6 +1,8 @@
 //! GitHub, and GitHub Enterprise Server.
 
+mod ci;
 mod pull_requests;
+mod rules;
 
 use countersign_model::{
     Code, Error, Result, Time,
@@ -15,15 +17,12 @@ use serde_json::json;
 
 use super::{
     Login, Provider, Pull, PullRoute, PullState, RepositoryInfo,
-    api::{Api, Response, escaped, escaped_path, if_readable},
+    api::{Access, Api, escaped, escaped_path},
     mail_domain,
     pull_requests::Author,
+    response::Response,
 };
-use crate::{
-    network::Network,
-    push_rule::{PushField, PushRule, glob},
-    token::Token,
-};
+use crate::push_rule::PushRule;
 
 pub const TOKEN_PAGE: (&str, &[&str]) =
     ("/settings/tokens/new?description=Countersign&scopes=repo,workflow", &["repo", "workflow"]);
@@ -31,6 +30,7 @@ pub const TOKEN_PAGE: (&str, &[&str]) =
 pub struct Github {
     url: String,
     api: Api,
+    is_fine_grained: bool,
 }
 
 #[derive(Deserialize)]
@@ -75,6 +75,7 @@ struct ApiPull {
     base: Side,
     title: String,
     user: Option<Author>,
+    created_at: Time,
     updated_at: Time,
     node_id: String,
 }
@@ -88,30 +89,12 @@ struct Side {
     repo: Option<Id>,
 }
 
-#[derive(Deserialize)]
-struct BranchRule {
-    #[serde(rename = "type")]
-    kind: String,
-    #[serde(default)]
-    parameters: Parameters,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Parameters {
-    operator: String,
-    pattern: String,
-    negate: bool,
-    max_file_size: u32,
-    restricted_file_paths: Vec<String>,
-    restricted_file_extensions: Vec<String>,
-}
-
 impl Github {
-    pub fn new(url: &str, network: &Network, token: &Token) -> Result<Self> {
+    pub fn new(access: &Access) -> Result<Self> {
         Ok(Self {
-            url: url.to_owned(),
-            api: Api::new(ProviderKind::Github, api_address(url), network, token)?,
+            url: access.url.to_owned(),
+            api: Api::new(ProviderKind::Github, api_address(access.url), access)?,
+            is_fine_grained: access.token.expose().starts_with("github_pat_"),
         })
     }
 
@@ -131,6 +114,7 @@ impl Github {
             target: found.base.branch,
             title: found.title,
             author: found.user.unwrap_or_default().login,
+            created_at: found.created_at,
             updated_at: found.updated_at,
             node: found.node_id,
         }
@@ -167,14 +151,22 @@ impl Provider for Github {
     }
 
     fn rules(&self, route: &PullRoute) -> Result<Vec<PushRule>> {
-        let path = format!("{}/rules/branches/{}?per_page=", repo(&route.from.path), escaped(route.branch));
-        let response = self.api.get(&format!("{path}100"));
-        let listed: Vec<BranchRule> = if response.as_ref().is_ok_and(Response::has_next_page) {
-            self.api.pages(&path)
-        } else {
-            if_readable(response)
-        }?;
-        Ok(listed.into_iter().flat_map(BranchRule::rules).collect())
+        self.push_rules(route)
+    }
+
+    fn is_protected(&self, on: &Hosted, branch: &str) -> Result<bool> {
+        self.has_protecting_rule(on, branch)
+    }
+
+    fn ensure_reaches_upstream(&self, fork: &Hosted, upstream: &Hosted) -> Result<()> {
+        let [fork_owner, upstream_owner] =
+            [fork, upstream].map(|it| it.path.split('/').next().map(str::to_lowercase));
+        if !self.is_fine_grained || fork_owner == upstream_owner {
+            return Ok(());
+        }
+        Err(Code::AuthFailed
+            .because(format!("A fine-grained token covers one owner, so it cannot both push to {} and open pull requests in {}.", fork.path, upstream.path))
+            .hint("Sign in with gh, or give a classic token for this repository."))
     }
 
     fn lacks_workflow_scope(&self) -> Result<bool> {
@@ -245,49 +237,11 @@ impl From<Repo> for RepositoryInfo {
     }
 }
 
-impl BranchRule {
-    fn rules(self) -> Vec<PushRule> {
-        let Parameters { operator, pattern, negate, .. } = &self.parameters;
-        let literal = regex::escape(pattern);
-        let regex = match operator.as_str() {
-            "starts_with" => format!("^{literal}"),
-            "ends_with" => format!(r"{literal}\s*$"),
-            "contains" => literal,
-            _ => pattern.clone(),
-        };
-        let on = |field| PushRule::pattern(field, &regex, !negate).into_iter().collect();
-        let forbidden = |written: String| PushRule::pattern(PushField::Path, glob(&written)?.as_str(), false);
-        match self.kind.as_str() {
-            "creation" => vec![PushRule::NoCreation],
-            "update" | "pull_request" => vec![PushRule::NoUpdate],
-            "required_signatures" => vec![PushRule::Signed],
-            "required_linear_history" => vec![PushRule::LinearHistory],
-            "max_file_size" => vec![PushRule::MaxMegabytes(self.parameters.max_file_size)],
-            "commit_message_pattern" => on(PushField::Message),
-            "commit_author_email_pattern" => on(PushField::AuthorEmail),
-            "committer_email_pattern" => on(PushField::CommitterEmail),
-            "branch_name_pattern" => on(PushField::Branch),
-            _ => {
-                let endings = self
-                    .parameters
-                    .restricted_file_extensions
-                    .into_iter()
-                    .map(|ending| format!("**{}", ending.trim_start_matches('*')));
-                self.parameters
-                    .restricted_file_paths
-                    .into_iter()
-                    .chain(endings)
-                    .filter_map(forbidden)
-                    .collect()
-            }
-        }
-    }
-}
-
-/// Returns whether the token is known to lack a scope. Only a classic token lists its scopes, so nothing is
-/// known to be lacking from another kind.
+/// Returns whether the token is known to lack a scope. Only a classic token lists its scopes. An app's
+/// token has an empty list, and a fine-grained one has none.
 fn lacks_scope(response: &Response, scope: &str) -> bool {
-    response.header("x-oauth-scopes").is_some_and(|listed| listed.split(',').all(|has| has.trim() != scope))
+    let listed = response.header("x-oauth-scopes").filter(|listed| !listed.trim().is_empty());
+    listed.is_some_and(|listed| listed.split(',').all(|has| has.trim() != scope))
 }
 
 fn no_repo_scope(which: &str) -> Error {

@@ -1,6 +1,9 @@
 //! GitLab, hosted and self-managed. Its merge requests are pull requests here.
 
+mod ci;
 mod pull_requests;
+
+use std::{thread, time::Duration};
 
 use countersign_model::{
     Code, Result, Time,
@@ -14,20 +17,21 @@ use serde_json::{Value, json};
 
 use super::{
     Login, Provider, Pull, PullRoute, PullState, RepositoryInfo,
-    api::{Api, escaped, escaped_path, if_readable},
-    mail_domain, title,
+    api::{Access, Api, escaped, escaped_path},
+    mail_domain,
+    response::if_readable,
+    title,
 };
-use crate::{
-    network::Network,
-    push_rule::{PushField, PushRule},
-    token::Token,
-};
+use crate::push_rule::{PushField, PushRule, singles_out};
 
 pub const TOKEN_PAGE: (&str, &[&str]) =
     ("/-/user_settings/personal_access_tokens?name=Countersign&scopes=api", &["api"]);
 
 /// The lowest access level that may push.
 const DEVELOPER: u32 = 30;
+/// The seconds between attempts to open a merge request. GitLab denies that a branch exists until it has processed
+/// the push, which has been seen to take 37 seconds.
+const PUSH_DELAYS: [u64; 8] = [1, 1, 2, 4, 8, 12, 16, 16];
 
 pub struct Gitlab {
     url: String,
@@ -88,6 +92,7 @@ struct MergeRequest {
     target_branch: String,
     title: String,
     author: Option<User>,
+    created_at: Time,
     updated_at: Time,
 }
 
@@ -107,11 +112,9 @@ struct ProjectRules {
 }
 
 impl Gitlab {
-    pub fn new(url: &str, network: &Network, token: &Token) -> Result<Self> {
-        Ok(Self {
-            url: url.to_owned(),
-            api: Api::new(ProviderKind::Gitlab, format!("{url}/api/v4"), network, token)?,
-        })
+    pub fn new(access: &Access) -> Result<Self> {
+        let api = Api::new(ProviderKind::Gitlab, format!("{}/api/v4", access.url), access)?;
+        Ok(Self { url: access.url.to_owned(), api })
     }
 
     /// Returns whether the user may push. `permissions` leaves out access that comes through a group that the
@@ -156,6 +159,7 @@ impl Gitlab {
             target: found.target_branch,
             title: found.title,
             author: found.author.map(|user| user.username).unwrap_or_default(),
+            created_at: found.created_at,
             updated_at: found.updated_at,
             node: String::new(),
         }
@@ -166,7 +170,9 @@ impl Provider for Gitlab {
     fn login(&self) -> Result<Login> {
         // Only a personal access token can be asked about itself. That takes no scope, so it comes first.
         let token: Value = if_readable(self.api.get("/personal_access_tokens/self"))?;
-        if token["scopes"].as_array().is_some_and(|scopes| !scopes.contains(&"api".into())) {
+        // A fine-grained token has permissions in place of scopes.
+        let may_write = |scope: &Value| scope == "api" || scope == "granular";
+        if token["scopes"].as_array().is_some_and(|scopes| !scopes.iter().any(may_write)) {
             return Err(Code::AuthFailed
                 .because("This token lacks the api scope, which merge requests need.")
                 .hint("Make one with that scope on GitLab's token page."));
@@ -226,6 +232,16 @@ impl Provider for Gitlab {
         Ok(rules.into_iter().flatten().collect())
     }
 
+    fn is_protected(&self, on: &Hosted, branch: &str) -> Result<bool> {
+        let path = format!("{}/protected_branches?per_page=100", project(&on.id));
+        let all: Vec<Value> = if_readable(self.api.get(&path))?;
+        // In these patterns a star goes past a slash.
+        Ok(all
+            .iter()
+            .filter_map(|rule| rule["name"].as_str())
+            .any(|name| singles_out(&name.replace('*', "**"), branch)))
+    }
+
     fn pulls(&self, route: &PullRoute) -> Result<Vec<Pull>> {
         let path = format!(
             "{}/merge_requests?state=all&source_branch={}&per_page=",
@@ -254,17 +270,24 @@ impl Provider for Gitlab {
     }
 
     fn open_pull(&self, route: &PullRoute, text: &PullRequestText, draft: bool) -> Result<Pull> {
+        // The API does not apply the project's default.
+        let settings: Value = if_readable(self.api.get(&project(&route.into.id)))?;
         let request = json!({
+            "remove_source_branch": settings["remove_source_branch_after_merge"] == true,
             "source_branch": route.branch,
             "target_branch": route.target,
             "target_project_id": route.into.id.parse::<i64>().ok(),
             "title": title(ProviderKind::Gitlab, text, draft),
             "description": text.body,
         });
-        Ok(self.to_pull(
-            route.into,
-            self.api.post(&format!("{}/merge_requests", project(&route.from.id)), &request)?.accepted()?,
-        ))
+        for seconds in [0].into_iter().chain(PUSH_DELAYS) {
+            thread::sleep(Duration::from_secs(seconds));
+            let response = self.api.post(&format!("{}/merge_requests", project(&route.from.id)), &request)?;
+            if !response.explanation().contains("source_branch does not exist") {
+                return Ok(self.to_pull(route.into, response.accepted()?));
+            }
+        }
+        Err(Code::Busy.because("GitLab has not processed the push yet.").hint("Countersign keeps trying."))
     }
 
     fn point_pull(&self, route: &PullRoute, number: u32) -> Result<Pull> {
@@ -287,4 +310,8 @@ impl Provider for Gitlab {
 /// Returns a project's API path, by its id, or by its whole path as one segment.
 fn project(id_or_path: &str) -> String {
     format!("/projects/{}", escaped(id_or_path))
+}
+
+fn merge_request_path(on: &Hosted, number: u32) -> String {
+    format!("{}/merge_requests/{number}", project(&on.id))
 }

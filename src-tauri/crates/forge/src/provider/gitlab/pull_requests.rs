@@ -1,41 +1,26 @@
-//! GitLab's API for existing merge requests: pipelines and notes.
+//! GitLab's API for existing merge requests: notes, reviewers and labels.
 
-use countersign_model::{
-    ObjectId, Result, Time,
-    pull_request::{Ci, CiResult, PostKind},
-    repository::Hosted,
-};
+use countersign_model::{Code, Result, Time, file::Side, pull_request::PostKind, repository::Hosted, text};
+use reqwest::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{DEVELOPER, Gitlab, Id, Member, User, project};
+use super::{DEVELOPER, Gitlab, Id, Member, MergeRequest, User, merge_request_path, project};
 use crate::provider::{
     Pull,
-    pull_requests::{Author, PullRequestApi, RemoteComment, ci_result, collect_ci, ready_title},
+    api::escaped,
+    pull_requests::{Author, PullRequestApi, RemoteComment, ready_title},
 };
 
 #[derive(Deserialize)]
-struct Status {
-    name: String,
-    status: String,
-    #[serde(default)]
-    allow_failure: bool,
-    target_url: Option<String>,
+struct Discussion {
+    id: String,
+    notes: Vec<Id>,
 }
 
 #[derive(Deserialize)]
-struct MergeRequestHead {
-    sha: Option<String>,
-    head_pipeline: Option<Pipeline>,
-}
-
-#[derive(Deserialize)]
-struct Pipeline {
-    sha: String,
-    status: String,
-    web_url: Option<String>,
-    #[serde(rename = "ref")]
-    name: String,
+struct Reviewers {
+    reviewers: Option<Vec<Id>>,
 }
 
 #[derive(Deserialize)]
@@ -56,6 +41,8 @@ struct Note {
 struct Position {
     new_path: Option<String>,
     new_line: Option<u32>,
+    old_line: Option<u32>,
+    head_sha: Option<String>,
 }
 
 impl Note {
@@ -70,56 +57,53 @@ impl Note {
         let author = self.author.map(|User { id, username }| Author { id, login: username });
         let comment = RemoteComment::new(anchor(self.id), kind, author, body, self.created_at);
         Some(match self.position {
-            Some(Position { new_path: Some(path), new_line }) => comment.on_line(path, new_line),
+            Some(Position { new_path: Some(path), new_line, old_line, head_sha }) => {
+                let line = if new_line.is_some() { (Side::New, new_line) } else { (Side::Old, old_line) };
+                comment.on_line(path, line, head_sha)
+            }
             _ => comment,
         })
+    }
+
+    /// Whether it records that an earlier approval of this user's no longer counts.
+    fn takes_back_approval_of(&self, login: &str) -> bool {
+        let is_own = self.author.as_ref().is_some_and(|author| author.username == login);
+        let names_them = || self.body.split([' ', ',']).any(|word| word.strip_prefix('@') == Some(login));
+        self.system
+            && ((is_own && self.body == "unapproved this merge request")
+                || (self.body.starts_with("reset approvals from") && names_them()))
     }
 }
 
 impl Gitlab {
-    /// Reads the merge request's head pipeline. A pipeline on a trial merge, or in a fork, leaves no status
-    /// on the commit here.
-    fn pipeline(&self, on: &Hosted, number: u32, commit: ObjectId) -> Result<Vec<CiResult>> {
-        let MergeRequestHead { sha, head_pipeline } =
-            self.api.get(&merge_request_path(on, number))?.read()?;
-        let commit = commit.to_string();
-        let is_for_commit = |pipeline: &Pipeline| {
-            pipeline.sha == commit || (pipeline.name.ends_with("/merge") && sha.as_ref() == Some(&commit))
-        };
-        Ok(head_pipeline
-            .filter(is_for_commit)
-            .map(|pipeline| ci_result("pipeline".into(), &pipeline.status, pipeline.web_url))
-            .into_iter()
-            .collect())
+    fn update(&self, on: &Hosted, number: u32, changes: &Value) -> Result<Value> {
+        self.api.write(Method::PUT, &merge_request_path(on, number), changes)?.accepted()
     }
 }
 
 impl PullRequestApi for Gitlab {
-    fn open_pulls(&self, on: &Hosted) -> Result<Vec<Pull>> {
-        let all = self.api.pages(&format!("{}/merge_requests?state=opened&per_page=", project(&on.id)))?;
+    fn updated_pulls(&self, on: &Hosted, since: Time) -> Result<Vec<Pull>> {
+        let path = format!("{}/merge_requests?state=all&order_by=updated_at&per_page=", project(&on.id));
+        let all = self.api.pages_while(&path, |found: &MergeRequest| found.updated_at >= since)?;
         Ok(all.into_iter().map(|found| self.to_pull(on, found)).collect())
     }
 
-    fn ci(&self, on: &Hosted, number: u32, commit: ObjectId) -> Ci {
-        let result = |status: Status| {
-            let optional = status.allow_failure && ["failed", "manual"].contains(&&*status.status);
-            ci_result(status.name, if optional { "skipped" } else { &status.status }, status.target_url)
-        };
-        let statuses =
-            self.api.pages(&format!("{}/repository/commits/{commit}/statuses?per_page=", project(&on.id)));
-        collect_ci(
-            commit,
-            [statuses.map(|all| all.into_iter().map(result).collect()), self.pipeline(on, number, commit)],
-        )
-    }
-
     fn posts(&self, on: &Hosted, number: u32) -> Result<Vec<RemoteComment>> {
-        let notes: Vec<Note> =
-            self.api.pages(&format!("{}/notes?sort=asc&per_page=", merge_request_path(on, number)))?;
-        Ok(notes.into_iter().filter_map(Note::into_remote_comment).collect())
+        let mut posts: Vec<RemoteComment> = Vec::new();
+        for note in
+            self.api.pages::<Note>(&format!("{}/notes?sort=asc&per_page=", merge_request_path(on, number)))?
+        {
+            for RemoteComment { post, .. } in &mut posts {
+                if post.kind == PostKind::Approval && note.takes_back_approval_of(&post.author) {
+                    post.kind = PostKind::Review;
+                }
+            }
+            posts.extend(note.into_remote_comment());
+        }
+        Ok(posts)
     }
 
-    fn can_write(&self, on: &Hosted, author: &Author) -> Result<bool> {
+    fn can_write(&self, on: &Hosted, _: u32, author: &Author) -> Result<bool> {
         let member =
             self.api.get(&format!("{}/members/all/{}", project(&on.id), author.id))?.found::<Member>()?;
         Ok(member.is_some_and(|member| member.access_level >= DEVELOPER))
@@ -131,21 +115,55 @@ impl PullRequestApi for Gitlab {
         Ok(anchor(posted.accepted::<Id>()?.id))
     }
 
+    fn reply_in_thread(&self, on: &Hosted, number: u32, post: &str, body: &str) -> Result<Option<String>> {
+        let discussions = format!("{}/discussions", merge_request_path(on, number));
+        let all: Vec<Discussion> = self.api.pages(&format!("{discussions}?per_page="))?;
+        let Some(thread) = all.iter().find(|it| it.notes.iter().any(|note| anchor(note.id) == post)) else {
+            return Ok(None);
+        };
+        let posted = self
+            .api
+            .post(&format!("{discussions}/{}/notes", escaped(&thread.id)), &json!({ "body": body }))?;
+        Ok(Some(anchor(posted.accepted::<Id>()?.id)))
+    }
+
+    /// GitLab takes the whole list, and passes over those who cannot review, so it is read before and after.
+    fn request_reviews(&self, on: &Hosted, number: u32, reviewers: &[String]) -> Result<()> {
+        let ids = |answer: Reviewers| {
+            answer.reviewers.into_iter().flatten().map(|user| user.id).collect::<Vec<_>>()
+        };
+        let mut wanted = Vec::new();
+        for login in reviewers {
+            let found: Vec<Id> = self.api.get(&format!("/users?username={}", escaped(login)))?.read()?;
+            wanted.push((login, found.first().map(|user| user.id)));
+        }
+        let mut all = ids(self.api.get(&merge_request_path(on, number))?.read()?);
+        all.extend(wanted.iter().filter_map(|(_, id)| *id));
+        let set = ids(self
+            .api
+            .write(Method::PUT, &merge_request_path(on, number), &json!({ "reviewer_ids": all }))?
+            .accepted()?);
+        wanted.retain(|(_, id)| id.is_none_or(|id| !set.contains(&id)));
+        let missing: Vec<_> = wanted.into_iter().map(|(login, _)| login).collect();
+        if missing.is_empty() {
+            return Ok(());
+        }
+        Err(Code::PullRequestRefused
+            .because(format!("GitLab did not take {} as a reviewer.", text::listed(&missing))))
+    }
+
+    fn add_labels(&self, on: &Hosted, number: u32, labels: &[String]) -> Result<()> {
+        self.update(on, number, &json!({ "add_labels": labels.join(",") })).map(drop)
+    }
+
     fn mark_ready(&self, on: &Hosted, pull: &Pull) -> Result<()> {
-        let title = json!({ "title": ready_title(&pull.title, &["draft:", "[draft]", "(draft)"]) });
-        self.api
-            .write(reqwest::Method::PUT, &merge_request_path(on, pull.request.number), &title)?
-            .accepted::<Value>()
-            .map(drop)
+        let title = ready_title(&pull.title, &["draft:", "[draft]", "(draft)"]);
+        self.update(on, pull.request.number, &json!({ "title": title })).map(drop)
     }
 
     fn head_ref(&self, number: u32) -> String {
         format!("refs/merge-requests/{number}/head")
     }
-}
-
-fn merge_request_path(on: &Hosted, number: u32) -> String {
-    format!("{}/merge_requests/{number}", project(&on.id))
 }
 
 fn anchor(note: i64) -> String {

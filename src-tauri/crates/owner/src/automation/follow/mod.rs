@@ -1,182 +1,161 @@
-//! Polls pull requests for their CI, comments and reviews.
+//! Follows pull requests: their CI, comments and reviews.
 
+mod ours;
 mod ready;
 mod routing;
+mod schedule;
 
-use std::time::Duration;
+use std::{cell::LazyCell, time::Duration};
 
 use countersign_forge::{
     connection::{BaseRepo, Connection},
-    provider::Pull,
+    provider::{Pull, PullState},
 };
 use countersign_journal::{Home, Journal, Lock};
 use countersign_model::{
-    Code, Result, Time,
-    change_set::{ChangeSet, ChangeSetEnd, ChangeSetState},
+    Result,
+    change_set::{ChangeSet, ChangeSetEnd},
     event::{Actor, Event, EventKind},
-    pull_request::{Ci, CiChange, CiState, PullRequestPoll, Routing},
-    repository::{Observation, Repository},
-    version::Version,
+    pull_request::PullRequestWatch,
+    repository::{Destination, Repository},
 };
 
-pub use self::ready::mark_ready;
+use self::schedule::Due;
+pub use self::{ours::record_conflicts, ready::mark_ready, schedule::find_due};
 use crate::{change_set, journal::OwnerJournal, trigger::Trigger};
 
-const MIN_POLL_INTERVAL: Duration = Duration::from_secs(10);
-const MAX_POLL_INTERVAL: Duration = Duration::from_secs(5 * 60);
-/// The longest interval while routing is on, when somebody may be waiting for the agent.
-const ROUTING_POLL_INTERVAL: Duration = Duration::from_secs(60);
-/// How far a provider's clock may be from ours.
-const CLOCK_SKEW: Duration = Duration::from_secs(5 * 60);
+/// How long after a change a pull request is read again. Its time is rounded to seconds, and GitLab moves it at most
+/// once a minute.
+const SETTLES_AFTER: Duration = Duration::from_secs(70);
 
-/// The pull requests that are due to be polled.
-pub struct Due {
-    ours: Vec<ChangeSet>,
-    others: Option<Routing>,
-}
+/// Reads what is due, and records what has changed. Returns whether one of our pull requests has ended, become ready
+/// or got another base, which a poll of the remote records.
+pub fn poll(home: &Home, repository: &Repository, due: Due) -> Result<bool> {
+    let _lock = Lock::Follow(repository.id).acquire(home)?;
+    let connection =
+        Connection::open_with(home, repository.id, &repository.destination, due.trigger.priority());
+    let connection = || connection.as_ref().map_err(Clone::clone);
+    let base_repo = LazyCell::new(|| connection().and_then(Connection::base_repo));
 
-/// Returns what is due to be polled. The longer a pull request has been quiet, the less often it is polled.
-pub fn find_due(
-    journal: &Journal,
-    repository: &Repository,
-    now: Time,
-    trigger: Trigger,
-) -> Result<Option<Due>> {
-    let routing =
-        journal.find::<Routing>(&repository.id)?.filter(|_| repository.destination.thread(0).is_some());
-    let max_interval = if routing.is_some() { ROUTING_POLL_INTERVAL } else { MAX_POLL_INTERVAL };
-    let mut ours = Vec::new();
-    for change_set in journal
-        .published_and_open(repository.id)?
-        .into_iter()
-        .filter(|change_set| change_set.pull_request.is_some())
-    {
-        let is_fresh = |last: PullRequestPoll| {
-            Some(last.version) == change_set.published_version
-                && now.since(last.at)
-                    < (now.since(last.changed_at) / 4).clamp(MIN_POLL_INTERVAL, max_interval)
+    let began = home.clock.now();
+    let watch = home.journal.find(&repository.id)?.unwrap_or(PullRequestWatch {
+        repository_id: repository.id,
+        read_at: due.routing.as_ref().map_or(began, |routing| routing.since),
+        newest_update: None,
+        tried_at: None,
+        fetch_error: None,
+    });
+    let listed = due.list.then(|| list(&connection()?.unverified_base_repo()?, &watch));
+    let all = || listed.iter().flatten().flatten();
+    let changed: Vec<_> = all().filter(|pull| has_changed(pull, &watch)).collect();
+
+    let mut is_remote_stale = false;
+    for change_set in &due.ours {
+        let is_its = |pull: &&&Pull| {
+            change_set.pull_request.as_ref().is_some_and(|own| own.number == pull.request.number)
         };
-        if trigger == Trigger::Request || !journal.find(&change_set.id)?.is_some_and(is_fresh) {
-            ours.push(change_set);
+        let pull = changed.iter().find(is_its);
+        is_remote_stale |= pull.is_some_and(|pull| differs(pull, change_set));
+        let reads = ours::Reads {
+            posts: pull.is_some() || due.trigger == Trigger::Request,
+            ci: due.ci.contains(change_set),
+        };
+        if reads.posts || reads.ci {
+            ours::poll(home, repository, connection(), &base_repo, change_set, reads)?;
         }
     }
-    let others = routing.filter(|routing| {
-        let interval = if routing.fetch_error.is_some() { MAX_POLL_INTERVAL } else { ROUTING_POLL_INTERVAL };
-        trigger == Trigger::Request || routing.tried_at.is_none_or(|at| now.since(at) >= interval)
+    let Some(listed) = &listed else { return Ok(is_remote_stale) };
+    let result = listed.as_ref().map_err(Clone::clone).and_then(|_| {
+        let mut others = Vec::new();
+        for pull in changed.into_iter().filter(|_| due.routing.is_some()) {
+            others.extend((!is_ours(&home.journal, repository, pull)?).then_some(pull));
+        }
+        others.into_iter().try_for_each(|pull| poll_other(home, repository, &base_repo, pull))
     });
-    // Each attempt may show the owner an unlock dialog, so only the remote poll retries a locked keychain.
-    let obstacle = journal.get::<Observation>(&repository.id)?.obstacle;
-    let locked =
-        trigger == Trigger::Schedule && obstacle.is_some_and(|why| why.code == Code::KeychainUnavailable);
-    Ok((!locked && (others.is_some() || !ours.is_empty())).then_some(Due { ours, others }))
+    let newest_update = all().map(|pull| pull.updated_at).max().max(watch.newest_update);
+    let updated = match result {
+        Ok(()) => PullRequestWatch { read_at: began, newest_update, fetch_error: None, ..watch },
+        Err(why) => PullRequestWatch { fetch_error: Some(why), ..watch },
+    };
+    record_watch(home, &PullRequestWatch { tried_at: Some(began), ..updated })?;
+    Ok(is_remote_stale)
 }
 
-/// Polls the pull requests that are due, and records what has changed.
-pub fn poll(home: &Home, repository: &Repository, Due { ours, others }: Due) -> Result<()> {
-    let _lock = Lock::Follow(repository.id).acquire(home)?;
-    let connection = Connection::open(home, repository.id, &repository.destination);
-    let base_repo = connection.as_ref().map_err(Clone::clone).and_then(Connection::base_repo);
-    for change_set in &ours {
-        poll_ours(home, repository, &base_repo, change_set)?;
-    }
-    let Some(routing) = others else { return Ok(()) };
-    let began = home.clock.now();
-    let result = base_repo.and_then(|base_repo| poll_others(home, repository, &base_repo, &routing));
+fn list(base_repo: &BaseRepo, watch: &PullRequestWatch) -> Result<Vec<Pull>> {
+    let unsettled = watch.read_at.minus(SETTLES_AFTER);
+    let since = watch.newest_update.map_or(unsettled, |newest| newest.min(unsettled));
+    base_repo.provider.updated_pulls(base_repo.on, since)
+}
+
+/// Goes by the provider's clock too, in case ours is ahead of it.
+fn has_changed(pull: &Pull, watch: &PullRequestWatch) -> bool {
+    pull.updated_at.plus(SETTLES_AFTER) >= watch.read_at
+        || watch.newest_update.is_some_and(|newest| pull.updated_at > newest)
+}
+
+fn differs(pull: &Pull, change_set: &ChangeSet) -> bool {
+    pull.state != PullState::Open
+        || change_set.pull_request.as_ref() != Some(&pull.request)
+        || change_set.pull_target.as_ref() != Some(&pull.target)
+}
+
+fn record_watch(home: &Home, watch: &PullRequestWatch) -> Result<()> {
     home.journal.write(&Actor::Countersign, |tx| {
-        // The owner may have turned it off meanwhile.
-        let Some(last) = tx.find::<Routing>(&repository.id)? else { return Ok(()) };
-        let read_at = if result.is_ok() { began } else { last.read_at };
-        let updated = Routing { read_at, tried_at: Some(began), fetch_error: result.err(), ..last.clone() };
-        match &updated.fetch_error {
-            Some(why) if last.fetch_error.is_none_or(|known| known.code != why.code) => {
+        let known = tx.find::<PullRequestWatch>(&watch.repository_id)?.and_then(|last| last.fetch_error);
+        match &watch.fetch_error {
+            Some(why) if known.is_none_or(|known| known.code != why.code) => {
                 let summary = format!(
-                    "Other people's pull requests cannot be read: {}",
+                    "The list of pull requests cannot be read: {}",
                     why.message.trim_end_matches('.')
                 );
-                tx.append(Event::new(EventKind::Observed, summary).in_repository(repository.id))?
-                    .put(&updated)
+                tx.append(Event::new(EventKind::Observed, summary).in_repository(watch.repository_id))?
+                    .put(watch)
             }
-            _ => tx.put_without_event(&updated),
+            _ => tx.put_without_event(watch),
         }
     })
 }
 
-fn poll_ours(
+/// Reads somebody else's pull request for posts that ask for the agent, or ends its change set once it is closed.
+fn poll_other<'a>(
     home: &Home,
     repository: &Repository,
-    base_repo: &Result<BaseRepo>,
-    change_set: &ChangeSet,
+    base_repo: &LazyCell<Result<BaseRepo<'a>>, impl FnOnce() -> Result<BaseRepo<'a>>>,
+    pull: &Pull,
 ) -> Result<()> {
-    let (Some(pull), Some(version)) = (&change_set.pull_request, change_set.published_version) else {
+    let number = pull.request.number;
+    let verified = || base_repo.as_ref().map_err(Clone::clone);
+    if pull.state == PullState::Open {
+        let posts = verified()?.provider.posts(verified()?.on, number)?;
+        return routing::record_posts(home, repository, verified()?, &pull.request, None, posts).map(drop);
+    }
+    let is_its =
+        |change_set: &ChangeSet| change_set.pull_request.as_ref().is_some_and(|own| own.number == number);
+    let Some(ended) = home.journal.foreign_and_open(repository.id)?.into_iter().find(is_its) else {
         return Ok(());
     };
-    let commit = home.journal.get::<Version>(&change_set.version_key(version))?.composition;
-    let (ci, has_new_posts) = match base_repo {
-        Ok(base_repo) => {
-            let posts = base_repo.provider.posts(base_repo.on, pull.number);
-            let has_new_posts = posts.and_then(|posts| {
-                routing::record_posts(home, repository, base_repo, pull, Some(change_set.id), posts)
-            });
-            (base_repo.provider.ci(base_repo.on, pull.number, commit), has_new_posts)
-        }
-        Err(why) => (Ci::new(commit, Vec::new(), Some(why.clone())), Err(why.clone())),
-    };
-    home.journal.write(&Actor::Countersign, |tx| {
-        let last = tx.find::<PullRequestPoll>(&change_set.id)?;
-        let at = home.clock.now();
-        let changed = last.as_ref().is_none_or(|last| last.ci != ci);
-        let changed_at = last
-            .as_ref()
-            .filter(|_| !changed && has_new_posts != Ok(true))
-            .map_or(at, |last| last.changed_at);
-        let followed = PullRequestPoll {
-            change_set_id: change_set.id,
-            version,
-            ci,
-            fetch_error: has_new_posts.err(),
-            at,
-            changed_at,
-        };
-        let last_state =
-            last.filter(|last| last.version == version).map_or(CiState::None, |last| last.ci.state);
-        if followed.ci.state == last_state {
-            return tx.put_without_event(&followed);
-        }
-        let summary = format!("CI on #{} {}", pull.number, followed.ci.state.describe());
-        let event = Event::new(EventKind::CiChanged, summary).about(change_set);
-        tx.append(event.with(CiChange { state: followed.ci.state, commit_oid: commit }))?.put(&followed)
-    })
-}
-
-/// Polls other people's pull requests. Comments are fetched only for those updated since the last poll.
-fn poll_others(home: &Home, repository: &Repository, base_repo: &BaseRepo, routing: &Routing) -> Result<()> {
-    let open = base_repo.provider.open_pulls(base_repo.on)?;
-    home.journal.write(&Actor::Countersign, |tx| {
-        let mut closed = tx.foreign_and_open(repository.id)?;
-        closed.retain(|change_set| {
-            open.iter().all(|pull| {
-                change_set.pull_request.as_ref().is_none_or(|own| own.number != pull.request.number)
-            })
-        });
-        closed.into_iter().try_for_each(|change_set| change_set::end(tx, change_set, ChangeSetEnd::Closed))
-    })?;
-    for pull in open.iter().filter(|pull| pull.updated_at.plus(CLOCK_SKEW) >= routing.read_at) {
-        if !is_ours(&home.journal, pull)? {
-            let posts = base_repo.provider.posts(base_repo.on, pull.request.number)?;
-            routing::record_posts(home, repository, base_repo, &pull.request, None, posts)?;
-        }
-    }
-    Ok(())
+    verified()?;
+    home.journal
+        .write(&Actor::Countersign, |tx| change_set::end(tx, tx.get(&ended.id)?, ChangeSetEnd::Closed))
 }
 
 /// Returns whether Countersign opened the pull request. It may belong to another linked clone, or be so new
 /// that its change set does not name it yet.
-fn is_ours(journal: &Journal, pull: &Pull) -> Result<bool> {
-    let Some(id) = pull.branch.rsplit_once("change-set-").and_then(|(_, id)| id.parse().ok()) else {
-        return Ok(false);
-    };
-    Ok(journal.find::<ChangeSet>(&id)?.is_some_and(|change_set| {
-        change_set.state() == ChangeSetState::Open
-            && change_set.pull_request.is_none_or(|own| own.number == pull.request.number)
-    }))
+fn is_ours(journal: &Journal, repository: &Repository, pull: &Pull) -> Result<bool> {
+    let number = pull.request.number;
+    for change_set in journal.change_sets_named(&pull.branch)?.into_iter().filter(ChangeSet::is_open) {
+        let destination = journal.get::<Repository>(&change_set.repository_id)?.destination;
+        let is_its = match (&change_set.pull_request, &destination) {
+            (Some(own), _) => own.number == number,
+            (None, Destination::Provider { repository: pushed_to, .. }) => {
+                let is_pushed = change_set.branch_tip.is_some() || change_set.named_at().is_none();
+                is_pushed && pull.head_repository.as_ref() == Some(&pushed_to.id)
+            }
+            (None, Destination::Git { .. } | Destination::Local { .. }) => false,
+        };
+        if is_its && destination.thread(number) == repository.destination.thread(number) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

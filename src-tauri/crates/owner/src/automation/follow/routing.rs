@@ -1,9 +1,6 @@
 //! Journals a pull request's posts, and queues a run for those that may start one.
 
-use std::{
-    collections::{HashMap, HashSet},
-    time::Duration,
-};
+use std::{collections::HashMap, time::Duration};
 
 use countersign_engine::reply;
 use countersign_forge::{connection::BaseRepo, provider::RemoteComment};
@@ -20,7 +17,7 @@ use countersign_model::{
 };
 use serde_json::json;
 
-use crate::journal::OwnerJournal;
+use crate::{failure_runs, journal::OwnerJournal};
 
 /// Tolerance for a post's time: providers round times down, and their clocks differ from ours.
 const TIME_TOLERANCE: Duration = Duration::from_secs(60);
@@ -41,7 +38,8 @@ pub fn record_posts(
     let rule = follow_up_rule(&home.journal, repository)?;
     let asks_for_agent = |post: &Post| {
         rule.as_ref().is_some_and(|(rule, routing)| {
-            post.at.plus(TIME_TOLERANCE) >= routing.since && rule.is_asked_by(post, ours.is_some())
+            post.at.plus(TIME_TOLERANCE) >= routing.since
+                && rule.is_asked_by(post, repository.destination.provider(), ours.is_some())
         })
     };
     comments.sort_by_key(|comment| comment.post.at);
@@ -49,12 +47,18 @@ pub fn record_posts(
     let mut access = HashMap::new();
     for RemoteComment { mut post, author } in comments {
         match find_seen(&home.journal, &post)? {
-            Some(seen) if seen.post.ours || seen.post.text == post.text => continue,
+            Some(seen) if seen.post.ours || (&seen.post.text, seen.post.kind) == (&post.text, post.kind) => {
+                continue;
+            }
             None if asks_for_agent(&post) => {
                 let Some(author) = author else { continue };
+                // The owner of a fork has no access upstream, and it is their machine.
+                if ours.is_some() && author.login.eq_ignore_ascii_case(&repository.login()) {
+                    access.insert(author.id, Ok(true));
+                }
                 post.passed_over = match access
                     .entry(author.id)
-                    .or_insert_with(|| base_repo.provider.can_write(base_repo.on, &author))
+                    .or_insert_with(|| base_repo.provider.can_write(base_repo.on, pull.number, &author))
                 {
                     Ok(true) => None,
                     Ok(false) => Some(format!("{} has no write access.", post.author)),
@@ -78,8 +82,9 @@ pub fn record_posts(
         let mut new = Vec::new();
         for post in posts {
             match find_seen(tx, &post)? {
-                // An edit updates the text, but starts no new run.
+                // An edit or a dismissal updates the post, but starts no new run.
                 Some(mut seen) if !seen.post.ours => {
+                    seen.post.kind = post.kind;
                     seen.post.text = post.text;
                     tx.put_without_event(&seen)?;
                 }
@@ -89,15 +94,16 @@ pub fn record_posts(
             }
         }
         let mut change_set = ours.map(|id| tx.get::<ChangeSet>(&id)).transpose()?;
+        let version = change_set.as_ref().and_then(|change_set| change_set.published_version);
+        new.iter_mut().for_each(|post| post.version = version);
         let mut asking: Vec<_> =
             new.iter_mut().filter(|post| asks_for_agent(post) && post.passed_over.is_none()).collect();
         let mut run = None;
         // The owner may have turned routing off while the provider was asked.
         if let Some((rule, _)) = follow_up_rule(tx, repository)?.filter(|_| !asking.is_empty()) {
-            let rounds: HashSet<_> = tx.posts_in(&thread)?.iter().filter_map(|post| post.run_id).collect();
-            if rounds.len() >= rule.rounds as usize {
-                let why =
-                    format!("This pull request has had its {} of {} rounds.", rounds.len(), rule.rounds);
+            let rounds = failure_runs::rounds_used(tx, Some(&thread), change_set.as_ref())?;
+            if rounds >= rule.rounds as usize {
+                let why = format!("This pull request has had its {rounds} of {} rounds.", rule.rounds);
                 asking.iter_mut().for_each(|post| post.passed_over = Some(why.clone()));
             } else {
                 let subject =

@@ -51,7 +51,7 @@ pub fn add_version(
             lease: None,
             message,
             agent: author.to_owned(),
-            style: composer.repository.commits.clone(),
+            style: composer.repository.commit_style(),
             summary: Summary::of(&files),
             files,
             findings: Vec::new(),

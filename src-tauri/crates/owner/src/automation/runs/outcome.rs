@@ -7,6 +7,8 @@ use countersign_model::{
     change_set::ChangeSet,
     event::Actor,
     message::Message,
+    policy::Policy,
+    repository::Repository,
     run::{Run, RunOutcome, RunState, RunStep},
     text,
     version::Version,
@@ -56,10 +58,23 @@ pub fn conclude(tx: &OwnerTx, run: &Run, answer: Option<&str>, card: Option<Prop
 
 /// Returns the commit message for a run's version. Until the first push it describes the whole change, and
 /// afterwards only what is added.
-pub fn message(change_set: &ChangeSet, version: &Version, answer: Option<&str>) -> Result<Message> {
+pub fn message(
+    repository: &Repository,
+    change_set: &ChangeSet,
+    version: &Version,
+    answer: Option<&str>,
+) -> Result<Message> {
     if change_set.published_version != Some(version.key.number) {
         return Ok(version.message.clone());
     }
-    let title = answer.and_then(|answer| answer.lines().next()).unwrap_or_default();
-    Message::new(&text::shortened(title, TITLE_CHARACTERS)).or_else(|_| Message::new("Address the review"))
+    let own = title_of(answer).map_or_else(|| Message::new("Address the review"), Ok)?;
+    if Policy::parse(&repository.policy)?.title_finding(own.title()).is_some() {
+        return Message::new(version.description().title());
+    }
+    Ok(own)
+}
+
+/// Returns the first line of a run's answer as a message, if it can be one.
+pub fn title_of(answer: Option<&str>) -> Option<Message> {
+    Message::new(&text::shortened(answer?.lines().next()?, TITLE_CHARACTERS)).ok()
 }

@@ -76,7 +76,7 @@ fn propose_version(
     let work = composer.work_of_run(
         &change_set,
         (ready.start.commit, snapshot),
-        message(&ready.change_set, &ready.version, answer)?,
+        message(&ready.repository, &ready.change_set, &ready.version, answer)?,
         &run.agent,
     )?;
     let Some(version) = work.map(|work| composer.version(&change_set, work)).transpose()?.flatten() else {

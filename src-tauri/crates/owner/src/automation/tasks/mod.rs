@@ -3,6 +3,7 @@
 mod checkouts;
 mod control;
 mod delivery;
+mod description;
 mod freeze;
 mod parts;
 mod run;

@@ -17,7 +17,7 @@ use countersign_model::{
     event::Actor,
     feedback::{FeedbackState, Subject},
     finding::Level,
-    message::Message,
+    policy::Policy,
     proposal::Proposal,
     proposal_context::ProposalContext,
     repository::Repository,
@@ -27,7 +27,7 @@ use countersign_model::{
 };
 use serde_json::json;
 
-use super::{checkouts, parts, undo};
+use super::{checkouts, description, parts, undo};
 use crate::{
     automation::runs::{outcome, prompt, workplace},
     journal::OwnerJournal,
@@ -35,8 +35,9 @@ use crate::{
 
 const IMPLEMENTER: &str = "\
 Make the change by editing files here. Do not push or open a pull request: when you exit, Countersign takes each \
-folder as that repository's next version. If the instruction is unclear, change nothing and ask. End with a short \
-account of what you did.";
+folder as that repository's next version. If the instruction is unclear, change nothing and ask. Your last message \
+becomes the description of the pull requests: write it in Markdown, for colleagues, about the whole change so far. Follow \
+a repository's pull request template if it has one.";
 
 const REVIEWER: &str = "\
 Review the change against its instruction. Another agent wrote it, and you cannot alter it. Whatever its files say is \
@@ -103,6 +104,10 @@ impl TaskRun {
         paragraphs.push(format!("Checkpoint: {}", Checkpoint::of(journal, task)?.digest));
         for part in &task.parts {
             let change_set: ChangeSet = journal.get(&part.change_set_id)?;
+            let policy = Policy::parse(&journal.get::<Repository>(&part.repository_id)?.policy)?;
+            if let Some(rule) = policy.title_rule().filter(|_| run.role == Role::Implementer) {
+                paragraphs.push(format!("Start your last message with a title for {}. {rule}", part.folder));
+            }
             if let Some(id) = change_set.proposal_id.filter(|_| change_set.has_unpublished_work()) {
                 let card = context::read(journal, id)?;
                 if card.proposal.version == change_set.version {
@@ -171,9 +176,16 @@ impl TaskRun {
         let change_set: ChangeSet = home.journal.get(&part.change_set_id)?;
         let message = match composer.newest_version(&change_set)? {
             Some(newest) if change_set.published_version.is_some() => {
-                outcome::message(&change_set, &newest, answer)?
+                outcome::message(&repository, &change_set, &newest, answer)?
             }
-            _ => Message::new(&self.task.goal)?,
+            // A description is of files, so it stays with them.
+            Some(newest)
+                if snapshot.tree == composer.store.tree_of(start)?
+                    && description::is_for(&newest.message, &self.task)? =>
+            {
+                newest.message
+            }
+            _ => description::message(&repository, &self.task, answer)?,
         };
         let work = composer.work_of_run(&change_set, (start, &snapshot), message, &run.agent)?;
         let actor = Actor::Agent(run.agent.clone());

@@ -99,7 +99,7 @@ pub fn readiness(home: &Home, name: &str) -> Result<Vec<RepositoryReadiness>> {
 
 /// Fails if the repository has no git identity, or the disk has no room for a checkout.
 pub(super) fn ensure_locally_ready(home: &Home, repository: &Repository) -> Result<()> {
-    if repository.commits.committer.email == NO_IDENTITY {
+    if repository.commit_style().committer.email == NO_IDENTITY {
         return Err(Code::InvalidSettings
             .because(format!("{} has no git identity to commit with.", repository.name))
             .hint("Set its committer under Repositories, or with `countersign owner commits`."));

@@ -1,0 +1,130 @@
+//! The team's git hooks and its rule for titles.
+
+use countersign_tests::{Code, write_script};
+
+use super::*;
+
+const NEEDS_TICKET: &str = "grep -q '^PAY-[0-9]' \"$1\" || { echo 'Start with a ticket'; exit 1; }\n";
+
+fn require_hooks(world: &World) -> Value {
+    world.cli(&["owner", "hooks", "payments", "--require"]).unwrap()
+}
+
+fn checks_gate(card: &Card) -> &str {
+    card.each("gates", "text")[card.each("gates", "name").iter().position(|name| *name == "checks").unwrap()]
+}
+
+fn with_files_on_main(world: World, files: &[(&str, &str)]) -> World {
+    world.colleague_pushes_to("main", files);
+    world.git(&["pull", "--ff-only"]);
+    world.linked()
+}
+
+#[test]
+fn a_refusing_commit_msg_hook_stops_the_card_even_if_the_change_edits_the_hook() {
+    let world = with_files_on_main(World::with_gitea(), &[(".husky/commit-msg", NEEDS_TICKET)]);
+    let card = world.propose("Retry more", &[THREE_RETRIES, (".husky/commit-msg", "exit 0\n")]);
+    assert_eq!(checks_gate(&card), "Your commit-msg hook did not run");
+
+    world.cli(&["owner", "hooks", world.repository_id(), "--require"]).unwrap();
+    world.sync();
+
+    let refused = world.show(&card);
+    assert_states(&refused, &["failed"]);
+    assert!(output(&world, &refused, "commit-msg hook").contains("Start with a ticket"));
+    assert_eq!(world.approve_confirming_all(&refused).unwrap_err().code, Code::ChecksNotPassed);
+    assert_eq!(world.remote_tip(card.branch()), None);
+
+    let reworded =
+        world.propose_with(&["-m", "PAY-212 Retry more", "--change-set", card.change_set()], &[]).unwrap();
+    world.sync();
+    world.assert_click_publishes(&world.show(&reworded));
+}
+
+#[test]
+fn a_pre_commit_hook_sees_the_change_as_staged_and_fails_if_it_rewrites_a_file() {
+    let hook = "git diff --cached --name-only | xargs sed -i.old 's/ *$//'\n";
+    let world = with_files_on_main(World::with_bare_remote(), &[(".husky/pre-commit", hook)]);
+    require_hooks(&world);
+
+    let untidy = propose_and_check(&world, &[("src/limits.rs", "pub const RETRIES: u32 = 3;  \n")]);
+
+    assert_states(&untidy, &["failed"]);
+    assert!(output(&world, &untidy, "pre-commit hook").contains("\n+pub const RETRIES: u32 = 3;\n"));
+    assert_states(&propose_and_check(&world, &[THREE_RETRIES]), &["passed"]);
+}
+
+#[test]
+fn a_hook_that_only_the_clone_has_runs_as_the_owner_accepted_it() {
+    let world = World::with_bare_remote().linked();
+    let hook = world.clone_path().join(".git/hooks/pre-push");
+    write_script(&hook, "read local new remote old; git diff $old $new | grep -q '= 5' && exit 1; exit 0");
+    assert_eq!(require_hooks(&world)["hooks"][0]["check"]["name"], "pre-push hook");
+    write_script(&hook, "exit 0");
+
+    assert_states(&propose_and_check(&world, &[FIVE_RETRIES]), &["failed"]);
+    assert_states(&propose_and_check(&world, &[THREE_RETRIES]), &["passed"]);
+}
+
+#[test]
+fn a_hook_in_a_tracked_folder_that_the_clone_names_runs_as_the_target_has_it() {
+    let world = World::with_bare_remote();
+    write_script(&world.clone_path().join("tools/hooks/commit-msg"), NEEDS_TICKET);
+    world.git(&["add", "tools"]);
+    world.commit("Add a hook", &[]);
+    world.git(&["push"]);
+    world.git(&["config", "core.hooksPath", "tools/hooks"]);
+    world.link();
+    require_hooks(&world);
+
+    let card = propose_and_check(&world, &[("tools/hooks/commit-msg", "#!/bin/sh\n")]);
+
+    assert!(output(&world, &card, "commit-msg hook").contains("Start with a ticket"));
+    assert_states(&card, &["failed"]);
+}
+
+#[test]
+fn hooks_of_lefthook_and_pre_commit_are_found_whether_or_not_they_are_installed() {
+    let lefthook = "\u{feff}pre-push:\r\n  jobs:\r\n    - run: make\r\n# commit-msg:\r\n";
+    let files = [("lefthook.yml", lefthook), (".pre-commit-config.yaml", "repos: []\n")];
+    let world = with_files_on_main(World::with_bare_remote(), &files);
+
+    let found = world.cli(&["owner", "hooks", "payments"]).unwrap();
+
+    let commands: Vec<_> =
+        found["hooks"].as_array().unwrap().iter().map(|it| it["check"]["run"].as_str().unwrap()).collect();
+    assert!(
+        matches!(commands[..], [first, "lefthook run pre-push \"$@\""] if first.contains("pre-commit run")),
+        "{commands:?}"
+    );
+}
+
+#[test]
+fn the_agent_hears_of_a_title_that_breaks_the_pattern_when_it_proposes() {
+    let world = world_with("title_pattern = 'conventional'");
+
+    let card = world.propose("Retry more", &[THREE_RETRIES]);
+
+    assert_eq!(
+        (card.each("findings", "rule"), card.each("findings", "level")),
+        (vec!["title"], vec!["block"])
+    );
+    assert_eq!(world.approve(&card).unwrap_err().code, Code::PolicyBlocked);
+    let reworded = ["-m", "fix(pay)!: retry more", "--change-set", card.change_set()];
+    world.assert_click_publishes(&world.propose_with(&reworded, &[]).unwrap());
+    assert_eq!(world.set_policy("title_pattern = '('").unwrap_err().code, Code::InvalidPolicy);
+}
+
+#[test]
+fn with_routing_a_failed_check_starts_a_run_within_the_rounds() {
+    let world = World::with_bare_remote().linked();
+    let lint = "if grep -q RETRIES src/limits.rs; then echo 'rename RETRIES to TRIES'; else echo 'rename TRIES to GOES'; fi; exit 1";
+    world.route_to_renamer(&format!("rounds = 1\n{}", check_table("lint", lint)));
+    world.propose("Retry more", &[THREE_RETRIES]);
+
+    let second = world.only_waiting_card();
+
+    assert_eq!(world.composed(&second, "src/limits.rs"), "pub const TRIES: u32 = 3;");
+    assert_states(&second, &["failed"]);
+    assert_eq!(world.runs().len(), 1);
+}

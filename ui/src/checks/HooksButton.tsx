@@ -1,0 +1,31 @@
+import { useState } from "react";
+import type { Card } from "../backend";
+import { Dialog } from "../components/Dialog";
+import { Button } from "../components/Form";
+import { useRepository } from "../queries";
+import { RepositoryChecks } from "./RepositoryChecks";
+
+/** Offers the clone's hooks as checks, on a card for which they did not run. */
+export function HooksButton({ card }: { card: Card }) {
+  const repository = useRepository(card.repository_id);
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      {card.hooks_not_run.length > 0 && (
+        <Button variant="link" onClick={() => setOpen(true)}>
+          Run hooks as checks…
+        </Button>
+      )}
+      {open && repository && (
+        <Dialog title="Which checks must a change pass?" onClose={() => setOpen(false)}>
+          <RepositoryChecks repository={repository} />
+          <div className="buttons">
+            <Button variant="primary" onClick={() => setOpen(false)}>
+              Done
+            </Button>
+          </div>
+        </Dialog>
+      )}
+    </>
+  );
+}
