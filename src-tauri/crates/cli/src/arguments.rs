@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use countersign_setup::connect::Client;
 
-use crate::owner::{OwnerCommand, one_of};
+use crate::{connect::ClientCommand, owner::OwnerCommand};
 
 /// An agent proposes a change; the owner approves it; one dedicated branch is pushed.
 #[derive(Parser)]
@@ -38,8 +37,8 @@ pub enum Command {
         #[arg(long, value_name = "ID", conflicts_with_all = ["agent", "folder"])]
         run: Option<String>,
     },
-    /// Add the MCP server to an agent client's configuration, and show the change
-    Connect(Connect),
+    #[command(flatten)]
+    Client(ClientCommand),
     /// Try git, the keychain, the desktop, the server, and each account and repository
     Doctor {
         /// Also write the diagnoses and the recent log to one file, to attach to a bug report
@@ -113,19 +112,4 @@ pub struct Propose {
     /// Only these files or folders, relative to the current folder
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
-}
-
-#[derive(Args)]
-pub struct Connect {
-    #[arg(value_parser = one_of::<Client>(), ignore_case = true)]
-    pub client: Client,
-    /// Only show the change
-    #[arg(long)]
-    pub dry_run: bool,
-    /// Also add a line to its AGENTS.md, CLAUDE.md or GEMINI.md that says to publish through Countersign
-    #[arg(long)]
-    pub instructions: bool,
-    /// Also add rules that deny it `git push` and `gh pr create`, in every repository
-    #[arg(long)]
-    pub deny_push: bool,
 }

@@ -1,14 +1,47 @@
 //! `connect`: shows the change to a client's configuration, and applies it.
 
-use std::path::Path;
+use std::{path::Path, process::ExitCode};
 
+use clap::{Args, Subcommand};
 use countersign_model::Result;
-use countersign_setup::connect::{Extras, Plan};
+use countersign_setup::connect::{Client, Extras, Plan};
 use serde_json::json;
 
-use crate::{arguments::Connect, output::Output};
+use crate::{
+    output::{Format, Output},
+    owner::one_of,
+};
 
-pub fn run(home: &Path, Connect { client, dry_run, instructions, deny_push }: Connect) -> Result<Output> {
+/// The commands for agent clients. The doc comments here are the help.
+#[derive(Subcommand)]
+pub enum ClientCommand {
+    /// Add the MCP server to an agent client's configuration, and show the change
+    Connect(Connect),
+}
+
+#[derive(Args)]
+pub struct Connect {
+    #[arg(value_parser = one_of::<Client>(), ignore_case = true)]
+    client: Client,
+    /// Only show the change
+    #[arg(long)]
+    dry_run: bool,
+    /// Also add a line to its AGENTS.md, CLAUDE.md or GEMINI.md that says to publish through Countersign
+    #[arg(long)]
+    instructions: bool,
+    /// Also add rules that deny it `git push` and `gh pr create`, in every repository
+    #[arg(long)]
+    deny_push: bool,
+}
+
+pub fn run(home: &Path, command: ClientCommand, format: Format) -> ExitCode {
+    let result = match command {
+        ClientCommand::Connect(request) => connect(home, request),
+    };
+    result.map_or_else(|error| format.failure(&error), |output| format.success(&output))
+}
+
+fn connect(home: &Path, Connect { client, dry_run, instructions, deny_push }: Connect) -> Result<Output> {
     let plan = Plan::new(home, client, Extras { instructions, deny_push })?;
     if !dry_run {
         plan.apply()?;

@@ -50,7 +50,7 @@ fn main() -> ExitCode {
             return countersign_mcp::serve(home, agent, folder, run)
                 .map_or_else(|error| Format::Text.failure(&error), |()| ExitCode::SUCCESS);
         }
-        Command::Connect(request) => connect::run(&home, request),
+        Command::Client(command) => return connect::run(&home, command, format),
         Command::Doctor { report } => return doctor::run(&home, report.as_deref(), format),
         Command::Propose(request) => propose::run(&home, request),
         Command::List => Home::open(&home).and_then(|home| read::list(&home)),
