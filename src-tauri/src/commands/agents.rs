@@ -28,6 +28,18 @@ pub async fn connect(app: AppHandle, client: Client, extras: Extras, digest: Str
 
 #[tauri::command]
 #[specta::specta]
+pub async fn plan_disconnection(app: AppHandle, client: Client) -> Result<Plan, Error> {
+    blocking(move || Plan::to_disconnect(&root(&app), client)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn disconnect(app: AppHandle, client: Client, digest: String) -> Result<(), Error> {
+    blocking(move || Plan::to_disconnect(&root(&app), client)?.ensure_unchanged(&digest)?.apply()).await
+}
+
+#[tauri::command]
+#[specta::specta]
 pub async fn doctor(app: AppHandle) -> Result<Vec<Diagnosis>, Error> {
     blocking(move || Ok(countersign_setup::doctor::examine(&root(&app)))).await
 }

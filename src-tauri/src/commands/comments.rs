@@ -2,9 +2,9 @@ use countersign_engine::{
     card::{Card, feedback_prompt},
     compose::Amendment,
     feedback::comment::Comment,
-    listening::is_listening,
+    session::SessionView,
 };
-use countersign_model::{ChangeSetId, Error, FeedbackId, ProposalId, feedback::Lines};
+use countersign_model::{Error, FeedbackId, ProposalId, feedback::Lines};
 use countersign_owner as owner;
 use tauri::AppHandle;
 
@@ -51,11 +51,23 @@ pub async fn amend(app: AppHandle, id: ProposalId, amendment: Amendment) -> Resu
     in_home(app, move |home| owner::amend(home, id, &amendment)).await
 }
 
-/// Returns whether an agent is waiting for feedback on the change set.
+/// Returns how feedback reaches the card's agent, and the owner's prompts.
 #[tauri::command]
 #[specta::specta]
-pub async fn listening(app: AppHandle, id: ChangeSetId) -> Result<bool, Error> {
-    in_home(app, move |home| Ok(is_listening(home, id))).await
+pub async fn session(app: AppHandle, id: ProposalId) -> Result<SessionView, Error> {
+    in_home(app, move |home| SessionView::read(home, id)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn wake_agent(app: AppHandle, id: ProposalId) -> Result<(), Error> {
+    in_home(app, move |home| owner::wake_agent(home, id)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn resume_agent(app: AppHandle, id: ProposalId) -> Result<(), Error> {
+    in_home(app, move |home| owner::resume_agent(home, id)).await
 }
 
 /// Returns the card's feedback as a prompt to paste into an agent.

@@ -81,6 +81,7 @@ pub mod listening;
 mod poll;
 pub mod reply;
 pub mod run;
+pub mod session;
 pub mod setbacks;
 pub mod since;
 pub mod task;

@@ -13,6 +13,8 @@ use countersign_model::{
 use countersign_system::home_folder::{HomeFolder, unwritable};
 
 const SLOT_POLL_INTERVAL: Duration = Duration::from_millis(200);
+const PROBE_RETRIES: usize = 5;
+const PROBE_PAUSE: Duration = Duration::from_millis(20);
 
 /// A named lock in the Countersign home.
 #[derive(Clone, Debug)]
@@ -44,6 +46,10 @@ pub enum Lock<'a> {
     Listener(ChangeSetId),
     /// Held while probing for a listener, since two concurrent probes would mistake each other for one.
     ListenerProbe,
+    /// Held by the one hook that waits for a session's feedback. It takes the session's key.
+    SessionWaiter(&'a str),
+    /// Held by a client that Countersign has started for a session.
+    SessionResumed(&'a str),
     CheckSlot(usize),
     RunSlot(usize),
 }
@@ -68,6 +74,8 @@ impl Lock<'_> {
             Self::Runs(RunQueue::Task(id)) => format!("runs-{id}"),
             Self::Listener(id) => format!("listening-{id}"),
             Self::ListenerProbe => "listening".to_owned(),
+            Self::SessionWaiter(key) => format!("session-{:.32}", digest(key)),
+            Self::SessionResumed(key) => format!("resumed-{:.32}", digest(key)),
             Self::CheckSlot(number) => format!("check-slot-{number}"),
             Self::RunSlot(number) => format!("run-slot-{number}"),
         })
@@ -102,6 +110,17 @@ impl Lock<'_> {
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => Err(error.into()),
         }
+    }
+
+    /// Like [`Self::try_acquire`], but outlasts another process's [`Self::is_held`].
+    pub fn try_acquire_past_probes(&self, home: &HomeFolder) -> Result<Option<File>> {
+        for _ in 0..PROBE_RETRIES {
+            if let Some(file) = self.try_acquire(home)? {
+                return Ok(Some(file));
+            }
+            thread::sleep(PROBE_PAUSE);
+        }
+        Ok(None)
     }
 
     /// Waits for any one of `count` numbered locks.

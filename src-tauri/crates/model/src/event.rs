@@ -73,6 +73,8 @@ pub enum EventKind {
     /// The owner left files out, put them back or reworded the message.
     Amended,
     FeedbackRead,
+    /// The owner had an agent's client started, to wake or resume the session that proposed.
+    AgentWoken,
     /// The owner edited the pull request's title or body.
     Described,
     /// The owner set a pull request's reviewers, labels or draft state, or a repository's defaults for them.

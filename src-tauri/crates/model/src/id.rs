@@ -46,6 +46,7 @@ uuid_id!(GrantId, "grant");
 uuid_id!(RunId, "run");
 uuid_id!(TaskId, "task");
 uuid_id!(FeedbackId, "comment");
+uuid_id!(SessionId, "session");
 
 impl CheckoutId {
     /// Derives the id from the checkout's path, so that listing checkouts writes nothing.

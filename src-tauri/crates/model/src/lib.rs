@@ -33,6 +33,7 @@ pub mod repository;
 pub mod request;
 pub mod run;
 pub mod secret;
+pub mod session;
 pub mod settings;
 pub mod task;
 pub mod text;
@@ -43,6 +44,7 @@ pub mod viewed;
 
 pub use error::{Code, Error, Result, io_error_without_path};
 pub use id::{
-    ChangeSetId, CheckoutId, FeedbackId, GrantId, ObjectId, ProposalId, RepositoryId, RunId, TaskId, digest,
+    ChangeSetId, CheckoutId, FeedbackId, GrantId, ObjectId, ProposalId, RepositoryId, RunId, SessionId,
+    TaskId, digest,
 };
 pub use time::{Clock, Time};

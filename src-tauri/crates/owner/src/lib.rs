@@ -32,6 +32,7 @@ mod settings;
 mod store;
 mod sync;
 mod trigger;
+mod wake;
 
 pub use account::{
     AddedAccount, NewToken, TokenScope, add_account, remove_account, remove_token, replace_token, set_host,
@@ -81,3 +82,4 @@ pub use scheduler::{Scheduler, sync};
 pub use settings::{change_settings, read_settings};
 pub use store::LostWork;
 pub use sync::refresh;
+pub use wake::{resume_agent, wake_agent};

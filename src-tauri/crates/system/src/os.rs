@@ -160,3 +160,13 @@ pub fn changed_at(file: &fs::Metadata) -> std::time::SystemTime {
     use std::os::unix::fs::MetadataExt;
     std::time::UNIX_EPOCH + std::time::Duration::new(file.ctime().max(0) as u64, file.ctime_nsec() as u32)
 }
+
+/// Blocks until nobody is left to read standard output. Returns false if that cannot be told.
+pub fn wait_until_output_closes() -> bool {
+    use rustix::event::{PollFd, PollFlags, poll};
+
+    let stdout = io::stdout();
+    let mut watched = [PollFd::new(&stdout, PollFlags::HUP)];
+    let polled = rustix::io::retry_on_intr(|| poll(&mut watched, None));
+    polled.is_ok() && watched[0].revents().intersects(PollFlags::HUP | PollFlags::ERR)
+}

@@ -108,6 +108,9 @@ pub enum OwnerCommand {
         /// Queue a run of this agent to make the changes
         #[arg(long, value_name = "AGENT")]
         run: Option<String>,
+        /// Do not start the agent's client, as to resume a session that has ended
+        #[arg(long)]
+        no_resume: bool,
     },
     /// Show how an agent is started unattended, or set it
     Agent(AgentArguments),

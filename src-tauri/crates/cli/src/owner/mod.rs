@@ -56,12 +56,13 @@ pub fn run(home: &Path, command: OwnerCommand, format: Format) -> Result<Output>
         OwnerCommand::Reject { proposal, note } => {
             on_card(home, &proposal, |card| owner::reject(home, card.proposal_id, &note))
         }
-        OwnerCommand::RequestChanges { proposal, note, run } => on_card(home, &proposal, |card| {
+        OwnerCommand::RequestChanges { proposal, note, run, no_resume } => on_card(home, &proposal, |card| {
             let runner = run.map(|name| home.journal.runner(&name)).transpose()?;
             let card = owner::request_changes(home, card.proposal_id, &note.unwrap_or_default())?;
             match runner {
                 Some(runner) => owner::start_run(home, card.proposal_id, &runner.agent),
-                None => Ok(card),
+                None if no_resume => Ok(card),
+                None => owner::wake_agent(home, card.proposal_id).map(|()| card),
             }
         }),
         OwnerCommand::Workspace(choice) => task::workspace(home, choice),
@@ -90,9 +91,10 @@ pub fn run(home: &Path, command: OwnerCommand, format: Format) -> Result<Output>
         OwnerCommand::Unstack { proposal } => {
             on_card(home, &proposal, |card| owner::revise(home, card.proposal_id, Revision::Unstack))
         }
-        OwnerCommand::SendBack { proposal } => {
-            on_card(home, &proposal, |card| owner::send_conflict_back(home, card.proposal_id))
-        }
+        OwnerCommand::SendBack { proposal } => on_card(home, &proposal, |card| {
+            let card = owner::send_conflict_back(home, card.proposal_id)?;
+            owner::wake_agent(home, card.proposal_id).map(|()| card)
+        }),
         OwnerCommand::Refresh { proposal } => {
             on_card(home, &proposal, |card| owner::refresh(home, card.proposal_id))
         }

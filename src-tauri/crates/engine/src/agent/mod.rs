@@ -5,6 +5,7 @@ mod brief;
 mod call;
 mod card_page;
 mod current;
+mod hook;
 mod idempotency;
 mod import;
 mod list;
@@ -38,6 +39,7 @@ use serde::Serialize;
 pub use self::{
     bound::Audience,
     card_page::page_of_card,
+    hook::{HookAnswer, HookEvent, HookRequest},
     page::{RESULT_BYTES, ToolResult, page_of_failure},
     read::POLL,
 };

@@ -14,13 +14,14 @@ use crate::{failure::InJournal, lock::Lock};
 
 /// The migrations, in the order in which they are applied. SQLite's `user_version` counts those that a
 /// journal has had, and is its format's number.
-const MIGRATIONS: [&str; 6] = [
+const MIGRATIONS: [&str; 7] = [
     include_str!("001_start.sql"),
     include_str!("002_safe_defaults.sql"),
     include_str!("003_typed_records.sql"),
     include_str!("004_targets_and_stacks.sql"),
     include_str!("005_pull_requests.sql"),
     include_str!("006_sockets.sql"),
+    include_str!("007_sessions.sql"),
 ];
 
 /// Returns the journal's format, which is 0 for a new file. Fails if a newer release wrote it.

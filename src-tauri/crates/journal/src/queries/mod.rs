@@ -4,6 +4,7 @@ mod grants;
 mod inbox;
 mod pull_requests;
 mod repositories;
+mod sessions;
 mod stacks;
 mod tasks;
 

@@ -1,8 +1,8 @@
-//! What is particular to each agent client: its files, and what goes into them.
+//! The agent clients, and where each keeps its files.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use countersign_model::Result;
+use countersign_model::{Result, session::SessionClient};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
@@ -29,26 +29,16 @@ pub enum Client {
     Cursor,
     Vscode,
     Gemini,
+    Opencode,
+    Copilot,
 }
 
-/// How a client is told to refuse `git push` and `gh pr create`.
-pub(super) enum Denial {
-    /// A rules file that only Countersign writes.
-    Rules(&'static str),
-    /// Entries of `permissions.deny` in the client's settings.
-    Permissions(&'static [&'static str]),
+/// Where a client keeps its configuration for every project of one user.
+pub(super) struct Places {
+    pub folder: PathBuf,
+    /// The file that lists the MCP servers.
+    pub servers_file: PathBuf,
 }
-
-const CODEX_RULES: &str = r#"prefix_rule(pattern = ["git", "push"], decision = "forbidden", justification = "Use Countersign's publish_changes tool.")
-prefix_rule(pattern = ["gh", "pr", "create"], decision = "forbidden", justification = "Use Countersign's publish_changes tool.")
-"#;
-
-const GEMINI_RULES: &str = r#"[[rule]]
-toolName = "run_shell_command"
-commandPrefix = ["git push", "gh pr create"]
-decision = "deny"
-priority = 900
-"#;
 
 impl Client {
     /// Returns the display name, which is also the agent's name on cards.
@@ -59,6 +49,18 @@ impl Client {
             Self::Cursor => "Cursor",
             Self::Vscode => "VS Code",
             Self::Gemini => "Gemini",
+            Self::Opencode => "OpenCode",
+            Self::Copilot => "Copilot",
+        }
+    }
+
+    /// Returns the client as its sessions name it, if its hooks report them.
+    pub fn with_sessions(self) -> Option<SessionClient> {
+        match self {
+            Self::Codex => Some(SessionClient::Codex),
+            Self::Claude => Some(SessionClient::Claude),
+            Self::Gemini => Some(SessionClient::Gemini),
+            Self::Cursor | Self::Vscode | Self::Opencode | Self::Copilot => None,
         }
     }
 
@@ -68,49 +70,68 @@ impl Client {
         matches!(self, Self::Cursor | Self::Vscode)
     }
 
-    /// Returns the client's configuration folder.
-    pub(super) fn folder(self) -> Result<PathBuf> {
-        let home = user_home()?;
-        Ok(match self {
-            Self::Codex => path_from_env("CODEX_HOME").unwrap_or(home.join(".codex")),
-            Self::Claude => path_from_env("CLAUDE_CONFIG_DIR").unwrap_or(home.join(".claude")),
-            Self::Cursor => home.join(".cursor"),
-            Self::Vscode => dirs::config_dir().unwrap_or(home).join("Code/User"),
-            Self::Gemini => path_from_env("GEMINI_CLI_HOME").unwrap_or(home).join(".gemini"),
-        })
+    /// Returns this user's places, as the environment moves them.
+    pub(super) fn places(self) -> Result<Places> {
+        Ok(self.places_in(&user_home()?, path_from_env))
     }
 
-    /// Returns the file that lists the client's MCP servers, for every project of this user.
-    pub(super) fn servers_file(self) -> Result<PathBuf> {
-        Ok(match self {
-            Self::Codex => self.folder()?.join("config.toml"),
-            Self::Claude => path_from_env("CLAUDE_CONFIG_DIR").unwrap_or(user_home()?).join(".claude.json"),
-            Self::Cursor | Self::Vscode => self.folder()?.join("mcp.json"),
-            Self::Gemini => self.folder()?.join("settings.json"),
-        })
+    pub(super) fn places_in(self, home: &Path, variable: impl Fn(&str) -> Option<PathBuf>) -> Places {
+        let moved = |name: &str, default: &str| variable(name).unwrap_or_else(|| home.join(default));
+        let folder = match self {
+            Self::Codex => moved("CODEX_HOME", ".codex"),
+            Self::Claude => moved("CLAUDE_CONFIG_DIR", ".claude"),
+            Self::Cursor => home.join(".cursor"),
+            Self::Vscode if cfg!(target_os = "macos") => home.join("Library/Application Support/Code/User"),
+            Self::Vscode => moved("XDG_CONFIG_HOME", ".config").join("Code/User"),
+            Self::Gemini => moved("GEMINI_CLI_HOME", "").join(".gemini"),
+            Self::Opencode => moved("XDG_CONFIG_HOME", ".config").join("opencode"),
+            Self::Copilot => moved("COPILOT_HOME", ".copilot"),
+        };
+        let servers_file = match self {
+            Self::Codex => folder.join("config.toml"),
+            Self::Claude => moved("CLAUDE_CONFIG_DIR", "").join(".claude.json"),
+            Self::Cursor | Self::Vscode => folder.join("mcp.json"),
+            Self::Gemini => folder.join("settings.json"),
+            // OpenCode reads both, and may make the second itself after `connect` has made the first.
+            Self::Opencode => ["opencode.json", "opencode.jsonc"]
+                .into_iter()
+                .map(|name| folder.join(name))
+                .find(|file| file.exists())
+                .unwrap_or_else(|| folder.join("opencode.json")),
+            Self::Copilot => folder.join("mcp-config.json"),
+        };
+        Places { folder, servers_file }
     }
 
     /// Returns the name of the instructions file in the client's folder. The editors have none: they read a
     /// repository's own AGENTS.md, which is not ours to change.
     pub(super) fn instructions_file(self) -> Option<&'static str> {
         match self {
-            Self::Codex => Some("AGENTS.md"),
+            Self::Codex | Self::Opencode => Some("AGENTS.md"),
             Self::Claude => Some("CLAUDE.md"),
             Self::Gemini => Some("GEMINI.md"),
+            Self::Copilot => Some("copilot-instructions.md"),
             Self::Cursor | Self::Vscode => None,
         }
     }
 
-    /// Returns the deny rules and their file in the client's folder. The editors have none: Cursor's rules
-    /// match only the program, and VS Code's only prompt.
-    pub(super) fn denial(self) -> Option<(&'static str, Denial)> {
+    /// Returns what the client still asks of the owner once it is connected.
+    pub(super) fn first_start(self) -> Option<&'static str> {
         match self {
-            Self::Codex => Some(("rules/countersign.rules", Denial::Rules(CODEX_RULES))),
-            Self::Gemini => Some(("policies/countersign.toml", Denial::Rules(GEMINI_RULES))),
-            Self::Claude => {
-                Some(("settings.json", Denial::Permissions(&["Bash(git push *)", "Bash(gh pr create *)"])))
-            }
-            Self::Cursor | Self::Vscode => None,
+            Self::Codex => Some(
+                "Codex asks you once to trust the hooks, or lists them in /hooks. Feedback cannot wake it until you do.",
+            ),
+            Self::Gemini => Some("Gemini starts the server only in folders that you have trusted."),
+            Self::Copilot => Some(
+                "Copilot asks before it calls a tool, unless you start it with --allow-tool countersign.",
+            ),
+            Self::Claude | Self::Cursor | Self::Vscode | Self::Opencode => None,
         }
+    }
+
+    /// Whether the client can be told to refuse a push. Cursor's rules match only the program, and VS Code's
+    /// only prompt.
+    pub(super) fn can_deny_push(self) -> bool {
+        !self.is_editor()
     }
 }

@@ -12,7 +12,8 @@ use similar::{Algorithm, ChangeTag, capture_diff_slices};
 use specta::Type;
 use tempfile::NamedTempFile;
 
-use super::edit::EditResult;
+/// The edited text, or what is wrong with the original and where.
+pub(super) type EditResult = std::result::Result<String, String>;
 
 const BOM: &str = "\u{feff}";
 
@@ -46,6 +47,12 @@ impl FileEdit {
         Ok(Self { path, exists: saved.is_some(), lines: changed_lines(old, &new), content })
     }
 
+    /// Whether nothing is left in the file, so that it is deleted. A link stays, since the owner made it.
+    fn deletes(&self) -> bool {
+        let rest: String = self.content.trim_start_matches(BOM).split_whitespace().collect();
+        self.exists && matches!(&*rest, "" | "{}") && !self.path.is_symlink()
+    }
+
     pub(super) fn ensure_writable(&self) -> Result<()> {
         match fs::metadata(&self.path) {
             Ok(file) if file.permissions().readonly() => Err(self.unwritable("it is read-only")),
@@ -57,6 +64,9 @@ impl FileEdit {
     /// whole new one.
     pub(super) fn save(&self) -> Result<()> {
         let replace = || -> io::Result<()> {
+            if self.deletes() {
+                return fs::remove_file(&self.path);
+            }
             let real = resolve_links(&self.path);
             let folder = real.parent().ok_or(ErrorKind::IsADirectory)?;
             fs::create_dir_all(folder)?;
@@ -81,7 +91,7 @@ impl FileEdit {
 fn unusable(path: &Path, reason: &str) -> Error {
     Code::InvalidSettings
         .because(format!("{} cannot be used: {}.", path.display(), reason.trim_end_matches('.')))
-        .hint("Correct the file and connect again. Nothing was changed.")
+        .hint("Correct the file and try again. Nothing was changed.")
 }
 
 /// Follows symbolic links. The last may name a file that does not exist yet. A loop of links has already

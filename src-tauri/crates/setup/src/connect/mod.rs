@@ -1,23 +1,33 @@
-//! Registers the MCP server with an agent client. The change is planned, shown, and then applied.
+//! Connects an agent client, or disconnects it. The change is planned, shown, and then applied.
 
 mod client;
-mod edit;
+mod connection;
+mod entry;
 mod file;
+mod hooks;
+mod json;
+mod toml;
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
-use countersign_model::{Code, Error, Result, digest, text};
-use countersign_system::program;
+use countersign_model::{Code, Error, Result, digest};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use specta::Type;
 use strum::VariantArray;
 
-pub use self::{client::Client, file::FileEdit};
-use self::{client::Denial, edit::Launch};
+pub use self::{client::Client, connection::Gate, file::FileEdit};
+use self::{
+    connection::{Connection, INSTRUCTION},
+    entry::Entry,
+    file::EditResult,
+};
 
-const INSTRUCTION: &str = "To push or open a pull request, call Countersign's `publish_changes` tool \
-                           instead of `git push` or `gh pr create`. The owner approves it in Countersign.";
+/// What is done with an entry, and in which file.
+type Step = (PathBuf, Entry, fn(&Entry, &str) -> EditResult);
 
 /// What the owner may ask for besides the server.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Type)]
@@ -35,6 +45,8 @@ pub struct Plan {
     pub files: Vec<FileEdit>,
     /// What was asked for and is left to the owner.
     pub notes: Vec<String>,
+    /// What the client will ask of the owner, besides a restart.
+    pub next_step: Option<String>,
     /// A hash of what is shown.
     pub digest: String,
 }
@@ -53,7 +65,7 @@ pub struct ClientStatus {
 #[serde(rename_all = "snake_case")]
 pub enum ClientState {
     Connected,
-    /// It has the server, under another command or home.
+    /// It has the server, under another command or home, or without the hooks.
     Outdated,
     NotConnected,
 }
@@ -61,36 +73,45 @@ pub enum ClientState {
 impl Plan {
     /// Works out the edits that connect `client`, without writing anything.
     pub fn new(home: &Path, client: Client, extras: Extras) -> Result<Self> {
-        let launch = launch(home, client)?;
-        let folder = client.folder()?;
+        let connection = Connection::new(client, client.places()?, Gate::Home(home))?;
         let name = client.name();
-        let mut files = vec![FileEdit::plan(client.servers_file()?, |text| match client {
-            Client::Codex => edit::toml_server(text, &launch),
-            Client::Vscode => edit::json_server(text, "servers", &launch),
-            Client::Claude | Client::Cursor | Client::Gemini => {
-                edit::json_server(text, "mcpServers", &launch)
-            }
-        })?];
+        let mut all = steps(connection.essentials(), Entry::add_to);
         let mut notes = Vec::new();
-        match client.instructions_file() {
-            _ if !extras.instructions => {}
-            Some(file) => {
-                files.push(FileEdit::plan(folder.join(file), |text| edit::paragraph(text, INSTRUCTION))?)
-            }
-            None => notes.push(format!("For {name}, add this to each repository's AGENTS.md: {INSTRUCTION}")),
-        }
-        match client.denial() {
-            _ if !extras.deny_push => {}
-            Some((file, denial)) => files.push(FileEdit::plan(folder.join(file), |text| match denial {
-                Denial::Rules(rules) => edit::paragraph(text, rules),
-                Denial::Permissions(rules) => edit::json_denials(text, rules),
-            })?),
-            None => {
-                notes.push(format!("{name} has no rule that denies one git command, so none is written."))
+        if extras.instructions {
+            all.extend(steps(connection.instructions(), Entry::add_to));
+            if client.instructions_file().is_none() {
+                notes.push(format!("For {name}, add this to each repository's AGENTS.md: {INSTRUCTION}"));
             }
         }
-        files.retain(|file| !file.lines.is_empty());
-        Ok(Self { client, digest: digest(json!(files).to_string()), files, notes })
+        if extras.deny_push {
+            all.extend(steps(
+                connection.deny_rules().into_iter().chain(connection.deny_hook()),
+                Entry::add_to,
+            ));
+            if !client.can_deny_push() {
+                notes.push(format!("{name} has no rule that denies one git command, so none is written."));
+            }
+        } else {
+            all.extend(steps(connection.deny_hook(), Entry::update_in));
+        }
+        let files = edits(&all)?;
+        let next_step = client.first_start().filter(|_| !files.is_empty()).map(str::to_owned);
+        Ok(Self { client, digest: digest(json!(files).to_string()), files, notes, next_step })
+    }
+
+    /// Works out the edits that take out all that [`Self::new`] can put in, without writing anything.
+    pub fn to_disconnect(home: &Path, client: Client) -> Result<Self> {
+        let connection = Connection::new(client, client.places()?, Gate::Home(home))?;
+        let entries = connection.essentials().into_iter().chain(connection.instructions());
+        let entries = entries.chain(connection.deny_rules()).chain(connection.deny_hook());
+        let files = edits(&steps(entries, Entry::remove_from))?;
+        Ok(Self {
+            client,
+            digest: digest(json!(files).to_string()),
+            files,
+            notes: Vec::new(),
+            next_step: None,
+        })
     }
 
     /// Refuses unless this is the plan that the owner saw.
@@ -124,7 +145,7 @@ pub fn clients(home: &Path) -> Vec<ClientStatus> {
             state,
             problem: plan.err(),
             instructions_file: client.instructions_file().map(str::to_owned),
-            can_deny_push: client.denial().is_some(),
+            can_deny_push: client.can_deny_push(),
         }
     };
     Client::VARIANTS.iter().map(status).collect()
@@ -133,23 +154,44 @@ pub fn clients(home: &Path) -> Vec<ClientStatus> {
 /// Whether the client's configuration mentions the server. This is a text search, so that a file which no
 /// longer parses counts too.
 fn mentions_server(client: Client) -> bool {
-    let saved = client.servers_file().ok().and_then(|file| fs::read_to_string(file).ok());
+    let saved = client.places().ok().and_then(|places| fs::read_to_string(places.servers_file).ok());
     saved.is_some_and(|text| text.contains("mcp_servers.countersign") || text.contains("\"countersign\":"))
 }
 
-/// Builds the command that starts the server. Clients drop the variables that locate the home, so the
-/// arguments name it.
-fn launch(home: &Path, client: Client) -> Result<Launch> {
-    let utf8_path = |path: &Path| {
-        path.to_str().map(str::to_owned).ok_or_else(|| {
-            Code::InvalidArgument
-                .because(format!("The path {} is not UTF-8.", text::quoted(&path.to_string_lossy())))
-                .hint("A client's configuration cannot name it. Use another folder.")
-        })
-    };
-    let mut args = ["mcp", "--home", &utf8_path(home)?, "--agent", client.name()].map(str::to_owned).to_vec();
-    if client.is_editor() {
-        args.extend(["--folder", "${workspaceFolder}"].map(str::to_owned));
+/// Writes a client's server, permissions and hooks into a private user home. No variable moves its files.
+///
+/// A confined agent may have written that home, so a link in it is refused and never followed.
+pub fn install_in(user_home: &Path, client: Client, gate: Gate) -> Result<()> {
+    let entries = Connection::new(client, client.places_in(user_home, |_| None), gate)?.essentials();
+    for (file, _) in &entries {
+        let is_special = |path: &&Path| path.symlink_metadata().is_ok_and(|it| !it.is_file() && !it.is_dir());
+        if let Some(special) = file.ancestors().take_while(|path| *path != user_home).find(is_special) {
+            return Err(Code::InvalidSettings
+                .because(format!("{} is a link or a special file.", special.display()))
+                .hint("Delete it, and start again."));
+        }
     }
-    Ok(Launch { command: utf8_path(&program::path()?)?, args })
+    edits(&steps(entries, Entry::add_to))?.iter().try_for_each(FileEdit::save)
+}
+
+fn steps(
+    entries: impl IntoIterator<Item = (PathBuf, Entry)>,
+    action: fn(&Entry, &str) -> EditResult,
+) -> Vec<Step> {
+    entries.into_iter().map(|(file, entry)| (file, entry, action)).collect()
+}
+
+/// Plans one edit for each file that the steps change.
+fn edits(steps: &[Step]) -> Result<Vec<FileEdit>> {
+    let mut files: Vec<FileEdit> = Vec::new();
+    for (path, ..) in steps {
+        if files.iter().all(|file| file.path != *path) {
+            let mut in_file = steps.iter().filter(|(file, ..)| file == path);
+            files.push(FileEdit::plan(path.clone(), |text| {
+                in_file.try_fold(text.to_owned(), |text, (_, entry, action)| action(entry, &text))
+            })?);
+        }
+    }
+    files.retain(|file| !file.lines.is_empty());
+    Ok(files)
 }
