@@ -41,6 +41,12 @@ fn the_agents_page_applies_only_the_change_that_it_showed() {
     window.shows_in(".diagnosis.bad", "There is no repository at payments.git");
     window.run("document.querySelector('.doctor').scrollIntoView()");
     window.screenshot("doctor");
+
+    window.click("Disconnect Codex");
+    window.shows_in(".file-edit .bad", "[mcp_servers.countersign]");
+    window.click("Remove these lines");
+    window.lacks("dialog");
+    assert_eq!(fs::read_to_string(&config).unwrap(), "# Mine\n");
 }
 
 #[test]

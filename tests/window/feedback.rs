@@ -5,7 +5,10 @@ use std::process::Stdio;
 use countersign_tests::{
     Card, World, eventually,
     window::{Desktop, Window},
+    write_file, write_script,
 };
+
+use serde_json::json;
 
 use crate::{FIVE_RETRIES, PUSH, THREE_RETRIES};
 
@@ -111,4 +114,36 @@ fn the_owner_rewords_leaves_a_file_out_and_pushes_the_rest() {
     let branch = format!("origin/{}", first.branch());
     let pushed = world.colleague_git(&["show", "--format=%s", "--name-only", &branch]);
     assert_eq!(pushed, "Retry three times\n\nnotes.txt\nsrc/limits.rs");
+}
+
+#[test]
+fn the_card_shows_the_owners_prompt_and_its_button_resumes_the_session_that_has_ended() {
+    let world = World::with_bare_remote().linked();
+    let hook = |event: &str, mut input: serde_json::Value| {
+        input["hook_event_name"] = event.into();
+        input["session_id"] = "0b9d7c1e-5a53-4c0e-9f0e-2f6f6f1d7a11".into();
+        assert!(
+            world.output(world.countersign().args(["hook", "gemini"]), &input.to_string()).status.success()
+        );
+    };
+    hook("BeforeAgent", json!({ "prompt": "Make payments retry more often" }));
+    let card = world.propose("Retry three times", &[THREE_RETRIES]);
+    hook("AfterTool", json!({ "tool_name": "mcp_countersign_publish_changes", "tool_response": card.0 }));
+    hook("SessionEnd", json!({}));
+    write_script(&world.path("bin/gemini"), "echo Please sign in; exit 1");
+    write_file(&world.user_home().join(".profile"), format!("PATH={}:$PATH", world.path("bin").display()));
+    let desktop = Desktop::start(&world);
+    let window = Window::open(&desktop);
+
+    window.click("Your prompt");
+    window.shows("Make payments retry more often");
+    window.click("Request changes");
+    window.fill("Note for the agent", "Five times");
+    window.shows("Gemini is resumed in the background");
+    window.screenshot("resume");
+    window.click("Send and resume Gemini");
+
+    window.shows("Gemini was resumed, and ended without reading this.");
+    window.shows("Please sign in");
+    window.screenshot("resumed");
 }

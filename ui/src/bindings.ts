@@ -26,6 +26,8 @@ export const commands = {
 	clients: () => __TAURI_INVOKE<ClientStatus[]>("clients"),
 	planConnection: (client: Client, extras: Extras) => __TAURI_INVOKE<Plan>("plan_connection", { client, extras }),
 	connect: (client: Client, extras: Extras, digest: string) => __TAURI_INVOKE<null>("connect", { client, extras, digest }),
+	planDisconnection: (client: Client) => __TAURI_INVOKE<Plan>("plan_disconnection", { client }),
+	disconnect: (client: Client, digest: string) => __TAURI_INVOKE<null>("disconnect", { client, digest }),
 	doctor: () => __TAURI_INVOKE<Diagnosis[]>("doctor"),
 	inbox: (search: string, finished: number) => __TAURI_INVOKE<Inbox>("inbox", { search, finished }),
 	card: (id: ProposalId) => __TAURI_INVOKE<Card>("card", { id }),
@@ -60,8 +62,10 @@ export const commands = {
 	deleteComment: (id: FeedbackId) => __TAURI_INVOKE<null>("delete_comment", { id }),
 	requestChanges: (id: ProposalId, note: string) => __TAURI_INVOKE<Card>("request_changes", { id, note }),
 	amend: (id: ProposalId, amendment: Amendment) => __TAURI_INVOKE<Card>("amend", { id, amendment }),
-	/**  Returns whether an agent is waiting for feedback on the change set. */
-	listening: (id: ChangeSetId) => __TAURI_INVOKE<boolean>("listening", { id }),
+	/**  Returns how feedback reaches the card's agent, and the owner's prompts. */
+	session: (id: ProposalId) => __TAURI_INVOKE<SessionView>("session", { id }),
+	wakeAgent: (id: ProposalId) => __TAURI_INVOKE<null>("wake_agent", { id }),
+	resumeAgent: (id: ProposalId) => __TAURI_INVOKE<null>("resume_agent", { id }),
 	/**  Returns the card's feedback as a prompt to paste into an agent. */
 	prompt: (id: ProposalId) => __TAURI_INVOKE<string>("prompt", { id }),
 	homePath: () => __TAURI_INVOKE<string>("home_path"),
@@ -407,10 +411,10 @@ export type CiState = "failed" | "unknown" | "running" | "passed" | "skipped" |
 /**  Nothing has reported on the commit. */
 "none";
 
-export type Client = "codex" | "claude" | "cursor" | "vscode" | "gemini";
+export type Client = "codex" | "claude" | "cursor" | "vscode" | "gemini" | "opencode" | "copilot";
 
 export type ClientState = "connected" | 
-/**  It has the server, under another command or home. */
+/**  It has the server, under another command or home, or without the hooks. */
 "outdated" | "not_connected";
 
 export type ClientStatus = {
@@ -567,6 +571,8 @@ export type EventKind = "account_added" | "account_removed" | "host_set" |
 "drafted" | 
 /**  The owner left files out, put them back or reworded the message. */
 "amended" | "feedback_read" | 
+/**  The owner had an agent's client started, to wake or resume the session that proposed. */
+"agent_woken" | 
 /**  The owner edited the pull request's title or body. */
 "described" | 
 /**  The owner set a pull request's reviewers, labels or draft state, or a repository's defaults for them. */
@@ -987,6 +993,8 @@ export type Plan = {
 	files: FileEdit[],
 	/**  What was asked for and is left to the owner. */
 	notes: string[],
+	/**  What the client will ask of the owner, besides a restart. */
+	next_step: string | null,
 	/**  A hash of what is shown. */
 	digest: string,
 };
@@ -1046,6 +1054,13 @@ export type Preset = {
 	command: string,
 };
 
+/**  What the owner told an agent. Only the window shows it. */
+export type Prompt = {
+	/**  The version that followed it. */
+	version: number,
+	text: string,
+};
+
 export type ProposalId = string;
 
 export type ProposalState = "pending" | "publishing" | 
@@ -1084,6 +1099,21 @@ export type PullRequestText = {
 	title: string,
 	body: string,
 };
+
+/**  What a request for changes does to the agent. */
+export type Reach = 
+/**  No session is known. The feedback comes with the agent's next call. */
+"nobody" | 
+/**  An agent waits in a call, and gets it at once. */
+"listening" | 
+/**  The session is idle, and starts a turn. */
+"wakes" | 
+/**  The session is told when its turn ends. */
+"working" | 
+/**  The session is idle and cannot be woken. It is told with the owner's next prompt. */
+"open" | 
+/**  The session has ended, and can be resumed. */
+"ended";
 
 /**  The first thing that stands between a pending card and its push. */
 export type Readiness = { kind: "ended" } | 
@@ -1325,6 +1355,17 @@ export type Searched = {
 	rows: ([number, number])[],
 };
 
+export type SessionView = {
+	reach: Reach,
+	/**  The name of the session's agent, if one is known. */
+	agent: string | null,
+	sandboxed: boolean,
+	/**  The prompts that led to this version and the earlier ones, oldest first. */
+	prompts: Prompt[],
+	/**  The end of what the client printed, if Countersign started it and it left the feedback unread. */
+	output: string | null,
+};
+
 export type Setback = {
 	/**  Stays the same for as long as it is the same failure, review or conflict. */
 	id: string,
@@ -1348,6 +1389,7 @@ export type Settings = {
 	terminal_approvals?: boolean,
 };
 
+/**  One side of a diff. */
 export type Side = "old" | "new";
 
 /**  A file before and after. It is all that a diff depends on. */

@@ -28,6 +28,7 @@ fn what_each_client_is_given_starts_a_server_that_proposes_under_its_name() {
     for (client, file, list, name) in [
         ("claude", ".claude.json", "mcpServers", "Claude Code"),
         ("gemini", ".gemini/settings.json", "mcpServers", "Gemini"),
+        ("copilot", ".copilot/mcp-config.json", "mcpServers", "Copilot"),
         ("cursor", ".cursor/mcp.json", "mcpServers", "Cursor"),
         ("VSCode", VS_CODE, "servers", "VS Code"),
     ] {
@@ -52,7 +53,7 @@ fn what_each_client_is_given_starts_a_server_that_proposes_under_its_name() {
 #[test]
 fn a_dry_run_shows_the_change_and_connecting_twice_changes_nothing_more() {
     let world = World::empty();
-    for client in ["codex", "claude", "cursor", "vscode", "gemini"] {
+    for client in ["codex", "claude", "cursor", "vscode", "gemini", "opencode", "copilot"] {
         let all = ["connect", client, "--instructions", "--deny-push"];
         let before = files_under(&world.user_home());
 
@@ -167,10 +168,8 @@ fn the_instruction_and_the_rules_are_added_only_on_request() {
     save(&world, ".claude/CLAUDE.md", "Be brief.");
 
     world.cli(&["connect", "claude"]).unwrap();
-    assert_eq!(
-        [read(&world, ".claude/settings.json"), read(&world, ".claude/CLAUDE.md")],
-        [settings, "Be brief."]
-    );
+    assert!(!read(&world, ".claude/settings.json").contains("push"));
+    assert_eq!(read(&world, ".claude/CLAUDE.md"), "Be brief.");
 
     world.cli(&["connect", "claude", "--instructions", "--deny-push"]).unwrap();
     assert!(read(&world, ".claude/CLAUDE.md").starts_with("Be brief.\n\nTo push or open a pull request"));

@@ -3,11 +3,15 @@
 #[cfg(target_os = "linux")]
 mod codex;
 mod connect;
+mod disconnect;
 mod doctor;
+mod hooks;
 mod results;
 #[cfg(target_os = "linux")]
 mod runs;
 mod scripted_client;
 mod sdk;
+#[cfg(target_os = "linux")]
+mod waking;
 
 const THREE_RETRIES: (&str, &str) = ("src/limits.rs", "pub const RETRIES: u32 = 3;\n");

@@ -22,8 +22,19 @@ pub fn script(name: &str) -> PathBuf {
 /// scripted model and nothing else.
 #[cfg(target_os = "linux")]
 pub fn on_loopback(world: &World, name: &str) -> Command {
+    in_namespaces(world, name, &["--net"])
+}
+
+/// Like [`on_loopback`], and whatever the script has started ends with it, even if it is detached.
+#[cfg(target_os = "linux")]
+pub fn on_own_machine(world: &World, name: &str) -> Command {
+    in_namespaces(world, name, &["--net", "--pid", "--fork", "--mount-proc"])
+}
+
+#[cfg(target_os = "linux")]
+fn in_namespaces(world: &World, name: &str, namespaces: &[&str]) -> Command {
     let mut command = world.command("unshare");
-    command.arg("--net");
+    command.args(namespaces);
     if !rustix::process::geteuid().is_root() {
         command.args(["--map-current-user", "--keep-caps"]);
     }

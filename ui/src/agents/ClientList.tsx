@@ -3,7 +3,7 @@ import { useState } from "react";
 import { backend, type ClientStatus } from "../backend";
 import { Button } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
-import { ConnectDialog } from "./ConnectDialog";
+import { ConnectDialog, DisconnectDialog } from "./ConnectDialog";
 
 const CLIENT_STATES = {
   connected: { pill: <span className="pill good">connected</span>, action: "Options" },
@@ -15,6 +15,7 @@ const CLIENT_STATES = {
 export function ClientList() {
   const clients = useQuery({ queryKey: ["clients"], queryFn: backend.clients });
   const [selected, setSelected] = useState<ClientStatus | null>(null);
+  const [leaving, setLeaving] = useState<ClientStatus | null>(null);
   return (
     <>
       <ErrorNotice error={clients.error} />
@@ -24,16 +25,24 @@ export function ClientList() {
             <span>
               <strong>{status.name}</strong> {CLIENT_STATES[status.state].pill}
             </span>
-            <Button
-              aria-label={`${CLIENT_STATES[status.state].action} ${status.name}`}
-              onClick={() => setSelected(status)}
-            >
-              {CLIENT_STATES[status.state].action}…
-            </Button>
+            <span className="buttons">
+              {status.state !== "not_connected" && (
+                <Button aria-label={`Disconnect ${status.name}`} onClick={() => setLeaving(status)}>
+                  Disconnect…
+                </Button>
+              )}
+              <Button
+                aria-label={`${CLIENT_STATES[status.state].action} ${status.name}`}
+                onClick={() => setSelected(status)}
+              >
+                {CLIENT_STATES[status.state].action}…
+              </Button>
+            </span>
           </li>
         ))}
       </ul>
       {selected && <ConnectDialog status={selected} onClose={() => setSelected(null)} />}
+      {leaving && <DisconnectDialog status={leaving} onClose={() => setLeaving(null)} />}
     </>
   );
 }

@@ -2,7 +2,7 @@ import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type ClientStatus, type FileEdit } from "../backend";
 import { Dialog } from "../components/Dialog";
-import { Button, Checkbox, Form } from "../components/Form";
+import { Button, Checkbox, DialogActions, Form } from "../components/Form";
 import { ErrorNotice, Notice } from "../components/Notice";
 import { Text } from "../components/Text";
 
@@ -44,6 +44,7 @@ export function ConnectDialog({ status, onClose }: { status: ClientStatus; onClo
         {preview?.notes.map((note) => (
           <p key={note}>{note}</p>
         ))}
+        {preview?.next_step && <p className="muted">{preview.next_step}</p>}
         {connected && (
           <Notice tone="good" title={`${name} is connected.`}>
             {connect.isSuccess && <p>Restart it to load Countersign's tools.</p>}
@@ -63,6 +64,34 @@ export function ConnectDialog({ status, onClose }: { status: ClientStatus; onClo
             </Button>
           )}
         </div>
+      </Form>
+    </Dialog>
+  );
+}
+
+/** Previews the edits that take Countersign out of a client's files, and applies exactly those. */
+export function DisconnectDialog({ status, onClose }: { status: ClientStatus; onClose: () => void }) {
+  const { client, name } = status;
+  const plan = useQuery({
+    queryKey: ["disconnection", client],
+    queryFn: () => backend.planDisconnection(client),
+  });
+  const disconnect = useMutation({
+    mutationFn: (digest: string) => backend.disconnect(client, digest),
+    onSuccess: onClose,
+  });
+  const preview = plan.isSuccess ? plan.data : null;
+  return (
+    <Dialog title={`Disconnect ${name}`} onClose={onClose}>
+      <Form onSubmit={() => preview && disconnect.mutate(preview.digest)}>
+        {preview?.files.map((file) => (
+          <FileEditPreview key={file.path} {...file} />
+        ))}
+        <p className="muted">Its cards stay. Restart it afterwards.</p>
+        <ErrorNotice error={plan.error ?? disconnect.error} />
+        <DialogActions onCancel={onClose} variant="danger" busy={disconnect.isPending} disabled={!preview}>
+          Remove these lines
+        </DialogActions>
       </Form>
     </Dialog>
   );

@@ -1,8 +1,11 @@
 import { ChevronDown } from "lucide-react";
 import { useState, type ReactNode } from "react";
-import type { Card, CheckoutNote } from "../backend";
+import type { Card, CheckoutNote, Prompt } from "../backend";
+import { focusableWhenScrollable } from "../components/focusableWhenScrollable";
+import { Text } from "../components/Text";
 import { CommentList } from "../feedback/CommentList";
 import { useComments } from "../feedback/useComments";
+import { useSession } from "../feedback/useSession";
 import { formatCount } from "../format";
 import { CommitList } from "./CommitList";
 import { History } from "./History";
@@ -28,6 +31,13 @@ export function Disclosures({ card, action, children }: Props) {
   const isOpen = (name: string) => openName !== null && withoutCount(name) === withoutCount(openName);
   const comments = useComments(card);
   const panels: { name: string; content: ReactNode }[] = [];
+  const { prompts } = useSession(card);
+  if (prompts.length) {
+    panels.push({
+      name: prompts.length === 1 ? "Your prompt" : "Your prompts",
+      content: <Prompts prompts={prompts} version={card.version} />,
+    });
+  }
   if (comments.length) {
     panels.push({
       name: formatCount(comments.length, "comment"),
@@ -67,6 +77,20 @@ export function Disclosures({ card, action, children }: Props) {
       </div>
       {panels.find(({ name }) => isOpen(name))?.content}
     </>
+  );
+}
+
+function Prompts({ prompts, version }: { prompts: Prompt[]; version: number }) {
+  return (
+    <section className="panel" aria-label="Your prompts">
+      <p className="muted">As the agent's client reported. This stays on this machine.</p>
+      {prompts.map((prompt, index) => (
+        <p key={index} className="note" ref={focusableWhenScrollable}>
+          {version > 1 && <span className="muted">Before version {prompt.version}: </span>}
+          <Text>{prompt.text}</Text>
+        </p>
+      ))}
+    </section>
   );
 }
 

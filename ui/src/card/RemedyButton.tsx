@@ -20,6 +20,8 @@ export function RemedyButton({ card, remedy, remedyAction, variant = "plain" }: 
   const anyMutating = useIsMutating() > 0;
   if (!card.remedies.includes(remedy) || !repository) return null;
   const account = accountOf(repository);
+  const { reach, agent } = remedyAction.session;
+  const start = reach === "wakes" ? "wake" : reach === "ended" && "resume";
   const labels: Record<Remedy, string> = {
     replace_token: "Replace token…",
     follow_rename: "Follow the rename",
@@ -31,7 +33,7 @@ export function RemedyButton({ card, remedy, remedyAction, variant = "plain" }: 
     unstack: "Unstack",
     leave_out_earlier_edits: "Leave out earlier edits",
     adopt_note: "Use as the message",
-    send_conflict_back: "Send back to the agent",
+    send_conflict_back: start && agent ? `Send back and ${start} ${agent}` : "Send back to the agent",
     open_as_ready: "Open as ready for review",
     keep_branch_only: "Keep the branch alone",
   };

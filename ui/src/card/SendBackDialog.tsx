@@ -1,14 +1,16 @@
 import { useMutation } from "@tanstack/react-query";
 import { Fragment, useState } from "react";
-import { backend, type Card } from "../backend";
+import { backend, type Card, type SessionView } from "../backend";
 import { Dialog } from "../components/Dialog";
-import { DialogActions, Field } from "../components/Form";
+import { Checkbox, DialogActions, Field } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
 import { CommentList } from "../feedback/CommentList";
-import { useListening } from "../feedback/ListeningIndicator";
+import { describeReach } from "../feedback/reach";
 import { hasUnsavedComment, unsavedText } from "../feedback/unsavedText";
 import { useDrafts } from "../feedback/useComments";
+import { useSession } from "../feedback/useSession";
+import { useWake } from "../feedback/useWake";
 import { formatCount } from "../format";
 import { isPressed } from "../keys/chord";
 import { cardNoun, EFFECT_WORDING, hasSetback, hasSetbackForAgent, isPublication } from "./wording";
@@ -24,10 +26,19 @@ export function SendBackDialog({ card, kind, onClose }: Props) {
   const textKey = `note ${card.change_set_id}`;
   const [note, setNote] = useState(unsavedText.get(textKey) ?? "");
   const drafts = useDrafts(card);
-  const listening = useListening(card);
+  const session = useSession(card);
+  const wake = useWake(card);
+  const [resume, setResume] = useState(true);
   const rejecting = kind === "reject";
+  const canResume = !rejecting && session.reach === "ended";
+  // A rejection starts no turn, so only an agent that waits in a call hears of it.
+  const startsNothing = rejecting ? session.reach !== "listening" : canResume && !resume;
+  const recipient: SessionView = startsNothing ? { ...session, reach: "nobody" } : session;
   const send = useMutation({
-    mutationFn: () => (rejecting ? backend.reject : backend.requestChanges)(card.proposal_id, note),
+    mutationFn: async ({ reach }: SessionView) => {
+      await (rejecting ? backend.reject : backend.requestChanges)(card.proposal_id, note);
+      if (reach === "wakes" || reach === "ended") wake.start(reach);
+    },
     onSuccess: () => {
       unsavedText.delete(textKey);
       onClose();
@@ -54,7 +65,7 @@ export function SendBackDialog({ card, kind, onClose }: Props) {
           onKeyDown={(event) => {
             if (!isPressed("Mod+Enter", event)) return;
             event.preventDefault();
-            if (canSend) send.mutate();
+            if (canSend) send.mutate(recipient);
           }}
         />
       </Field>
@@ -67,6 +78,11 @@ export function SendBackDialog({ card, kind, onClose }: Props) {
           <CommentList card={part} comments={drafts} />
         </Fragment>
       ))}
+      {canResume && (
+        <Checkbox label="Resume the session that proposed this" checked={resume} onChange={setResume}>
+          it has ended
+        </Checkbox>
+      )}
       <p className="muted">
         {hasSetback(card, "ci_failed") &&
           (card.discussion?.ci?.results.some(({ log }) => log)
@@ -74,7 +90,7 @@ export function SendBackDialog({ card, kind, onClose }: Props) {
             : "No log could be read, so paste what matters above. ")}
         {hasSetback(card, "changes_requested") && "The reviewer's comments go with it. "}
         Nothing is {EFFECT_WORDING[card.effect].past}, and the agent's work stays where it is.{" "}
-        {describeNextStep(card, rejecting, listening)}
+        {describeNextStep(card, rejecting, recipient)}
       </p>
       {(card.delivery?.parts ?? [card]).some((part) => hasUnsavedComment(part.proposal_id)) && (
         <p className="obstacle">
@@ -87,24 +103,24 @@ export function SendBackDialog({ card, kind, onClose }: Props) {
       <ErrorNotice error={send.error} />
       <DialogActions
         onCancel={onClose}
-        onClick={() => send.mutate()}
+        onClick={() => send.mutate(recipient)}
         variant={rejecting ? "danger" : "primary"}
         busy={send.isPending}
         disabled={!canSend}
       >
-        {rejecting ? `Reject this ${cardNoun(card)}` : "Send to the agent"}
+        {rejecting ? `Reject this ${cardNoun(card)}` : describeReach(recipient).button}
       </DialogActions>
     </Dialog>
   );
 }
 
-function describeNextStep(card: Card, rejecting: boolean, listening: boolean): string {
+function describeNextStep(card: Card, rejecting: boolean, recipient: SessionView): string {
   if (card.delivery) {
     return rejecting
       ? "The task waits for a follow-up."
       : "The implementer starts on this, and its work is checked and reviewed again.";
   }
-  return listening
-    ? "The agent is listening, and gets this at once."
-    : "No agent is listening, so you can copy this as a prompt next.";
+  return rejecting && recipient.reach === "nobody" && recipient.agent
+    ? `A rejection does not wake ${recipient.agent}.`
+    : describeReach(recipient).outcome;
 }

@@ -1,5 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { backend, type Card, type Remedy } from "../backend";
+import { useSession } from "../feedback/useSession";
+import { useWake } from "../feedback/useWake";
 import type { Navigate } from "../route";
 
 export type RemedyAction = ReturnType<typeof useRemedy>;
@@ -8,11 +10,10 @@ export type RemedyAction = ReturnType<typeof useRemedy>;
 type DirectRemedy = Exclude<Remedy, "replace_token">;
 
 /** Applies a remedy to the card, and opens the new version if the remedy makes one. */
-export function useRemedy(
-  { proposal_id: id, repository_id, checkout, version_note }: Card,
-  navigate: Navigate,
-  clearRefusal: () => void,
-) {
+export function useRemedy(card: Card, navigate: Navigate, clearRefusal: () => void) {
+  const { proposal_id: id, repository_id, checkout, version_note } = card;
+  const session = useSession(card);
+  const wake = useWake(card);
   const mutation = useMutation({
     mutationFn: async (remedy: DirectRemedy): Promise<Card | null> => {
       switch (remedy) {
@@ -32,14 +33,18 @@ export function useRemedy(
           return backend.amend(id, { kind: "leave_out", paths: checkout?.earlier_edits ?? [] });
         case "adopt_note":
           return backend.amend(id, { kind: "reword", message: version_note ?? "" });
-        case "send_conflict_back":
-          return backend.sendConflictBack(id);
+        case "send_conflict_back": {
+          const sent = await backend.sendConflictBack(id);
+          if (session.reach === "wakes" || session.reach === "ended") wake.start(session.reach);
+          return sent;
+        }
       }
     },
   });
   return {
     running: mutation.isPending ? mutation.variables : null,
     error: mutation.error,
+    session,
     clearRefusal,
     start: (remedy: DirectRemedy) => {
       clearRefusal();

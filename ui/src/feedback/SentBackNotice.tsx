@@ -7,6 +7,7 @@ import { ErrorNotice, Notice } from "../components/Notice";
 import { Text } from "../components/Text";
 import { formatCount } from "../format";
 import { StartRunButtons } from "../runs/StartRunButtons";
+import { SessionStatus } from "./SessionStatus";
 
 /**
  * The notice on a card that was rejected or sent back. It shows the note, and whether the agent has read
@@ -49,12 +50,9 @@ export function SentBackNotice({ card, title }: { card: Card; title: string }) {
         </p>
       )}
       <Excerpt lines={card.last_refusal?.excerpt} />
-      {awaitingAgent && (
-        <p className="muted">
-          {unread
-            ? "No agent has read this yet. Paste it into the agent as a prompt, or it comes back with the agent's next call to Countersign."
-            : "The agent has read this. Its next version will be announced here."}
-        </p>
+      {unread && <SessionStatus card={card} />}
+      {awaitingAgent && !unread && (
+        <p className="muted">The agent has read this. Its next version will be announced here.</p>
       )}
       {awaitingAgent && <StartRunButtons card={card} />}
       <ErrorNotice error={copy.error ?? prompt.error} lead="It was not copied." />

@@ -198,6 +198,8 @@ impl Agent {
         while !(self.client_disconnected)() {
             let Some(session) = journal.find::<Session>(&key.to_owned())? else { break };
             let now = Some((journal.last_seq()?, session.at));
+            // A run that is queued together with the request has time to show.
+            thread::sleep(POLL);
             if mem::replace(&mut seen, now) != now {
                 let change_sets = self.change_sets_of(key)?;
                 if session.state == SessionState::Ended || change_sets.is_empty() {
@@ -210,7 +212,6 @@ impl Agent {
                 listening =
                     change_sets.iter().filter_map(|id| listening::announce(&self.home, *id)).collect();
             }
-            thread::sleep(POLL);
         }
         drop(listening);
         Ok(HookAnswer::Nothing)
@@ -224,7 +225,9 @@ impl Agent {
             for id in self.change_sets_of(key)? {
                 let link: SessionLink = journal.get(&id)?;
                 let unread = unread_requests(journal, id)?;
-                if unread.iter().any(|id| !link.announced.contains(id)) {
+                let is_given_to_run =
+                    journal.latest_runs(Some(id), 1)?.iter().any(|run| run.state().is_under_way());
+                if !is_given_to_run && unread.iter().any(|id| !link.announced.contains(id)) {
                     links.push(SessionLink { announced: unread, ..link });
                 }
             }

@@ -92,7 +92,7 @@ impl Client {
             Self::Claude => moved("CLAUDE_CONFIG_DIR", "").join(".claude.json"),
             Self::Cursor | Self::Vscode => folder.join("mcp.json"),
             Self::Gemini => folder.join("settings.json"),
-            // OpenCode reads both, and may make the second itself after `connect` has made the first.
+            // OpenCode reads either name.
             Self::Opencode => ["opencode.json", "opencode.jsonc"]
                 .into_iter()
                 .map(|name| folder.join(name))

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use countersign_model::{Code, Result, text};
-use countersign_system::program;
 use serde_json::{Value, json};
 
 use super::{
@@ -54,14 +53,14 @@ pub(super) struct Connection {
 }
 
 impl Connection {
-    pub fn new(client: Client, places: Places, gate: Gate) -> Result<Self> {
+    pub fn new(client: Client, places: Places, program: &Path, gate: Gate) -> Result<Self> {
         let (flag, path, has_hooks) = match gate {
             Gate::Home(home) => ("--home", home, true),
             // Codex would ask the owner to trust the hooks again in each private home.
             Gate::Socket(socket) => ("--socket", socket, client != Client::Codex),
         };
         let gate = [flag.to_owned(), utf8(path)?];
-        Ok(Self { client, places, program: utf8(&program::path()?)?, gate, has_hooks })
+        Ok(Self { client, places, program: utf8(program)?, gate, has_hooks })
     }
 
     /// Returns what every connection has: the server, leave to call it, and the hooks.
@@ -99,7 +98,8 @@ impl Connection {
                 "settings.json",
                 Entry::Permissions { list: "deny", rules: &["Bash(git push *)", "Bash(gh pr create *)"] },
             ),
-            Client::Cursor | Client::Vscode | Client::Opencode | Client::Copilot => return None,
+            Client::Opencode => return Some((self.places.servers_file.clone(), Entry::OpencodeDenials)),
+            Client::Cursor | Client::Vscode | Client::Copilot => return None,
         };
         Some((self.file(file), entry))
     }
@@ -114,12 +114,7 @@ impl Connection {
                 let file = json!({ "version": 1, "hooks": { "preToolUse": [hook] } });
                 Some((self.file("hooks/countersign.json"), Entry::WholeFile(format!("{file:#}\n"))))
             }
-            Client::Opencode => {
-                let plugin = include_str!("opencode-plugin.js")
-                    .replace("COMMAND", &json!(self.hook_words(true)).to_string());
-                Some((self.file("plugins/countersign.js"), Entry::WholeFile(plugin)))
-            }
-            Client::Cursor | Client::Vscode => None,
+            Client::Cursor | Client::Vscode | Client::Opencode => None,
         }
     }
 

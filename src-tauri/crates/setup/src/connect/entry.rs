@@ -1,6 +1,6 @@
 //! One thing that `connect` puts into a file, and `disconnect` takes out. The rest of the file stays as it is.
 
-use super::{file::EditResult, hooks::Hooks, json, json::Server, toml, toml::Launch};
+use super::{file::EditResult, hooks::Hooks, json, json::Server, opencode, toml, toml::Launch};
 
 pub(super) enum Entry {
     TomlServer(Launch),
@@ -11,6 +11,7 @@ pub(super) enum Entry {
         rules: &'static [&'static str],
     },
     Hooks(Hooks),
+    OpencodeDenials,
     /// A paragraph at the end of the file. An earlier release may have written it without `last_line`.
     Paragraph {
         text: &'static str,
@@ -28,6 +29,7 @@ impl Entry {
             Self::JsonServer(server) => server.add_to(saved),
             Self::Permissions { list, rules } => json::add_permissions(saved, list, rules),
             Self::Hooks(hooks) => hooks.add_to(saved),
+            Self::OpencodeDenials => opencode::add_denials(saved),
             Self::Paragraph { text, last_line } => Ok(add_paragraph(saved, text, &whole(text, *last_line))),
             Self::WholeFile(content) => Ok(content.clone()),
         }
@@ -40,6 +42,7 @@ impl Entry {
             Self::JsonServer(server) => server.remove_from(saved),
             Self::Permissions { list, rules } => json::remove_permissions(saved, list, rules),
             Self::Hooks(hooks) => hooks.remove_from(saved),
+            Self::OpencodeDenials => opencode::remove_denials(saved),
             Self::Paragraph { text, last_line } => {
                 Ok(remove_paragraph(&remove_paragraph(saved, &whole(text, *last_line)), text))
             }

@@ -6,6 +6,7 @@ mod entry;
 mod file;
 mod hooks;
 mod json;
+mod opencode;
 mod toml;
 
 use std::{
@@ -14,6 +15,7 @@ use std::{
 };
 
 use countersign_model::{Code, Error, Result, digest};
+use countersign_system::program;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use specta::Type;
@@ -73,7 +75,7 @@ pub enum ClientState {
 impl Plan {
     /// Works out the edits that connect `client`, without writing anything.
     pub fn new(home: &Path, client: Client, extras: Extras) -> Result<Self> {
-        let connection = Connection::new(client, client.places()?, Gate::Home(home))?;
+        let connection = Connection::new(client, client.places()?, &program::path()?, Gate::Home(home))?;
         let name = client.name();
         let mut all = steps(connection.essentials(), Entry::add_to);
         let mut notes = Vec::new();
@@ -101,7 +103,7 @@ impl Plan {
 
     /// Works out the edits that take out all that [`Self::new`] can put in, without writing anything.
     pub fn to_disconnect(home: &Path, client: Client) -> Result<Self> {
-        let connection = Connection::new(client, client.places()?, Gate::Home(home))?;
+        let connection = Connection::new(client, client.places()?, &program::path()?, Gate::Home(home))?;
         let entries = connection.essentials().into_iter().chain(connection.instructions());
         let entries = entries.chain(connection.deny_rules()).chain(connection.deny_hook());
         let files = edits(&steps(entries, Entry::remove_from))?;
@@ -162,7 +164,11 @@ fn mentions_server(client: Client) -> bool {
 ///
 /// A confined agent may have written that home, so a link in it is refused and never followed.
 pub fn install_in(user_home: &Path, client: Client, gate: Gate) -> Result<()> {
-    let entries = Connection::new(client, client.places_in(user_home, |_| None), gate)?.essentials();
+    install(&program::path()?, user_home, client, gate)
+}
+
+fn install(program: &Path, user_home: &Path, client: Client, gate: Gate) -> Result<()> {
+    let entries = Connection::new(client, client.places_in(user_home, |_| None), program, gate)?.essentials();
     for (file, _) in &entries {
         let is_special = |path: &&Path| path.symlink_metadata().is_ok_and(|it| !it.is_file() && !it.is_dir());
         if let Some(special) = file.ancestors().take_while(|path| *path != user_home).find(is_special) {
@@ -194,4 +200,43 @@ fn edits(steps: &[Step]) -> Result<Vec<FileEdit>> {
     }
     files.retain(|file| !file.lines.is_empty());
     Ok(files)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+
+    fn install_for_socket(home: &Path, client: Client) -> Result<()> {
+        install(Path::new("/bin/countersign"), home, client, Gate::Socket(Path::new("/run/socket")))
+    }
+
+    #[test]
+    fn a_private_home_gets_the_server_and_the_hooks_for_a_socket() {
+        let home = tempfile::tempdir().unwrap();
+
+        for client in [Client::Claude, Client::Codex] {
+            install_for_socket(home.path(), client).unwrap();
+        }
+
+        let read = |file| fs::read_to_string(home.path().join(file)).unwrap();
+        assert!(read(".claude.json").contains("--socket") && read(".codex/config.toml").contains("--socket"));
+        let settings = read(".claude/settings.json");
+        assert!(settings.contains("/bin/countersign hook claude --socket /run/socket"), "{settings}");
+        assert!(!settings.contains("push") && !home.path().join(".codex/hooks.json").exists());
+    }
+
+    #[test]
+    fn a_link_in_a_private_home_is_not_followed() {
+        let scratch = tempfile::tempdir().unwrap();
+        let [home, outside] = ["home", "outside"].map(|name| scratch.path().join(name));
+        [&home, &outside].into_iter().try_for_each(fs::create_dir).unwrap();
+        symlink(&outside, home.join(".claude")).unwrap();
+
+        let refusal = install_for_socket(&home, Client::Claude).unwrap_err();
+
+        assert_eq!(refusal.code, Code::InvalidSettings);
+        assert_eq!(fs::read_dir(outside).unwrap().count(), 0);
+    }
 }
