@@ -156,7 +156,7 @@ fn one_hook_waits_for_a_session_sleeps_through_a_rejection_and_ends_with_its_cli
 }
 
 #[test]
-fn a_client_that_cannot_be_resumed_says_why_and_the_feedback_stays() {
+fn a_resumed_client_that_fails_says_why_and_the_feedback_stays() {
     let world = World::with_bare_remote().linked();
     let card = propose_as_gemini(&world, SESSION);
     hook(&world, "gemini", "SessionEnd", json!({}));

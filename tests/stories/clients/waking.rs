@@ -100,6 +100,8 @@ impl Machine {
         let second = self.world.only_waiting_card();
         assert_eq!((second.change_set(), &second["version"]), (id, &json!(2)), "{answers:#?}");
         assert!(self.world.cli_text(&["show", second.id(), "--patch"]).contains("+RETRIES = 3"));
+        let prompts = &super::hooks::session_of(&self.world, &second)["prompts"];
+        assert_eq!(*prompts, json!([{ "version": 1, "text": PROMPT }]));
     }
 }
 

@@ -124,7 +124,10 @@ fn folder(home: &Home, change_set: &ChangeSet, session: &Session, link: &Session
     let checkout = clone.map(|clone| clone.worktree(link.checkout_id)).transpose()?.flatten();
     let root = checkout.ok_or_else(|| not_started(session, "its checkout is gone"))?.root;
     let folder = root.join(&link.folder).canonicalize().ok();
-    Ok(folder.filter(|folder| folder.is_dir() && folder.starts_with(&root)).unwrap_or(root))
+    // The agent can make the folder a link, or a repository of its own.
+    let is_in_checkout =
+        |folder: &PathBuf| matches!(Checkout::around(folder), Ok(Some(it)) if it.root == root);
+    Ok(folder.filter(is_in_checkout).unwrap_or(root))
 }
 
 fn not_started(session: &Session, reason: &str) -> Error {
