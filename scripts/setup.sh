@@ -39,13 +39,14 @@ check_toolchain() {
   fi
 }
 
-# Each argument is NEED=DEBIAN-PACKAGE. A need is a program, or a pkg-config name that ends in .pc.
+# Each argument is NEED=DEBIAN-PACKAGE. A need is a program, a path, or a pkg-config name that ends in .pc.
 install_linux_packages() {
   local pair need missing=() sudo=()
   for pair in "$@"; do
     need=${pair%%=*}
     case $need in
       *.pc) pkg-config --exists "${need%.pc}" 2>/dev/null ;;
+      /*) [ -e "$need" ] ;;
       *) has "$need" ;;
     esac || missing+=("${pair#*=}")
   done
@@ -82,6 +83,26 @@ install_test_packages() {
     ps=procps dbus-daemon=dbus gnome-keyring-daemon=gnome-keyring dunst=dunst \
     gpg=gnupg ssh-keygen=openssh-client git-lfs=git-lfs git-crypt=git-crypt \
     bwrap=bubblewrap socat=socat curl=curl unshare=util-linux ip=iproute2 openssl=openssl
+}
+
+# Sets SSHD. Installing Debian's package would start a server on port 22, so it is only unpacked.
+provide_sshd() {
+  local folder
+  folder=$(cache_folder)/sshd
+  SSHD=${SSHD:-$(PATH=$PATH:/usr/sbin command -v sshd || echo "$folder/usr/sbin/sshd")}
+  export SSHD
+  if [ ! -x "$SSHD" ]; then
+    has apt-get || fail "Install OpenSSH's server, or set SSHD to its path, then run this again."
+    install_linux_packages /usr/share/doc/libwrap0=libwrap0
+    say "Unpacking OpenSSH's server in $folder"
+    mkdir -p "$folder"
+    (cd "$folder" && apt-get download -qq openssh-server && dpkg-deb --extract openssh-server_*.deb .)
+  fi
+  # Started by root, it needs these to drop its rights.
+  if is_root && ! on_macos; then
+    mkdir -p /run/sshd
+    id sshd >/dev/null 2>&1 || useradd --system --no-create-home --shell /usr/sbin/nologin sshd
+  fi
 }
 
 install_npm_packages() { # FOLDER

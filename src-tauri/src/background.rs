@@ -4,7 +4,7 @@ use std::{path::Path, thread, time::Duration};
 
 use countersign_journal::{Home, Lock};
 use countersign_model::{Error, Result};
-use countersign_owner::Scheduler;
+use countersign_owner::{Scheduler, sockets::AppSockets};
 use serde::Serialize;
 use specta::Type;
 use tauri::AppHandle;
@@ -69,12 +69,14 @@ fn spawn_with_retry(root: &Path, work: impl Fn(&Home) -> Result<()> + Send + 'st
     });
 }
 
-/// Refreshes the window and the tray each time the journal changes.
+/// Brings the sockets, the window and the tray up to date each time the journal changes.
 fn refresh_on_change(app: &AppHandle, home: &Home) -> Result<()> {
     let watcher = JournalWatcher::of(home)?;
     let mut shown = None;
+    let mut sockets = AppSockets::default();
     loop {
         let seen = home.journal.last_seq()?;
+        sockets.follow(home)?;
         if let Err(error) = Changed.emit(app) {
             tracing::warn!(%error, "a change was not shown");
         }

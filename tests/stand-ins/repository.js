@@ -29,6 +29,8 @@ export class Repository {
     membership: "group",
   };
   pulls = [];
+  /** `{ number, title, body, author, posts }`. Their numbers are far above those of pull requests. */
+  issues = [];
   /** What CI has reported: `{ commit, name, passed }`. */
   results = [];
   /**
@@ -44,6 +46,11 @@ export class Repository {
     mkdirSync(folder, { recursive: true });
     if (parent) this.git("clone", "--bare", "--quiet", parent.folder, ".");
     else this.git("init", "--bare", "--quiet", "--template=", "--initial-branch=main");
+  }
+
+  /** Returns the issue or the pull request with this number. */
+  thread(number) {
+    return this.issues.find((issue) => issue.number === Number(number)) ?? this.pulls[number - 1];
   }
 
   get namespace() {

@@ -156,7 +156,20 @@ export class Site {
 
   post({ id, number, login, ...words }) {
     const repository = this.withId(id);
-    return repository.post(repository.pulls[number - 1], { ...words, author: this.user(login) }).id;
+    return repository.post(repository.thread(number), { ...words, author: this.user(login) }).id;
+  }
+
+  openIssue({ id, login, title, body }) {
+    const { issues } = this.withId(id);
+    issues.push({
+      number: 1001 + issues.length,
+      title,
+      body,
+      author: this.user(login),
+      posts: [],
+      mentions: [],
+    });
+    return issues.at(-1).number;
   }
 
   report({ id, ...result }) {

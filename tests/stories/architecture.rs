@@ -10,7 +10,7 @@ use countersign_tests::files_under;
 use syn::{UseTree, visit::Visit};
 
 /// Each crate, and the others that it may depend on.
-const LAYERS: [(&str, &str); 12] = [
+const LAYERS: [(&str, &str); 13] = [
     ("model", ""),
     ("owner-key", ""),
     ("system", "model"),
@@ -22,7 +22,8 @@ const LAYERS: [(&str, &str); 12] = [
     ("mcp", "model engine"),
     ("owner", "model system git journal engine forge sandbox owner-key"),
     ("setup", "model system git journal owner"),
-    ("cli", "model system git journal engine mcp owner setup"),
+    ("gate", "model system git journal engine owner"),
+    ("cli", "model system git journal engine gate mcp owner setup"),
 ];
 
 fn crates() -> PathBuf {

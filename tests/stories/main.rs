@@ -11,5 +11,7 @@ mod contract;
 mod faults;
 mod findings;
 mod follow;
+#[cfg(target_os = "linux")]
+mod gate;
 mod revisions;
 mod tasks;

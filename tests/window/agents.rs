@@ -76,3 +76,27 @@ fn an_import_that_asks_is_added_to_its_change_set_and_nothing_is_pushed() {
     assert_eq!((&read["version"], &read["imports"][0]["state"]), (&json!(1), &json!("applied")));
     assert_eq!(world.remote_refs(), before);
 }
+
+#[test]
+fn a_socket_made_on_the_agents_page_answers_until_it_is_revoked() {
+    let world = World::with_bare_remote().linked();
+    let socket = world.path("run/devbox");
+    let list = || world.cli(&["--socket", socket.to_str().unwrap(), "list"]);
+    let desktop = Desktop::start(&world);
+    let window = Window::open(&desktop);
+    window.click("Connect an agent");
+    window.click("Make a socket…");
+    window.fill("The agent's name on cards", "devbox");
+    window.fill("Path of the socket", socket.to_str().unwrap());
+    window.tick("payments");
+    window.screenshot("socket-form");
+    window.click("Make the socket");
+
+    window.shows_in(".sockets", "live · payments");
+    window.screenshot("sockets");
+    assert_eq!(list().unwrap()["proposals"], json!([]));
+
+    window.click("Revoke devbox");
+    window.lacks(".sockets h3");
+    assert!(list().is_err() && !socket.exists());
+}

@@ -29,6 +29,9 @@ export const commands = {
 	planDisconnection: (client: Client) => __TAURI_INVOKE<Plan>("plan_disconnection", { client }),
 	disconnect: (client: Client, digest: string) => __TAURI_INVOKE<null>("disconnect", { client, digest }),
 	doctor: () => __TAURI_INVOKE<Diagnosis[]>("doctor"),
+	sockets: () => __TAURI_INVOKE<SocketStatus[]>("sockets"),
+	addSocket: (path: string, agent: string, repositories: RepositoryId[]) => __TAURI_INVOKE<null>("add_socket", { path, agent, repositories }),
+	revokeSocket: (id: SocketId) => __TAURI_INVOKE<null>("revoke_socket", { id }),
 	inbox: (search: string, finished: number) => __TAURI_INVOKE<Inbox>("inbox", { search, finished }),
 	card: (id: ProposalId) => __TAURI_INVOKE<Card>("card", { id }),
 	approve: (id: ProposalId, digest: string, confirmed: string[], progress: Channel<Stage>) => __TAURI_INVOKE<Card>("approve", { id, digest, confirmed, progress }),
@@ -191,6 +194,16 @@ export type AgentRun = {
 	/**  The cards that the run produced, oldest first. */
 	proposal_ids: ProposalId[],
 } & Assignment;
+
+/**  A socket, bound to one agent and its repositories. It answers for as long as this record exists. */
+export type AgentSocket = {
+	id: SocketId,
+	path: string,
+	agent: string,
+	repositories: RepositoryId[],
+	host: SocketHost,
+	opened_at: Time,
+};
 
 /**  A change that the owner makes to a version. */
 export type Amendment = { kind: "leave_out"; paths: string[] } | { kind: "put_back"; paths: string[] } | { kind: "reword"; message: string };
@@ -560,7 +573,7 @@ export type EventKind = "account_added" | "account_removed" | "host_set" |
 /**  A setting that affects safety was changed, in the app or in its file. */
 "setting_changed" | "link_requested" | "link_dismissed" | "repository_linked" | "repository_unlinked" | "store_rebuilt" | 
 /**  The files of versions were deleted from the store, as their retention period was over. */
-"expired" | "rename_followed" | "commit_style_set" | "policy_set" | "access_set" | "grant_made" | "grant_revoked" | "grants_paused" | "grants_resumed" | 
+"expired" | "rename_followed" | "commit_style_set" | "policy_set" | "access_set" | "socket_opened" | "socket_closed" | "grant_made" | "grant_revoked" | "grants_paused" | "grants_resumed" | 
 /**  The destination, the target or a branch was seen to have changed. */
 "observed" | 
 /**  An agent's call asked for a fresh look at the remote. */
@@ -1414,6 +1427,23 @@ export type Since = {
 	/**  The earlier version's message, if it was another. */
 	earlier_message: string | null,
 };
+
+/**  The process that listens on a socket. */
+export type SocketHost = 
+/**  `countersign sandbox`, in this checkout. */
+{ kind: "sandbox"; checkout: string } | 
+/**  `countersign owner listen`. */
+{ kind: "terminal" } | 
+/**  The app, each time that it runs. */
+{ kind: "app" };
+
+export type SocketId = string;
+
+export type SocketStatus = {
+	repository_names: string[],
+	/**  Whether a process listens on it. */
+	live: boolean,
+} & AgentSocket;
 
 /**  A piece of a line. Pieces travel as text, since Rust's offsets are not JavaScript's. */
 export type Span = {

@@ -1,11 +1,14 @@
-use countersign_model::Error;
+use std::{env, path::Path};
+
+use countersign_model::{Error, RepositoryId, SocketId};
+use countersign_owner::sockets::{self, SocketStatus};
 use countersign_setup::{
     connect::{Client, ClientStatus, Extras, Plan},
     doctor::Diagnosis,
 };
 use tauri::AppHandle;
 
-use super::blocking;
+use super::{blocking, in_home};
 use crate::root;
 
 #[tauri::command]
@@ -42,4 +45,29 @@ pub async fn disconnect(app: AppHandle, client: Client, digest: String) -> Resul
 #[specta::specta]
 pub async fn doctor(app: AppHandle) -> Result<Vec<Diagnosis>, Error> {
     blocking(move || Ok(countersign_setup::doctor::examine(&root(&app)))).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn sockets(app: AppHandle) -> Result<Vec<SocketStatus>, Error> {
+    in_home(app, sockets::list).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn add_socket(
+    app: AppHandle,
+    path: String,
+    agent: String,
+    repositories: Vec<RepositoryId>,
+) -> Result<(), Error> {
+    let path = path.trim();
+    let path = env::home_dir().unwrap_or_default().join(Path::new(path.strip_prefix("~/").unwrap_or(path)));
+    in_home(app, move |home| sockets::add(home, &path, &agent, &repositories).map(drop)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn revoke_socket(app: AppHandle, id: SocketId) -> Result<(), Error> {
+    in_home(app, move |home| sockets::revoke(home, id).map(drop)).await
 }

@@ -247,6 +247,12 @@ impl Forge for Gitea {
         self.api(Method::POST, &format!("/issues/{number}/comments?sudo={login}"), json!({ "body": body }));
     }
 
+    fn open_issue(&self, login: &str, title: &str, body: &str) -> u64 {
+        let issue =
+            self.api(Method::POST, &format!("/issues?sudo={login}"), json!({ "title": title, "body": body }));
+        issue["number"].as_u64().unwrap()
+    }
+
     fn review(&self, login: &str, number: u64, body: &str, (path, remark): (&str, &str)) {
         let comments = json!([{ "path": path, "body": remark, "new_position": 1 }]);
         let review = json!({ "event": "REQUEST_CHANGES", "body": body, "comments": comments });

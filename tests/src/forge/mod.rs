@@ -46,6 +46,8 @@ pub trait Forge: Send + Sync {
     fn close(&self, number: u64);
 
     fn comment(&self, login: &str, number: u64, body: &str);
+    /// Opens an issue, and returns its number.
+    fn open_issue(&self, login: &str, title: &str, body: &str) -> u64;
     /// Requests changes, with one comment on the first line of this file.
     fn review(&self, login: &str, number: u64, body: &str, on_line: (&str, &str));
     /// Approves, and then has the approval dismissed if `is_dismissed`.

@@ -225,6 +225,10 @@ impl Forge for StandIn {
         self.call("post", json!({ "number": number, "login": login, "body": body }));
     }
 
+    fn open_issue(&self, login: &str, title: &str, body: &str) -> u64 {
+        self.call("openIssue", json!({ "login": login, "title": title, "body": body })).as_u64().unwrap()
+    }
+
     fn review(&self, login: &str, number: u64, body: &str, (path, remark): (&str, &str)) {
         let review = self.call(
             "post",

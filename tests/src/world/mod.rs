@@ -4,6 +4,7 @@ mod commands;
 mod git;
 mod history;
 mod runs;
+mod sandbox;
 mod tasks;
 
 use std::{

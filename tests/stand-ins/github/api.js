@@ -27,6 +27,7 @@ const ROUTES = {
   [`POST ${REPO}/pulls`]: pulls.create,
   [`GET ${REPO}/pulls/{pull_number}`]: pulls.read,
   [`PATCH ${REPO}/pulls/{pull_number}`]: pulls.update,
+  [`GET ${REPO}/issues/{issue_number}`]: discussion.issue,
   [`GET ${REPO}/issues/{issue_number}/comments`]: discussion.comments,
   [`POST ${REPO}/issues/{issue_number}/comments`]: discussion.comment,
   [`GET ${REPO}/pulls/{pull_number}/reviews`]: discussion.reviews,

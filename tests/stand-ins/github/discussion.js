@@ -5,7 +5,7 @@ import { failure, mayWrite } from "./access.js";
 import * as shapes from "./shapes.js";
 
 const postsOf = ({ repository, params }) =>
-  repository.pulls[(params.issue_number ?? params.pull_number) - 1].posts;
+  repository.thread(params.issue_number ?? params.pull_number).posts;
 
 function posted({ request: { root } }, { id, author, body, at }) {
   const url = `${root}/api/v3/posts/${id}`;
@@ -26,6 +26,31 @@ function posted({ request: { root } }, { id, author, body, at }) {
 export function listed({ request }, all, shape, wrap = (items) => items) {
   const { items, headers } = paged(request, all, 30);
   return json(200, wrap(items.map(shape)), headers);
+}
+
+export function issue({ request: { root }, repository, params }) {
+  const found = repository.thread(params.issue_number);
+  if (!found) return failure(404, "Not Found");
+  const { number, title, body, author, posts } = found;
+  return json(200, {
+    id: number,
+    node_id: `I_${number}`,
+    number,
+    title,
+    body,
+    state: "open",
+    user: shapes.user(root, author),
+    labels: [],
+    locked: false,
+    comments: posts.length,
+    author_association: "MEMBER",
+    ...shapes.fill("assignee milestone closed_at", null),
+    ...shapes.fill("created_at updated_at", "2026-01-02T03:04:05Z"),
+    ...shapes.fill(
+      "url repository_url labels_url comments_url events_url html_url",
+      `${root}/issues/${number}`,
+    ),
+  });
 }
 
 export const comments = (call) =>

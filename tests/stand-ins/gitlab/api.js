@@ -52,6 +52,8 @@ const ROUTES = {
   "POST /projects/{id}/merge_requests": mergeRequests.create,
   "GET /projects/{id}/merge_requests/{iid}": mergeRequests.read,
   "PUT /projects/{id}/merge_requests/{iid}": mergeRequests.update,
+  "GET /projects/{id}/issues/{iid}": discussion.issue,
+  "GET /projects/{id}/issues/{iid}/notes": discussion.notes,
   "GET /projects/{id}/merge_requests/{iid}/notes": discussion.notes,
   "POST /projects/{id}/merge_requests/{iid}/notes": discussion.addNote,
   "GET /projects/{id}/merge_requests/{iid}/discussions": discussion.threads,

@@ -17,9 +17,23 @@ const note = (root, { id, author, body, at, path, line, commit }) => ({
   }),
 });
 
+export function issue({ request, repository, params }) {
+  const found = repository.issues.find(({ number }) => number === Number(params.iid));
+  if (!found) return json(404, { message: "404 Not found" });
+  const { number: iid, title, body: description, author } = found;
+  return json(200, {
+    iid,
+    title,
+    description,
+    state: "opened",
+    confidential: false,
+    author: user(request.root, author),
+  });
+}
+
 /** A review is its summary, and a system note with the verdict. Other system notes stand between them. */
 export function notes({ request, repository, params }) {
-  const all = repository.pulls[params.iid - 1].posts.flatMap((post) => {
+  const all = repository.thread(params.iid).posts.flatMap((post) => {
     const own = note(request.root, post);
     const system = (body, offset) => ({ ...own, id: own.id + offset, body, system: true });
     if (!post.verdict) return [own];

@@ -9,6 +9,8 @@ mod hooks;
 mod results;
 #[cfg(target_os = "linux")]
 mod runs;
+#[cfg(target_os = "linux")]
+mod sandboxed;
 mod scripted_client;
 mod sdk;
 #[cfg(target_os = "linux")]

@@ -200,3 +200,51 @@ fn an_idle_codex_revises_after_request_changes_with_no_keystroke() {
 
     machine.assert_revises(&first, shell("echo 'RETRIES = 3' > retries.txt"));
 }
+
+/// Lets the sandbox see the client, which is installed where no PATH leads.
+fn sandboxed(client: &str) -> Machine {
+    let machine = Machine::with(client, &["--deny-push"]);
+    machine.world.set_policy(&format!("[sandbox]\nread = [{:?}]", script("node_modules"))).unwrap();
+    machine
+}
+
+#[test]
+fn in_the_sandbox_an_idle_claude_code_revises_what_it_pushed() {
+    let mut machine = sandboxed("claude");
+    let clone = machine.world.clone_path();
+    machine.script(&[write(&clone, 9), shell("git add -A && git commit -m 'Retry more' && git push")]);
+    let countersign = built("countersign");
+    machine.open(&format!(
+        "{} sandbox claude --permission-mode acceptEdits --allowedTools=Bash '{PROMPT}'",
+        countersign.display()
+    ));
+    machine.turn();
+    let first = machine.world.only_waiting_card();
+    eventually("the agent to listen", || (machine.world.show(&first)["listening"] == true).then_some(()));
+
+    machine.assert_revises(&first, write(&clone, 3));
+}
+
+#[test]
+fn a_sandboxed_claude_code_proposes_from_its_worktree_and_is_resumed_in_the_sandbox() {
+    let mut machine = sandboxed("claude");
+    let clone = machine.world.clone_path();
+    let worktree = clone.join(".claude/worktrees/retries");
+    let enter = json!({ "do": "use", "tool": "EnterWorktree", "args": { "name": "retries" } });
+    machine.script(&[write(&clone, 1), enter, write(&worktree, 9), publish()]);
+    let countersign = built("countersign");
+    machine.run(&[
+        countersign.to_str().unwrap(),
+        "sandbox",
+        "claude",
+        "--permission-mode",
+        "acceptEdits",
+        "-p",
+        PROMPT,
+    ]);
+    machine.turn();
+    let first = machine.world.only_waiting_card();
+    assert!(machine.world.cli_text(&["show", first.id(), "--patch"]).contains("+RETRIES = 9"));
+
+    machine.assert_revises(&first, write(&worktree, 3));
+}

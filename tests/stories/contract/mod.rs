@@ -50,6 +50,8 @@ mod commits;
 mod drafts;
 mod following;
 mod forks;
+#[cfg(target_os = "linux")]
+mod habits;
 mod lfs;
 mod network;
 mod options;

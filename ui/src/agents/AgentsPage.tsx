@@ -7,6 +7,7 @@ import { RunnerList } from "../runs/RunnerList";
 import { AccessRows } from "./AccessRows";
 import { ClientList } from "./ClientList";
 import { Doctor } from "./Doctor";
+import { SocketList } from "./SocketList";
 
 /**
  * The page for connecting agents, setting their access, configuring unattended runs and checking the
@@ -20,6 +21,7 @@ export function AgentsPage({ navigate }: { navigate: Navigate }) {
         <h1>Agents</h1>
       </header>
       <ClientList />
+      <SocketList />
       <h2>Access</h2>
       <p className="muted">
         Unless you decide otherwise, an agent may propose only in the clone that it was started in.

@@ -1,8 +1,10 @@
 //! The command line. The doc comments here are the help.
 
-use std::path::PathBuf;
+use std::{ffi::OsString, path::PathBuf};
 
 use clap::{Args, Parser, Subcommand};
+
+use countersign_owner::sockets::Binding;
 
 use crate::{connect::ClientCommand, owner::OwnerCommand};
 
@@ -13,7 +15,7 @@ pub struct Arguments {
     /// The folder of the journal and the stores [default: the platform's data folder]
     #[arg(long, global = true, env = "COUNTERSIGN_HOME", hide_env_values = true, value_name = "FOLDER")]
     pub home: Option<PathBuf>,
-    /// Reach Countersign through this socket, from inside a sandbox. Countersign passes this itself
+    /// Reach Countersign through this socket, from a sandbox or another machine
     #[arg(long, global = true, env = "COUNTERSIGN_SOCKET", hide_env_values = true, value_name = "FILE")]
     pub socket: Option<PathBuf>,
     /// Print one JSON object on standard output, for a failure too
@@ -37,6 +39,37 @@ pub enum Command {
         #[arg(long, value_name = "ID", conflicts_with_all = ["agent", "folder"])]
         run: Option<String>,
     },
+    /// Start an agent in this checkout, in a sandbox whose only way out is a card
+    Sandbox(Sandbox),
+    /// Send this clone's `git fetch` and `git push` through the socket, on the agent's machine
+    Attach {
+        /// The remotes of the linked repository
+        #[arg(value_name = "REMOTE", default_value = "origin")]
+        remotes: Vec<String>,
+        /// Send them directly again
+        #[arg(long)]
+        undo: bool,
+    },
+    /// Answer a `gh` command through the socket
+    #[command(disable_help_flag = true)]
+    Gh {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+    /// Answer a `glab` command through the socket
+    #[command(disable_help_flag = true)]
+    Glab {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+    /// Act as git's remote helper. Git runs this itself
+    #[command(hide = true)]
+    GitRemote { remote: String, url: Option<String> },
+    /// Answer the call on standard input, which is a socket's connection. Countersign runs this itself
+    #[command(hide = true)]
+    Serve { binding: Binding },
+    #[command(subcommand, hide = true)]
+    Inside(Inside),
     #[command(flatten)]
     Client(ClientCommand),
     /// Try git, the keychain, the desktop, the server, and each account and repository
@@ -87,6 +120,29 @@ pub enum Command {
     /// The owner's commands. They are off until the owner allows them in Settings
     #[command(subcommand)]
     Owner(OwnerCommand),
+}
+
+#[derive(Args)]
+pub struct Sandbox {
+    /// The agent's name on cards [default: the client's or the program's]
+    #[arg(long, value_name = "NAME")]
+    pub agent: Option<String>,
+    /// claude, codex, gemini or opencode, with its own arguments. After --, any other command
+    #[arg(value_name = "CLIENT", required = true, trailing_var_arg = true, allow_hyphen_values = true)]
+    pub command: Vec<OsString>,
+}
+
+/// What Countersign runs in a sandbox of its own.
+#[derive(Subcommand)]
+pub enum Inside {
+    /// Become the command, with the terminal's keys working again
+    Start {
+        folder: PathBuf,
+        #[arg(last = true, required = true)]
+        command: Vec<OsString>,
+    },
+    /// Succeed if one of `doctor`'s decoy sockets can be reached. An abstract name starts with @
+    Connect { socket: String },
 }
 
 #[derive(Args)]

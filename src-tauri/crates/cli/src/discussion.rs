@@ -45,7 +45,7 @@ fn discussion(Discussion { ci, posts, fetch_error, .. }: &Discussion) -> Vec<Str
     lines
 }
 
-fn post(post: &Post) -> Vec<String> {
+pub fn post(post: &Post) -> Vec<String> {
     let line = post.line.map(|line| format!(":{line}")).unwrap_or_default();
     let location = post.path.as_ref().map_or("the pull request".to_owned(), |path| format!("{path}{line}"));
     let heading = row(

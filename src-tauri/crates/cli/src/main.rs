@@ -13,17 +13,21 @@ mod output;
 mod owner;
 mod propose;
 mod read;
+mod sandbox;
 mod socket;
 
 use std::{env, process::ExitCode};
 
 use clap::Parser;
 use countersign_journal::Home;
+use countersign_mcp::Local;
+use countersign_model::Code;
 use countersign_system::{home_folder::HomeFolder, log};
 
 use crate::{
     arguments::{Arguments, Command},
     output::Format,
+    socket::mcp_folder,
 };
 
 fn main() -> ExitCode {
@@ -36,8 +40,11 @@ fn main() -> ExitCode {
         }
     };
     let format = Format::new(json);
-    if let Some(socket) = socket {
-        return socket::run(&socket, &command, format);
+    if let Command::Inside(step) = command {
+        return sandbox::inside(step);
+    }
+    if let Some(socket) = socket.filter(|socket| !socket.as_os_str().is_empty()) {
+        return socket::run(&socket, command, format);
     }
     let home = match HomeFolder::locate(home) {
         Ok(home) => home,
@@ -47,10 +54,20 @@ fn main() -> ExitCode {
     let result = match command {
         Command::Mcp { agent, folder, run } => {
             // Standard output belongs to the protocol, whatever the format.
-            return countersign_mcp::serve(home, agent, folder, run)
+            return mcp_folder(folder)
+                .and_then(|started_in| countersign_mcp::serve(Local { home, agent, started_in, run }))
                 .map_or_else(|error| Format::Text.failure(&error), |()| ExitCode::SUCCESS);
         }
         Command::Client(command) => return connect::run(&home, command, format),
+        Command::Sandbox(request) => return sandbox::run(&home, request, format),
+        Command::Serve { binding } => return socket::serve(&home, binding),
+        Command::Attach { .. }
+        | Command::Gh { .. }
+        | Command::Glab { .. }
+        | Command::GitRemote { .. }
+        | Command::Inside(_) => Err(Code::InvalidArgument
+            .because("This command is for an agent that reaches Countersign through a socket.")
+            .hint("Set COUNTERSIGN_SOCKET to it, or start the agent with `countersign sandbox`.")),
         Command::Doctor { report } => return doctor::run(&home, report.as_deref(), format),
         Command::Propose(request) => propose::run(&home, request),
         Command::List => Home::open(&home).and_then(|home| read::list(&home)),

@@ -6,18 +6,14 @@ use std::{
     process::ExitCode,
 };
 
+/// The result of a command, as JSON and as text.
+pub use countersign_gate::protocol::Reply as Output;
 use countersign_model::{Code, Error, text};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::layout::quote;
 
 const USAGE_EXIT_CODE: u8 = 2;
-
-/// The result of a command, as JSON and as text.
-pub struct Output {
-    pub json: Value,
-    pub text: String,
-}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {

@@ -24,26 +24,40 @@ pub fn run(home: &Path, request: Propose) -> Result<Output> {
     let current_dir = env::current_dir()?;
     let agent = Agent::new(home, &request.agent, &current_dir)?;
     if let Some(file) = &request.patch {
-        let message = (!request.message.is_empty()).then(|| request.message.join("\n\n"));
-        let patch = read_patch(file)?;
-        let answer = agent.propose_patch(&patch, &current_dir, message, request.change_set.as_deref())?;
+        let answer = agent.propose_patch(
+            &read_patch(file)?,
+            &current_dir,
+            request.patch_message(),
+            request.change_set.as_deref(),
+        )?;
         return Ok(output(&agent, &answer));
     }
-    // Outside a checkout the paths cannot be resolved, and `publish_changes` reports the error.
-    let from_root = |paths: &[PathBuf]| {
-        let root = agent.checkout_root().filter(|_| !paths.is_empty());
-        root.map(|root| paths.iter().map(|path| relative_to_root(root, &current_dir, path)).collect())
-            .transpose()
-    };
-    let answer = agent.publish_changes(&PublishChanges {
-        message: request.message.join("\n\n"),
-        paths: from_root(&request.paths)?,
-        resolved: from_root(&request.resolved)?,
-        change_set_id: request.change_set,
-        new_change_set: request.new.then_some(true),
-        ..PublishChanges::default()
-    })?;
-    Ok(output(&agent, &answer))
+    let request = request.for_checkout(agent.checkout_root().map(PathBuf::as_path), &current_dir)?;
+    Ok(output(&agent, &agent.publish_changes(&request)?))
+}
+
+impl Propose {
+    pub fn patch_message(&self) -> Option<String> {
+        (!self.message.is_empty()).then(|| self.message.join("\n\n"))
+    }
+
+    /// Returns the tool's request for the checkout at `root`.
+    pub fn for_checkout(self, root: Option<&Path>, current_dir: &Path) -> Result<PublishChanges> {
+        // Outside a checkout the paths cannot be resolved, and `publish_changes` reports the error.
+        let from_root = |paths: &[PathBuf]| {
+            let root = root.filter(|_| !paths.is_empty());
+            root.map(|root| paths.iter().map(|path| relative_to_root(root, current_dir, path)).collect())
+                .transpose()
+        };
+        Ok(PublishChanges {
+            message: self.message.join("\n\n"),
+            paths: from_root(&self.paths)?,
+            resolved: from_root(&self.resolved)?,
+            change_set_id: self.change_set,
+            new_change_set: self.new.then_some(true),
+            ..PublishChanges::default()
+        })
+    }
 }
 
 pub fn withdraw(home: &Path, proposal_id: String, agent: &str) -> Result<Output> {
@@ -51,7 +65,7 @@ pub fn withdraw(home: &Path, proposal_id: String, agent: &str) -> Result<Output>
     Ok(output(&agent, &agent.withdraw_proposal(&WithdrawProposal { proposal_id })?))
 }
 
-fn read_patch(file: &Path) -> Result<Vec<u8>> {
+pub fn read_patch(file: &Path) -> Result<Vec<u8>> {
     let source = if file == "-" { Path::new("/dev/stdin") } else { file };
     let mut patch = Vec::new();
     File::open(source)
@@ -68,7 +82,7 @@ fn read_patch(file: &Path) -> Result<Vec<u8>> {
 }
 
 /// Renders the answer, followed by any unread feedback on the agent's other change sets.
-fn output(agent: &Agent, answer: &Answer) -> Output {
+pub fn output(agent: &Agent, answer: &Answer) -> Output {
     let mut output = match answer {
         Answer::Proposed(card) => card::output(card, Reader::Agent),
         Answer::Composed(version) => Output {

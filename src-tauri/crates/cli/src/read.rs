@@ -13,7 +13,7 @@ use countersign_engine::{
 };
 use countersign_git::{diff, diff_text, store::Store};
 use countersign_journal::Home;
-use countersign_model::{Code, Result, event::Event, text};
+use countersign_model::{Code, FeedbackId, Result, event::Event, text};
 use countersign_owner::{CheckSubject, check_output};
 use countersign_system::settings::Settings;
 use serde_json::json;
@@ -21,7 +21,12 @@ use serde_json::json;
 use crate::{card, card::Reader, output::Output};
 
 pub fn list(home: &Home) -> Result<Output> {
-    let cards = inbox::cards(home, RECENT)?;
+    list_where(home, |_| true)
+}
+
+pub fn list_where(home: &Home, is_listed: impl Fn(&Card) -> bool) -> Result<Output> {
+    let mut cards = inbox::cards(home, RECENT)?;
+    cards.retain(is_listed);
     let text = if cards.is_empty() {
         "No proposals yet. In a linked clone, run: countersign propose -m MESSAGE".to_owned()
     } else {
@@ -34,8 +39,12 @@ pub fn list(home: &Home) -> Result<Output> {
 pub fn show(home: &Path, proposal: &str, with_patch: bool) -> Result<Output> {
     let terminal_approvals = Settings::read(home).is_ok_and(|settings| settings.terminal_approvals);
     let home = Home::open(home)?;
-    let card = find_card(&home, proposal)?;
-    let mut output = card::output(&card, if terminal_approvals { Reader::Owner } else { Reader::Agent });
+    let reader = if terminal_approvals { Reader::Owner } else { Reader::Agent };
+    show_card(&home, &find_card(&home, proposal)?, reader, with_patch)
+}
+
+pub fn show_card(home: &Home, card: &Card, reader: Reader, with_patch: bool) -> Result<Output> {
+    let mut output = card::output(card, reader);
     if with_patch {
         let patch_of = |card: &Card| {
             let VersionCard { repository_id, files, findings, files_removed, .. } = &card.content;
@@ -43,7 +52,7 @@ pub fn show(home: &Path, proposal: &str, with_patch: bool) -> Result<Output> {
                 return Ok(String::new());
             }
             diff_text::patch(
-                &Store::of(&home, *repository_id)?,
+                &Store::of(home, *repository_id)?,
                 files,
                 findings,
                 diff::DiffContext::of(card.effect),
@@ -53,7 +62,7 @@ pub fn show(home: &Path, proposal: &str, with_patch: bool) -> Result<Output> {
             |part: &Card| Ok(format!("# {}\n{}", text::one_line(&part.content.repository), patch_of(part)?));
         let patch = match &card.delivery {
             Some(delivery) => delivery.parts.iter().map(labelled_patch).collect::<Result<String>>()?,
-            None => patch_of(&card)?,
+            None => patch_of(card)?,
         };
         output.text = format!("{}\n\n{patch}", output.text);
         output.json["patch"] = patch.into();
@@ -73,24 +82,34 @@ pub fn output(home: &Path, proposal: &str, name: String) -> Result<Output> {
 /// Polls until the card has an answer or the timeout expires, and then shows the card.
 pub fn wait(home: &Path, proposal: &str, timeout: Option<u32>) -> Result<Output> {
     let home = Home::open(home)?;
-    let Card { proposal_id: id, content, .. } = find_card(&home, proposal)?;
-    let listening = listening::announce(&home, content.change_set_id);
+    let (card, unread) = wait_for_answer(&home, &find_card(&home, proposal)?, timeout, || false)?;
+    feedback::mark_read(&home, &card.content.agent, &unread);
+    Ok(card::output(&card, Reader::Agent))
+}
+
+/// Returns the card as it then is, with its unread feedback.
+pub fn wait_for_answer(
+    home: &Home,
+    card: &Card,
+    timeout: Option<u32>,
+    has_left: impl Fn() -> bool,
+) -> Result<(Card, Vec<FeedbackId>)> {
+    let listening = listening::announce(home, card.content.change_set_id);
     let deadline = timeout.map(|seconds| Instant::now() + Duration::from_secs(seconds.into()));
     let mut seen = 0;
-    while deadline.is_none_or(|deadline| Instant::now() < deadline) {
+    while deadline.is_none_or(|deadline| Instant::now() < deadline) && !has_left() {
         let previous = seen;
         seen = home.journal.last_seq()?;
-        if seen != previous && context::read(&home.journal, id)?.has_answer() {
+        if seen != previous && context::read(&home.journal, card.proposal_id)?.has_answer() {
             break;
         }
         thread::sleep(POLL);
     }
     drop(listening);
-    let card = Card::read(&home, id)?;
-    let unread: Vec<_> =
+    let card = Card::read(home, card.proposal_id)?;
+    let unread =
         card.content.feedback.iter().filter(|remark| remark.unread).map(|remark| remark.id).collect();
-    feedback::mark_read(&home, &content.agent, &unread);
-    Ok(card::output(&card, Reader::Agent))
+    Ok((card, unread))
 }
 
 /// Reads a card by its proposal id.

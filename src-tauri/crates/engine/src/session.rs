@@ -91,7 +91,7 @@ impl Recipient {
     }
 
     pub fn reach(&self, home: &Home) -> Reach {
-        let Session { client, sandboxed, state, .. } = self.session;
+        let Session { client, sandboxed, sandbox_checkout, state, .. } = self.session;
         let key = self.session.key();
         let has_waiter = Lock::SessionWaiter(&key).is_held(home);
         match state {
@@ -101,6 +101,7 @@ impl Recipient {
             SessionState::Working => Reach::Working,
             SessionState::Idle if client == SessionClient::Codex && !sandboxed => Reach::Wakes,
             SessionState::Idle => Reach::Open,
+            _ if sandboxed && sandbox_checkout.is_none() => Reach::Nobody,
             SessionState::Waiting | SessionState::Ended => Reach::Ended,
         }
     }

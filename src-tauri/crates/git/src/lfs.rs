@@ -54,21 +54,36 @@ impl Pointer {
         if !source.metadata().is_ok_and(|found| found.is_file() && found.len() == self.size) {
             return Ok(false);
         }
-        let folder = object.parent().unwrap_or(to);
-        fs::create_dir_all(folder)?;
-        let mut copy = NamedTempFile::new_in(folder)?;
-        io::copy(&mut File::open(source)?, &mut copy)?;
-        // An agent can write the clone, so the name of a file there proves nothing.
-        if sha256(copy.reopen()?)? != self.oid {
-            return Ok(false);
-        }
-        copy.persist(object).map_err(|failed| failed.error)?.sync_all()?;
-        Ok(true)
+        copy_verified(&source, &object, &self.oid)
     }
 }
 
 fn object_path(git_dir: &Path, oid: &str) -> PathBuf {
     git_dir.join("lfs/objects").join(&oid[..2]).join(&oid[2..4]).join(oid)
+}
+
+/// Like [`Pointer::object_in`], for a hash that may be malformed.
+pub(crate) fn checked_object_path(git_dir: &Path, oid: &str) -> Option<PathBuf> {
+    (oid.len() == 64 && oid.bytes().all(|byte| byte.is_ascii_hexdigit())).then(|| object_path(git_dir, oid))
+}
+
+/// Copies one object between git directories, if its content is what its name says.
+pub(crate) fn copy_object(from: &Path, to: &Path, oid: &str) -> Result<bool> {
+    let Some(source) = checked_object_path(from, oid) else { return Ok(false) };
+    copy_verified(&source, &object_path(to, oid), oid)
+}
+
+fn copy_verified(source: &Path, object: &Path, oid: &str) -> Result<bool> {
+    let folder = object.parent().unwrap_or(object);
+    fs::create_dir_all(folder)?;
+    let mut copy = NamedTempFile::new_in(folder)?;
+    io::copy(&mut File::open(source)?, &mut copy)?;
+    // An agent can write the clone, so the name of a file there proves nothing.
+    if sha256(copy.reopen()?)? != oid {
+        return Ok(false);
+    }
+    copy.persist(object).map_err(|failed| failed.error)?.sync_all()?;
+    Ok(true)
 }
 
 /// Returns the path of the content in the store, if `blob` is a pointer and the store has its content.

@@ -15,6 +15,7 @@ pub mod lfs;
 mod libgit2;
 mod lines;
 pub mod mismatch;
+pub mod private_dir;
 pub mod scan;
 pub mod store;
 pub mod undone;

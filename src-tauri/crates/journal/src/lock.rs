@@ -8,7 +8,8 @@ use std::{
 };
 
 use countersign_model::{
-    ChangeSetId, RepositoryId, Result, TaskId, digest, repository::Destination, run::RunQueue,
+    ChangeSetId, CheckoutId, RepositoryId, Result, SocketId, TaskId, digest, repository::Destination,
+    run::RunQueue,
 };
 use countersign_system::home_folder::{HomeFolder, unwritable};
 
@@ -25,6 +26,10 @@ pub enum Lock<'a> {
     /// Held while linking or unlinking a repository.
     Link,
     Sample,
+    /// Held by the process that listens on a socket.
+    Socket(SocketId),
+    /// Held by the sandbox that uses a checkout's private folder of this number.
+    Sandbox(CheckoutId, usize),
     /// Held from reading or writing `settings.json` until its event is journaled, so that it has the right actor.
     Settings,
     Compose(RepositoryId),
@@ -61,6 +66,8 @@ impl Lock<'_> {
             Self::Migration => "migration".to_owned(),
             Self::Link => "link".to_owned(),
             Self::Sample => "sample".to_owned(),
+            Self::Socket(id) => format!("socket-{id}"),
+            Self::Sandbox(id, number) => format!("sandbox-{id}-{number}"),
             Self::Settings => "settings".to_owned(),
             Self::Compose(id) => format!("compose-{id}"),
             Self::Revise(id) => format!("revise-{id}"),

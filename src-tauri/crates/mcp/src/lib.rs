@@ -3,13 +3,13 @@
 //! It depends on core alone, so nothing that a tool can reach approves, pushes or reads a token.
 
 mod arguments;
+mod backend;
 mod server;
 mod tools;
 mod transport;
 
 use std::{
     io,
-    path::PathBuf,
     pin::Pin,
     sync::{
         Arc,
@@ -23,24 +23,16 @@ use countersign_model::{Code, Result};
 use rmcp::{ServiceExt, service::ServerInitializeError};
 use tokio::io::{AsyncRead, AsyncReadExt, ReadBuf};
 
+pub use crate::backend::{Backend, Local, ToolCall, call_tool};
 use crate::{server::Server, transport::LineTransport};
 
-/// Serves one client, until it closes standard input. Without `agent`, the client names itself.
-/// With `run`, it is that run's agent, and reaches that run's change set alone.
-pub fn serve(
-    home: PathBuf,
-    agent: Option<String>,
-    folder: Option<PathBuf>,
-    run: Option<String>,
-) -> Result<()> {
+/// Serves one client, until it closes standard input.
+pub fn serve(backend: impl Backend) -> Result<()> {
     let client_left = Arc::new(AtomicBool::new(false));
     let input = tokio::io::stdin().chain(EndOfInput(client_left.clone()));
-    // An editor with no open folder names none, or one that does not exist.
-    let started_in =
-        folder.and_then(|folder| folder.canonicalize().ok()).map_or_else(std::env::current_dir, Ok)?;
     // The clock that dates files can be a tick behind.
     let began = SystemTime::now() - Duration::from_millis(10);
-    let server = Server { run, home, agent, started_in, began, client_left };
+    let server = Server { backend: Arc::new(backend), began, client_left };
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let served = runtime.block_on(async {

@@ -1,7 +1,6 @@
 //! Answers the protocol's requests from the table of tools.
 
 use std::{
-    path::PathBuf,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -9,8 +8,8 @@ use std::{
     time::SystemTime,
 };
 
-use countersign_engine::agent::{Agent, Audience, RESULT_BYTES, ToolResult, page_of_failure};
-use countersign_model::{Code, Error, text};
+use countersign_engine::agent::page_of_failure;
+use countersign_model::{Code, text};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
@@ -20,7 +19,10 @@ use rmcp::{
     service::RequestContext,
 };
 
-use crate::tools;
+use crate::{
+    backend::{Backend, ToolCall},
+    tools,
+};
 
 /// Some clients show a model only the first line, and only 250 characters of it.
 const INSTRUCTIONS: &str = "\
@@ -35,29 +37,17 @@ Countersign started you, for one change set or task. The tools read its state, i
 You never push, name a branch or hold a token. A failure has a code and a hint: follow the hint.";
 
 pub(crate) struct Server {
-    /// The id from `--run`.
-    pub run: Option<String>,
-    pub home: PathBuf,
-    /// The name from `--agent`.
-    pub agent: Option<String>,
-    pub started_in: PathBuf,
+    pub backend: Arc<dyn Backend>,
     /// When the client started this server.
     pub began: SystemTime,
     pub client_left: Arc<AtomicBool>,
-}
-
-impl Server {
-    fn agent_name(&self, context: &RequestContext<RoleServer>) -> String {
-        let reported = || context.client_info().map(|client| client.title.unwrap_or(client.name));
-        self.agent.clone().or_else(reported).unwrap_or_default()
-    }
 }
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("countersign", env!("CARGO_PKG_VERSION")))
-            .with_instructions(if self.run.is_some() { RUN_INSTRUCTIONS } else { INSTRUCTIONS })
+            .with_instructions(if self.backend.is_run() { RUN_INSTRUCTIONS } else { INSTRUCTIONS })
     }
 
     async fn list_tools(
@@ -65,7 +55,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let audience = Audience::of(&self.home, self.run.as_deref());
+        let audience = self.backend.audience();
         let listed = tools::all().into_iter().filter(|tool| tool.is_listed(audience));
         Ok(ListToolsResult::with_all_items(listed.map(|tool| tool.listing()).collect()))
     }
@@ -79,30 +69,19 @@ impl ServerHandler for Server {
             let message = format!("There is no tool {}.", text::quoted(&request.name));
             return Err(ErrorData::invalid_params(message, None));
         };
-        let home = self.home.clone();
-        let name = self.agent_name(&context);
-        let folder = self.started_in.clone();
-        let arguments = request.arguments.unwrap_or_default();
+        let client =
+            context.client_info().map(|client| client.title.unwrap_or(client.name)).unwrap_or_default();
         let client_left = self.client_left.clone();
-        let is_cancelled = move || client_left.load(Ordering::Relaxed) || context.ct.is_cancelled();
-        let run = self.run.clone();
-        let began = self.began;
-        let span = tracing::error_span!("tool", name = tool.name);
-        let call = move || {
-            let _span = span.entered();
-            let log_and_render = |error: Error| {
-                error.log();
-                page_of_failure(&error)
-            };
-            let agent =
-                run.map_or_else(|| Agent::new(&home, &name, &folder), |run| Agent::bound(&home, &run));
-            let agent = agent.map_err(log_and_render)?.until(is_cancelled).since(began);
-            let mut outcome =
-                (tool.call)(&agent, arguments).map_err(|error| ToolResult::from(log_and_render(error)));
-            let (Ok(result) | Err(result)) = &mut outcome;
-            agent.attach_unread_feedback(result, RESULT_BYTES);
-            outcome.map(|result| result.json).map_err(|failure| failure.json)
+        let call = ToolCall {
+            name: tool.name,
+            arguments: request.arguments.unwrap_or_default(),
+            client,
+            began: self.began,
+            is_cancelled: Box::new(move || client_left.load(Ordering::Relaxed) || context.ct.is_cancelled()),
         };
+        let backend = self.backend.clone();
+        let span = tracing::error_span!("tool", name = tool.name);
+        let call = move || span.in_scope(|| backend.call(call));
         let outcome = tokio::task::spawn_blocking(call).await.unwrap_or_else(|_logged_panic| {
             Err(page_of_failure(&Code::Io.because("The tool stopped before it could answer.")))
         });

@@ -51,6 +51,8 @@ pub enum EventKind {
     CommitStyleSet,
     PolicySet,
     AccessSet,
+    SocketOpened,
+    SocketClosed,
     GrantMade,
     GrantRevoked,
     GrantsPaused,

@@ -44,6 +44,7 @@ uuid_id!(ProposalId, "proposal");
 uuid_id!(CheckoutId, "checkout");
 uuid_id!(GrantId, "grant");
 uuid_id!(RunId, "run");
+uuid_id!(SocketId, "socket");
 uuid_id!(TaskId, "task");
 uuid_id!(FeedbackId, "comment");
 uuid_id!(SessionId, "session");

@@ -35,6 +35,7 @@ pub mod run;
 pub mod secret;
 pub mod session;
 pub mod settings;
+pub mod socket;
 pub mod task;
 pub mod text;
 mod time;
@@ -45,6 +46,6 @@ pub mod viewed;
 pub use error::{Code, Error, Result, io_error_without_path};
 pub use id::{
     ChangeSetId, CheckoutId, FeedbackId, GrantId, ObjectId, ProposalId, RepositoryId, RunId, SessionId,
-    TaskId, digest,
+    SocketId, TaskId, digest,
 };
 pub use time::{Clock, Time};

@@ -37,6 +37,13 @@ impl Message {
         Ok(Self(text.to_owned()))
     }
 
+    /// Joins the messages of commits, oldest first, as a squash does. Returns `None` if there are none.
+    pub fn of_commits(messages: &[String]) -> Option<Self> {
+        let joined = messages.iter().map(|message| message.trim()).collect::<Vec<_>>().join("\n\n");
+        let lines: Vec<_> = joined.lines().filter(|line| !is_trailer(line)).collect();
+        Self::new(&crate::text::shortened(&lines.join("\n"), MAX_CHARACTERS - 1)).ok()
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

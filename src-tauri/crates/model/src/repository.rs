@@ -74,6 +74,26 @@ impl Repository {
         }
     }
 
+    /// Returns what an agent's own machine needs to read a checkout: no path, account or policy of the owner's.
+    #[must_use]
+    pub fn without_private_settings(&self) -> Self {
+        let destination = match self.destination {
+            Destination::Local { .. } => Destination::Local { git_dir: PathBuf::new() },
+            Destination::Provider { .. } | Destination::Git { .. } => {
+                Destination::Git { url: String::new(), account: None }
+            }
+        };
+        Self {
+            path: PathBuf::new(),
+            git_dir: PathBuf::new(),
+            remote: None,
+            destination,
+            policy: String::new(),
+            xdg_config_home: None,
+            ..self.clone()
+        }
+    }
+
     /// Returns this repository with another branch in place of its default target.
     #[must_use]
     pub fn targeting(&self, target: &str) -> Self {

@@ -30,6 +30,8 @@ pub struct Session {
     pub agent: String,
     /// Whether it runs in Countersign's sandbox, and so must be resumed there.
     pub sandboxed: bool,
+    /// The checkout that its sandbox was started in. A session on another machine has none, and cannot be resumed.
+    pub sandbox_checkout: Option<CheckoutId>,
     pub state: SessionState,
     /// When a hook last reported on it.
     pub at: Time,

@@ -42,3 +42,10 @@ pub fn sandbox(home: &Home) -> Result<String> {
     let network = if has_agents { NetworkAccess::InternetAndSockets } else { NetworkAccess::Off };
     countersign_sandbox::probe(home, &Toolchains::find(home)?, network)
 }
+
+/// Tries the ways out of `countersign sandbox`.
+pub fn ways_out(home: &Home) -> Result<String> {
+    let toolchains = Toolchains::inherited()?;
+    countersign_sandbox::probe(home, &toolchains, NetworkAccess::InternetAndSockets)?;
+    crate::confine::try_to_escape(home, toolchains)
+}

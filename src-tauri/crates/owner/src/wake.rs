@@ -121,7 +121,9 @@ fn arguments(session: &Session, how: Start, prompt: &str) -> Vec<String> {
 /// Returns the folder that the client was started in. If that no longer is in the checkout, it is the root.
 fn folder(home: &Home, change_set: &ChangeSet, session: &Session, link: &SessionLink) -> Result<PathBuf> {
     let clone = Checkout::of(&home.journal.get(&change_set.repository_id)?)?;
-    let checkout = clone.map(|clone| clone.worktree(link.checkout_id)).transpose()?.flatten();
+    // A worktree that was made in a sandbox exists only there.
+    let id = session.sandbox_checkout.unwrap_or(link.checkout_id);
+    let checkout = clone.map(|clone| clone.worktree(id)).transpose()?.flatten();
     let root = checkout.ok_or_else(|| not_started(session, "its checkout is gone"))?.root;
     let folder = root.join(&link.folder).canonicalize().ok();
     // The agent can make the folder a link, or a repository of its own.

@@ -11,7 +11,7 @@ use countersign_model::{Code, Result};
 use countersign_system::os;
 use landlock::{CompatLevel, Compatible, Ruleset, RulesetAttr, Scope};
 
-use crate::{Folders, NetworkAccess, Sandbox, seccomp};
+use crate::{Folders, MountAccess, NetworkAccess, Sandbox, seccomp};
 
 pub const PROGRAM: &str = "bwrap";
 pub const HINT: &str = "Install bubblewrap, and allow it user namespaces: on Ubuntu 24.04, with the \
@@ -39,7 +39,8 @@ const SYSTEM_FOLDERS: [&str; 14] = [
 /// Returns the command's folders, at the paths that it sees in the sandbox.
 pub fn inside(sandbox: &Sandbox) -> Folders {
     let home = if sandbox.home_at_usual_path { sandbox.user_home.clone() } else { "/sandbox/home".into() };
-    Folders { work: "/sandbox/work".into(), home, temporary: "/tmp".into() }
+    let work = if sandbox.in_place.is_some() { sandbox.folders.work.clone() } else { "/sandbox/work".into() };
+    Folders { work, home, temporary: "/tmp".into() }
 }
 
 /// Builds the `bwrap` command line, up to the program that it is to run.
@@ -48,6 +49,10 @@ pub fn command(sandbox: &Sandbox) -> Result<Command> {
     let mounted = inside(sandbox);
     let mut command = base_command(sandbox)?;
     command.arg("--bind").args([&folders.temporary, &mounted.temporary]);
+    let beside = stand_in_for_parent(sandbox);
+    if let Some((private, parent)) = beside {
+        command.arg("--bind").args([private, parent]);
+    }
 
     // The resolver's settings are often a link into /run.
     let resolver =
@@ -80,6 +85,26 @@ pub fn command(sandbox: &Sandbox) -> Result<Command> {
 
     command.arg(if sandbox.work_is_writable { "--bind" } else { "--ro-bind" });
     command.args([&folders.work, &mounted.work]);
+    for mount in sandbox.mounts() {
+        command.arg(if mount.access == MountAccess::Read { "--ro-bind" } else { "--bind" });
+        command.args([&mount.from, &mount.at]);
+    }
+
+    // Mounting would follow a link that an earlier sandbox left in one of its own folders.
+    let own = sandbox.mounts().iter().filter(|mount| mount.access == MountAccess::Private);
+    let own = own.map(|mount| (&*mount.from, &*mount.at)).chain(beside);
+    let fixed = [&mounted.home, &mounted.work, countersign_home].into_iter().chain(&sandbox.writable);
+    let places = fixed.chain(sandbox.mounts().iter().map(|mount| &mount.at)).map(PathBuf::as_path);
+    let places: Vec<_> = places.chain(readable).chain(beside.map(|(_, parent)| parent)).collect();
+    for (private, at) in
+        own.chain([(&*folders.home, &*mounted.home), (&*folders.temporary, &*mounted.temporary)])
+    {
+        places
+            .iter()
+            .filter_map(|it| it.strip_prefix(at).ok())
+            .try_for_each(|it| os::clear_way(private, it))?;
+    }
+
     for folder in hidden_folders.into_iter().rev().chain([&PathBuf::from("/")]) {
         command.arg("--remount-ro").arg(folder);
     }
@@ -87,15 +112,25 @@ pub fn command(sandbox: &Sandbox) -> Result<Command> {
     Ok(command)
 }
 
+/// Returns the private folder for the checkout's parent, and that parent, unless it is private or the system's.
+fn stand_in_for_parent(sandbox: &Sandbox) -> Option<(&Path, &Path)> {
+    let parent = sandbox.folders.work.parent().filter(|parent| parent.parent().is_some())?;
+    let is_covered = SYSTEM_FOLDERS.iter().chain(&["/tmp"]).any(|folder| parent.starts_with(folder));
+    (!is_covered && !parent.starts_with(&sandbox.user_home))
+        .then_some((&sandbox.in_place.as_ref()?.beside, parent))
+}
+
 /// Builds a `bwrap` command with new namespaces and no capabilities, before anything is mounted.
-fn base_command(&Sandbox { ref folders, network, .. }: &Sandbox) -> Result<Command> {
+fn base_command(&Sandbox { ref folders, network, ref in_place, .. }: &Sandbox) -> Result<Command> {
     let filter = folders.temporary.with_file_name("filter");
     let program = seccomp::filter(network).map_err(|error| Code::NoSandbox.because(error.to_string()))?;
     fs::write(&filter, program)?;
 
     // bubblewrap takes the filter as an open file.
     let mut command = Command::new("/bin/sh");
-    command.args(["-c", r#"exec "$@" 3<"$0""#]).arg(filter);
+    // Ctrl+C is for the command, and bubblewrap would end the whole sandbox on it.
+    let ignore_keys = if in_place.is_some() { "trap '' INT QUIT; " } else { "" };
+    command.args(["-c", &format!(r#"{ignore_keys}exec "$@" 3<"$0""#)]).arg(filter);
     command.arg(os::find_program(PROGRAM).unwrap_or_default());
     command.args(["--seccomp", "3", "--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]);
     command.args((network != NetworkAccess::Off).then_some("--share-net"));
@@ -109,15 +144,18 @@ fn base_command(&Sandbox { ref folders, network, .. }: &Sandbox) -> Result<Comma
 }
 
 /// Blocks the command's access to abstract sockets that it did not create, such as the display's. They have
-/// no file to leave out.
+/// no file to leave out. It also blocks signals to processes outside, which share the terminal's process group.
 #[expect(unsafe_code, reason = "Landlock confines its caller, which must be the child")]
 fn hide_abstract_sockets(command: &mut Command) -> Result<()> {
     let required = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
-    let ruleset = required.scope(Scope::AbstractUnixSocket).and_then(Ruleset::create).map_err(|_| {
-        Code::NoSandbox
+    let ruleset =
+        required.scope(Scope::AbstractUnixSocket | Scope::Signal).and_then(Ruleset::create).map_err(
+            |_| {
+                Code::NoSandbox
             .because("This kernel cannot keep an agent away from your display and session bus.")
-            .hint("Agent runs need Linux 6.12 or later, with Landlock on. Install a newer kernel.")
-    })?;
+            .hint("A sandboxed agent needs Linux 6.12 or later, with Landlock on. Install a newer kernel.")
+            },
+        )?;
     let mut ruleset = Some(ruleset);
     let restrict = move || match ruleset.take().map(|ruleset| ruleset.restrict_self()) {
         Some(Ok(_)) => Ok(()),

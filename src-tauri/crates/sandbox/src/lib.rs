@@ -26,7 +26,7 @@ use self::bubblewrap as platform;
 #[cfg(target_os = "macos")]
 use self::seatbelt as platform;
 pub use self::{
-    probe::probe,
+    probe::{ensure_installed, probe},
     supervise::{Process, ProcessOutcome, Stdout, Stream},
     toolchains::Toolchains,
 };
@@ -61,6 +61,43 @@ pub enum NetworkAccess {
     InternetAndSockets,
 }
 
+/// Whether a folder can be shown at another path than its own. On macOS it cannot.
+pub const CAN_MOUNT: bool = cfg!(target_os = "linux");
+
+/// What differs for a sandbox in the owner's own checkout and terminal. Its work folder keeps its path.
+pub struct InPlace {
+    /// A private folder that stands in for the one around the checkout, where worktrees are usually made.
+    pub beside: PathBuf,
+    pub mounts: Vec<Mount>,
+}
+
+/// A file or a folder that is shown at `at`, over whatever is there.
+pub struct Mount {
+    pub from: PathBuf,
+    pub at: PathBuf,
+    pub access: MountAccess,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum MountAccess {
+    Read,
+    Write,
+    /// It is the sandbox's own, and may hold links that an earlier one left.
+    Private,
+}
+
+impl Mount {
+    /// Shows a path as itself.
+    pub fn of(path: &Path, access: MountAccess) -> Self {
+        Self { from: path.to_owned(), at: path.to_owned(), access }
+    }
+
+    /// Returns the path by which a command reaches it.
+    pub fn seen_at(&self) -> &Path {
+        if CAN_MOUNT { &self.at } else { &self.from }
+    }
+}
+
 /// Everything that a command can reach, besides the system's programs.
 pub struct Sandbox {
     folders: Folders,
@@ -72,8 +109,8 @@ pub struct Sandbox {
     pub writable: Vec<PathBuf>,
     pub work_is_writable: bool,
     /// Whether its home takes the path of the owner's, so that `~` leads to what it is given from there.
-    /// Only for a home that no command has had yet: mounting would follow a link that one had left.
     pub home_at_usual_path: bool,
+    pub in_place: Option<InPlace>,
     pub network: NetworkAccess,
     pub variables: Vec<(String, OsString)>,
     /// Whether the sandbox is enforced. If not, a command only gets the folders and the clean environment.
@@ -97,6 +134,7 @@ impl Sandbox {
             writable: Vec::new(),
             work_is_writable: true,
             home_at_usual_path: false,
+            in_place: None,
             network,
             variables: toolchains.environment(network != NetworkAccess::Off),
             confined: true,
@@ -110,13 +148,22 @@ impl Sandbox {
 
     /// Builds a command that runs `sh -c script` in the work folder.
     pub fn command(&self, script: &str) -> Result<Command> {
+        let mut command = self.launcher()?;
+        command.args(["/bin/sh", "-c", script]).envs([("NO_COLOR", "1"), ("TERM", "dumb")]);
+        Ok(command)
+    }
+
+    /// Builds a command that runs whichever program and arguments are added to it.
+    pub fn launcher(&self) -> Result<Command> {
         let mut command = if self.confined { platform::command(self)? } else { os::program("env") };
         let inside = self.inside();
-        command.args(["/bin/sh", "-c", script]).current_dir(&self.folders.work);
-        command.env_clear().envs(self.variables.iter().cloned());
+        command.current_dir(&self.folders.work).env_clear().envs(self.variables.iter().cloned());
         command.envs([("HOME", &inside.home), ("TMPDIR", &inside.temporary), ("PWD", &inside.work)]);
-        command.envs([("NO_COLOR", "1"), ("TERM", "dumb")]);
         Ok(command)
+    }
+
+    fn mounts(&self) -> &[Mount] {
+        self.in_place.as_ref().map_or(&[], |it| &it.mounts)
     }
 
     /// Returns the readable paths to mount, outer ones first. None holds the owner's home, lies in

@@ -13,15 +13,19 @@ use crate::{
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 
+pub fn ensure_installed() -> Result<()> {
+    let missing =
+        || Code::NoSandbox.because(format!("{} is not installed.", platform::PROGRAM)).hint(platform::HINT);
+    os::find_program(platform::PROGRAM).map(drop).ok_or_else(missing)
+}
+
 /// Tests the sandbox by running a command in it. Being installed is not enough, since many systems forbid the
 /// namespaces that one needs.
 pub fn probe(home: &HomeFolder, toolchains: &Toolchains, network: NetworkAccess) -> Result<String> {
     let program = platform::PROGRAM;
     let scratch = home.scratch()?;
     let unavailable = |why: String| Err(Code::NoSandbox.because(why).hint(platform::HINT));
-    if os::find_program(program).is_none() {
-        return unavailable(format!("{program} is not installed."));
-    }
+    ensure_installed()?;
     let sandbox = Sandbox::new(home, toolchains, Folders::create(scratch.path())?, network)?;
     let mut output = Vec::new();
     let process = Process::start(sandbox.command("true")?, Stdio::null(), Stdout::Together)?;

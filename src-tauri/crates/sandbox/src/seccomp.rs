@@ -11,6 +11,10 @@ use crate::NetworkAccess;
 
 /// The same calls have a second number in the x32 convention.
 const X32: i64 = 0x4000_0000;
+const X32_IOCTL: i64 = X32 | 514;
+/// The requests that put text into a terminal's input, which the owner's shell would then run.
+const TIOCSTI: u64 = 0x5412;
+const TIOCLINUX: u64 = 0x541C;
 
 /// Returns the compiled filter, as bubblewrap reads it.
 ///
@@ -20,6 +24,11 @@ pub fn filter(network: NetworkAccess) -> Result<Vec<u8>, BackendError> {
     let always_denied =
         [libc::SYS_keyctl, libc::SYS_add_key, libc::SYS_request_key, libc::SYS_io_uring_setup];
     let mut calls = BTreeMap::from(always_denied.map(|call| (call, Vec::new())));
+    let types_into_terminal = |request| {
+        SeccompRule::new(vec![SeccompCondition::new(1, SeccompCmpArgLen::Dword, SeccompCmpOp::Eq, request)?])
+    };
+    let typing = vec![types_into_terminal(TIOCSTI)?, types_into_terminal(TIOCLINUX)?];
+    calls.extend([(libc::SYS_ioctl, typing.clone()), (X32_IOCTL, typing)]);
     if network == NetworkAccess::Internet {
         let is_unix_socket =
             SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::Eq, libc::AF_UNIX as u64)?;

@@ -60,11 +60,6 @@ impl Toolchains {
     /// Reads the environment of an interactive login shell. An app that a launcher starts has none of what
     /// the owner's shell sets up. Version managers often wait for an interactive one.
     pub fn find(home: &HomeFolder) -> Result<Self> {
-        let user_home = env::home_dir().filter(|folder| folder.parent().is_some()).ok_or_else(|| {
-            Code::NoSandbox
-                .because("This user has no home folder.")
-                .hint("Set HOME, and start Countersign again.")
-        })?;
         let scratch = home.scratch()?;
         let env_file = scratch.path().join("environment");
         fs::write(&env_file, "")?;
@@ -75,19 +70,37 @@ impl Toolchains {
             .and_then(|shell| shell.watch(SHELL_TIMEOUT, |_, _| Ok(()), || Ok(true)));
         tracing::debug!(asked = ?outcome, "asked the login shell");
 
-        let mut variables: BTreeMap<_, _> =
-            env::vars_os().map(|(name, value)| (name.to_string_lossy().into_owned(), value)).collect();
+        let mut variables = own_variables();
         for entry in fs::read(env_file)?.split(|byte| *byte == 0) {
             if let Some((name, value)) = String::from_utf8_lossy(entry).split_once('=') {
                 variables.insert(name.to_owned(), value.into());
             }
         }
+        Self::with(variables)
+    }
+
+    /// Takes this process's environment, for a command that the owner has typed in their shell.
+    pub fn inherited() -> Result<Self> {
+        Self::with(own_variables())
+    }
+
+    fn with(variables: BTreeMap<String, OsString>) -> Result<Self> {
+        let user_home = env::home_dir().filter(|folder| folder.parent().is_some()).ok_or_else(|| {
+            Code::NoSandbox
+                .because("This user has no home folder.")
+                .hint("Set HOME, and start Countersign again.")
+        })?;
         let mut seen = BTreeSet::new();
         let programs = env::split_paths(variables.get("PATH").unwrap_or(&OsString::new()))
             .chain(os::program_folders())
             .filter(|folder| folder.is_absolute() && seen.insert(folder.clone()))
             .collect();
         Ok(Self { user_home: user_home.canonicalize()?, variables, programs })
+    }
+
+    /// Adds variables, as if the owner's shell had them.
+    pub fn set_variables(&mut self, variables: impl IntoIterator<Item = (String, OsString)>) {
+        self.variables.extend(variables);
     }
 
     pub fn search_path(&self) -> OsString {
@@ -149,6 +162,10 @@ impl Toolchains {
             .map(move |(name, default)| (name, folder(name, default)))
             .filter(|(_, path)| path.is_dir())
     }
+}
+
+fn own_variables() -> BTreeMap<String, OsString> {
+    env::vars_os().map(|(name, value)| (name.to_string_lossy().into_owned(), value)).collect()
 }
 
 /// Returns the targets of the links in a folder of programs, as installers leave them in `~/.local/bin`: the

@@ -170,3 +170,47 @@ pub fn wait_until_output_closes() -> bool {
     let polled = rustix::io::retry_on_intr(|| poll(&mut watched, None));
     polled.is_ok() && watched[0].revents().intersects(PollFlags::HUP | PollFlags::ERR)
 }
+
+/// Makes this process the parent of its descendants' orphans, so that [`wait_for_own_group`] waits for them too.
+pub fn adopt_orphans() -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
+    Ok(())
+}
+
+/// Waits until no child is left in this process's group.
+pub fn wait_for_own_group() {
+    use rustix::process::{WaitOptions, waitpid};
+    while rustix::io::retry_on_intr(|| waitpid(None, WaitOptions::empty())).is_ok() {}
+}
+
+/// Removes each link and file that lies on the way to `relative` below `base`, and a link at its end. What is then
+/// written there stays below `base`, as long as no other process writes there.
+pub fn clear_way(base: &Path, relative: &Path) -> io::Result<()> {
+    let mut path = base.to_owned();
+    for part in relative {
+        path.push(part);
+        match path.symlink_metadata() {
+            Ok(found) if found.is_dir() || (found.is_file() && path == base.join(relative)) => {}
+            Ok(_) => return fs::remove_file(path),
+            Err(_) => break,
+        }
+    }
+    Ok(())
+}
+
+/// Blocks until one of the two can be read. Returns whether that is `first` alone.
+pub fn wait_for_first(first: &impl std::os::fd::AsFd, second: &impl std::os::fd::AsFd) -> bool {
+    use rustix::event::{PollFd, PollFlags, poll};
+
+    let mut watched = [PollFd::new(first, PollFlags::IN), PollFd::new(second, PollFlags::IN)];
+    rustix::io::retry_on_intr(|| poll(&mut watched, None)).is_ok() && watched[1].revents().is_empty()
+}
+
+/// Whether the other end has closed a socket.
+pub fn is_closed(socket: &impl std::os::fd::AsFd) -> bool {
+    use rustix::net::{RecvFlags, recv};
+
+    let peeked = recv(socket, &mut [0], RecvFlags::PEEK | RecvFlags::DONTWAIT);
+    matches!(peeked, Ok((0, _)) | Err(rustix::io::Errno::CONNRESET))
+}

@@ -24,8 +24,12 @@ pub fn publishes(script: &str) -> bool {
     })
 }
 
+/// Through a socket, a push proposes too.
 pub fn proposes(script: &str) -> bool {
-    runs(script, 0, &|program, operands| matches!((program, operands), ("countersign", ["propose", ..])))
+    publishes(script)
+        || runs(script, 0, &|program, operands| {
+            matches!((program, operands), ("countersign", ["propose", ..]))
+        })
 }
 
 /// Whether the script runs a command that `is_wanted`, given its program's name and its words other than options.

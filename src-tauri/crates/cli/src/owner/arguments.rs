@@ -203,6 +203,14 @@ pub enum OwnerCommand {
     Settle { proposal: String, choice: SettleChoice },
     /// End a change set by hand. Its branch and its pull request stay
     Abandon { proposal: String },
+    /// Make a socket for one agent in a container or on another machine, and answer on it until Ctrl+C
+    Listen(super::socket::Listen),
+    /// List the agents' sockets
+    Sockets {
+        /// First close this one
+        #[arg(long, value_name = "ID")]
+        revoke: Option<String>,
+    },
     /// Do the app's background work until none is due: fetch, follow, run checks and agents, apply grants
     Sync,
     /// Create a sample repository with a few cards. It needs no account and no network

@@ -11,6 +11,7 @@ mod grant;
 mod pull_request;
 mod repository;
 mod run;
+mod socket;
 mod task;
 
 use std::path::Path;
@@ -137,6 +138,8 @@ pub fn run(home: &Path, command: OwnerCommand, format: Format) -> Result<Output>
             owner::sync(home)?;
             read::list(home)
         }
+        OwnerCommand::Listen(request) => socket::listen(home, request, format),
+        OwnerCommand::Sockets { revoke } => socket::list(home, revoke.as_deref()),
         OwnerCommand::Sample => repository::sample(home),
     }
 }

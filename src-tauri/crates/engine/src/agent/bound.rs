@@ -19,7 +19,7 @@ use crate::{reply, run};
 const MAX_REPLIES: usize = 3;
 
 /// The kind of client that a server lists its tools for.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Audience {
     Ordinary { workspaces: bool },
     OnChangeSet,
@@ -33,8 +33,7 @@ impl Audience {
         let look_up = || -> Result<Self> {
             let journal = Home::open(home)?.journal;
             Ok(match run.map(|id| journal.get::<Run>(&id.parse()?)).transpose()? {
-                Some(run) if run.task_id().is_some() => Self::OnTask(run.role),
-                Some(_) => Self::OnChangeSet,
+                Some(run) => Self::of_run(&run),
                 None => Self::Ordinary { workspaces: !journal.all::<Workspace>()?.is_empty() },
             })
         };
@@ -44,9 +43,18 @@ impl Audience {
             Self::Ordinary { workspaces: false }
         })
     }
+
+    fn of_run(run: &Run) -> Self {
+        if run.task_id().is_some() { Self::OnTask(run.role) } else { Self::OnChangeSet }
+    }
 }
 
 impl Agent {
+    /// Returns the audience of an agent that calls through a socket. Tasks reach beyond a socket's repositories.
+    pub fn audience_on_socket(&self) -> Audience {
+        self.run.as_ref().map_or(Audience::Ordinary { workspaces: false }, Audience::of_run)
+    }
+
     /// Creates an agent bound to a running run. It is created for each call, so a run that has ended or been
     /// stopped gets no further answer.
     pub fn bound(home: &Path, run: &str) -> Result<Self> {

@@ -12,6 +12,7 @@ use countersign_model::{
     repository::{Access, Repository},
     session,
     session::{Session, SessionClient, SessionLink, SessionState},
+    socket::AgentSocket,
 };
 use serde::{Deserialize, Serialize};
 
@@ -66,11 +67,6 @@ pub enum HookAnswer {
 }
 
 impl Agent {
-    /// Whether the agent runs in Countersign's sandbox.
-    pub fn is_sandboxed(&self) -> bool {
-        false
-    }
-
     /// Answers one of a client's hooks. The request reaches only this agent's own sessions.
     pub fn hook(&self, request: &HookRequest) -> Result<HookAnswer> {
         // A run is neither woken nor resumed.
@@ -81,7 +77,8 @@ impl Agent {
             client: request.client,
             id: request.session_id,
             agent: self.name.clone(),
-            sandboxed: self.is_sandboxed(),
+            sandboxed: self.socket.is_some(),
+            sandbox_checkout: self.socket.as_ref().and_then(AgentSocket::sandbox_checkout),
             state: SessionState::Working,
             at: Time::now(),
             prompts: Vec::new(),
@@ -280,7 +277,7 @@ impl Agent {
     /// the owner to link a clone.
     fn linked_repository(&self) -> Result<Option<Repository>> {
         let Some(checkout) = &self.checkout else { return Ok(None) };
-        let Some(repository) = self.home.journal.repository_at(&checkout.git_dir)? else { return Ok(None) };
+        let Some(repository) = self.repository_of(checkout)? else { return Ok(None) };
         Ok((self.access(&repository)? == Access::Propose).then_some(repository))
     }
 }

@@ -123,7 +123,7 @@ impl Agent {
                 composer.import(&change_set, message.clone(), &self.name, |draft| draft.apply(&patch))?;
             // A patch needs nothing of the checkout, so one that cannot be read only gives no evidence.
             let view = clone::view(&self.home, &repository, checkout).ok();
-            let started_in = here.strip_prefix(&checkout.root).unwrap_or(Path::new(""));
+            let started_in = here.strip_prefix(checkout.agents_root()).unwrap_or(Path::new(""));
             composer.ensure_from_root(
                 &work,
                 view.as_ref(),

@@ -78,14 +78,16 @@ impl Agent {
     fn checkouts(&self, repository: &Repository, current: &Checkout) -> Result<Vec<Value>> {
         let describe = |root: &Path| {
             let name = root.file_name().unwrap_or_default().to_string_lossy();
-            json!({ "checkout_id": CheckoutId::of(root), "name": name, "current": root == current.root })
+            let is_current = root == current.agents_root();
+            let id = if is_current { current.id() } else { CheckoutId::of(root) };
+            json!({ "checkout_id": id, "name": name, "current": is_current })
         };
-        let mut first = describe(&current.root);
+        let mut first = describe(current.agents_root());
         match clone::view(&self.home, repository, current) {
             Ok(view) => first["workspace_digest"] = view.digest().into(),
             Err(error) => first["problem"] = json!(error),
         }
-        let others = current.worktrees()?.into_iter().filter(|root| *root != current.root);
+        let others = current.worktrees()?.into_iter().filter(|root| root != current.agents_root());
         Ok(std::iter::once(first).chain(others.map(|root| describe(&root))).collect())
     }
 }

@@ -12,12 +12,15 @@ mod list;
 mod moved;
 mod page;
 mod propose;
+mod push;
 mod read;
 pub mod request;
+mod socket;
 mod tasks;
 mod unread;
 
 use std::{
+    cell::RefCell,
     path::{Path, PathBuf},
     time::SystemTime,
 };
@@ -25,13 +28,14 @@ use std::{
 use countersign_git::checkout::Checkout;
 use countersign_journal::Home;
 use countersign_model::{
-    ChangeSetId, Code, Error, ProposalId, Result, agent_name,
+    ChangeSetId, Code, Error, FeedbackId, ProposalId, Result, agent_name,
     change_set::ChangeSet,
     event::Actor,
     recheck,
     repository::{Access, Repository},
     request::LinkRequest,
     run::Run,
+    socket::AgentSocket,
     version::VersionKey,
 };
 use serde::Serialize;
@@ -55,6 +59,10 @@ pub struct Agent {
     checkout: Option<Checkout>,
     /// The run that it is bound to, if Countersign started it.
     run: Option<Run>,
+    /// The socket that it is bound to, if it calls through one of its own.
+    socket: Option<AgentSocket>,
+    /// The feedback in this call's result, which counts as read once the far side of the socket has it.
+    undelivered: RefCell<Vec<FeedbackId>>,
     /// When its session began, if that is known.
     began: Option<SystemTime>,
     client_disconnected: Box<dyn Fn() -> bool + Send>,
@@ -91,6 +99,8 @@ impl Agent {
             name: String::new(),
             checkout: None,
             run: None,
+            socket: None,
+            undelivered: RefCell::default(),
             began: None,
             client_disconnected: Box::new(|| false),
         }
@@ -119,14 +129,20 @@ impl Agent {
     }
 
     fn checkout_in(&self, repository: &Repository) -> Option<&Checkout> {
-        self.checkout.as_ref().filter(|checkout| checkout.git_dir == repository.git_dir)
+        self.checkout.as_ref().filter(|checkout| {
+            checkout.git_dir == repository.git_dir || checkout.received_for() == Some(repository.id)
+        })
     }
 
     fn access(&self, repository: &Repository) -> Result<Access> {
         if self.bound_change_sets()?.is_some_and(|bound| bound.iter().all(|(id, _)| *id != repository.id)) {
             return Ok(Access::None);
         }
-        let default = if self.run.is_some() || self.checkout_in(repository).is_some() {
+        if self.socket.as_ref().is_some_and(|socket| !socket.repositories.contains(&repository.id)) {
+            return Ok(Access::None);
+        }
+        let default = if self.run.is_some() || self.socket.is_some() || self.checkout_in(repository).is_some()
+        {
             Access::Propose
         } else {
             Access::None
@@ -168,7 +184,7 @@ impl Agent {
                 .because("This was not started inside a git checkout.")
                 .hint("Start it in a clone that the owner has linked.")
         })?;
-        let Some(repository) = self.home.journal.repository_at(&checkout.git_dir)? else {
+        let Some(repository) = self.repository_of(checkout)? else {
             for linked in self.home.journal.all::<Repository>()? {
                 self.ensure_not_moved(&linked)?;
             }
@@ -177,6 +193,13 @@ impl Agent {
         };
         self.ensure_access(&repository, needs)?;
         Ok((self.with_git_config(repository, needs)?, checkout))
+    }
+
+    fn repository_of(&self, checkout: &Checkout) -> Result<Option<Repository>> {
+        match checkout.received_for() {
+            Some(id) => self.home.journal.find(&id),
+            None => self.home.journal.repository_at(&checkout.git_dir),
+        }
     }
 
     fn request_link(&self, checkout: &Checkout) -> Result<()> {
@@ -215,6 +238,9 @@ impl Agent {
         }
         let is_anothers = match (change_set.checkout_id(), checkout) {
             (None, _) => false,
+            (Some(id), _) if self.socket.is_some() && checkout.is_none_or(|own| own.id() != id) => {
+                !self.may_take_up(change_set)?
+            }
             (Some(_), None) => true,
             (Some(id), Some(checkout)) => id != checkout.id() && checkout.worktree(id)?.is_some(),
         };

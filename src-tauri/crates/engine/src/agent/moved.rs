@@ -8,7 +8,9 @@ use crate::clone;
 impl Agent {
     /// Fails, and asks the owner for a link, if the agent's checkout seems to be `linked` in a new place.
     pub(super) fn ensure_not_moved(&self, linked: &Repository) -> Result<()> {
-        let Some(checkout) = self.checkout.as_ref().filter(|_| !linked.git_dir.exists()) else {
+        let Some(checkout) =
+            self.checkout.as_ref().filter(|_| self.socket.is_none() && !linked.git_dir.exists())
+        else {
             return Ok(());
         };
         if self.home.journal.repository_at(&checkout.git_dir)?.is_some()

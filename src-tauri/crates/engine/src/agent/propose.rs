@@ -1,6 +1,6 @@
 //! The tools that propose a publication, and the one that withdraws a proposal.
 
-use countersign_git::checkout::{Branches, Snapshot};
+use countersign_git::checkout::{Branches, Checkout, Snapshot};
 use countersign_model::{
     Code, Error, ObjectId, Result,
     change_set::{ChangeSet, ChangeSetSource},
@@ -61,6 +61,15 @@ impl Agent {
 
     /// Composes a version from the checkout and proposes it.
     pub fn publish_changes(&self, request: &PublishChanges) -> Result<Answer> {
+        self.publish_checkout(request, None)
+    }
+
+    /// Like [`Self::publish_changes`], with another checkout in place of the agent's.
+    pub(super) fn publish_checkout(
+        &self,
+        request: &PublishChanges,
+        other: Option<&Checkout>,
+    ) -> Result<Answer> {
         let message = Message::new(&request.message)?;
         let paths = parse_scopes(request.paths.as_deref())?;
         let wants_new = request.new_change_set == Some(true);
@@ -69,7 +78,11 @@ impl Agent {
         }
         let (repository, started_in) = self.current_repository(Access::Propose)?;
         let resolved = parse_scopes(request.resolved.as_deref().filter(|paths| !paths.is_empty()))?;
-        let checkout = self.checkout_to_propose(&repository, started_in, request.checkout_id.as_deref())?;
+        let checkout = self.checkout_to_propose(
+            &repository,
+            other.unwrap_or(started_in),
+            request.checkout_id.as_deref(),
+        )?;
         let branches = Branches::read(&repository, &checkout)?;
         let target = clone::target(&self.home, &repository, &checkout, &branches)?;
 

@@ -9,7 +9,7 @@ use countersign_model::{
 use serde_json::json;
 
 use super::{Agent, card_page, page, page::ToolResult};
-use crate::{feedback, feedback::Remark};
+use crate::feedback::Remark;
 
 /// The space reserved for the note that more feedback is waiting.
 const MORE_FEEDBACK_BYTES: usize = 200;
@@ -64,7 +64,7 @@ impl Agent {
         if let Some(id) = waiting {
             result.json["more_feedback"] = format!("Call read_change_set with change_set_id {id}.").into();
         }
-        feedback::mark_read(&self.home, &self.name, &read);
+        self.mark_read(&read);
         Ok(added)
     }
 

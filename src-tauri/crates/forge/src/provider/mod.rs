@@ -6,6 +6,7 @@ mod etag;
 mod gitea;
 mod github;
 mod gitlab;
+mod issues;
 mod pull_requests;
 mod rate_limit;
 mod recognise;
@@ -25,13 +26,14 @@ use specta::Type;
 
 pub use self::{
     ci::{CiApi, CiSubject},
+    issues::{Issue, IssueApi},
     pull_requests::{Author, PullRequestApi, RemoteComment},
     rate_limit::Priority,
     recognise::recognise,
 };
 use crate::{network, network::Network, push_rule::PushRule, token::Token};
 
-pub trait Provider: PullRequestApi + CiApi + Sync {
+pub trait Provider: PullRequestApi + CiApi + IssueApi + Sync {
     /// Returns the token's user. Refuses a token that is known to lack a scope.
     fn login(&self) -> Result<Login>;
     /// Looks up a repository by path. Returns `None` if the token sees nothing there.

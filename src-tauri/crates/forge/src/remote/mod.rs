@@ -4,6 +4,7 @@ mod fetch;
 mod lfs;
 mod probe;
 mod push;
+mod relay;
 
 use std::{
     env,
@@ -83,7 +84,11 @@ impl Remote {
     }
 
     fn git(&self) -> Git {
-        let git = Git::isolated(&self.store);
+        self.git_in(&self.store)
+    }
+
+    fn git_in(&self, git_dir: &Path) -> Git {
+        let git = Git::isolated(git_dir);
         match &self.transport {
             Transport::Web { network, login: None } => network.configure(git),
             Transport::Web { network, login: Some(GitLogin { origin, user, token }) } => {

@@ -13,7 +13,7 @@ use super::Checkout;
 use crate::command::Git;
 
 /// What [`Branches::current`] is when no branch is checked out. No branch can have this name.
-const DETACHED: &str = "HEAD";
+pub(super) const DETACHED: &str = "HEAD";
 /// How many branches that are equally near are compared further.
 const MAX_TIED: usize = 10;
 
@@ -22,11 +22,11 @@ pub struct Branches {
     pub current: String,
     pub local: BTreeMap<String, ObjectId>,
     /// The current branch's upstream, if that is one of `remote`.
-    upstream: Option<String>,
+    pub(super) upstream: Option<String>,
     /// The branches of the remote that has the targets, as the clone last fetched them.
     pub remote: BTreeMap<String, ObjectId>,
     /// What the refs of `remote` start with.
-    prefix: String,
+    pub(super) prefix: String,
 }
 
 impl Branches {
@@ -56,6 +56,11 @@ impl Branches {
             {
                 branches.remote.insert(remote.to_owned(), hex.parse()?);
             }
+        }
+        if let Some(sent) = checkout.sent_state() {
+            branches.current.clone_from(&sent.branch);
+            branches.local.clone_from(&sent.local);
+            branches.upstream.clone_from(&sent.upstream);
         }
         Ok(branches)
     }
@@ -118,6 +123,9 @@ impl Branches {
 impl Checkout {
     /// Counts the times that git may have put the checkout's edits away: by a stash, a reset, a switch or a rebase.
     pub fn resets(&self) -> Result<u32> {
+        if let Some(sent) = self.sent_state() {
+            return Ok(sent.resets);
+        }
         let kinds = ["reset", "checkout", "rebase"].map(|kind| format!("--grep-reflog=^{kind}"));
         let count = self
             .ask()
@@ -128,10 +136,28 @@ impl Checkout {
         Ok(count.and_then(|count| count.parse().ok()).unwrap_or_default())
     }
 
-    /// Returns the commits of HEAD that no branch of any remote has, as the clone last fetched them.
+    /// Returns the merge base of HEAD and a local branch's tip.
+    pub fn merge_base(&self, tip: ObjectId) -> Result<Option<ObjectId>> {
+        if let Some(base) = self.sent_state().and_then(|sent| sent.merge_bases.get(&tip)) {
+            return Ok(Some(*base));
+        }
+        self.ask().args(["merge-base", "HEAD", &tip.to_string()]).answer()?.map(|hex| hex.parse()).transpose()
+    }
+
+    /// Returns the commits of HEAD that no branch of any remote has, as the clone last fetched them. Those that an
+    /// agent has made behind its socket are the work that it proposes, and do not count.
     pub fn unpushed_commits(&self, base: ObjectId) -> Result<HashSet<ObjectId>> {
-        let args = ["rev-list", "--ignore-missing", "HEAD", "--not", "--remotes", &base.to_string(), "--"];
-        self.ask().args(args).answer()?.unwrap_or_default().lines().map(str::parse).collect()
+        let until = self.received.as_ref().map(|it| format!("--until={}", it.sender.since));
+        let args = ["--ignore-missing", "HEAD", "--not", "--remotes", &base.to_string(), "--"];
+        self.ask()
+            .args(["rev-list"])
+            .args(until)
+            .args(args)
+            .answer()?
+            .unwrap_or_default()
+            .lines()
+            .map(str::parse)
+            .collect()
     }
 }
 

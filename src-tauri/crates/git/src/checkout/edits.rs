@@ -22,6 +22,7 @@ use crate::{
 };
 
 /// The files that differ from the index. Names are raw bytes.
+#[derive(Default)]
 pub(super) struct Edits {
     deleted: Vec<Vec<u8>>,
     written: Vec<Vec<u8>>,
@@ -132,6 +133,10 @@ impl TempGitDir<'_> {
             reason: Reason::UnreadableFolder { tracked: with_tracked_files.contains(name) },
         }));
         Ok(Edits { deleted, written, omissions })
+    }
+
+    pub fn ensure_staged_within_limits(&self, staged: &[Change]) -> Result<()> {
+        self.ensure_within_limits(staged, &raw::sizes(self.git(), staged)?, &Edits::default())
     }
 
     fn ensure_within_limits(&self, staged: &[Change], sizes: &[u64], edits: &Edits) -> Result<()> {

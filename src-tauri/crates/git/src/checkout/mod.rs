@@ -8,7 +8,10 @@ pub mod filter;
 mod index;
 mod mount_points;
 mod omissions;
+mod received;
+mod sent;
 mod snapshot;
+mod state;
 mod submodules;
 mod temp_git_dir;
 mod update;
@@ -17,13 +20,22 @@ mod view;
 use std::{
     collections::HashMap,
     path::{Path, PathBuf},
+    sync::Arc,
     time::SystemTime,
 };
 
-use countersign_model::{CheckoutId, Code, ObjectId, Result, path, repository::Repository};
+use countersign_model::{CheckoutId, Code, ObjectId, RepositoryId, Result, path, repository::Repository};
 use countersign_system::os;
 
-pub use self::{branches::Branches, snapshot::Snapshot, update::Update, view::View};
+pub use self::{
+    branches::Branches,
+    received::Arrival,
+    sent::{Contents, Sent},
+    snapshot::Snapshot,
+    state::{CheckoutState, Sender},
+    update::Update,
+    view::View,
+};
 use crate::{command, command::Git, store::Store};
 
 /// One worktree of a clone.
@@ -33,7 +45,9 @@ pub struct Checkout {
     /// The git directory that the clone's worktrees share.
     pub git_dir: PathBuf,
     /// This worktree's own git directory, which holds its index.
-    own_git_dir: PathBuf,
+    pub(crate) own_git_dir: PathBuf,
+    /// Set if it stands for a checkout on the far side of a socket. It then has that one's commits, and no files.
+    received: Option<Arc<state::Received>>,
 }
 
 impl Checkout {
@@ -61,18 +75,37 @@ impl Checkout {
             return unsupported("This clone uses SHA-256 object names, which Countersign cannot store.");
         }
         let resolved = |path: &str| Path::new(path).canonicalize();
-        let checkout =
-            Self { root: resolved(root)?, git_dir: resolved(git_dir)?, own_git_dir: resolved(own_git_dir)? };
+        let checkout = Self {
+            root: resolved(root)?,
+            git_dir: resolved(git_dir)?,
+            own_git_dir: resolved(own_git_dir)?,
+            received: None,
+        };
         // `core.worktree` could otherwise point a snapshot at any folder on the machine.
         Ok(folder.starts_with(&checkout.root).then_some(checkout))
     }
 
     pub fn id(&self) -> CheckoutId {
-        CheckoutId::of(&self.root)
+        self.received.as_ref().map_or_else(|| CheckoutId::of(&self.root), |it| it.sender.checkout_id)
+    }
+
+    /// Returns the repository that it belongs to, if it came through a socket.
+    pub fn received_for(&self) -> Option<RepositoryId> {
+        self.received.as_ref().map(|it| it.sender.repository_id)
+    }
+
+    /// Returns what the far side said of it, if it came through a socket with its commits.
+    pub fn sent_state(&self) -> Option<&CheckoutState> {
+        self.received.as_ref()?.state.as_ref()
+    }
+
+    /// Returns its root, as the agent knows it.
+    pub fn agents_root(&self) -> &Path {
+        self.received.as_ref().map_or(&self.root, |it| &it.sender.root)
     }
 
     pub fn name(&self) -> String {
-        self.root.file_name().unwrap_or_default().to_string_lossy().into_owned()
+        self.agents_root().file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
     /// Returns a git command for a read-only query in this checkout.
@@ -82,7 +115,10 @@ impl Checkout {
 
     /// Returns the roots of the clone's worktrees, the main one first.
     pub fn worktrees(&self) -> Result<Vec<PathBuf>> {
-        worktrees_of(self.ask())
+        match &self.received {
+            Some(_) => Ok(self.sent_state().map(|state| state.worktrees.clone()).unwrap_or_default()),
+            None => worktrees_of(self.ask()),
+        }
     }
 
     /// Resolves a revision to a commit, if it names one.
@@ -165,6 +201,9 @@ impl Checkout {
 
     /// Finds one of the clone's worktrees by its id.
     pub fn worktree(&self, id: CheckoutId) -> Result<Option<Self>> {
+        if self.received.is_some() {
+            return Ok((id == self.id()).then(|| self.clone()));
+        }
         let root = self.worktrees()?.into_iter().find(|root| CheckoutId::of(root) == id);
         let found = root.map(|root| Self::around(&root)).transpose()?.flatten();
         Ok(found.filter(|found| found.git_dir == self.git_dir))
@@ -172,6 +211,9 @@ impl Checkout {
 
     /// Returns when a path of the checkout last changed. For a deleted one, that is when its folder did.
     pub fn changed_at(&self, path: &str) -> Option<SystemTime> {
+        if let Some(state) = self.sent_state() {
+            return state.earlier_edits.contains(path).then_some(SystemTime::UNIX_EPOCH);
+        }
         let file = self.root.join(os::path_from_bytes(&path::unescape(path)));
         file.ancestors().find_map(|path| path.symlink_metadata().ok()).map(|found| os::changed_at(&found))
     }

@@ -29,6 +29,8 @@ pub(super) enum Reason {
     },
     /// A submodule's folder holds files, and git cannot compare them with its commit.
     UnreadableSubmodule,
+    /// The proposal is a push, which holds only commits.
+    Uncommitted,
 }
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,9 +48,11 @@ impl Reason {
             Self::UnreadableFolder { tracked: true }
             | Self::SubmoduleEdits { tracked: true, .. }
             | Self::UnreadableSubmodule => Rule::Incomplete,
-            Self::Hidden | Self::MountPoint | Self::UnreadableFolder { .. } | Self::SubmoduleEdits { .. } => {
-                Rule::NotLookedAt
-            }
+            Self::Hidden
+            | Self::MountPoint
+            | Self::Uncommitted
+            | Self::UnreadableFolder { .. }
+            | Self::SubmoduleEdits { .. } => Rule::NotLookedAt,
         }
     }
 
@@ -56,6 +60,7 @@ impl Reason {
         match self {
             Self::NestedRepository => "This folder is a repository of its own, and is left out.".into(),
             Self::Hidden => "Marked assume-unchanged or skip-worktree, so any edits to it are left out.".into(),
+            Self::Uncommitted => "Its edits are not committed, so the push leaves them out.".into(),
             Self::MountPoint => "Empty files that Claude Code's sandbox made are left out:".into(),
             Self::UnreadableFolder { .. } => {
                 "This folder cannot be read, so any edits in it are left out. Make it readable, or have git \

@@ -80,6 +80,20 @@ impl<'a> Snapshot<'a> {
                 .map_err(|error| explain_if_partial(&temp_git_dir, error))?;
             Ok((special, base, staged))
         };
+        if let Some(sent) = checkout.sent_state() {
+            let (_, base, staged) = read_index()?;
+            temp_git_dir.ensure_staged_within_limits(&staged)?;
+            return Ok(Self {
+                head,
+                tree: write_tree(temp_git_dir.git())?,
+                tracked: (repository.tracking_ref(), tracked),
+                findings: sent.omissions.clone(),
+                carried: Vec::new(),
+                base,
+                submodules: Vec::new(),
+                temp_git_dir,
+            });
+        }
         let (read, listed) = parallel::join(read_index, || temp_git_dir.list(paths));
         let (SpecialEntries { hidden, submodules, .. }, base, staged) = read?;
         let edits = temp_git_dir.add_all(&staged, listed?, paths, &hidden)?;
@@ -148,7 +162,7 @@ impl<'a> Snapshot<'a> {
 
     /// Commits the tree on top of `parent`. Git packs a commit by reading only the folders that differ from
     /// its parent's.
-    fn commit_on(&self, parent: ObjectId) -> Result<ObjectId> {
+    pub(super) fn commit_on(&self, parent: ObjectId) -> Result<ObjectId> {
         let git = self.temp_git_dir.git().config("user.name", "Countersign").config("user.email", "");
         let commit = ["commit-tree", "-m", "Snapshot", "-p", &parent.to_string(), &self.tree.to_string()];
         String::from_utf8_lossy(&git.args(commit).run()?).trim().parse()

@@ -16,9 +16,10 @@ use crate::{
 
 mod check_rule;
 mod follow_up;
+mod sandbox;
 mod title;
 
-pub use self::{check_rule::CheckRule, follow_up::FollowUp};
+pub use self::{check_rule::CheckRule, follow_up::FollowUp, sandbox::SandboxRule};
 
 pub const MAX_BYTES: usize = 256 * 1024;
 
@@ -38,6 +39,9 @@ pub struct Policy {
     checks: Vec<Spanned<CheckRule>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     follow_up: Option<Spanned<FollowUp>>,
+    /// It is not serialised, since it names the owner's folders.
+    #[serde(skip_serializing)]
+    sandbox: Option<Spanned<SandboxRule>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, Type, strum::Display)]
@@ -116,6 +120,11 @@ impl Policy {
         {
             return Err(error_at(toml, table.span().start, &why));
         }
+        if let Some(table) = &policy.sandbox
+            && let Some(why) = table.get_ref().mistake()
+        {
+            return Err(error_at(toml, table.span().start, &why));
+        }
         if let Some((offset, why)) = check_rule::validation_error(&policy.checks) {
             return Err(error_at(toml, offset, &why));
         }
@@ -124,6 +133,10 @@ impl Policy {
 
     pub fn follow_up(&self) -> Option<&FollowUp> {
         self.follow_up.as_ref().map(Spanned::get_ref)
+    }
+
+    pub fn sandbox(&self) -> SandboxRule {
+        self.sandbox.as_ref().map(|table| table.get_ref().clone()).unwrap_or_default()
     }
 
     pub fn checks(&self) -> impl Iterator<Item = &CheckRule> {

@@ -168,8 +168,11 @@ pub fn install_in(user_home: &Path, client: Client, gate: Gate) -> Result<()> {
 }
 
 fn install(program: &Path, user_home: &Path, client: Client, gate: Gate) -> Result<()> {
-    let entries = Connection::new(client, client.places_in(user_home, |_| None), program, gate)?.essentials();
-    for (file, _) in &entries {
+    let connection = Connection::new(client, client.places_in(user_home, |_| None), program, gate)?;
+    let entries = connection.essentials();
+    // The owner's settings, which that home starts from, may deny the push that there makes a card.
+    let denials: Vec<_> = connection.deny_rules().into_iter().chain(connection.deny_hook()).collect();
+    for (file, _) in entries.iter().chain(&denials) {
         let is_special = |path: &&Path| path.symlink_metadata().is_ok_and(|it| !it.is_file() && !it.is_dir());
         if let Some(special) = file.ancestors().take_while(|path| *path != user_home).find(is_special) {
             return Err(Code::InvalidSettings
@@ -177,7 +180,9 @@ fn install(program: &Path, user_home: &Path, client: Client, gate: Gate) -> Resu
                 .hint("Delete it, and start again."));
         }
     }
-    edits(&steps(entries, Entry::add_to))?.iter().try_for_each(FileEdit::save)
+    let mut all = steps(denials, Entry::remove_from);
+    all.extend(steps(entries, Entry::add_to));
+    edits(&all)?.iter().try_for_each(FileEdit::save)
 }
 
 fn steps(

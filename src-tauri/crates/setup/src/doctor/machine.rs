@@ -82,3 +82,12 @@ pub fn sandbox(root: &Path) -> Diagnosis {
         Err(error) => Diagnosis::attention("Sandbox", error.message, error.hint),
     }
 }
+
+/// Checks `countersign sandbox` from inside. A failure is only a warning, as publishing does not need it.
+pub fn ways_out(root: &Path) -> Diagnosis {
+    const NAME: &str = "Ways out of the sandbox";
+    match Home::open(root).and_then(|home| diagnostics::ways_out(&home)) {
+        Ok(output) => Diagnosis::passed(NAME, output),
+        Err(error) => Diagnosis::attention(NAME, error.message, error.hint),
+    }
+}

@@ -70,7 +70,11 @@ pub fn examine(root: &Path) -> Vec<Diagnosis> {
 
     let mut found =
         vec![machine::git(), home, machine::keychain(), machine::tray(), machine::notifications()];
-    found.extend([machine::sandbox(root), Diagnosis::of("MCP server", server::call(root))]);
+    found.extend([
+        machine::sandbox(root),
+        machine::ways_out(root),
+        Diagnosis::of("MCP server", server::call(root)),
+    ]);
     found.extend(clients(root));
     found.extend(linked);
     found

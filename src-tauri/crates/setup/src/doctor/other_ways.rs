@@ -60,9 +60,8 @@ pub fn to_push(repositories: &[Repository]) -> Vec<Diagnosis> {
         .into_iter()
         .filter(|(present, ..)| *present)
         .map(|(_, name, message, remedy)| {
-            let hint = format!(
-                "An agent could push with it. Keep agents in a sandbox with no network, or {remedy}."
-            );
+            let hint =
+                format!("An agent could push with it. Start agents with `countersign sandbox`, or {remedy}.");
             Diagnosis::attention(name, message, hint)
         })
         .collect();

@@ -157,7 +157,6 @@ impl CheckoutComposer<'_> {
         if is_in_target(tip)? {
             return Ok(false);
         }
-        let shared = self.input.checkout.ask().args(["merge-base", "HEAD", &tip.to_string()]).answer()?;
-        shared.map_or(Ok(true), |commit| is_in_target(commit.parse()?))
+        self.input.checkout.merge_base(tip)?.map_or(Ok(true), is_in_target)
     }
 }

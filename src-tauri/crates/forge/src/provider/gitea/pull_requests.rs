@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{ApiPull, Gitea, repo};
 use crate::provider::{
-    Pull,
+    Issue, IssueApi, Pull,
     api::escaped,
     pull_requests::{Author, PullRequestApi, RemoteComment, ready_title, review_request},
 };
@@ -58,6 +58,23 @@ impl Comment {
     }
 }
 
+impl IssueApi for Gitea {
+    fn issue(&self, on: &Hosted, number: u32) -> Result<Option<Issue>> {
+        self.api.get(&format!("{}/issues/{number}", repo(on)))?.found()
+    }
+
+    fn issue_comments(&self, on: &Hosted, number: u32) -> Result<Vec<RemoteComment>> {
+        // This list ignores paging, and is always whole.
+        let comments: Vec<Comment> =
+            self.api.get(&format!("{}/issues/{number}/comments", repo(on)))?.read()?;
+        Ok(comments.into_iter().map(Comment::into_remote_comment).collect())
+    }
+
+    fn pull_text(&self, on: &Hosted, number: u32) -> Result<Option<Issue>> {
+        self.api.get(&format!("{}/pulls/{number}", repo(on)))?.found()
+    }
+}
+
 impl PullRequestApi for Gitea {
     fn updated_pulls(&self, on: &Hosted, since: Time) -> Result<Vec<Pull>> {
         let path = format!("{}/pulls?state=all&sort=recentupdate&limit=", repo(on));
@@ -66,10 +83,7 @@ impl PullRequestApi for Gitea {
     }
 
     fn posts(&self, on: &Hosted, number: u32) -> Result<Vec<RemoteComment>> {
-        // This list ignores paging, and is always whole.
-        let comments: Vec<Comment> =
-            self.api.get(&format!("{}/issues/{number}/comments", repo(on)))?.read()?;
-        let mut posts: Vec<_> = comments.into_iter().map(Comment::into_remote_comment).collect();
+        let mut posts = self.issue_comments(on, number)?;
         let reviews = format!("{}/pulls/{number}/reviews", repo(on));
         for review in self.api.pages::<Review>(&format!("{reviews}?limit="))? {
             let kind = match review.state.as_str() {

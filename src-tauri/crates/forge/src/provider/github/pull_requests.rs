@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{ApiPull, Github, api_address, repo};
 use crate::provider::{
-    Pull,
+    Issue, IssueApi, Pull,
     api::escaped,
     pull_requests::{Author, PullRequestApi, RemoteComment, review_request},
     response::Response,
@@ -77,6 +77,27 @@ impl Github {
     }
 }
 
+impl Comment {
+    fn into_remote_comment(self) -> RemoteComment {
+        RemoteComment::new(anchor(self.id), PostKind::Comment, self.user, self.body, self.created_at)
+    }
+}
+
+impl IssueApi for Github {
+    fn issue(&self, on: &Hosted, number: u32) -> Result<Option<Issue>> {
+        self.api.get(&format!("{}/issues/{number}", repo(&on.path)))?.found()
+    }
+
+    fn issue_comments(&self, on: &Hosted, number: u32) -> Result<Vec<RemoteComment>> {
+        let comments = self.api.pages(&format!("{}/issues/{number}/comments?per_page=", repo(&on.path)))?;
+        Ok(comments.into_iter().map(Comment::into_remote_comment).collect())
+    }
+
+    fn pull_text(&self, on: &Hosted, number: u32) -> Result<Option<Issue>> {
+        self.api.get(&format!("{}/pulls/{number}", repo(&on.path)))?.found()
+    }
+}
+
 impl PullRequestApi for Github {
     fn updated_pulls(&self, on: &Hosted, since: Time) -> Result<Vec<Pull>> {
         let path = format!("{}/pulls?state=all&sort=updated&direction=desc&per_page=", repo(&on.path));
@@ -86,17 +107,7 @@ impl PullRequestApi for Github {
 
     fn posts(&self, on: &Hosted, number: u32) -> Result<Vec<RemoteComment>> {
         let repo = repo(&on.path);
-        let comments: Vec<Comment> = self.api.pages(&format!("{repo}/issues/{number}/comments?per_page="))?;
-        let convert = |comment: Comment| {
-            RemoteComment::new(
-                anchor(comment.id),
-                PostKind::Comment,
-                comment.user,
-                comment.body,
-                comment.created_at,
-            )
-        };
-        let mut posts: Vec<_> = comments.into_iter().map(convert).collect();
+        let mut posts = self.issue_comments(on, number)?;
         let reviews: Vec<Review> = self.api.pages(&format!("{repo}/pulls/{number}/reviews?per_page="))?;
         let mut line_comments: Vec<LineComment> =
             self.api.pages(&format!("{repo}/pulls/{number}/comments?per_page="))?;

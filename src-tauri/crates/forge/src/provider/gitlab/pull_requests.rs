@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{DEVELOPER, Gitlab, Id, Member, MergeRequest, User, merge_request_path, project};
 use crate::provider::{
-    Pull,
+    Issue, IssueApi, Pull,
     api::escaped,
     pull_requests::{Author, PullRequestApi, RemoteComment, ready_title},
 };
@@ -78,6 +78,23 @@ impl Note {
 impl Gitlab {
     fn update(&self, on: &Hosted, number: u32, changes: &Value) -> Result<Value> {
         self.api.write(Method::PUT, &merge_request_path(on, number), changes)?.accepted()
+    }
+}
+
+impl IssueApi for Gitlab {
+    fn issue(&self, on: &Hosted, number: u32) -> Result<Option<Issue>> {
+        let found: Option<Issue> = self.api.get(&format!("{}/issues/{number}", project(&on.id)))?.found()?;
+        Ok(found.filter(|issue| !issue.confidential))
+    }
+
+    fn issue_comments(&self, on: &Hosted, number: u32) -> Result<Vec<RemoteComment>> {
+        let notes =
+            self.api.pages(&format!("{}/issues/{number}/notes?sort=asc&per_page=", project(&on.id)))?;
+        Ok(notes.into_iter().filter_map(Note::into_remote_comment).collect())
+    }
+
+    fn pull_text(&self, on: &Hosted, number: u32) -> Result<Option<Issue>> {
+        self.api.get(&merge_request_path(on, number))?.found()
     }
 }
 

@@ -16,7 +16,11 @@ use countersign_system::{os, program};
 use serde_json::json;
 use toml_edit::{Array, InlineTable, Value};
 
-use super::{clients::RunClient, folders, login::ClientLogin, socket::Socket, workplace};
+use super::{presets, workplace};
+use crate::{
+    confine::{AgentClient, folders, login::ClientLogin},
+    sockets::{Binding, Listener, SocketFolder},
+};
 
 /// Where package managers are told to keep their downloads, under `~/.cache`: the one folder of the
 /// home that a client's own sandbox lets commands write.
@@ -33,24 +37,25 @@ const CACHES: [(&str, &str); 6] = [
 pub struct Confined {
     pub command: Command,
     pub login: ClientLogin,
-    pub socket: Socket,
+    pub socket: (Listener, SocketFolder),
 }
 
 /// Builds the sandboxed command of a run that works in `work`.
 pub fn prepare(home: &Home, run: &Run, runner: &Runner, work: &Path) -> Result<Confined> {
     let toolchains = Toolchains::find(home)?;
     countersign_sandbox::probe(home, &toolchains, NetworkAccess::InternetAndSockets)?;
-    let extra = folders::resolve(home, &toolchains, runner)?;
-    let clients = RunClient::named_in(&runner.command);
-    clients.iter().try_for_each(|client| client.ensure_can_start(&toolchains))?;
+    let extra = folders::resolve(home, &toolchains, (&runner.read, &runner.write), &runner.agent)?;
+    let clients = AgentClient::named_in(&runner.command);
+    clients.iter().try_for_each(|client| presets::ensure_can_start(*client, &toolchains))?;
 
     let folders =
         Folders { work: work.canonicalize()?, ..Folders::create(&workplace::run_folder(home, run.id))? };
     let run_home = folders.home.clone();
-    let socket = Socket::listen(home, run.id)?;
+    let socket = SocketFolder::new()?;
+    let listener = Listener::start(home, &socket.socket(), Binding::Run(run.id))?;
     let countersign = program::path()?;
     let mut sandbox = Sandbox::new(home, &toolchains, folders, NetworkAccess::InternetAndSockets)?;
-    sandbox.readable.extend([socket.folder().to_owned(), countersign.clone()]);
+    sandbox.readable.extend([socket.path().to_owned(), countersign.clone()]);
     sandbox.readable.extend(extra.read.into_iter().chain(program_path(&toolchains, &runner.command)));
     sandbox.writable = extra.write;
     sandbox.work_is_writable = run.role == Role::Implementer;
@@ -58,7 +63,13 @@ pub fn prepare(home: &Home, run: &Run, runner: &Runner, work: &Path) -> Result<C
     // A client may need a proxy's password to reach its model.
     let inherited = |name: &str| ["USER", "LOGNAME", "SHELL"].contains(&name) || Toolchains::is_proxy(name);
     sandbox.variables.extend(toolchains.variables(inherited));
-    sandbox.variables.extend(RunClient::variables(&clients, &toolchains));
+    // A command that names no client gets the variables of all, since it may start any.
+    let may_start = if clients.is_empty() { &AgentClient::WITH_OWN_MODELS[..] } else { &clients };
+    let is_wanted = |name: &str| {
+        may_start.iter().any(|client| client.owns_variable(name))
+            && clients.iter().all(|it| it.home_variable() != name)
+    };
+    sandbox.variables.extend(toolchains.variables(is_wanted));
 
     let mut command = sandbox.command(&runner.command)?;
     let cache = sandbox.inside().home.join(".cache");
@@ -73,9 +84,9 @@ pub fn prepare(home: &Home, run: &Run, runner: &Runner, work: &Path) -> Result<C
     fs::write(run_home.join(".gitconfig"), "[user]\nname = Agent\nemail = agent@countersign.invalid\n")?;
     let mut login = ClientLogin::default();
     for client in clients {
-        client.set_up(&toolchains, &run_home, run.role, &mut login)?;
+        presets::set_up(client, &toolchains, &run_home, run.role, &mut login)?;
     }
-    Ok(Confined { command, login, socket })
+    Ok(Confined { command, login, socket: (listener, socket) })
 }
 
 /// Returns the command's program, if it is given as a path.
@@ -85,10 +96,10 @@ fn program_path(toolchains: &Toolchains, command: &str) -> Option<PathBuf> {
 }
 
 /// Tells the client how to start its MCP server. The socket is an argument too, since clients drop variables.
-fn configure_mcp_server(command: &mut Command, countersign: &Path, socket: &Socket) -> Result<()> {
+fn configure_mcp_server(command: &mut Command, countersign: &Path, socket: &SocketFolder) -> Result<()> {
     let server = countersign.to_string_lossy().into_owned();
-    let args = ["mcp", "--socket", &socket.path().to_string_lossy()].map(str::to_owned);
-    let config = socket.folder().join("mcp.json");
+    let args = ["mcp", "--socket", &socket.socket().to_string_lossy()].map(str::to_owned);
+    let config = socket.path().join("mcp.json");
     fs::write(
         &config,
         json!({ "mcpServers": { "countersign": { "command": server, "args": args } } }).to_string(),
@@ -100,7 +111,7 @@ fn configure_mcp_server(command: &mut Command, countersign: &Path, socket: &Sock
         ("default_tools_approval_mode", "approve".into()),
     ];
     let servers = InlineTable::from_iter([("countersign", InlineTable::from_iter(for_codex))]);
-    command.env("COUNTERSIGN_SOCKET", socket.path());
+    command.env("COUNTERSIGN_SOCKET", socket.socket());
     command.env("COUNTERSIGN_MCP_CONFIG", config).env("COUNTERSIGN_MCP_TOML", servers.to_string());
     Ok(())
 }

@@ -1,16 +1,13 @@
 //! Agent runs: how the owner defines, starts and stops them.
 
-mod clients;
 pub(super) mod confine;
-mod folders;
 mod foreign;
 mod git_dirs;
-mod login;
 pub(super) mod outcome;
+mod presets;
 pub(super) mod prompt;
 pub(super) mod ready;
 pub(super) mod result;
-mod socket;
 pub(super) mod workplace;
 
 use std::time::Duration;
@@ -27,9 +24,9 @@ use countersign_model::{
 use countersign_sandbox::{Toolchains, log};
 use serde_json::json;
 
-pub use self::clients::Preset;
+pub use self::presets::Preset;
 pub(crate) use self::workplace::folder;
-use crate::journal::OwnerJournal;
+use crate::{confine::folders, journal::OwnerJournal};
 
 const MAX_COMMAND_BYTES: usize = 16 * 1024;
 const DEFAULT_TIME_LIMIT: Duration = Duration::from_mins(30);
@@ -70,7 +67,7 @@ pub fn set_runner(home: &Home, name: &str, change: RunnerChange) -> Result<Runne
         write: change.write.map_or(existing.write, folders::trim_paths),
     };
     if !runner.read.is_empty() || !runner.write.is_empty() {
-        folders::resolve(home, &Toolchains::find(home)?, &runner)?;
+        folders::resolve(home, &Toolchains::find(home)?, (&runner.read, &runner.write), &runner.agent)?;
     }
     home.journal.write(&Actor::Owner, |tx| {
         let event = Event::new(EventKind::RunnerSet, format!("Set how {} is started", runner.agent));

@@ -1,9 +1,9 @@
-//! The extra files and folders that the owner allows an agent's runs to use.
+//! The extra files and folders that the owner lets a sandboxed agent use.
 
 use std::path::{Path, PathBuf};
 
 use countersign_journal::Home;
-use countersign_model::{Code, Result, repository::Repository, run::Runner, text};
+use countersign_model::{Code, Result, repository::Repository, text};
 use countersign_sandbox::Toolchains;
 
 const MAX_PATHS: usize = 32;
@@ -18,13 +18,21 @@ pub fn trim_paths(paths: Vec<String>) -> Vec<String> {
     paths.iter().map(|path| path.trim().to_owned()).filter(|path| !path.is_empty()).collect()
 }
 
-/// Resolves the agent's folders, and refuses any that would defeat the sandbox. It is called when they are
+/// Resolves the folders of an agent or a repository, and refuses any that would defeat the sandbox. It is called when they are
 /// set and again before each run, since symlinks and clones change.
-pub fn resolve(home: &Home, toolchains: &Toolchains, runner: &Runner) -> Result<ExtraFolders> {
-    if runner.read.len() + runner.write.len() > MAX_PATHS {
+pub fn resolve(
+    home: &Home,
+    toolchains: &Toolchains,
+    (read, write): (&[String], &[String]),
+    whose: &str,
+) -> Result<ExtraFolders> {
+    if read.len() + write.len() > MAX_PATHS {
         return Err(Code::LimitExceeded
-            .because(format!("An agent has at most {MAX_PATHS} further folders."))
+            .because(format!("A sandbox has at most {MAX_PATHS} further folders."))
             .hint("Name a folder that holds several of them."));
+    }
+    if read.is_empty() && write.is_empty() {
+        return Ok(ExtraFolders { read: Vec::new(), write: Vec::new() });
     }
     let countersign_home = home.root().canonicalize()?;
     let clones = home
@@ -49,12 +57,12 @@ pub fn resolve(home: &Home, toolchains: &Toolchains, runner: &Runner) -> Result<
             Ok(_) => return Ok(path),
         };
         Err(Code::InvalidArgument
-            .because(format!("The folder {} of {} {why}.", text::quoted(given), runner.agent))
-            .hint("Name only the folders that the agent needs, on the Agents page or with `owner agent`."))
+            .because(format!("The folder {} of {whose} {why}.", text::quoted(given)))
+            .hint("Name only the folders that the agent needs: for runs on the Agents page, and for `countersign sandbox` in the policy."))
     };
     Ok(ExtraFolders {
-        read: runner.read.iter().map(|path| validate(path, false)).collect::<Result<_>>()?,
-        write: runner.write.iter().map(|path| validate(path, true)).collect::<Result<_>>()?,
+        read: read.iter().map(|path| validate(path, false)).collect::<Result<_>>()?,
+        write: write.iter().map(|path| validate(path, true)).collect::<Result<_>>()?,
     })
 }
 

@@ -1,4 +1,4 @@
-//! Lends a client's login to a run by copying only the fields that sign it in. The same files also hold the
+//! Lends a client's login to a sandbox by copying only the fields that sign it in. The same files also hold the
 //! owner's hooks, MCP servers and other services' tokens.
 
 use std::{
@@ -22,6 +22,7 @@ pub type Fields = Map<String, Value>;
 #[derive(Default)]
 pub struct ClientLogin {
     renewable: Vec<Renewable>,
+    copies: Vec<PathBuf>,
 }
 
 /// A login file whose renewed tokens are written back. A refresh token works only once, so a renewal left in
@@ -42,6 +43,7 @@ impl ClientLogin {
             return Ok(());
         }
         write(copy, &fields)?;
+        self.copies.push(copy.to_owned());
         fields.retain(|name, _| renewed.contains(&name.as_str()));
         if !fields.is_empty() {
             self.renewable.push(Renewable {
@@ -51,6 +53,11 @@ impl ClientLogin {
             });
         }
         Ok(())
+    }
+
+    /// Returns the files that it has written.
+    pub fn copies(&self) -> &[PathBuf] {
+        &self.copies
     }
 
     /// Writes the tokens that the client has renewed since the last call back to the owner's files.
@@ -82,7 +89,10 @@ impl Renewable {
         let file = os::open_regular_file(&self.copy).ok()?;
         let mut fields: Fields =
             serde_json::from_reader(std::io::BufReader::new(file.take(MAX_COPY_BYTES))).ok()?;
-        let same_kind = |old: &Value, new: &Value| std::mem::discriminant(old) == std::mem::discriminant(new);
+        // OpenCode runs a command for a login of one type.
+        let same_kind = |old: &Value, new: &Value| {
+            std::mem::discriminant(old) == std::mem::discriminant(new) && old["type"] == new["type"]
+        };
         let field =
             |(name, old): (&String, &Value)| fields.remove_entry(name).filter(|(_, new)| same_kind(old, new));
         self.known.iter().map(field).collect()
@@ -96,15 +106,23 @@ pub fn read_fields(file: &Path, names: &[&str]) -> Result<Fields> {
     Ok(fields)
 }
 
-fn read(file: &Path) -> Result<Fields> {
+/// Reads one of the owner's JSON files, which may have comments.
+pub fn read(file: &Path) -> Result<Fields> {
     let json = match fs::read_to_string(file) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Fields::new()),
         read => read?,
     };
-    serde_json::from_str(json.trim_start_matches('\u{feff}')).map_err(|error| {
+    let json = json.trim_start_matches('\u{feff}');
+    // The strict parser is much the quicker, and Claude Code's file can have megabytes.
+    let parsed = match file.file_name().is_some_and(|name| name == ".claude.json") {
+        true => serde_json::from_str(json).map_err(|error| error.line()),
+        false => jsonc_parser::parse_to_serde_value(json, &Default::default())
+            .map_err(|error| error.line_display()),
+    };
+    parsed.map_err(|line| {
         let name = text::quoted(&file.file_name().unwrap_or_default().to_string_lossy());
         Code::InvalidSettings
-            .because(format!("The client's {name} is not a JSON object, at line {}.", error.line()))
+            .because(format!("The client's {name} is not a JSON object, at line {line}."))
             .hint("Mend that file, or sign in to the client again.")
     })
 }
