@@ -10,6 +10,7 @@ pub mod diff_text;
 pub mod export;
 pub mod facts;
 pub mod failure;
+pub mod hook_config;
 pub mod hooks;
 pub mod lfs;
 mod libgit2;

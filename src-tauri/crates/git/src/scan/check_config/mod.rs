@@ -1,5 +1,6 @@
 //! The `check_config` rule: a version that edits what a check or a usual test command runs.
 
+mod hooks;
 mod reach;
 mod recipes;
 mod runners;
@@ -55,6 +56,10 @@ struct Change {
 pub fn findings(store: &Store, version: &Version, policy: &Policy) -> Result<Vec<Finding>> {
     let folders = changed_folders(store, version)?;
     let mut reach = Reach::new(store, version.base, &folders);
+    // Hooks come first, so that a tool which only another check runs is not taken for a hook's.
+    for check in policy.checks().filter(|check| check.required) {
+        check.hook.into_iter().try_for_each(|hook| hooks::follow(&mut reach, check, hook))?;
+    }
     for check in policy.checks() {
         for command in [&check.run, &check.setup] {
             reach.follow(command, ".", &Runner::Check(check.name.clone()))?;
@@ -184,6 +189,7 @@ fn reached_changes(parts: &BTreeMap<CheckInput, Runner>, contents: [&str; 2]) ->
         let text = |side: usize| match part {
             CheckInput::WholeFile => contents[side].to_owned(),
             CheckInput::Script(name) => scripts[side].get(name).cloned().unwrap_or_default(),
+            CheckInput::Setting(name) => hooks::package_setting(contents[side], name),
             CheckInput::Target(name) => {
                 recipes[side].target(name).map(|it| it.lines.join("\n")).unwrap_or_default()
             }
@@ -194,6 +200,7 @@ fn reached_changes(parts: &BTreeMap<CheckInput, Runner>, contents: [&str; 2]) ->
         let subject = match part {
             CheckInput::WholeFile | CheckInput::Globals => String::new(),
             CheckInput::Script(name) => named("script", name),
+            CheckInput::Setting(name) => named("setting", name),
             CheckInput::Target(name) => named("target", name),
             CheckInput::DefaultTarget => "the default target".to_owned(),
             CheckInput::Variable(name) => named("variable", name),

@@ -23,6 +23,8 @@ use crate::{scan::weakened_test::TestPath, store::Store};
 pub enum CheckInput {
     WholeFile,
     Script(String),
+    /// A top-level key of a `package.json`.
+    Setting(String),
     Target(String),
     DefaultTarget,
     Variable(String),
@@ -40,10 +42,10 @@ struct Command {
 
 /// The parts of files that a set of commands depends on.
 pub struct Reach<'a> {
-    store: &'a Store,
-    tree: ObjectId,
+    pub store: &'a Store,
+    pub tree: ObjectId,
     /// The folders that hold a changed file at any depth. They stand for the packages of a workspace.
-    changed_folders: &'a [String],
+    pub changed_folders: &'a [String],
     /// By path, each part with the first runner that reaches it.
     pub parts: BTreeMap<String, BTreeMap<CheckInput, Runner>>,
     /// The words of what the configured checks run.
@@ -130,6 +132,10 @@ impl<'a> Reach<'a> {
         }
         let is_shell = match content.lines().next().filter(|line| line.starts_with("#!")) {
             Some(shebang) => shebang.contains("sh"),
+            // The folders of hooks have a dot, as `.husky` does, and their scripts need no shebang.
+            None if ["husky", "hook"].iter().any(|word| folder_of(path).contains(word)) => {
+                path.ends_with("sh") || path.rsplit('/').next().is_some_and(|name| !name.contains('.'))
+            }
             None => path.ends_with("sh") || !path.contains('.'),
         };
         if is_shell {
@@ -203,7 +209,7 @@ impl<'a> Reach<'a> {
     }
 
     /// Records that `runner` depends on a part. Returns whether the part is new.
-    fn record(&mut self, path: &str, part: CheckInput, runner: &Runner) -> bool {
+    pub fn record(&mut self, path: &str, part: CheckInput, runner: &Runner) -> bool {
         let parts = self.parts.entry(path.to_owned()).or_default();
         let is_new = !parts.contains_key(&part);
         parts.entry(part).or_insert_with(|| runner.clone());

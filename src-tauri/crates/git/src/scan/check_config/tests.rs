@@ -235,3 +235,60 @@ fn a_reformatted_setting_and_a_script_that_is_only_renamed_change_nothing() {
         ],
     );
 }
+
+#[test]
+fn a_required_hook_is_followed_through_its_manager() {
+    let project = [
+        (".husky/pre-commit", "npx lint-staged\n"),
+        (".husky/commit-msg", "npx --no -- commitlint --edit $1\n"),
+        (
+            "package.json",
+            r#"{"name":"a","lint-staged":{"*.js":["node --check","sh tools/staged.sh"]},"commitlint":{"extends":["strict"]}}"#,
+        ),
+        ("web/.lintstagedrc.yml", "'*.css': sh style.sh\n"),
+        (
+            ".pre-commit-config.yaml",
+            "repos:\n- repo: local\n  hooks: [{id: lint, entry: tools/lint.sh, language: script}]\n- repo: x\n  hooks:\n  - id: ruff-check\n",
+        ),
+        ("lefthook.yml", "extends: [ci/*.yml]\npost-merge:\n  jobs:\n    - run: sh tools/deploy.sh\n"),
+        (
+            "ci/hooks.yml",
+            "pre-commit:\n  commands:\n    a:\n      run: sh tools/debugger.sh {staged_files}\n",
+        ),
+        (".lefthook/pre-commit/ticket.sh", ". tools/lib.sh\n"),
+        ("ruff.toml", "strict\n"),
+        ("web/style.sh", "strict\n"),
+        ("tools/staged.sh", "strict\n"),
+        ("tools/lint.sh", "strict\n"),
+        ("tools/debugger.sh", "strict\n"),
+        ("tools/lib.sh", "strict\n"),
+        ("tools/deploy.sh", "strict\n"),
+    ];
+    let (husky, pre_commit, lefthook) =
+        ("sh -e .husky/pre-commit", "~/bin/pre-commit run", "lefthook run pre-commit");
+    for (run, path, from, is_asked) in [
+        (husky, "package.json", "node --check", true),
+        (husky, "package.json", "name", false),
+        (husky, "package.json", "strict", false),
+        ("sh -e .husky/commit-msg", "package.json", "strict", true),
+        (husky, "tools/staged.sh", "strict", true),
+        (husky, "web/style.sh", "strict", true),
+        (pre_commit, "tools/lint.sh", "strict", true),
+        (pre_commit, "ruff.toml", "strict", true),
+        (lefthook, "tools/debugger.sh", "strict", true),
+        (lefthook, "tools/lib.sh", "strict", true),
+        (lefthook, "ci/hooks.yml", "debugger", true),
+        (lefthook, "lefthook.yml", "deploy", false),
+        (lefthook, "tools/deploy.sh", "strict", false),
+    ] {
+        let edited = project.iter().find(|(known, _)| *known == path).unwrap().1.replace(from, "true");
+        let found = |policy: &str| messages_of(Rule::CheckConfig, policy, &project, &[(path, &edited)]);
+        let check = format!("[[checks]]\nname = 'gate'\nrun = '{run}'\n");
+
+        let messages = found(&format!("{check}hook = 'pre-commit'\nfrom_target = ['/lefthook*']"));
+
+        assert_eq!(messages.len(), usize::from(is_asked), "{run}: {path}: {messages:?}");
+        assert!(messages.iter().all(|message| message.contains("The check \"gate\" depends on it")));
+        assert!(found("").is_empty() && found(&check).is_empty(), "{run}: {path}");
+    }
+}
