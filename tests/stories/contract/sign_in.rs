@@ -79,3 +79,20 @@ fn gits_credential_helper_is_asked_and_the_clones_own_never_runs() {
     world.assert_click_publishes(&propose_retries(&world));
     assert!(!world.path("ran").exists());
 }
+
+#[test]
+fn a_token_in_the_environment_is_not_taken_for_this_hosts() {
+    let forge = StandIn::gitlab();
+    let world = world_on(&forge);
+    let names = ["GITLAB_TOKEN", "GITLAB_ACCESS_TOKEN", "OAUTH_TOKEN", "GH_TOKEN", "GH_ENTERPRISE_TOKEN"];
+    let from_environment = names.map(|name| format!("${name}")).concat();
+    write_script(&world.path("bin/glab"), &format!("echo password={from_environment}"));
+    write_script(&world.path("bin/gh"), &format!("echo {from_environment}"));
+
+    for flag in ["--from-glab", "--from-gh"] {
+        let mut command = world.countersign();
+        command.args(["owner", "account", "add", "--provider", "gitlab", "--url", forge.url(), flag]);
+        command.envs(names.map(|name| (name, "of-another-host")));
+        assert_explains(&world.outcome(&mut command, "").unwrap_err(), Code::AuthFailed, "is not logged in");
+    }
+}

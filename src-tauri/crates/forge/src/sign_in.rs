@@ -21,6 +21,26 @@ use crate::{network, token::Token};
 /// Long enough for the owner to unlock a keychain.
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 
+/// The variables with which gh and glab answer for any host, or ask another host than the one named. Git's credential
+/// helper can be either tool.
+const HOST_BLIND_VARIABLES: [&str; 15] = [
+    "GH_TOKEN",
+    "GITHUB_TOKEN",
+    "GH_ENTERPRISE_TOKEN",
+    "GITHUB_ENTERPRISE_TOKEN",
+    "GH_HOST",
+    "GITLAB_TOKEN",
+    "GITLAB_ACCESS_TOKEN",
+    "GLAB_TOKEN",
+    "OAUTH_TOKEN",
+    "CI_JOB_TOKEN",
+    "GLAB_ENABLE_CI_AUTOLOGIN",
+    "GITLAB_HOST",
+    "GITLAB_API_HOST",
+    "GITLAB_URI",
+    "GL_HOST",
+];
+
 /// Returns the tool to offer for a host: the provider's own if it knows the host, or else a git credential helper.
 pub fn tool_for(provider: ProviderKind, url: &str) -> Option<SignInTool> {
     let url = network::web_address(url).ok()?;
@@ -81,6 +101,9 @@ fn command(program: &str) -> Command {
     let mut command = os::program(program);
     command.current_dir(Path::new("/")).env_remove("GIT_DIR").env_remove("SSH_ASKPASS");
     command.envs([("GIT_TERMINAL_PROMPT", "0"), ("GIT_ASKPASS", "true"), ("GCM_INTERACTIVE", "never")]);
+    for name in HOST_BLIND_VARIABLES {
+        command.env_remove(name);
+    }
     os::in_own_group(&mut command);
     command
 }
