@@ -128,3 +128,32 @@ fn with_routing_a_failed_check_starts_a_run_within_the_rounds() {
     assert_states(&second, &["failed"]);
     assert_eq!(world.runs().len(), 1);
 }
+
+fn offered(world: &World) -> Vec<Value> {
+    let found = world.cli(&["owner", "hooks", "payments"]).unwrap();
+    found["hooks"].as_array().unwrap().iter().map(|it| it["check"].clone()).collect()
+}
+
+#[test]
+fn lefthook_hooks_are_found_through_extends_remotes_and_the_clones_own_file() {
+    let files = [
+        ("lefthook.yml", "extends: [ci/*.yml]\nremotes:\n  - git_url: ../shared.git\n"),
+        ("ci/base.yml", "extends:\n  - ./shared/hooks.yml\n"),
+        ("shared/hooks.yml", "pre-commit:\n  jobs:\n    - run: make\n"),
+        (".gitignore", "lefthook-local.yml\n"),
+    ];
+    let world = with_files_on_main(World::with_bare_remote(), &files);
+    assert_eq!(
+        checks_gate(&world.propose("Retry more", &[THREE_RETRIES])),
+        "Your pre-commit hook did not run"
+    );
+
+    world.write("lefthook-local.yml", "commit-msg:\n  jobs:\n    - run: my-own\n");
+    write_script(&world.clone_path().join(".git/hooks/pre-push"), "call_lefthook run pre-push");
+
+    let [extended, local, remote] = &offered(&world)[..] else { panic!("three hooks are offered") };
+    assert!(extended["from_target"].as_array().unwrap().contains(&json!("/shared/hooks.yml")));
+    assert!(local["run"].as_str().unwrap().contains("- run: my-own\n"));
+    assert!(remote["setup"].as_str().unwrap().contains("lefthook install"));
+    assert!(remote["run"].as_str().unwrap().contains("finds no pre-push hook"));
+}

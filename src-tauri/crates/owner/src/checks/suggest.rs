@@ -1,7 +1,7 @@
 //! Suggests checks from the files at the root of the target, and from the clone's hooks.
 
 use countersign_git::{
-    hooks::{FoundHook, HookSource, PRE_COMMIT_FILE},
+    hooks::{FoundHook, HookSource, LefthookHook, PRE_COMMIT_FILE},
     store::Store,
 };
 use countersign_model::{ObjectId, Result, hook::Hook, policy::CheckRule};
@@ -61,19 +61,12 @@ fn package_manager(read: ReadFile) -> Result<(&'static str, &'static str)> {
 
 /// Returns the check that stands in for a hook. A program that only the clone has gets none.
 fn hook(read: ReadFile, FoundHook { hook, source }: &FoundHook) -> Result<Option<CheckRule>> {
-    /// The settings of the tools that hooks usually call.
-    const SETTINGS: [&str; 5] =
-        ["commitlint.config.*", ".commitlintrc*", "lint-staged.config.*", ".lintstagedrc*", ".gitlint"];
     const INSTALL_PRE_COMMIT: &str = "{ [ -x ~/pre-commit/bin/pre-commit ] || { python3 -m venv ~/pre-commit && ~/pre-commit/bin/pip install --quiet pre-commit; }; } && ~/pre-commit/bin/pre-commit install-hooks";
 
     let install = if read("package.json")?.is_some() { package_manager(read)?.1 } else { "" };
     let (run, setup, files) = match source {
         HookSource::Husky => (format!("sh -e .husky/{hook} \"$@\""), install, vec!["/.husky/".to_owned()]),
-        HookSource::Lefthook => (
-            format!("lefthook run {hook} \"$@\""),
-            install,
-            ["/lefthook*", "/.lefthook*", "/.config/lefthook*"].map(str::to_owned).to_vec(),
-        ),
+        HookSource::Lefthook(found) => return Ok(lefthook(*hook, found, install)),
         HookSource::PreCommit => {
             let options = match hook {
                 Hook::PreCommit => "",
@@ -99,8 +92,50 @@ fn hook(read: ReadFile, FoundHook { hook, source }: &FoundHook) -> Result<Option
         }
         HookSource::Untracked(_) => return Ok(None),
     };
+    Ok(Some(hook_rule(*hook, &run, setup, files)))
+}
+
+/// Builds the check of a hook, which takes `files` from the target.
+fn hook_rule(hook: Hook, run: &str, setup: &str, files: Vec<String>) -> CheckRule {
+    /// The settings of the tools that hooks usually call.
+    const SETTINGS: [&str; 5] =
+        ["commitlint.config.*", ".commitlintrc*", "lint-staged.config.*", ".lintstagedrc*", ".gitlint"];
+
     let from_target = files.into_iter().chain(SETTINGS.map(str::to_owned)).collect();
-    Ok(Some(CheckRule { hook: Some(*hook), from_target, ..rule(&format!("{hook} hook"), &run, setup) }))
+    CheckRule { hook: Some(hook), from_target, ..rule(&format!("{hook} hook"), run, setup) }
+}
+
+/// Returns the check of a hook of lefthook's. `install` installs the Node packages.
+fn lefthook(hook: Hook, found: &LefthookHook, install: &str) -> Option<CheckRule> {
+    /// lefthook only warns if it cannot fetch a remote.
+    const FETCH_REMOTES: &str =
+        r#"PATH="$PWD/node_modules/.bin:$PATH" lefthook install && ls .git/info/lefthook-remotes/*/"#;
+
+    // An agent can rewrite the clone's own file, so the check holds the text that the owner accepts.
+    let write_local = match &found.local {
+        Some((_, text)) if text.contains("END_OF_HOOK") => return None,
+        Some((path, text)) => {
+            let folder = if path.starts_with(".config/") { "mkdir -p .config && " } else { "" };
+            format!("{folder}cat > {path} <<'END_OF_HOOK'\n{}\nEND_OF_HOOK\n", text.trim_end())
+        }
+        None => String::new(),
+    };
+    let mut run = write_local.clone();
+    // lefthook passes a hook that it knows nothing of.
+    if found.is_defined_elsewhere {
+        run += &format!(
+            "lefthook dump | grep -q '^{hook}:' || {{ echo 'lefthook finds no {hook} hook in this copy.'; exit 1; }}\n"
+        );
+    }
+    run += &format!("lefthook run {hook} \"$@\"");
+    let setup = match install {
+        _ if !found.has_remotes => install.to_owned(),
+        "" => format!("{write_local}{FETCH_REMOTES}"),
+        _ => format!("{write_local}{install} && {FETCH_REMOTES}"),
+    };
+    let usual = ["lefthook*", ".lefthook*", ".config/lefthook*"].into_iter();
+    let files = usual.chain(found.extends.iter().map(String::as_str)).map(|path| format!("/{path}"));
+    Some(hook_rule(hook, &run, &setup, files.collect()))
 }
 
 fn make(read: ReadFile) -> Result<Vec<CheckRule>> {
