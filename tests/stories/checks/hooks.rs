@@ -157,3 +157,16 @@ fn lefthook_hooks_are_found_through_extends_remotes_and_the_clones_own_file() {
     assert!(remote["setup"].as_str().unwrap().contains("lefthook install"));
     assert!(remote["run"].as_str().unwrap().contains("finds no pre-push hook"));
 }
+
+fn requiring(hook: &str, script: &str) -> World {
+    let world = with_files_on_main(World::with_bare_remote(), &[(&format!(".husky/{hook}"), script)]);
+    require_hooks(&world);
+    world
+}
+
+#[test]
+fn a_hook_can_compare_with_the_local_target_branch() {
+    let world = requiring("pre-push", "[ \"$(git diff --name-only HEAD main)\" = src/limits.rs ]\n");
+
+    assert_states(&propose_and_check(&world, &[THREE_RETRIES]), &["passed"]);
+}

@@ -22,6 +22,7 @@ git config remote.origin.url .
 git config remote.origin.fetch '+refs/heads/*:refs/remotes/origin/*'
 git update-ref "refs/remotes/origin/$COUNTERSIGN_TARGET" "$COUNTERSIGN_BASE"
 git symbolic-ref refs/remotes/origin/HEAD "refs/remotes/origin/$COUNTERSIGN_TARGET"
+git update-ref "refs/heads/$COUNTERSIGN_TARGET" "$COUNTERSIGN_BASE"
 git update-ref "refs/heads/$COUNTERSIGN_BRANCH" HEAD
 git symbolic-ref HEAD "refs/heads/$COUNTERSIGN_BRANCH"
 git log -1 --format=%B > .git/COMMIT_EDITMSG
