@@ -170,3 +170,12 @@ fn a_hook_can_compare_with_the_local_target_branch() {
 
     assert_states(&propose_and_check(&world, &[THREE_RETRIES]), &["passed"]);
 }
+
+#[test]
+fn a_mode_that_a_hook_changes_counts_only_if_it_is_staged() {
+    let hook = "chmod +x .husky/pre-commit\nif grep -q '= 5' src/limits.rs; then git add .husky; fi\n";
+    let world = requiring("pre-commit", hook);
+
+    assert_states(&propose_and_check(&world, &[THREE_RETRIES]), &["passed"]);
+    assert_states(&propose_and_check(&world, &[FIVE_RETRIES]), &["failed"]);
+}

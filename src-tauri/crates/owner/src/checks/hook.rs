@@ -27,13 +27,14 @@ git update-ref "refs/heads/$COUNTERSIGN_BRANCH" HEAD
 git symbolic-ref HEAD "refs/heads/$COUNTERSIGN_BRANCH"
 git log -1 --format=%B > .git/COMMIT_EDITMSG
 echo "refs/heads/$COUNTERSIGN_BRANCH $COUNTERSIGN_COMMIT refs/heads/$COUNTERSIGN_BRANCH $COUNTERSIGN_BASE" > .git/PUSHED_REFS
-git diff "$COUNTERSIGN_COMMIT" > .git/BEFORE_HOOK"#;
+git -c core.fileMode=false diff "$COUNTERSIGN_COMMIT" > .git/BEFORE_HOOK"#;
 
 /// Leaves the whole change staged.
 const STAGE: &str = r#"git reset --quiet --soft "$COUNTERSIGN_BASE""#;
 
 /// Fails, and shows the edits, if the hook has rewritten files. Git would have committed other files than the version's.
-pub const ENSURE_UNCHANGED: &str = r#"git diff "$COUNTERSIGN_COMMIT" > .git/AFTER_HOOK
+/// A new mode counts only if it is staged: lefthook makes its scripts executable before it runs them.
+pub const ENSURE_UNCHANGED: &str = r#"git -c core.fileMode=false diff "$COUNTERSIGN_COMMIT" > .git/AFTER_HOOK
 [ "$(cksum < .git/BEFORE_HOOK)" = "$(cksum < .git/AFTER_HOOK)" ] && exit
 echo "The hook has changed files. Make these edits:"
 cat .git/AFTER_HOOK
