@@ -179,3 +179,16 @@ fn a_mode_that_a_hook_changes_counts_only_if_it_is_staged() {
     assert_states(&propose_and_check(&world, &[THREE_RETRIES]), &["passed"]);
     assert_states(&propose_and_check(&world, &[FIVE_RETRIES]), &["failed"]);
 }
+
+#[test]
+fn a_hook_runs_again_when_the_branch_is_renamed() {
+    let world = requiring("pre-push", "if grep -q refs/heads/wip; then exit 1; fi\n");
+    let card = propose_and_check(&world, &[THREE_RETRIES]);
+    assert_states(&card, &["passed"]);
+
+    world.cli(&["owner", "branch", card.id(), "wip/retries"]).unwrap();
+
+    assert_eq!(world.approve(&world.show(&card)).unwrap_err().code, Code::ChecksNotPassed);
+    world.sync();
+    assert_states(&world.show(&card), &["failed"]);
+}

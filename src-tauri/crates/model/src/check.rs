@@ -19,6 +19,9 @@ pub struct CheckRun {
     pub rule: CheckRule,
     /// The card that it was run for. A trial on the target has none.
     pub proposal_id: Option<ProposalId>,
+    /// The name of the card's branch, which a hook is given.
+    #[serde(default)]
+    pub branch: Option<String>,
     state: CheckState,
     pub detail: Option<String>,
     /// Whether the owner has allowed this one run without a sandbox.
@@ -28,7 +31,9 @@ pub struct CheckRun {
     pub output: Option<String>,
 }
 
-record!(CheckRun, "check_runs", "check", |run| -> String { run.rule.key(run.repository_id, run.commit) });
+record!(CheckRun, "check_runs", "check", |run| -> String {
+    run.rule.key(run.repository_id, run.commit, run.branch.as_deref())
+});
 
 #[derive(Clone, Debug)]
 pub enum CheckStep {
@@ -82,9 +87,7 @@ impl Lifecycle for CheckRun {
     fn apply(&mut self, step: CheckStep) -> Result<Event> {
         let kind = match (self.state, step) {
             (_, CheckStep::Queue { unconfined }) => {
-                let fresh =
-                    Self::queued(self.repository_id, self.commit, self.rule.clone(), self.proposal_id);
-                *self = Self { unconfined, ..fresh };
+                *self = Self { unconfined, ..self.queued_again() };
                 EventKind::CheckQueued
             }
             (CheckState::Queued, CheckStep::Start { unconfined }) => {
@@ -122,6 +125,18 @@ impl CheckRun {
         self.state
     }
 
+    /// Returns a run of the same check on the same subject that has not started.
+    #[must_use]
+    pub fn queued_again(&self) -> Self {
+        Self::queued(self.repository_id, self.commit, self.rule.clone(), self.proposal_id)
+            .on_branch(self.branch.as_deref())
+    }
+
+    #[must_use]
+    pub fn on_branch(self, branch: Option<&str>) -> Self {
+        Self { branch: branch.map(str::to_owned), ..self }
+    }
+
     pub fn queued(
         repository_id: RepositoryId,
         commit: ObjectId,
@@ -133,6 +148,7 @@ impl CheckRun {
             commit,
             rule,
             proposal_id,
+            branch: None,
             state: CheckState::Queued,
             detail: None,
             unconfined: false,

@@ -5,6 +5,7 @@ mod surroundings;
 use countersign_journal::Journal;
 use countersign_model::{
     ChangeSetId, ProposalId, Result,
+    change_set::ChangeSet,
     check::{Check, CheckRun},
     digest,
     finding::{Finding, Level},
@@ -86,8 +87,16 @@ fn recorded_findings(proposal: &Proposal, version: &Version) -> Vec<Finding> {
 
 /// Returns a check's newest result on the proposal's commit. One that has no run yet is queued.
 fn newest_check(journal: &Journal, proposal: &Proposal, rule: &CheckRule) -> Result<Check> {
-    let queued = CheckRun::queued(proposal.repository_id, proposal.composition, rule.clone(), None);
+    let queued = queued_check(journal, proposal, rule)?;
     Ok(Check::of(rule, journal.find(&queued.key())?.unwrap_or(queued)))
+}
+
+/// Returns the run of a check that a card needs, as it is before it starts.
+pub fn queued_check(journal: &Journal, proposal: &Proposal, rule: &CheckRule) -> Result<CheckRun> {
+    let change_set: Option<ChangeSet> =
+        rule.hook.map(|_| journal.get(&proposal.change_set_id)).transpose()?;
+    let run = CheckRun::queued(proposal.repository_id, proposal.composition, rule.clone(), Some(proposal.id));
+    Ok(run.on_branch(change_set.as_ref().map(ChangeSet::branch_name)))
 }
 
 /// Makes the ids of a part's findings unique to its repository, so that a tick on the delivery confirms only

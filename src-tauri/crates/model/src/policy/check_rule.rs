@@ -53,14 +53,16 @@ impl Default for CheckRule {
 
 impl CheckRule {
     /// Returns the key of a result: a hash of the commit and of everything that determines what the command
-    /// does.
-    pub fn key(&self, repository: RepositoryId, commit: ObjectId) -> String {
+    /// does. For a hook, that includes the name of the branch.
+    pub fn key(&self, repository: RepositoryId, commit: ObjectId, branch: Option<&str>) -> String {
         let Self { run, setup, network, read, hook, from_target, .. } = self;
         let command = serde_json::json!([repository, commit, run, setup, network, read]);
-        digest(
-            if hook.is_some() { serde_json::json!([command, hook, from_target]) } else { command }
-                .to_string(),
-        )
+        let inputs = match (hook, branch) {
+            (None, _) => command,
+            (Some(_), None) => serde_json::json!([command, hook, from_target]),
+            (Some(_), Some(branch)) => serde_json::json!([command, hook, from_target, branch]),
+        };
+        digest(inputs.to_string())
     }
 
     pub fn is_named(&self, name: &str) -> bool {

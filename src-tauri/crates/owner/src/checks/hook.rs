@@ -60,7 +60,8 @@ impl HookCopy {
         {
             Some(card) => {
                 let change_set: ChangeSet = journal.get(&card.change_set_id)?;
-                (journal.version_of(&card)?.base, change_set.branch_name().to_owned(), change_set.target)
+                let branch = run.branch.clone().unwrap_or_else(|| change_set.branch_name().to_owned());
+                (journal.version_of(&card)?.base, branch, change_set.target)
             }
             None => {
                 let parent =

@@ -8,7 +8,7 @@ mod suggest;
 
 use std::path::PathBuf;
 
-use countersign_engine::git_config;
+use countersign_engine::{context, git_config};
 use countersign_git::store::Store;
 use countersign_journal::{Home, Journal, Lock, OwnerTx};
 use countersign_model::{
@@ -70,7 +70,7 @@ pub fn check_trials(home: &Home, id: RepositoryId) -> Result<Vec<CheckTrial>> {
         .chain(suggested.into_iter().map(|rule| (rule, true)));
     rules
         .map(|(rule, suggested)| {
-            let trial = home.journal.find(&rule.key(id, target))?.map(|run| Check::of(&rule, run));
+            let trial = home.journal.find(&rule.key(id, target, None))?.map(|run| Check::of(&rule, run));
             Ok(CheckTrial { rule, suggested, trial })
         })
         .collect()
@@ -140,12 +140,7 @@ impl CheckSubject {
                 let rule = rule.ok_or_else(|| {
                     Code::NotFound.because(format!("This card has no check called {}.", text::quoted(name)))
                 })?;
-                Ok(CheckRun::queued(
-                    proposal.repository_id,
-                    proposal.composition,
-                    rule.clone(),
-                    Some(proposal.id),
-                ))
+                context::queued_check(journal, &proposal, rule)
             }
             Self::Target { repository_id, rule } => {
                 if let Some(why) = rule.mistake() {

@@ -66,7 +66,7 @@ fn claim_next(
     let Some(due) = next_due(tx, repository)? else { return Ok(None) };
     // The owner allowed one unconfined run, which does not cover a rerun after a crash.
     let unconfined = sandbox_error.is_some() && due.unconfined && due.state() == CheckState::Queued;
-    let mut run = CheckRun::queued(due.repository_id, due.commit, due.rule, due.proposal_id);
+    let mut run = due.queued_again();
     let step = match sandbox_error {
         _ if !is_wanted(tx, &run)? => CheckStep::End(CheckState::Cancelled.into()),
         Some(why) if !unconfined => CheckStep::End(CheckOutcome {
@@ -138,7 +138,7 @@ fn next_due(journal: &Journal, repository: RepositoryId) -> Result<Option<CheckR
     for proposal in journal.unfinished_of(repository)?.iter().rev().filter(|proposal| needs_checks(proposal))
     {
         for rule in &rules {
-            let run = CheckRun::queued(repository, proposal.composition, (*rule).clone(), Some(proposal.id));
+            let run = context::queued_check(journal, proposal, rule)?;
             // A check that was cancelled with its card is due again if the same commit gets a new card.
             let known = journal.find::<CheckRun>(&run.key())?;
             let is_due = known.is_none_or(|earlier| {
@@ -158,10 +158,15 @@ fn needs_checks(proposal: &Proposal) -> bool {
 }
 
 /// Returns whether a check is still needed. A card's is not, once the card is decided or replaced, or the
-/// command is edited.
+/// command is edited, or a hook's branch is renamed.
 fn is_wanted(journal: &Journal, run: &CheckRun) -> Result<bool> {
     let Some(id) = run.proposal_id else { return Ok(true) };
     let policy = Policy::parse(&journal.get::<Repository>(&run.repository_id)?.policy)?;
-    Ok(needs_checks(&journal.get(&id)?)
-        && policy.checks().any(|rule| rule.key(run.repository_id, run.commit) == run.key()))
+    let card = journal.get(&id)?;
+    for rule in policy.checks().filter(|_| needs_checks(&card)) {
+        if context::queued_check(journal, &card, rule)?.key() == run.key() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
