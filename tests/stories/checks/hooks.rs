@@ -192,3 +192,17 @@ fn a_hook_runs_again_when_the_branch_is_renamed() {
     world.sync();
     assert_states(&world.show(&card), &["failed"]);
 }
+
+#[test]
+fn a_commit_msg_hook_fails_with_its_edit_until_the_message_has_it() {
+    let world = requiring("commit-msg", "printf 'Change-Id: I1234  \\n\\n# Checked\\n' >> \"$1\"\n");
+
+    let card = propose_and_check(&world, &[THREE_RETRIES]);
+
+    assert_states(&card, &["failed"]);
+    assert!(output(&world, &card, "commit-msg hook").contains("\n+Change-Id: I1234\n"));
+    let edited = ["-m", "Retry more\n\nChange-Id: I1234", "--change-set", card.change_set()];
+    let card = world.propose_with(&edited, &[]).unwrap();
+    world.sync();
+    assert_states(&world.show(&card), &["passed"]);
+}

@@ -26,6 +26,7 @@ git update-ref "refs/heads/$COUNTERSIGN_TARGET" "$COUNTERSIGN_BASE"
 git update-ref "refs/heads/$COUNTERSIGN_BRANCH" HEAD
 git symbolic-ref HEAD "refs/heads/$COUNTERSIGN_BRANCH"
 git log -1 --format=%B > .git/COMMIT_EDITMSG
+cp .git/COMMIT_EDITMSG .git/PROPOSED_MSG
 echo "refs/heads/$COUNTERSIGN_BRANCH $COUNTERSIGN_COMMIT refs/heads/$COUNTERSIGN_BRANCH $COUNTERSIGN_BASE" > .git/PUSHED_REFS
 git -c core.fileMode=false diff "$COUNTERSIGN_COMMIT" > .git/BEFORE_HOOK"#;
 
@@ -38,6 +39,17 @@ pub const ENSURE_UNCHANGED: &str = r#"git -c core.fileMode=false diff "$COUNTERS
 [ "$(cksum < .git/BEFORE_HOOK)" = "$(cksum < .git/AFTER_HOOK)" ] && exit
 echo "The hook has changed files. Make these edits:"
 cat .git/AFTER_HOOK
+exit 1"#;
+
+/// Fails, and shows the edit, if the hook has changed the message. Spacing, comments and repeating a line do not count.
+pub const ENSURE_SAME_MESSAGE: &str = r#"set -e
+for file in PROPOSED_MSG COMMIT_EDITMSG; do
+  tr -s ' \t\r' '   ' < .git/$file | sed 's/^ //; s/ $//; /^#/d; /^$/d' > .git/$file.lines
+  { sed 1q .git/$file.lines; sort -u .git/$file.lines; } > .git/$file.words
+done
+[ "$(cksum < .git/PROPOSED_MSG.words)" = "$(cksum < .git/COMMIT_EDITMSG.words)" ] && exit
+echo "The hook has changed the commit message. Make this edit, and leave Countersign's own trailers out:"
+git diff --no-index .git/PROPOSED_MSG.lines .git/COMMIT_EDITMSG.lines | sed 1,4d
 exit 1"#;
 
 /// A copy that is ready for a hook.

@@ -11,6 +11,7 @@ use countersign_journal::Home;
 use countersign_model::{
     Error, RepositoryId, Result,
     check::{CheckOutcome, CheckRun, CheckState},
+    hook::Hook,
     policy::CheckRule,
     record::Record,
     text,
@@ -209,7 +210,12 @@ impl<'a> Attempt<'a> {
         self.step("Its set-up", &preparation, NetworkAccess::Off)?;
         self.step("It", &script, network)?;
         self.step("It", hook::ENSURE_UNCHANGED, NetworkAccess::Off)
-            .map_err(|Failure(state, _)| Failure(state, "It rewrote files.".to_owned()))
+            .map_err(|Failure(state, _)| Failure(state, "It rewrote files.".to_owned()))?;
+        if self.run.rule.hook != Some(Hook::CommitMsg) {
+            return Ok(());
+        }
+        self.step("It", hook::ENSURE_SAME_MESSAGE, NetworkAccess::Off)
+            .map_err(|Failure(state, _)| Failure(state, "It changed the commit message.".to_owned()))
     }
 
     fn step(&mut self, what: &str, script: &str, network: NetworkAccess) -> Result<(), Failure> {
