@@ -736,7 +736,7 @@ export type GateState = "passed" |
 /**  There is nothing to test. */
 "idle";
 
-/**  What git would do on a commit in the clone, as it was last read. */
+/**  What git would do on a commit on the default target in the clone, as it was last read. */
 export type GitConfig = {
 	identity: Identity,
 	/**  The value of `commit.gpgsign`. */

@@ -289,3 +289,16 @@ fn a_rejection_holds_in_a_second_clone() {
         "It changes notes.txt, which the owner turned down on an earlier card."
     );
 }
+
+#[test]
+fn a_grant_covers_no_identity_that_the_agent_picks_by_its_branch() {
+    let world = World::with_bare_remote().linked();
+    countersign_tests::write_file(&world.user_home().join("oss"), "[user]\nemail = oss@example.invalid\n");
+    world.git(&["config", "includeIf.onbranch:oss/.path", "~/oss"]);
+    grant(&world, &[]);
+    world.git(&["checkout", "-b", "oss/x"]);
+
+    let obstacle = assert_waits(&world, &world.propose("Retry", &[THREE_RETRIES]));
+
+    assert_eq!(obstacle, "The checkout's branch gives the commit another identity, or no signature.");
+}

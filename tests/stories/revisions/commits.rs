@@ -133,3 +133,30 @@ fn a_signing_program_that_the_clone_names_never_runs() {
     assert_eq!(after_sync(&world)["last_refusal"]["code"], "signing_failed");
     assert!(!ran.exists());
 }
+
+#[test]
+fn a_card_has_the_identity_and_key_of_its_own_branch_whatever_the_clone_has_checked_out() {
+    let world = linked();
+    make_ssh_key(&world);
+    let oss = "[user]\nemail = oss@example.invalid\nsigningKey = ~/key\n[include]\npath = signing\n";
+    write_file(&world.user_home().join("oss"), oss);
+    write_file(&world.user_home().join("signing"), "[gpg]\nformat = ssh\n[commit]\ngpgsign\n");
+    world.git(&["config", "includeIf.onbranch:oss/**.path", "~/oss"]);
+    let usual = world.propose("Retry", &[(LIMITS, "3\n")]);
+    let worktree = world.path("worktree");
+    world.git(&["worktree", "add", "-b", "oss/x", worktree.to_str().unwrap()]);
+    write_file(&worktree.join("README.md"), "Docs\n");
+    let unsigned = Card(world.cli_in(&worktree, &["propose", "-m", "Document"]).unwrap());
+    let author = |card: &Card| world.store_git(&["show", "--no-patch", "--format=%ae", card.oid()]);
+
+    let signed = world.newest_after_sync(&unsigned);
+
+    assert_eq!([author(&unsigned), author(&signed)], ["oss@example.invalid"; 2]);
+    assert!(world.store_git(&["cat-file", "commit", signed.oid()]).contains("BEGIN SSH SIGNATURE"));
+    assert_eq!(author(&usual), "owner@example.invalid");
+    for branch in ["oss/y", "other"] {
+        world.git(&["checkout", "-b", branch]);
+        assert_eq!(world.newest_after_sync(&usual).id(), usual.id());
+        assert_eq!(world.show(&signed).state(), "pending");
+    }
+}

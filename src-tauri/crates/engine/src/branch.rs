@@ -20,7 +20,7 @@ pub fn name_for(
     to: PublishTo,
 ) -> Result<String> {
     let targets = [&*version.target, &*repository.target];
-    let local_branch = version.origin.as_ref().and_then(|origin| origin.checkout.branch.as_deref());
+    let local_branch = version.local_branch();
     let name = repository.branch_template.render(&BranchFacts {
         id: change_set.id,
         message: &version.message,

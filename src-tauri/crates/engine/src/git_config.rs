@@ -1,11 +1,13 @@
 //! Reads what git would do on a commit in a linked clone: whose name it would use, and whether it would sign or run
 //! hooks.
 
-use countersign_git::{checkout::Checkout, hooks, hooks::FoundHook, store::Store};
+use countersign_git::{checkout::Checkout, config, hooks, hooks::FoundHook, store::Store};
 use countersign_journal::{AgentTx, Home};
 use countersign_model::{
     ObjectId, Result, Time,
     commit::{GitConfig, Identity},
+    git_setting,
+    git_setting::GitSetting,
     repository::Repository,
 };
 
@@ -18,21 +20,32 @@ pub fn read(
     target: ObjectId,
 ) -> Result<GitConfig> {
     let config = checkout.config(repository.xdg_config_home.as_deref())?;
+    let by_branch = if config.keys().any(|key| key.starts_with(config::ON_BRANCH)) {
+        commit_settings(repository, checkout)?
+    } else {
+        Vec::new()
+    };
     let setting = |key: &str| {
-        let value = config.get(key)?.replace(|c: char| c.is_control() || "<>".contains(c), "");
-        Some(value.trim().to_owned()).filter(|value| !value.is_empty())
+        if by_branch.is_empty() {
+            cleaned(config.get(key)?)
+        } else {
+            git_setting::value_on(&by_branch, key, &repository.target).map(str::to_owned)
+        }
     };
     let found = hooks::find(&Store::of(home, repository.id)?, target, checkout, &config)?;
     let last = &repository.git_config;
     let mut current = GitConfig { hooks: found.iter().map(|found| found.hook).collect(), ..last.clone() };
-    let sign =
-        setting("commit.gpgsign").map(|value| !["false", "no", "off", "0"].contains(&&*value.to_lowercase()));
+    let sign = setting("commit.gpgsign").as_deref().map(git_setting::is_true);
     if let Some(email) = setting("user.email") {
         current.identity =
             Identity { name: setting("user.name").unwrap_or(last.identity.name.clone()), email };
         current.sign = sign == Some(true);
     } else {
         current.sign = sign.unwrap_or(last.sign);
+    }
+    if config.contains_key("user.email") || by_branch.iter().any(|it| it.key == "user.email") {
+        let depends_on_branch = by_branch.iter().any(|it| !it.on_branch.is_empty());
+        current.by_branch = if depends_on_branch { by_branch } else { Vec::new() };
     }
     let settings = &repository.commits;
     if (settings.committer.is_none() && current.identity != last.identity)
@@ -41,6 +54,22 @@ pub fn read(
         current.changed_at = Some(Time::now());
     }
     Ok(current)
+}
+
+/// Returns the settings of identity and signing, for every branch.
+fn commit_settings(repository: &Repository, checkout: &Checkout) -> Result<Vec<GitSetting>> {
+    let all = config::settings(&checkout.root, repository.xdg_config_home.as_deref())?;
+    let wanted = |setting: GitSetting| {
+        let is_wanted = ["user.name", "user.email", "commit.gpgsign"].contains(&&*setting.key);
+        cleaned(&setting.value).filter(|_| is_wanted).map(|value| GitSetting { value, ..setting })
+    };
+    Ok(all.into_iter().filter_map(|it| wanted(it.setting)).collect())
+}
+
+/// Returns a value without what cannot stand in a commit's header, unless nothing is left.
+fn cleaned(value: &str) -> Option<String> {
+    let value = value.replace(|c: char| c.is_control() || "<>".contains(c), "");
+    Some(value.trim().to_owned()).filter(|value| !value.is_empty())
 }
 
 /// Returns the configuration if it is no longer the recorded one. A clone or a store that cannot be read changes
@@ -57,7 +86,8 @@ pub fn record(tx: &AgentTx, repository: &Repository, current: GitConfig) -> Resu
     let summary = if (&current.identity, current.sign)
         == (&repository.git_config.identity, repository.git_config.sign)
     {
-        "The clone's hooks have changed".to_owned()
+        let is_by_branch = current.by_branch != repository.git_config.by_branch;
+        format!("The clone's {} have changed", if is_by_branch { "settings for branches" } else { "hooks" })
     } else {
         format!(
             "Git now commits as {}, {}",

@@ -164,9 +164,13 @@ fn ensure_covers_target(limits: &GrantLimits, context: &ProposalContext) -> Resu
 /// template.
 fn ensure_names_are_the_owners(
     grant: &Grant,
-    ProposalContext { repository, change_set, .. }: &ProposalContext,
+    ProposalContext { repository, change_set, version, .. }: &ProposalContext,
 ) -> Result<()> {
-    if repository.git_config.changed_at > Some(grant.created_at) {
+    let usual = repository.commit_style();
+    let own = repository.commit_style_on(version.local_branch());
+    if own.committer != usual.committer || (usual.signed && !own.signed) {
+        refused("The checkout's branch gives the commit another identity, or no signature.")
+    } else if repository.git_config.changed_at > Some(grant.created_at) {
         refused(
             "The clone's git identity or signing has changed since the grant was made. Make the grant again.",
         )

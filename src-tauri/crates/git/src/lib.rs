@@ -4,6 +4,7 @@
 
 pub mod checkout;
 pub mod command;
+pub mod config;
 pub mod delta;
 pub mod diff;
 pub mod diff_text;

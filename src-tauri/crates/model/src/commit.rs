@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::{ObjectId, Time, hook::Hook};
+use crate::{ObjectId, Time, git_setting, git_setting::GitSetting, hook::Hook};
 
 /// The committer's email address if git has none configured.
 pub const NO_IDENTITY: &str = "owner@countersign.invalid";
@@ -43,21 +43,48 @@ pub enum CommitAuthor {
     Agent,
 }
 
-/// What git would do on a commit in the clone, as it was last read.
+/// What git would do on a commit on the default target in the clone, as it was last read.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
 pub struct GitConfig {
     pub identity: Identity,
     /// The value of `commit.gpgsign`.
     pub sign: bool,
+    /// The settings of identity and signing, in git's order, if any of them depends on the branch.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[specta(skip)]
+    pub by_branch: Vec<GitSetting>,
     pub hooks: Vec<Hook>,
     /// When the identity last changed, or signing was turned off. An agent can do both.
     pub changed_at: Option<Time>,
 }
 
+impl GitConfig {
+    /// Returns the identity that git uses on a branch of the clone.
+    pub fn identity_on(&self, branch: Option<&str>) -> Identity {
+        let value = |key, usual: &str| {
+            branch
+                .and_then(|branch| git_setting::value_on(&self.by_branch, key, branch))
+                .unwrap_or(usual)
+                .to_owned()
+        };
+        Identity {
+            name: value("user.name", &self.identity.name),
+            email: value("user.email", &self.identity.email),
+        }
+    }
+
+    /// Whether git signs on a branch of the clone.
+    pub fn signs_on(&self, branch: Option<&str>) -> bool {
+        branch.filter(|_| !self.by_branch.is_empty()).map_or(self.sign, |branch| {
+            git_setting::value_on(&self.by_branch, "commit.gpgsign", branch).is_some_and(git_setting::is_true)
+        })
+    }
+}
+
 impl Default for GitConfig {
     fn default() -> Self {
         let identity = Identity { name: "Owner".to_owned(), email: NO_IDENTITY.to_owned() };
-        Self { identity, sign: false, hooks: Vec::new(), changed_at: None }
+        Self { identity, sign: false, by_branch: Vec::new(), hooks: Vec::new(), changed_at: None }
     }
 }
 

@@ -13,6 +13,7 @@ pub mod event;
 pub mod feedback;
 pub mod file;
 pub mod finding;
+pub mod git_setting;
 pub mod grant;
 pub mod hook;
 mod id;

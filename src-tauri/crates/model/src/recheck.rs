@@ -285,7 +285,7 @@ pub fn ensure_findings_cleared(findings: &[Finding], confirmed: &[String]) -> Re
 pub fn ensure_commit_style(
     ProposalContext { proposal, version, repository, .. }: &ProposalContext,
 ) -> Result<()> {
-    let wanted = repository.commit_style();
+    let wanted = repository.commit_style_on(version.local_branch());
     let missing = if version.style.meets(&wanted) || proposal.publication().is_none() {
         return Ok(());
     } else if wanted.signed && !version.style.signed {

@@ -47,12 +47,17 @@ record!(Repository, "repositories", "repository", |repository| -> RepositoryId {
 impl Repository {
     /// Returns how commits are to be made: by the owner's settings, and otherwise by the clone's git configuration.
     pub fn commit_style(&self) -> CommitStyle {
+        self.commit_style_on(None)
+    }
+
+    /// Returns how commits are to be made of work from this branch of the clone, or else from the default target.
+    pub fn commit_style_on(&self, local_branch: Option<&str>) -> CommitStyle {
         let CommitSettings { committer, author, sign_off, signed } = self.commits.clone();
         CommitStyle {
-            committer: committer.unwrap_or_else(|| self.git_config.identity.clone()),
+            committer: committer.unwrap_or_else(|| self.git_config.identity_on(local_branch)),
             author: Some(author),
             sign_off,
-            signed: signed.unwrap_or(self.git_config.sign),
+            signed: signed.unwrap_or_else(|| self.git_config.signs_on(local_branch)),
         }
     }
 

@@ -128,6 +128,11 @@ impl Version {
         self.stack.map_or(self.base, |stack| stack.commit)
     }
 
+    /// Returns the branch that the proposing checkout was on, or `HEAD` if it was on none.
+    pub fn local_branch(&self) -> Option<&str> {
+        self.origin.as_ref()?.checkout.branch.as_deref()
+    }
+
     /// Returns the id of the change set that it is stacked on.
     pub fn stacked_on(&self) -> Option<ChangeSetId> {
         self.stack.map(|stack| stack.parent.change_set_id)

@@ -188,8 +188,9 @@ impl<'a> Composer<'a> {
             return Ok(None);
         }
 
+        let local_branch = work.origin.as_ref().and_then(|origin| origin.checkout.branch.as_deref());
         // Only the owner's side can sign.
-        let style = CommitStyle { signed: false, ..self.repository.commit_style() };
+        let style = CommitStyle { signed: false, ..self.repository.commit_style_on(local_branch) };
         let message = work.message.for_commit(change_set.id, &style, &work.agent);
         let composition =
             store.commit(tree, &parents, (&style.author_of(&work.agent), &style.committer), &message)?;

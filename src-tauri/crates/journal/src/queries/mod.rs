@@ -161,17 +161,16 @@ impl Journal {
         )
     }
 
-    /// Returns a repository's pending publications whose commit style differs from `style`, newest first.
-    pub fn pending_in_another_style(
-        &self,
-        repository: RepositoryId,
-        style: &CommitStyle,
-    ) -> Result<Vec<ProposalId>> {
-        let sql = "SELECT json_array(proposals.key, versions.body -> 'style') FROM proposals
+    /// Returns a repository's pending publications whose commit style is not the one that it asks for, newest first.
+    pub fn pending_in_another_style(&self, repository: &Repository) -> Result<Vec<ProposalId>> {
+        let sql = "SELECT json_array(proposals.key, versions.body -> 'style', versions.body ->> '$.origin.checkout.branch')
+            FROM proposals
             CROSS JOIN versions ON versions.key = proposals.change_set_id || '/' || (proposals.body ->> 'version')
             WHERE repository_id = ? AND state = 'pending' AND kind = 'publication' ORDER BY +proposals.rowid DESC";
-        let cards: Vec<(ProposalId, CommitStyle)> = self.query(sql, [repository.to_string()])?;
-        Ok(cards.into_iter().filter(|(_, card_style)| !card_style.meets(style)).map(|(id, _)| id).collect())
+        let mut cards: Vec<(ProposalId, CommitStyle, Option<String>)> =
+            self.query(sql, [repository.id.to_string()])?;
+        cards.retain(|(_, style, branch)| !style.meets(&repository.commit_style_on(branch.as_deref())));
+        Ok(cards.into_iter().map(|(id, ..)| id).collect())
     }
 
     /// Returns a change set's own card, which is its newest publication.

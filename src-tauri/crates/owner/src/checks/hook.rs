@@ -65,15 +65,15 @@ impl HookCopy {
         let store = Store::of(home, run.repository_id)?;
         let repository: Repository = journal.get(&run.repository_id)?;
         let observation: Observation = journal.get(&repository.id)?;
-        let (base, branch, target) = match run
-            .proposal_id
-            .map(|id| journal.get::<Proposal>(&id))
-            .transpose()?
-        {
+        let card = run.proposal_id.map(|id| journal.get::<Proposal>(&id)).transpose()?;
+        let mut committer = repository.commit_style().committer;
+        let (base, branch, target) = match card {
             Some(card) => {
                 let change_set: ChangeSet = journal.get(&card.change_set_id)?;
+                let version = journal.version_of(&card)?;
+                committer = version.style.committer;
                 let branch = run.branch.clone().unwrap_or_else(|| change_set.branch_name().to_owned());
-                (journal.version_of(&card)?.base, branch, change_set.target)
+                (version.base, branch, change_set.target)
             }
             None => {
                 let parent =
@@ -83,7 +83,6 @@ impl HookCopy {
         };
         let target_tip = observation.tip_of(&repository, &target).unwrap_or(observation.target_tip);
         let tree = with_files_of(&store, run.commit, target_tip, &Patterns::new(&run.rule.from_target)?)?;
-        let committer = repository.commit_style().committer;
         let commit = store.commit(tree, &[base], (&committer, &committer), &store.message_of(run.commit)?)?;
         export::check_out(&store, commit, folder, &ExportOptions { commits: 2, ..ExportOptions::NONE })?;
         let variables = vec![

@@ -133,7 +133,7 @@ fn make_card(home: &Home, id: ProposalId, change: Change, actor: &Actor) -> Resu
         return withdraw_empty(home, &context, actor).map(|()| id);
     };
     // Signing can wait for a person, so the compose lock is not held meanwhile.
-    if repository.commit_style().signed {
+    if repository.commit_style_on(version.local_branch()).signed {
         version.composition = signing::sign(&Store::of(home, repository.id)?, repository, &version)?;
         version.style.signed = true;
     }

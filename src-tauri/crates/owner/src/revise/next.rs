@@ -116,7 +116,7 @@ fn is_unchanged(
 ) -> bool {
     next.is_same_change(&Version { target: change_set.target.clone(), ..last.clone() })
         && (&next.message, &next.amendments.left_out) == (&last.message, &last.amendments.left_out)
-        && last.style.meets(&repository.commit_style())
+        && last.style.meets(&repository.commit_style_on(last.local_branch()))
 }
 
 fn up_to_date() -> Error {

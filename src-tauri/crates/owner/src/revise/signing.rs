@@ -1,8 +1,8 @@
 //! Signs a composition with the owner's own git set-up.
 
-use std::{borrow::Cow, time::Duration};
+use std::time::Duration;
 
-use countersign_git::{checkout::with_xdg, command, command::Git, store::Store};
+use countersign_git::{config, config::ScopedSetting, store::Store};
 use countersign_model::{Code, ObjectId, Result, repository::Repository, version::Version};
 
 /// Long enough to type a passphrase or touch a key.
@@ -32,7 +32,7 @@ pub fn sign(store: &Store, repository: &Repository, version: &Version) -> Result
         .parents(version.composition)?
         .into_iter()
         .flat_map(|parent| ["-p".to_owned(), parent.to_string()]);
-    let git = signing_config(repository)?
+    let git = signing_config(repository, version.local_branch().unwrap_or(&repository.target))?
         .into_iter()
         .fold(store.command(), |git, (key, value)| git.config(&key, value));
     let output = git
@@ -54,19 +54,14 @@ pub fn sign(store: &Store, repository: &Repository, version: &Version) -> Result
     }
 }
 
-/// Returns the owner's git settings for signing. The key and its format may come from the clone's
+/// Returns the owner's git settings for signing on a branch. The key and its format may come from the clone's
 /// configuration. A program may not, since an agent can write there.
-fn signing_config(repository: &Repository) -> Result<Vec<(String, String)>> {
-    let git = with_xdg(Git::query(&repository.path), repository.xdg_config_home.as_deref());
-    let listed = git.args(["config", "--list", "--show-scope", "-z"]).run()?;
-    let fields: Vec<_> = command::entries(&listed).map(String::from_utf8_lossy).collect();
-    let wanted = |scope: &str, key: &str| {
-        matches!(key, "user.signingkey" | "gpg.format")
-            || (key.starts_with("gpg.") && matches!(scope, "system" | "global"))
+fn signing_config(repository: &Repository, branch: &str) -> Result<Vec<(String, String)>> {
+    let is_wanted = |ScopedSetting { scope, setting }: &ScopedSetting| {
+        let is_allowed = matches!(&*setting.key, "user.signingkey" | "gpg.format")
+            || (setting.key.starts_with("gpg.") && matches!(&**scope, "system" | "global"));
+        is_allowed && setting.holds_on(branch)
     };
-    let setting = |pair: &[Cow<str>]| {
-        let (key, value) = pair[1].split_once('\n').filter(|(key, _)| wanted(&pair[0], key))?;
-        Some((key.to_owned(), value.to_owned()))
-    };
-    Ok(fields.chunks_exact(2).filter_map(setting).collect())
+    let settings = config::settings(&repository.path, repository.xdg_config_home.as_deref())?;
+    Ok(settings.into_iter().filter(is_wanted).map(|it| (it.setting.key, it.setting.value)).collect())
 }

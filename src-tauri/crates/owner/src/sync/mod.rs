@@ -55,9 +55,8 @@ fn cards_to_restyle(
     repository: RepositoryId,
     trigger: Trigger,
 ) -> Result<Vec<ProposalId>> {
-    let style = journal.get::<Repository>(&repository)?.commit_style();
     let mut cards = Vec::new();
-    for id in journal.pending_in_another_style(repository, &style)? {
+    for id in journal.pending_in_another_style(&journal.get(&repository)?)? {
         let context = context::read(journal, id)?;
         // Each attempt may ask for a passphrase, so one that failed is left for the owner to repeat.
         let has_failed =
