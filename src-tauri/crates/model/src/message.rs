@@ -65,33 +65,57 @@ impl Message {
     pub fn description(&self) -> String {
         static NAMES_A_PERSON: LazyLock<Regex> =
             LazyLock::new(|| regexes::compile(r"(?im)^[a-z-]+-by: .*\n?"));
-        let trailers = self.trailers().unwrap_or_default();
-        let prose = self.body().strip_suffix(trailers).unwrap_or(self.body());
-        format!("{prose}{}", NAMES_A_PERSON.replace_all(trailers, "")).trim_end().to_owned()
+        let (prose, trailers) = self.split_trailers();
+        let trailers = NAMES_A_PERSON.replace_all(&trailers, "");
+        let message = format!("{prose}\n\n{trailers}");
+        message.split_once('\n').map_or("", |(_, body)| body.trim_start_matches('\n')).trim_end().to_owned()
     }
 
-    /// Returns the last paragraph, if git reads it as trailers.
-    fn trailers(&self) -> Option<&str> {
+    /// Returns the message without its trailers, and the trailers.
+    ///
+    /// Git reads no trailer in a paragraph that also has a line such as `Closes #12`, so they are taken out of it.
+    fn split_trailers(&self) -> (String, String) {
         static BLANK_LINE: LazyLock<Regex> = LazyLock::new(|| regexes::compile(r"\n\s*\n"));
         static KEY: LazyLock<Regex> = LazyLock::new(|| regexes::compile(r"^[A-Za-z0-9-]+ *:(\s|$)"));
-        let last = &self.0[BLANK_LINE.find_iter(&self.0).last()?.end()..];
-        let lines: Vec<_> = last.lines().filter(|line| !line.starts_with([' ', '\t'])).collect();
-        let keyed = lines.iter().filter(|line| KEY.is_match(line)).count();
-        let is_signed_off = lines.iter().any(|line| line.starts_with("Signed-off-by: "));
-        (keyed > 0 && (keyed == lines.len() || (is_signed_off && keyed * 4 >= lines.len()))).then_some(last)
+        /// A key that no sentence starts with.
+        static SURE_KEY: LazyLock<Regex> =
+            LazyLock::new(|| regexes::compile(r"(?i)^([a-z-]+-(by|id|to|on|with)|cc|refs): "));
+
+        let Some(gap) = BLANK_LINE.find_iter(&self.0).last() else { return (self.0.clone(), String::new()) };
+        let (before, last) = (&self.0[..gap.start()], &self.0[gap.end()..]);
+        // An indented line continues the one above it.
+        let mut entries: Vec<String> = Vec::new();
+        for line in last.lines() {
+            match entries.last_mut().filter(|_| line.starts_with([' ', '\t'])) {
+                Some(entry) => *entry += &format!("\n{line}"),
+                None => entries.push(line.to_owned()),
+            }
+        }
+        let keyed = entries.iter().filter(|entry| KEY.is_match(entry)).count();
+        let is_signed_off = entries.iter().any(|entry| entry.starts_with("Signed-off-by: "));
+        if keyed == entries.len() || (is_signed_off && keyed * 4 >= entries.len()) {
+            return (before.to_owned(), last.to_owned());
+        } else if !entries.iter().any(|entry| SURE_KEY.is_match(entry)) {
+            return (self.0.clone(), String::new());
+        }
+        let at_end =
+            entries.split_off(entries.iter().rposition(|it| !KEY.is_match(it)).map_or(0, |at| at + 1));
+        let (trailers, prose): (Vec<_>, Vec<_>) = entries.into_iter().partition(|it| SURE_KEY.is_match(it));
+        (format!("{before}\n\n{}", prose.join("\n")), [trailers, at_end].concat().join("\n"))
     }
 
     /// Returns the full commit message. Countersign's trailers join the agent's own.
     pub fn for_commit(&self, change_set: ChangeSetId, style: &CommitStyle, agent: &str) -> String {
-        let own = self.trailers();
+        let (prose, own) = self.split_trailers();
         let ours = [
             style.is_by_owner().then(|| format!("Assisted-by: {agent}")),
             style.sign_off.then(|| format!("Signed-off-by: {}", style.committer)),
             Some(format!("{TRAILER}: {change_set}")),
         ];
-        let is_new = |trailer: &String| own.is_none_or(|own| own.lines().all(|line| line != trailer));
-        let ours: Vec<_> = ours.into_iter().flatten().filter(is_new).collect();
-        format!("{}\n{}{}\n", self.0, if own.is_some() { "" } else { "\n" }, ours.join("\n"))
+        let is_new = |trailer: &&String| own.lines().all(|line| line != *trailer);
+        let trailers: Vec<_> =
+            own.lines().chain(ours.iter().flatten().filter(is_new).map(String::as_str)).collect();
+        format!("{prose}\n\n{}\n", trailers.join("\n"))
     }
 }
 
@@ -126,6 +150,22 @@ mod tests {
         ] {
             let commit = Message::new(message).unwrap().for_commit(ChangeSetId::random(), &style(), "codex");
             assert!(commit.starts_with(&format!("{message}{separator}Assisted-by: codex\n")), "{commit}");
+        }
+    }
+
+    #[test]
+    fn a_trailer_beside_a_footer_that_git_does_not_know_stays_a_trailer() {
+        const BOB: &str = "Co-authored-by: Bob <bob@example.com>";
+        for footer in ["Closes #12", "BREAKING CHANGE: the old\nflag is gone"] {
+            for last in [format!("{footer}\n{BOB}"), format!("{BOB}\n{footer}")] {
+                let message = Message::new(&format!("Title\n\nWhy.\n\n{last}")).unwrap();
+                let commit = message.for_commit(ChangeSetId::random(), &style(), "codex");
+                assert!(
+                    commit.starts_with(&format!("Title\n\nWhy.\n\n{footer}\n\n{BOB}\nAssisted-by")),
+                    "{commit}"
+                );
+                assert_eq!(message.description(), format!("Why.\n\n{footer}"));
+            }
         }
     }
 
