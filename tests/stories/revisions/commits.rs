@@ -160,3 +160,39 @@ fn a_card_has_the_identity_and_key_of_its_own_branch_whatever_the_clone_has_chec
         assert_eq!(world.show(&signed).state(), "pending");
     }
 }
+
+#[test]
+fn an_update_is_titled_as_a_merge_in_a_form_that_the_repository_takes() {
+    let world = linked();
+    let subject = |card: &Card| world.store_git(&["show", "--no-patch", "--format=%s", card.oid()]);
+    let mut card = world.publish("fix(pay): retry", &[(LIMITS, "3\n")]);
+    for (policy, title) in [
+        ("", format!("Merge main into {}", card.branch())),
+        ("title_pattern = 'conventional'", "fix(pay): merge main".to_owned()),
+        (
+            "[[checks]]\nname = 'm'\nhook = 'commit-msg'\nrun = 'true'\nrequired = false",
+            "fix(pay): merge main".to_owned(),
+        ),
+        ("title_pattern = 'retry$'", "fix(pay): retry".to_owned()),
+    ] {
+        world.set_policy(policy).unwrap();
+        world.colleague_pushes_to("main", &[("README.md", &format!("{policy}\n"))]);
+
+        card = owner(&world, "update", &card).unwrap();
+
+        assert_eq!((subject(&card), card.text("title")), (title.clone(), "fix(pay): retry"));
+        assert!(world.cli_text(&["show", card.id()]).contains(&title));
+        pushed_diff(&world, &card);
+    }
+    assert_eq!(
+        subject(
+            &world
+                .propose_with(
+                    &["-m", "fix(pay): retry", "--change-set", card.change_set()],
+                    &[(LIMITS, "5\n")]
+                )
+                .unwrap()
+        ),
+        "fix(pay): retry"
+    );
+}

@@ -42,7 +42,7 @@ pub struct Version {
     pub stack: Option<StackBase>,
     /// The branch's tip that it was composed on. `None` leases the branch's absence.
     pub lease: Option<ObjectId>,
-    /// The commit's message.
+    /// The commit's message, unless [`Amendments::merge_message`] is set.
     pub message: Message,
     /// The title and body that the change set was first published with, if this version comes after that.
     pub description: Option<Message>,
@@ -149,10 +149,11 @@ impl Version {
         self.description.as_ref().unwrap_or(&self.message)
     }
 
-    /// Returns what the agent said of this version alone, if that is not the description.
+    /// Returns what is said of this version alone, if that is not the description.
     pub fn note(&self) -> Option<&Message> {
         let commit_message = self.description.as_ref().map(|_| &self.message);
-        self.amendments.note.as_ref().or(commit_message).filter(|note| *note != self.description())
+        let Amendments { note, merge_message, .. } = &self.amendments;
+        merge_message.as_ref().or(note.as_ref()).or(commit_message).filter(|note| *note != self.description())
     }
 
     /// Whether `message` is the version's message, or one that the agent sent in its place.
@@ -170,6 +171,9 @@ pub struct Amendments {
     pub reworded_from: Option<Message>,
     /// What the agent said of this version in answer to requested changes. The message stayed as it was.
     pub note: Option<Message>,
+    /// The commit's own message, if the version only merges its base into the branch. No later version keeps it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub merge_message: Option<Message>,
 }
 
 /// Changed lines of one file that the owner keeps out, with what it takes to put it back.

@@ -14,6 +14,7 @@ mod import;
 mod input;
 mod left_out;
 mod merge;
+mod merge_message;
 mod patch;
 mod record;
 mod run;
@@ -191,7 +192,9 @@ impl<'a> Composer<'a> {
         let local_branch = work.origin.as_ref().and_then(|origin| origin.checkout.branch.as_deref());
         // Only the owner's side can sign.
         let style = CommitStyle { signed: false, ..self.repository.commit_style_on(local_branch) };
-        let message = work.message.for_commit(change_set.id, &style, &work.agent);
+        let merge_message = self.merge_message((change_set, published.as_ref()), &work, &parents, stack)?;
+        let message =
+            merge_message.as_ref().unwrap_or(&work.message).for_commit(change_set.id, &style, &work.agent);
         let composition =
             store.commit(tree, &parents, (&style.author_of(&work.agent), &style.committer), &message)?;
         let sizes = diff::sizes_within_limits(store, base, tree)?;
@@ -234,7 +237,7 @@ impl<'a> Composer<'a> {
             findings,
             style,
             origin: work.origin,
-            amendments: work.amendments,
+            amendments: Amendments { merge_message, ..work.amendments },
             seq: 0,
             removed: None,
         };
