@@ -206,3 +206,13 @@ fn a_commit_msg_hook_fails_with_its_edit_until_the_message_has_it() {
     world.sync();
     assert_states(&world.show(&card), &["passed"]);
 }
+
+#[test]
+fn a_hooks_output_is_shown_without_its_colours() {
+    let world = requiring("pre-commit", "printf '\\033[01;31mbad\\033[m line\\r\\nend'; exit 1\n");
+
+    let card = propose_and_check(&world, &[THREE_RETRIES]);
+
+    assert!(output(&world, &card, "pre-commit hook").ends_with("\nbad line\nend"));
+    assert!(card.each("checks", "output")[0].ends_with("\nbad line\nend"));
+}

@@ -39,6 +39,15 @@ pub fn visible(text: &str) -> Cow<'_, str> {
     HIDDEN.replace_all(text, |found: &Captures| found[0].escape_default().to_string())
 }
 
+/// Returns a program's output without colours and cursor movements. A line that it drew again becomes a new line.
+pub fn without_terminal_codes(output: &str) -> String {
+    static CODES: LazyLock<Regex> = LazyLock::new(|| {
+        regexes::compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|\]8;[^\x07\x1b\n]*(\x07|\x1b\\)|\([A-Z0-9]|[78])")
+    });
+    static RETURNS: LazyLock<Regex> = LazyLock::new(|| regexes::compile(r"\r*\n\r*|\r+"));
+    RETURNS.replace_all(&CODES.replace_all(output, ""), "\n").into_owned()
+}
+
 /// Like [`visible`], for a place that must stay one line.
 pub fn one_line(text: &str) -> String {
     visible(text).replace('\n', "\\n").replace('\t', " ")
@@ -94,6 +103,13 @@ mod tests {
     fn escapes_and_direction_controls_are_spelled_out() {
         assert_eq!(visible("a\x1b[2J\rb\u{202e}c\n\t日本"), "a\\u{1b}[2J\\rb\\u{202e}c\n\t日本");
         assert_eq!(one_line("a\nb"), "a\\nb");
+    }
+
+    #[test]
+    fn output_loses_its_colours_and_carriage_returns_but_no_words() {
+        let output =
+            "\x1b[01;31m\x1b[Kbad\x1b(B\x1b[m\r\n\r10%\r100%\r\r\n\x1b]8;;file:///a\x1b\\a.js\x1b]8;;\x07";
+        assert_eq!(without_terminal_codes(output), "bad\n10%\n100%\na.js");
     }
 
     #[test]
