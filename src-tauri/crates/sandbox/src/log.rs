@@ -7,7 +7,7 @@ use std::{
     path::Path,
 };
 
-use countersign_model::{Result, secret};
+use countersign_model::{Result, secret, text};
 use countersign_system::os;
 
 /// The size past which the middle of the log is dropped: the start says what ran, and the end how it went.
@@ -46,7 +46,7 @@ impl Log {
 
     /// Returns the end of the log, with secrets masked.
     pub fn last_lines(&self) -> String {
-        let masked = secret::mask(&String::from_utf8_lossy(&self.contents));
+        let masked = shown(&self.contents);
         let start = masked.ceil_char_boundary(masked.len().saturating_sub(TAIL_BYTES));
         masked[start..].trim_end().to_owned()
     }
@@ -56,6 +56,11 @@ impl Log {
 pub fn read(path: &Path) -> Result<String> {
     match fs::read(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
-        read => Ok(secret::mask(&String::from_utf8_lossy(&read?))),
+        read => Ok(shown(&read?)),
     }
+}
+
+/// Colours go first, since one could split a secret.
+fn shown(contents: &[u8]) -> String {
+    secret::mask(&text::without_terminal_codes(&String::from_utf8_lossy(contents)))
 }
