@@ -80,6 +80,7 @@ export function checkRuns(call) {
       ...outcome(state),
       check_suite: { id },
       app: actionsApp(root),
+      html_url: `${root}/actions/runs/${id}/job/${id}`,
     }));
   const all = [...reported, ...jobs];
   const one = (check) => ({

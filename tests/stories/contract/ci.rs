@@ -32,6 +32,8 @@ fn a_failed_job_brings_the_card_back_and_its_log_reaches_the_agent(world: World)
     let failed = after_sync(&world, &card);
 
     assert_eq!((failed.state(), failed.each("setbacks", "kind")), ("published", vec!["ci_failed"]));
+    let link = failed["discussion"]["ci"]["results"][0]["url"].as_str().unwrap();
+    assert!(world.cli_text(&["show", card.id()]).contains(link));
     let read = world.mcp("cli").call("read_change_set", json!({})).unwrap();
     let text = read["ci_logs"][0]["text"].as_str().unwrap_or_else(|| panic!("{read:#}"));
     assert!(text.contains("\nFAILED expected 5 retries") && !text.contains(&secret), "{text}");

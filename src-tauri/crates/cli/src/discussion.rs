@@ -29,6 +29,7 @@ fn discussion(Discussion { ci, posts, fetch_error, .. }: &Discussion) -> Vec<Str
         let not_passed = ci.results.iter().filter(|result| result.state < CiState::Passed);
         for result in not_passed {
             lines.push(row(&format!("  {}", result.state), &result.name));
+            lines.extend(result.url.iter().map(|url| row("", url)));
             if let Some(log) = &result.log {
                 lines.push(row("From others", "the end of its log"));
                 lines.extend(quote(log));
