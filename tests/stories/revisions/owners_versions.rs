@@ -130,6 +130,11 @@ fn an_agent_that_cannot_run_git_resolves_a_conflict_by_editing_the_file() {
                 .contains("cli.py:2\n<<<<<<< the change\nours\n=======\ntheirs\n")
         );
 
+        assert!(
+            ["--change-set", card.change_set()]
+                .iter()
+                .all(|it| told.each("feedback", "text")[0].contains(it))
+        );
         let args = ["-m", "Retry", "--change-set", card.change_set(), "--resolved", CLI];
         let resolved = world.propose_with(&args, &[(CLI, &numbered(&[(2, "ours and theirs")]))]).unwrap();
 

@@ -165,8 +165,8 @@ impl Code {
             }
             Self::ChangeSetEnded => "Propose without a change set id to start a new change set.",
             Self::Conflict => {
-                "Edit each file to hold what both sides need, then propose again with it in resolved (--resolved). \
-                 That needs no git command."
+                "Edit each file to hold what both sides need, then propose again with it in resolved (--resolved), \
+                 and with change_set_id (--change-set) if the change set is published. That needs no git command."
             }
             Self::Busy => "Try again in a moment.",
             Self::UnfinishedMerge => "Finish or abort the merge, then propose again.",

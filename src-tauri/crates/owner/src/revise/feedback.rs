@@ -27,7 +27,7 @@ pub fn send_conflict_back(home: &Home, id: ProposalId) -> Result<Card> {
         if card.note.as_ref() == Some(&conflict.message) {
             return Ok(());
         }
-        let steps = Code::Conflict.because("").hint;
+        let steps = format!("{} The change set is {}.", Code::Conflict.because("").hint, card.change_set_id);
         let words =
             format!("{} {steps}\n\n{}", conflict.message, conflict.excerpt.as_deref().unwrap_or_default());
         let event = tx.advance(&mut card, ProposalStep::ReportConflict(conflict.hint(steps)))?;
