@@ -34,7 +34,7 @@ fn a_required_signature_is_made_with_the_owners_own_key(forge: StandIn) {
     // The key is not there yet, and the commit does not go out unsigned.
     let unsigned = after_sync(&world, &propose_retries(&world));
     assert_eq!(unsigned["last_refusal"]["code"], "signing_failed");
-    assert_click_refused(&world, &unsigned, Code::CommitNotReady, "sign");
+    assert_click_refused(&world, &unsigned, Code::SigningFailed, "signing-key");
 
     run(world.command("ssh-keygen").args(["-q", "-t", "ed25519", "-N", "", "-f"]).arg(&key));
     let signed = after_sync(&world, &unsigned);

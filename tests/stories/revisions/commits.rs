@@ -107,7 +107,9 @@ fn a_failure_to_sign_pushes_nothing_until_it_is_put_right() {
     let unsigned = world.propose("Retry", &[(LIMITS, "3\n")]);
 
     assert_eq!(after_sync(&world)["last_refusal"]["code"], "signing_failed");
-    assert_eq!(refusal(world.approve(&unsigned)), Code::CommitNotReady);
+    let refused = world.approve(&unsigned).unwrap_err();
+    assert_eq!(refused.code, Code::SigningFailed);
+    assert!(refused.message.contains("No such file") && !refused.hint.contains("owner sync"), "{refused:?}");
     assert_eq!(world.remote_tip(unsigned.branch()), None);
 
     make_ssh_key(&world);

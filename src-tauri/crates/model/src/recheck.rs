@@ -288,6 +288,10 @@ pub fn ensure_commit_style(
     let wanted = repository.commit_style_on(version.local_branch());
     let missing = if version.style.meets(&wanted) || proposal.publication().is_none() {
         return Ok(());
+    } else if let Some(why) = proposal.last_refusal.as_ref().filter(|why| why.code == Code::SigningFailed)
+        && wanted.signed
+    {
+        return Err(why.clone());
     } else if wanted.signed && !version.style.signed {
         "your signature"
     } else {

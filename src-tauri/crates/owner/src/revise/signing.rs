@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use countersign_git::{config, config::ScopedSetting, store::Store};
-use countersign_model::{Code, ObjectId, Result, repository::Repository, version::Version};
+use countersign_model::{
+    Code, Error, ObjectId, Result, repository::Repository, secret, text, version::Version,
+};
 
 /// Long enough to type a passphrase or touch a key.
 const TIME_LIMIT: Duration = Duration::from_secs(120);
@@ -48,10 +50,27 @@ pub fn sign(store: &Store, repository: &Repository, version: &Version) -> Result
         .output()?;
     match String::from_utf8_lossy(&output.stdout).trim().parse() {
         Ok(commit) if output.status.success() && store.is_signed(commit) => Ok(commit),
-        _ => Err(Code::SigningFailed
-            .because("Your git set-up could not sign the commit.")
-            .caused_by_output(&String::from_utf8_lossy(&output.stderr))),
+        _ => Err(failure(&String::from_utf8_lossy(&output.stderr))),
     }
+}
+
+/// Builds the error for a failure to sign, with what git and the signing program said.
+fn failure(stderr: &str) -> Error {
+    const MAX_CHARACTERS: usize = 300;
+    const NOISE: [&str; 3] = ["[GNUPG:]", "warning: ", "fatal: failed to write commit object"];
+    let is_telling = |line: &&str| !line.is_empty() && !NOISE.iter().any(|start| line.starts_with(start));
+    let lines = stderr.lines().map(str::trim).filter(is_telling);
+    let lines: Vec<_> =
+        lines.map(|line| line.trim_start_matches("error: ").trim_start_matches("fatal: ")).collect();
+    let cause = text::one_line(&text::shortened(&secret::mask(&lines.join(" ")), MAX_CHARACTERS));
+    let cause = if cause.is_empty() {
+        "it gave no reason, or ran out of time"
+    } else {
+        cause.trim_end_matches(['.', '?'])
+    };
+    Code::SigningFailed
+        .because(format!("Your git set-up could not sign the commit: {cause}."))
+        .caused_by_output(stderr)
 }
 
 /// Returns the owner's git settings for signing on a branch. The key and its format may come from the clone's
