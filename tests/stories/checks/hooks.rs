@@ -216,3 +216,21 @@ fn a_hooks_output_is_shown_without_its_colours() {
     assert!(output(&world, &card, "pre-commit hook").ends_with("\nbad line\nend"));
     assert!(card.each("checks", "output")[0].ends_with("\nbad line\nend"));
 }
+
+#[test]
+fn a_lefthook_hook_installs_node_packages_only_if_it_needs_them() {
+    let hooks = "pre-commit:\n  jobs:\n    - run: node --check {staged_files}\n\
+        commit-msg:\n  jobs:\n    - run: commitlint --edit {1}\n\
+        pre-push:\n  jobs:\n    - run: sh test.sh\n";
+    let package = r#"{"devDependencies":{"@commitlint/cli":"1"}}"#;
+    let files = [("lefthook.yml", hooks), ("test.sh", "npm test\n"), ("package.json", package)];
+    let world = with_files_on_main(World::with_bare_remote(), &files);
+    let setups = || offered(&world).iter().map(|check| check["setup"].clone()).collect::<Vec<_>>();
+    assert_eq!(setups(), ["", "npm install", "npm install"]);
+
+    world.colleague_pushes_to("main", &[("package.json", r#"{"devDependencies":{"lefthook":"2"}}"#)]);
+    world.propose("Retry more", &[THREE_RETRIES]);
+    world.sync();
+
+    assert_eq!(setups(), ["npm install"; 3]);
+}

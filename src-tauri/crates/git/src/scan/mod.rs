@@ -27,6 +27,7 @@ use countersign_model::{
 };
 use serde_json::json;
 
+pub use self::check_config::{HookCommands, hook_commands};
 use crate::store::Store;
 
 /// How many findings a rule lists before the rest are summarized in one.

@@ -1,7 +1,10 @@
 //! Suggests checks from the files at the root of the target, and from the clone's hooks.
 
 use countersign_git::{
+    hook_config,
     hooks::{FoundHook, HookSource, LefthookHook, PRE_COMMIT_FILE},
+    scan,
+    scan::HookCommands,
     store::Store,
 };
 use countersign_model::{ObjectId, Result, hook::Hook, policy::CheckRule};
@@ -14,7 +17,7 @@ pub fn rules(store: &Store, target: ObjectId, hooks: &[FoundHook]) -> Result<Vec
     };
     let mut rules = [cargo(&read)?, node(&read)?, make(&read)?, pytest(&read)?].concat();
     for found in hooks {
-        rules.extend(hook(&read, found)?.filter(|rule| rule.mistake().is_none()));
+        rules.extend(hook(store, target, &read, found)?.filter(|rule| rule.mistake().is_none()));
     }
     Ok(rules)
 }
@@ -60,13 +63,26 @@ fn package_manager(read: ReadFile) -> Result<(&'static str, &'static str)> {
 }
 
 /// Returns the check that stands in for a hook. A program that only the clone has gets none.
-fn hook(read: ReadFile, FoundHook { hook, source }: &FoundHook) -> Result<Option<CheckRule>> {
+fn hook(
+    store: &Store,
+    target: ObjectId,
+    read: ReadFile,
+    FoundHook { hook, source }: &FoundHook,
+) -> Result<Option<CheckRule>> {
     const INSTALL_PRE_COMMIT: &str = "{ [ -x ~/pre-commit/bin/pre-commit ] || { python3 -m venv ~/pre-commit && ~/pre-commit/bin/pip install --quiet pre-commit; }; } && ~/pre-commit/bin/pre-commit install-hooks";
 
     let install = if read("package.json")?.is_some() { package_manager(read)?.1 } else { "" };
     let (run, setup, files) = match source {
         HookSource::Husky => (format!("sh -e .husky/{hook} \"$@\""), install, vec!["/.husky/".to_owned()]),
-        HookSource::Lefthook(found) => return Ok(lefthook(*hook, found, install)),
+        HookSource::Lefthook(found) => {
+            let Some(bare) = lefthook(*hook, found, "") else { return Ok(None) };
+            let is_known = !found.has_remotes && !found.is_defined_elsewhere;
+            let commands = scan::hook_commands(store, target, &bare, *hook)?;
+            if is_known && !uses_node_packages(store, target, read, &commands)? {
+                return Ok(Some(bare));
+            }
+            return Ok(lefthook(*hook, found, install));
+        }
         HookSource::PreCommit => {
             let options = match hook {
                 Hook::PreCommit => "",
@@ -93,6 +109,44 @@ fn hook(read: ReadFile, FoundHook { hook, source }: &FoundHook) -> Result<Option
         HookSource::Untracked(_) => return Ok(None),
     };
     Ok(Some(hook_rule(*hook, &run, setup, files)))
+}
+
+/// Whether commands may need the project's Node packages. lefthook itself can be one.
+fn uses_node_packages(
+    store: &Store,
+    target: ObjectId,
+    read: ReadFile,
+    commands: &HookCommands,
+) -> Result<bool> {
+    /// The package managers, and programs whose package has another name.
+    const PROGRAMS: [&str; 8] = ["npm", "npx", "pnpm", "pnpx", "yarn", "bun", "bunx", "tsc"];
+    const SOURCES: [&str; 5] = [".js", ".mjs", ".cjs", ".ts", ".mts"];
+
+    let json = |name| {
+        read(name).map(|text| serde_json::from_str::<Value>(&text.unwrap_or_default()).unwrap_or_default())
+    };
+    let (package, lock) = (json("package.json")?, json("package-lock.json")?);
+    let dependencies = ["dependencies", "devDependencies", "optionalDependencies"].map(|key| &package[key]);
+    let locked_programs = lock["packages"].as_object().into_iter().flatten().map(|(_, it)| &it["bin"]);
+    let names =
+        dependencies.into_iter().chain(locked_programs).filter_map(Value::as_object).flat_map(|it| it.keys());
+    // `@commitlint/cli` has the program `commitlint`.
+    let mut programs = names.flat_map(|name| name.split(['@', '/'])).chain(PROGRAMS);
+    if programs.any(|name| !name.is_empty() && commands.words.contains(name)) {
+        return Ok(true);
+    }
+    for path in commands.paths.iter().filter(|path| *path != ".") {
+        let is_for_node = |script: String| {
+            SOURCES.iter().any(|end| path.ends_with(end))
+                || script.lines().next().is_some_and(|line| line.starts_with("#!") && line.contains("node"))
+        };
+        if path.contains("node_modules/")
+            || hook_config::read_file(store, target, path)?.is_some_and(is_for_node)
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Builds the check of a hook, which takes `files` from the target.

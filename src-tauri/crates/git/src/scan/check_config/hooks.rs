@@ -1,13 +1,15 @@
 //! Follows a hook's check through the programs that run other programs: lefthook, pre-commit and lint-staged.
 
-use countersign_model::{Result, hook::Hook, patterns::Patterns, policy::CheckRule};
+use std::collections::HashSet;
+
+use countersign_model::{ObjectId, Result, hook::Hook, patterns::Patterns, policy::CheckRule};
 use serde_json::Value;
 
 use super::{
     Runner,
     reach::{CheckInput, Reach, join_path},
 };
-use crate::{hook_config, hook_config::LefthookConfig, hooks::PRE_COMMIT_FILE};
+use crate::{hook_config, hook_config::LefthookConfig, hooks::PRE_COMMIT_FILE, store::Store};
 
 /// The tools that hooks call, each with the files that hold its settings. The key of its name in `package.json` does
 /// too.
@@ -35,6 +37,20 @@ pub fn follow(reach: &mut Reach, check: &CheckRule, hook: Hook) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Returns the words of the commands that the check of a hook runs in `tree`, and the paths that they name.
+pub fn hook_commands(store: &Store, tree: ObjectId, check: &CheckRule, hook: Hook) -> Result<HookCommands> {
+    let root = [".".to_owned()];
+    let mut reach = Reach::new(store, tree, &root);
+    follow(&mut reach, check, hook)?;
+    Ok(HookCommands { words: reach.words.into_keys().collect(), paths: reach.parts.into_keys().collect() })
+}
+
+pub struct HookCommands {
+    pub words: HashSet<String>,
+    /// They need not exist.
+    pub paths: Vec<String>,
 }
 
 struct Walk<'a, 'b> {

@@ -23,6 +23,7 @@ use countersign_model::{
 use regex::Regex;
 use serde::Deserialize;
 
+pub use self::hooks::{HookCommands, hook_commands};
 use self::{
     reach::{CheckInput, Reach, join_path},
     recipes::Recipes,
