@@ -215,6 +215,8 @@ fn a_hooks_output_is_shown_without_its_colours() {
 
     assert!(output(&world, &card, "pre-commit hook").ends_with("\nbad line\nend"));
     assert!(card.each("checks", "output")[0].ends_with("\nbad line\nend"));
+    let command = format!("countersign output {} 'pre-commit hook'\n", card.id());
+    assert!(world.cli_text(&["show", card.id()]).contains(&command));
 }
 
 #[test]

@@ -163,7 +163,12 @@ fn check(card: &Card, check: &Check) -> Vec<String> {
     let mut lines = vec![row("Check", status.trim_end())];
     if let Some(output) = &check.output {
         lines.extend(quote(output));
-        lines.push(format!("For all that it printed: countersign output {} NAME", card.proposal_id));
+        let name = one_line(&check.name).replace('\'', r"'\''");
+        let separator = if name.starts_with('-') { "-- " } else { "" };
+        lines.push(format!(
+            "For all that it printed: countersign output {} {separator}'{name}'",
+            card.proposal_id
+        ));
     }
     lines
 }
