@@ -34,7 +34,10 @@ const LOGGED_CHARACTERS: usize = 500;
 
 /// A `git` command whose environment is built from nothing, and which runs no hook or monitor.
 pub struct Git {
+    /// The arguments, the environment and the folder. What is started is a copy, with git's full path.
     command: Command,
+    stdin: Stdio,
+    stdout: Stdio,
     config: Vec<(String, OsString)>,
     input: Option<Vec<u8>>,
     password: Option<String>,
@@ -44,7 +47,7 @@ pub struct Git {
 impl Git {
     fn new() -> Self {
         let mut command = Command::new("git");
-        command.env_clear().stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+
         command.env("PATH", env::join_paths(os::program_folders()).unwrap_or_default());
         command.envs([("LC_ALL", "C"), ("GIT_TERMINAL_PROMPT", "0"), ("GIT_OPTIONAL_LOCKS", "0")]);
         command.envs([
@@ -52,13 +55,20 @@ impl Git {
             ("GIT_NO_LAZY_FETCH", "1"),
             ("GIT_LITERAL_PATHSPECS", "1"),
         ]);
-        os::in_own_group(&mut command);
-        Self { command, config: Vec::new(), input: None, password: None, time_limit: TIME_LIMIT }
-            .config("core.hooksPath", os::NULL_DEVICE)
-            .config("core.fsmonitor", "false")
-            .config("protocol.allow", "never")
-            .config("maintenance.auto", "false")
-            .config("gc.auto", "0")
+        Self {
+            command,
+            stdin: Stdio::null(),
+            stdout: Stdio::piped(),
+            config: Vec::new(),
+            input: None,
+            password: None,
+            time_limit: TIME_LIMIT,
+        }
+        .config("core.hooksPath", os::NULL_DEVICE)
+        .config("core.fsmonitor", "false")
+        .config("protocol.allow", "never")
+        .config("maintenance.auto", "false")
+        .config("gc.auto", "0")
     }
 
     /// Returns a command for read-only queries in the owner's clone, under the owner's configuration.
@@ -116,18 +126,18 @@ impl Git {
     }
 
     pub fn input(mut self, bytes: impl Into<Vec<u8>>) -> Self {
-        self.command.stdin(Stdio::piped());
+        self.stdin = Stdio::piped();
         self.input = Some(bytes.into());
         self
     }
 
     pub fn stdin(mut self, file: File) -> Self {
-        self.command.stdin(file);
+        self.stdin = file.into();
         self
     }
 
     pub fn stdout(mut self, file: File) -> Self {
-        self.command.stdout(file);
+        self.stdout = file.into();
         self
     }
 
@@ -158,10 +168,12 @@ impl Git {
             self.command.env(format!("GIT_CONFIG_KEY_{index}"), key);
             self.command.env(format!("GIT_CONFIG_VALUE_{index}"), value);
         }
+        let mut command = with_full_path(&self.command);
+        os::in_own_group(command.stdin(self.stdin).stdout(self.stdout).stderr(Stdio::piped()));
         if let Some(line) = &self.password {
-            os::pass_on_descriptor(&mut self.command, line.repeat(PASSWORD_COPIES).as_bytes())?;
+            os::pass_on_descriptor(&mut command, line.repeat(PASSWORD_COPIES).as_bytes())?;
         }
-        let mut child = self.command.spawn().map_err(|error| match error.kind() {
+        let mut child = command.spawn().map_err(|error| match error.kind() {
             ErrorKind::NotFound if self.command.get_current_dir().is_some_and(|folder| !folder.is_dir()) => {
                 Code::NotFound
                     .because("The folder that git was to work in is gone.")
@@ -206,6 +218,22 @@ impl Git {
         let output = self.output()?;
         Ok(output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim_end().to_owned()))
     }
+}
+
+/// Returns the command with only its own variables, and with the program that its PATH leads to. Given a bare name and
+/// a PATH, the standard library forks the whole process, which takes longer than most git commands.
+fn with_full_path(recipe: &Command) -> Command {
+    let variables = || recipe.get_envs().filter_map(|(name, value)| Some((name, value?)));
+    let search_path = variables().find(|(name, _)| *name == "PATH").unwrap_or_default().1;
+    let found = env::split_paths(search_path)
+        .map(|folder| folder.join("git"))
+        .find(|it| it.is_absolute() && os::is_executable(it));
+    let mut command = Command::new(found.unwrap_or("git".into()));
+    command.args(recipe.get_args()).env_clear().envs(variables());
+    if let Some(folder) = recipe.get_current_dir() {
+        command.current_dir(folder);
+    }
+    command
 }
 
 /// Splits the output of a `-z` command into its entries.
