@@ -210,3 +210,26 @@ fn catching_up_runs_no_hook_and_is_refused_before_the_merge_and_in_another_folde
 
     assert!(!ran.exists());
 }
+
+#[test]
+fn a_new_file_that_resembles_a_merged_one_that_was_not_pulled_is_no_rename() {
+    for leave in [&["switch", "-c", "two", "main"][..], &["reset", "--hard", "main"], &["stash", "-u"]] {
+        let world = linked();
+        let [alpha, gamma] = ["alpha", "gamma"].map(|name| super::steps::numbered(&[(1, name)]));
+        world.git(&["switch", "-c", "one"]);
+        if leave[0] != "stash" {
+            world.commit("Add alpha", &[("alpha/package.json", &alpha)]);
+        }
+        let first = world.propose("Add alpha", &[("alpha/package.json", &alpha)]);
+        merge(&world, &world.assert_click_publishes(&first), Merge::Squash);
+        world.git(leave);
+
+        let second = world.propose("Add gamma", &[("gamma/package.json", &gamma)]);
+
+        assert_eq!(
+            (second.paths(), second.each("files", "status")),
+            (vec!["gamma/package.json"], vec!["added"]),
+            "{leave:?}"
+        );
+    }
+}

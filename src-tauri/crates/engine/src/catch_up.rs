@@ -84,8 +84,13 @@ pub fn catch_up(home: &Home, change_set: &ChangeSet, checkout: &Checkout) -> Res
 
     let floor = composer.base_of(head, &target)?;
     let recent = home.journal.latest_of_checkout(repository.id, checkout.id(), clone::RECENT_CHANGE_SETS)?;
-    let unpulled =
-        Unpulled::find(&composer, &recent, (&branches.current, head, snapshot.tree), floor, &target)?;
+    let unpulled = Unpulled::find(
+        &composer,
+        &recent,
+        (checkout, &branches.current, head, snapshot.tree),
+        floor,
+        &target,
+    )?;
     let rebase = Rebase { composer: &composer, reference: unpulled.fill(store, floor)?, unpulled, target };
     let tree = rebase.files(snapshot.tree)?;
     let (head, kept_commits) = rebase.commits(head, floor)?;

@@ -16,6 +16,13 @@ pub struct Delta {
     pub to: ObjectId,
 }
 
+/// Whether a file that is gone counts as held, if a new one resembles it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Renames {
+    Followed,
+    Ignored,
+}
+
 /// How much of a delta a tree has. Lines that the tree has changed again are in neither list.
 #[derive(Default)]
 pub struct Presence {
@@ -46,6 +53,16 @@ impl Presence {
 impl Delta {
     /// Compares the delta with `tree`, in the files that `covers` accepts. It writes nothing.
     pub fn presence(self, store: &Store, tree: ObjectId, covers: impl Fn(&str) -> bool) -> Result<Presence> {
+        self.presence_with(Renames::Followed, store, tree, covers)
+    }
+
+    pub fn presence_with(
+        self,
+        renames: Renames,
+        store: &Store,
+        tree: ObjectId,
+        covers: impl Fn(&str) -> bool,
+    ) -> Result<Presence> {
         let mut presence = Presence::default();
         let mut may_have_moved = false;
         for file in diff::changed(store, self.from, self.to)?.into_iter().filter(|file| covers(&file.path)) {
@@ -57,7 +74,7 @@ impl Delta {
             presence.held.extend(is_held.then(|| file.path.clone()));
             presence.missing.extend(is_missing.then_some(file.path));
         }
-        if may_have_moved {
+        if may_have_moved && renames == Renames::Followed {
             let changed = diff::changed(store, self.to, tree)?;
             for (from, to) in diff::renames(store, &changed)? {
                 let is_new = file_at(store, self.from, &changed[to].path)?.is_none();
@@ -71,8 +88,18 @@ impl Delta {
 
     /// Returns `tree` with whatever it lacks of the delta, in the files that `covers` accepts. Its own changes to the same lines stay.
     pub fn fill(self, store: &Store, tree: ObjectId, covers: impl Fn(&str) -> bool) -> Result<ObjectId> {
+        self.fill_with(Renames::Followed, store, tree, covers)
+    }
+
+    pub fn fill_with(
+        self,
+        renames: Renames,
+        store: &Store,
+        tree: ObjectId,
+        covers: impl Fn(&str) -> bool,
+    ) -> Result<ObjectId> {
         let mut edits = Vec::new();
-        let missing = self.presence(store, tree, covers)?.missing;
+        let missing = self.presence_with(renames, store, tree, covers)?.missing;
         for path in &missing {
             let sides = [
                 file_at(store, self.from, path)?,

@@ -85,7 +85,7 @@ impl Composer<'_> {
             unpulled: Unpulled::find(
                 self,
                 input.recent,
-                (&input.branches.current, input.snapshot.head, files),
+                (input.checkout, &input.branches.current, input.snapshot.head, files),
                 floor,
                 &input.target,
             )?,

@@ -151,8 +151,9 @@ impl CheckoutComposer<'_> {
         for merged in &self.unpulled.0 {
             let label = self.label_of(&merged.change_set)?;
             let covers = |path: &str| self.input.covers(path);
-            let in_checkout = merged.edits.presence(store, self.input.snapshot.tree, covers)?;
-            let in_version = merged.edits.presence(store, work.commit, covers)?;
+            let in_checkout =
+                merged.edits.presence_with(merged.renames, store, self.input.snapshot.tree, covers)?;
+            let in_version = merged.edits.presence_with(merged.renames, store, work.commit, covers)?;
             let only_in = |one: &[String], other: &[String]| {
                 one.iter().filter(|path| !other.contains(path)).cloned().collect::<Vec<_>>()
             };

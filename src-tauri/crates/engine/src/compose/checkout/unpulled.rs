@@ -5,7 +5,11 @@
 
 use std::collections::HashSet;
 
-use countersign_git::{delta::Delta, store::Store};
+use countersign_git::{
+    checkout::Checkout,
+    delta::{Delta, Renames},
+    store::Store,
+};
 use countersign_model::{ObjectId, Result, change_set::ChangeSet};
 
 use crate::compose::{Composer, Target};
@@ -16,6 +20,8 @@ pub struct Unpulled(pub Vec<MergedWork>);
 pub struct MergedWork {
     pub change_set: ChangeSet,
     pub edits: Delta,
+    /// A file that resembles one of these is a rename only if the checkout is known to have had that one.
+    pub renames: Renames,
     /// The checkout's HEAD when the work was proposed.
     pub head: ObjectId,
     /// The files in which the checkout has taken back some of it on purpose.
@@ -35,7 +41,7 @@ impl Unpulled {
     pub fn find(
         composer: &Composer,
         recent: &[ChangeSet],
-        (branch, head, files): (&str, ObjectId, ObjectId),
+        (checkout, branch, head, files): (&Checkout, &str, ObjectId, ObjectId),
         floor: ObjectId,
         target: &Target,
     ) -> Result<Self> {
@@ -69,7 +75,11 @@ impl Unpulled {
                 edits = Delta { from: version.base, to: version.tree };
             }
             let is_same_branch = origin.checkout.branch.as_deref().is_none_or(|own| own == branch);
-            let presence = edits.presence(store, files, |_| true)?;
+            let was_committed = store.tree_of(origin.head)? == store.tree_of(origin.snapshot)?;
+            let has_kept_it = store.contains(head, origin.head)?
+                && (was_committed || origin.resets.is_none() || origin.resets == Some(checkout.resets()?));
+            let renames = if has_kept_it { Renames::Followed } else { Renames::Ignored };
+            let presence = edits.presence_with(renames, store, files, |_| true)?;
             if is_same_branch || !presence.held.is_empty() {
                 let is_partly_held = |path: &str| {
                     [&presence.held, &presence.missing].iter().all(|paths| paths.iter().any(|it| it == path))
@@ -79,6 +89,7 @@ impl Unpulled {
                 found.push(MergedWork {
                     change_set: change_set.clone(),
                     edits,
+                    renames,
                     head: origin.head,
                     taken_back,
                     snapshot: origin.snapshot,
@@ -96,13 +107,15 @@ impl Unpulled {
 
     /// Returns `tree` with whatever it lacks of the merged work.
     pub fn fill(&self, store: &Store, tree: ObjectId) -> Result<ObjectId> {
-        self.0.iter().try_fold(store.tree_of(tree)?, |tree, work| work.edits.fill(store, tree, |_| true))
+        self.0.iter().try_fold(store.tree_of(tree)?, |tree, work| {
+            work.edits.fill_with(work.renames, store, tree, |_| true)
+        })
     }
 
     /// Like [`Self::fill`], for the checkout's own files.
     pub fn fill_checkout(&self, store: &Store, tree: ObjectId) -> Result<ObjectId> {
         self.0.iter().try_fold(store.tree_of(tree)?, |tree, work| {
-            work.edits.fill(store, tree, |path| work.stays_in(path))
+            work.edits.fill_with(work.renames, store, tree, |path| work.stays_in(path))
         })
     }
 
@@ -110,7 +123,12 @@ impl Unpulled {
     pub fn snapshots_held_by(&self, store: &Store, files: ObjectId) -> Result<Vec<ObjectId>> {
         let mut held = Vec::new();
         for work in &self.0 {
-            if work.edits.presence(store, files, |path| work.stays_in(path))?.missing.is_empty() {
+            if work
+                .edits
+                .presence_with(work.renames, store, files, |path| work.stays_in(path))?
+                .missing
+                .is_empty()
+            {
                 held.push(work.snapshot);
             }
         }
