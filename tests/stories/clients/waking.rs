@@ -212,7 +212,10 @@ fn sandboxed(client: &str) -> Machine {
 fn in_the_sandbox_an_idle_claude_code_revises_what_it_pushed() {
     let mut machine = sandboxed("claude");
     let clone = machine.world.clone_path();
-    machine.script(&[write(&clone, 9), shell("git add -A && git commit -m 'Retry more' && git push")]);
+    machine.script(&[
+        write(&clone, 9),
+        shell("git add -A && git commit -m 'Retry more' && git push 2>&1 | tail -1"),
+    ]);
     let countersign = built("countersign");
     machine.open(&format!(
         "{} sandbox claude --permission-mode acceptEdits --allowedTools=Bash '{PROMPT}'",

@@ -40,7 +40,8 @@ fn a_sandboxed_agent_reads_its_private_repository_through_the_gate(world: World)
         "│ Also at one.",
         "has no issue #999",
         " alone.",
-        "cannot answer `gh api /user`.\nAvailable: ",
+        "cannot answer `gh api /user`",
+        "Available: ",
     ] {
         assert!(read.contains(expected), "{expected}\n{read}");
     }

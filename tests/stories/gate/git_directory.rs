@@ -74,7 +74,7 @@ fn worktrees_made_inside_last_and_each_has_its_own_card() {
     let output =
         world.inside(&format!("{}; {}", work("../beside", "one"), work(".claude/worktrees/inner", "two")));
 
-    assert!(output.contains("still has") && output.contains("the worktree beside"), "{output}");
+    assert!(output.contains("are kept for the next sandbox") && output.contains("beside"), "{output}");
     assert!(!world.user_home().join("beside").exists());
     let mut cards: Vec<_> = world.list().iter().map(|card| card.paths().join(" ")).collect();
     cards.sort();
@@ -118,4 +118,33 @@ fn destroying_the_git_directory_inside_costs_the_owner_nothing() {
         before
     );
     assert_eq!(world.inside("git status --short; git log -1 --format=%an unpushed").lines().count(), 1);
+}
+
+#[test]
+fn a_rebase_goes_on_in_the_next_sandbox_unless_the_owner_has_moved_on() {
+    let world = linked();
+    world.colleague_pushes_to("main", &[("a.txt", "theirs\n")]);
+    let output = world
+        .inside(&format!("{}; git fetch -q; ! git rebase origin/main", commit_on("retry", "a.txt", "Ours")));
+    assert!(output.contains("git checkout -f retry"), "{output}");
+    assert!(world.inside("git status").contains("rebase in progress"));
+    world.git(&["checkout", "-f", "retry"]);
+    let owners = world.commit("By the owner", &[("b.txt", "b\n")]);
+    world.write("b.txt", "edited\n");
+
+    let (aborted, output) = world.try_inside("git rebase --abort");
+
+    assert!(!aborted && output.contains("is dropped"), "{output}");
+    assert_eq!(
+        (world.git(&["rev-parse", "retry"]), world.git(&["diff", "--name-only"])),
+        (owners, "b.txt".to_owned())
+    );
+}
+
+#[test]
+fn a_commit_that_the_agent_resets_away_stays_in_a_reflog() {
+    let world = linked();
+    world.inside("echo a >a.txt; git add .; git commit -qm Precious; git reset -q --hard HEAD~; echo b >b.txt; git add -N b.txt");
+    assert_eq!(world.git(&["show", "countersign/dropped@{1}:a.txt"]), "a");
+    assert_eq!(world.git(&["status", "--short"]), "?? b.txt");
 }

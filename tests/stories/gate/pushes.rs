@@ -138,16 +138,53 @@ fn proposing_takes_uncommitted_and_lfs_files_and_a_push_leaves_them_on_the_card(
 #[test]
 fn only_commits_from_before_the_sandbox_need_the_owners_tick() {
     let world = linked();
-    let push = |file: &str| format!("sleep 1; {}; git push", commit_on(file, file, "By the agent"));
+    let push = |file: &str| format!("{}; git push", commit_on(file, file, "By the agent"));
     world.inside(&push("one"));
     assert_eq!(world.only_waiting_card()["findings"], json!([]));
 
     world.git(&["switch", "main"]);
     world.commit("Not ready yet", &[("mine.txt", "mine\n")]);
+    let mut backdating = world.command("git");
+    backdating
+        .args(["commit", "-q", "--amend", "--no-edit"])
+        .env("GIT_COMMITTER_DATE", "2020-01-02T03:04:05Z");
+    countersign_tests::process::run(&mut backdating);
     let output = world.inside(&push("two"));
 
     assert!(
         output.contains("1 local commit that the remote does not have") && output.contains("Not ready yet"),
         "{output}"
     );
+}
+
+#[test]
+fn a_renamed_branch_keeps_its_card_and_work_after_a_merge_gets_its_own() {
+    let world = linked();
+    let mut agent = Shell::in_sandbox(&world);
+    agent.run(&format!("{}; gh pr create -t 'Retry more' -b Why", commit_on("retry", "a.txt", "wip")));
+    agent.run("git branch -m feat/retry; git push -u origin HEAD");
+    let first = world.only_waiting_card();
+    assert_eq!(first.text("title"), "Retry more");
+    world.assert_click_publishes(&first);
+    world.colleague_pushes_to("main", &[("a.txt", "wip\n")]);
+
+    agent.run("echo b >b.txt; git add b.txt; git commit -qm 'Next thing'; git push");
+
+    let second = world.only_waiting_card();
+    assert_eq!((second.text("title"), second.paths()), ("Next thing", vec!["b.txt"]));
+    assert_ne!(second.change_set(), first.change_set());
+}
+
+#[test]
+fn gh_answers_what_agents_ask_first_and_names_what_it_lacks() {
+    let world = linked();
+    let mut agent = Shell::in_sandbox(&world);
+    agent.run(&format!("{}; git push", commit_on("retry", "a.txt", "Retry more")));
+
+    for question in ["gh --version", "gh auth status", "gh pr create --help", "glab auth status"] {
+        assert!(agent.run(question).contains("You need no login"), "{question}");
+    }
+    assert_eq!(agent.run("gh pr view --json title -q .title; gh pr diff --name-only"), "Retry more\na.txt");
+    assert!(agent.run("gh pr list --head retry").contains("Retry more"));
+    assert!(agent.try_run("gh pr view --web").1.contains("unexpected argument '--web'"));
 }

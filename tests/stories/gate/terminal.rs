@@ -51,3 +51,26 @@ fn a_server_inside_answers_the_owner_and_ends_with_the_sandbox() {
 
     assert!(answer == "served\n" && connect().is_err());
 }
+
+#[test]
+fn a_client_that_suspends_itself_gives_the_shell_back_and_goes_on_after_fg() {
+    let world = linked();
+    write_script(&world.path("packages/node_modules/agent/cli"), "kill -TSTP 0; echo went on");
+    std::fs::create_dir_all(world.path("bin")).unwrap();
+    std::os::unix::fs::symlink("../packages/node_modules/agent/cli", world.path("bin/agent")).unwrap();
+    let line =
+        format!("bash -mc '{} sandbox -- agent; echo back at the shell; fg'", built("countersign").display());
+
+    let shown = countersign_tests::process::run(world.command("script").args([
+        "--quiet",
+        "--return",
+        "--command",
+        &line,
+        "/dev/null",
+    ]));
+
+    assert!(
+        shown.split_once("back at the shell").is_some_and(|(_, later)| later.contains("went on")),
+        "{shown}"
+    );
+}

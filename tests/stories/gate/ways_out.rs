@@ -136,6 +136,7 @@ fn links_left_in_its_own_folders_lead_the_next_start_nowhere() {
         &world.user_home().join(".claude/.credentials.json"),
         format!(r#"{{ "claudeAiOauth": "{DECOY}" }}"#),
     );
+    write_file(&world.user_home().join(".claude.json"), format!(r#"{{ "primaryApiKey": "{DECOY}" }}"#));
     write_file(&world.user_home().join(".claude/CLAUDE.md"), "House rules");
     world.inside(&format!(
         "git worktree add -q ../kept; rm ~/.profile ~/.gitconfig; rm -r .git/objects/info

@@ -48,15 +48,15 @@ fn start(home: &Path, Sandbox { agent, mut command }: Sandbox) -> Result<ExitCod
     let repository = agent.readable_repository()?;
     let checkout =
         Checkout::around(&here)?.ok_or_else(|| Code::NotLinked.because("The checkout is gone."))?;
-    let session = SandboxSession::prepare(agent.home(), (&repository, &checkout), name, client)?;
+    let mut session = SandboxSession::prepare(agent.home(), (&repository, &checkout), name, client)?;
     if let Some(client) = connected {
         connect::install_in(session.user_home(), client, Gate::Socket(&session.socket()))?;
     }
+    // The terminal may be gone.
+    let tell = |notice: &String| drop(writeln!(io::stderr(), "countersign: {}", text::one_line(notice)));
+    session.take_notices().iter().for_each(tell);
     let (status, notices) = session.run(&command)?;
-    for notice in notices {
-        // The terminal may be gone.
-        let _ = writeln!(io::stderr(), "countersign: {}", text::one_line(&notice));
-    }
+    notices.iter().for_each(tell);
     let code = status.code().or(status.signal().map(|signal| SIGNALLED + signal));
     Ok(code.and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from))
 }

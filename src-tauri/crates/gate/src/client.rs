@@ -37,6 +37,7 @@ pub struct Attachments<'a> {
     pub patch: &'a [u8],
     /// Where a fetched pack goes.
     pub pack: Option<&'a File>,
+    /// Whether nobody is left to take the result. That ends a wait, and leaves feedback unread.
     pub is_cancelled: Option<&'a dyn Fn() -> bool>,
 }
 
@@ -57,7 +58,8 @@ impl Gate {
             )
         })?;
         let is_cancelled = || attachments.is_cancelled.is_some_and(|is_cancelled| is_cancelled());
-        let mut wire = Wire::new(Interruptible::new(socket, is_cancelled)?, MAX_FRAME_BYTES);
+        let waits = matches!(&call, Call::Tool { arguments, .. } if arguments.contains_key("wait_seconds"));
+        let mut wire = Wire::new(Interruptible::new(socket, || waits && is_cancelled())?, MAX_FRAME_BYTES);
 
         // These outlive what is read from the checkout.
         let scratch = std::cell::OnceCell::new();
@@ -70,7 +72,7 @@ impl Gate {
             sending = match (step, &self.checkout, &attachments.contents) {
                 (Step::Done(result), ..) => {
                     // The result stands, and at worst its feedback is delivered again.
-                    let _ = wire.send(&());
+                    let _ = (!is_cancelled()).then(|| wire.send(&()));
                     return result;
                 }
                 (Step::Describe { repository, tip }, Some(checkout), Some(contents)) => {

@@ -75,7 +75,7 @@ pub enum Call {
 }
 
 /// A question for the provider, as `gh` and `glab` ask it.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Reading {
     pub topic: Topic,
     pub subject: Subject,
@@ -83,7 +83,7 @@ pub struct Reading {
     pub repository: Option<String>,
 }
 
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Topic {
     Issue,
@@ -94,7 +94,7 @@ pub enum Topic {
     FailedLogs(Option<u64>),
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Subject {
     Number(u32),

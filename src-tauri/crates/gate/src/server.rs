@@ -150,12 +150,13 @@ impl Served {
             repository_id: repository.id,
             checkout_id: socket.checkout_id(&caller.root),
             root: caller.root,
-            since: socket.opened_at,
+            since: socket.opened_at.minus(Duration::from_secs(1)),
         };
         let arrival = Arrival::new(home, sender)?;
         let access = home.journal.access(repository.id, &socket.agent)?.unwrap_or(Access::Propose);
         if proposes {
             recheck::ensure_access(&socket.agent, access, Access::Propose)?;
+            sockets::look_for_news(home, &repository).unwrap_or_else(|error| error.log());
         } else if !compares || access == Access::None {
             return Ok(Some(arrival.without_contents()));
         }

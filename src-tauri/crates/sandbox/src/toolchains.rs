@@ -129,6 +129,13 @@ impl Toolchains {
         self.variables.clone().into_iter().filter(move |(name, _)| predicate(name))
     }
 
+    /// Returns what a link to a program needs: the program, or the `node_modules` that holds it.
+    pub fn installation_of(link: &Path) -> Option<PathBuf> {
+        let program = link.canonicalize().ok().filter(|path| os::is_executable(path))?;
+        let packages = program.ancestors().filter(|ancestor| ancestor.ends_with("node_modules")).last();
+        Some(packages.unwrap_or(&program).to_owned())
+    }
+
     pub fn is_proxy(variable: &str) -> bool {
         PROXIES.contains(&&*variable.to_uppercase())
     }
@@ -168,15 +175,9 @@ fn own_variables() -> BTreeMap<String, OsString> {
     env::vars_os().map(|(name, value)| (name.to_string_lossy().into_owned(), value)).collect()
 }
 
-/// Returns the targets of the links in a folder of programs, as installers leave them in `~/.local/bin`: the
-/// program, or the `node_modules` that holds it.
+/// Returns what the links in a folder of programs need, as installers leave them in `~/.local/bin`.
 fn linked_programs(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let links = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
-    let programs =
-        links.filter_map(|link| link.path().canonicalize().ok()).filter(|path| os::is_executable(path));
-    programs.map(|program| {
-        let packages = program.ancestors().filter(|ancestor| ancestor.ends_with("node_modules")).last();
-        packages.unwrap_or(&program).to_owned()
-    })
+    links.filter_map(|link| Toolchains::installation_of(&link.path()))
 }

@@ -214,3 +214,10 @@ pub fn is_closed(socket: &impl std::os::fd::AsFd) -> bool {
     let peeked = recv(socket, &mut [0], RecvFlags::PEEK | RecvFlags::DONTWAIT);
     matches!(peeked, Ok((0, _)) | Err(rustix::io::Errno::CONNRESET))
 }
+
+/// Whether a child has been stopped by a signal since this was last asked.
+pub fn has_stopped(child: &std::process::Child) -> bool {
+    use rustix::process::{WaitId, WaitIdOptions, waitid};
+    waitid(WaitId::Pid(Pid::from_child(child)), WaitIdOptions::STOPPED | WaitIdOptions::NOHANG)
+        .is_ok_and(|it| it.is_some())
+}

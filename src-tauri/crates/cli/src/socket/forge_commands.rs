@@ -1,6 +1,6 @@
 //! The `gh` and `glab` commands that agents use by habit.
 
-use std::{fs, io, path::PathBuf, process::ExitCode};
+use std::{fs, io, path::PathBuf, process::ExitCode, thread, time::Duration};
 
 use clap::{Args, Parser, Subcommand};
 use countersign_gate::{
@@ -10,14 +10,17 @@ use countersign_gate::{
 use countersign_git::checkout::Contents;
 use countersign_model::{Code, Result, text};
 
+use serde_json::Value;
+
 use super::remote_helper;
 use crate::output::{Format, Output};
 
 const AVAILABLE: &str = "Available: `gh pr create --title T --body B`, `gh pr view`, `gh pr checks` and `gh pr diff`, each with an \
-    optional number, `gh run view --log-failed`, `gh issue view NUMBER`, and for glab `mr create`, `mr view`, `mr diff`, \
+    optional number, `gh pr list`, `gh run view --log-failed`, `gh issue view NUMBER`, and for glab `mr create`, `mr view`, `mr diff`, \
     `ci status`, `ci trace` and `issue view`. `git push` proposes further commits. You need no login.";
 /// gh's exit code for checks that are still running.
 const PENDING: u8 = 8;
+const WATCH_INTERVAL: Duration = Duration::from_secs(30);
 
 #[derive(Parser)]
 #[command(disable_help_flag = true, disable_help_subcommand = true)]
@@ -47,6 +50,12 @@ enum PullVerb {
     View(View),
     Checks(View),
     Diff(View),
+    #[command(alias = "status")]
+    List {
+        /// Every card is listed, whichever filters are given.
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        filters: Vec<String>,
+    },
 }
 
 #[derive(Subcommand)]
@@ -79,6 +88,13 @@ struct View {
     /// Every field is given, whichever are named.
     #[arg(long, value_name = "FIELDS")]
     json: Option<String>,
+    /// A path of fields, such as `.author.login`.
+    #[arg(short = 'q', long)]
+    jq: Option<String>,
+    #[arg(long)]
+    watch: bool,
+    #[arg(long)]
+    name_only: bool,
 }
 
 #[derive(Args)]
@@ -101,6 +117,14 @@ struct Create {
 }
 
 pub fn run(gate: Result<Gate>, program: &str, arguments: Vec<String>) -> ExitCode {
+    let words: Vec<_> = arguments.iter().map(String::as_str).collect();
+    if matches!(
+        words[..],
+        [] | ["--version" | "version" | "help", ..] | ["auth", "status", ..] | [.., "--help"]
+    ) {
+        let text = format!("Countersign stands in for {program} here. {AVAILABLE}");
+        return Format::Text.success(&Output { text, ..Output::default() });
+    }
     let answered = parse(program, arguments).and_then(|line| answer(&gate?, line));
     match answered {
         Ok((output, format)) => {
@@ -124,10 +148,16 @@ fn parse(program: &str, mut arguments: Vec<String>) -> Result<Line> {
         }
     }
     let words = [program.to_owned()].into_iter().chain(arguments);
-    Line::try_parse_from(words.clone()).map_err(|_| {
+    Line::try_parse_from(words.clone()).map_err(|error| {
+        let reason = text::shortened(
+            error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: "),
+            100,
+        );
         let typed = text::shortened(&words.collect::<Vec<_>>().join(" "), 80);
         Code::InvalidArgument
-            .because(format!("Countersign stands in for {program} here, and cannot answer `{typed}`."))
+            .because(format!(
+                "Countersign stands in for {program} here, and cannot answer `{typed}`: {reason}."
+            ))
             .hint(AVAILABLE)
     })
 }
@@ -135,6 +165,7 @@ fn parse(program: &str, mut arguments: Vec<String>) -> Result<Line> {
 fn answer(gate: &Gate, Line { repo, noun }: Line) -> Result<(Output, Format)> {
     let (topic, view) = match noun {
         Noun::Pr(PullVerb::Create(request)) => return Ok((create(gate, request)?, Format::Text)),
+        Noun::Pr(PullVerb::List { .. }) => return Ok((gate.call(Call::List)?, Format::Text)),
         Noun::Pr(PullVerb::View(view)) => (Topic::Pull, view),
         Noun::Pr(PullVerb::Checks(view)) => (Topic::Checks, view),
         Noun::Pr(PullVerb::Diff(view)) => (Topic::Diff, view),
@@ -157,7 +188,12 @@ fn answer(gate: &Gate, Line { repo, noun }: Line) -> Result<(Output, Format)> {
         None => (Subject::Branch(current_branch(gate)?), repo),
     };
     let is_checks = topic == Topic::Checks;
-    let mut output = gate.call(Call::Read(Reading { topic, subject, repository }))?;
+    let reading = Reading { topic, subject, repository };
+    let mut output = gate.call(Call::Read(reading.clone()))?;
+    while view.watch && output.json["ci"]["state"] == "running" {
+        thread::sleep(WATCH_INTERVAL);
+        output = gate.call(Call::Read(reading.clone()))?;
+    }
     if is_checks {
         output.json["exit_code"] = match output.json["ci"]["state"].as_str() {
             Some("passed" | "skipped") => 0,
@@ -166,7 +202,22 @@ fn answer(gate: &Gate, Line { repo, noun }: Line) -> Result<(Output, Format)> {
         }
         .into();
     }
-    Ok((output, Format::new(view.json.is_some())))
+    if view.name_only {
+        let files = output.json["files"].as_array().into_iter().flatten();
+        output.text = files.filter_map(|file| file["path"].as_str()).collect::<Vec<_>>().join("\n");
+    } else if let Some(path) = &view.jq {
+        output.text = field(&output.json, path)?;
+    }
+    Ok((output, Format::new(view.json.is_some() && view.jq.is_none())))
+}
+
+fn field(json: &Value, path: &str) -> Result<String> {
+    let found = json.pointer(&path.trim().replace('.', "/")).ok_or_else(|| {
+        Code::InvalidArgument.because(format!("The answer has no field {}.", text::quoted(path))).hint(
+            "--jq takes one path of fields, such as .url. Before the owner's click there is no pull request.",
+        )
+    })?;
+    Ok(found.as_str().map_or_else(|| found.to_string(), str::to_owned))
 }
 
 /// Splits the address of an issue or a pull request into its repository and its number.

@@ -67,8 +67,9 @@ pub fn answer(agent: &Agent, Reading { topic, subject, repository: named }: Read
             checks(&ci)
         }
         Topic::Diff => {
-            let diff = reader.diff(number)?;
-            Output { json: json!({ "diff": diff }), text: diff }
+            let (paths, diff) = reader.diff(number)?;
+            let files: Vec<_> = paths.iter().map(|path| json!({ "path": path })).collect();
+            Output { json: json!({ "diff": diff, "files": files }), text: diff }
         }
     };
     json["notice"] = NOTICE.into();

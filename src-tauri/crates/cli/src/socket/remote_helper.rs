@@ -49,6 +49,12 @@ pub fn run(gate: &Gate, remote: &str, url: Option<String>) -> Result<()> {
                 | "pushcert",
                 ..,
             ] => "ok".to_owned(),
+            // Git would go on as if it had been done.
+            ["option", "depth" | "deepen-since" | "deepen-not", ..] => {
+                return Err(Code::InvalidArgument
+                    .because("A clone's depth cannot be changed through Countersign.")
+                    .hint("Fetch without --depth, --deepen or --unshallow, or ask the user to do it."));
+            }
             ["list"] => gate.call(Call::ListRefs { url: helper.url.clone() })?.text,
             ["list", "for-push"] => helper.tracked_branches()?,
             ["fetch", ..] => helper.fetch(&batch()).map(|()| String::new())?,
@@ -186,5 +192,13 @@ pub fn report(card: &Output) -> String {
         }
         _ => "Nothing was pushed now. These commits were proposed before, and this is their card.",
     };
-    format!("{heading}\n\n{}", card.text)
+    // The card starts with its message, which the agent has just written.
+    let rest = card.text.split_once("\n\n").map_or(&*card.text, |(_, rest)| rest);
+    let mut text = format!("{heading}\n\n{rest}");
+    if let (Some(branch), true) = (card.json["branch"].as_str(), card.json["pull_request"].is_object()) {
+        text += &format!(
+            "\nColleagues' commits are merged in for you. To have them here: git pull origin {branch}"
+        );
+    }
+    text
 }

@@ -84,6 +84,9 @@ impl Agent {
             prompts: Vec::new(),
         };
         let key = new.key();
+        if matches!(request.event, HookEvent::Proposed { .. } | HookEvent::Stopped { .. }) {
+            self.link_session(new.clone(), &self.proposed_in_sandbox()?, "")?;
+        }
         match &request.event {
             // A client also reports a start in the middle of a turn, when it has compacted its history.
             HookEvent::Started => self.update_session(&key, |session| {
@@ -124,6 +127,22 @@ impl Agent {
         if session::is_wake_up(prompt) { Ok(HookAnswer::Nothing) } else { self.announce_feedback(&key) }
     }
 
+    /// Returns the checkout's cards that this agent has proposed since its sandbox started. The agent may have cut
+    /// their ids from the output of its push.
+    fn proposed_in_sandbox(&self) -> Result<Vec<ProposalId>> {
+        let socket = self.socket.as_ref().filter(|socket| socket.sandbox_checkout().is_some());
+        let (Some(socket), Some(checkout)) = (socket, &self.checkout) else { return Ok(Vec::new()) };
+        let Some(repository) = self.linked_repository()? else { return Ok(Vec::new()) };
+        let mut cards = self.home.journal.pending_of(repository.id)?;
+        cards.retain(|card| card.created_at >= socket.opened_at && card.agent == self.name);
+        let latest = self.home.journal.latest_of_checkout(repository.id, checkout.id(), 1)?;
+        Ok(cards
+            .iter()
+            .map(|card| card.id)
+            .filter(|id| latest.iter().any(|it| it.proposal_id == Some(*id)))
+            .collect())
+    }
+
     fn latest_change_set(&self) -> Result<HookAnswer> {
         let Some((repository, checkout)) = self.linked_repository()?.zip(self.checkout.as_ref()) else {
             return Ok(HookAnswer::Nothing);
@@ -135,6 +154,9 @@ impl Agent {
     /// Records the session as the source of the newest card among `candidates`. The first session to report a
     /// version keeps it.
     fn link_session(&self, new: Session, candidates: &[ProposalId], folder: &str) -> Result<()> {
+        if candidates.is_empty() {
+            return Ok(());
+        }
         let folder = RepoPath::scope(folder)?.map(|path| path.as_str().to_owned()).unwrap_or_default();
         let Some((repository, checkout)) = self.linked_repository()?.zip(self.checkout.as_ref()) else {
             return Ok(());

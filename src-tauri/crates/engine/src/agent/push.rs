@@ -1,5 +1,6 @@
 //! `git push` and `gh pr create`, which propose a branch's commits. The ref that they name decides nothing.
 
+use countersign_git::checkout::{Checkout, CheckoutState};
 use countersign_model::{
     Code, Result,
     change_set::ChangeSet,
@@ -25,10 +26,12 @@ impl Agent {
         let (repository, checkout) = self.current_repository(Access::Propose)?;
         let sent =
             checkout.sent_state().ok_or_else(|| Code::InvalidArgument.because("No commit was sent."))?;
-        let (own, others): (Vec<_>, Vec<_>) = self
-            .proposed()?
-            .into_iter()
-            .partition(|it| it.change_set.is_open() && self.is_from_branch(&it.origin, &sent.branch));
+        let (mut own, mut others) = (Vec::new(), Vec::new());
+        for proposed in self.proposed()? {
+            let is_own = proposed.change_set.is_open() && self.continues(&proposed.origin, checkout, sent)?;
+            if is_own { own.push(proposed) } else { others.push(proposed) }
+        }
+        own.sort_by_key(|it| !self.is_from_branch(&it.origin, &sent.branch));
         let current = own.first();
         if let (Some(pull), Some(_)) =
             (current.and_then(|it| it.change_set.pull_request.as_ref()), description)
@@ -39,16 +42,16 @@ impl Agent {
         }
 
         // Commits that an earlier change set or a published version holds have been described.
-        let is_described =
-            |it: &&Proposed| it.change_set.is_open() || it.change_set.published_version.is_some();
-        let mut known: Vec<_> = others.iter().filter(is_described).map(|it| it.origin.head).collect();
-        known.retain(|commit| *commit != sent.head);
+        let waiting = others.iter().filter(|it| it.change_set.is_open()).map(|it| it.origin.head);
+        let mut known: Vec<_> = waiting.filter(|commit| *commit != sent.head).collect();
         known.push(self.home.journal.target_tip(repository.id)?);
-        if let Some(Proposed { change_set, .. }) = current
-            && let Some(number) = change_set.published_version
-        {
-            let published: Version = self.home.journal.get(&change_set.version_key(number))?;
-            known.extend(published.origin.map(|origin| origin.head));
+        for Proposed { change_set, .. } in others.iter().chain(current) {
+            // A branch that was closed can be proposed again.
+            let is_described = change_set.is_open() || change_set.merged_as().is_some();
+            if let Some(number) = change_set.published_version.filter(|_| is_described) {
+                let published: Version = self.home.journal.get(&change_set.version_key(number))?;
+                known.extend(published.origin.map(|origin| origin.head));
+            }
         }
         let from_commits = |tip| {
             Ok::<_, countersign_model::Error>(Message::of_commits(&checkout.commit_messages(tip, &known)?))
@@ -88,6 +91,19 @@ impl Agent {
     pub fn change_set_of_branch(&self, branch: &str) -> Result<Option<ChangeSet>> {
         let found = self.proposed()?.into_iter().find(|it| self.is_from_branch(&it.origin, branch));
         Ok(found.map(|it| it.change_set))
+    }
+
+    /// Whether a push comes from the branch of `origin`, or from that branch under another name.
+    fn continues(&self, origin: &Origin, checkout: &Checkout, sent: &CheckoutState) -> Result<bool> {
+        let Some(branch) =
+            origin.checkout.branch.as_ref().filter(|branch| self.is_from_branch(origin, branch))
+        else {
+            return Ok(false);
+        };
+        let is_renamed = !sent.local.contains_key(branch) || origin.head == sent.head;
+        let has_commits = origin.head != origin.snapshot_base;
+        Ok(*branch == sent.branch
+            || (is_renamed && has_commits && checkout.merge_base(origin.head)? == Some(origin.head)))
     }
 
     fn is_from_branch(&self, origin: &Origin, branch: &str) -> bool {

@@ -57,7 +57,12 @@ impl<'a> Sent<'a> {
             Contents::Commit(revision) => revision,
         };
         let head = checkout.commit(revision)?.ok_or_else(|| {
-            Code::UnsupportedRepository.because(format!("{} names no commit yet.", text::quoted(revision)))
+            Code::NotFound
+                .because(format!(
+                    "{} names no commit.",
+                    text::quoted(revision.trim_start_matches("refs/heads/"))
+                ))
+                .hint("Name a local branch that has a commit.")
         })?;
         let branches = Branches::read(repository, checkout)?;
         let branch = match revision.strip_prefix("refs/heads/") {

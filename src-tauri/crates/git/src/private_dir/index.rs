@@ -15,6 +15,7 @@ use countersign_system::os;
 use super::{PrivateGitDir, quarantine::Quarantine};
 use crate::{command, command::Git};
 
+const EMPTY_BLOB: &[u8] = b"e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
 const SUBMODULE: &[u8] = b"160000 ";
 
 /// The output of `ls-files --stage -z`. An entry is the mode, the object, the stage, a tab and the path.
@@ -98,10 +99,17 @@ impl PrivateGitDir {
         let [old, new] = [old, new].map(|listed| command::entries(listed).collect::<BTreeSet<_>>());
         let changed: BTreeSet<_> = old.symmetric_difference(&new).map(|entry| path_of(entry)).collect();
         let known_submodules: BTreeSet<_> = submodules(outside).collect();
+        // `git add -N` lists a file as empty, and has staged nothing.
+        let is_only_intended = |entry: &[u8]| {
+            let file = self.checkout.root.join(os::path_from_bytes(path_of(entry)));
+            entry.get(7..47) == Some(EMPTY_BLOB) && file.symlink_metadata().is_ok_and(|it| it.len() > 0)
+        };
         let is_safe =
             |entry: &[u8]| !entry.starts_with(SUBMODULE) || known_submodules.contains(path_of(entry));
-        let added: Vec<_> =
-            new.into_iter().filter(|entry| changed.contains(path_of(entry)) && is_safe(entry)).collect();
+        let added: Vec<_> = new
+            .into_iter()
+            .filter(|entry| changed.contains(path_of(entry)) && is_safe(entry) && !is_only_intended(entry))
+            .collect();
 
         let files = added.iter().filter(|entry| !entry.starts_with(SUBMODULE));
         let blob = |entry: &&[u8]| String::from_utf8_lossy(entry).split(' ').nth(1)?.parse::<ObjectId>().ok();

@@ -6,6 +6,7 @@
 mod config;
 mod files;
 mod index;
+mod leftovers;
 mod quarantine;
 mod refs;
 mod set_up;
@@ -17,7 +18,7 @@ use std::{
     time::SystemTime,
 };
 
-use countersign_model::{Code, Result, text};
+use countersign_model::{Code, Result};
 use countersign_system::{home_folder::HomeFolder, os};
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
@@ -26,8 +27,9 @@ pub use self::config::{Settings, config_text};
 use self::{files::Untrusted, quarantine::Quarantine};
 use crate::checkout::Checkout;
 
-/// The files that say which merge is under way. They hold commits and a message, and nothing that git runs.
-const MERGE_FILES: [&str; 4] = ["MERGE_HEAD", "MERGE_MSG", "CHERRY_PICK_HEAD", "REVERT_HEAD"];
+/// The files that say which merge is under way, and which folders are checked out. None holds anything that git runs.
+const STATE_FILES: [&str; 5] =
+    ["MERGE_HEAD", "MERGE_MSG", "CHERRY_PICK_HEAD", "REVERT_HEAD", "info/sparse-checkout"];
 /// A rebase's plan can hold commands, so it never leaves the side that began it.
 const REBASE_FOLDERS: [&str; 2] = ["rebase-merge", "rebase-apply"];
 
@@ -52,9 +54,11 @@ struct Synced {
     refs: refs::Refs,
     /// The branches that were made in the sandbox. No other is ever deleted from the clone.
     made: Vec<String>,
-    merge_files: [Option<String>; MERGE_FILES.len()],
+    state_files: [Option<String>; STATE_FILES.len()],
     /// The clone's other worktrees, which are listed inside so that git leaves their branches alone.
     other_worktrees: Vec<String>,
+    /// How many entries of HEAD's reflog came from the clone.
+    copied_reflog: usize,
 }
 
 impl PrivateGitDir {
@@ -128,7 +132,7 @@ impl PrivateGitDir {
         let synced = self
             .sync_refs(&refs, &quarantine)
             .and_then(|()| self.sync_index(index, &quarantine))
-            .and_then(|()| self.sync_merge_files());
+            .and_then(|()| self.sync_state_files());
         if self.synced != before {
             self.save()?;
         }
@@ -140,9 +144,9 @@ impl PrivateGitDir {
             .replace(Path::new("synced.json"), Some(&serde_json::to_vec(&self.synced)?))
     }
 
-    fn sync_merge_files(&mut self) -> Result<()> {
+    fn sync_state_files(&mut self) -> Result<()> {
         let outside = Untrusted::open(&self.checkout.git_dir)?;
-        for (name, last) in MERGE_FILES.iter().zip(&mut self.synced.merge_files) {
+        for (name, last) in STATE_FILES.iter().zip(&mut self.synced.state_files) {
             let name = self.own.join(name);
             let [ours, theirs] = [&outside, &self.inside].map(|side| side.read_text(&name));
             let (ours, theirs) = (ours?, theirs?);
@@ -167,9 +171,8 @@ impl PrivateGitDir {
                 error.message,
                 kept.display()
             ));
-        } else if let unfinished @ [_, ..] = &self.unfinished()[..] {
-            self.notices
-                .push(format!("The next sandbox in this checkout still has {}.", text::listed(unfinished)));
+        } else if self.has_unfinished_work() {
+            self.notices.extend(self.describe_unfinished_work()?);
         } else {
             os::remove_tree(&self.path())?;
         }
@@ -177,32 +180,5 @@ impl PrivateGitDir {
         os::create_private_folder(&self.path())?;
         self.inside = Untrusted::open(&self.path())?;
         Ok(())
-    }
-
-    /// Takes over the stashes and the LFS content that were made inside.
-    fn take_over_leftovers(&mut self) -> Result<()> {
-        let quarantine = Quarantine::new(&self.home, &self.checkout, &self.inside)?;
-        quarantine.import_lfs()?;
-        let log = self.inside.read_text(Path::new("logs/refs/stash"))?.unwrap_or_default();
-        for entry in log.lines() {
-            let commit = entry.split(' ').nth(1).unwrap_or_default().parse()?;
-            quarantine.import(&[commit])?;
-            let message = text::one_line(entry.split_once('\t').map_or("sandbox", |(_, message)| message));
-            let store = ["update-ref", "--create-reflog", "-m", &message, "refs/stash", &commit.to_string()];
-            self.checkout.ask().args(store).run()?;
-            self.notices.push(format!("The agent left a stash, which `git stash list` now shows: {message}"));
-        }
-        ["logs/refs/stash", "refs/stash"].iter().try_for_each(|name| self.inside.remove(Path::new(name)))
-    }
-
-    /// Describes what exists only in this directory: a rebase, and the worktrees that were made inside.
-    pub fn unfinished(&self) -> Vec<String> {
-        let is_rebasing = REBASE_FOLDERS.iter().any(|name| self.inside.has(&self.own.join(name)));
-        let worktrees = self.inside.names_in(Path::new("worktrees")).into_iter();
-        let made = worktrees.filter(|name| {
-            !self.synced.other_worktrees.contains(name) && Path::new("worktrees").join(name) != self.own
-        });
-        let made = made.map(|name| format!("the worktree {}", text::one_line(&name)));
-        is_rebasing.then(|| "an unfinished rebase".to_owned()).into_iter().chain(made).collect()
     }
 }

@@ -16,7 +16,7 @@ pub type Refs = BTreeMap<String, String>;
 const HEAD: &str = "HEAD";
 const SYMBOLIC: &str = "ref: ";
 /// Replacements, which would show the owner other content than a commit has, are not among these.
-const SHARED: [&str; 3] = ["refs/heads/", "refs/remotes/", "refs/tags/"];
+const SHARED: [&str; 4] = ["refs/heads/", "refs/notes/", "refs/remotes/", "refs/tags/"];
 const REFLOG_MESSAGE: &str = "countersign sandbox";
 
 fn is_shared(name: &str) -> bool {

@@ -9,7 +9,7 @@ use countersign_model::Result;
 use countersign_system::os;
 
 use super::{
-    MERGE_FILES, PrivateGitDir, REBASE_FOLDERS, Synced,
+    PrivateGitDir, REBASE_FOLDERS, STATE_FILES, Synced,
     config::{Settings, config_text},
     files::Untrusted,
     quarantine::Quarantine,
@@ -29,11 +29,12 @@ impl PrivateGitDir {
     ) -> Result<()> {
         let outside = Untrusted::open(&self.checkout.git_dir)?;
         let worktrees = outside.names_in(Path::new("worktrees"));
+        let refs = refs::read_outside(&self.checkout)?;
+        self.drop_outdated_rebase(&refs)?;
         self.clear(&worktrees)?;
         let write = |name: &Path, content: &[u8]| self.inside.replace(name, Some(content));
         let copy = |name: &Path| outside.read(name)?.map_or(Ok(()), |content| write(name, &content));
 
-        let refs = refs::read_outside(&self.checkout)?;
         let packed =
             refs.iter().filter(|(name, _)| *name != "HEAD").map(|(name, value)| format!("{value} {name}\n"));
         write(Path::new("packed-refs"), packed.collect::<String>().as_bytes())?;
@@ -55,7 +56,8 @@ impl PrivateGitDir {
             &self.own.join("HEAD"),
             format!("{}\n", refs.get("HEAD").map_or("", String::as_str)).as_bytes(),
         )?;
-        ["logs/HEAD", "info/sparse-checkout"].iter().try_for_each(|name| copy(&self.own.join(name)))?;
+        let reflog = outside.read_text(&self.own.join("logs/HEAD"))?.unwrap_or_default();
+        write(&self.own.join("logs/HEAD"), reflog.as_bytes())?;
         for hook in fs::read_dir(self.checkout.git_dir.join("hooks")).into_iter().flatten().flatten() {
             if os::is_executable(&hook.path()) && hook.path().extension().is_none_or(|it| it != "sample") {
                 fs::create_dir_all(self.path().join("hooks"))?;
@@ -77,8 +79,13 @@ impl PrivateGitDir {
         write(Path::new("config"), config_text(&config).as_bytes())?;
 
         self.copy_index_in(None, &Quarantine::new(&self.home, &self.checkout, &self.inside)?)?;
-        self.synced = Synced { refs, other_worktrees: worktrees, ..Synced::default() };
-        self.sync_merge_files()?;
+        self.synced = Synced {
+            refs,
+            other_worktrees: worktrees,
+            copied_reflog: reflog.lines().count(),
+            ..Synced::default()
+        };
+        self.sync_state_files()?;
         self.save()
     }
 
@@ -98,7 +105,7 @@ impl PrivateGitDir {
                 (folder != self.own && (is_listed_only || real_worktrees.contains(&name))).then_some(folder),
             );
         }
-        stale.extend(["index"].iter().chain(&MERGE_FILES).map(|name| self.own.join(name)));
+        stale.extend(["index"].iter().chain(&STATE_FILES).map(|name| self.own.join(name)));
         stale.push("objects/info".into());
         stale.iter().try_for_each(|name| self.inside.remove(name))
     }

@@ -92,6 +92,13 @@ impl ClientHome<'_> {
             os::clear_way(self.home, copy)?;
             os::remove_tree(&self.home.join(copy))?;
         }
+        os::remove_tree(&self.private(".gemini/.env")?)?;
+        for (file, field) in [(".claude.json", "primaryApiKey"), (".claude/settings.json", "env")] {
+            let mut fields = login::read(&self.private(file)?).unwrap_or_default();
+            if fields.remove(field).is_some() {
+                login::write(&self.private(file)?, &fields)?;
+            }
+        }
         let entries =
             self.history().into_iter().flat_map(|folder| WalkDir::new(self.owners(&folder)).min_depth(1));
         let mut special =

@@ -116,7 +116,7 @@ impl Confinement {
     pub fn finish(mut self) -> Result<Vec<String>> {
         let disarmed = Guard::finish(&self.checkout, &self.folder);
         self.git.close()?;
-        if self.git.unfinished().is_empty() {
+        if !self.git.has_unfinished_work() {
             os::remove_tree(&self.folder.join("tmp"))?;
         }
         Ok([self.git.notices, disarmed?].concat())

@@ -19,7 +19,7 @@ use countersign_journal::{Home, Lock};
 use countersign_model::{Code, Result, policy::Policy, repository::Repository, socket::SocketHost, text};
 use countersign_sandbox::{NetworkAccess, Toolchains};
 use countersign_system::{os, program};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
 
 use super::{AgentClient, client_home::ClientHome, confinement::Confinement, folders, login::ClientLogin};
 use crate::sockets::{OpenSocket, SocketFolder};
@@ -99,6 +99,11 @@ impl<'a> SandboxSession<'a> {
         &self.confinement.user_home
     }
 
+    /// Returns what the owner should be told of an earlier sandbox.
+    pub fn take_notices(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.confinement.git.notices)
+    }
+
     pub fn socket(&self) -> PathBuf {
         self.socket_folder.socket()
     }
@@ -131,7 +136,10 @@ impl<'a> SandboxSession<'a> {
                 .because(format!("There is no program {}.", text::quoted(&program.to_string_lossy())))
                 .hint("Install it, or give its path after --.")
         })?;
-        self.confinement.sandbox.readable.push(found);
+        self.confinement
+            .sandbox
+            .readable
+            .extend(Toolchains::installation_of(&found).into_iter().chain([found]));
 
         // The terminal's keys are for the command. Without a terminal, the sandbox ends in good order.
         let must_end = Arc::new(AtomicBool::new(false));
@@ -161,6 +169,9 @@ impl<'a> SandboxSession<'a> {
                 break status;
             } else if must_end.load(Ordering::Relaxed) {
                 child.kill()?;
+            } else if os::has_stopped(&child) {
+                // A client that suspends itself cannot signal this process, for which the owner's shell waits.
+                signal_hook::low_level::raise(SIGTSTP)?;
             } else if followed.elapsed() >= FOLLOW_INTERVAL {
                 self.confinement.git.follow();
                 self.login.save_renewed_tokens();

@@ -19,7 +19,7 @@ use specta::Type;
 
 pub use self::{
     listener::{Binding, Listener, SocketFolder},
-    remotes::{fetch, list_refs, repository_of, target_remote},
+    remotes::{fetch, list_refs, look_for_news, repository_of, target_remote},
 };
 use crate::journal::OwnerJournal;
 

@@ -79,7 +79,8 @@ impl<'a> Reader<'a> {
         Ok(ci)
     }
 
-    pub fn diff(&self, number: u32) -> Result<String> {
+    /// Returns the changed paths, and the diff.
+    pub fn diff(&self, number: u32) -> Result<(Vec<String>, String)> {
         let (BaseRepo { provider, .. }, pull) = self.find_pull(number)?;
         let names = [provider.head_ref(number), format!("refs/heads/{}", pull.target)];
         let known = self.home.journal.target_tip(self.repository.id)?;
@@ -95,7 +96,9 @@ impl<'a> Reader<'a> {
         };
         let base =
             store.merge_base(head, target.unwrap_or(known))?.ok_or_else(|| missing("diff of", number))?;
-        diff_text::patch(&store, &diff::changed(&store, base, head)?, &[], DiffContext::Near)
+        let files = diff::changed(&store, base, head)?;
+        let patch = diff_text::patch(&store, &files, &[], DiffContext::Near)?;
+        Ok((files.into_iter().map(|file| file.path).collect(), patch))
     }
 
     fn find_pull(&self, number: u32) -> Result<(BaseRepo<'_>, Pull)> {

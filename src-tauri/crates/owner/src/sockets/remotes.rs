@@ -16,6 +16,11 @@ use countersign_model::{
     socket::AgentSocket,
 };
 
+use crate::{
+    sync::remote::{Depth, poll_remote},
+    trigger::Trigger,
+};
+
 fn is_address_of(url: &str, destination: &Destination) -> bool {
     let parse = |url: &str| Address::parse(url, Path::new("/")).ok();
     parse(url).is_some_and(|it| {
@@ -56,6 +61,14 @@ pub fn target_remote(repository: &Repository, remotes: &[(String, String)]) -> O
     let by_address = remotes.iter().find(|(_, url)| is_address_of(url, &destination));
     let found = by_address.or(remotes.iter().find(|(name, _)| name == linked)).or(remotes.first());
     found.map(|(name, _)| name.clone())
+}
+
+/// Learns whether a pull request has been merged or added to, so that a proposal does not revise one that has ended.
+pub fn look_for_news(home: &Home, repository: &Repository) -> Result<()> {
+    if !home.journal.any_published_and_open(repository.id)? {
+        return Ok(());
+    }
+    poll_remote(home, repository, repository.destination.publish_to(), Trigger::Schedule, Depth::TipsFirst)
 }
 
 fn with_remote<T>(

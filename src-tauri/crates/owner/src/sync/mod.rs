@@ -1,6 +1,6 @@
 //! Brings one repository up to date: signing, unfinished pushes, the remote, pull requests, and grants.
 
-mod remote;
+pub(crate) mod remote;
 
 use std::collections::HashSet;
 
