@@ -54,6 +54,7 @@ pub fn builder() -> Builder<tauri::Wry> {
             cards::catch_up,
             checks::check_trials,
             checks::run_check,
+            checks::waive_check,
             checks::cancel_check,
             checks::check_output,
             checks::clear_check_cache,

@@ -117,10 +117,7 @@ pub fn classify(event: &Event, subject: Option<&NewsCard>, watching: bool) -> Ti
             announce_problem(format!("A task in {repository} is delivered in part"))
         }
         (EventKind::CheckEnded, _)
-            if *readiness == Some(Readiness::CheckFailed)
-                && event
-                    .data()
-                    .is_some_and(|check: CheckChange| check.required && check.state.is_failure()) =>
+            if *readiness == Some(Readiness::CheckFailed) && is_required_failure(event) =>
         {
             announce_problem(format!("A required check failed in {repository}"))
         }
@@ -177,6 +174,10 @@ pub fn classify(event: &Event, subject: Option<&NewsCard>, watching: bool) -> Ti
     }
 }
 
+fn is_required_failure(event: &Event) -> bool {
+    event.data().is_some_and(|check: CheckChange| check.required && check.state.is_failure())
+}
+
 /// Returns whether the same failure has occurred since the owner last acted. Background work retries, and its
 /// failure should be announced only once.
 fn is_repeated(event: &Event, history: &[Event]) -> bool {
@@ -184,6 +185,7 @@ fn is_repeated(event: &Event, history: &[Event]) -> bool {
         other.kind == event.kind
             && match event.kind {
                 EventKind::Uncertain | EventKind::PullRequestOwed => true,
+                EventKind::CheckEnded => is_required_failure(other),
                 _ => other.summary == event.summary,
             }
     };

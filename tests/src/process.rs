@@ -8,6 +8,7 @@ use std::{
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
     sync::Mutex,
+    sync::atomic::{AtomicU32, Ordering},
     thread,
     time::{Duration, Instant},
 };
@@ -112,7 +113,11 @@ fn assert_fresh(binary: &Path) {
     CHECKED.lock().unwrap().push(binary.to_owned());
 }
 
-/// Returns a loopback port on which nothing listens.
+/// Returns a port that no other test is given. It lies below the ports that the kernel hands out, one of which
+/// another program could take before the server binds it.
 pub fn free_port() -> u16 {
-    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+    static NEXT: AtomicU32 = AtomicU32::new(0);
+    let start = std::process::id() % 20 * 1000;
+    let next = || 10_000 + ((start + NEXT.fetch_add(1, Ordering::Relaxed)) % 20_000) as u16;
+    std::iter::repeat_with(next).find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()).unwrap()
 }

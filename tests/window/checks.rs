@@ -46,6 +46,46 @@ fn a_failed_checks_log_is_text_and_the_push_is_not_on_offer() {
 }
 
 #[test]
+fn a_failed_check_is_waived_with_a_reason_that_the_receipt_shows() {
+    let world = World::with_bare_remote().linked();
+    world.set_policy("[[checks]]\nname = 'lint'\nrun = 'false'").unwrap();
+    let card = world.propose("Retry three times", &[THREE_RETRIES]);
+    world.sync();
+    let desktop = Desktop::start(&world);
+    let window = Window::open(&desktop);
+
+    window.click("Waive…");
+    window.fill("Reason", "It fails on main too");
+    window.screenshot("check-waiver");
+    window.click("Waive the check");
+    window.shows("lint failed, and is waived");
+    window.click(PUSH);
+
+    window.shows_in("[aria-label=Receipts]", "lint failed: It fails on main too");
+    assert_eq!(world.remote_tip(card.branch()).as_deref(), Some(card.oid()));
+}
+
+#[test]
+fn the_card_says_whether_the_new_tests_fail_without_the_change() {
+    for (test, note) in [
+        ("grep '= 3;' src/limits.rs", "The new tests fail without this change"),
+        ("true", "The new tests pass without this change too"),
+    ] {
+        let world = World::with_bare_remote().linked();
+        let run = "for file in tests/test_*.py; do sh $file || exit; done";
+        world.set_policy(&format!("[[checks]]\nname = 'unit tests'\nrun = '{run}'")).unwrap();
+        world.propose("Retry three times", &[THREE_RETRIES, ("tests/test_limits.py", test)]);
+        let desktop = Desktop::start(&world);
+        let window = Window::open(&desktop);
+
+        window.shows_in("[aria-label=Checks]", note);
+        window.click("unit tests");
+        window.screenshot(if test == "true" { "evidence-pass" } else { "evidence-fail" });
+        assert!(window.is_enabled(PUSH));
+    }
+}
+
+#[test]
 fn linking_suggests_checks_and_requires_one_only_after_it_passed_on_the_target() {
     let world = World::with_bare_remote();
     world.colleague_pushes_to("main", &[("Makefile", "test:\n\t@echo all well\nlint:\n\t@false\n")]);
@@ -77,7 +117,8 @@ fn the_forms_add_a_check_and_make_and_revoke_a_grant() {
     window.click("Repositories");
     window.click("Add a check");
     window.fill("Name", "lint");
-    window.fill("Command", "test -s README.md");
+    window.fill("Command", "test -s \"$FILE\"");
+    window.fill("Environment variables", "FILE=README.md");
     window.tick("Required");
     window.screenshot("check-form");
     window.click("Save the check");

@@ -51,6 +51,7 @@ export const commands = {
 	catchUp: (id: ProposalId) => __TAURI_INVOKE<CaughtUp>("catch_up", { id }),
 	checkTrials: (id: RepositoryId) => __TAURI_INVOKE<CheckTrial[]>("check_trials", { id }),
 	runCheck: (subject: CheckSubject, unconfined: boolean) => __TAURI_INVOKE<null>("run_check", { subject, unconfined }),
+	waiveCheck: (proposalId: ProposalId, name: string, reason: string) => __TAURI_INVOKE<null>("waive_check", { proposalId, name, reason }),
 	cancelCheck: (subject: CheckSubject) => __TAURI_INVOKE<null>("cancel_check", { subject }),
 	checkOutput: (subject: CheckSubject) => __TAURI_INVOKE<string>("check_output", { subject }),
 	clearCheckCache: (id: RepositoryId) => __TAURI_INVOKE<null>("clear_check_cache", { id }),
@@ -348,6 +349,9 @@ export type Check = {
 	duration_ms: number | null,
 	/**  The last lines that it printed, if it did not pass. */
 	output: string | null,
+	/**  The owner's reason for letting this card go out although it failed. */
+	waiver: string | null,
+	evidence: Evidence | null,
 };
 
 /**  One `[[checks]]` table of a policy. */
@@ -363,6 +367,10 @@ export type CheckRule = {
 	network?: boolean,
 	/**  Additional folders that it may read. */
 	read?: string[],
+	/**  Environment variables for `setup` and `run`. */
+	env?: { [key in string]: string },
+	/**  Whether `setup` gets the owner's package registry settings and logins. */
+	registries?: boolean,
 	timeout_seconds?: number,
 	/**  The git hook that it stands in for. `run` then gets that hook's arguments, input and index. */
 	hook?: Hook | null,
@@ -591,7 +599,11 @@ export type EventKind = "account_added" | "account_removed" | "host_set" |
 /**  The owner set a pull request's reviewers, labels or draft state, or a repository's defaults for them. */
 "pull_request_options_set" | "branch_renamed" | 
 /**  The owner edited or dropped an agent's reply. */
-"reply_edited" | "check_queued" | "check_started" | "check_ended" | "refused" | 
+"reply_edited" | "check_queued" | "check_started" | "check_ended" | 
+/**  The owner let one version go out although a required check failed. */
+"check_waived" | 
+/**  A check ran with a version's tests and without the rest of it. */
+"checked_on_base" | "refused" | 
 /**  An approval passed the recheck. This records the intent to push. */
 "approved" | "uncertain" | "pushed" | "pull_request_owed" | "pull_request_opened" | "published" | "marked_ready" | "ci_changed" | 
 /**  A pull request no longer merges into its base. */
@@ -612,6 +624,15 @@ export type EventKind = "account_added" | "account_removed" | "host_set" |
 "taken_up" | 
 /**  One of a repository's background jobs failed, or is taking too long. */
 "job_failed" | "job_recovered";
+
+/**  What a check that passed does with the version's test files alone, on its base. */
+export type Evidence = 
+/**  That run has yet to end. */
+{ tests: "due" } | { tests: "fail"; 
+/**  The last lines that it printed. */
+output: string } | { tests: "pass" } | 
+/**  It could not be set up or started, or it ran out of time. */
+{ tests: "unknown" };
 
 export type Exit = "close_window" | "quit";
 
@@ -1148,7 +1169,7 @@ export type Receipt = {
 	detail: string,
 };
 
-export type ReceiptKind = "grant" | "commit" | "branch" | "push" | "pull_request" | "reply";
+export type ReceiptKind = "grant" | "waiver" | "commit" | "branch" | "push" | "pull_request" | "reply";
 
 /**  Feedback as a card has it. A comment has every field, and a file's leaving or return has `path`. */
 export type Remark = {
@@ -1610,6 +1631,8 @@ export type VersionCard = {
 	feedback: Remark[],
 	/**  The checks' results. A version that has not been proposed has none. */
 	checks: Check[],
+	/**  Whether its new tests fail without the rest of it. It is null until the checks have shown either. */
+	tests_fail_on_base: boolean | null,
 	/**  The pull request's CI and posts. The inbox leaves this out, and the runs. */
 	discussion: Discussion | null,
 	/**  The change set's latest runs, newest first. */

@@ -1,4 +1,4 @@
-use countersign_model::{Error, RepositoryId};
+use countersign_model::{Error, ProposalId, RepositoryId};
 use countersign_owner as owner;
 use countersign_owner::{CheckSubject, CheckTrial};
 use tauri::AppHandle;
@@ -15,6 +15,17 @@ pub async fn check_trials(app: AppHandle, id: RepositoryId) -> Result<Vec<CheckT
 #[specta::specta]
 pub async fn run_check(app: AppHandle, subject: CheckSubject, unconfined: bool) -> Result<(), Error> {
     in_home(app, move |home| owner::run_check(home, &subject, unconfined)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn waive_check(
+    app: AppHandle,
+    proposal_id: ProposalId,
+    name: String,
+    reason: String,
+) -> Result<(), Error> {
+    in_home(app, move |home| owner::waive_check(home, proposal_id, &name, &reason)).await
 }
 
 #[tauri::command]

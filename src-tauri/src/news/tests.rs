@@ -71,6 +71,26 @@ fn only_a_required_check_that_still_fails_is_news() {
 }
 
 #[test]
+fn a_card_on_which_several_checks_fail_is_news_once() {
+    let ended = |seq, name: &str, state| {
+        let data = json!({
+            "check": name, "run": name, "commit_oid": "0".repeat(40), "unconfined": false,
+            "required": true, "state": state,
+        });
+        let mut ended = event(seq, EventKind::CheckEnded, "countersign").with(data);
+        ended.summary = name.into();
+        ended
+    };
+    let mut subject = pending(Readiness::CheckFailed);
+    subject.history =
+        vec![ended(1, "format", "passed"), ended(2, "lint", "failed"), ended(3, "test", "timed_out")];
+
+    let news = subject.history.iter().filter(|event| announced(event, &subject).is_some());
+
+    assert_eq!(news.map(|event| event.seq).collect::<Vec<_>>(), [2]);
+}
+
+#[test]
 fn a_push_that_keeps_getting_no_answer_is_news_once_for_each_click() {
     let mut subject = subject(ProposalState::Uncertain, None);
     let tries = ["owner", "countersign", "countersign", "owner", "countersign"];

@@ -1,11 +1,14 @@
 //! Required checks, their sandbox, and grants.
 
 mod caches;
+mod copy;
+mod evidence;
 mod grants;
 mod hooks;
 mod projects;
 mod results;
 mod sandbox;
+mod waivers;
 
 use std::process::Child;
 

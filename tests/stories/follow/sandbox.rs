@@ -93,7 +93,7 @@ fn a_reader_cannot_turn_terminal_approvals_on_and_approve_a_card() {
     world.sync();
     world.sync();
 
-    assert!(world.runs()[0]["answer"].as_str().unwrap().contains("only `countersign mcp` works"));
+    assert!(world.runs()[0]["answer"].as_str().unwrap().contains("does not work through a socket"));
     assert_eq!((world.show(&card).state(), world.remote_tip(card.branch())), ("pending", None));
     assert_eq!(fs::read(home.join("settings.json")).unwrap(), settings);
 }

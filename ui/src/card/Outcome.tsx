@@ -177,6 +177,7 @@ function Receipts({ card, title, children }: { card: Card; title: string; childr
   const { receipts, compare_url, pull_request, duration_ms } = card;
   const labels: Record<ReceiptKind, string> = {
     grant: "Grant",
+    waiver: "Waived",
     commit: "Commit",
     branch: "Branch",
     push: EFFECT_WORDING[card.effect].verb,
@@ -201,7 +202,7 @@ function Receipts({ card, title, children }: { card: Card; title: string; childr
     <Notice tone="good" title={<Text>{title}</Text>} actions={links}>
       <dl className="receipts" aria-label="Receipts">
         {receipts.map(({ kind, seq, detail }) => (
-          <div key={`${kind} ${seq}`} title={`Event ${seq} in the journal`}>
+          <div key={`${kind} ${seq} ${detail}`} title={`Event ${seq} in the journal`}>
             <dt>{labels[kind]}</dt>
             <dd className="mono">
               <Text>{detail}</Text>

@@ -1,3 +1,4 @@
+import { FlaskConical } from "lucide-react";
 import { useState } from "react";
 import type { Card } from "../backend";
 import { Text } from "../components/Text";
@@ -9,7 +10,7 @@ import { failedRequiredCheck } from "./status";
  * A card's checks as one row of buttons. A new result never opens or closes the output below the row, so
  * the layout does not shift.
  */
-export function CardChecks({ card: { checks, proposal_id, state } }: { card: Card }) {
+export function CardChecks({ card: { checks, proposal_id, state, tests_fail_on_base } }: { card: Card }) {
   const [openName, setOpenName] = useState(failedRequiredCheck(checks)?.name);
   const openCheck = checks.find((check) => check.name === openName);
   if (!checks.length) return null;
@@ -25,8 +26,17 @@ export function CardChecks({ card: { checks, proposal_id, state } }: { card: Car
             <CheckIcon state={check.state} />
             <Text>{check.name}</Text>
             {!check.required && <span className="muted">optional</span>}
+            {check.waiver && <span className="muted">waived</span>}
           </button>
         ))}
+        {tests_fail_on_base !== null && (
+          <p className={`evidence ${tests_fail_on_base ? "good" : "warn"}`}>
+            <FlaskConical className="check-mark" />
+            {tests_fail_on_base
+              ? "The new tests fail without this change"
+              : "The new tests pass without this change too"}
+          </p>
+        )}
       </div>
       {openCheck && (
         <CheckPanel

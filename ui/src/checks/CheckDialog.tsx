@@ -16,10 +16,21 @@ export const BLANK_CHECK: FullCheckRule = {
   setup: "",
   network: false,
   read: [],
+  env: {},
+  registries: false,
   timeout_seconds: 600,
   hook: null,
   from_target: [],
 };
+
+/** Reads `NAME=value` lines. */
+const parseVariables = (text: string) =>
+  Object.fromEntries(
+    nonEmptyLines(text).map((line) => {
+      const [name = "", ...value] = line.split("=");
+      return [name.trim(), value.join("=").trim()];
+    }),
+  );
 
 type Props = { rule: FullCheckRule; save: (rule: FullCheckRule) => Promise<unknown>; onClose: () => void };
 
@@ -27,9 +38,22 @@ type Props = { rule: FullCheckRule; save: (rule: FullCheckRule) => Promise<unkno
 export function CheckDialog({ rule, save, onClose }: Props) {
   const [values, setValues] = useState(rule);
   const [folders, setFolders] = useState(rule.read.join("\n"));
+  const [variables, setVariables] = useState(
+    Object.entries(rule.env)
+      .map(([name, value]) => `${name}=${value}`)
+      .join("\n"),
+  );
+  const [initialVariables] = useState(variables);
   const edit = (patch: Partial<FullCheckRule>) => setValues({ ...values, ...patch });
   const saving = useMutation({
-    mutationFn: () => save({ ...values, name: values.name.trim(), read: nonEmptyLines(folders) }),
+    mutationFn: () =>
+      save({
+        ...values,
+        name: values.name.trim(),
+        read: nonEmptyLines(folders),
+        // A value in the policy can have several lines, which the field cannot tell apart.
+        env: variables === initialVariables ? rule.env : parseVariables(variables),
+      }),
     onSuccess: onClose,
   });
   return (
@@ -82,6 +106,15 @@ export function CheckDialog({ rule, save, onClose }: Props) {
             onChange={({ target }) => setFolders(target.value)}
           />
         </Field>
+        <Field label="Environment variables, one on each line">
+          <textarea
+            rows={1}
+            className="mono"
+            placeholder="NODE_ENV=test"
+            value={variables}
+            onChange={({ target }) => setVariables(target.value)}
+          />
+        </Field>
         <Checkbox label="Required" checked={values.required} onChange={(required) => edit({ required })}>
           Nothing is pushed until it has passed.
         </Checkbox>
@@ -91,6 +124,13 @@ export function CheckDialog({ rule, save, onClose }: Props) {
           onChange={(network) => edit({ network })}
         >
           The agent's code can then send this repository anywhere.
+        </Checkbox>
+        <Checkbox
+          label="Lend my registry settings to the set-up"
+          checked={values.registries}
+          onChange={(registries) => edit({ registries })}
+        >
+          For private packages. An install script can then read those logins.
         </Checkbox>
         <ErrorNotice error={saving.error} />
         <DialogActions onCancel={onClose} busy={saving.isPending}>

@@ -1,4 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
 import { backend, type Check, type CheckSubject } from "../backend";
 import { Button } from "../components/Form";
 import { Log, LOG_POLL_MS } from "../components/Log";
@@ -7,6 +8,7 @@ import { Text } from "../components/Text";
 import { formatDuration } from "../format";
 import { checkStateLabel } from "./CheckIcon";
 import { isCheckInProgress } from "./status";
+import { WaiveDialog } from "./WaiveDialog";
 
 type Props = { check: Check; subject: CheckSubject; runnable: boolean };
 
@@ -17,6 +19,9 @@ export function CheckPanel({ check, subject, runnable }: Props) {
     queryFn: () => backend.checkOutput(subject),
     refetchInterval: check.state === "running" && LOG_POLL_MS,
   });
+  const [waiving, setWaiving] = useState(false);
+  const hasFailed = check.state === "failed" || check.state === "timed_out";
+  const canWaive = subject.on === "card" && check.required && hasFailed && !check.waiver;
   const noSandbox = check.state === "no_sandbox";
   const control = useMutation({
     mutationFn: (command: "cancel" | "run" | "unconfined") =>
@@ -34,6 +39,7 @@ export function CheckPanel({ check, subject, runnable }: Props) {
       <div className="panel-head">
         <p>
           <strong>{statusParts.filter(Boolean).join(" ")}.</strong> <Text>{check.detail ?? ""}</Text>
+          {check.waiver && <Text>{` You waived it: ${check.waiver}`}</Text>}
           {noSandbox && " Without one, the code of this commit runs as you, and can do all that you can."}
         </p>
         {runnable && (
@@ -41,6 +47,11 @@ export function CheckPanel({ check, subject, runnable }: Props) {
             {noSandbox && (
               <Button variant="link" onClick={() => control.mutate("unconfined")}>
                 Run without a sandbox
+              </Button>
+            )}
+            {canWaive && (
+              <Button variant="link" onClick={() => setWaiving(true)}>
+                Waive…
               </Button>
             )}
             <Button
@@ -55,6 +66,15 @@ export function CheckPanel({ check, subject, runnable }: Props) {
       </div>
       <ErrorNotice error={control.error ?? output.error} />
       <Log label={`Output of ${check.name}`}>{output.data || `$ ${check.run}`}</Log>
+      {check.evidence?.tests === "fail" && (
+        <>
+          <p>With only the test files changed, it ended like this:</p>
+          <Log label={`Output of ${check.name} without the change`}>{check.evidence.output}</Log>
+        </>
+      )}
+      {waiving && subject.on === "card" && (
+        <WaiveDialog proposalId={subject.proposal_id} name={check.name} onClose={() => setWaiving(false)} />
+      )}
     </div>
   );
 }

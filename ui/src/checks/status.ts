@@ -3,11 +3,13 @@ import type { Check } from "../backend";
 export const isCheckInProgress = ({ state }: Pick<Check, "state">) =>
   state === "queued" || state === "running";
 
-export type CheckStatus = Pick<Check, "name" | "state" | "required">;
+export type CheckStatus = Pick<Check, "name" | "state" | "required"> & Partial<Pick<Check, "waiver">>;
 
-/** Finds the first required check that has ended without passing. */
+/** Finds the first required check that has ended without passing, and is not waived. */
 export const failedRequiredCheck = (checks: CheckStatus[]) =>
-  checks.find((check) => check.required && check.state !== "passed" && !isCheckInProgress(check));
+  checks.find(
+    (check) => check.required && check.state !== "passed" && !isCheckInProgress(check) && !check.waiver,
+  );
 
 /** Whether any required check is still queued or running. */
 export const hasPendingRequiredCheck = (checks: CheckStatus[]) =>

@@ -69,6 +69,7 @@ fn detail_sections(card: &Card) -> Vec<Vec<String>> {
         card.gates.iter().filter(|_| card.state != ProposalState::Published).map(gate).collect(),
         card.broken_rules.iter().map(|rule| row("Rule", rule)).collect(),
         content.checks.iter().flat_map(|result| check(card, result)).collect(),
+        content.tests_fail_on_base.into_iter().map(evidence).collect(),
         card.grant.iter().map(grant).collect(),
         content.findings.iter().flat_map(finding).collect(),
         iter::once(totals(content.summary)).chain(files(content)).collect(),
@@ -161,6 +162,7 @@ fn check(card: &Card, check: &Check) -> Vec<String> {
     let detail = check.detail.as_deref().unwrap_or_default();
     let status = format!("{} {}{unconfined}{optional}. {detail}", check.name, check.state.describe());
     let mut lines = vec![row("Check", status.trim_end())];
+    lines.extend(check.waiver.iter().map(|reason| row("Waived", reason)));
     if let Some(output) = &check.output {
         lines.extend(quote(output));
         let name = one_line(&check.name).replace('\'', r"'\''");
@@ -171,6 +173,11 @@ fn check(card: &Card, check: &Check) -> Vec<String> {
         ));
     }
     lines
+}
+
+fn evidence(tests_fail: bool) -> String {
+    let outcome = if tests_fail { "fail without this change" } else { "pass without this change too" };
+    row("Evidence", format!("The new tests {outcome}."))
 }
 
 fn grant(GrantNote { name, obstacle, .. }: &GrantNote) -> String {

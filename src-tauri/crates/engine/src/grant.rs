@@ -111,6 +111,9 @@ pub fn ensure_covers(journal: &Journal, grant: &Grant, context: &ProposalContext
         match proposal.kind {
             ProposalKind::Publication(_) => {
                 ensure_no_decision_is_undone(journal, context)?;
+                if context.checks.iter().any(|check| check.waiver.is_some()) {
+                    return refused("You waived a check, so this version needs your click.");
+                }
                 ensure_no_review_is_bypassed(journal, context)?;
                 ensure_covers_target(limits, context)?;
                 ensure_names_are_the_owners(grant, context)?;

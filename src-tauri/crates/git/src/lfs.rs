@@ -23,7 +23,7 @@ use tempfile::NamedTempFile;
 use crate::{command::Git, store::Store};
 
 /// The format's own limit.
-const MAX_POINTER_BYTES: usize = 1024;
+pub(crate) const MAX_POINTER_BYTES: usize = 1024;
 
 /// A Git LFS pointer file in a change.
 pub struct Pointer {

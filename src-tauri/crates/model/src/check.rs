@@ -29,6 +29,32 @@ pub struct CheckRun {
     pub started_at: Option<Time>,
     pub duration_ms: Option<u32>,
     pub output: Option<String>,
+    #[serde(default)]
+    waiver: Option<Waiver>,
+    #[serde(default)]
+    evidence: Option<Evidence>,
+}
+
+/// The owner's decision that a failure does not hold one card back.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Waiver {
+    pub proposal_id: ProposalId,
+    pub reason: String,
+}
+
+/// What a check that passed does with the version's test files alone, on its base.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+#[serde(tag = "tests", rename_all = "snake_case")]
+pub enum Evidence {
+    /// That run has yet to end.
+    Due,
+    Fail {
+        /// The last lines that it printed.
+        output: String,
+    },
+    Pass,
+    /// It could not be set up or started, or it ran out of time.
+    Unknown,
 }
 
 record!(CheckRun, "check_runs", "check", |run| -> String {
@@ -46,6 +72,8 @@ pub enum CheckStep {
         unconfined: bool,
     },
     End(CheckOutcome),
+    Waive(Waiver),
+    EndOnBase(Evidence),
 }
 
 /// How a check ended.
@@ -56,11 +84,13 @@ pub struct CheckOutcome {
     pub detail: Option<String>,
     /// The end of the output, if the check did not pass.
     pub output: Option<String>,
+    /// Whether it passed, and is to run once more for [`Evidence`].
+    pub wants_evidence: bool,
 }
 
 impl From<CheckState> for CheckOutcome {
     fn from(state: CheckState) -> Self {
-        Self { state, detail: None, output: None }
+        Self { state, detail: None, output: None, wants_evidence: false }
     }
 }
 
@@ -101,7 +131,23 @@ impl Lifecycle for CheckRun {
                 self.duration_ms = self.started_at.map(Time::elapsed_ms);
                 self.detail = outcome.detail;
                 self.output = outcome.output;
+                self.evidence = outcome.wants_evidence.then_some(Evidence::Due);
                 EventKind::CheckEnded
+            }
+            (state, CheckStep::Waive(waiver)) if state.is_failure() => {
+                let summary = format!("{} was waived: {}", self.rule.name, waiver.reason);
+                self.waiver = Some(waiver);
+                return Ok(Event::new(EventKind::CheckWaived, summary).in_repository(self.repository_id));
+            }
+            (CheckState::Passed, CheckStep::EndOnBase(evidence)) => {
+                let result = match evidence {
+                    Evidence::Fail { .. } => "failed",
+                    Evidence::Pass => "passed",
+                    Evidence::Due | Evidence::Unknown => "gave no result",
+                };
+                let summary = format!("{} {result} with only the test files changed", self.rule.name);
+                self.evidence = Some(evidence);
+                return Ok(Event::new(EventKind::CheckedOnBase, summary).in_repository(self.repository_id));
             }
             (state, _) => {
                 return Err(Code::InvalidArgument.because(format!("The check {}.", state.describe())));
@@ -123,6 +169,10 @@ impl Lifecycle for CheckRun {
 impl CheckRun {
     pub fn state(&self) -> CheckState {
         self.state
+    }
+
+    pub fn is_evidence_due(&self) -> bool {
+        self.evidence == Some(Evidence::Due)
     }
 
     /// Returns a run of the same check on the same subject that has not started.
@@ -155,6 +205,8 @@ impl CheckRun {
             started_at: None,
             duration_ms: None,
             output: None,
+            waiver: None,
+            evidence: None,
         }
     }
 }
@@ -212,25 +264,60 @@ pub struct Check {
     pub duration_ms: Option<u32>,
     /// The last lines that it printed, if it did not pass.
     pub output: Option<String>,
+    /// The owner's reason for letting this card go out although it failed.
+    pub waiver: Option<String>,
+    pub evidence: Option<Evidence>,
 }
 
 impl Check {
-    pub fn of(rule: &CheckRule, run: CheckRun) -> Self {
-        let CheckRun { state, detail, unconfined, started_at, duration_ms, output, .. } = run;
+    /// Returns the run as `card` shows it, or as a trial. Another card of the same commit shares the result,
+    /// but not a waiver.
+    pub fn of(rule: &CheckRule, run: CheckRun, card: Option<ProposalId>) -> Self {
+        let CheckRun { state, detail, unconfined, started_at, duration_ms, output, waiver, evidence, .. } =
+            run;
+        let waiver = waiver.filter(|waiver| Some(waiver.proposal_id) == card).map(|waiver| waiver.reason);
         let CheckRule { name, required, run, .. } = rule.clone();
-        Self { name, state, required, run, detail, unconfined, started_at, duration_ms, output }
+        Self {
+            name,
+            state,
+            required,
+            run,
+            detail,
+            unconfined,
+            started_at,
+            duration_ms,
+            output,
+            waiver,
+            evidence,
+        }
+    }
+
+    /// Whether the click waits for it to pass.
+    pub fn holds_the_click(&self) -> bool {
+        self.required && self.state != CheckState::Passed && self.waiver.is_none()
     }
 
     /// Whether the check is required and has failed, which blocks approval until somebody acts.
     pub fn has_failed(&self) -> bool {
-        self.required && self.state.is_failure()
+        self.holds_the_click() && self.state.is_failure()
     }
 }
 
-/// Fails unless every required check has passed.
+/// Returns whether a version's tests fail without the rest of it, if its checks have shown either.
+pub fn tests_fail_on_base(checks: &[Check]) -> Option<bool> {
+    let evidence: Vec<_> = checks.iter().filter_map(|check| check.evidence.as_ref()).collect();
+    if evidence.iter().any(|it| matches!(it, Evidence::Fail { .. })) {
+        return Some(true);
+    }
+    // The check that has the new tests may be one that has not passed yet.
+    let have_all_passed = checks.iter().all(|check| check.state == CheckState::Passed);
+    (have_all_passed && !evidence.is_empty() && evidence.iter().all(|it| **it == Evidence::Pass))
+        .then_some(false)
+}
+
+/// Fails unless every required check has passed, or is waived.
 pub fn ensure_passed(checks: &[Check]) -> Result<()> {
-    let mut unpassed: Vec<_> =
-        checks.iter().filter(|check| check.required && check.state != CheckState::Passed).collect();
+    let mut unpassed: Vec<_> = checks.iter().filter(|check| check.holds_the_click()).collect();
     unpassed.sort_by_key(|check| check.state.is_under_way());
     let Some(first) = unpassed.first() else { return Ok(()) };
     let descriptions: Vec<_> =

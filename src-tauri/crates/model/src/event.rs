@@ -87,6 +87,10 @@ pub enum EventKind {
     CheckQueued,
     CheckStarted,
     CheckEnded,
+    /// The owner let one version go out although a required check failed.
+    CheckWaived,
+    /// A check ran with a version's tests and without the rest of it.
+    CheckedOnBase,
     Refused,
     /// An approval passed the recheck. This records the intent to push.
     Approved,

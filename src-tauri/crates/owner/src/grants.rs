@@ -131,11 +131,7 @@ pub fn approve_when_checks_pass(home: &Home, id: ProposalId, approval: Approval)
         recheck::ensure_same_card(&context, &approval)?;
         recheck::ensure_findings_cleared(&context.findings, &approval.confirmed)?;
         // Keep one grant per card, so that one revocation cancels the approval.
-        for earlier in tx.unrevoked_grants(context.repository.id)? {
-            if matches!(earlier.scope, GrantScope::Card { proposal_id, .. } if proposal_id == id) {
-                revoke(tx, earlier)?;
-            }
-        }
+        revoke_approvals_of(tx, &context.proposal)?;
         let Approval { digest, confirmed, .. } = approval;
         let scope = GrantScope::Card { proposal_id: id, digest, confirmed };
         let grant = new_grant("Push when the checks pass", context.repository.id, scope, DAY);
@@ -164,6 +160,16 @@ fn new_grant(name: &str, repository_id: RepositoryId, scope: GrantScope, duratio
 
 pub fn revoke_grant(home: &Home, id: GrantId) -> Result<()> {
     home.journal.write(&Actor::Owner, |tx| revoke(tx, tx.get(&id)?))
+}
+
+/// Revokes what [`approve_when_checks_pass`] has granted for this card.
+pub(crate) fn revoke_approvals_of(tx: &OwnerTx, card: &Proposal) -> Result<()> {
+    for grant in tx.unrevoked_grants(card.repository_id)? {
+        if matches!(grant.scope, GrantScope::Card { proposal_id, .. } if proposal_id == card.id) {
+            revoke(tx, grant)?;
+        }
+    }
+    Ok(())
 }
 
 fn revoke(tx: &OwnerTx, grant: Grant) -> Result<()> {

@@ -19,6 +19,7 @@ mod journal;
 mod link;
 mod maintenance;
 mod policy;
+mod poll;
 mod publish;
 mod push_rules;
 mod remote_state;
@@ -52,7 +53,7 @@ pub use branch::rename_branch;
 pub use catch_up::catch_up;
 pub use checks::{
     CheckSubject, CheckTrial, cancel_check, check_output, check_trials, clear_check_cache, require_hooks,
-    run_check,
+    run_check, waive_check,
 };
 pub use commits::{follow_git_config, set_commit_settings};
 pub use countersign_forge::{

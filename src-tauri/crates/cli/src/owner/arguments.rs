@@ -81,7 +81,7 @@ pub enum OwnerCommand {
     },
     /// Recheck a card, push its branch and open the draft pull request
     Approve(Approve),
-    /// Run one of a card's checks again, or cancel it
+    /// Run one of a card's checks again, cancel it, or waive its failure
     Check(CheckArgs),
     /// Let an agent publish without a click, within limits
     #[command(subcommand)]
@@ -329,6 +329,9 @@ pub struct CheckArgs {
     /// If no sandbox works here, run the agent's code as you, this once
     #[arg(long, conflicts_with = "cancel")]
     pub unconfined: bool,
+    /// Let this version go out although the check failed. The reason goes in the receipt
+    #[arg(long, value_name = "REASON", conflicts_with_all = ["cancel", "unconfined"])]
+    pub waive: Option<String>,
 }
 
 #[derive(Args)]

@@ -23,10 +23,13 @@ pub fn approve(home: &Home, card: Card, arguments: Approve, format: Format) -> R
     owner::approve(home, card.proposal_id, &approval, &|stage| format.progress(&format!("{stage}…")))
 }
 
-/// Cancels a check, or queues it and calls `sync` to run it, as the app would.
-pub fn check(home: &Home, card: Card, CheckArgs { name, cancel, unconfined, .. }: CheckArgs) -> Result<Card> {
-    let subject = CheckSubject::Card { proposal_id: card.proposal_id, name };
-    if cancel {
+/// Waives or cancels a check, or queues it and calls `sync` to run it, as the app would.
+pub fn check(home: &Home, card: Card, arguments: CheckArgs) -> Result<Card> {
+    let CheckArgs { name, cancel, unconfined, waive, .. } = arguments;
+    let subject = CheckSubject::Card { proposal_id: card.proposal_id, name: name.clone() };
+    if let Some(reason) = waive {
+        owner::waive_check(home, card.proposal_id, &name, &reason)?;
+    } else if cancel {
         owner::cancel_check(home, &subject)?;
     } else {
         owner::run_check(home, &subject, unconfined)?;

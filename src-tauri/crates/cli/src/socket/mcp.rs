@@ -6,7 +6,7 @@ use countersign_engine::agent::{Audience, page_of_failure};
 use countersign_gate::{Attachments, Gate, protocol::Call};
 use countersign_git::checkout::Contents;
 use countersign_mcp::{Backend, ToolCall};
-use countersign_model::Result;
+use countersign_model::{Code, Result};
 use serde_json::Value;
 
 struct Socket {
@@ -61,6 +61,14 @@ impl Backend for Socket {
     }
 
     fn call(&self, call: ToolCall) -> Result<Value, Value> {
-        self.send(call).unwrap_or_else(|error| Err(page_of_failure(&error)))
+        self.send(call).unwrap_or_else(|mut error| {
+            // A run's socket lasts as long as the run, so trying again cannot help.
+            if self.is_run() && error.code == Code::Unreachable {
+                error = Code::AgentNotAllowed
+                    .because("This run has ended, or has lost its connection to Countersign.")
+                    .hint("Stop here. The owner can start it again.");
+            }
+            Err(page_of_failure(&error))
+        })
     }
 }

@@ -23,6 +23,8 @@ struct BriefCheck<'a> {
     name: &'a str,
     state: CheckState,
     required: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    waived: bool,
     #[serde(flatten)]
     failure: Option<CheckFailure<'a>>,
 }
@@ -116,7 +118,13 @@ fn checks(checks: &[Check]) -> Vec<BriefCheck<'_>> {
                 run: &check.run,
                 detail: check.detail.as_deref(),
             });
-        brief.push(BriefCheck { name: &check.name, state: check.state, required: check.required, failure });
+        brief.push(BriefCheck {
+            name: &check.name,
+            state: check.state,
+            required: check.required,
+            waived: check.waiver.is_some(),
+            failure,
+        });
     }
     brief
 }

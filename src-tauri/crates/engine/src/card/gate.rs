@@ -168,23 +168,40 @@ fn checks_and_hooks(context: &ProposalContext) -> (GateState, String) {
 }
 
 fn checks(checks: &[Check]) -> (GateState, String) {
-    let unpassed = || checks.iter().filter(|check| check.state != CheckState::Passed);
-    // Report the worst check: required before optional, and finished before unfinished.
-    let worst = unpassed()
-        .min_by_key(|check| (!check.required, check.state.is_under_way(), check.state == CheckState::Queued));
-    let Some(check) = worst else {
-        let names: Vec<_> = checks.iter().map(|check| &check.name).collect();
-        if names.is_empty() {
-            return (GateState::Idle, "None configured".into());
-        }
-        return (GateState::Passed, format!("{} passed", text::listed(&names)));
-    };
-    let summary = format!("{} {}", check.name, check.state.describe());
-    match (check.required, check.state.is_under_way()) {
-        (true, true) => (GateState::Waiting, summary),
-        (true, false) => (GateState::Failed, summary),
-        (false, _) => (GateState::Attention, format!("{summary}, and is not required")),
+    let those =
+        |is_wanted: fn(&Check) -> bool| -> Vec<_> { checks.iter().filter(|it| is_wanted(it)).collect() };
+    let ended = those(|check| check.holds_the_click() && !check.state.is_under_way());
+    let under_way = those(|check| check.holds_the_click() && check.state.is_under_way());
+    let waived = those(|check| check.waiver.is_some());
+    let optional = those(|check| !check.required && check.state != CheckState::Passed);
+    let verb = |checks: &[&Check]| if checks.len() == 1 { "is" } else { "are" };
+    if !ended.is_empty() {
+        (GateState::Failed, states(&ended))
+    } else if let Some(next) = under_way.into_iter().min_by_key(|check| check.state == CheckState::Queued) {
+        (GateState::Waiting, states(&[next]))
+    } else if !waived.is_empty() {
+        (GateState::Attention, format!("{}, and {} waived", states(&waived), verb(&waived)))
+    } else if !optional.is_empty() {
+        (GateState::Attention, format!("{}, and {} not required", states(&optional), verb(&optional)))
+    } else if checks.is_empty() {
+        (GateState::Idle, "None configured".into())
+    } else {
+        (GateState::Passed, format!("{} passed", names(&those(|_| true))))
     }
+}
+
+fn names(checks: &[&Check]) -> String {
+    text::listed(&checks.iter().map(|check| &check.name).collect::<Vec<_>>())
+}
+
+/// Says how each check stands, as in "lint, test failed".
+fn states(checks: &[&Check]) -> String {
+    if checks.iter().all(|check| check.state == CheckState::Failed) {
+        return format!("{} failed", names(checks));
+    }
+    let each: Vec<_> =
+        checks.iter().map(|check| format!("{} {}", check.name, check.state.describe())).collect();
+    text::listed(&each)
 }
 
 fn policy(context: &ProposalContext) -> (GateState, String) {

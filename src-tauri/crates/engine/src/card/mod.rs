@@ -15,6 +15,7 @@ use countersign_journal::Home;
 use countersign_model::{
     ChangeSetId, Error, ObjectId, ProposalId, RepositoryId, Result, TaskId, Time,
     change_set::{ChangeSet, ChangeSetState},
+    check,
     check::Check,
     commit::CommitLine,
     file::{FileChange, Summary},
@@ -81,6 +82,8 @@ pub struct VersionCard {
     pub feedback: Vec<Remark>,
     /// The checks' results. A version that has not been proposed has none.
     pub checks: Vec<Check>,
+    /// Whether its new tests fail without the rest of it. It is null until the checks have shown either.
+    pub tests_fail_on_base: Option<bool>,
     /// The pull request's CI and posts. The inbox leaves this out, and the runs.
     pub discussion: Option<Discussion>,
     /// The change set's latest runs, newest first.
@@ -245,6 +248,7 @@ impl VersionCard {
             feedback: Vec::new(),
             findings,
             checks: Vec::new(),
+            tests_fail_on_base: None,
             discussion: None,
             runs: Vec::new(),
             app_running: home.app_running(),
@@ -359,6 +363,7 @@ impl Card {
             state: proposal.state(),
             content: VersionCard {
                 feedback,
+                tests_fail_on_base: check::tests_fail_on_base(&checks),
                 checks,
                 agent,
                 ..VersionCard::new(home, &repository, &change_set, version, findings)

@@ -88,7 +88,7 @@ fn recorded_findings(proposal: &Proposal, version: &Version) -> Vec<Finding> {
 /// Returns a check's newest result on the proposal's commit. One that has no run yet is queued.
 fn newest_check(journal: &Journal, proposal: &Proposal, rule: &CheckRule) -> Result<Check> {
     let queued = queued_check(journal, proposal, rule)?;
-    Ok(Check::of(rule, journal.find(&queued.key())?.unwrap_or(queued)))
+    Ok(Check::of(rule, journal.find(&queued.key())?.unwrap_or(queued), Some(proposal.id)))
 }
 
 /// Returns the run of a check that a card needs, as it is before it starts.

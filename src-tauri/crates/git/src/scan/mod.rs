@@ -27,7 +27,10 @@ use countersign_model::{
 };
 use serde_json::json;
 
-pub use self::check_config::{HookCommands, hook_commands};
+pub use self::{
+    check_config::{HookCommands, hook_commands},
+    weakened_test::{belongs_to_tests, is_standalone_test},
+};
 use crate::store::Store;
 
 /// How many findings a rule lists before the rest are summarized in one.

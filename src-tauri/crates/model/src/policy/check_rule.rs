@@ -1,16 +1,20 @@
 //! The checks that a policy asks for.
 
+use std::{collections::BTreeMap, sync::LazyLock};
+
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 use toml::Spanned;
 
-use crate::{ObjectId, RepositoryId, digest, hook::Hook, patterns::Patterns, text};
+use crate::{ObjectId, RepositoryId, digest, hook::Hook, patterns::Patterns, regexes, text};
 
 /// The most checks in a policy. Each is listed on the card, which has to fit a page.
 const MAX_CHECKS: usize = 12;
 const MAX_NAME_CHARACTERS: usize = 40;
 /// Room for a hook's whole script.
 const MAX_COMMAND_BYTES: usize = 16 * 1024;
+const MAX_VALUE_BYTES: usize = 4 * 1024;
 const MAX_SECONDS: u32 = 4 * 60 * 60;
 
 /// One `[[checks]]` table of a policy.
@@ -28,6 +32,10 @@ pub struct CheckRule {
     pub network: bool,
     /// Additional folders that it may read.
     pub read: Vec<String>,
+    /// Environment variables for `setup` and `run`.
+    pub env: BTreeMap<String, String>,
+    /// Whether `setup` gets the owner's package registry settings and logins.
+    pub registries: bool,
     pub timeout_seconds: u32,
     /// The git hook that it stands in for. `run` then gets that hook's arguments, input and index.
     pub hook: Option<Hook>,
@@ -44,6 +52,8 @@ impl Default for CheckRule {
             setup: String::new(),
             network: false,
             read: Vec::new(),
+            env: BTreeMap::new(),
+            registries: false,
             timeout_seconds: 600,
             hook: None,
             from_target: Vec::new(),
@@ -62,7 +72,27 @@ impl CheckRule {
             (Some(_), None) => serde_json::json!([command, hook, from_target]),
             (Some(_), Some(branch)) => serde_json::json!([command, hook, from_target, branch]),
         };
-        digest(inputs.to_string())
+        digest(inputs.to_string() + &self.surroundings())
+    }
+
+    /// Returns `env` and `registries` as text for a hash. It is empty at their defaults, so that a stored
+    /// result keeps its key.
+    pub fn surroundings(&self) -> String {
+        if self.env.is_empty() && !self.registries {
+            return String::new();
+        }
+        serde_json::json!([self.env, self.registries]).to_string()
+    }
+
+    /// Whether its name or its command says that it runs tests. The shell's own `test` does not.
+    pub fn runs_tests(&self) -> bool {
+        static RUNNER: LazyLock<Regex> = LazyLock::new(|| {
+            regexes::compile(r"(?i)\b(?:(?:py|vi|c|next?|unit|run_?)?tests?|jest|mocha|r?spec|tox|nox|e2e)\b")
+        });
+        static CONDITION: LazyLock<Regex> =
+            LazyLock::new(|| regexes::compile(r"(?m)(?:^|[;&|(!]|\bif)\s*test\s"));
+        self.hook.is_none()
+            && (RUNNER.is_match(&self.name) || RUNNER.is_match(&CONDITION.replace_all(&self.run, " ")))
     }
 
     pub fn is_named(&self, name: &str) -> bool {
@@ -81,6 +111,8 @@ impl CheckRule {
             format!("a command of the check {name} is longer than 16 KiB, or holds a zero byte")
         } else if !(1..=MAX_SECONDS).contains(&self.timeout_seconds) {
             format!("timeout_seconds of the check {name} must be from 1 to {MAX_SECONDS}")
+        } else if let Some(why) = self.env.iter().find_map(|(key, value)| variable_mistake(key, value)) {
+            format!("in env of the check {name}, {why}")
         } else if self.hook.is_none() && !self.from_target.is_empty() {
             format!("the check {name} has from_target, which needs a hook")
         } else if let Some(why) =
@@ -93,6 +125,20 @@ impl CheckRule {
             format!("the folder {} must start with / or ~/", text::quoted(relative))
         })
     }
+}
+
+fn variable_mistake(name: &str, value: &str) -> Option<String> {
+    static NAME: LazyLock<Regex> = LazyLock::new(|| regexes::compile(r"\A[A-Za-z_][A-Za-z0-9_]*\z"));
+    let why = if !NAME.is_match(name) {
+        "is no name for a variable: use letters, digits and _"
+    } else if name == "HOME" || name.starts_with("COUNTERSIGN_") {
+        "is set by Countersign: take it out"
+    } else if value.len() > MAX_VALUE_BYTES || value.contains('\0') {
+        "is longer than 4 KiB, or holds a zero byte"
+    } else {
+        return None;
+    };
+    Some(format!("{} {why}", text::quoted(name)))
 }
 
 /// Returns the first mistake in a policy's checks, and the offset of its table.
@@ -112,7 +158,24 @@ pub fn validation_error(rules: &[Spanned<CheckRule>]) -> Option<(usize, String)>
 
 #[cfg(test)]
 mod tests {
+    use super::CheckRule;
     use crate::policy::Policy;
+
+    #[test]
+    fn a_check_runs_tests_if_its_name_or_its_command_says_so() {
+        let runs_tests = |name: &str, run: &str| {
+            CheckRule { name: name.into(), run: run.into(), ..CheckRule::default() }.runs_tests()
+        };
+        for run in
+            ["cargo test --offline", "uv run pytest", "npm run test:unit", "npx vitest", "./run_tests.sh"]
+        {
+            assert!(runs_tests("ci", run), "{run}");
+        }
+        for run in ["npm run lint", "test -s README.md", "make && test -f out", "npx eslint@latest"] {
+            assert!(!runs_tests("ci", run), "{run}");
+        }
+        assert!(runs_tests("Unit tests", "make all"));
+    }
 
     #[test]
     fn a_mistake_in_a_check_names_its_table() {
@@ -123,6 +186,8 @@ mod tests {
             ("name = 'test'", "needs a command"),
             ("name = 'test'\nrun = 'true'\ntimeout_seconds = 0", "from 1 to 14400"),
             ("name = 'test'\nrun = 'true'\nread = ['sdk']", "must start with /"),
+            ("name = 'test'\nrun = 'true'\nenv = { 'A B' = '1' }", "no name for a variable"),
+            ("name = 'test'\nrun = 'true'\nenv = { COUNTERSIGN_BASE = '1' }", "set by Countersign"),
         ] {
             let error = Policy::parse(&format!("{lint}[[checks]]\n{second}")).unwrap_err();
             assert!(error.message.starts_with("Line 4 ") && error.message.contains(why), "{error}");

@@ -16,6 +16,7 @@ pub struct Receipt {
 #[strum(serialize_all = "snake_case")]
 pub enum ReceiptKind {
     Grant,
+    Waiver,
     Commit,
     Branch,
     Push,

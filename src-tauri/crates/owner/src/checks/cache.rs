@@ -45,7 +45,8 @@ pub struct Cache {
 
 impl Cache {
     pub fn of(home: &Home, repository: RepositoryId, rule: &CheckRule) -> Self {
-        let name = digest(json!([rule.setup, rule.run, rule.network, rule.read]).to_string());
+        let name =
+            digest(json!([rule.setup, rule.run, rule.network, rule.read]).to_string() + &rule.surroundings());
         Self { folder: super::folder(home, repository).join("caches").join(name) }
     }
 

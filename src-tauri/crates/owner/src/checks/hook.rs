@@ -1,8 +1,6 @@
 //! Puts a check's copy in the state in which git would call the hook that the check stands in for.
 
-use std::path::Path;
-
-use countersign_git::{diff, export, export::ExportOptions, store::Store};
+use countersign_git::{diff, store::Store};
 use countersign_journal::Home;
 use countersign_model::{
     ObjectId, Result,
@@ -52,48 +50,41 @@ echo "The hook has changed the commit message. Make this edit, and leave Counter
 git diff --no-index .git/PROPOSED_MSG.lines .git/COMMIT_EDITMSG.lines | sed 1,4d
 exit 1"#;
 
-/// A copy that is ready for a hook.
+/// What a copy needs in order to be ready for a hook.
 pub struct HookCopy {
     hook: Hook,
+    pub commit: ObjectId,
     pub variables: Vec<(&'static str, String)>,
 }
 
 impl HookCopy {
-    /// Checks out the whole change as one commit on its base, with the hook's own files as the target has them.
-    pub fn check_out(home: &Home, run: &CheckRun, hook: Hook, folder: &Path) -> Result<Self> {
+    /// Writes the commit to check out: the whole change on `base`, with the hook's own files as the target has them.
+    pub fn new(home: &Home, store: &Store, run: &CheckRun, hook: Hook, base: ObjectId) -> Result<Self> {
         let journal = &home.journal;
-        let store = Store::of(home, run.repository_id)?;
         let repository: Repository = journal.get(&run.repository_id)?;
         let observation: Observation = journal.get(&repository.id)?;
         let card = run.proposal_id.map(|id| journal.get::<Proposal>(&id)).transpose()?;
         let mut committer = repository.commit_style().committer;
-        let (base, branch, target) = match card {
+        let (branch, target) = match card {
             Some(card) => {
                 let change_set: ChangeSet = journal.get(&card.change_set_id)?;
-                let version = journal.version_of(&card)?;
-                committer = version.style.committer;
+                committer = journal.version_of(&card)?.style.committer;
                 let branch = run.branch.clone().unwrap_or_else(|| change_set.branch_name().to_owned());
-                (version.base, branch, change_set.target)
+                (branch, change_set.target)
             }
-            None => {
-                let parent =
-                    store.parents(run.commit)?.first().copied().filter(|parent| store.has_commit(*parent));
-                (parent.unwrap_or(run.commit), "countersign-trial".to_owned(), repository.target.clone())
-            }
+            None => ("countersign-trial".to_owned(), repository.target.clone()),
         };
         let target_tip = observation.tip_of(&repository, &target).unwrap_or(observation.target_tip);
-        let tree = with_files_of(&store, run.commit, target_tip, &Patterns::new(&run.rule.from_target)?)?;
+        let tree = with_files_of(store, run.commit, target_tip, &Patterns::new(&run.rule.from_target)?)?;
         let commit = store.commit(tree, &[base], (&committer, &committer), &store.message_of(run.commit)?)?;
-        export::check_out(&store, commit, folder, &ExportOptions { commits: 2, ..ExportOptions::NONE })?;
         let variables = vec![
-            ("COUNTERSIGN_BASE", base.to_string()),
             ("COUNTERSIGN_COMMIT", commit.to_string()),
             ("COUNTERSIGN_BRANCH", branch),
             ("COUNTERSIGN_TARGET", target),
             ("COUNTERSIGN_NAME", committer.name),
             ("COUNTERSIGN_EMAIL", committer.email),
         ];
-        Ok(Self { hook, variables })
+        Ok(Self { hook, commit, variables })
     }
 
     /// Returns the script that runs after the set-up, and before the command.

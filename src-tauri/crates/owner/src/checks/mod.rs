@@ -1,9 +1,14 @@
 //! Required checks: the owner's commands, and the queue that runs them.
 
 mod cache;
+mod copy;
+mod evidence;
 mod hook;
 mod queue;
+mod registries;
 mod run;
+mod sandbox_failure;
+mod shell;
 mod suggest;
 
 use std::path::PathBuf;
@@ -13,7 +18,7 @@ use countersign_git::store::Store;
 use countersign_journal::{Home, Journal, Lock, OwnerTx};
 use countersign_model::{
     Code, ProposalId, RepositoryId, Result,
-    check::{Check, CheckRun, CheckState, CheckStep},
+    check::{Check, CheckRun, CheckState, CheckStep, Waiver},
     event::Actor,
     policy::{CheckRule, Policy},
     proposal::Proposal,
@@ -27,7 +32,9 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 
 pub(crate) use self::queue::{is_due, run_due};
-use crate::{journal::OwnerJournal, policy};
+use crate::{grants, journal::OwnerJournal, policy};
+
+const MAX_REASON_CHARACTERS: usize = 200;
 
 /// A check, and the commit that it is to be run on.
 #[derive(Clone, Debug, Deserialize, Type)]
@@ -70,7 +77,8 @@ pub fn check_trials(home: &Home, id: RepositoryId) -> Result<Vec<CheckTrial>> {
         .chain(suggested.into_iter().map(|rule| (rule, true)));
     rules
         .map(|(rule, suggested)| {
-            let trial = home.journal.find(&rule.key(id, target, None))?.map(|run| Check::of(&rule, run));
+            let trial =
+                home.journal.find(&rule.key(id, target, None))?.map(|run| Check::of(&rule, run, None));
             Ok(CheckTrial { rule, suggested, trial })
         })
         .collect()
@@ -103,6 +111,33 @@ pub fn cancel_check(home: &Home, subject: &CheckSubject) -> Result<()> {
             return Ok(());
         }
         record(tx, &mut run, CheckStep::End(CheckState::Cancelled.into()))
+    })
+}
+
+/// Lets a card go out although this check has failed on it. That still takes a click, so an approval that
+/// waits for the checks is revoked.
+pub fn waive_check(home: &Home, proposal_id: ProposalId, name: &str, reason: &str) -> Result<()> {
+    let reason = reason.split_whitespace().collect::<Vec<_>>().join(" ");
+    if reason.is_empty() || reason.chars().count() > MAX_REASON_CHARACTERS {
+        return Err(Code::InvalidArgument
+            .because(format!("A waiver needs a reason of 1 to {MAX_REASON_CHARACTERS} characters."))
+            .hint("Say why this version may go out. The reason goes in the receipt."));
+    }
+    home.journal.write(&Actor::Owner, |tx| {
+        let card: Proposal = tx.get(&proposal_id)?;
+        card.ensure_pending()?;
+        let asked = CheckSubject::Card { proposal_id, name: name.to_owned() }.queued(tx)?;
+        let is_required = asked.rule.required;
+        let mut run: CheckRun = tx.find(&asked.key())?.unwrap_or(asked);
+        if !is_required || !run.state().is_failure() {
+            let how = if is_required { run.state().describe() } else { "is not required" };
+            return Err(Code::InvalidArgument
+                .because(format!("The check {} {how}.", text::quoted(name)))
+                .hint("Only a required check that has failed can be waived."));
+        }
+        grants::revoke_approvals_of(tx, &card)?;
+        run.proposal_id = Some(proposal_id);
+        record(tx, &mut run, CheckStep::Waive(Waiver { proposal_id, reason }))
     })
 }
 

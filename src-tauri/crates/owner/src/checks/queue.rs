@@ -16,7 +16,7 @@ use countersign_sandbox::{NetworkAccess, Toolchains};
 
 use super::{
     cache::Cache,
-    record, run,
+    evidence, record, run,
     run::{Finished, Steps},
 };
 use crate::{failure_runs, failure_runs::Failure, journal::OwnerJournal};
@@ -25,7 +25,7 @@ use crate::{failure_runs, failure_runs::Failure, journal::OwnerJournal};
 const MAX_CONCURRENT_CHECKS: usize = 2;
 
 pub fn is_due(journal: &Journal, repository: RepositoryId) -> Result<bool> {
-    Ok(next_due(journal, repository)?.is_some())
+    Ok(next_due(journal, repository)?.is_some() || evidence::next_due(journal, repository)?.is_some())
 }
 
 /// Runs the repository's checks until none is due. Waits if another process is already doing so.
@@ -39,8 +39,15 @@ pub fn run_due(home: &Home, repository: RepositoryId) -> Result<()> {
     let mut to_cache: Vec<(CheckRule, Steps)> = Vec::new();
     loop {
         if next_due(&home.journal, repository)?.is_none() {
-            let Some((rule, steps)) = to_cache.pop() else { return Ok(()) };
-            fill_cache(home, &toolchains, repository, &rule, steps)?;
+            if let Some((rule, steps)) = to_cache.pop() {
+                fill_cache(home, &toolchains, repository, &rule, steps)?;
+            } else if let Some((passed, card)) = evidence::next_due(&home.journal, repository)? {
+                let _slot = Lock::acquire_any(Lock::CheckSlot, MAX_CONCURRENT_CHECKS, home)?;
+                let is_check_due = || Ok(next_due(&home.journal, repository)?.is_some());
+                evidence::gather(home, &toolchains, &passed, &card, is_check_due)?;
+            } else {
+                return Ok(());
+            }
             continue;
         }
         let _slot = Lock::acquire_any(Lock::CheckSlot, MAX_CONCURRENT_CHECKS, home)?;
@@ -70,9 +77,8 @@ fn claim_next(
     let step = match sandbox_error {
         _ if !is_wanted(tx, &run)? => CheckStep::End(CheckState::Cancelled.into()),
         Some(why) if !unconfined => CheckStep::End(CheckOutcome {
-            state: CheckState::NoSandbox,
             detail: Some(format!("{} {}", why.message, why.hint)),
-            output: None,
+            ..CheckState::NoSandbox.into()
         }),
         _ => CheckStep::Start { unconfined },
     };
@@ -104,7 +110,7 @@ fn execute(home: &Home, toolchains: &Toolchains, running: &CheckRun) -> Result<O
     let is_current =
         |journal: &Journal| Result::<_>::Ok(journal.find(&running.key())?.as_ref() == Some(running));
     let mut last_seq = 0;
-    let Finished { outcome, to_cache } = run::run(home, toolchains, running, &mut || {
+    let Finished { mut outcome, to_cache } = run::run(home, toolchains, running, &mut || {
         let previous_seq = std::mem::replace(&mut last_seq, home.journal.last_seq()?);
         Ok(last_seq == previous_seq || (is_current(&home.journal)? && is_wanted(&home.journal, running)?))
     });
@@ -112,6 +118,7 @@ fn execute(home: &Home, toolchains: &Toolchains, running: &CheckRun) -> Result<O
         if !is_current(tx)? {
             return Ok(());
         }
+        outcome.wants_evidence = outcome.state == CheckState::Passed && evidence::is_possible(tx, running)?;
         let has_failed = running.rule.required && outcome.state.is_failure();
         record(tx, &mut running.clone(), CheckStep::End(outcome))?;
         let card =

@@ -6,11 +6,11 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use countersign_git::{export, export::ExportOptions, store::Store};
+use countersign_git::store::Store;
 use countersign_journal::Home;
 use countersign_model::{
-    Error, RepositoryId, Result,
-    check::{CheckOutcome, CheckRun, CheckState},
+    Error, ObjectId, RepositoryId, Result,
+    check::{CheckOutcome, CheckRun, CheckState, Evidence},
     hook::Hook,
     policy::CheckRule,
     record::Record,
@@ -21,10 +21,16 @@ use countersign_sandbox::{
 };
 use countersign_system::os;
 
-use super::{cache, cache::Cache, folder, hook, hook::HookCopy, log_folder};
+use super::{
+    cache, cache::Cache, copy, copy::CheckCopy, folder, hook, hook::HookCopy, log_folder,
+    registries::Registries, sandbox_failure, sandbox_failure::Conditions, shell::shell_word,
+};
 
 /// Restores the commit's own files for the command, whatever the set-up rewrote.
 const RESET: &str = "git reset --quiet --hard";
+
+/// What a failure calls every step but the command.
+const SET_UP: &str = "Its set-up";
 
 /// A callback that returns whether a step should keep running.
 type ShouldContinue<'a> = &'a mut dyn FnMut() -> Result<bool>;
@@ -62,6 +68,12 @@ struct Attempt<'a> {
     run: &'a CheckRun,
     root: PathBuf,
     folders: Folders,
+    base: ObjectId,
+    copy: CheckCopy,
+    /// The exit status of the step that failed.
+    exit_code: Option<i32>,
+    /// Set while the owner's registry settings are lent.
+    registries: Option<Registries>,
     /// Set if the check stands in for a hook.
     hook: Option<HookCopy>,
     log: &'a mut Log,
@@ -91,9 +103,38 @@ pub fn run(
     };
     let outcome = match outcome {
         Ok(()) => CheckState::Passed.into(),
-        Err(Failure(state, detail)) => CheckOutcome { state, detail: Some(detail), output },
+        Err(Failure(state, detail)) => CheckOutcome { detail: Some(detail), output, ..state.into() },
     };
     Finished { outcome, to_cache }
+}
+
+/// Runs a check on a commit that has only a version's tests. Returns nothing if it was stopped.
+pub fn for_evidence(
+    home: &Home,
+    toolchains: &Toolchains,
+    run: &CheckRun,
+    should_continue: ShouldContinue,
+) -> Result<Option<Evidence>> {
+    let folder = folder(home, run.repository_id);
+    os::create_private_folder(&folder)?;
+    let mut log = Log::create(&folder.join("evidence.log"))?;
+    let attempt = Attempt::new(home, toolchains, run, &mut log, should_continue).map_err(Failure::from);
+    let has_passed = attempt.and_then(|mut attempt| {
+        attempt.cache().restore(&attempt.folders.home)?;
+        attempt.set_up()?;
+        match attempt.command() {
+            Ok(()) => Ok(true),
+            // From 126 on, the shell says that a program could not be started, or was killed.
+            Err(_) if attempt.exit_code.is_some_and(|code| code < 126) => Ok(false),
+            Err(other) => Err(other),
+        }
+    });
+    Ok(match has_passed {
+        Ok(true) => Some(Evidence::Pass),
+        Ok(false) => Some(Evidence::Fail { output: log.last_lines() }),
+        Err(Failure(CheckState::Cancelled, _)) => None,
+        Err(_) => Some(Evidence::Unknown),
+    })
 }
 
 /// Runs these steps on the target to fill the cache, unless it is fresh. No result is recorded.
@@ -130,27 +171,27 @@ impl<'a> Attempt<'a> {
         let root =
             folder(home, run.repository_id).join(if run.unconfined { "unconfined" } else { "confined" });
         os::remove_tree(&root)?;
-        let mut attempt = Self {
+        let folders = Folders::create(&root)?;
+        let store = Store::of(home, run.repository_id)?;
+        let base = copy::base_of(home, &store, run)?;
+        let hook = run.rule.hook.map(|hook| HookCopy::new(home, &store, run, hook, base)).transpose()?;
+        let commit = hook.as_ref().map_or(run.commit, |hook| hook.commit);
+        let repository = home.journal.get(&run.repository_id)?;
+        let copy = CheckCopy::check_out(&store, &repository, [commit, base], &folders.work)?;
+        Ok(Self {
             home,
             toolchains,
             run,
-            folders: Folders::create(&root)?,
             root,
-            hook: None,
+            folders,
+            base,
+            copy,
+            exit_code: None,
+            registries: None,
+            hook,
             log,
             should_continue,
-        };
-        let work = &attempt.folders.work;
-        match run.rule.hook {
-            Some(hook) => attempt.hook = Some(HookCopy::check_out(home, run, hook, work)?),
-            None => export::check_out(
-                &Store::of(home, run.repository_id)?,
-                run.commit,
-                work,
-                &ExportOptions::NONE,
-            )?,
-        }
-        Ok(attempt)
+        })
     }
 
     fn cache(&self) -> Cache {
@@ -189,13 +230,24 @@ impl<'a> Attempt<'a> {
     }
 
     fn set_up(&mut self) -> Result<(), Failure> {
+        self.copy.gaps.iter().try_for_each(|gap| self.log.say(gap))?;
+        if let Some(preparation) = self.copy.preparation {
+            self.step(SET_UP, preparation, NetworkAccess::Off)?;
+        }
         let script = &self.run.rule.setup;
         if script.trim().is_empty() {
             return Ok(());
         }
         self.log.say(&format!("$ {script}"))?;
-        self.step("Its set-up", script, NetworkAccess::Internet)?;
-        self.step("Its set-up", RESET, NetworkAccess::Off)
+        self.registries = self.run.rule.registries.then(|| Registries::find(self.toolchains));
+        if let Some(lend) = self.registries.as_ref().map(Registries::lend) {
+            self.step(SET_UP, &lend, NetworkAccess::Off)?;
+        }
+        self.step(SET_UP, &self.with_env(script), NetworkAccess::Internet)?;
+        if let Some(registries) = self.registries.take() {
+            self.step(SET_UP, &registries.take_back(), NetworkAccess::Off)?;
+        }
+        self.step(SET_UP, RESET, NetworkAccess::Off)
     }
 
     fn command(&mut self) -> Result<(), Failure> {
@@ -205,10 +257,10 @@ impl<'a> Attempt<'a> {
         let Some((preparation, script)) =
             self.hook.as_ref().map(|copy| (copy.preparation(), copy.script(run)))
         else {
-            return self.step("It", run, network);
+            return self.step("It", &self.with_env(run), network);
         };
-        self.step("Its set-up", &preparation, NetworkAccess::Off)?;
-        self.step("It", &script, network)?;
+        self.step(SET_UP, &preparation, NetworkAccess::Off)?;
+        self.step("It", &self.with_env(&script), network)?;
         self.step("It", hook::ENSURE_UNCHANGED, NetworkAccess::Off)
             .map_err(|Failure(state, _)| Failure(state, "It rewrote files.".to_owned()))?;
         if self.run.rule.hook != Some(Hook::CommitMsg) {
@@ -218,24 +270,49 @@ impl<'a> Attempt<'a> {
             .map_err(|Failure(state, _)| Failure(state, "It changed the commit message.".to_owned()))
     }
 
+    /// Returns the script with the check's variables set. They are set inside the sandbox: outside it, one such
+    /// as `LD_LIBRARY_PATH` would have the sandbox's own launcher load the version's code.
+    fn with_env(&self, script: &str) -> String {
+        let exports =
+            self.run.rule.env.iter().map(|(name, value)| format!("export {name}={}; ", shell_word(value)));
+        exports.chain([script.to_owned()]).collect()
+    }
+
+    /// Adds to a failure's description what the copy lacks, and what the sandbox may have caused.
+    fn explained(&self, failure: String, network: NetworkAccess, is_set_up: bool) -> String {
+        let lacks_registries = is_set_up && !self.run.rule.registries;
+        let cause =
+            sandbox_failure::explain(&self.log.last_lines(), Conditions { network, lacks_registries });
+        let cause = cause.filter(|_| !self.run.unconfined).map(str::to_owned);
+        [failure].into_iter().chain(cause).chain(self.copy.gaps.clone()).collect::<Vec<_>>().join(" ")
+    }
+
     fn step(&mut self, what: &str, script: &str, network: NetworkAccess) -> Result<(), Failure> {
         let mut sandbox = Sandbox::new(self.home, self.toolchains, self.folders.clone(), network)?;
         sandbox.readable.extend(self.run.rule.read.iter().map(|folder| self.toolchains.expand(folder)));
+        if let Some(registries) = &self.registries {
+            sandbox.readable.extend(registries.paths());
+            sandbox.variables.extend(registries.variables.clone());
+        }
         sandbox.confined = !self.run.unconfined;
         let mut command = sandbox.command(script)?;
         command.env("CI", "true").env("CARGO_TARGET_DIR", sandbox.inside().home.join("target"));
+        command.env("COUNTERSIGN_BASE", self.base.to_string());
         command.envs(self.hook.iter().flat_map(|copy| copy.variables.clone()));
 
         let limit = Duration::from_secs(self.run.rule.timeout_seconds.into());
         let process = Process::start(command, Stdio::null(), Stdout::Together)?;
         match process.watch(limit, |_, bytes| self.log.append(bytes), &mut *self.should_continue)? {
             ProcessOutcome::Exited(status) if status.success() => Ok(()),
-            ProcessOutcome::Exited(status) => Err(Failure(
-                CheckState::Failed,
-                status.code().map_or(format!("{what} was killed."), |code| {
-                    format!("{what} ended with status {code}.")
-                }),
-            )),
+            ProcessOutcome::Exited(status) => {
+                self.exit_code = status.code();
+                let ending =
+                    status.code().map_or("was killed".to_owned(), |code| format!("ended with status {code}"));
+                Err(Failure(
+                    CheckState::Failed,
+                    self.explained(format!("{what} {ending}."), network, what == SET_UP),
+                ))
+            }
             ProcessOutcome::TimedOut => {
                 let limit = text::count(limit.as_secs() as usize, "second");
                 Err(Failure(CheckState::TimedOut, format!("{what} was stopped at the limit of {limit}.")))

@@ -1,5 +1,7 @@
 //! Edits to a policy's TOML that leave its comments and its layout as they are.
 
+use std::collections::BTreeMap;
+
 use countersign_model::{
     finding::Rule,
     policy::{CheckRule, FollowUp, NotSecret, RuleLevel},
@@ -87,12 +89,13 @@ pub fn set_checks(policy: &mut DocumentMut, checks: &[CheckRule]) {
                 |index: &usize| checks.iter().all(|other| other.name != text_of(&old[*index], "name"));
             let index = position_of("name", &check.name).or(position_of("run", &check.run).filter(renamed));
             let mut table = index.map(|index| old.remove(index)).unwrap_or_default();
-            let values: [(_, Value, _); 6] = [
+            let values: [(_, Value, _); 7] = [
                 ("name", check.name.as_str().into(), false),
                 ("run", check.run.as_str().into(), false),
                 ("required", check.required.into(), check.required == default.required),
                 ("setup", check.setup.as_str().into(), check.setup == default.setup),
                 ("network", check.network.into(), check.network == default.network),
+                ("registries", check.registries.into(), check.registries == default.registries),
                 (
                     "timeout_seconds",
                     i64::from(check.timeout_seconds).into(),
@@ -105,6 +108,7 @@ pub fn set_checks(policy: &mut DocumentMut, checks: &[CheckRule]) {
                 }
             }
             set_list(&mut table, "read", &check.read);
+            set_variables(&mut table, &check.env);
             match check.hook {
                 Some(hook) => set(&mut table, "hook", hook.to_string()),
                 None => drop(table.remove("hook")),
@@ -113,6 +117,22 @@ pub fn set_checks(policy: &mut DocumentMut, checks: &[CheckRule]) {
             tables.push(table);
         }
     });
+}
+
+/// Sets a check's `env`, in whichever form the owner wrote it.
+fn set_variables(check: &mut Table, wanted: &BTreeMap<String, String>) {
+    if wanted.is_empty() {
+        return drop(check.remove("env"));
+    }
+    let Some(table) = check.entry("env").or_insert(toml_edit::InlineTable::new().into()).as_table_like_mut()
+    else {
+        return;
+    };
+    let names = table.iter().map(|(name, _)| name.to_owned());
+    for name in names.filter(|name| !wanted.contains_key(name)).collect::<Vec<_>>() {
+        table.remove(&name);
+    }
+    wanted.iter().for_each(|(name, value)| set(table, name, value));
 }
 
 /// Adds a "not a secret" mark, unless it is already there.

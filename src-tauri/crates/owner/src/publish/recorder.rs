@@ -90,7 +90,7 @@ impl<'a> Recorder<'a> {
         self.write(|tx, mut proposal| {
             let context = self.context()?;
             let must_point = context.must_point_pull_request();
-            let ProposalContext { mut change_set, repository, .. } = context;
+            let ProposalContext { mut change_set, repository, checks, .. } = context;
             let branch = change_set.branch_name().to_owned();
             let event = tx.advance(&mut proposal, ProposalStep::MarkPushed { branch: branch.clone() })?;
             let receipts = [
@@ -98,7 +98,11 @@ impl<'a> Recorder<'a> {
                 (ReceiptKind::Branch, branch),
                 (ReceiptKind::Push, repository.destination.label()),
             ];
-            add_receipts(tx, &event, &mut proposal, receipts)?;
+            let waivers = checks.into_iter().filter_map(|check| {
+                let detail = format!("{} {}: {}", check.name, check.state.describe(), check.waiver?);
+                Some((ReceiptKind::Waiver, detail))
+            });
+            add_receipts(tx, &event, &mut proposal, waivers.chain(receipts))?;
 
             change_set.published_version = Some(proposal.version);
             change_set.their_commits.clear();

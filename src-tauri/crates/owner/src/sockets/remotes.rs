@@ -17,7 +17,7 @@ use countersign_model::{
 };
 
 use crate::{
-    sync::remote::{Depth, poll_remote},
+    poll::{Depth, poll_remote},
     trigger::Trigger,
 };
 

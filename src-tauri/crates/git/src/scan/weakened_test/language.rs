@@ -62,6 +62,20 @@ pub fn test_root(path: &str) -> Option<&str> {
     path.match_indices('/').map(|(slash, _)| &path[..=slash]).find(|start| matches_any(TEST_FOLDERS, start))
 }
 
+/// Whether a file is a test, or a fixture or a snapshot of one.
+pub fn belongs_to_tests(path: &str) -> bool {
+    !matches!(TestPath::of(path), TestPath::No)
+        || test_root(path).is_some()
+        || matches_any("testdata/ __snapshots__/ __mocks__/ __fixtures__/", path)
+}
+
+/// Whether a file is a test that a runner finds by itself. One in a Rust crate's source needs a `mod` line.
+pub fn is_standalone_test(path: &str) -> bool {
+    let needs_mod_line = Language::of(path).is_some_and(Language::has_inline_tests)
+        && path.split('/').any(|folder| folder == "src");
+    !matches!(TestPath::of(path), TestPath::No) && !needs_mod_line
+}
+
 impl TestPath {
     pub fn of(path: &str) -> Self {
         let Some(language) = Language::of(path) else { return Self::No };

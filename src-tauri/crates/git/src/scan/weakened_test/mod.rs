@@ -23,6 +23,7 @@ use countersign_model::{
 use memchr::memmem;
 
 pub(super) use self::language::TestPath;
+pub use self::language::{belongs_to_tests, is_standalone_test};
 use self::{
     compare::{Weakening, weakenings},
     language::Language,

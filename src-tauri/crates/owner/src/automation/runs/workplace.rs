@@ -51,7 +51,7 @@ pub fn work_folder(home: &Home, id: RunId) -> PathBuf {
 pub fn check_out(home: &Home, repository: RepositoryId, start: &Start, path: &Path) -> Result<()> {
     os::remove_tree(path)?;
     os::create_private_folder(path)?;
-    let extras = ExportOptions { commits: HISTORY_DEPTH, base: Some(start.base), absent: &CLIENT_FILES };
+    let extras = ExportOptions { commits: HISTORY_DEPTH, base: start.base, absent: &CLIENT_FILES };
     export::check_out(&Store::of(home, repository)?, start.commit, path, &extras)
 }
 

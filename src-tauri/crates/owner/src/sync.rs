@@ -1,7 +1,5 @@
 //! Brings one repository up to date: signing, unfinished pushes, the remote, pull requests, and grants.
 
-pub(crate) mod remote;
-
 use std::collections::HashSet;
 
 use countersign_engine::{card::Card, context};
@@ -16,8 +14,14 @@ use countersign_model::{
     repository::{Observation, PublishTo, Repository},
 };
 
-use self::remote::{Depth, is_poll_due, log_error, poll_and_resume, poll_remote};
-use crate::{automation::follow, commits, grants, publish, revise, revise::Revision, trigger::Trigger};
+use crate::{
+    automation::follow,
+    commits, grants,
+    poll::{Depth, is_poll_due, log_error, poll_and_resume, poll_remote},
+    publish, revise,
+    revise::Revision,
+    trigger::Trigger,
+};
 
 /// Whether [`sync_repository`] has something to do. It reads only the journal.
 pub fn is_due(journal: &Journal, repository: &Repository, now: Time) -> Result<bool> {
