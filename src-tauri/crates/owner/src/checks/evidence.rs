@@ -61,11 +61,12 @@ pub fn gather(
     let commit = store.private_commit(tree, &[version.base])?;
     let on_base = CheckRun::queued(card.repository_id, commit, passed.rule.clone(), Some(card.id));
 
-    let mut last_seq = 0;
-    let found = run::for_evidence(home, toolchains, &on_base, &mut || {
-        let previous_seq = std::mem::replace(&mut last_seq, journal.last_seq()?);
-        Ok(last_seq == previous_seq || (journal.get::<Proposal>(&card.id)?.is_pending() && !is_check_due()?))
-    })?;
+    let mut should_continue =
+        run::while_wanted(
+            journal,
+            || Ok(journal.get::<Proposal>(&card.id)?.is_pending() && !is_check_due()?),
+        );
+    let found = run::for_evidence(home, toolchains, &on_base, &mut should_continue)?;
     let Some(evidence) = found else { return Ok(()) };
     journal.write(&Actor::Countersign, |tx| {
         let Some(mut run) = tx.find::<CheckRun>(&passed.key())?.filter(|run| run == passed) else {

@@ -97,11 +97,9 @@ fn fill_cache(
 ) -> Result<()> {
     let _slot = Lock::acquire_any(Lock::CheckSlot, MAX_CONCURRENT_CHECKS, home)?;
     let is_first = !Cache::of(home, repository, rule).exists();
-    let mut last_seq = 0;
-    run::fill_cache(home, toolchains, repository, rule, steps, &mut || {
-        let previous_seq = std::mem::replace(&mut last_seq, home.journal.last_seq()?);
-        Ok(last_seq == previous_seq || next_due(&home.journal, repository)?.is_none() || is_first)
-    })
+    let mut should_continue =
+        run::while_wanted(&home.journal, || Ok(next_due(&home.journal, repository)?.is_none() || is_first));
+    run::fill_cache(home, toolchains, repository, rule, steps, &mut should_continue)
 }
 
 /// Runs a claimed check and records its outcome. Returns the steps that are worth caching.
@@ -109,11 +107,10 @@ fn execute(home: &Home, toolchains: &Toolchains, running: &CheckRun) -> Result<O
     // A cancel or a re-run puts another record in its place.
     let is_current =
         |journal: &Journal| Result::<_>::Ok(journal.find(&running.key())?.as_ref() == Some(running));
-    let mut last_seq = 0;
-    let Finished { mut outcome, to_cache } = run::run(home, toolchains, running, &mut || {
-        let previous_seq = std::mem::replace(&mut last_seq, home.journal.last_seq()?);
-        Ok(last_seq == previous_seq || (is_current(&home.journal)? && is_wanted(&home.journal, running)?))
+    let mut should_continue = run::while_wanted(&home.journal, || {
+        Ok(is_current(&home.journal)? && is_wanted(&home.journal, running)?)
     });
+    let Finished { mut outcome, to_cache } = run::run(home, toolchains, running, &mut should_continue);
     home.journal.write(&Actor::Countersign, |tx| {
         if !is_current(tx)? {
             return Ok(());

@@ -7,7 +7,7 @@ use std::{
 };
 
 use countersign_git::store::Store;
-use countersign_journal::Home;
+use countersign_journal::{Home, Journal};
 use countersign_model::{
     Error, ObjectId, RepositoryId, Result,
     check::{CheckOutcome, CheckRun, CheckState, Evidence},
@@ -34,6 +34,15 @@ const SET_UP: &str = "Its set-up";
 
 /// A callback that returns whether a step should keep running.
 type ShouldContinue<'a> = &'a mut dyn FnMut() -> Result<bool>;
+
+/// Returns a [`ShouldContinue`] that asks `is_wanted` only when the journal has a new event.
+pub fn while_wanted(journal: &Journal, is_wanted: impl Fn() -> Result<bool>) -> impl FnMut() -> Result<bool> {
+    let mut last_seq = 0;
+    move || {
+        let previous_seq = std::mem::replace(&mut last_seq, journal.last_seq()?);
+        Ok(last_seq == previous_seq || is_wanted()?)
+    }
+}
 
 /// Why a run did not pass.
 struct Failure(CheckState, String);
