@@ -36,6 +36,10 @@ export const commands = {
 	card: (id: ProposalId) => __TAURI_INVOKE<Card>("card", { id }),
 	approve: (id: ProposalId, digest: string, confirmed: string[], progress: Channel<Stage>) => __TAURI_INVOKE<Card>("approve", { id, digest, confirmed, progress }),
 	reject: (id: ProposalId, note: string) => __TAURI_INVOKE<Card>("reject", { id, note }),
+	undoRejection: (id: ProposalId) => __TAURI_INVOKE<Card>("undo_rejection", { id }),
+	checkouts: (repository: RepositoryId) => __TAURI_INVOKE<OwnCheckout[]>("checkouts", { repository }),
+	/**  Proposes a checkout's changes as the owner's, on a new change set unless one is given. */
+	propose: (repository: RepositoryId, checkout: CheckoutId, message: string, changeSet: ChangeSetId | null) => __TAURI_INVOKE<Card>("propose", { repository, checkout, message, changeSet }),
 	abandon: (id: ProposalId) => __TAURI_INVOKE<Card>("abandon", { id }),
 	renameBranch: (id: ProposalId, name: string) => __TAURI_INVOKE<Card>("rename_branch", { id, name }),
 	/**  Returns the new version's card. */
@@ -267,6 +271,9 @@ export type Card = {
 	/**  The path of the repository's template, if the description has not filled it in. */
 	unfilled_template: string | null,
 	can_rename_branch: boolean,
+	can_undo_rejection: boolean,
+	/**  The newest earlier version that the owner pushed, sent back or rejected. The inbox leaves this out. */
+	last_reviewed_version: number | null,
 	/**  The clone's hooks that no check stands in for. */
 	hooks_not_run: Hook[],
 	/**  What has come up on the pull request since this was published, and waits for the owner. */
@@ -394,6 +401,8 @@ export type CheckTrial = {
 	suggested: boolean,
 	trial: Check | null,
 };
+
+export type CheckoutId = string;
 
 /**  What a card says of the checkout. */
 export type CheckoutNote = {
@@ -587,7 +596,7 @@ export type EventKind = "account_added" | "account_removed" | "host_set" |
 /**  An agent's call asked for a fresh look at the remote. */
 "poll_requested" | "composed" | "proposed" | 
 /**  A call under a new idempotency key was answered with what already existed. */
-"repeated" | "applied" | "superseded" | "withdrawn" | "rejected" | "changes_requested" | 
+"repeated" | "applied" | "superseded" | "withdrawn" | "rejected" | "rejection_undone" | "changes_requested" | 
 /**  The owner wrote, edited or deleted a comment that is not sent yet. */
 "drafted" | 
 /**  The owner left files out, put them back or reworded the message. */
@@ -986,6 +995,22 @@ export type Outline = {
 	view: FileView,
 };
 
+export type OwnChangeSet = {
+	id: ChangeSetId,
+	/**  Its title, in quotes, with its pull request's number. */
+	label: string,
+};
+
+/**  A worktree of a linked clone, from which the owner can propose. */
+export type OwnCheckout = {
+	id: CheckoutId,
+	name: string,
+	/**  The branch that is checked out, or `HEAD`. */
+	branch: string,
+	/**  The open change set that the owner last proposed from this branch. */
+	open: OwnChangeSet | null,
+};
+
 /**  What a stacked card says of the change set below it. */
 export type ParentCard = {
 	proposal_id: ProposalId | null,
@@ -1188,7 +1213,7 @@ export type Remark = {
 	unread: boolean,
 };
 
-export type RemarkKind = "comment" | "changes_requested" | "rejected" | "left_out" | "put_back" | "reworded";
+export type RemarkKind = "comment" | "changes_requested" | "rejected" | "rejection_undone" | "left_out" | "put_back" | "reworded";
 
 export type Remedy = "replace_token" | "follow_rename" | "take_in_their_commits" | "update_to_target" | 
 /**  Make the commit again, signed and named as the repository's settings say. */

@@ -1,7 +1,7 @@
 use countersign_engine::{card::Card, catch_up::CaughtUp, clone, inbox::Inbox};
-use countersign_model::{Error, ProposalId, RepositoryId, recheck::Approval};
+use countersign_model::{ChangeSetId, CheckoutId, Error, ProposalId, RepositoryId, recheck::Approval};
 use countersign_owner as owner;
-use countersign_owner::{PullRequestChoice, Revision, Stage};
+use countersign_owner::{OwnCheckout, PullRequestChoice, Revision, Stage};
 use tauri::{AppHandle, ipc::Channel};
 
 use super::in_home;
@@ -37,6 +37,31 @@ pub async fn approve(
 #[specta::specta]
 pub async fn reject(app: AppHandle, id: ProposalId, note: String) -> Result<Card, Error> {
     in_home(app, move |home| owner::reject(home, id, &note)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn undo_rejection(app: AppHandle, id: ProposalId) -> Result<Card, Error> {
+    in_home(app, move |home| owner::undo_rejection(home, id)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn checkouts(app: AppHandle, repository: RepositoryId) -> Result<Vec<OwnCheckout>, Error> {
+    in_home(app, move |home| owner::checkouts(home, repository)).await
+}
+
+/// Proposes a checkout's changes as the owner's, on a new change set unless one is given.
+#[tauri::command]
+#[specta::specta]
+pub async fn propose(
+    app: AppHandle,
+    repository: RepositoryId,
+    checkout: CheckoutId,
+    message: String,
+    change_set: Option<ChangeSetId>,
+) -> Result<Card, Error> {
+    in_home(app, move |home| owner::propose(home, repository, checkout, &message, change_set)).await
 }
 
 #[tauri::command]

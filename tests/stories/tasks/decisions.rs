@@ -39,6 +39,29 @@ fn no_grant_pushes_any_repository_of_a_rejected_delivery() {
 }
 
 #[test]
+fn a_rejected_delivery_waits_again_when_that_is_undone_unless_the_task_has_gone_on() {
+    let world = World::with_small_workspace();
+    let task = world.start_task(&[]);
+    let first = world.delivery_of(&task);
+    let undo = |card: &Card| world.cli(&["owner", "undo-reject", card.id()]).map(Card);
+    world.reject(&first, "Not this").unwrap();
+    world.sync();
+    follow_up(&world, &task, "Go on", "touch payments/MORE").unwrap();
+    undo(&first).unwrap_err();
+    let card = world.delivery_of(&task);
+    world.reject(&card, "Nor this").unwrap();
+    world.sync();
+
+    undo(&parts(&card)[0]).unwrap_err();
+    let again = undo(&card).unwrap();
+
+    assert_eq!(states(&parts(&again)), ["pending"; 2]);
+    assert!(world.task(&task)["turned_down"].is_null());
+    assert_eq!(world.delivery_of(&task).id(), card.id());
+    assert_eq!(states(&parts(&world.approve(&again).unwrap())), ["published"; 2]);
+}
+
+#[test]
 fn no_grant_pushes_any_repository_of_a_delivery_that_was_sent_back() {
     let why = obstacle_after(|world, task, card| {
         assert_eq!(

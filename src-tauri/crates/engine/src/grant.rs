@@ -34,7 +34,7 @@ pub struct GrantNote {
 }
 
 /// Returns whether the grant was made for this card or its agent. A card that waited before a standing grant
-/// was made stays the owner's to decide.
+/// was made stays the owner's to decide, and undoing a rejection brings back no grant.
 fn is_meant_for(grant: &Grant, proposal: &Proposal) -> bool {
     let can_be_granted = match &proposal.kind {
         ProposalKind::Publication(publication) => publication.part_of.is_none(),
@@ -48,7 +48,8 @@ fn is_meant_for(grant: &Grant, proposal: &Proposal) -> bool {
                 && grant.created_at <= proposal.created_at
         }
     };
-    can_be_granted && is_in_scope && grant.repository_id == proposal.repository_id
+    let is_since_undo = proposal.reopened_at < Some(grant.created_at);
+    can_be_granted && is_in_scope && is_since_undo && grant.repository_id == proposal.repository_id
 }
 
 /// Finds the live grant that covers a pending proposal, or else the newest that was meant for it, with the

@@ -79,6 +79,7 @@ pub mod grant;
 pub mod inbox;
 pub mod listening;
 mod poll;
+pub mod rejection;
 pub mod reply;
 pub mod run;
 pub mod session;

@@ -32,7 +32,7 @@ pub struct AgentTx<'a> {
 impl Journal {
     /// Runs `changes` as one durable transaction, whose events name this agent.
     pub fn write_as_agent<T>(&self, agent: &str, changes: impl FnOnce(&AgentTx) -> Result<T>) -> Result<T> {
-        self.write_as(&Actor::Agent(agent.to_owned()), |tx| changes(&tx))
+        self.write_as(&Actor::named(agent), |tx| changes(&tx))
     }
 
     pub(crate) fn write_as<T>(&self, actor: &Actor, changes: impl FnOnce(AgentTx) -> Result<T>) -> Result<T> {

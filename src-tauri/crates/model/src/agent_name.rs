@@ -15,3 +15,6 @@ pub fn normalize(name: &str) -> String {
 
 /// The name of an agent that proposes from the command line and gives none.
 pub const UNNAMED: &str = "cli";
+
+/// Stands where an agent's name would, on what the owner proposes. No agent can give it, as [`normalize`] drops brackets.
+pub const OWNER: &str = "(owner)";

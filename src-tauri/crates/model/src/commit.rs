@@ -111,7 +111,7 @@ impl CommitStyle {
     /// Returns the author of this agent's commit. The reserved domain keeps a provider from crediting an agent's own
     /// commit to somebody's account.
     pub fn author_of(&self, agent: &str) -> Identity {
-        if self.is_by_owner() {
+        if self.is_by_owner() || agent == crate::agent_name::OWNER {
             return self.committer.clone();
         }
         let local: String = agent

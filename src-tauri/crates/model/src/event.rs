@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use specta::Type;
 
-use crate::{ChangeSetId, Code, Error, ProposalId, RepositoryId, Time, secret};
+use crate::{ChangeSetId, Code, Error, ProposalId, RepositoryId, Time, agent_name, secret};
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct Event {
@@ -69,6 +69,7 @@ pub enum EventKind {
     Superseded,
     Withdrawn,
     Rejected,
+    RejectionUndone,
     ChangesRequested,
     /// The owner wrote, edited or deleted a comment that is not sent yet.
     Drafted,
@@ -144,6 +145,13 @@ pub enum Actor {
     /// Background work on the owner's side.
     Countersign,
     Agent(String),
+}
+
+impl Actor {
+    /// Returns who is behind the name on a proposal.
+    pub fn named(agent: &str) -> Self {
+        if agent == agent_name::OWNER { Self::Owner } else { Self::Agent(agent.to_owned()) }
+    }
 }
 
 impl fmt::Display for Actor {

@@ -31,6 +31,7 @@ pub enum Subject {
     Comment(Passage),
     ChangesRequested,
     Rejected,
+    RejectionUndone,
     LeftOut { path: String },
     PutBack { path: String },
     Reworded,

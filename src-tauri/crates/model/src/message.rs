@@ -108,7 +108,8 @@ impl Message {
     pub fn for_commit(&self, change_set: ChangeSetId, style: &CommitStyle, agent: &str) -> String {
         let (prose, own) = self.split_trailers();
         let ours = [
-            style.is_by_owner().then(|| format!("Assisted-by: {agent}")),
+            (style.is_by_owner() && agent != crate::agent_name::OWNER)
+                .then(|| format!("Assisted-by: {agent}")),
             style.sign_off.then(|| format!("Signed-off-by: {}", style.committer)),
             Some(format!("{TRAILER}: {change_set}")),
         ];

@@ -20,6 +20,7 @@ mod link;
 mod maintenance;
 mod policy;
 mod poll;
+mod propose;
 mod publish;
 mod push_rules;
 mod remote_state;
@@ -73,11 +74,12 @@ pub use link::{
 pub use policy::{
     PolicyChange, PolicyForm, change_policy, edit_policy, mark_not_secret, set_checks, set_policy,
 };
+pub use propose::{OwnCheckout, checkouts, propose};
 pub use publish::{PullRequestChoice, Stage, approve, settle};
 pub use repository::{find_repository, set_access};
 pub use review::{
     abandon, comment, delete_comment, describe, dismiss_setbacks, edit_comment, edit_reply, reject, reply,
-    request_changes, set_pull_request_defaults, set_pull_request_options, set_viewed,
+    request_changes, set_pull_request_defaults, set_pull_request_options, set_viewed, undo_rejection,
 };
 pub use revise::{Revision, amend, retarget, revise, send_conflict_back};
 pub use sample::create_sample;

@@ -99,6 +99,22 @@ pub enum OwnerCommand {
         #[arg(short = 'm', long = "message", allow_hyphen_values = true)]
         note: String,
     },
+    /// Undo a rejection, so that the card waits again
+    UndoReject { proposal: String },
+    /// Propose the changes in a checkout as your own
+    Propose {
+        /// Its id, name or path
+        repository: String,
+        /// The commit message. Each further -m adds a paragraph
+        #[arg(short, long, required = true, allow_hyphen_values = true)]
+        message: Vec<String>,
+        /// The worktree's folder name, if it is not the main checkout
+        #[arg(long, value_name = "NAME")]
+        checkout: Option<String>,
+        /// Start a change set, although you have one open from this branch
+        #[arg(long)]
+        new: bool,
+    },
     /// Send a card back to the agent, with the drafted comments
     RequestChanges {
         proposal: String,

@@ -8,6 +8,7 @@ mod decision;
 mod file;
 mod filter;
 mod grant;
+mod propose;
 mod pull_request;
 mod repository;
 mod run;
@@ -56,6 +57,12 @@ pub fn run(home: &Path, command: OwnerCommand, format: Format) -> Result<Output>
         }
         OwnerCommand::Reject { proposal, note } => {
             on_card(home, &proposal, |card| owner::reject(home, card.proposal_id, &note))
+        }
+        OwnerCommand::UndoReject { proposal } => {
+            on_card(home, &proposal, |card| owner::undo_rejection(home, card.proposal_id))
+        }
+        OwnerCommand::Propose { repository, message, checkout, new } => {
+            propose::run(home, &repository, &message.join("\n\n"), checkout.as_deref(), new)
         }
         OwnerCommand::RequestChanges { proposal, note, run, no_resume } => on_card(home, &proposal, |card| {
             let runner = run.map(|name| home.journal.runner(&name)).transpose()?;

@@ -93,6 +93,12 @@ impl Agent {
         Ok(Self { name: agent_name::normalize(name), checkout, ..Self::with_home(home) })
     }
 
+    /// Returns the caller through which the owner proposes a checkout of their own.
+    pub fn for_owner(home: &Path, checkout: Checkout) -> Result<Self> {
+        let name = agent_name::OWNER.to_owned();
+        Ok(Self { name, checkout: Some(checkout), ..Self::with_home(Home::open(home)?) })
+    }
+
     fn with_home(home: Home) -> Self {
         Self {
             home,
@@ -125,7 +131,7 @@ impl Agent {
     }
 
     fn actor(&self) -> Actor {
-        Actor::Agent(self.name.clone())
+        Actor::named(&self.name)
     }
 
     fn checkout_in(&self, repository: &Repository) -> Option<&Checkout> {

@@ -7,6 +7,7 @@ mod discussion;
 mod gate;
 mod prompt;
 mod remedy;
+mod reviewed;
 
 use std::{borrow::Cow, collections::HashSet};
 
@@ -43,7 +44,7 @@ pub use self::{
     remedy::Remedy,
 };
 use crate::{
-    context, feedback, feedback::Remark, grant, grant::GrantNote, listening::is_listening, reply,
+    context, feedback, feedback::Remark, grant, grant::GrantNote, listening::is_listening, rejection, reply,
     setbacks::Standing,
 };
 
@@ -132,6 +133,9 @@ pub struct Card {
     /// The path of the repository's template, if the description has not filled it in.
     pub unfilled_template: Option<String>,
     pub can_rename_branch: bool,
+    pub can_undo_rejection: bool,
+    /// The newest earlier version that the owner pushed, sent back or rejected. The inbox leaves this out.
+    pub last_reviewed_version: Option<u32>,
     /// The clone's hooks that no check stands in for.
     pub hooks_not_run: Vec<Hook>,
     /// What has come up on the pull request since this was published, and waits for the owner.
@@ -277,7 +281,8 @@ impl Card {
         let catch_up = CatchUp::read(home, &context).unwrap_or_default();
         let listening = Some(is_listening(home, context.change_set.id));
         let change_set = context.change_set.clone();
-        let mut card = Self { catch_up, listening, ..build(home, context)? };
+        let last_reviewed_version = reviewed::last_version(&home.journal, &context.proposal)?;
+        let mut card = Self { catch_up, listening, last_reviewed_version, ..build(home, context)? };
         if card.delivery.is_none() {
             card.content.load_activity(home, &change_set)?;
         } else {
@@ -310,7 +315,10 @@ impl Card {
         let action = action::describe(&context);
         let parts = std::mem::take(&mut context.parts)
             .into_iter()
-            .map(|part| Self::masked(home, part))
+            .map(|part| {
+                let last_reviewed_version = reviewed::last_version(&home.journal, &part.proposal)?;
+                Ok(Self { last_reviewed_version, ..Self::masked(home, part)? })
+            })
             .collect::<Result<_>>()?;
         let base = Self { gates, card_digest, action, ..Self::single(home, context)? };
         delivery::card(&home.journal, base, delivery, parts)
@@ -329,6 +337,7 @@ impl Card {
         let hooks_not_run = proposal.publication().map(|_| context.hooks_not_run()).unwrap_or_default();
         let can_rename_branch =
             change_set.can_rename_branch() && proposal.is_pending() && proposal.publication().is_some();
+        let can_undo_rejection = rejection::ensure_can_undo(&home.journal, proposal).is_ok();
         let remedies = remedy::remedies(&context);
         let gates = gate::gates(&context);
         let card_digest = context.card_digest();
@@ -393,6 +402,8 @@ impl Card {
             pull_request_options: opening.map(|it| it.pull_request_options.clone()),
             unfilled_template: opening.and_then(|it| it.unfilled_template.clone()),
             can_rename_branch,
+            can_undo_rejection,
+            last_reviewed_version: None,
             hooks_not_run,
             setbacks,
             with_agent,

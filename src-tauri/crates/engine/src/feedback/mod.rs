@@ -38,6 +38,7 @@ pub enum RemarkKind {
     Comment,
     ChangesRequested,
     Rejected,
+    RejectionUndone,
     LeftOut,
     PutBack,
     Reworded,
@@ -51,6 +52,7 @@ impl From<Feedback> for Remark {
             }
             Subject::ChangesRequested => (RemarkKind::ChangesRequested, None, None),
             Subject::Rejected => (RemarkKind::Rejected, None, None),
+            Subject::RejectionUndone => (RemarkKind::RejectionUndone, None, None),
             Subject::LeftOut { path } => (RemarkKind::LeftOut, Some(path), None),
             Subject::PutBack { path } => (RemarkKind::PutBack, Some(path), None),
             Subject::Reworded => (RemarkKind::Reworded, None, None),
@@ -89,6 +91,9 @@ impl Remark {
             }
             RemarkKind::ChangesRequested => format!("Changes are requested to version {version}"),
             RemarkKind::Rejected => format!("Version {version} is rejected"),
+            RemarkKind::RejectionUndone => {
+                format!("Version {version} is no longer rejected, and waits for the owner again")
+            }
             RemarkKind::LeftOut => format!("Left out: {path}"),
             RemarkKind::PutBack => format!("Put back: {path}"),
             RemarkKind::Reworded => "The owner has reworded the message".to_owned(),

@@ -46,6 +46,9 @@ pub struct Proposal {
     pub last_refusal: Option<Error>,
     /// Why it was rejected or sent back.
     pub note: Option<String>,
+    /// When the owner last undid its rejection.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reopened_at: Option<Time>,
 }
 
 record!(Proposal, "proposals", "proposal", |proposal| -> ProposalId { proposal.id });
@@ -77,6 +80,7 @@ impl Proposal {
             receipts: Vec::new(),
             last_refusal: None,
             note: None,
+            reopened_at: None,
         }
     }
 

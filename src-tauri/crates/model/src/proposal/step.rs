@@ -68,6 +68,7 @@ pub enum ProposalStep {
     Reject {
         note: Option<String>,
     },
+    UndoRejection,
     Withdraw,
     /// It can no longer be carried out, as when its files leave the store. The reason becomes its note.
     Discard {
@@ -132,6 +133,7 @@ fn next_state(kind: &ProposalKind, state: ProposalState, step: &ProposalStep) ->
         // The card may have been decided while it was rechecked.
         (_, Refuse(_)) => Some(state),
         (Pending, Reject { .. }) => Some(Rejected),
+        (Rejected, UndoRejection) => Some(Pending),
         (Pending, Withdraw) | (Pending | Publishing | Uncertain, Discard { .. }) => Some(Withdrawn),
         _ => None,
     })
@@ -166,6 +168,10 @@ impl Proposal {
             ProposalStep::RequestChanges { note, .. } | ProposalStep::Reject { note } => {
                 self.note = note;
                 self.last_refusal = None;
+            }
+            ProposalStep::UndoRejection => {
+                self.note = None;
+                self.reopened_at = Some(Time::now());
             }
             ProposalStep::ReportConflict(error) => {
                 self.note = Some(error.message.clone());
@@ -231,6 +237,9 @@ impl Proposal {
             ProposalStep::ReportConflict(error) => Event::failure(EventKind::ChangesRequested, error),
             ProposalStep::Reject { note } => {
                 Event::new(EventKind::Rejected, format!("Rejected {subject}")).with(json!({ "note": note }))
+            }
+            ProposalStep::UndoRejection => {
+                Event::new(EventKind::RejectionUndone, format!("Undid the rejection of {subject}"))
             }
             ProposalStep::Withdraw => Event::new(EventKind::Withdrawn, format!("Withdrew {subject}")),
             ProposalStep::Discard { reason } => Event::new(EventKind::Withdrawn, reason),

@@ -23,8 +23,8 @@ pub struct PullRequestText {
 impl PullRequestText {
     /// Builds the text for an agent's message. A template that the message has not filled in follows it.
     pub fn new(message: &Message, agent: &str, unfilled: Option<&Template>) -> Self {
-        let credit =
-            (agent != agent_name::UNNAMED).then(|| markdown::neutralize(&format!("Assisted by {agent}.")));
+        let is_named = ![agent_name::UNNAMED, agent_name::OWNER].contains(&agent);
+        let credit = is_named.then(|| markdown::neutralize(&format!("Assisted by {agent}.")));
         let parts = [
             Some(description(message.description())),
             unfilled.map(|template| template.text.clone()),

@@ -115,6 +115,11 @@ pub enum TaskStage {
 }
 
 impl TaskStage {
+    /// Whether a task whose delivery was rejected has been neither started again nor ended.
+    pub fn can_be_offered_again(self) -> bool {
+        matches!(self, Self::Delivering | Self::Idle)
+    }
+
     /// Whether the workflow still has something to do, or waits for the owner's decision on its delivery.
     pub fn is_under_way(self) -> bool {
         self.is_at_work() || self == Self::Delivering

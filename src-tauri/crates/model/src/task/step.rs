@@ -24,6 +24,8 @@ pub enum TaskStep {
     ChangeRepositories {
         summary: String,
     },
+    /// The owner has undone the rejection of its delivery.
+    OfferAgain,
     Pause,
     Resume,
     /// The owner has changed the instruction, and the implementer starts again.
@@ -72,6 +74,10 @@ impl Lifecycle for Task {
                 }
                 (EventKind::TaskChanged, summary)
             }
+            TaskStep::OfferAgain if self.stage.can_be_offered_again() => {
+                self.stage = TaskStage::Delivering;
+                (EventKind::TaskChanged, "waits for the owner again".to_owned())
+            }
             TaskStep::Pause if self.stage.is_at_work() => {
                 self.paused.get_or_insert_with(|| Code::TaskPaused.because("You paused it."));
                 (EventKind::TaskChanged, "paused".to_owned())
@@ -104,6 +110,7 @@ impl Lifecycle for Task {
             TaskStep::Advance { .. }
             | TaskStep::Block(_)
             | TaskStep::VoidReview
+            | TaskStep::OfferAgain
             | TaskStep::Pause
             | TaskStep::Revise => {
                 return Err(self.wrong_stage());

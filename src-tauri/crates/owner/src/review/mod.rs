@@ -6,6 +6,7 @@ mod options;
 mod reject;
 mod replies;
 mod setbacks;
+mod undo_rejection;
 mod viewed;
 
 pub(crate) use self::setbacks::mark_handled;
@@ -16,5 +17,6 @@ pub use self::{
     reject::{abandon, reject, request_changes},
     replies::{edit_reply, reply},
     setbacks::dismiss_setbacks,
+    undo_rejection::undo_rejection,
     viewed::set_viewed,
 };

@@ -60,6 +60,13 @@ fn decide(home: &Home, id: ProposalId, note: &str, decision: Decision) -> Result
             ensure_can_request_changes(tx, &card, note.is_some() || !drafts.is_empty())?;
         }
         let event = tx.advance(&mut card, decision.step(&note, drafts.len()))?;
+        // Word that an earlier rejection was undone is no longer true.
+        for id in &notified {
+            let told = tx.feedback_of(tx.get::<Proposal>(id)?.change_set_id)?;
+            told.iter()
+                .filter(|it| it.proposal_id == *id && it.subject == Subject::RejectionUndone)
+                .try_for_each(|it| event.delete::<Feedback>(&it.id))?;
+        }
         match &card.kind {
             ProposalKind::Publication(_) | ProposalKind::Import(_) => {
                 setbacks::mark_handled(tx, &event, &card, |kind| setbacks::for_agent(kind).is_some())?;
