@@ -9,14 +9,14 @@ use crate::{
         repositories, runs, tasks,
     },
     exit::ExitRequested,
-    window::CardChosen,
+    window::PlaceChosen,
 };
 
 pub fn builder() -> Builder<tauri::Wry> {
     Builder::new()
         .error_handling(ErrorHandlingMode::Throw)
         .disable_serde_phases()
-        .events(collect_events![Changed, CardChosen, ExitRequested])
+        .events(collect_events![Changed, PlaceChosen, ExitRequested])
         .commands(collect_commands![
             accounts::accounts,
             accounts::add_account,
@@ -40,6 +40,7 @@ pub fn builder() -> Builder<tauri::Wry> {
             agents::add_socket,
             agents::revoke_socket,
             cards::inbox,
+            cards::dismiss,
             cards::card,
             cards::approve,
             cards::reject,
@@ -81,14 +82,13 @@ pub fn builder() -> Builder<tauri::Wry> {
             desktop::save_settings,
             desktop::starts_at_login,
             desktop::start_at_login,
-            desktop::take_chosen_card,
+            desktop::take_chosen_place,
             desktop::confirm_exits,
             desktop::exit,
             desktop::pick_folder,
             desktop::open_link,
             policy::policy_form,
             policy::change_policy,
-            policy::set_checks,
             policy::mark_not_secret,
             diff::diff_outlines,
             diff::diff_page,
@@ -111,9 +111,7 @@ pub fn builder() -> Builder<tauri::Wry> {
             repositories::link,
             repositories::unpublished_work,
             repositories::unlink,
-            repositories::link_requests,
             repositories::dismiss_link_request,
-            repositories::set_policy,
             repositories::filters,
             repositories::pin_filter,
             repositories::unpin_filter,

@@ -1,14 +1,17 @@
 //! Decides which events are announced, and their wording. This module does no I/O.
 
-use countersign_engine::inbox::{InboxEntry, Readiness};
+use countersign_engine::{
+    inbox::{InboxEntry, Readiness},
+    place::Place,
+};
 use countersign_model::{
-    ProposalId,
     check::CheckChange,
     event::{Actor, Event, EventKind},
     proposal::{Effect, ProposalState},
     pull_request::{CiChange, CiState},
-    run::{RunChange, RunState},
+    run::RunChange,
     settings::{SafetySetting, SettingChange},
+    task::TaskChange,
     text,
 };
 
@@ -41,8 +44,8 @@ pub struct News {
     pub title: String,
     /// The lines of its body.
     pub lines: Vec<String>,
-    /// The card that a click opens.
-    pub card: Option<ProposalId>,
+    /// The page that a click opens.
+    pub place: Option<Place>,
 }
 
 /// Whether and when an event is announced.
@@ -59,13 +62,16 @@ pub enum Timing {
 /// owner's own click while they are `watching` the window, which shows it.
 pub fn classify(event: &Event, subject: Option<&NewsCard>, watching: bool) -> Timing {
     // A task's runs are skipped, because the task has its own event for when it needs the owner.
-    let has_failed = |run: RunChange| {
-        run.task_id.is_none() && !matches!(run.state, RunState::Succeeded | RunState::Stopped)
-    };
+    let has_failed = |run: RunChange| run.task_id.is_none() && run.state.is_failure();
     let run_failed = event.kind == EventKind::RunEnded && event.data().is_some_and(has_failed);
     let Some(NewsCard { entry, history, grant }) = subject else {
+        let place = match event.data() {
+            Some(TaskChange { task_id }) => Some(Place::Task { id: task_id }),
+            None if run_failed => Some(Place::Agents),
+            None => (event.kind == EventKind::LinkRequested).then_some(Place::Start),
+        };
         let announce = |topic, title: &str| {
-            Timing::Now(News { topic, title: title.into(), lines: vec![event.summary.clone()], card: None })
+            Timing::Now(News { topic, title: title.into(), lines: vec![event.summary.clone()], place })
         };
         return match event.kind {
             EventKind::LinkRequested => announce(Topic::Link, "Link this repository?"),
@@ -76,16 +82,16 @@ pub fn classify(event: &Event, subject: Option<&NewsCard>, watching: bool) -> Ti
             {
                 announce(Topic::Problem, "Terminal approvals are on")
             }
-            EventKind::TaskPaused => announce(Topic::Problem, "A task needs you"),
+            EventKind::TaskPaused => announce(Topic::Problem, "A task is paused"),
             EventKind::Posted => announce(Topic::PullRequest, "A comment asks for the agent"),
-            _ if run_failed => announce(Topic::Problem, "A run needs a look"),
+            _ if run_failed => announce(Topic::Problem, "An agent's run failed"),
             _ => Timing::Never,
         };
     };
     let InboxEntry { agent, repository, readiness, .. } = entry;
     let announce = |topic, title, detail: Option<String>| {
         let lines = [entry.title.clone()].into_iter().chain(detail).collect();
-        Timing::Now(News { topic, title, lines, card: Some(entry.proposal_id) })
+        Timing::Now(News { topic, title, lines, place: Some(Place::Card { id: entry.proposal_id }) })
     };
     let by_owner = event.actor == Actor::Owner;
     let announce_problem = |title| {
@@ -111,10 +117,10 @@ pub fn classify(event: &Event, subject: Option<&NewsCard>, watching: bool) -> Ti
             }
         }
         (EventKind::Proposed, ProposalState::Pending) if entry.effect == Effect::Delivery => {
-            announce(Topic::Waiting, format!("A task in {repository} is ready for delivery"), None)
+            announce(Topic::Waiting, format!("A task in {repository} is ready for your review"), None)
         }
         (EventKind::PartlyDelivered, ProposalState::Pushed) => {
-            announce_problem(format!("A task in {repository} is delivered in part"))
+            announce_problem(format!("Only part of a task in {repository} was pushed"))
         }
         (EventKind::CheckEnded, _)
             if *readiness == Some(Readiness::CheckFailed) && is_required_failure(event) =>
@@ -132,7 +138,7 @@ pub fn classify(event: &Event, subject: Option<&NewsCard>, watching: bool) -> Ti
             announce_problem(format!("A {what} {repository} got no answer"))
         }
         (EventKind::PullRequestOwed, ProposalState::Pushed) => {
-            announce_problem(format!("A branch of {repository} has no pull request"))
+            announce_problem(format!("Pushed to {repository}, but no pull request was opened"))
         }
         (EventKind::Posted, _) => {
             announce(Topic::PullRequest, format!("{repository}: {}", event.summary), None)
@@ -153,7 +159,7 @@ pub fn classify(event: &Event, subject: Option<&NewsCard>, watching: bool) -> Ti
         },
         _ if run_failed => announce(
             Topic::Problem,
-            format!("A run in {repository} needs a look"),
+            format!("An agent's run failed in {repository}"),
             Some(event.summary.clone()),
         ),
         (EventKind::Replied, _) if let Some(name) = grant => announce(
@@ -197,7 +203,8 @@ fn is_repeated(event: &Event, history: &[Event]) -> bool {
 /// kept.
 pub fn bundle(all: &[News]) -> Vec<News> {
     let is_superseded = |index: usize, news: &News| {
-        news.card.is_some() && all[index + 1..].iter().any(|later| later.card == news.card)
+        matches!(news.place, Some(Place::Card { .. }))
+            && all[index + 1..].iter().any(|later| later.place == news.place)
     };
     let current: Vec<_> = all
         .iter()
@@ -227,7 +234,7 @@ fn summarize(topic: Topic, items: &[&News]) -> News {
         Topic::PullRequest => format!("News on {count} pull requests"),
         Topic::Link => format!("Link these {count} repositories?"),
         Topic::Waiting => format!("{count} new cards wait for you"),
-        Topic::Problem => format!("{count} cards need a look"),
+        Topic::Problem => format!("{count} problems need your attention"),
     };
     let line = |news: &&News| match topic {
         Topic::Link | Topic::Waiting => news.lines.join(" "),
@@ -237,7 +244,7 @@ fn summarize(topic: Topic, items: &[&News]) -> News {
     };
     let rest = (count > MAX_LISTED).then(|| format!("and {} more", count - MAX_LISTED));
     let lines = items.iter().take(MAX_LISTED).map(line).chain(rest).collect();
-    News { topic, title, lines, card: items.iter().find_map(|news| news.card) }
+    News { topic, title, lines, place: items.iter().find_map(|news| news.place) }
 }
 
 #[cfg(test)]

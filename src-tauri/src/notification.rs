@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use countersign_engine::inbox::InboxEntry;
+use countersign_engine::{inbox::InboxEntry, place::Place};
 use countersign_journal::{Home, Journal};
 use countersign_model::{
     ProposalId, Result,
@@ -32,7 +32,7 @@ use crate::{
 };
 
 const FILE: &str = "announced.json";
-const PROPOSAL_KEY: &str = "proposal";
+const PLACE_KEY: &str = "place";
 /// The gap that ends a burst. News that arrives closer together than this is grouped.
 const BURST_GAP: Duration = Duration::from_secs(2);
 const MAX_BURST: Duration = Duration::from_secs(20);
@@ -51,10 +51,10 @@ struct Announced {
 pub fn register_click_handler(app: &AppHandle) -> tauri_plugin_notification::Result<()> {
     let handle = app.clone();
     app.notification().on_action(move |action| {
-        let proposal =
-            action.notification().and_then(|shown| shown.extra().get(PROPOSAL_KEY)?.as_str()?.parse().ok());
-        match proposal {
-            Some(proposal) => window::open_card(&handle, proposal),
+        let place =
+            action.notification().and_then(|shown| Place::deserialize(shown.extra().get(PLACE_KEY)?).ok());
+        match place {
+            Some(place) => window::open(&handle, place),
             None => window::raise(&handle),
         }
     })
@@ -214,7 +214,7 @@ impl Announced {
 }
 
 /// Shows a notification and returns its id.
-pub fn show(app: &AppHandle, News { title, lines, card, .. }: &News) -> i32 {
+pub fn show(app: &AppHandle, News { title, lines, place, .. }: &News) -> i32 {
     static NEXT_ID: AtomicI32 = AtomicI32::new(0);
     let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
     let sanitize = |line: &String| text::one_line(&text::shortened(line, 200));
@@ -222,7 +222,7 @@ pub fn show(app: &AppHandle, News { title, lines, card, .. }: &News) -> i32 {
     // On Linux the body is markup.
     let body = if cfg!(target_os = "linux") { escape_markup(&body) } else { body };
     let builder = app.notification().builder().id(id).title(sanitize(title)).body(body);
-    if let Err(error) = builder.extra(PROPOSAL_KEY, card).show() {
+    if let Err(error) = builder.extra(PLACE_KEY, place).show() {
         tracing::warn!(%error, "a notification was not shown");
     }
     id

@@ -1,10 +1,10 @@
-//! The tray icon: the number of waiting cards, a menu that opens each, and a switch that pauses all grants.
+//! The tray icon: the number of things that wait, a menu that opens each, and a switch that pauses all grants.
 
 use std::thread;
 
-use countersign_engine::inbox::Inbox;
+use countersign_engine::{inbox::Inbox, place::Place};
 use countersign_journal::Home;
-use countersign_model::{ProposalId, Result, text};
+use countersign_model::{Result, text};
 use tauri::{
     AppHandle, Wry,
     image::Image,
@@ -23,14 +23,14 @@ const ID: &str = "countersign";
 const OPEN: &str = "open";
 const PAUSE: &str = "pause";
 const RESUME: &str = "resume";
-/// The most cards in the menu. A longer menu runs off a small screen.
+/// The most items in the menu. A longer menu runs off a small screen.
 const MAX_LISTED: usize = 15;
 
 macro_rules! icons {
     ($($name:literal)*) => { [$(include_bytes!(concat!("../../icons/tray/", $name, ".png"))),*] };
 }
 
-/// The icons, indexed by the number of waiting cards. Many Linux panels show no title, so the count is drawn
+/// The icons, indexed by how many things wait. Many Linux panels show no title, so the count is drawn
 /// on the icon.
 #[cfg(not(target_os = "macos"))]
 const ICONS: [&[u8]; 11] = icons!("0" "1" "2" "3" "4" "5" "6" "7" "8" "9" "many");
@@ -40,20 +40,14 @@ const ICONS: [&[u8]; 1] = icons!("template");
 /// The state that the tray displays.
 #[derive(Default, PartialEq)]
 pub struct Contents {
-    /// Each waiting card, with its menu label.
-    waiting: Vec<(ProposalId, String)>,
+    /// Each thing that waits, with its label.
+    waiting: Vec<(Place, String)>,
     grants_paused: bool,
 }
 
 impl Contents {
     pub fn read(home: &Home) -> Result<Self> {
-        let waiting = Inbox::waiting(&home.journal)?.into_iter();
-        Ok(Self {
-            waiting: waiting
-                .map(|entry| (entry.proposal_id, label(&entry.repository, &entry.title)))
-                .collect(),
-            grants_paused: home.journal.grants_paused()?,
-        })
+        Ok(Self { waiting: Inbox::waiting(&home.journal)?, grants_paused: home.journal.grants_paused()? })
     }
 }
 
@@ -102,16 +96,16 @@ fn icon(count: usize) -> tauri::Result<Image<'static>> {
 
 fn status(count: usize) -> String {
     match count {
-        0 => "No cards waiting".to_owned(),
-        _ => format!("{} waiting", text::count(count, "card")),
+        0 => "Nothing waiting".to_owned(),
+        _ => format!("{count} waiting for you"),
     }
 }
 
 fn menu(app: &AppHandle, Contents { waiting, grants_paused }: &Contents) -> tauri::Result<Menu<Wry>> {
     let heading = MenuItemBuilder::new(status(waiting.len())).enabled(false).build(app)?;
     let mut menu = MenuBuilder::new(app).item(&heading);
-    for (proposal, label) in waiting.iter().take(MAX_LISTED) {
-        menu = menu.text(proposal.to_string(), label);
+    for (place, label) in waiting.iter().take(MAX_LISTED) {
+        menu = menu.text(serde_json::to_string(place)?, menu_label(label));
     }
     // The id names the action, so a click does what the owner intended even if the menu is stale.
     let switch =
@@ -120,9 +114,9 @@ fn menu(app: &AppHandle, Contents { waiting, grants_paused }: &Contents) -> taur
     menu.separator().item(&switch).separator().text(OPEN, "Open Countersign").text(QUIT, "Quit").build()
 }
 
-/// Returns a card's menu label. Ampersands are doubled, because a single one marks a keyboard shortcut.
-fn label(repository: &str, title: &str) -> String {
-    text::one_line(&text::shortened(&format!("{repository}: {title}"), 70)).replace('&', "&&")
+/// Fits a label to a menu. Ampersands are doubled, because a single one marks a keyboard shortcut.
+fn menu_label(label: &str) -> String {
+    text::one_line(&text::shortened(label, 70)).replace('&', "&&")
 }
 
 fn on_menu_event(app: &AppHandle, event: MenuEvent) {
@@ -132,8 +126,8 @@ fn on_menu_event(app: &AppHandle, event: MenuEvent) {
         PAUSE => pause_grants(app.clone(), true),
         RESUME => pause_grants(app.clone(), false),
         other => {
-            if let Ok(proposal) = other.parse() {
-                window::open_card(app, proposal);
+            if let Ok(place) = serde_json::from_str(other) {
+                window::open(app, place);
             }
         }
     }
@@ -149,7 +143,7 @@ fn pause_grants(app: AppHandle, paused: bool) {
         };
         let title = format!("The grants were not {}", if paused { "paused" } else { "resumed" });
         let lines = vec![error.message, error.hint];
-        notification::show(&app, &News { topic: Topic::Problem, title, lines, card: None });
+        notification::show(&app, &News { topic: Topic::Problem, title, lines, place: None });
         // The click has already toggled the check mark, so redraw to restore it.
         let unchanged = Contents { waiting: Vec::new(), grants_paused: !paused };
         show(&app, &home().and_then(|home| Contents::read(&home)).unwrap_or(unchanged));

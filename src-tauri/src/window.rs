@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use countersign_model::ProposalId;
+use countersign_engine::place::Place;
 use countersign_system::settings::Settings;
 use serde::Serialize;
 use specta::Type;
@@ -23,9 +23,9 @@ const LABEL: &str = "main";
 /// How long to wait for the tray. At login, the panel may start after the app.
 const TRAY_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// Locks the slot that holds the card chosen outside the window, until the page asks for it.
-fn chosen() -> MutexGuard<'static, Option<ProposalId>> {
-    static CHOSEN: Mutex<Option<ProposalId>> = Mutex::new(None);
+/// Locks the slot that holds the place chosen outside the window, until the page asks for it.
+fn chosen() -> MutexGuard<'static, Option<Place>> {
+    static CHOSEN: Mutex<Option<Place>> = Mutex::new(None);
     CHOSEN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -36,12 +36,12 @@ pub fn size_plugin() -> TauriPlugin<Wry> {
         .build()
 }
 
-/// Sent when the owner chooses a card outside the window. A page that is still loading would miss the event,
-/// so the page fetches the id with `take_chosen_card`.
+/// Sent when the owner chooses a place outside the window. A page that is still loading would miss the event,
+/// so the page fetches it with `take_chosen_place`.
 #[derive(Clone, Serialize, Type, Event)]
-pub struct CardChosen;
+pub struct PlaceChosen;
 
-pub fn take_chosen() -> Option<ProposalId> {
+pub fn take_chosen() -> Option<Place> {
     chosen().take()
 }
 
@@ -82,10 +82,10 @@ pub fn raise(app: &AppHandle) {
     app.run_on_main_thread(move || raise().unwrap_or_else(log_error)).unwrap_or_else(log_error);
 }
 
-pub fn open_card(app: &AppHandle, proposal: ProposalId) {
-    *chosen() = Some(proposal);
-    if let Err(error) = CardChosen.emit(app) {
-        tracing::warn!(%error, "the card was not opened");
+pub fn open(app: &AppHandle, place: Place) {
+    *chosen() = Some(place);
+    if let Err(error) = PlaceChosen.emit(app) {
+        tracing::warn!(%error, "the page was not opened");
     }
     raise(app);
 }

@@ -39,11 +39,13 @@ fn at_twice_the_size_in_the_smallest_window_nothing_is_cut_off() {
         assert_eq!(window.run(overflowing), serde_json::json!([]), "{name}");
     };
 
+    window.open_repository("payments", "Grants");
+    window.shows("Small fixes");
+    assert_fits("grants");
     for (key, text) in [
-        ("ctrl+1", "Small fixes"),
-        ("ctrl+2", "Codex"),
-        ("ctrl+3", "Proposed"),
-        ("ctrl+4", "Start at login"),
+        ("ctrl+4", "Codex"),
+        ("ctrl+6", "Proposed"),
+        ("ctrl+7", "Start at login"),
         ("j", "lint passed"),
         ("r", "Note for the agent"),
     ] {

@@ -114,14 +114,16 @@ fn the_forms_add_a_check_and_make_and_revoke_a_grant() {
     let world = World::with_bare_remote().linked();
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
-    window.click("Repositories");
+    window.open_repository("payments", "Checks");
     window.click("Add a check");
     window.fill("Name", "lint");
     window.fill("Command", "test -s \"$FILE\"");
     window.fill("Environment variables", "FILE=README.md");
     window.tick("Required");
     window.screenshot("check-form");
-    window.click("Save the check");
+    window.click("Add the check");
+    window.save_changes();
+    window.open_section("Grants");
     window.click("Make a grant");
     window.fill("Agent", "cli");
     window.fill("Name on receipts", "Small fixes");

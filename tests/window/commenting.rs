@@ -78,7 +78,7 @@ fn a_comment_is_written_by_keyboard_and_outlives_scrolling_a_new_layout_and_anot
     window.run("document.execCommand('insertText', false, 'this')");
     window.click("Split");
     window.click("Activity");
-    window.click("Retry payments");
+    window.open_from_inbox("Retry payments");
 
     assert_eq!(window.value("Comment"), "Keep this");
     window.click("Add comment");

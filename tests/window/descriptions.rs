@@ -29,15 +29,14 @@ fn the_owner_reads_the_description_rendered_and_sets_reviewers_labels_and_the_br
     window.click("Require commit-msg hook");
     window.click("Done");
 
-    window.click("Repositories");
+    window.open_repository("payments", "Commits");
     window.click("Use {login}/{ticket}-{title}");
     window.shows(&format!("Such as {}/PAY-212-retry-when-the-bank-is-busy", forge.login()));
-    window.click("Save commit settings");
+    window.open_section("Pull requests");
     window.fill("Labels", "agent");
-    window.click("Save defaults");
-    window.shows("Saved. Waiting cards follow.");
+    window.save_changes();
     window.screenshot("repository-defaults");
-    window.click("PAY-212 Retry");
+    window.open_from_inbox("PAY-212 Retry");
     window.shows_in(".action-bar", &format!("{}/PAY-212-retry-three-times", forge.login()));
 
     window.click("Rename the branch");

@@ -187,7 +187,7 @@ fn a_viewed_file_collapses_and_is_still_marked_when_the_card_is_opened_again() {
     window.shows_in(".cursor", "NOTES.md");
     window.lacks(".line.removed");
     window.click("Activity");
-    window.click("Pause");
+    window.open_from_inbox("Pause");
     window.shows("1 of 2 files viewed");
     window.shows_in(".line.added", "Pauses");
     assert!(window.texts(".line.removed").is_empty());

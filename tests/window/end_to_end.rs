@@ -69,9 +69,9 @@ fn the_owner_links_an_agent_proposes_and_one_click_opens_a_draft_pull_request() 
     window.fill("Search", "#1");
     window.shows_in(".entry", "draft #1");
 
-    window.click("Repositories");
+    window.click("Accounts");
     window.shows_in("[aria-label=Accounts]", forge.login());
-    window.screenshot("repositories");
+    window.screenshot("accounts");
     let received = window.received();
     for sent in [forge.login(), card.digest(), "rechecking", "pushing", "opening_pull_request", "changed"] {
         assert!(received.contains(sent), "the recording missed {sent}");

@@ -2,7 +2,7 @@ use countersign_engine::inbox::Inbox;
 use countersign_journal::Home;
 use countersign_tests::{
     World, eventually,
-    window::{Desktop, Window},
+    window::{Desktop, Tray, Window},
 };
 
 use crate::{TITLE, propose_task};
@@ -41,7 +41,7 @@ fn the_inbox_is_grouped_live_and_walked_by_the_keyboard() {
         ("W", "Newer"),
         ("W", "Older"),
         ("k", "Newer"),
-        ("ctrl+3", "Activity"),
+        ("ctrl+6", "Activity"),
     ] {
         desktop.press(TITLE, &[key]);
         window.shows_in("h1", title);
@@ -56,6 +56,60 @@ fn the_inbox_is_grouped_live_and_walked_by_the_keyboard() {
     window.lacks("dialog");
     desktop.press(TITLE, &["j"]);
     window.shows_in("h1", "Done");
+
+    // Finished work leaves when it is dismissed, or a day later by itself.
+    window.click("Dismiss Done");
+    wait_for_titles(&window, &["Newer", "Older", "Unwanted"]);
+    world.let_days_pass(2);
+    propose_task(&world, "Newest");
+    wait_for_titles(&window, &["Newest", "Newer", "Older"]);
+    window.click("Show older cards");
+    wait_for_titles(&window, &["Newest", "Newer", "Older", "Unwanted", "Done"]);
+    window.fill("Search", "done");
+    wait_for_titles(&window, &["Done"]);
+
+    window.click("Activity");
+    window.shows_in(".events", "Newest");
+    let rows = window.texts(".events li > div:has(p)");
+    let done: Vec<_> = rows.iter().filter_map(|row| row.strip_prefix("Done")).map(str::trim).collect();
+    assert_eq!(done, ["Published version 1", "Proposed version 1"]);
+    window.tick("Show every step");
+    window.shows_in(".events", "Approved version 1");
+}
+
+#[test]
+fn paused_tasks_and_failed_runs_wait_in_the_inbox_and_the_tray_alike() {
+    let world = World::with_small_workspace();
+    world.set_runner("exit 1", &[]);
+    let card = propose_task(&world, "Take notes");
+    world.request_changes(&card, "Longer").unwrap();
+    let task = world.start_task(&[]);
+    let desktop = Desktop::start(&world);
+    let tray = Tray::start(&desktop);
+    let window = Window::open(&desktop);
+    let assert_waiting = |titles: &[&str]| {
+        let count = titles.len().to_string();
+        eventually(&format!("{titles:?}"), || {
+            (window.texts("[aria-label='Waiting for you'] .entry-title") == titles
+                && window.texts(".rail .badge") == [count.as_str()]
+                && tray.labels()[0] == format!("{count} waiting for you"))
+            .then_some(())
+        });
+    };
+    assert_waiting(&["Name the currency"]);
+
+    window.click("Start codex on it");
+
+    assert_waiting(&["Name the currency", "Take notes"]);
+    window.shows_in(".entry .pill", "run failed");
+    tray.choose("Paused in shop: Name the currency");
+    window.shows_in("h1", "Name the currency");
+    window.open_from_inbox("Name the currency");
+    window.screenshot("inbox-alerts");
+    world.cli(&["owner", "task", "cancel", &task]).unwrap();
+    assert_waiting(&["Take notes"]);
+    window.click("Dismiss Take notes");
+    window.lacks(".entry, .badge");
 }
 
 #[test]
@@ -71,7 +125,7 @@ fn a_search_reaches_cards_that_are_not_listed() {
     wait_for_count(61);
     window.click("Show older cards");
     wait_for_count(72);
-    window.lacks(".inbox > .link");
+    assert_eq!(window.texts(".inbox > .link"), ["Hide older cards"]);
 
     for (search, titles) in [
         ("  übung ÄLTER.rs n°3. ", &["Übung N°3."][..]),

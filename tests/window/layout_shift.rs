@@ -35,7 +35,9 @@ fn no_button_moves_while_its_page_loads() {
     for (page, last_loaded) in [
         ("Tasks", "Check readiness"),
         ("Agents", "Connect…"),
-        ("Repositories", "Files that agents import"),
+        ("Repositories", "into main"),
+        ("payments", "Default target"),
+        ("Policy", "Files that agents import"),
         ("Settings", "Start at login"),
     ] {
         window.click(page);

@@ -84,8 +84,9 @@ fn the_dialog_offers_gh_an_upstream_and_the_hosts_connection() {
     window.shows_in("[role=alert]", "sees no repository");
     window.tick("This is a fork");
     window.click("Link repository");
-    window.click("Repositories");
+    window.open_repository("payments", "General");
     window.shows("Plain http, allowed by you");
+    window.open_section("Commits");
     window.click("Use my private address");
     assert!(window.value("Committer address").contains("@noreply."));
     window.screenshot("commit-settings");

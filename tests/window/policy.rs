@@ -36,10 +36,11 @@ fn a_secret_holds_the_push_until_it_is_marked() {
 
     window.shows("Published to");
     assert_eq!(world.remote_tip(card.branch()).as_deref(), Some(card.oid()));
-    window.click("Repositories");
+    window.open_repository("payments", "Policy");
     window.shows("You marked a value as not a secret in test/fixture.js");
     window.click("Take back");
-    window.lacks(".policy-forms > p code");
+    window.save_changes();
+    window.lacks(".not-secret");
     assert!(!world.cli_text(&["owner", "policy", "payments"]).contains("fixture"));
 }
 
@@ -49,23 +50,31 @@ fn the_forms_edit_the_policy_and_keep_its_comments() {
     world.set_policy("# Agreed with Ops\nblock = [\n  'deploy/**', # on call only\n]\n").unwrap();
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
-    window.click("Repositories");
+    window.open_repository("payments", "Policy");
 
     window.fill("Files that I confirm first", "./db");
-    window.click("Save patterns");
+    window.open_section("Commits");
+    window.tick("Sign off");
+    window.shows("Unsaved changes in Policy, Commits");
+    window.click("Save changes");
     window.shows_in("[role=alert]", "can match no path");
+    assert!(window.is_ticked("Sign off"));
+    window.open_section("Policy");
     window.fill("Files that I confirm first", "db/**");
     window.fill("Files that are never pushed", &["deploy/**", "*.pem", ""].join(ENTER));
-    window.click("Save patterns");
-    window.shows("Saved.");
-    window.choose("Before I push", "May not move at all");
+    window.choose("If the target branch changes", "Never push: update the change first");
     window.choose("Files that agents import", "Each wait for my approval");
-    window.click("Levels of the");
-    window.choose("Level of ci", "Block");
-    window.shows("Changed: ci");
+    window.click("Show all");
+    window.choose("CI definitions", "Block the push");
+    assert!(!world.cli_text(&["owner", "policy", "payments"]).contains("exact"));
+    window.save_changes();
+    window.click("Hide those");
+    assert_eq!(window.texts(".rule-levels li > :first-child"), ["CI definitions"]);
     window.screenshot("policy");
 
     let expected = "# Agreed with Ops\nblock = [\n  'deploy/**', # on call only\n  \"*.pem\",\n]\nconfirm = [\"db/**\"]\n\
                     target = \"exact\"\nimports = \"ask\"\n\n[rules]\nci = \"block\"\n";
     eventually("the TOML follows", || (window.value("Policy") == expected).then_some(()));
+    window.open_section("Commits");
+    assert!(window.is_ticked("Sign off"));
 }

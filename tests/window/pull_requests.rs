@@ -17,10 +17,10 @@ fn a_comment_reaches_the_card_and_its_fix_and_reply_go_out_on_one_click() {
     forge.report(first.oid(), "unit tests", false);
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
-    window.click("Repositories");
+    window.open_repository("payments", "Pull requests");
     window.choose("Comments are answered by", "codex");
-    window.click("Save routing");
-    window.click("Retry three times");
+    window.save_changes();
+    window.open_from_inbox("Retry three times");
     window.shows_in("[aria-label='CI results']", "unit tests");
     window.click("Mark ready for review");
     window.shows("Pull request #1");
@@ -77,7 +77,7 @@ fn a_run_is_defined_started_from_a_card_watched_and_stopped() {
     window.fill("Command", "cat; sleep 600");
     window.click("Save the agent");
 
-    window.click("Retry three times");
+    window.open_from_inbox("Retry three times");
     window.click("Start Codex on it");
 
     window.shows_in("[role=log]", "Make it five");

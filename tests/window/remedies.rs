@@ -70,14 +70,13 @@ fn a_card_is_not_ready_until_it_is_signed_and_then_says_that_it_was_replaced() {
     let window = Window::open(&desktop);
     window.shows_in("h1", "Retry three times");
 
-    window.click("Repositories");
+    window.open_repository("payments", "Commits");
     window.fill("Committer name", "Ana Lima");
     window.fill("Branch names", "agents/change-set-{id}");
     window.tick("Sign off");
     window.tick("Sign commits");
-    window.click("Save commit settings");
-    window.shows("Saved.");
-    window.click("Retry three times");
+    window.save_changes();
+    window.open_from_inbox("Retry three times");
     window.shows_in("[role=alert]", "signing_failed");
     window.screenshot("unsigned");
     let notifications = desktop.notifications();

@@ -31,13 +31,14 @@ fn the_owner_links_a_moved_clone_reads_what_its_store_lost_and_unlinks_it() {
     window.screenshot("files-removed");
 
     world.cli_in(&clone, &["propose", "-m", "Retry more"]).unwrap();
-    window.click("Repositories");
+    window.open_repository("billing", "General");
     window.click("Unlink…");
     window.shows_in("dialog", "Retry more");
+    window.shows_in("dialog hgroup", "billing");
     window.screenshot("unlink");
     window.click("Unlink, and discard that work");
 
-    window.lacks("section[aria-label=billing]");
+    window.shows("No repository is linked yet.");
     assert!(world.list().is_empty() && !world.store().exists());
 }
 
@@ -48,11 +49,11 @@ fn a_repository_whose_background_work_fails_says_so_until_it_is_repaired() {
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
 
-    window.click("Trouble in payments");
+    window.open_from_inbox("Background work in payments");
 
-    window.shows_in(".box", "store of this repository is damaged");
+    window.shows_in("main .notice", "store of this repository is damaged");
     window.screenshot("trouble");
     world.link();
     world.sync();
-    window.lacks(".sidebar .standing-notice:not(.terminal-approvals)");
+    window.lacks(".entry, .badge, main .notice");
 }

@@ -78,7 +78,7 @@ fn a_removed_account_refuses_the_push_until_linking_again_gives_it_a_token() {
     world.propose("Retry three times", &[THREE_RETRIES]);
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
-    window.click("Repositories");
+    window.click("Accounts");
     window.click("Replace token");
     window.fill("Access token", world.forge().token());
     window.screenshot("replace-token");
@@ -88,15 +88,15 @@ fn a_removed_account_refuses_the_push_until_linking_again_gives_it_a_token() {
     window.shows("Remove token");
     window.screenshot("remove-account");
     window.click("Remove token");
-    window.click("Retry three times");
+    window.open_from_inbox("Retry three times");
     window.click(PUSH);
     window.shows_in("[role=alert]", "auth_failed");
 
-    window.click("Open Repositories");
+    window.click("Open repository settings");
     window.click("Change link");
     window.fill("Access token", world.forge().token());
     window.click("Link repository");
-    window.click("Retry three times");
+    window.open_from_inbox("Retry three times");
     window.click(PUSH);
     window.shows("Draft pull request #1");
 }
@@ -108,18 +108,17 @@ fn policy_and_access_apply_to_a_card_that_is_waiting() {
     world.mcp("Codex").call("publish_changes", json!({ "message": "Retry three times" })).unwrap();
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
-    window.click("Repositories");
+    window.open_repository("payments", "Policy");
 
     window.fill("Policy", "blok = ['src/']");
-    window.click("Save policy");
+    window.click("Save changes");
     window.shows_in("[role=alert]", "Line 1 of the policy");
     window.fill("Policy", "block = ['src/']");
-    window.click("Save policy");
-    window.shows("Saved.");
-    window.click("Agents");
+    window.open_section("Access");
     window.choose("Access of Codex", "May only read");
+    window.save_changes();
 
-    window.click("Retry three times");
+    window.open_from_inbox("Retry three times");
     window.shows("Policy blocks this change");
     window.shows_in(".gates", "Codex is not allowed to propose");
     window.screenshot("blocked");
@@ -143,7 +142,7 @@ fn settings_reach_the_window_the_terminal_and_the_notifications() {
 
     let card = world.propose("Retry three times", &[THREE_RETRIES]);
     assert_eq!(world.approve(&card).unwrap_err().code, Code::TerminalApprovalsOff);
-    window.shows_in(".entry", "Retry three times");
+    window.shows_in(".rail .badge", "1");
     assert_eq!(desktop.notifications_shown(), 0);
     let changes = world.events().into_iter().filter(|event| event["kind"] == "setting_changed");
     let by_owner: Vec<_> =
@@ -178,16 +177,17 @@ fn a_filter_is_pinned_as_it_was_shown() {
     let propose = || world.propose_with(&["-m", "Shout"], &[("a.txt", "abc\n")]);
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
-    window.click("Repositories");
+    window.open_repository("payments", "General");
     window.shows("tr a-z A-Z");
 
     window.click("Pin this command");
+    window.save_changes();
     window.shows("runs as you on proposed files");
     window.screenshot("filters");
     propose().unwrap();
 
-    window.click("Repositories");
     window.click("Unpin");
+    window.save_changes();
     window.shows("blocks its files");
     assert_eq!(propose().unwrap_err().code, Code::PolicyBlocked);
 }

@@ -29,12 +29,12 @@ fn the_tray_outlives_the_window_counts_the_cards_and_opens_one() {
 
     let newer = propose_task(&world, "Take notes");
 
-    eventually("the second card", || (tray.labels()[0] == "2 cards waiting").then_some(()));
+    eventually("the second card", || (tray.labels()[0] == "2 waiting for you").then_some(()));
     assert_eq!(
         tray.labels()[1..],
         ["payments: Take notes", "payments: Retry & wait", PAUSE, "Open Countersign", "Quit"]
     );
-    assert_eq!(tray.tooltip(), "Countersign: 2 cards waiting");
+    assert_eq!(tray.tooltip(), "Countersign: 2 waiting for you");
     tray.choose("payments: Retry & wait");
     // WebDriver cannot reach a reopened window, so find out which card it shows by pushing with the shortcut.
     eventually("a push", || {
@@ -45,7 +45,9 @@ fn the_tray_outlives_the_window_counts_the_cards_and_opens_one() {
     assert_eq!(world.show(&newer).state(), "pending");
 
     // A new menu has new ids, and a click on an old one does nothing.
-    eventually("the menu without the pushed card", || (tray.labels()[0] == "1 card waiting").then_some(()));
+    eventually("the menu without the pushed card", || {
+        (tray.labels()[0] == "1 waiting for you").then_some(())
+    });
     tray.choose("Quit");
     await_app_exit(&desktop);
 }
@@ -64,7 +66,7 @@ fn the_switch_in_the_tray_pauses_every_grant() {
     let card = propose_task(&world, "Take notes");
     assert_eq!(desktop.notifications()[0].0, "cli proposes a change to payments");
     assert_eq!(world.show(&card)["grant"]["obstacle"], "Grants are paused.");
-    assert_eq!(tray.tooltip(), "Countersign: 1 card waiting, grants paused");
+    assert_eq!(tray.tooltip(), "Countersign: 1 waiting for you, grants paused");
     assert!(tray.is_ticked(PAUSE));
     window.click("Settings");
     tray.choose("payments: Take notes");
@@ -112,7 +114,7 @@ fn at_login_the_app_starts_in_the_tray_with_its_home_and_no_web_view() {
     let tray = Tray::start(&desktop);
     let _session = desktop.log_in(&entry);
 
-    eventually("the card", || (tray.labels()[0] == "1 card waiting").then_some(()));
+    eventually("the card", || (tray.labels()[0] == "1 waiting for you").then_some(()));
     assert_eq!((desktop.window_titled(TITLE), desktop.web_views()), (None, 0));
     tray.choose("Open Countersign");
     eventually("the window", || desktop.window_titled(TITLE));

@@ -30,14 +30,14 @@ fn an_unsaved_rule_outlasts_a_click_a_key_the_tray_closing_and_quitting() {
     let desktop = Desktop::start(&world);
     let tray = Tray::start(&desktop);
     let window = Window::open(&desktop);
-    window.click("Repositories");
+    window.open_repository("payments", "Policy");
     window.fill(BLOCKED, "deploy/**");
 
     window.click("Activity");
     window.shows(QUESTION);
     window.screenshot("unsaved-rule");
     answer(&window, "deploy/**", "Keep editing");
-    window.click("Levels of the");
+    window.click("Show all");
     desktop.press(TITLE, &["j"]);
     answer(&window, "deploy/**", "Keep editing");
     tray.choose("payments: Take notes");
@@ -47,13 +47,12 @@ fn an_unsaved_rule_outlasts_a_click_a_key_the_tray_closing_and_quitting() {
     tray.choose("Quit");
     answer(&window, "deploy/**", "Keep editing");
 
-    window.click("Save patterns");
-    window.shows("Saved.");
+    window.save_changes();
     window.click("Activity");
     window.shows("Changed the policy of payments");
     assert!(world.cli_text(&["owner", "policy", "payments"]).contains("deploy/**"));
 
-    window.click("Repositories");
+    window.open_repository("payments", "Policy");
     window.fill("Policy", "target = 'exact'");
     window.click("Settings");
     answer(&window, "target = 'exact'", "Discard it");

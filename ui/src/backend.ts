@@ -1,7 +1,7 @@
 // The only module that talks to Tauri.
 
 import { Channel } from "@tauri-apps/api/core";
-import { commands, events, type Card, type Exit, type ProposalId, type Stage } from "./bindings";
+import { commands, events, type Card, type Exit, type Place, type Stage } from "./bindings";
 
 export type * from "./bindings";
 export { commands as backend };
@@ -35,7 +35,9 @@ export async function onExitRequested(handler: (exit: Exit) => void) {
   return unsubscribe;
 }
 
-/** Calls `handler` when the owner picks a card in the tray or in a notification. */
-export function onCardChosen(handler: (id: ProposalId) => void) {
-  return events.cardChosen.listen(() => void commands.takeChosenCard().then((id) => id && handler(id)));
+/** Calls `handler` when the owner picks something in the tray or in a notification. */
+export function onPlaceChosen(handler: (place: Place) => void) {
+  return events.placeChosen.listen(
+    () => void commands.takeChosenPlace().then((place) => place && handler(place)),
+  );
 }

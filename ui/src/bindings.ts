@@ -15,7 +15,7 @@ export const commands = {
 	tokenPage: (provider: ProviderKind, url: string) => __TAURI_INVOKE<TokenPage | null>("token_page", { provider, url }),
 	hosts: () => __TAURI_INVOKE<Host[]>("hosts"),
 	setHost: (url: string, ca: string | null, plainHttp: boolean) => __TAURI_INVOKE<Host>("set_host", { url, ca, plainHttp }),
-	activity: (filter: EventFilter, limit: number) => __TAURI_INVOKE<Event[]>("activity", { filter, limit }),
+	activity: (filter: EventFilter, everyStep: boolean) => __TAURI_INVOKE<Activity>("activity", { filter, everyStep }),
 	/**  Returns a change set's events, oldest first. */
 	lifecycle: (id: ChangeSetId) => __TAURI_INVOKE<HistoryEntry[]>("lifecycle", { id }),
 	/**
@@ -33,6 +33,7 @@ export const commands = {
 	addSocket: (path: string, agent: string, repositories: RepositoryId[]) => __TAURI_INVOKE<null>("add_socket", { path, agent, repositories }),
 	revokeSocket: (id: SocketId) => __TAURI_INVOKE<null>("revoke_socket", { id }),
 	inbox: (search: string, finished: number) => __TAURI_INVOKE<Inbox>("inbox", { search, finished }),
+	dismiss: (id: ChangeSetId) => __TAURI_INVOKE<null>("dismiss", { id }),
 	card: (id: ProposalId) => __TAURI_INVOKE<Card>("card", { id }),
 	approve: (id: ProposalId, digest: string, confirmed: string[], progress: Channel<Stage>) => __TAURI_INVOKE<Card>("approve", { id, digest, confirmed, progress }),
 	reject: (id: ProposalId, note: string) => __TAURI_INVOKE<Card>("reject", { id, note }),
@@ -82,15 +83,14 @@ export const commands = {
 	startsAtLogin: () => __TAURI_INVOKE<boolean>("starts_at_login"),
 	startAtLogin: (on: boolean) => __TAURI_INVOKE<null>("start_at_login", { on }),
 	/**  Returns the card that was chosen in the tray or a notification, and clears the choice. */
-	takeChosenCard: () => __TAURI_INVOKE<ProposalId | null>("take_chosen_card"),
+	takeChosenPlace: () => __TAURI_INVOKE<Place | null>("take_chosen_place"),
 	/**  Registers that the page is listening and will confirm the next exit request. */
 	confirmExits: () => __TAURI_INVOKE<void>("confirm_exits"),
 	exit: (how: Exit) => __TAURI_INVOKE<void>("exit", { how }),
 	pickFolder: () => __TAURI_INVOKE<string | null>("pick_folder"),
 	openLink: (url: string) => __TAURI_INVOKE<null>("open_link", { url }),
 	policyForm: (id: RepositoryId) => __TAURI_INVOKE<PolicyForm>("policy_form", { id }),
-	changePolicy: (id: RepositoryId, change: PolicyChange) => __TAURI_INVOKE<null>("change_policy", { id, change }),
-	setChecks: (repository: RepositoryId, checks: CheckRule[]) => __TAURI_INVOKE<null>("set_checks", { repository, checks }),
+	changePolicy: (id: RepositoryId, toml: string | null, changes: PolicyChange[]) => __TAURI_INVOKE<null>("change_policy", { id, toml, changes }),
 	markNotSecret: (id: ProposalId, finding: string) => __TAURI_INVOKE<null>("mark_not_secret", { id, finding }),
 	/**  Returns one outline for each file, in the same order. */
 	diffOutlines: (repository: RepositoryId, files: Sides[], reading: Reading) => __TAURI_INVOKE<Outline[]>("diff_outlines", { repository, files, reading }),
@@ -125,9 +125,7 @@ export const commands = {
 	 *  other work has arrived since.
 	 */
 	unlink: (id: RepositoryId, discard: string[]) => __TAURI_INVOKE<null>("unlink", { id, discard }),
-	linkRequests: () => __TAURI_INVOKE<LinkRequest[]>("link_requests"),
 	dismissLinkRequest: (path: string) => __TAURI_INVOKE<null>("dismiss_link_request", { path }),
-	setPolicy: (id: RepositoryId, toml: string) => __TAURI_INVOKE<null>("set_policy", { id, toml }),
 	filters: (id: RepositoryId) => __TAURI_INVOKE<FilterStatus[]>("filters", { id }),
 	pinFilter: (id: RepositoryId, name: string, shown: string) => __TAURI_INVOKE<null>("pin_filter", { id, name, shown }),
 	unpinFilter: (id: RepositoryId, name: string) => __TAURI_INVOKE<null>("unpin_filter", { id, name }),
@@ -159,9 +157,9 @@ export const commands = {
 
 /** Events */
 export const events = {
-	cardChosen: makeEvent<CardChosen, CardChosen>("card-chosen"),
 	changed: makeEvent<Changed, Changed>("changed"),
 	exitRequested: makeEvent<ExitRequested, ExitRequested>("exit-requested"),
+	placeChosen: makeEvent<PlaceChosen, PlaceChosen>("place-chosen"),
 };
 
 /* Types */
@@ -175,6 +173,26 @@ export type Account = {
 	login: string,
 	/**  The address under which the provider credits commits to this login without showing a real one. */
 	private_email: string | null,
+};
+
+/**  One page of rows. */
+export type Activity = {
+	/**  Newest first. */
+	rows: ActivityRow[],
+	/**  The `before_seq` of the next page, if there may be one. */
+	older: number | null,
+};
+
+export type ActivityRow = {
+	seq: number,
+	at: Time,
+	actor: string,
+	summary: string,
+	/**  The title of the change or the task that it happened to. */
+	title: string | null,
+	repository: string | null,
+	place: Place | null,
+	failed: boolean,
 };
 
 /**  The owner's decision on one agent in one repository. Without one, the default applies. */
@@ -209,6 +227,14 @@ export type AgentSocket = {
 	host: SocketHost,
 	opened_at: Time,
 };
+
+export type Alert = {
+	kind: "link_request",
+} & LinkRequest | {
+	kind: "trouble",
+} & RepositoryTrouble | ({ kind: "paused_task"; task_id: TaskId; title: string; workspace: string }) & { agent?: never; change_set_id?: never; repository?: never } | 
+/**  A run on a change set with no card, such as somebody else's pull request. */
+({ kind: "failed_run"; change_set_id: ChangeSetId; title: string; repository: string; agent: string }) & { task_id?: never; workspace?: never };
 
 /**  A change that the owner makes to a version. */
 export type Amendment = { kind: "leave_out"; paths: string[] } | { kind: "put_back"; paths: string[] } | { kind: "reword"; message: string };
@@ -301,12 +327,6 @@ export type Card = {
 	/**  Why it was rejected or sent back. */
 	note: string | null,
 } & VersionCard;
-
-/**
- *  Sent when the owner chooses a card outside the window. A page that is still loading would miss the event,
- *  so the page fetches the id with `take_chosen_card`.
- */
-export type CardChosen = null;
 
 /**  How to bring a checkout up to date after its change set is merged. */
 export type CatchUp = {
@@ -617,7 +637,7 @@ export type EventKind = "account_added" | "account_removed" | "host_set" |
 "approved" | "uncertain" | "pushed" | "pull_request_owed" | "pull_request_opened" | "published" | "marked_ready" | "ci_changed" | 
 /**  A pull request no longer merges into its base. */
 "conflicted" | 
-/**  The owner put a published card's setbacks aside. */
+/**  The owner put a published card's setbacks aside, or took a change set off the inbox. */
 "dismissed" | 
 /**  Somebody commented on a pull request, or reviewed it. */
 "posted" | 
@@ -884,8 +904,7 @@ export type Inbox = {
 	/**  There are older ones. */
 	more: boolean,
 	grants_paused: boolean,
-	/**  The repositories whose background work is failing or stuck, each once. */
-	troubles: RepositoryTrouble[],
+	alerts: Alert[],
 };
 
 /**  The summary of a card that the inbox lists. */
@@ -906,6 +925,10 @@ export type InboxEntry = {
 	setbacks: SetbackKind[],
 	/**  Whether it is published, and since then sent back or given to a run. */
 	with_agent: boolean,
+	/**  Whether it waits for the owner because its newest run failed. */
+	run_failed: boolean,
+	/**  Whether it has left the list, by itself or by being dismissed. A search still shows it. */
+	archived: boolean,
 	/**  Only a pending card has one. */
 	readiness: Readiness | null,
 };
@@ -1038,6 +1061,17 @@ export type PartView = {
 	problem: Failure | null,
 };
 
+/**  The page that an item of the tray, a notification or a row of Activity leads to. */
+export type Place = 
+/**  The inbox, with no particular card. */
+{ page: "start" } | { page: "card"; id: ProposalId } | { page: "task"; id: TaskId } | { page: "repository"; id: RepositoryId } | { page: "agents" };
+
+/**
+ *  Sent when the owner chooses a place outside the window. A page that is still loading would miss the event,
+ *  so the page fetches it with `take_chosen_place`.
+ */
+export type PlaceChosen = null;
+
 /**  A line comment of the pull request, as one card shows it. */
 export type PlacedPost = {
 	post: Post,
@@ -1058,7 +1092,7 @@ export type Plan = {
 	digest: string,
 };
 
-export type PolicyChange = { set: "target"; to: TargetRule } | { set: "imports"; to: ImportRule } | { set: "patterns"; block: string[]; confirm: string[] } | 
+export type PolicyChange = { set: "target"; to: TargetRule } | { set: "imports"; to: ImportRule } | { set: "block"; to: string[] } | { set: "confirm"; to: string[] } | { set: "checks"; to: CheckRule[] } | 
 /**  An empty pattern allows any title. */
 { set: "title_pattern"; to: string } | { set: "level"; rule: Rule; to: RuleLevel } | 
 /**  With none, routing is off. */
@@ -1075,6 +1109,7 @@ export type PolicyForm = {
 	rules: RuleRow[],
 	not_secret: NotSecret[],
 	follow_up: FollowUp | null,
+	checks: CheckRule[],
 };
 
 /**  A comment or a review on a pull request. The words are somebody else's, unless it is `ours`. */

@@ -13,12 +13,12 @@ import { refetchAll } from "./refresh";
 // Subscribe before the first fetch, so that no change is missed in between.
 await onChanged(() => void refetchAll(queryClient));
 
-const chosen = await backend.takeChosenCard();
+const chosen = await backend.takeChosenPlace();
 
 createRoot(document.getElementById("root") ?? document.body).render(
   <StrictMode>
     <QueryClientProvider client={queryClient}>
-      <App initialRoute={chosen ? { page: "card", id: chosen } : { page: "start" }} />
+      <App initialRoute={chosen ?? { page: "start" }} />
     </QueryClientProvider>
   </StrictMode>,
 );

@@ -12,6 +12,7 @@ import {
 } from "./backend";
 import { topDialog, type DialogInput } from "./components/dialogInput";
 import { refetchAll } from "./refresh";
+import type { Route } from "./route";
 
 /** The `meta` for a mutation that can start inside a dialog but does not save the dialog's input. */
 export const SAVES_NO_INPUT = { savesInput: false };
@@ -50,7 +51,6 @@ export const useAccounts = () => useQuery({ queryKey: ["accounts"], queryFn: bac
 export const useHosts = () => useQuery({ queryKey: ["hosts"], queryFn: backend.hosts });
 export const useSettings = () => useQuery({ queryKey: ["settings"], queryFn: backend.settings });
 export const useRepositories = () => useQuery({ queryKey: ["repositories"], queryFn: backend.repositories });
-export const useLinkRequests = () => useQuery({ queryKey: ["requests"], queryFn: backend.linkRequests });
 export const useHomePath = () =>
   useQuery({ queryKey: ["home"], queryFn: backend.homePath, staleTime: "static" });
 
@@ -91,3 +91,9 @@ export const useLifecycle = (id: ChangeSetId) =>
 export const cardQuery = (id: ProposalId) => ({ queryKey: ["card", id], queryFn: () => backend.card(id) });
 
 export const useCard = (id: ProposalId) => useQuery({ ...cardQuery(id), refetchInterval: CARD_POLL_MS });
+
+/** Returns the card that a route shows, once it has loaded. */
+export function useOpenCard(route: Route) {
+  const id = route.page === "card" ? route.id : null;
+  return useQuery({ ...cardQuery(id ?? ""), enabled: id !== null }).data;
+}

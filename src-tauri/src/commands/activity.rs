@@ -1,5 +1,6 @@
 use std::{env, fs, path::PathBuf};
 
+use countersign_engine::activity::Activity;
 use countersign_journal::EventFilter;
 use countersign_model::{ChangeSetId, Code, Error, event::Event};
 use serde::Serialize;
@@ -11,8 +12,8 @@ use super::in_home;
 
 #[tauri::command]
 #[specta::specta]
-pub async fn activity(app: AppHandle, filter: EventFilter, limit: u32) -> Result<Vec<Event>, Error> {
-    in_home(app, move |home| home.journal.latest_events(&filter, limit)).await
+pub async fn activity(app: AppHandle, filter: EventFilter, every_step: bool) -> Result<Activity, Error> {
+    in_home(app, move |home| Activity::read(&home.journal, &filter, every_step)).await
 }
 
 /// An event in a change set's history.

@@ -14,6 +14,12 @@ pub async fn inbox(app: AppHandle, search: String, finished: u32) -> Result<Inbo
 
 #[tauri::command]
 #[specta::specta]
+pub async fn dismiss(app: AppHandle, id: ChangeSetId) -> Result<(), Error> {
+    in_home(app, move |home| owner::dismiss(home, id)).await
+}
+
+#[tauri::command]
+#[specta::specta]
 pub async fn card(app: AppHandle, id: ProposalId) -> Result<Card, Error> {
     in_home(app, move |home| Card::read_unmasked(home, id)).await
 }

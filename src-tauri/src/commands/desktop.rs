@@ -1,6 +1,7 @@
 use std::{env, path::PathBuf};
 
-use countersign_model::{Code, Error, ProposalId, text};
+use countersign_engine::place::Place;
+use countersign_model::{Code, Error, text};
 use countersign_system::settings::Settings;
 use tauri::{AppHandle, Url, WebviewWindow};
 use tauri_plugin_dialog::DialogExt;
@@ -41,7 +42,7 @@ pub async fn start_at_login(app: AppHandle, on: bool) -> Result<(), Error> {
 /// Returns the card that was chosen in the tray or a notification, and clears the choice.
 #[tauri::command]
 #[specta::specta]
-pub fn take_chosen_card() -> Option<ProposalId> {
+pub fn take_chosen_place() -> Option<Place> {
     window::take_chosen()
 }
 

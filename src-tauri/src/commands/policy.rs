@@ -1,4 +1,4 @@
-use countersign_model::{Error, ProposalId, RepositoryId, policy::CheckRule, repository::Repository};
+use countersign_model::{Error, ProposalId, RepositoryId, repository::Repository};
 use countersign_owner as owner;
 use countersign_owner::{PolicyChange, PolicyForm};
 use tauri::AppHandle;
@@ -13,18 +13,13 @@ pub async fn policy_form(app: AppHandle, id: RepositoryId) -> Result<PolicyForm,
 
 #[tauri::command]
 #[specta::specta]
-pub async fn change_policy(app: AppHandle, id: RepositoryId, change: PolicyChange) -> Result<(), Error> {
-    in_home(app, move |home| owner::change_policy(home, id, &change)).await
-}
-
-#[tauri::command]
-#[specta::specta]
-pub async fn set_checks(
+pub async fn change_policy(
     app: AppHandle,
-    repository: RepositoryId,
-    checks: Vec<CheckRule>,
+    id: RepositoryId,
+    toml: Option<String>,
+    changes: Vec<PolicyChange>,
 ) -> Result<(), Error> {
-    in_home(app, move |home| owner::set_checks(home, repository, &checks)).await
+    in_home(app, move |home| owner::change_policy(home, id, toml.as_deref(), &changes)).await
 }
 
 #[tauri::command]

@@ -6,7 +6,6 @@ use countersign_model::{
     branch::BranchTemplate,
     commit::CommitSettings,
     repository::{Access, AgentAccess, Repository},
-    request::LinkRequest,
 };
 use countersign_owner as owner;
 use countersign_owner::{FilterStatus, LinkChoice, LinkOutcome, Suggestion};
@@ -87,20 +86,8 @@ pub async fn unlink(app: AppHandle, id: RepositoryId, discard: Vec<String>) -> R
 
 #[tauri::command]
 #[specta::specta]
-pub async fn link_requests(app: AppHandle) -> Result<Vec<LinkRequest>, Error> {
-    in_home(app, |home| home.journal.all()).await
-}
-
-#[tauri::command]
-#[specta::specta]
 pub async fn dismiss_link_request(app: AppHandle, path: PathBuf) -> Result<(), Error> {
     in_home(app, move |home| owner::dismiss_link_request(home, &path)).await
-}
-
-#[tauri::command]
-#[specta::specta]
-pub async fn set_policy(app: AppHandle, id: RepositoryId, toml: String) -> Result<(), Error> {
-    in_home(app, move |home| owner::set_policy(home, id, &toml)).await
 }
 
 #[tauri::command]

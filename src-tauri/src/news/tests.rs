@@ -1,4 +1,4 @@
-use countersign_model::{ChangeSetId, RunId, Time, change_set::ChangeSetState, event::Actor};
+use countersign_model::{ChangeSetId, ProposalId, RunId, Time, change_set::ChangeSetState, event::Actor};
 use serde_json::json;
 
 use super::*;
@@ -19,6 +19,8 @@ fn subject(state: ProposalState, readiness: Option<Readiness>) -> NewsCard {
         readiness,
         setbacks: Vec::new(),
         with_agent: false,
+        run_failed: false,
+        archived: false,
     };
     NewsCard { entry, history: Vec::new(), grant: None }
 }
@@ -127,7 +129,7 @@ fn what_comes_together_makes_one_notification_for_each_topic() {
     let [waiting, problem] = &bundled[..] else { panic!("{bundled:?}") };
     assert_eq!(waiting.title, "5 new cards wait for you");
     assert_eq!(waiting.lines, ["Retry", "Retry", "Retry", "and 2 more"]);
-    assert_eq!((waiting.card, problem), (Some(cards[1].entry.proposal_id), &refused));
+    assert_eq!((waiting.place, problem), (Some(Place::Card { id: cards[1].entry.proposal_id }), &refused));
 }
 
 #[test]

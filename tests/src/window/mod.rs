@@ -117,6 +117,41 @@ impl<'a> Window<'a> {
         });
     }
 
+    /// Opens a section of a repository's page, by way of the list.
+    #[track_caller]
+    pub fn open_repository(&self, name: &str, section: &str) {
+        self.click("Repositories");
+        self.click_in("repository-list", name);
+        self.open_section(section);
+    }
+
+    /// Opens another section of the repository's page that is on screen.
+    #[track_caller]
+    pub fn open_section(&self, section: &str) {
+        self.click_in("sections", section);
+    }
+
+    /// Saves the edits on a repository's page, and waits until that is done.
+    #[track_caller]
+    pub fn save_changes(&self) {
+        self.click("Save changes");
+        self.shows_in(".save-bar", "Saved.");
+    }
+
+    /// Opens the inbox's item whose title starts with `title`, from any page.
+    #[track_caller]
+    pub fn open_from_inbox(&self, title: &str) {
+        self.click("Inbox");
+        self.click_in("inbox", title);
+    }
+
+    /// Clicks a button inside the element that has this class.
+    #[track_caller]
+    fn click_in(&self, class: &str, label: &str) {
+        let xpath = format!(r#"//*[contains(concat(" ", @class, " "), " {class} ")]{}"#, button_xpath(label));
+        self.with_element(&xpath, async |button| self.click_element(&button).await);
+    }
+
     #[track_caller]
     pub fn is_enabled(&self, label: &str) -> bool {
         self.with_element(&button_xpath(label), async |button| button.is_enabled().await)

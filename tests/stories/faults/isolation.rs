@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path, process::Stdio};
 
-use countersign_engine::inbox::Inbox;
+use countersign_engine::alert;
 use countersign_journal::Home;
 use countersign_tests::{
     Code,
@@ -29,8 +29,8 @@ fn granted_card_elsewhere(world: &World) -> Card {
 }
 
 fn troubles(world: &World) -> Vec<(String, Code)> {
-    let inbox = Inbox::read(&Home::open(&world.home()).unwrap(), "", 0).unwrap();
-    inbox.troubles.into_iter().map(|trouble| (trouble.repository, trouble.error.code)).collect()
+    let troubles = alert::troubles(&Home::open(&world.home()).unwrap().journal).unwrap();
+    troubles.into_iter().map(|trouble| (trouble.repository, trouble.error.code)).collect()
 }
 
 /// Syncs while `hold` keeps the first repository waiting, and expects the second to publish meanwhile.

@@ -1,9 +1,8 @@
 import { useInfiniteQuery, useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { backend, type Event } from "../backend";
+import { backend, type ActivityRow } from "../backend";
 import { Actor } from "../components/Actor";
-import { Age } from "../components/Age";
-import { Button, Select } from "../components/Form";
+import { Button, Checkbox, Select } from "../components/Form";
 import { ErrorNotice, Notice } from "../components/Notice";
 import { Page } from "../components/Page";
 import { Text } from "../components/Text";
@@ -11,27 +10,32 @@ import { actorName } from "../format";
 import { useRepositories } from "../queries";
 import type { Navigate } from "../route";
 
-const PAGE_SIZE = 100;
 /** The value of a filter that matches everything. */
 const ANY = "";
 
-/** The journal's events, newest first, with filters and an export. */
+/** What has happened, newest first, with filters and an export. */
 export function ActivityPage({ navigate }: { navigate: Navigate }) {
   const [repository, setRepository] = useState(ANY);
   const [actor, setActor] = useState(ANY);
+  const [everyStep, setEveryStep] = useState(false);
   const linked = useRepositories().data ?? [];
   const filter = { repository_id: repository || null, actor: actor || null, before_seq: null };
   const exportEvents = useMutation({ mutationFn: () => backend.exportActivity(filter) });
   const pages = useInfiniteQuery({
-    queryKey: ["activity", repository, actor],
-    queryFn: ({ pageParam }) => backend.activity({ ...filter, before_seq: pageParam }, PAGE_SIZE),
+    queryKey: ["activity", repository, actor, everyStep],
+    queryFn: ({ pageParam }) => backend.activity({ ...filter, before_seq: pageParam }, everyStep),
     initialPageParam: null as number | null,
-    getNextPageParam: (page) => page[PAGE_SIZE - 1]?.seq,
+    getNextPageParam: (page) => page.older,
   });
-  const events = pages.data?.pages.flat() ?? [];
+  const rows = pages.data?.pages.flatMap((page) => page.rows) ?? [];
+  const days = new Map<string, ActivityRow[]>();
+  for (const row of rows) {
+    const day = formatDay(row.at);
+    days.set(day, [...(days.get(day) ?? []), row]);
+  }
   const names = new Map(linked.map(({ repository }) => [repository.id, repository.name]));
   const agents = linked.flatMap(({ agents }) => agents.map(({ agent }) => `agent:${agent}`));
-  const actors = new Set(["owner", "countersign", ...agents, ...events.map((event) => event.actor)]);
+  const actors = new Set(["owner", "countersign", ...agents, ...rows.map((row) => row.actor)]);
 
   return (
     <Page>
@@ -49,25 +53,30 @@ export function ActivityPage({ navigate }: { navigate: Navigate }) {
           options={[[ANY, "Everyone"], ...[...actors].map((each) => [each, actorName(each)] as const)]}
           onChange={setActor}
         />
-        <Button disabled={!events.length} busy={exportEvents.isPending} onClick={() => exportEvents.mutate()}>
+        <Button disabled={!rows.length} busy={exportEvents.isPending} onClick={() => exportEvents.mutate()}>
           Export…
         </Button>
       </header>
+      <Checkbox label="Show every step" checked={everyStep} onChange={setEveryStep}>
+        Checks that passed, approvals and other details. An export always has them.
+      </Checkbox>
       <ErrorNotice error={pages.error ?? exportEvents.error} />
       {exportEvents.data && (
         <Notice tone="good" title={<Text>{`Exported as JSON Lines to ${exportEvents.data}`}</Text>} />
       )}
-      {pages.isSuccess && !events.length && <p className="muted">Nothing has happened here yet.</p>}
-      <ol className="events" aria-label="Events">
-        {events.map((event) => (
-          <EventRow
-            key={event.seq}
-            event={event}
-            repository={names.get(event.repository_id ?? ANY)}
-            navigate={navigate}
-          />
-        ))}
-      </ol>
+      {pages.isSuccess && !rows.length && !pages.hasNextPage && (
+        <p className="muted">Nothing has happened here yet.</p>
+      )}
+      {[...days].map(([day, rowsOfDay]) => (
+        <section key={day} aria-label={day}>
+          <h2>{day}</h2>
+          <ol className="box events">
+            {rowsOfDay.map((row) => (
+              <Row key={row.seq} row={row} navigate={navigate} />
+            ))}
+          </ol>
+        </section>
+      ))}
       {pages.hasNextPage && (
         <Button busy={pages.isFetchingNextPage} onClick={() => void pages.fetchNextPage()}>
           Show older
@@ -77,25 +86,39 @@ export function ActivityPage({ navigate }: { navigate: Navigate }) {
   );
 }
 
-type EventRowProps = { event: Event; repository?: string; navigate: Navigate };
+function formatDay(time: string) {
+  const date = new Date(time);
+  if (date.toDateString() === new Date().toDateString()) return "Today";
+  return date.toLocaleDateString("en", { dateStyle: "full" });
+}
 
-function EventRow({ event, repository = "", navigate }: EventRowProps) {
-  const id = event.proposal_id;
+function Row({ row, navigate }: { row: ActivityRow; navigate: Navigate }) {
+  const { at, actor, summary, title, repository, place, failed } = row;
+  const heading = <Text>{title ?? summary}</Text>;
   return (
     <li>
-      <Age time={event.at} suffix=" ago" />
-      <Actor actor={event.actor} />
-      <span>
-        <Text>{event.summary}</Text>
-      </span>
+      <time dateTime={at} title={new Date(at).toLocaleString()}>
+        {new Date(at).toLocaleTimeString("en", { timeStyle: "short", hourCycle: "h23" })}
+      </time>
+      <div>
+        {place ? (
+          <button className="event-title" onClick={() => navigate(place)}>
+            {heading}
+          </button>
+        ) : (
+          <span className="event-title">{heading}</span>
+        )}
+        {failed && <span className="pill bad">failed</span>}
+        {title && (
+          <p className="muted">
+            <Text>{summary}</Text>
+          </p>
+        )}
+      </div>
+      <Actor actor={actor} />
       <span className="muted cut">
-        <Text>{repository}</Text>
+        <Text>{repository ?? ""}</Text>
       </span>
-      {id && (
-        <button className="link" onClick={() => navigate({ page: "card", id })}>
-          Card
-        </button>
-      )}
     </li>
   );
 }

@@ -1,10 +1,8 @@
-import { useMutation } from "@tanstack/react-query";
-import { useState } from "react";
-import { backend, type Access, type AgentAccess, type RepositoryId } from "../backend";
-import { Button, Form, Select } from "../components/Form";
-import { ErrorNotice } from "../components/Notice";
+import type { AgentAccess } from "../backend";
+import { Select } from "../components/Form";
+import { Group } from "../components/Group";
 import { Text } from "../components/Text";
-import { useUnsavedGuard } from "../components/unsavedGuard";
+import { withChange, type Draft } from "../repositories/useDraft";
 
 export const ACCESS_OPTIONS = [
   ["propose", "May read and propose"],
@@ -12,44 +10,43 @@ export const ACCESS_OPTIONS = [
   ["none", "No access"],
 ] as const;
 
-/** Each agent's access to one repository, and a form to add another agent. */
-export function AccessRows({ id, agents }: { id: RepositoryId; agents: AgentAccess[] }) {
-  const [name, setName] = useState("");
-  const [access, setAccess] = useState<Access>("propose");
-  useUnsavedGuard("Another agent's name", name.trim() || null);
-  const saveAccess = useMutation({
-    mutationFn: (row: { agent: string; access: Access }) => backend.setAccess(id, row.agent, row.access),
-  });
+/** Each agent's access to one repository, and a row for another agent. */
+export function AccessRows({ agents, draft }: { agents: AgentAccess[]; draft: Draft }) {
+  const { access: changes, newAgent } = draft.values;
   return (
-    <div className="agents">
-      {agents.map(({ agent, access }) => (
-        <div key={agent} className="agent">
-          <span className="cut">
-            <Text>{agent}</Text>
-          </span>
+    <Group
+      title="Which agents may work here"
+      about="An agent that is not listed may propose only if it was started in this clone."
+    >
+      <div className="agents">
+        {agents.map(({ agent, access }) => (
+          <div key={agent} className="agent">
+            <span className="cut">
+              <Text>{agent}</Text>
+            </span>
+            <Select
+              label={`Access of ${agent}`}
+              value={new Map(Object.entries(changes)).get(agent) ?? access}
+              options={ACCESS_OPTIONS}
+              onChange={(to) => draft.edit({ access: withChange(changes, agent, to, access) })}
+            />
+          </div>
+        ))}
+        <div className="agent">
+          <input
+            aria-label="Another agent's name"
+            placeholder="Another agent's name"
+            value={newAgent.name}
+            onChange={({ target }) => draft.edit({ newAgent: { ...newAgent, name: target.value } })}
+          />
           <Select
-            label={`Access of ${agent}`}
-            value={access}
+            label="Its access"
+            value={newAgent.access}
             options={ACCESS_OPTIONS}
-            onChange={(access) => saveAccess.mutate({ agent, access })}
+            onChange={(access) => draft.edit({ newAgent: { ...newAgent, access } })}
           />
         </div>
-      ))}
-      <Form
-        className="agent"
-        onSubmit={() => saveAccess.mutate({ agent: name.trim(), access }, { onSuccess: () => setName("") })}
-      >
-        <input
-          required
-          aria-label="Another agent's name"
-          placeholder="Another agent's name"
-          value={name}
-          onChange={(event) => setName(event.target.value)}
-        />
-        <Select label="Its access" value={access} options={ACCESS_OPTIONS} onChange={setAccess} />
-        <Button type="submit">Add</Button>
-      </Form>
-      <ErrorNotice error={saveAccess.error} />
-    </div>
+      </div>
+    </Group>
   );
 }

@@ -61,11 +61,25 @@ export function Outcome({ card, push, remedyAction, navigate }: Props) {
           actions={
             <>
               {needsSetup && (
-                <Button onClick={() => navigate({ page: "repositories" })}>Open Repositories</Button>
+                <Button
+                  onClick={() =>
+                    navigate({
+                      page: "repository",
+                      id: card.repository_id,
+                      section: code === "policy_blocked" ? "policy" : "general",
+                    })
+                  }
+                >
+                  Open repository settings
+                </Button>
               )}
               {code === "branch_taken" && <RenameBranchButton card={card} variant="plain" />}
               {code === "agent_not_allowed" && (
-                <Button onClick={() => navigate({ page: "agents" })}>Open Agents</Button>
+                <Button
+                  onClick={() => navigate({ page: "repository", id: card.repository_id, section: "access" })}
+                >
+                  Change its access
+                </Button>
               )}
               {remedyButtons}
             </>

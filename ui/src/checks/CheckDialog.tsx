@@ -88,7 +88,7 @@ export function CheckDialog({ rule, save, onClose }: Props) {
             onChange={({ target }) => edit({ run: target.value })}
           />
         </Field>
-        <Field label="Set-up command, which has the network">
+        <Field label="Set-up command, which can use the network">
           <textarea
             rows={1}
             className="mono"
@@ -97,7 +97,7 @@ export function CheckDialog({ rule, save, onClose }: Props) {
             onChange={({ target }) => edit({ setup: target.value })}
           />
         </Field>
-        <Field label="Further folders that it may read, one on each line">
+        <Field label="Other folders that it may read, one on each line">
           <textarea
             rows={1}
             className="mono"
@@ -134,7 +134,7 @@ export function CheckDialog({ rule, save, onClose }: Props) {
         </Checkbox>
         <ErrorNotice error={saving.error} />
         <DialogActions onCancel={onClose} busy={saving.isPending}>
-          Save the check
+          {rule.name ? "Use these settings" : "Add the check"}
         </DialogActions>
       </Form>
     </Dialog>

@@ -1,9 +1,8 @@
 import { useState } from "react";
 import type { Card } from "../backend";
-import { Dialog } from "../components/Dialog";
 import { Button } from "../components/Form";
 import { useRepository } from "../queries";
-import { RepositoryChecks } from "./RepositoryChecks";
+import { ChecksDialog } from "./ChecksDialog";
 
 /** Offers the clone's hooks as checks, on a card for which they did not run. */
 export function HooksButton({ card }: { card: Card }) {
@@ -17,14 +16,11 @@ export function HooksButton({ card }: { card: Card }) {
         </Button>
       )}
       {open && repository && (
-        <Dialog title="Which checks must a change pass?" onClose={() => setOpen(false)}>
-          <RepositoryChecks repository={repository} />
-          <div className="buttons">
-            <Button variant="primary" onClick={() => setOpen(false)}>
-              Done
-            </Button>
-          </div>
-        </Dialog>
+        <ChecksDialog
+          repository={repository}
+          title="Which checks must a change pass?"
+          onClose={() => setOpen(false)}
+        />
       )}
     </>
   );

@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { backend, type Repository } from "../backend";
+import { backend, type CheckRule, type Repository } from "../backend";
 import { Button } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
@@ -9,24 +9,40 @@ import { BLANK_CHECK, CheckDialog, type FullCheckRule } from "./CheckDialog";
 import { CheckIcon } from "./CheckIcon";
 import { CheckPanel } from "./CheckPanel";
 
+type Props = {
+  repository: Repository;
+  /** The checks as the owner has them, which may not be saved yet. */
+  rules: CheckRule[];
+  /** If it returns a promise, its failure is shown. */
+  onChange: (rules: CheckRule[]) => unknown;
+};
+
+const filled = (rule: CheckRule): FullCheckRule => ({ ...BLANK_CHECK, ...rule });
+
+/** Whether a trial of one check says how the other would do. */
+const runsAlike = (one: CheckRule, other: CheckRule) =>
+  JSON.stringify(filled({ ...one, required: false })) ===
+  JSON.stringify(filled({ ...other, required: false }));
+
 /** Lists and edits a repository's checks, along with the checks suggested from its files. */
-export function RepositoryChecks({ repository }: { repository: Repository }) {
+export function RepositoryChecks({ repository, rules, onChange }: Props) {
   const { id, target } = repository;
-  const { data = [], error } = useCheckTrials(id);
-  const trials = data.map((each) => ({ ...each, rule: { ...BLANK_CHECK, ...each.rule } }));
+  const { data: known = [], error } = useCheckTrials(id);
+  const suggestions = known.filter(
+    ({ rule, suggested }) => suggested && !rules.some(({ name }) => name === rule.name),
+  );
+  const rows = [...rules, ...suggestions.map(({ rule }) => rule)].map((rule, index) => ({
+    rule: filled(rule),
+    suggested: index >= rules.length,
+    stored: known.find((each) => runsAlike(each.rule, rule)),
+  }));
   const [editing, setEditing] = useState<FullCheckRule | null>(null);
   const [openName, setOpenName] = useState<string>();
-  const savedRules = trials.filter(({ suggested }) => !suggested).map(({ rule }) => rule);
-  /**
-   * Saves the checks with `old` replaced by `rule`, or with `rule` appended if `old` is not saved. Without
-   * `rule`, removes `old`.
-   */
-  const replaceRule = (old: FullCheckRule, rule?: FullCheckRule) => {
-    const index = savedRules.findIndex(({ name }) => name === old.name);
+  /** Replaces `old` by `rule`, or appends `rule` if `old` is not a check yet. Without `rule`, removes `old`. */
+  const replaceRule = async (old: FullCheckRule, rule?: FullCheckRule) => {
+    const index = rules.findIndex(({ name }) => name === old.name);
     const replacement = rule ? [rule] : [];
-    const rules =
-      index < 0 ? [...savedRules, ...replacement] : savedRules.toSpliced(index, 1, ...replacement);
-    return backend.setChecks(id, rules);
+    await onChange(index < 0 ? [...rules, ...replacement] : rules.toSpliced(index, 1, ...replacement));
   };
   const mutation = useMutation({ mutationFn: (work: () => Promise<unknown>) => work() });
   const actionLink = (label: string, { name }: FullCheckRule, onClick: () => void) => (
@@ -35,7 +51,8 @@ export function RepositoryChecks({ repository }: { repository: Repository }) {
     </Button>
   );
 
-  const renderRow = ({ rule, suggested, trial }: (typeof trials)[number]) => {
+  const renderRow = ({ rule, suggested, stored }: (typeof rows)[number], index: number) => {
+    const trial = stored?.trial;
     const subject = { on: "target", repository_id: id, rule } as const;
     const required = rule.required && !suggested;
     const isOpen = openName === rule.name;
@@ -46,7 +63,7 @@ export function RepositoryChecks({ repository }: { repository: Repository }) {
       mutation.mutate(() => backend.runCheck(subject, false));
     };
     return (
-      <li key={rule.name}>
+      <li key={`${index} ${rule.name}`}>
         <div className="rule-row">
           <div>
             <p className="rule-name">
@@ -64,9 +81,13 @@ export function RepositoryChecks({ repository }: { repository: Repository }) {
             {!required &&
               (rule.hook || trial?.state === "passed") &&
               actionLink("Require", rule, makeRequired)}
-            {trial
-              ? actionLink(isOpen ? "Hide" : "Output", rule, toggleOutput)
-              : actionLink("Try", rule, startTrial)}
+            {trial ? (
+              actionLink(isOpen ? "Hide" : "Output", rule, toggleOutput)
+            ) : stored ? (
+              actionLink("Try", rule, startTrial)
+            ) : (
+              <span className="muted">Save to try it</span>
+            )}
             {actionLink("Edit", rule, () => setEditing({ ...rule, required }))}
             {!suggested && actionLink("Remove", rule, () => mutation.mutate(() => replaceRule(rule)))}
           </div>
@@ -79,15 +100,13 @@ export function RepositoryChecks({ repository }: { repository: Repository }) {
   return (
     <div className="rules">
       <p className="muted">
-        <Text>{`Each runs in a sandbox when a version arrives. Try one on ${target}, and require it once it passes.`}</Text>
+        <Text>{`A check is a command, such as your tests, that runs in a sandbox on each proposed change. Try one on ${target}, and require it once it passes.`}</Text>
       </p>
-      {trials.length > 0 && <ul aria-label="Checks">{trials.map(renderRow)}</ul>}
+      {rows.length > 0 && <ul aria-label="Checks">{rows.map(renderRow)}</ul>}
       <ErrorNotice error={error ?? mutation.error} />
-      <div className="check-actions">
-        <Button variant="link" onClick={() => setEditing(BLANK_CHECK)}>
-          Add a check…
-        </Button>
-        {savedRules.length > 0 && (
+      <div className="group-actions">
+        <Button onClick={() => setEditing(BLANK_CHECK)}>Add a check…</Button>
+        {rules.length > 0 && (
           <Button variant="link" onClick={() => mutation.mutate(() => backend.clearCheckCache(id))}>
             Clear the build cache
           </Button>

@@ -1,6 +1,19 @@
-import { useEffect, useEffectEvent, useId, useLayoutEffect, useRef, type ReactNode } from "react";
+import {
+  createContext,
+  use,
+  useEffect,
+  useEffectEvent,
+  useId,
+  useLayoutEffect,
+  useRef,
+  type ReactNode,
+} from "react";
 import { DialogInput } from "./dialogInput";
+import { Text } from "./Text";
 import { confirmDiscard } from "./unsavedGuard";
+
+/** The name of the repository or the task that a page is about. Each dialog on that page shows it. */
+export const DialogSubject = createContext<string | undefined>(undefined);
 
 type Props = {
   title: string;
@@ -14,6 +27,7 @@ export function Dialog({ title, onClose, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   const input = useRef<DialogInput>(null);
   const headingId = useId();
+  const subject = use(DialogSubject);
   const close = useEffectEvent(() => onClose?.());
   // A layout effect, because its cleanup runs while the fields are still in the DOM and can be read.
   useLayoutEffect(() => {
@@ -44,7 +58,16 @@ export function Dialog({ title, onClose, children }: Props) {
       }}
     >
       <div>
-        <h2 id={headingId}>{title}</h2>
+        <hgroup id={headingId}>
+          {subject && (
+            <p className="muted cut">
+              <Text>{subject}</Text>
+            </p>
+          )}
+          <h2>
+            <Text>{title}</Text>
+          </h2>
+        </hgroup>
         {children}
       </div>
     </dialog>

@@ -1,4 +1,5 @@
-import { useLayoutEffect, useRef } from "react";
+import { useLayoutEffect, useRef, useState } from "react";
+import { Button } from "./Form";
 import { Text } from "./Text";
 
 /** Matches ANSI colour and erase-line codes, which many programs print even when told not to. */
@@ -10,26 +11,32 @@ const ANSI_ESCAPES = /\u001b\[[0-9;]*[mK]/g;
  */
 export const LOG_POLL_MS = 500;
 
-/** Shows a program's output. It stays scrolled to the end unless the reader scrolls up. */
+/** Shows the end of a program's output, and all of it on request. It has no scroll bar of its own. */
 export function Log({ label, children }: { label: string; children: string }) {
+  const [whole, setWhole] = useState(false);
+  const [clipped, setClipped] = useState(false);
   const pane = useRef<HTMLPreElement>(null);
-  const following = useRef(true);
   useLayoutEffect(() => {
-    if (following.current) pane.current?.scrollTo({ top: pane.current.scrollHeight });
-  }, [children]);
+    const { current: log } = pane;
+    if (!log?.firstElementChild) return;
+    const text = log.firstElementChild;
+    const observer = new ResizeObserver(() => setClipped(text.clientHeight > log.clientHeight));
+    observer.observe(text);
+    observer.observe(log);
+    return () => observer.disconnect();
+  }, []);
   return (
-    <pre
-      ref={pane}
-      className="log"
-      role="log"
-      aria-label={label}
-      aria-live="off"
-      tabIndex={0}
-      onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) => {
-        following.current = scrollHeight - scrollTop - clientHeight < 8;
-      }}
-    >
-      <Text>{children.replace(ANSI_ESCAPES, "").replace(/\r\n?/g, "\n")}</Text>
-    </pre>
+    <div className="log-frame">
+      {(clipped || whole) && (
+        <Button variant="link" aria-expanded={whole} onClick={() => setWhole(!whole)}>
+          {whole ? "Show only the end" : "Show earlier lines"}
+        </Button>
+      )}
+      <pre ref={pane} className="log" role="log" aria-label={label} aria-live="off" data-whole={whole}>
+        <samp>
+          <Text>{children.replace(ANSI_ESCAPES, "").replace(/\r\n?/g, "\n")}</Text>
+        </samp>
+      </pre>
+    </div>
   );
 }

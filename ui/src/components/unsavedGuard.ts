@@ -83,11 +83,10 @@ export function registerSource(source: UnsavedSource) {
 }
 
 /**
- * Guards a form on a page against losing its input. `text` is the unsaved input, or null if there is none.
- * `Dialog` guards its own fields.
+ * Guards the unsaved input of a page against being lost. `Dialog` guards its own fields.
  */
-export function useUnsavedGuard(label: string, text: string | null) {
-  const read = useEffectEvent(() => (text === null ? [] : [{ label, text }]));
+export function useUnsavedItems(items: UnsavedItem[]) {
+  const read = useEffectEvent(() => items);
   useLayoutEffect(() => {
     let discarded = false;
     const unregister = registerSource({

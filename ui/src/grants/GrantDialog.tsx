@@ -57,7 +57,7 @@ export function GrantDialog({ id, agents, onClose }: Props) {
     </Field>
   );
   return (
-    <Dialog title="Let an agent publish here without asking" onClose={onClose}>
+    <Dialog title="Let an agent push without asking" onClose={onClose}>
       <p className="muted">
         It covers what the agent proposes from now on. Nobody reads those changes before they are pushed, and
         your CI runs them.
@@ -85,7 +85,7 @@ export function GrantDialog({ id, agents, onClose }: Props) {
         <div className="fields">
           {limitField("Most files", "files")}
           {limitField("Most lines", "lines")}
-          {limitField("Most in a day", "daily")}
+          {limitField("Pushes a day", "daily")}
           <Field label="Lasts">
             <Select value={hours} options={DURATIONS} onChange={setHours} />
           </Field>

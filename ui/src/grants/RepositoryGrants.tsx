@@ -3,6 +3,7 @@ import { useState } from "react";
 import { backend, type GrantLimits, type GrantUse, type RepositoryId } from "../backend";
 import { Age } from "../components/Age";
 import { Button } from "../components/Form";
+import { Group } from "../components/Group";
 import { ErrorNotice, Notice } from "../components/Notice";
 import { Text } from "../components/Text";
 import { formatCount } from "../format";
@@ -20,31 +21,31 @@ export function RepositoryGrants({ id, agents, navigate }: Props) {
   const grants = data?.grants.filter((grant) => grant.repository_id === id) ?? [];
   const anyLive = grants.some(({ live }) => live);
   return (
-    <div className="rules">
-      <p className="muted">
-        A grant skips your click and nothing else. It never covers a card that has a finding to confirm.
-      </p>
-      {data?.paused && anyLive && <Notice tone="warn" title="All grants are paused." />}
-      {grants.length > 0 && (
-        <ul aria-label="Grants">
-          {grants.map((grant) => (
-            <GrantRow key={grant.id} grant={grant} navigate={navigate} />
-          ))}
-        </ul>
-      )}
-      <ErrorNotice error={error ?? pause.error} />
-      <div className="check-actions">
-        <Button variant="link" onClick={() => setCreating(true)}>
-          Make a grant…
-        </Button>
-        {anyLive && (
-          <Button variant="link" onClick={() => pause.mutate(!data?.paused)}>
-            {data?.paused ? "Resume all grants" : "Pause all grants"}
-          </Button>
+    <Group
+      title="Grants"
+      about="A grant lets an agent push without your click. Checks still run, and a finding still waits for you. Making or revoking one takes effect at once."
+    >
+      <div className="rules">
+        {data?.paused && anyLive && <Notice tone="warn" title="All grants are paused." />}
+        {grants.length > 0 && (
+          <ul aria-label="Grants">
+            {grants.map((grant) => (
+              <GrantRow key={grant.id} grant={grant} navigate={navigate} />
+            ))}
+          </ul>
         )}
+        <ErrorNotice error={error ?? pause.error} />
+        <div className="group-actions">
+          <Button onClick={() => setCreating(true)}>Make a grant…</Button>
+          {anyLive && (
+            <Button variant="link" onClick={() => pause.mutate(!data?.paused)}>
+              {data?.paused ? "Resume all grants" : "Pause all grants"}
+            </Button>
+          )}
+        </div>
+        {creating && <GrantDialog id={id} agents={agents} onClose={() => setCreating(false)} />}
       </div>
-      {creating && <GrantDialog id={id} agents={agents} onClose={() => setCreating(false)} />}
-    </div>
+    </Group>
   );
 }
 

@@ -1,13 +1,16 @@
 import { Layers } from "lucide-react";
-import { useEffect, useRef } from "react";
+import type { ReactElement } from "react";
 import type { InboxEntry, ProposalId } from "../backend";
 import { isPublication } from "../card/wording";
 import { Age } from "../components/Age";
 import { Text } from "../components/Text";
-import { cardStatus, groupCards, needsOwner } from "./groups";
+import { Entry } from "./Entry";
+import { canDismiss, cardStatus, groupCards, needsOwner, WAITING } from "./groups";
 
 type Props = {
   entries: InboxEntry[];
+  /** The items that wait and are not cards. */
+  alerts: ReactElement[];
   /**
    * Whether older cards exist that are not loaded. Then only the group that waits for the owner has a known
    * count.
@@ -17,13 +20,26 @@ type Props = {
   onOpen: (id: ProposalId) => void;
 };
 
-/** The inbox's cards, under a heading for each group. */
-export function CardList({ entries, more, current, onOpen }: Props) {
+/** The inbox's items, under a heading for each group. */
+export function CardList({ entries, alerts, more, current, onOpen }: Props) {
   const renderCard = (card: InboxEntry) => (
-    <CardListItem
+    <Entry
       key={isPublication(card) ? card.change_set_id : card.proposal_id}
-      card={card}
+      title={card.title}
+      facts={
+        <>
+          <Text>{`${card.repository} · ${card.agent}`}</Text>
+          {needsOwner(card) && (
+            <>
+              {" "}
+              · <Age time={card.created_at} />
+            </>
+          )}
+        </>
+      }
+      status={cardStatus(card)}
       current={card === current}
+      dismisses={canDismiss(card) ? card.change_set_id : undefined}
       onOpen={() => onOpen(card.proposal_id)}
     />
   );
@@ -43,34 +59,15 @@ export function CardList({ entries, more, current, onOpen }: Props) {
         {stack.map(renderCard)}
       </div>
     );
-  return groupCards(entries).map(({ name, stacks, count }) => (
+  const groups = groupCards(entries);
+  if (alerts.length && groups[0]?.name !== WAITING) groups.unshift({ name: WAITING, stacks: [], count: 0 });
+  return groups.map(({ name, stacks, count }) => (
     <section key={name} aria-label={name}>
       <h2>
-        {name} {(!more || stacks.flat().some(needsOwner)) && <span>{count}</span>}
+        {name} {name === WAITING ? <span>{count + alerts.length}</span> : !more && <span>{count}</span>}
       </h2>
+      {name === WAITING && alerts}
       {stacks.flatMap(renderStack)}
     </section>
   ));
-}
-
-function CardListItem({ card, current, onOpen }: { card: InboxEntry; current: boolean; onOpen: () => void }) {
-  const { label, tone } = cardStatus(card);
-  const button = useRef<HTMLButtonElement>(null);
-  useEffect(() => {
-    if (current) button.current?.scrollIntoView({ block: "nearest" });
-  }, [current]);
-  return (
-    <button ref={button} className="entry" aria-current={current} onClick={onOpen}>
-      <span className="entry-title">
-        <Text>{card.title}</Text>
-      </span>
-      <span className="entry-facts">
-        <span className="cut">
-          <Text>{`${card.repository} · ${card.agent} · `}</Text>
-          {needsOwner(card) ? <Age time={card.created_at} /> : label}
-        </span>
-        {tone && <span className={`pill ${tone}`}>{label}</span>}
-      </span>
-    </button>
-  );
 }

@@ -1,46 +1,59 @@
-import { useQuery, useQueryClient } from "@tanstack/react-query";
-import { CirclePause, Inbox, SquareTerminal, TriangleAlert } from "lucide-react";
-import { useState, type KeyboardEvent } from "react";
+import { useQueryClient } from "@tanstack/react-query";
+import { useEffect, useRef, useState, type KeyboardEvent } from "react";
 import { flushSync } from "react-dom";
-import type { InboxEntry, ProposalId } from "../backend";
+import type { ProposalId } from "../backend";
 import { Button } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
-import { Text } from "../components/Text";
 import { useShortcut } from "../keys/useShortcut";
-import { cardQuery, useLinkRequests, useSettings } from "../queries";
-import { LinkOffers } from "../repositories/LinkOffers";
-import type { Navigate, Route } from "../route";
+import { useOpenCard } from "../queries";
+import { railPage, type Navigate, type PageName, type Route } from "../route";
+import { AlertItem } from "./AlertItem";
 import { CardList } from "./CardList";
-import { inListOrder, needsOwner } from "./groups";
+import { inListOrder, isListed, needsOwner } from "./groups";
 import { InboxSearch } from "./InboxSearch";
-import { PageNav, TasksButton } from "./PageNav";
+import { Rail } from "./Rail";
 import { inboxQuery, useInbox } from "./useInbox";
+
+/** Matches the windows in which the list has no room beside a page. `inbox.css` has the same width. */
+const NARROW = "(width < 1100px)";
+const FIRST_PAGE = { search: "", pages: 1, withArchived: false };
 
 type Props = { route: Route; navigate: Navigate; onLink: (path: string) => void };
 
-/** The inbox, its search and the page links. */
+/** The rail, and the inbox's list with its search. */
 export function Sidebar({ route, navigate, onLink }: Props) {
-  const [listing, setListing] = useState({ search: "", pages: 1 });
-  const { search, pages } = listing;
-  /**
-   * Whether the sidebar is open over the page. It applies only in a narrow window, where the sidebar folds
-   * away.
-   */
+  const [listing, setListing] = useState(FIRST_PAGE);
+  const { search, pages, withArchived } = listing;
+  /** Whether the list is open over the page. It has no effect while the list is beside the page. */
   const [unfolded, setUnfolded] = useState(false);
   const client = useQueryClient();
   const inbox = useInbox(search, pages);
-  const troubles = inbox.data?.troubles ?? [];
-  const terminalApprovals = useSettings().data?.terminal_approvals;
-  const entries = inListOrder(inbox.data?.entries ?? []);
-  const offerCount = useLinkRequests().data?.length ?? 0;
-  const waitingCount = entries.filter(needsOwner).length + offerCount;
-  const current = useCurrentEntry(route, entries);
+  const { entries: loaded = [], alerts = [], more = false } = inbox.data ?? {};
+  const entries = inListOrder(withArchived || search.trim() ? loaded : loaded.filter(isListed));
+  const hasArchived = entries.length < loaded.length;
+  // If a newer version has replaced the open card in the list, that version's entry stands for it.
+  const card = useOpenCard(route);
+  const current =
+    entries.find((entry) => route.page === "card" && entry.proposal_id === route.id) ??
+    entries.find((entry) => entry.proposal_id === card?.newer_proposal_id);
+  const lastOpened = useRef<string>(null);
+  useEffect(() => {
+    if (current) lastOpened.current = current.change_set_id;
+  }, [current]);
 
   const foldAndNavigate: Navigate = (next) => {
     setUnfolded(false);
     navigate(next);
   };
   const open = (id?: ProposalId) => id && foldAndNavigate({ page: "card", id });
+  const openPage = (page: PageName) => {
+    if (page !== "start") foldAndNavigate({ page });
+    else if (matchMedia(NARROW).matches) setUnfolded(!unfolded);
+    else if (railPage(route) !== "start") {
+      const last = entries.find((entry) => entry.change_set_id === lastOpened.current);
+      foldAndNavigate(last ? { page: "card", id: last.proposal_id } : { page });
+    }
+  };
   const step = (direction: number) => {
     const index = current ? entries.indexOf(current) + direction : 0;
     open(entries[index]?.proposal_id);
@@ -59,79 +72,58 @@ export function Sidebar({ route, navigate, onLink }: Props) {
     );
 
   return (
-    <aside className="sidebar" data-unfolded={unfolded} onKeyDown={moveFocus}>
-      <button
-        className="unfold"
-        aria-label={`Inbox, ${waitingCount} waiting`}
-        aria-expanded={unfolded}
-        title={terminalApprovals ? "Inbox. Terminal approvals are on" : "Inbox"}
-        onClick={() => setUnfolded(!unfolded)}
-      >
-        <Inbox />
-        {waitingCount > 0 && <span className="pill info">{waitingCount}</span>}
-        {terminalApprovals && <SquareTerminal className="warn" />}
-      </button>
+    <aside className="sidebar" data-unfolded={unfolded}>
+      <Rail current={railPage(route)} onOpen={openPage} />
       <div className="backdrop" onClick={() => setUnfolded(false)} />
-      <div className="drawer">
+      <div className="drawer" onKeyDown={moveFocus}>
         <InboxSearch
           value={search}
-          onChange={(search) => setListing({ search, pages: 1 })}
+          onChange={(search) => setListing({ ...FIRST_PAGE, search })}
           onEnter={() => void openFirst()}
           onActiveChange={(active) => flushSync(() => setUnfolded(active))}
         />
         <nav className="inbox" aria-label="Cards" aria-busy={inbox.isPlaceholderData}>
-          <LinkOffers onLink={onLink} />
           {route.page !== "start" && <ErrorNotice error={inbox.error} />}
-          <CardList entries={entries} more={inbox.data?.more ?? false} current={current} onOpen={open} />
-          {inbox.data?.more && (
-            <Button variant="link" onClick={() => setListing({ search, pages: pages + 1 })}>
-              Show older cards
-            </Button>
-          )}
-          {inbox.isSuccess && !entries.length && (
+          <CardList
+            entries={entries}
+            alerts={alerts.map((alert) => (
+              <AlertItem
+                key={JSON.stringify(alert)}
+                alert={alert}
+                route={route}
+                navigate={foldAndNavigate}
+                onLink={onLink}
+              />
+            ))}
+            more={more}
+            current={current}
+            onOpen={open}
+          />
+          {inbox.isSuccess && !entries.length && !alerts.length && (
             <p className="nothing">
               {search
                 ? "No card matches. Try a word of a message, a path, a repository or an agent."
-                : "No cards yet. What agents propose appears here."}
+                : "Nothing waits for you. What agents propose appears here."}
             </p>
           )}
+          {(hasArchived || more) && (
+            <Button
+              variant="link"
+              onClick={() =>
+                setListing({ search, pages: hasArchived ? pages : pages + 1, withArchived: true })
+              }
+            >
+              Show older cards
+            </Button>
+          )}
+          {withArchived && !search && (
+            <Button variant="link" onClick={() => setListing(FIRST_PAGE)}>
+              Hide older cards
+            </Button>
+          )}
         </nav>
-        {troubles.length > 0 && (
-          <button className="standing-notice warn" onClick={() => foldAndNavigate({ page: "repositories" })}>
-            <TriangleAlert />
-            <Text>{`Trouble in ${troubles.length === 1 ? troubles[0]?.repository : `${troubles.length} repositories`}`}</Text>
-          </button>
-        )}
-        {inbox.data?.grants_paused && (
-          <button className="standing-notice info" onClick={() => foldAndNavigate({ page: "repositories" })}>
-            <CirclePause /> Grants are paused
-          </button>
-        )}
-        {terminalApprovals && (
-          <button
-            className="standing-notice terminal-approvals warn"
-            onClick={() => foldAndNavigate({ page: "settings" })}
-          >
-            <SquareTerminal /> Terminal approvals are on
-          </button>
-        )}
-        <TasksButton route={route} navigate={foldAndNavigate} />
-        <PageNav route={route} navigate={foldAndNavigate} />
       </div>
     </aside>
-  );
-}
-
-/**
- * Finds the inbox entry of the open card. If a newer version has replaced it in the list, returns that
- * version's entry.
- */
-function useCurrentEntry(route: Route, entries: InboxEntry[]) {
-  const id = route.page === "card" ? route.id : null;
-  const card = useQuery({ ...cardQuery(id ?? ""), enabled: id !== null }).data;
-  return (
-    entries.find((entry) => entry.proposal_id === id) ??
-    entries.find((entry) => entry.proposal_id === card?.newer_proposal_id)
   );
 }
 

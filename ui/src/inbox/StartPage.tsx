@@ -1,20 +1,34 @@
 import { useMutation } from "@tanstack/react-query";
 import icon from "../../../icons/icon.svg";
-import { backend } from "../backend";
+import { backend, type Inbox } from "../backend";
 import { Button } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
 import { useRepositories } from "../queries";
 import type { Navigate } from "../route";
 
-type Props = { error: unknown; onLink: () => void; navigate: Navigate };
+type Props = { inbox: Inbox | undefined; error: unknown; onLink: () => void; navigate: Navigate };
 
-/** The welcome page, shown until there is a card. */
-export function StartPage({ error, onLink, navigate }: Props) {
+/** The page beside an inbox with no cards. It is a welcome until there has been one. */
+export function StartPage({ inbox, error, onLink, navigate }: Props) {
   const repositories = useRepositories();
   const sample = useMutation({ mutationFn: backend.createSample });
   if (repositories.isPending) return null;
-  const linkedNames =
-    !sample.isPending && repositories.data?.map(({ repository }) => repository.name).join(", ");
+  const names = sample.isPending ? [] : (repositories.data?.map(({ repository }) => repository.name) ?? []);
+  const linkedNames = names.length > 3 ? "one of your repositories" : names.join(", ");
+  if (inbox && names.length > 0 && inbox.entries.length + inbox.alerts.length > 0) {
+    return (
+      <div className="start">
+        <img src={icon} alt="" width={88} height={88} />
+        <h1>No cards to review</h1>
+        <p className="muted">
+          {inbox.alerts.length
+            ? "The inbox lists what else waits for you."
+            : "Finished work is in the search and under Activity."}
+        </p>
+        <ErrorNotice error={error} />
+      </div>
+    );
+  }
 
   return (
     <div className="start">

@@ -3,13 +3,15 @@ import { EFFECT_WORDING } from "../card/wording";
 import type { Tone } from "../components/Notice";
 import { gatherStacks, type Stackable } from "./stacks";
 
-const GROUPS = ["Waiting for you", "With the agent", "Published", "Ended"] as const;
+export const WAITING = "Waiting for you";
+
+const GROUPS = [WAITING, "With the agent", "Published", "Ended"] as const;
 
 const GROUP_OF: Record<ProposalState, (typeof GROUPS)[number]> = {
-  pending: "Waiting for you",
-  publishing: "Waiting for you",
-  uncertain: "Waiting for you",
-  pushed: "Waiting for you",
+  pending: WAITING,
+  publishing: WAITING,
+  uncertain: WAITING,
+  pushed: WAITING,
   changes_requested: "With the agent",
   applied: "With the agent",
   rejected: "With the agent",
@@ -25,19 +27,25 @@ const SETBACK_STATUS: Record<SetbackKind, CardStatus> = {
 };
 
 type Groupable = Pick<InboxEntry, "state"> &
-  Partial<Pick<InboxEntry, "change_set_state" | "setbacks" | "with_agent">>;
+  Partial<Pick<InboxEntry, "change_set_state" | "setbacks" | "with_agent" | "run_failed">>;
 
 /** Whether a card waits for its click, or for the end of its push. */
-export const isUnfinished = ({ state }: Pick<InboxEntry, "state">) => GROUP_OF[state] === "Waiting for you";
+export const isUnfinished = ({ state }: Pick<InboxEntry, "state">) => GROUP_OF[state] === WAITING;
 
-export const needsOwner = (card: Groupable) => groupOf(card) === "Waiting for you";
+export const needsOwner = (card: Groupable) => groupOf(card) === WAITING;
+
+export const isListed = ({ archived }: InboxEntry) => !archived;
+
+/** Whether the list offers to dismiss a card. A setback is dismissed on its card, where it can be read. */
+export const canDismiss = (card: InboxEntry) =>
+  isListed(card) && !isUnfinished(card) && !card.setbacks.length;
 
 /**
  * Returns a card's inbox group. A card of an ended change set is never "With the agent", because the agent
  * will send nothing more.
  */
-function groupOf({ state, change_set_state = "open", setbacks, with_agent }: Groupable) {
-  if (setbacks?.length) return "Waiting for you";
+function groupOf({ state, change_set_state = "open", setbacks, with_agent, run_failed }: Groupable) {
+  if (setbacks?.length || run_failed) return WAITING;
   if (with_agent) return "With the agent";
   const group = GROUP_OF[state];
   return group === "With the agent" && change_set_state !== "open" ? "Ended" : group;
@@ -60,11 +68,12 @@ export function groupCards<T extends Groupable & Stackable>(cards: T[]) {
 export const inListOrder = (entries: InboxEntry[]) =>
   groupCards(entries).flatMap((group) => group.stacks.flat());
 
-type CardStatus = { label: string; tone?: Tone };
+export type CardStatus = { label: string; tone?: Tone };
 
 /** Returns a short label for a card's state. It has a tone if the card needs the owner's attention. */
 export function cardStatus(card: InboxEntry): CardStatus {
   if (groupOf(card) === "Ended") return { label: card.change_set_state };
+  if (card.run_failed && !isUnfinished(card)) return { label: "run failed", tone: "bad" };
   const { progressive, past } = EFFECT_WORDING[card.effect];
   switch (card.state) {
     case "pending":
@@ -101,7 +110,7 @@ function readinessStatus(readiness: Readiness): CardStatus {
     case "ended":
       return { label: "ended", tone: "warn" };
     case "unstyled":
-      return { label: "not ready", tone: "info" };
+      return { label: "preparing", tone: "info" };
     case "refused":
     case "blocked":
       return { label: readiness.kind, tone: "bad" };
@@ -114,7 +123,7 @@ function readinessStatus(readiness: Readiness): CardStatus {
     case "to_confirm":
       return { label: `${readiness.findings} to confirm`, tone: "warn" };
     case "attention":
-      return { label: "look first", tone: "warn" };
+      return { label: "needs a look", tone: "warn" };
     case "ready":
       return { label: "ready", tone: "good" };
   }

@@ -1,5 +1,5 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { backend } from "../backend";
+import { backend, type RepositoryId } from "../backend";
 
 /** How many finished cards to load at a time. */
 const PAGE_SIZE = 30;
@@ -11,3 +11,9 @@ export const inboxQuery = (search: string, pages: number) => ({
 
 export const useInbox = (search = "", pages = 1) =>
   useQuery({ ...inboxQuery(search, pages), placeholderData: keepPreviousData });
+
+/** Returns why a repository's background work is failing, if it is. */
+export const useTrouble = (id: RepositoryId) =>
+  useInbox()
+    .data?.alerts.filter((alert) => alert.kind === "trouble")
+    .find((trouble) => trouble.repository_id === id)?.error;

@@ -1,47 +1,44 @@
-import { ChevronDown } from "lucide-react";
 import { useState } from "react";
-import type { PolicyChange, RuleRow } from "../backend";
+import type { RuleRow } from "../backend";
 import { Button, Select } from "../components/Form";
+import { withChange, type Draft } from "../repositories/useDraft";
 
 const LEVEL_OPTIONS = [
-  ["block", "Block"],
-  ["confirm", "Confirm"],
-  ["info", "Note"],
-  ["off", "Off"],
+  ["block", "Block the push"],
+  ["confirm", "Ask me first"],
+  ["info", "Show a note"],
+  ["off", "Ignore"],
 ] as const;
 
-type Props = { rules: RuleRow[]; onChange: (change: PolicyChange) => void };
-
-/** An expandable list that sets each rule to block, confirm, note or off. */
-export function RuleLevels({ rules, onChange }: Props) {
+/** Sets what each kind of finding does. Until it is expanded, it lists only those that are not at their default. */
+export function RuleLevels({ rules, draft }: { rules: RuleRow[]; draft: Draft }) {
   const [open, setOpen] = useState(false);
-  const changed = rules.filter(({ level, usual }) => level !== usual).map(({ rule }) => rule);
+  const { levels } = draft.values;
+  const shown = rules.filter(({ rule, level, usual }) => open || level !== usual || rule in levels);
   return (
     <>
-      <p>
-        <Button variant="link" aria-expanded={open} onClick={() => setOpen(!open)}>
-          Levels of the {rules.length} rules <ChevronDown />
-        </Button>{" "}
-        <span className="muted">{changed.length ? `Changed: ${changed.join(", ")}` : "All as usual"}</span>
-      </p>
-      {open && (
-        <ul className="rule-levels" aria-label="Rules">
-          {rules.map(({ rule, about, level, usual }) => (
+      {shown.length > 0 && (
+        <ul className="box rule-levels" aria-label="Kinds of finding">
+          {shown.map(({ rule, about, level, usual }) => (
             <li key={rule}>
-              <code>{rule}</code>
-              <span className="muted">{about}</span>
+              <span title={`In the policy: ${rule}`}>{about}</span>
               <Select
-                label={`Level of ${rule}`}
-                value={level}
+                label={about}
+                value={levels[rule] ?? level}
                 options={LEVEL_OPTIONS.map(
-                  ([value, label]) => [value, value === usual ? `${label} (usual)` : label] as const,
+                  ([value, label]) => [value, value === usual ? `${label} (default)` : label] as const,
                 )}
-                onChange={(to) => onChange({ set: "level", rule, to })}
+                onChange={(to) => draft.edit({ levels: withChange(levels, rule, to, level) })}
               />
             </li>
           ))}
         </ul>
       )}
+      <p>
+        <Button variant="link" aria-expanded={open} onClick={() => setOpen(!open)}>
+          {open ? "Hide those at their default" : `Show all ${rules.length} kinds`}
+        </Button>
+      </p>
     </>
   );
 }

@@ -1,35 +1,34 @@
-import { useMutation } from "@tanstack/react-query";
-import { backend, type FilterStatus, type RepositoryId } from "../backend";
+import type { FilterStatus, RepositoryId } from "../backend";
 import { Button } from "../components/Form";
+import { Group } from "../components/Group";
 import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
 import { useFilters } from "../queries";
+import { withChange, type Draft } from "./useDraft";
 
 /**
  * Lists the clone's git clean filters, and lets the owner pin the command that each may run. Renders
  * nothing if there are none.
  */
-export function CleanFilters({ id }: { id: RepositoryId }) {
+export function CleanFilters({ id, draft }: { id: RepositoryId; draft: Draft }) {
   const { data = [], error } = useFilters(id);
   if (data.length === 0 && !error) return null;
   return (
-    <>
-      <dt>Filters</dt>
-      <dd>
-        <ErrorNotice error={error} />
-        {data.map((filter) => (
-          <FilterRow key={filter.name} id={id} {...filter} />
-        ))}
-      </dd>
-    </>
+    <Group
+      title="Git filters"
+      about="This clone passes some files through a command. Countersign runs only a command that you have pinned."
+    >
+      <ErrorNotice error={error} />
+      {data.map((filter) => (
+        <FilterRow key={filter.name} draft={draft} {...filter} />
+      ))}
+    </Group>
   );
 }
 
-function FilterRow({ id, name, command, pinned }: FilterStatus & { id: RepositoryId }) {
-  const change = useMutation({
-    mutationFn: (shownCommand: string | null) =>
-      shownCommand === null ? backend.unpinFilter(id, name) : backend.pinFilter(id, name, shownCommand),
-  });
+function FilterRow({ draft, name, command, pinned: stored }: FilterStatus & { draft: Draft }) {
+  const { filters } = draft.values;
+  const [, pinned] = Object.entries(filters).find(([other]) => other === name) ?? [name, stored];
   const renderRow = (
     description: string,
     shownCommand: string,
@@ -42,7 +41,10 @@ function FilterRow({ id, name, command, pinned }: FilterStatus & { id: Repositor
         <Text>{shownCommand}</Text>
       </code>
       {" · "}
-      <Button variant="link" busy={change.isPending} onClick={() => change.mutate(commandToPin)}>
+      <Button
+        variant="link"
+        onClick={() => draft.edit({ filters: withChange(filters, name, commandToPin, stored) })}
+      >
         {action}
       </Button>
     </p>
@@ -55,7 +57,6 @@ function FilterRow({ id, name, command, pinned }: FilterStatus & { id: Repositor
       {command !== null &&
         command !== pinned &&
         renderRow(unpinnedDescription, command, "Pin this command", command)}
-      <ErrorNotice error={change.error} />
     </>
   );
 }

@@ -7,7 +7,7 @@ import {
   type Repository,
   type Suggestion,
 } from "../backend";
-import { RepositoryChecks } from "../checks/RepositoryChecks";
+import { ChecksDialog } from "../checks/ChecksDialog";
 import { Dialog } from "../components/Dialog";
 import { Button, DialogActions, Field, Form, Select } from "../components/Form";
 import { ErrorNotice, Notice } from "../components/Notice";
@@ -40,8 +40,10 @@ export function LinkDialog({ path, onClose }: { path: string; onClose: () => voi
   });
   const suggestion = typedPath === inspectedPath && !inspection.isError ? inspection.data : undefined;
 
+  const current = useRepository(suggestion?.linked ?? null);
+
   const [linked, setLinked] = useState<Repository>();
-  // Errors are ignored here: the link has succeeded, and the Repositories page has the same form.
+  // Errors are ignored here: the link has succeeded, and the repository's page has the same form.
   const offerChecks = async (repository: Repository) => {
     const trials = await backend.checkTrials(repository.id).catch(() => []);
     if (trials.length > 0 && trials.every(({ suggested }) => suggested)) setLinked(repository);
@@ -55,21 +57,12 @@ export function LinkDialog({ path, onClose }: { path: string; onClose: () => voi
   };
 
   if (report) return <LinkReport outcome={report} onClose={onClose} />;
-  if (linked) {
+  if (linked)
     return (
-      <Dialog title="Linked. Which checks must a change pass?" onClose={onClose}>
-        <RepositoryChecks repository={linked} />
-        <div className="buttons">
-          <span className="muted">You can change these later, under Repositories.</span>
-          <Button variant="primary" onClick={onClose}>
-            Done
-          </Button>
-        </div>
-      </Dialog>
+      <ChecksDialog repository={linked} title="Linked. Which checks must a change pass?" onClose={onClose} />
     );
-  }
   return (
-    <Dialog title="Link a repository" onClose={onClose}>
+    <Dialog title={current ? `Change the link of ${current.name}` : "Link a repository"} onClose={onClose}>
       <Form onSubmit={() => inspect(typedPath.trim())}>
         <div className="fields">
           <Field label="Folder of the clone">

@@ -9,22 +9,22 @@ import { formatCount } from "../format";
 export function LinkReport({ outcome, onClose }: { outcome: LinkOutcome; onClose: () => void }) {
   const { policy_from, lost } = outcome;
   return (
-    <Dialog title="Linked" onClose={onClose}>
+    <Dialog title={`Linked ${outcome.repository.name}`} onClose={onClose}>
       {policy_from.length > 0 && (
         <Notice
           tone="info"
           title={<Text>{`Its policy is as strict as that of ${policy_from.join(", ")}.`}</Text>}
         >
-          <p>Grants and routing are not taken over.</p>
+          <p>Grants, and the agent that answers comments, are not copied.</p>
         </Notice>
       )}
       {lost?.length === 0 && (
-        <Notice tone="good" title="Its store was damaged, and is rebuilt with nothing lost." />
+        <Notice tone="good" title="Countersign's copy of it was damaged, and is rebuilt with nothing lost." />
       )}
       {lost && lost.length > 0 && (
         <Notice
           tone="warn"
-          title={`Its store was damaged, and is rebuilt with the files of ${formatCount(lost.length, "version")} lost.`}
+          title={`Countersign's copy of it was damaged, and is rebuilt with the files of ${formatCount(lost.length, "version")} lost.`}
         >
           <ul className="work">
             {lost.map((work, index) => (

@@ -27,7 +27,7 @@ export function ReplaceTokenDialog({ account, path, onClose, onReplaced }: Props
     },
   });
   return (
-    <Dialog title={`Replace the token of ${account.login}`} onClose={onClose}>
+    <Dialog title={`Replace the token of ${account.login}${path ? ` for ${path}` : ""}`} onClose={onClose}>
       <Form onSubmit={() => replace.mutate(PASTED_TOKEN)}>
         <TokenField
           ref={token}

@@ -15,10 +15,10 @@ export function UnlinkDialog({ repository, onClose }: { repository: Repository; 
   const unlink = useMutation({ mutationFn: (discard: string[]) => backend.unlink(repository.id, discard) });
   const titles = work.data ?? [];
   return (
-    <Dialog title="Unlink the repository" onClose={onClose}>
+    <Dialog title="Unlink this repository?" onClose={onClose}>
       <p>
-        <Text>{`This deletes the cards, policy, grants and store of ${repository.name}.`}</Text> The clone,
-        its branches and its pull requests stay.
+        <Text>{`This deletes the cards, settings and grants of ${repository.name}, and Countersign's copy of it.`}</Text>{" "}
+        The clone, its branches and its pull requests stay.
       </p>
       {titles.length > 0 && (
         <Notice tone="warn" title="This work is not published:">

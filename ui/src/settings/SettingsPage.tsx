@@ -4,11 +4,11 @@ import { backend } from "../backend";
 import { Button, Select } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
 import { Page } from "../components/Page";
-import { useHomePath, useSaveSettings, useSettings } from "../queries";
+import { useGrants, useHomePath, useSaveSettings, useSettings } from "../queries";
 import { ZOOM_LEVELS } from "./useZoom";
 
 const THEMES = [
-  ["system", "As the system"],
+  ["system", "Same as the system"],
   ["light", "Light"],
   ["dark", "Dark"],
 ] as const;
@@ -19,6 +19,8 @@ export function SettingsPage({ onHelp }: { onHelp: () => void }) {
   const save = useSaveSettings();
   const atLogin = useQuery({ queryKey: ["login"], queryFn: backend.startsAtLogin });
   const setAtLogin = useMutation({ mutationFn: (on: boolean) => backend.startAtLogin(on) });
+  const grantsPaused = useGrants().data?.paused ?? false;
+  const pauseGrants = useMutation({ mutationFn: backend.pauseGrants });
   const zoom = settings?.zoom ?? 100;
   const zooms = [...new Set([...ZOOM_LEVELS, zoom])].sort((a, b) => a - b);
   return (
@@ -27,7 +29,7 @@ export function SettingsPage({ onHelp }: { onHelp: () => void }) {
         <h1>Settings</h1>
         <Button onClick={onHelp}>Keyboard shortcuts</Button>
       </header>
-      <ErrorNotice error={error ?? save.error ?? setAtLogin.error ?? atLogin.error} />
+      <ErrorNotice error={error ?? save.error ?? setAtLogin.error ?? atLogin.error ?? pauseGrants.error} />
       {settings && !error && (
         <div className="box">
           <Setting name="Theme" description="The colours of this window.">
@@ -65,6 +67,16 @@ export function SettingsPage({ onHelp }: { onHelp: () => void }) {
             />
           </Setting>
           <Setting
+            name="Pause all grants"
+            description="While this is on, nothing is pushed without your click."
+          >
+            <input
+              type="checkbox"
+              checked={grantsPaused}
+              onChange={({ target }) => pauseGrants.mutate(target.checked)}
+            />
+          </Setting>
+          <Setting
             name="Terminal approvals"
             description="Lets “countersign owner” approve, reject and link from a terminal. While this is on, any program that runs as you can do the same, and so can an agent with a shell."
           >
@@ -77,7 +89,7 @@ export function SettingsPage({ onHelp }: { onHelp: () => void }) {
         </div>
       )}
       <p className="muted">
-        The journal, the logs and these settings are in <code>{home}</code>.
+        Countersign keeps its history, its logs and these settings in <code>{home}</code>.
       </p>
     </Page>
   );

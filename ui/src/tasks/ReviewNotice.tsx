@@ -1,5 +1,4 @@
 import type { Review, ReviewFinding } from "../backend";
-import { focusableWhenScrollable } from "../components/focusableWhenScrollable";
 import { Notice } from "../components/Notice";
 import { Text } from "../components/Text";
 import { shortOid } from "../format";
@@ -30,7 +29,7 @@ export function ReviewNotice({ review, checkpoint, overruled = false }: Props) {
       title={<Text>{`${review.agent} ${verb} ${subject}.`}</Text>}
     >
       {review.findings.length > 0 && (
-        <ul className="review-findings" aria-label="The reviewer's findings" ref={focusableWhenScrollable}>
+        <ul className="review-findings" aria-label="The reviewer's findings">
           {review.findings.map((finding, index) => (
             <li key={index}>
               <code>

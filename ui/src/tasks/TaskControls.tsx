@@ -57,7 +57,7 @@ function RepositoriesDialog({ task, onClose }: { task: TaskView; onClose: () => 
     <Dialog title="Change the task's repositories" onClose={onClose}>
       <Form onSubmit={() => control.mutate({ do: "repositories", ids }, { onSuccess: onClose })}>
         <RepositoryPicker selected={ids} onChange={setIds} />
-        <p className="muted">This voids the task's review, and withdraws its delivery card.</p>
+        <p className="muted">The task then needs a new review, and its delivery card is withdrawn.</p>
         <ErrorNotice error={control.error} />
         <DialogActions onCancel={onClose} busy={control.isPending} disabled={!ids.length}>
           Change repositories

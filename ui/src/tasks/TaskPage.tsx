@@ -1,13 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
 import { backend, type PartView, type TaskId, type TaskStage, type TaskView } from "../backend";
-import { focusableWhenScrollable } from "../components/focusableWhenScrollable";
+import { DialogSubject } from "../components/Dialog";
 import { Button } from "../components/Form";
 import { ErrorNotice, Notice } from "../components/Notice";
 import { Page } from "../components/Page";
 import { Steps } from "../components/Steps";
 import { Text } from "../components/Text";
 import { WebLink } from "../components/WebLink";
-import { formatCount, shortOid } from "../format";
+import { formatCount } from "../format";
 import type { Navigate } from "../route";
 import { RunPanel } from "../runs/RunPanel";
 import { EditInstructionButton } from "./EditInstructionButton";
@@ -30,7 +30,11 @@ export function TaskPage({ id, navigate }: { id: TaskId; navigate: Navigate }) {
   return (
     <Page>
       <ErrorNotice error={error} lead="The task did not load." />
-      {task && <LoadedTask task={task} navigate={navigate} />}
+      {task && (
+        <DialogSubject value={`${task.workspace} · ${task.title}`}>
+          <LoadedTask task={task} navigate={navigate} />
+        </DialogSubject>
+      )}
     </Page>
   );
 }
@@ -50,9 +54,6 @@ function LoadedTask({ task, navigate }: { task: TaskView; navigate: Navigate }) 
       <div className="facts">
         <span className={`pill ${tone}`} role="status">
           {label}
-        </span>
-        <span className="chip" title={task.checkpoint}>
-          Checkpoint <code>{shortOid(task.checkpoint)}</code>
         </span>
         <span className="muted">
           <Text>{`${task.workspace} · ${agents}`}</Text> · round {spent.rounds} of {budget.rounds} ·{" "}
@@ -86,7 +87,7 @@ function LoadedTask({ task, navigate }: { task: TaskView; navigate: Navigate }) 
       <section className="box" aria-label="Instruction and answer">
         <div className="padded">
           <h2>Instruction</h2>
-          <p className="note" ref={focusableWhenScrollable}>
+          <p className="task-text">
             <Text>{task.instruction}</Text>
           </p>
           <EditInstructionButton task={task} />
@@ -94,7 +95,7 @@ function LoadedTask({ task, navigate }: { task: TaskView; navigate: Navigate }) 
         {task.answer && (
           <div className="padded">
             <h2>Latest answer</h2>
-            <p className="note" ref={focusableWhenScrollable}>
+            <p className="task-text">
               <Text>{task.answer}</Text>
             </p>
           </div>

@@ -1,3 +1,4 @@
+import { ChevronRight } from "lucide-react";
 import { useState } from "react";
 import { Age } from "../components/Age";
 import { Button } from "../components/Form";
@@ -42,7 +43,7 @@ export function TasksPage({ navigate }: { navigate: Navigate }) {
       )}
       <ErrorNotice error={tasks.error} />
       {!!tasks.data?.length && (
-        <div className="box task-list">
+        <div className="box link-list task-list">
           {tasks.data.map((task) => {
             const { label, tone } = taskStatus(task);
             return (
@@ -60,6 +61,7 @@ export function TasksPage({ navigate }: { navigate: Navigate }) {
                   </span>
                 </span>
                 <span className={`pill ${tone}`}>{label}</span>
+                <ChevronRight className="muted" />
               </button>
             );
           })}

@@ -127,7 +127,10 @@ function WorkspaceDialog({ workspace, onClose }: { workspace: Workspace; onClose
   const nameConflict = !workspace.name && taken;
   const save = useMutation({ mutationFn: () => backend.setWorkspace(name, selected), onSuccess: onClose });
   return (
-    <Dialog title={workspace.name ? "Edit the workspace" : "Add a workspace"} onClose={onClose}>
+    <Dialog
+      title={workspace.name ? `Edit the workspace ${workspace.name}` : "Add a workspace"}
+      onClose={onClose}
+    >
       <Form onSubmit={() => save.mutate()}>
         <Field label="Name">
           <input

@@ -12,5 +12,8 @@ export const isTaskRunning = (task: TaskLine) => isTaskInProgress(task) && !task
 export function taskStatus(task: TaskLine): { label: string; tone: Tone } {
   if (task.paused) return { label: "paused", tone: "warn" };
   if (task.stage === "delivering") return { label: "waits for you", tone: "warn" };
-  return { label: task.stage, tone: task.stage === "delivered" ? "good" : "info" };
+  return {
+    label: task.stage === "provisioning" ? "preparing" : task.stage,
+    tone: task.stage === "delivered" ? "good" : "info",
+  };
 }

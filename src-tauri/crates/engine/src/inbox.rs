@@ -1,28 +1,34 @@
-//! The list of cards across all repositories: all that wait, and a page of the rest.
+//! All that waits for the owner, across the repositories, and a page of the other cards.
 
-use std::{cmp::Reverse, collections::HashSet};
+use std::{cmp::Reverse, collections::HashSet, time::Duration};
 
 use countersign_journal::{Home, Journal};
 use countersign_model::{
-    ChangeSetId, Error, ProposalId, RepositoryId, Result, Time,
+    ChangeSetId, ProposalId, Result, Time,
     change_set::{ChangeSet, ChangeSetState},
     check::Check,
+    dismissal::Dismissal,
     finding::Level,
     listing::Listing,
     proposal::{Effect, Proposal, ProposalKind, ProposalState},
     pull_request::{PullRequest, SetbackKind},
     repository::Repository,
     task::Task,
-    trouble::Trouble,
 };
 use serde::Serialize;
 use specta::Type;
 
 use crate::{
+    alert::Alert,
     card::{Card, Gate, GateName, GateState, Remedy},
     context,
+    place::Place,
+    run,
     setbacks::Standing,
 };
+
+/// How long a card stays listed once it has ended, or been rejected or withdrawn.
+const KEPT_WHEN_FINISHED: Duration = Duration::from_hours(24);
 
 #[derive(Debug, Serialize, Type)]
 pub struct Inbox {
@@ -31,15 +37,7 @@ pub struct Inbox {
     /// There are older ones.
     pub more: bool,
     pub grants_paused: bool,
-    /// The repositories whose background work is failing or stuck, each once.
-    pub troubles: Vec<RepositoryTrouble>,
-}
-
-#[derive(Debug, Serialize, Type)]
-pub struct RepositoryTrouble {
-    pub repository_id: RepositoryId,
-    pub repository: String,
-    pub error: Error,
+    pub alerts: Vec<Alert>,
 }
 
 /// The summary of a card that the inbox lists.
@@ -61,6 +59,10 @@ pub struct InboxEntry {
     pub setbacks: Vec<SetbackKind>,
     /// Whether it is published, and since then sent back or given to a run.
     pub with_agent: bool,
+    /// Whether it waits for the owner because its newest run failed.
+    pub run_failed: bool,
+    /// Whether it has left the list, by itself or by being dismissed. A search still shows it.
+    pub archived: bool,
     /// Only a pending card has one.
     pub readiness: Option<Readiness>,
 }
@@ -97,30 +99,23 @@ impl Inbox {
                 entries,
                 more,
                 grants_paused: home.journal.grants_paused()?,
-                troubles: troubles(&home.journal)?,
+                alerts: Alert::matching(&home.journal, search)?,
             })
         })
     }
 
-    /// Lists the cards that wait for the owner or the remote. It omits their readiness, which requires
-    /// reading each version.
-    pub fn waiting(journal: &Journal) -> Result<Vec<InboxEntry>> {
+    /// Lists all that waits for the owner or the remote, each with a label of one line. It reads no version.
+    pub fn waiting(journal: &Journal) -> Result<Vec<(Place, String)>> {
         journal.read(|| {
-            let (proposals, _) = proposals(journal, "", 0)?;
-            proposals.iter().map(|proposal| InboxEntry::new(journal, proposal)).collect()
+            let alerts = Alert::matching(journal, "")?;
+            let mut waiting: Vec<_> = alerts.iter().map(|alert| (alert.place(), alert.label())).collect();
+            for proposal in proposals(journal, "", 0)?.0 {
+                let InboxEntry { repository, title, .. } = InboxEntry::new(journal, &proposal)?;
+                waiting.push((Place::Card { id: proposal.id }, format!("{repository}: {title}")));
+            }
+            Ok(waiting)
         })
     }
-}
-
-fn troubles(journal: &Journal) -> Result<Vec<RepositoryTrouble>> {
-    let mut listed: Vec<RepositoryTrouble> = Vec::new();
-    for Trouble { repository_id, error, .. } in journal.all()? {
-        if listed.iter().all(|other| other.repository_id != repository_id) {
-            let repository = journal.get::<Repository>(&repository_id)?.name;
-            listed.push(RepositoryTrouble { repository_id, repository, error });
-        }
-    }
-    Ok(listed)
 }
 
 /// Returns one proposal for each change set and each waiting import or reply, newest first, and whether there
@@ -133,6 +128,14 @@ fn proposals(journal: &Journal, search: &str, finished: u32) -> Result<(Vec<Prop
     for card in journal.with_setbacks_matching(search)? {
         if !Standing::of(journal, &card, &journal.get(&card.change_set_id)?)?.setbacks.is_empty() {
             proposals.push(card);
+        }
+    }
+    // A search has found these among the finished ones.
+    if search.trim().is_empty() {
+        for change_set in journal.open_with_failed_runs()? {
+            if run::unattended_failure(journal, &change_set)?.is_some() {
+                proposals.extend(journal.newest_proposal(&change_set)?);
+            }
         }
     }
     proposals.sort_by_key(|proposal| Reverse(proposal.created_at));
@@ -152,7 +155,12 @@ impl InboxEntry {
     fn new(journal: &Journal, proposal: &Proposal) -> Result<Self> {
         let change_set: ChangeSet = journal.get(&proposal.change_set_id)?;
         let standing = Standing::of(journal, proposal, &change_set)?;
+        let run_failed = change_set.proposal_id == Some(proposal.id)
+            && run::unattended_failure(journal, &change_set)?.is_some();
+        let needs_owner = run_failed || !standing.setbacks.is_empty();
         let mut entry = Self {
+            run_failed,
+            archived: !needs_owner && is_archived(journal, proposal, &change_set)?,
             setbacks: standing.setbacks.iter().map(|setback| setback.kind).collect(),
             with_agent: standing.with_agent,
             proposal_id: proposal.id,
@@ -238,6 +246,21 @@ pub fn cards(home: &Home, recent: u32) -> Result<Vec<Card>> {
             .map(|proposal| Card::masked(home, context::read(&home.journal, proposal.id)?))
             .collect()
     })
+}
+
+/// Returns whether a decided card has been dismissed, or has been finished for long enough to leave the list.
+fn is_archived(journal: &Journal, card: &Proposal, change_set: &ChangeSet) -> Result<bool> {
+    let state = card.state();
+    if card.is_pending() || state.is_in_flight() || state == ProposalState::Pushed {
+        return Ok(false);
+    }
+    if journal.find::<Dismissal>(&change_set.id)?.is_some_and(|it| it.proposal_id == Some(card.id)) {
+        return Ok(true);
+    }
+    if change_set.is_open() && !matches!(state, ProposalState::Rejected | ProposalState::Withdrawn) {
+        return Ok(false);
+    }
+    Ok(journal.finished_at(change_set.id)?.unwrap_or(card.created_at).elapsed() > KEPT_WHEN_FINISHED)
 }
 
 /// Returns whether a card is left out because its task is at work, or has a delivery card that stands for it.

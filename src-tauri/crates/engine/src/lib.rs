@@ -66,7 +66,9 @@
 //! }
 //! ```
 
+pub mod activity;
 pub mod agent;
+pub mod alert;
 pub mod branch;
 pub mod card;
 pub mod catch_up;
@@ -78,6 +80,7 @@ pub mod git_config;
 pub mod grant;
 pub mod inbox;
 pub mod listening;
+pub mod place;
 mod poll;
 pub mod rejection;
 pub mod reply;

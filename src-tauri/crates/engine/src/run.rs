@@ -1,9 +1,10 @@
-//! Whether an agent run may go on.
+//! Whether an agent run may go on, and whether its failure waits for the owner.
 
 use countersign_journal::Journal;
 use countersign_model::{
     Result,
     change_set::ChangeSet,
+    dismissal::Dismissal,
     recheck,
     repository::Access,
     run::{Role, Run},
@@ -26,4 +27,19 @@ pub fn ensure_allowed(journal: &Journal, run: &Run) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Returns an open change set's newest run if it failed, and nothing has been done about that: no newer card,
+/// no approval and no dismissal.
+pub fn unattended_failure(journal: &Journal, change_set: &ChangeSet) -> Result<Option<Run>> {
+    let newest = journal.latest_runs(Some(change_set.id), 1)?.pop();
+    let Some(run) = newest.filter(|run| change_set.is_open() && run.state().is_failure()) else {
+        return Ok(None);
+    };
+    let is_dismissed =
+        journal.find::<Dismissal>(&change_set.id)?.is_some_and(|dismissal| dismissal.run_id == Some(run.id));
+    let is_overtaken = journal
+        .newest_proposal(change_set)?
+        .is_some_and(|card| card.approved().map_or(card.created_at, |approved| approved.at) > run.created_at);
+    Ok((!is_dismissed && !is_overtaken).then_some(run))
 }

@@ -104,7 +104,7 @@ pub enum EventKind {
     CiChanged,
     /// A pull request no longer merges into its base.
     Conflicted,
-    /// The owner put a published card's setbacks aside.
+    /// The owner put a published card's setbacks aside, or took a change set off the inbox.
     Dismissed,
     /// Somebody commented on a pull request, or reviewed it.
     Posted,

@@ -8,6 +8,7 @@ pub mod branch;
 pub mod change_set;
 pub mod check;
 pub mod commit;
+pub mod dismissal;
 mod error;
 pub mod event;
 pub mod feedback;

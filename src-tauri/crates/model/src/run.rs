@@ -116,6 +116,11 @@ impl RunState {
         matches!(self, Self::Queued | Self::Running | Self::Stopping)
     }
 
+    /// Whether it ended without doing its work, and nobody asked for that.
+    pub fn is_failure(self) -> bool {
+        matches!(self, Self::Failed | Self::TimedOut | Self::NotStarted | Self::Interrupted)
+    }
+
     /// Returns the phrase that follows "The run" in a sentence.
     pub fn describe(self) -> &'static str {
         match self {

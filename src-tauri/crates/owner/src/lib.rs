@@ -71,15 +71,13 @@ pub use link::{
     LinkChoice, LinkOutcome, RemoteSuggestion, Suggestion, dismiss_link_request, follow_rename, inspect,
     link, unlink, unpublished_work,
 };
-pub use policy::{
-    PolicyChange, PolicyForm, change_policy, edit_policy, mark_not_secret, set_checks, set_policy,
-};
+pub use policy::{PolicyChange, PolicyForm, change_policy, edit_policy, mark_not_secret, set_policy};
 pub use propose::{OwnCheckout, checkouts, propose};
 pub use publish::{PullRequestChoice, Stage, approve, settle};
 pub use repository::{find_repository, set_access};
 pub use review::{
-    abandon, comment, delete_comment, describe, dismiss_setbacks, edit_comment, edit_reply, reject, reply,
-    request_changes, set_pull_request_defaults, set_pull_request_options, set_viewed, undo_rejection,
+    abandon, comment, delete_comment, describe, dismiss, dismiss_setbacks, edit_comment, edit_reply, reject,
+    reply, request_changes, set_pull_request_defaults, set_pull_request_options, set_viewed, undo_rejection,
 };
 pub use revise::{Revision, amend, retarget, revise, send_conflict_back};
 pub use sample::create_sample;

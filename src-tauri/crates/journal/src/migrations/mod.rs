@@ -14,7 +14,7 @@ use crate::{failure::InJournal, lock::Lock};
 
 /// The migrations, in the order in which they are applied. SQLite's `user_version` counts those that a
 /// journal has had, and is its format's number.
-const MIGRATIONS: [&str; 7] = [
+const MIGRATIONS: [&str; 8] = [
     include_str!("001_start.sql"),
     include_str!("002_safe_defaults.sql"),
     include_str!("003_typed_records.sql"),
@@ -22,6 +22,7 @@ const MIGRATIONS: [&str; 7] = [
     include_str!("005_pull_requests.sql"),
     include_str!("006_sockets.sql"),
     include_str!("007_sessions.sql"),
+    include_str!("008_dismissals.sql"),
 ];
 
 /// Returns the journal's format, which is 0 for a new file. Fails if a newer release wrote it.

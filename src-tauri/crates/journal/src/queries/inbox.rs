@@ -1,6 +1,8 @@
 //! Queries for the inbox.
 
-use countersign_model::{Result, proposal::Proposal, repository::Repository};
+use countersign_model::{
+    ChangeSetId, Result, Time, change_set::ChangeSet, proposal::Proposal, repository::Repository,
+};
 use serde_json::json;
 
 use crate::database::Journal;
@@ -42,6 +44,23 @@ impl Journal {
              WHERE followed.body ->> 'setbacks' != '[]' AND change_sets.state = 'open' AND {MATCHES_SEARCH}"
         );
         self.query(&sql, [self.search_terms(search)?])
+    }
+
+    /// Returns the open change sets in which some run has failed.
+    pub fn open_with_failed_runs(&self) -> Result<Vec<ChangeSet>> {
+        let sql = "SELECT change_sets.body FROM (
+                       SELECT DISTINCT +change_set_id AS id FROM runs INDEXED BY runs_by_state
+                       WHERE state IN ('failed', 'timed_out', 'not_started', 'interrupted')
+                   ) CROSS JOIN change_sets ON change_sets.key = id WHERE change_sets.state = 'open'";
+        self.query(sql, [])
+    }
+
+    /// Returns when a change set ended, or else when a card of it was last rejected or withdrawn.
+    pub fn finished_at(&self, change_set: ChangeSetId) -> Result<Option<Time>> {
+        let sql = "SELECT body -> 'at' FROM events
+                   WHERE change_set_id = ? AND body ->> 'kind' IN ('ended', 'rejected', 'withdrawn')
+                   ORDER BY seq DESC LIMIT 1";
+        Ok(self.query(sql, [change_set.to_string()])?.pop())
     }
 
     /// Builds a JSON object that maps each word of `search` to the repositories whose name contains it.

@@ -11,7 +11,7 @@ const IN_REPOSITORY_CHANGE_SETS: &str =
     "change_set_id IN (SELECT key FROM change_sets WHERE repository_id = ?1)";
 
 /// Each table with the condition that selects a repository's rows. A table precedes those that it refers to.
-const REPOSITORY_ROWS: [(&str, &str); 19] = [
+const REPOSITORY_ROWS: [(&str, &str); 20] = [
     ("listings", "key IN (SELECT key FROM proposals WHERE repository_id = ?1)"),
     ("waiting_paths", "repository_id = ?1"),
     ("proposals", "repository_id = ?1"),
@@ -21,6 +21,7 @@ const REPOSITORY_ROWS: [(&str, &str); 19] = [
     ("runs", IN_REPOSITORY_CHANGE_SETS),
     ("followed", "key IN (SELECT key FROM change_sets WHERE repository_id = ?1)"),
     ("session_links", "key IN (SELECT key FROM change_sets WHERE repository_id = ?1)"),
+    ("dismissals", "key IN (SELECT key FROM change_sets WHERE repository_id = ?1)"),
     ("change_sets", "repository_id = ?1"),
     ("check_runs", "repository_id = ?1"),
     ("grants", "repository_id = ?1"),

@@ -13,7 +13,7 @@ pub use self::{
 use crate::{
     ChangeSetId, Error, ProposalId, RepositoryId, RunId, TaskId, Time,
     change_set::{ChangeSet, ChangeSetSource},
-    event::{Event, EventKind},
+    event::{Event, EventData, EventKind},
     record::record,
     repository::Repository,
     run::Start,
@@ -129,6 +129,27 @@ impl TaskStage {
     pub fn is_at_work(self) -> bool {
         matches!(self, Self::Provisioning | Self::Implementing | Self::Checking | Self::Reviewing)
     }
+}
+
+/// The part of an event's data that names its task.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct TaskChange {
+    pub task_id: TaskId,
+}
+
+impl EventData for TaskChange {
+    const KINDS: &[EventKind] = &[
+        EventKind::TaskCreated,
+        EventKind::TaskStarted,
+        EventKind::TaskChanged,
+        EventKind::TaskAdvanced,
+        EventKind::TaskPaused,
+        EventKind::Reviewed,
+        EventKind::RunQueued,
+        EventKind::RunStarted,
+        EventKind::RunStopping,
+        EventKind::RunEnded,
+    ];
 }
 
 /// The stored result of a request for a task, which makes repeating its id idempotent.

@@ -4,13 +4,14 @@ use countersign_journal::Home;
 use countersign_model::{
     RepositoryId, Result,
     finding::Rule,
-    policy::{FollowUp, ImportRule, NotSecret, Policy, RuleLevel, TargetRule},
+    policy::{CheckRule, FollowUp, ImportRule, NotSecret, Policy, RuleLevel, TargetRule},
 };
 use serde::{Deserialize, Serialize};
 use specta::Type;
 use strum::VariantArray;
+use toml_edit::DocumentMut;
 
-use super::{document, edit_policy};
+use super::{document, edited, replace};
 
 #[derive(Serialize, Type)]
 pub struct PolicyForm {
@@ -22,6 +23,7 @@ pub struct PolicyForm {
     rules: Vec<RuleRow>,
     not_secret: Vec<NotSecret>,
     follow_up: Option<FollowUp>,
+    checks: Vec<CheckRule>,
 }
 
 #[derive(Serialize, Type)]
@@ -41,9 +43,14 @@ pub enum PolicyChange {
     Imports {
         to: ImportRule,
     },
-    Patterns {
-        block: Vec<String>,
-        confirm: Vec<String>,
+    Block {
+        to: Vec<String>,
+    },
+    Confirm {
+        to: Vec<String>,
+    },
+    Checks {
+        to: Vec<CheckRule>,
     },
     /// An empty pattern allows any title.
     TitlePattern {
@@ -76,23 +83,42 @@ impl PolicyForm {
         let rules = Rule::VARIANTS.iter().filter_map(row).collect();
         let follow_up = policy.follow_up().cloned();
         let title_pattern = policy.title_pattern.as_ref().map(|it| it.get_ref().clone()).unwrap_or_default();
+        let checks = policy.checks().cloned().collect();
         let Policy { target, imports, not_secret, .. } = policy;
-        Ok(Self { target, imports, block, confirm, title_pattern, rules, not_secret, follow_up })
+        Ok(Self { target, imports, block, confirm, title_pattern, rules, not_secret, follow_up, checks })
     }
 }
 
-pub fn change_policy(home: &Home, id: RepositoryId, change: &PolicyChange) -> Result<()> {
-    edit_policy(home, id, "Changed the policy", |policy| match change {
-        PolicyChange::Target { to } => document::set(policy.as_table_mut(), "target", to.to_string()),
-        PolicyChange::Imports { to } => document::set(policy.as_table_mut(), "imports", to.to_string()),
-        PolicyChange::Patterns { block, confirm } => {
-            document::set_list(policy, "block", block);
-            document::set_list(policy, "confirm", confirm);
+/// Makes the forms' changes, all or none. They are made in `toml` if the owner has edited that too, and
+/// otherwise in the stored policy.
+pub fn change_policy(
+    home: &Home,
+    id: RepositoryId,
+    toml: Option<&str>,
+    changes: &[PolicyChange],
+) -> Result<()> {
+    replace(home, id, "Changed the policy", |stored| {
+        let toml = toml.unwrap_or(stored);
+        if changes.is_empty() {
+            return Ok(toml.to_owned());
         }
-        PolicyChange::TitlePattern { to } if to.trim().is_empty() => drop(policy.remove("title_pattern")),
-        PolicyChange::TitlePattern { to } => document::set(policy.as_table_mut(), "title_pattern", to),
-        PolicyChange::Level { rule, to } => document::set_level(policy, *rule, *to),
-        PolicyChange::FollowUp { to } => document::set_follow_up(policy, to.as_ref()),
-        PolicyChange::Suspect { fingerprint } => document::unmark(policy, fingerprint),
+        edited(toml, |policy| changes.iter().for_each(|change| change.apply(policy)))
     })
+}
+
+impl PolicyChange {
+    fn apply(&self, policy: &mut DocumentMut) {
+        match self {
+            Self::Target { to } => document::set(policy.as_table_mut(), "target", to.to_string()),
+            Self::Imports { to } => document::set(policy.as_table_mut(), "imports", to.to_string()),
+            Self::Block { to } => document::set_list(policy, "block", to),
+            Self::Confirm { to } => document::set_list(policy, "confirm", to),
+            Self::TitlePattern { to } if to.trim().is_empty() => drop(policy.remove("title_pattern")),
+            Self::TitlePattern { to } => document::set(policy.as_table_mut(), "title_pattern", to),
+            Self::Level { rule, to } => document::set_level(policy, *rule, *to),
+            Self::FollowUp { to } => document::set_follow_up(policy, to.as_ref()),
+            Self::Checks { to } => document::set_checks(policy, to),
+            Self::Suspect { fingerprint } => document::unmark(policy, fingerprint),
+        }
+    }
 }

@@ -32,15 +32,18 @@ pub fn edit_policy(
     action: &str,
     edit: impl FnOnce(&mut DocumentMut),
 ) -> Result<()> {
-    replace(home, id, action, |stored| {
-        let mut document: DocumentMut = stored.parse().map_err(|_| {
-            Code::InvalidPolicy
-                .because("The policy uses syntax of TOML 1.1, and the forms can edit only TOML 1.0.")
-                .hint("Edit it as text, or write each inline table on one line.")
-        })?;
-        edit(&mut document);
-        Ok(document.to_string())
-    })
+    replace(home, id, action, |stored| edited(stored, edit))
+}
+
+fn edited(toml: &str, edit: impl FnOnce(&mut DocumentMut)) -> Result<String> {
+    let Ok(mut document) = toml.parse::<DocumentMut>() else {
+        Policy::parse(toml)?;
+        return Err(Code::InvalidPolicy
+            .because("The policy uses syntax of TOML 1.1, and the forms can edit only TOML 1.0.")
+            .hint("Edit it as text, or write each inline table on one line."));
+    };
+    edit(&mut document);
+    Ok(document.to_string())
 }
 
 pub fn set_checks(home: &Home, id: RepositoryId, checks: &[CheckRule]) -> Result<()> {

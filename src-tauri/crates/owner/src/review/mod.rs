@@ -16,7 +16,7 @@ pub use self::{
     options::{set_pull_request_defaults, set_pull_request_options},
     reject::{abandon, reject, request_changes},
     replies::{edit_reply, reply},
-    setbacks::dismiss_setbacks,
+    setbacks::{dismiss, dismiss_setbacks},
     undo_rejection::undo_rejection,
     viewed::set_viewed,
 };

@@ -1,9 +1,11 @@
-//! Takes a published card's setbacks off the owner's list.
+//! Takes a published card's setbacks, a failed run or finished work off the owner's list.
 
 use countersign_engine::card::Card;
 use countersign_journal::{Appended, Home, OwnerTx};
 use countersign_model::{
-    ProposalId, Result,
+    ChangeSetId, ProposalId, Result,
+    change_set::ChangeSet,
+    dismissal::Dismissal,
     event::{Actor, Event, EventKind},
     proposal::Proposal,
     pull_request::{PullRequestPoll, SetbackKind},
@@ -19,6 +21,28 @@ pub fn dismiss_setbacks(home: &Home, id: ProposalId) -> Result<Card> {
         mark_handled(tx, &tx.append(event.about(&card))?, &card, |_| true)
     })?;
     Card::read(home, id)
+}
+
+/// Takes a change set off the inbox, until it has another card, a setback or another failed run. A card that
+/// is undecided stays.
+pub fn dismiss(home: &Home, id: ChangeSetId) -> Result<()> {
+    home.journal.write(&Actor::Owner, |tx| {
+        let change_set: ChangeSet = tx.get(&id)?;
+        let dismissal = Dismissal {
+            change_set_id: id,
+            proposal_id: tx
+                .newest_proposal(&change_set)?
+                .filter(|card| !card.is_pending())
+                .map(|card| card.id),
+            run_id: tx
+                .latest_runs(Some(id), 1)?
+                .pop()
+                .filter(|run| run.state().is_failure())
+                .map(|run| run.id),
+        };
+        tx.append(Event::new(EventKind::Dismissed, "Took it off the inbox").about(&change_set))?
+            .put(&dismissal)
+    })
 }
 
 pub fn mark_handled(

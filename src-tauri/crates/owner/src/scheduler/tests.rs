@@ -1,6 +1,6 @@
 use std::time::Instant;
 
-use countersign_engine::inbox::Inbox;
+use countersign_engine::alert;
 use countersign_journal::Lock;
 use countersign_model::{RepositoryId, repository::Observation};
 
@@ -24,7 +24,7 @@ fn last_poll(home: &Home, repository: RepositoryId) -> Time {
 }
 
 fn troubles(home: &Home) -> Vec<String> {
-    let troubles = Inbox::read(home, "", 0).unwrap().troubles;
+    let troubles = alert::troubles(&home.journal).unwrap();
     troubles.iter().map(|trouble| format!("{}: {}", trouble.repository, trouble.error)).collect()
 }
 

@@ -1,0 +1,1 @@
+CREATE TABLE dismissals (key TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;
