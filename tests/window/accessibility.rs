@@ -39,7 +39,13 @@ fn at_twice_the_size_in_the_smallest_window_nothing_is_cut_off() {
         assert_eq!(window.run(overflowing), serde_json::json!([]), "{name}");
     };
 
-    window.open_repository("payments", "Grants");
+    // WebDriver's clicks miss in a zoomed page.
+    desktop.press(TITLE, &["ctrl+3"]);
+    window.shows_in(".repository-list", "payments");
+    window.run("document.querySelector('.repository-list button').click()");
+    window.shows("Default target");
+    assert_fits("repository");
+    window.run("document.querySelector('.sections button:last-child').click()");
     window.shows("Small fixes");
     assert_fits("grants");
     for (key, text) in [

@@ -72,7 +72,7 @@ fn the_inbox_is_grouped_live_and_walked_by_the_keyboard() {
     window.shows_in(".events", "Newest");
     let rows = window.texts(".events li > div:has(p)");
     let done: Vec<_> = rows.iter().filter_map(|row| row.strip_prefix("Done")).map(str::trim).collect();
-    assert_eq!(done, ["Published version 1", "Proposed version 1"]);
+    assert_eq!(done, ["Published version 1", "Proposed to publish version 1"]);
     window.tick("Show every step");
     window.shows_in(".events", "Approved version 1");
 }

@@ -113,6 +113,7 @@ fn policy_and_access_apply_to_a_card_that_is_waiting() {
     window.fill("Policy", "blok = ['src/']");
     window.click("Save changes");
     window.shows_in("[role=alert]", "Line 1 of the policy");
+    window.run("document.querySelector('main').scrollTop = 1e6");
     window.fill("Policy", "block = ['src/']");
     window.open_section("Access");
     window.choose("Access of Codex", "May only read");

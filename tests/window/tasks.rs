@@ -36,7 +36,7 @@ fn a_task_over_three_repositories_ends_in_three_linked_draft_pull_requests() {
     window.shows("round 2 of 4");
     window.screenshot("task");
     window.click("Open the delivery card");
-    window.shows("claude approved this checkpoint.");
+    window.shows("claude approved this work.");
     window.click("client");
     window.shows_in(".comment", "This is right now.");
     window.shows("It is not atomic");

@@ -108,7 +108,7 @@ function Row({ row, navigate }: { row: ActivityRow; navigate: Navigate }) {
         ) : (
           <span className="event-title">{heading}</span>
         )}
-        {failed && <span className="pill bad">failed</span>}
+        {failed && <span className="pill bad">problem</span>}
         {title && (
           <p className="muted">
             <Text>{summary}</Text>

@@ -18,8 +18,9 @@ export function SocketList() {
     <>
       <h2>Sandboxes and sockets</h2>
       <p className="muted">
-        In a linked clone, <code>countersign sandbox claude</code> starts an agent whose only way out is a
-        card. It also takes <code>codex</code>, <code>gemini</code> and <code>opencode</code>.
+        In a linked clone, <code>countersign sandbox claude</code> starts an agent in a sandbox, where it can
+        propose changes but cannot push. It also takes <code>codex</code>, <code>gemini</code> and{" "}
+        <code>opencode</code>.
       </p>
       <ErrorNotice error={sockets.error ?? revoke.error} />
       <div className="box sockets">

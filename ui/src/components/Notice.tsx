@@ -54,7 +54,8 @@ export function ErrorNotice({ error, lead, tone = "bad", actions }: ErrorNoticeP
     <Notice tone={tone} title={<Text>{lead ? `${lead} ${message}` : message}</Text>} actions={actions}>
       {isFailure(error) && (
         <p>
-          <Text>{error.hint}</Text> <code className="error-code">{error.code}</code>
+          <Text>{error.hint}</Text>{" "}
+          {tone === "bad" && <span className="error-code">Error code {error.code}</span>}
         </p>
       )}
       {isFailure(error) && <Excerpt lines={error.excerpt} />}

@@ -76,10 +76,10 @@ export function GrantDialog({ id, agents, onClose }: Props) {
             <option key={agent} value={agent} />
           ))}
         </datalist>
-        <Field label="Paths, one pattern on each line. None means any path">
+        <Field label="Paths, one pattern on each line. Leave it empty for any path">
           <textarea rows={3} className="mono" placeholder="docs/**" {...bindField("paths")} />
         </Field>
-        <Field label="Target branches, with spaces between. None means the default target">
+        <Field label="Target branches, with spaces between. Leave it empty for the default one">
           <input className="mono" placeholder="main release-1" {...bindField("targets")} />
         </Field>
         <div className="fields">
@@ -91,7 +91,7 @@ export function GrantDialog({ id, agents, onClose }: Props) {
           </Field>
         </div>
         <Checkbox label="Post its replies too" checked={replies} onChange={setReplies}>
-          unread and from your account, on its own pull requests only
+          They go out unread, from your account, on its own pull requests only.
         </Checkbox>
         <ErrorNotice error={create.error} />
         <DialogActions onCancel={onClose} busy={create.isPending}>

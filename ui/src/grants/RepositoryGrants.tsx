@@ -23,7 +23,7 @@ export function RepositoryGrants({ id, agents, navigate }: Props) {
   return (
     <Group
       title="Grants"
-      about="A grant lets an agent push without your click. Checks still run, and a finding still waits for you. Making or revoking one takes effect at once."
+      about="A grant lets an agent push without your click. Checks still run, and a finding to confirm still waits for you. Making or revoking one takes effect at once."
     >
       <div className="rules">
         {data?.paused && anyLive && <Notice tone="warn" title="All grants are paused." />}

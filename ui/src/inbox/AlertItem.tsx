@@ -1,5 +1,4 @@
 import type { Alert } from "../backend";
-import { Text } from "../components/Text";
 import { LinkOffer } from "../repositories/LinkOffer";
 import { routeKey, type Navigate, type Route } from "../route";
 import { Entry } from "./Entry";
@@ -19,7 +18,7 @@ export function AlertItem({ alert, route, navigate, onLink }: Props) {
       return (
         <Entry
           title={`Background work in ${alert.repository} is failing`}
-          facts={<Text>{alert.error.message}</Text>}
+          facts={[alert.error.message]}
           status={{ label: "problem", tone: "bad" }}
           {...leadingTo({ page: "repository", id: alert.repository_id })}
         />
@@ -28,7 +27,7 @@ export function AlertItem({ alert, route, navigate, onLink }: Props) {
       return (
         <Entry
           title={alert.title}
-          facts={<Text>{`Task in ${alert.workspace}`}</Text>}
+          facts={[`Task in ${alert.workspace}`]}
           status={{ label: "paused", tone: "warn" }}
           {...leadingTo({ page: "task", id: alert.task_id })}
         />
@@ -37,7 +36,7 @@ export function AlertItem({ alert, route, navigate, onLink }: Props) {
       return (
         <Entry
           title={alert.title}
-          facts={<Text>{`${alert.repository} · ${alert.agent}`}</Text>}
+          facts={[alert.repository, alert.agent]}
           status={{ label: "run failed", tone: "bad" }}
           dismisses={alert.change_set_id}
           {...leadingTo({ page: "agents" })}

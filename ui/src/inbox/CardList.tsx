@@ -2,8 +2,6 @@ import { Layers } from "lucide-react";
 import type { ReactElement } from "react";
 import type { InboxEntry, ProposalId } from "../backend";
 import { isPublication } from "../card/wording";
-import { Age } from "../components/Age";
-import { Text } from "../components/Text";
 import { Entry } from "./Entry";
 import { canDismiss, cardStatus, groupCards, needsOwner, WAITING } from "./groups";
 
@@ -26,17 +24,8 @@ export function CardList({ entries, alerts, more, current, onOpen }: Props) {
     <Entry
       key={isPublication(card) ? card.change_set_id : card.proposal_id}
       title={card.title}
-      facts={
-        <>
-          <Text>{`${card.repository} · ${card.agent}`}</Text>
-          {needsOwner(card) && (
-            <>
-              {" "}
-              · <Age time={card.created_at} />
-            </>
-          )}
-        </>
-      }
+      facts={[card.repository, card.agent]}
+      since={needsOwner(card) ? card.created_at : undefined}
       status={cardStatus(card)}
       current={card === current}
       dismisses={canDismiss(card) ? card.change_set_id : undefined}

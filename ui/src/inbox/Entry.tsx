@@ -1,14 +1,17 @@
 import { useMutation } from "@tanstack/react-query";
 import { X } from "lucide-react";
-import { useEffect, useRef, type ReactNode } from "react";
+import { useEffect, useRef } from "react";
 import { backend, type ChangeSetId } from "../backend";
+import { Age } from "../components/Age";
 import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
 import type { CardStatus } from "./groups";
 
 type Props = {
   title: string;
-  facts: ReactNode;
+  facts: string[];
+  /** When it began to wait. */
+  since?: string | undefined;
   status: CardStatus;
   current: boolean;
   /** The change set that its dismiss button takes off the list. Without one, it has no such button. */
@@ -17,7 +20,7 @@ type Props = {
 };
 
 /** One item of the inbox's list. */
-export function Entry({ title, facts, status: { label, tone }, current, dismisses, onOpen }: Props) {
+export function Entry({ title, facts, since, status: { label, tone }, current, dismisses, onOpen }: Props) {
   const button = useRef<HTMLButtonElement>(null);
   useEffect(() => {
     if (current) button.current?.scrollIntoView({ block: "nearest" });
@@ -30,7 +33,18 @@ export function Entry({ title, facts, status: { label, tone }, current, dismisse
           <Text>{title}</Text>
         </span>
         <span className="entry-facts">
-          <span className="cut">{facts}</span>
+          <span>
+            {facts.map((fact, index) => (
+              <span key={index} className="cut">
+                <Text>{fact}</Text>
+              </span>
+            ))}
+            {since && (
+              <span className="cut">
+                <Age time={since} />
+              </span>
+            )}
+          </span>
           <span className={tone ? `pill ${tone}` : "entry-state"}>{label}</span>
         </span>
       </button>

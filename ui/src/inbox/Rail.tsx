@@ -73,14 +73,17 @@ function RailButton({ name, Icon, chord, count, current, onOpen }: ButtonProps) 
   useShortcut({ keys: chord, label: name, group: "Window" }, onOpen);
   return (
     <button
-      aria-label={count ? `${name}, ${count} waiting` : undefined}
       aria-current={current && "page"}
       aria-keyshortcuts={ariaShortcut(chord)}
       title={`${name} (${keyLabels(chord).join(" ")})`}
       onClick={onOpen}
     >
       <Icon /> <span className="rail-label">{name}</span>
-      {count > 0 && <span className="badge">{count > 99 ? "99+" : count}</span>}
+      {count > 0 && (
+        <span className="badge" title={`${count} waiting for you`}>
+          {count > 99 ? "99+" : count}
+        </span>
+      )}
     </button>
   );
 }

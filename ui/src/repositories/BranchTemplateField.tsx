@@ -27,11 +27,14 @@ export function BranchTemplateField({ template, login, onChange }: Props) {
         />
       </Field>
       <p className={example.error ? "obstacle" : "muted"}>
-        <Text>{example.error?.message ?? `Such as ${example.data ?? ""}`}</Text>{" "}
+        <Text>{example.error?.message ?? `Such as ${example.data ?? ""}`}</Text>
         {!template.includes("{title}") && (
-          <Button variant="link" onClick={() => onChange(SUGGESTED)}>
-            Use {SUGGESTED}
-          </Button>
+          <>
+            {" · "}
+            <Button variant="link" onClick={() => onChange(SUGGESTED)}>
+              Use {SUGGESTED}
+            </Button>
+          </>
         )}
       </p>
     </div>

@@ -50,7 +50,7 @@ export function CommitSettingsForm({ repository, login, draft }: Props) {
           checked={settings.author === "owner"}
           onChange={(own) => edit({ author: own ? "owner" : "agent" })}
         >
-          A trailer names the agent. Otherwise the agent is the author.
+          A line at the end of the message names the agent. Otherwise the agent is the author.
         </Checkbox>
         <Checkbox label="Sign off" checked={settings.sign_off} onChange={(sign_off) => edit({ sign_off })}>
           Adds a Signed-off-by line that names the committer.

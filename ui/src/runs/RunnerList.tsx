@@ -46,7 +46,7 @@ export function RunnerList({ navigate }: { navigate: Navigate }) {
           </div>
         ))}
         <div className="box-row">
-          <span className="muted">Codex and Claude Code have a ready command.</span>
+          <span className="muted">There are ready-made commands for Codex and Claude Code.</span>
           <Button onClick={() => setEditing(BLANK_RUNNER)}>Add an agent…</Button>
         </div>
       </div>
@@ -58,11 +58,6 @@ export function RunnerList({ navigate }: { navigate: Navigate }) {
                 <p className="check-actions">
                   <Text>{repository}</Text>
                   {pull_request && <WebLink url={pull_request.url}>#{pull_request.number}</WebLink>}
-                  {run.on === "task" && (
-                    <Button variant="link" onClick={() => navigate({ page: "task", id: run.task_id })}>
-                      Show the task
-                    </Button>
-                  )}
                   {proposal_id && (
                     <Button variant="link" onClick={() => navigate({ page: "card", id: proposal_id })}>
                       Show the card

@@ -1,7 +1,6 @@
 import type { Review, ReviewFinding } from "../backend";
 import { Notice } from "../components/Notice";
 import { Text } from "../components/Text";
-import { shortOid } from "../format";
 
 function reviewFindingLocation({ repository, path, line }: ReviewFinding): string {
   const file = [repository, path].filter(Boolean).join("/");
@@ -21,7 +20,7 @@ export function ReviewNotice({ review, checkpoint, overruled = false }: Props) {
   const approved = review.verdict === "approve";
   const current = review.checkpoint === checkpoint;
   const verb = approved ? "approved" : "requested changes to";
-  const subject = current ? "this checkpoint" : `an earlier checkpoint, ${shortOid(review.checkpoint)}`;
+  const subject = current ? "this work" : "an earlier version of this work";
   const verdictTone = approved ? "good" : "warn";
   return (
     <Notice

@@ -12,6 +12,7 @@ import type { Navigate } from "../route";
 import { RunPanel } from "../runs/RunPanel";
 import { EditInstructionButton } from "./EditInstructionButton";
 import { InstructionForm } from "./InstructionForm";
+import { LongText } from "./LongText";
 import { ReviewNotice } from "./ReviewNotice";
 import { isTaskRunning, taskStatus } from "./status";
 import { TaskControls } from "./TaskControls";
@@ -87,17 +88,13 @@ function LoadedTask({ task, navigate }: { task: TaskView; navigate: Navigate }) 
       <section className="box" aria-label="Instruction and answer">
         <div className="padded">
           <h2>Instruction</h2>
-          <p className="task-text">
-            <Text>{task.instruction}</Text>
-          </p>
+          <LongText>{task.instruction}</LongText>
           <EditInstructionButton task={task} />
         </div>
         {task.answer && (
           <div className="padded">
             <h2>Latest answer</h2>
-            <p className="task-text">
-              <Text>{task.answer}</Text>
-            </p>
+            <LongText>{task.answer}</LongText>
           </div>
         )}
         <InstructionForm task={task} />

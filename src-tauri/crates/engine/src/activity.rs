@@ -10,7 +10,7 @@ use countersign_model::{
     listing::Listing,
     proposal::Proposal,
     repository::Repository,
-    run::RunChange,
+    run::{Role, RunChange},
     secret,
     task::{Task, TaskChange, TaskStage},
     text,
@@ -76,7 +76,10 @@ fn is_step(journal: &Journal, event: &Event) -> Result<bool> {
         | CheckQueued | CheckStarted | CheckedOnBase | Approved | Pushed | PullRequestOpened | ReplyOwed
         | RunQueued | RunStarted | RunReplied | RunStopping | TaskCreated | TaskAdvanced => true,
         CheckEnded => !has_failed(event),
-        RunEnded => event.data::<TaskChange>().is_some() && !has_failed(event),
+        // A task's own events say what came of its implementer and its reviewer.
+        RunEnded => {
+            event.data().is_some_and(|run: RunChange| run.task_id.is_some() && run.role != Role::Reader)
+        }
         Proposed => {
             let is_part = card_of(journal, event)?.is_some_and(|card| card.part_of().is_some());
             is_part || is_amendment(journal, event)?
@@ -88,6 +91,7 @@ fn is_step(journal: &Journal, event: &Event) -> Result<bool> {
 fn has_failed(event: &Event) -> bool {
     event.data().is_some_and(|check: CheckChange| check.state.is_failure())
         || event.data().is_some_and(|run: RunChange| run.state.is_failure())
+        || event.kind == EventKind::TaskPaused
         || event.failure_code().is_some()
 }
 
@@ -134,11 +138,8 @@ impl ActivityRow {
                 row.summary += &details_of_publication(journal, &card)?;
             }
         }
-        // A task's events begin with its title, which the row shows apart.
-        if let Some(title) = &row.title
-            && let Some(rest) = row.summary.strip_prefix(&format!("{}: ", text::shortened(title, 60)))
-        {
-            row.summary = rest.to_owned();
+        if let Some(title) = &row.title {
+            row.summary = without_title(&row.summary, title).to_owned();
         }
         Ok(row)
     }
@@ -156,4 +157,10 @@ fn details_of_publication(journal: &Journal, card: &Proposal) -> Result<String> 
         details += &format!(", under the grant {}", text::quoted(&journal.get::<Grant>(&id)?.name));
     }
     Ok(details)
+}
+
+/// Returns a summary without the title that it begins or ends with, since a row shows that apart.
+fn without_title<'a>(summary: &'a str, title: &str) -> &'a str {
+    let of_task = summary.strip_prefix(&format!("{}: ", text::shortened(title, 60)));
+    of_task.or_else(|| summary.strip_suffix(&format!(": {title}"))).unwrap_or(summary)
 }

@@ -176,7 +176,9 @@ impl Code {
             }
             Self::NotPending => "The agent can propose a new version.",
             Self::StaleCard => "Read the card again, then approve what it shows now.",
-            Self::AgentNotAllowed => "The owner sets each agent's access on the Agents page.",
+            Self::AgentNotAllowed => {
+                "The owner sets each agent's access under Access, on the repository's page."
+            }
             Self::StoreDamaged => {
                 "The owner rebuilds it by linking the clone again: under Repositories, or with `countersign owner link PATH`."
             }
