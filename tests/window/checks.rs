@@ -22,6 +22,7 @@ fn a_running_check_shows_its_output_and_the_click_waits_for_it() {
     window.click("Run again");
     window.click("Push when the checks pass");
     window.shows("Your approval publishes this once");
+    window.shows_in(".status-line", "Will be pushed once its checks pass");
     window.screenshot("check-running");
     assert_eq!(world.remote_tip(card.branch()), None);
 
@@ -40,6 +41,8 @@ fn a_failed_checks_log_is_text_and_the_push_is_not_on_offer() {
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
 
+    window.shows_in(".status-line", "lint failed");
+    window.click("lint failed");
     window.shows_in("[role=log]", "<img src=x onerror=alert(1)>U+001B]0;ownedU+0007");
     window.screenshot("check-failed");
     assert!(window.texts("[role=log] img").is_empty() && !window.is_enabled(PUSH));
@@ -54,11 +57,12 @@ fn a_failed_check_is_waived_with_a_reason_that_the_receipt_shows() {
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
 
+    window.click("Overview");
     window.click("Waive…");
     window.fill("Reason", "It fails on main too");
     window.screenshot("check-waiver");
     window.click("Waive the check");
-    window.shows("lint failed, and is waived");
+    window.shows_in("[aria-label=Checks]", "lint failed, waived");
     window.click(PUSH);
 
     window.shows_in("[aria-label=Receipts]", "lint failed: It fails on main too");

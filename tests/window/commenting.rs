@@ -45,7 +45,7 @@ fn the_owner_comments_the_agent_revises_and_since_version_1_shows_only_the_revis
     world.git(&["pull"]);
     let second = world.revise(&first, &[(PAY, &pay(5))]);
     assert_ne!(second["base_oid"], first["base_oid"]);
-    window.click("What changed since version 1");
+    window.click("Show the new version");
 
     window.shows_in(".line.added", "retry(5,");
     window.shows_in(".diff .comment", "changed since");
@@ -54,16 +54,18 @@ fn the_owner_comments_the_agent_revises_and_since_version_1_shows_only_the_revis
     assert_eq!(window.texts(":is(.added, .removed) .changed"), ["50", "5"]);
     assert_eq!(window.texts(".line:is(.added, .removed)").len(), 2);
     window.screenshot("since");
+    window.click("All changes");
+    window.shows_in(".file-heading code", THREE_RETRIES.0);
     window.click(PUSH);
     window.shows("Published to");
     assert_eq!(world.remote_tip(second.branch()).as_deref(), Some(second.oid()));
 }
 
 #[test]
-fn a_comment_is_written_by_keyboard_and_outlives_scrolling_a_new_layout_and_another_page() {
+fn a_comment_is_written_by_keyboard_outlives_scrolling_and_another_page_and_is_asked_about_at_the_push() {
     let world = World::with_bare_remote().linked();
     let rates: String = (0..2000).map(|number| format!("rate {number}\n")).collect();
-    world.propose("Retry payments", &[(PAY, &pay(5)), ("z.txt", &rates)]);
+    let card = world.propose("Retry payments", &[(PAY, &pay(5)), ("z.txt", &rates)]);
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
     window.shows_in(".line.added", "retry(5,");
@@ -88,6 +90,17 @@ fn a_comment_is_written_by_keyboard_and_outlives_scrolling_a_new_layout_and_anot
     window.press("c");
     window.shows("Comment on lines 2–3");
     window.screenshot("split-comments");
+
+    window.press("Still typing");
+    window.click(PUSH);
+    window.shows_in("[aria-label='Not sent']", "Keep this");
+    window.shows_in("[aria-label='Not sent']", "Still typing");
+    window.screenshot("unsent");
+    window.click("Cancel");
+    assert_eq!(world.show(&card).state(), "pending");
+    window.click(PUSH);
+    window.click("Push anyway");
+    window.shows("Published to");
 }
 
 #[test]
@@ -107,6 +120,7 @@ fn any_earlier_version_can_be_compared_and_a_finding_leads_to_its_line() {
     window.choose("Earlier version", "Since version 1");
     window.shows_in(".line.removed", "retry(1,");
 
+    window.click("Overview");
     window.click("Show z.txt:4001");
 
     window.shows_in(".line.cursor", "a U+202E b");

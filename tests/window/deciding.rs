@@ -17,13 +17,14 @@ fn a_refusal_says_what_to_do_and_the_same_card_goes_through_once_that_is_done() 
     let card = world.propose("Retry three times\n\nOne timeout should not lose an order.", &[THREE_RETRIES]);
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
-    window.shows("You can push to");
+    window.shows("Ready to push");
     let before = world.remote_refs();
     world.forge().set_write_access(false);
 
     window.click(PUSH);
 
-    window.shows_in("[role=alert]", "permission_denied");
+    window.shows_in("[role=alert]", "Nothing was pushed.");
+    assert_eq!(world.show(&card)["last_refusal"]["code"], "permission_denied");
     window.shows_in("[role=alert]", world.show(&card)["last_refusal"]["hint"].as_str().unwrap());
     window.screenshot("refusal");
     assert_eq!(world.remote_refs(), before);
@@ -72,7 +73,7 @@ fn a_pull_request_that_is_owed_stays_on_the_card_until_it_is_opened() {
 }
 
 #[test]
-fn the_agent_reads_the_note_of_a_rejection() {
+fn the_agent_reads_the_note_of_a_rejection_which_can_be_undone() {
     let world = World::with_bare_remote().linked();
     let card = world.propose("Retry three times", &[THREE_RETRIES]);
     let desktop = Desktop::start(&world);
@@ -88,6 +89,12 @@ fn the_agent_reads_the_note_of_a_rejection() {
         world.mcp("Codex").call("read_change_set", json!({ "change_set_id": card.change_set() })).unwrap();
     assert_eq!((&read["state"], &read["note"]), (&json!("rejected"), &json!("Make it five")));
     assert_eq!(world.remote_tip(card.branch()), None);
+    window.shows("You rejected this version.");
+    window.screenshot("rejected");
+
+    window.click("Undo the rejection");
+    window.click(PUSH);
+    window.shows("Published to");
 }
 
 #[test]
@@ -102,6 +109,7 @@ fn a_finding_starts_unticked_and_holds_the_push_until_it_is_ticked() {
     window.screenshot("finding");
     assert!(!window.is_enabled(PUSH));
 
+    window.click("1 finding to confirm");
     window.tick("migrations/002.sql");
     window.shows("1 finding, confirmed by you");
     window.click(PUSH);

@@ -22,6 +22,7 @@ fn the_owner_reads_the_description_rendered_and_sets_reviewers_labels_and_the_br
     world.propose_with(&["-m", MESSAGE, "--agent", "codex"], &[THREE_RETRIES]).unwrap();
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
+    window.click("Overview");
     window.shows_in(".message h3", "Why");
     window.shows_in(".gates", "Your commit-msg hook did not run");
     window.screenshot("card-with-description");
@@ -39,6 +40,7 @@ fn the_owner_reads_the_description_rendered_and_sets_reviewers_labels_and_the_br
     window.open_from_inbox("PAY-212 Retry");
     window.shows_in(".action-bar", &format!("{}/PAY-212-retry-three-times", forge.login()));
 
+    window.click("Overview");
     window.click("Rename the branch");
     window.fill("Branch name", "main");
     window.click("Save name");

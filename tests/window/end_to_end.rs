@@ -40,14 +40,15 @@ fn the_owner_links_an_agent_proposes_and_one_click_opens_a_draft_pull_request() 
     let (title, body) = desktop.click_notification();
     assert_eq!((&*title, &*body), ("Codex proposes a change to payments", "Retry three times"));
     window.shows_in("h1", "Retry three times");
-    window.shows_in(".facts", &card.oid()[..12]);
     window.shows_in(".line.added", "RETRIES: u32 = 3;");
-    window.click("1 local commit");
-    window.shows_in(".panel", "Raise the limit");
+    window.click("Overview");
+    window.shows_in("[aria-label='Where it goes']", &card.oid()[..12]);
+    window.click("Local commits");
+    window.shows_in("[aria-label='Local commits']", "Raise the limit");
     window.click("Preview pull request");
-    window.shows_in(".panel", "WIP: Retry three times");
+    window.shows_in(".preview", "WIP: Retry three times");
     window.screenshot("pull-request-text");
-    let shown = [".preview h2", ".preview .markdown"].map(|part| window.texts(part).remove(0));
+    let shown = [".preview-title", ".preview .markdown"].map(|part| window.texts(part).remove(0));
     assert_eq!(world.remote_refs(), expected);
 
     window.tick("This holds the content of 1 local commit");

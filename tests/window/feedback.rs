@@ -49,7 +49,8 @@ fn the_card_knows_who_listens_and_a_request_reaches_the_agent_at_once() {
     world.revise(&card, &[FIVE_RETRIES]);
     window.click("Show the new version");
     window.shows_in(".line.added", "= 5;");
-    window.click("1 comment");
+    window.click("Overview");
+
     window.shows_in(".comment", "this line has changed since");
     window.screenshot("outdated-comment");
 }
@@ -98,14 +99,17 @@ fn the_owner_rewords_leaves_a_file_out_and_pushes_the_rest() {
     for (version, control) in
         [(2, "Leave out debug.log"), (3, "Leave out notes.txt"), (4, "Put back notes.txt")]
     {
+        window.click(if control.starts_with("Put back") { "Overview" } else { "Files" });
         window.click(control);
         window.shows(&format!("Version {version}"));
     }
+    window.click("Overview");
     window.click("Reword");
     window.fill("Commit message", "Retry three times");
     window.screenshot("reword");
     window.click("Save message");
     window.shows_in("h1", "Retry three times");
+    window.click("1 file left out");
     window.shows_in("[aria-label='Left out']", "debug.log");
     window.screenshot("left-out");
     window.click(PUSH);
@@ -135,7 +139,8 @@ fn the_card_shows_the_owners_prompt_and_its_button_resumes_the_session_that_has_
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
 
-    window.click("Your prompt");
+    window.click("Overview");
+
     window.shows("Make payments retry more often");
     window.click("Request changes");
     window.fill("Note for the agent", "Five times");

@@ -19,7 +19,7 @@ fn the_window_the_terminal_the_agent_and_the_export_tell_one_story() {
     let hook = world.path("payments.git/hooks/pre-receive");
     write_script(&hook, "exit 1");
     window.click(PUSH);
-    window.shows_in("[role=alert]", "push_rejected");
+    window.shows_in("[role=alert]", "rejected the push");
     fs::remove_file(hook).unwrap();
     window.click(PUSH);
     window.shows_in(".receipts", "Took");
@@ -28,22 +28,18 @@ fn the_window_the_terminal_the_agent_and_the_export_tell_one_story() {
 
     let mut events = world.events();
     events.retain(|event| event["change_set_id"] == card.change_set());
-    let summaries = |events: &[Value]| -> Vec<(String, String)> {
-        events
-            .iter()
-            .map(|event| (event["seq"].to_string(), event["summary"].as_str().unwrap().to_owned()))
-            .collect()
+    let summaries = |events: &[Value]| -> Vec<String> {
+        events.iter().map(|event| event["summary"].as_str().unwrap().to_owned()).collect()
     };
     let expected = summaries(&events);
-    window.shows_in(".lifecycle .seq", &expected.last().unwrap().0);
+    window.shows_in(".lifecycle .summary", expected.last().unwrap());
     window.screenshot("history");
-    let shown: Vec<_> =
-        window.texts(".lifecycle .seq").into_iter().zip(window.texts(".lifecycle .summary")).collect();
+    let shown = window.texts(".lifecycle .summary");
     let read =
         world.mcp("Codex").call("read_change_set", json!({ "change_set_id": card.change_set() })).unwrap();
     assert_eq!(shown, expected);
     assert_eq!(summaries(read["events"].as_array().unwrap()), expected);
-    assert_eq!(window.texts(".lifecycle .pill"), ["push_rejected"]);
+    window.shows_in(".lifecycle .bad", "rejected the push");
 
     let file = world.user_home().join("mine.jsonl");
     window.click("Activity");

@@ -51,9 +51,11 @@ fn a_whole_review_is_done_with_the_keyboard() {
     tab_to("Show the new version");
     press(&["Return"]);
     window.shows_in(".line.added", "= 5;");
-    press(&["d"]);
     window.shows_in(".line.removed", "= 3;");
+    press(&["d"]);
+    window.shows_in(".line.removed", "= 1;");
     assert!(!window.is_enabled(PUSH));
+    press(&["2"]);
     tab_to("src/limits.rs");
     press(&["space"]);
     eventually("the push", || window.is_enabled(PUSH).then_some(()));

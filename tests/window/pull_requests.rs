@@ -28,15 +28,18 @@ fn a_comment_reaches_the_card_and_its_fix_and_reply_go_out_on_one_click() {
     forge.comment(&forge.add_member("bo", "read").login, 1, "@codex <img src=x onerror=alert(1)>");
     forge.comment(&forge.add_writer().login, 1, "@codex please rename RETRIES to ATTEMPTS");
 
-    window.click("2 comments on #1");
+    window.shows("2 comments");
     window.shows_in(".posts", "<img src=x onerror=alert(1)>");
     window.shows("The agent has proposed a newer version.");
     window.screenshot("comments-on-pull-request");
     window.click("What changed since version 1");
+    window.click("A reply is posted with it");
     window.shows_in("[aria-label=Reply]", "Rename RETRIES to ATTEMPTS");
     window.screenshot("version-with-reply");
     window.click(PUSH);
-    window.shows("3 comments on #1");
+    window.shows("Published to");
+    window.press("3");
+    window.shows("3 comments");
     assert!(
         forge.comments(1)[2].1.starts_with("Rename RETRIES to ATTEMPTS") && !forge.pull_requests()[0].draft
     );
@@ -54,8 +57,11 @@ fn a_question_about_a_persons_pull_request_is_answered_from_a_reply_card() {
     let window = Window::open(&desktop);
 
     window.shows_in("[aria-label=Reply]", "Which name do you mean?");
-    window.shows("RETRIES");
     window.screenshot("reply-card");
+    window.click("Files");
+    window.shows("RETRIES");
+    window.click("Overview");
+
     window.click("Post the reply");
 
     window.shows_in("[aria-label=Receipts]", "#issuecomment-");

@@ -20,11 +20,13 @@ fn a_colleagues_commit_and_a_moved_target_are_taken_in_and_a_conflict_goes_back(
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
 
+    window.click("Somebody else has changed this branch");
     window.shows_in("[aria-label='Their commits']", &theirs[..12]);
     window.screenshot("their-commits");
     assert!(!window.is_enabled(PUSH));
     window.click("Take in their commits");
     window.shows_in(".facts", "Version 3");
+    window.click("Overview");
     window.click("Update to the latest target");
     window.shows_in(".facts", "Version 4");
     window.click(PUSH);
@@ -43,6 +45,7 @@ fn a_colleagues_commit_and_a_moved_target_are_taken_in_and_a_conflict_goes_back(
     world.sync();
     window.click("Rewrite the README");
     window.shows_in("h1", "Rewrite the README");
+    window.click("main has changed README.md");
     window.click("Update to the latest target");
     window.shows_in("[role=alert] .excerpt", "Theirs");
     window.screenshot("conflict");
@@ -77,7 +80,9 @@ fn a_card_is_not_ready_until_it_is_signed_and_then_says_that_it_was_replaced() {
     window.tick("Sign commits");
     window.save_changes();
     window.open_from_inbox("Retry three times");
-    window.shows_in("[role=alert]", "signing_failed");
+    window.click("Overview");
+    window.shows_in("[role=alert]", "Nothing was pushed.");
+    assert_eq!(world.show(&card)["last_refusal"]["code"], "signing_failed");
     window.screenshot("unsigned");
     let notifications = desktop.notifications();
     assert_eq!(notifications[0].0, "A commit for payments could not be made");
@@ -112,13 +117,14 @@ fn the_owner_words_the_pull_request_and_copies_the_command_to_catch_up() {
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
 
+    window.click("Overview");
     window.click("Preview pull request");
     window.click("Edit");
     window.fill("Title", "Survive a busy bank");
     window.fill("Body", "Asked for by **support**.");
     window.screenshot("describe");
     window.click("Save pull request");
-    window.shows_in(".panel", "WIP: Survive a busy bank");
+    window.shows_in(".preview", "WIP: Survive a busy bank");
     window.click(PUSH);
     window.shows("Draft pull request #1");
     let opened = world.forge().pull_requests().remove(0);
@@ -149,7 +155,7 @@ fn a_rename_is_followed_and_a_branch_is_kept_without_its_pull_request() {
     window.shows("You can push to");
     window.lacks("[role=alert]");
     window.click(PUSH);
-    window.click("Keep the branch alone");
+    window.click("Skip the pull request");
 
     window.shows("Published to");
     assert_eq!(world.refs_of(&renamed)[&card.full_branch()], card.oid());
@@ -164,6 +170,7 @@ fn a_rule_that_the_push_would_break_is_shown_before_the_click() {
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
 
+    window.click("The push would break");
     window.shows_in("[aria-label='Broken rules']", world.show(&card)["broken_rules"][0].as_str().unwrap());
     window.screenshot("broken-rules");
 }

@@ -6,10 +6,17 @@ use countersign_tests::{
     write_script,
 };
 use fantoccini::key::Key;
+use serde_json::json;
 
-use crate::THREE_RETRIES;
+use crate::{PUSH, THREE_RETRIES};
 
 const MARKUP: &str = "<img src=x> <b>Vec<u8></b> &amp;";
+
+/// A script that lists what scrolls inside something else that does.
+const NESTED_SCROLLERS: &str = "
+    const scrollers = [...document.querySelectorAll('main, main *')].filter((it) =>
+        it.scrollHeight > it.clientHeight + 1 && /auto|scroll/.test(getComputedStyle(it).overflowY));
+    return scrollers.filter((it) => scrollers.some((outer) => outer !== it && outer.contains(it))).map((it) => it.className)";
 
 #[test]
 fn an_agents_markup_stays_text() {
@@ -21,10 +28,12 @@ fn an_agents_markup_stays_text() {
 
     let (_, body) = desktop.click_notification();
     assert_eq!(body, "&lt;img src=x&gt; &lt;b&gt;Vec&lt;u8&gt;&lt;/b&gt; &amp;amp;");
-    for place in ["h1", ".message p", ".entry", ".line.added"] {
+    for place in ["h1", ".entry", ".line.added"] {
         window.shows_in(place, MARKUP);
     }
     window.shows_in(".files", "<b>bold.html");
+    window.click("Overview");
+    window.shows_in(".message p", MARKUP);
     assert!(window.texts("img, b").is_empty());
 }
 
@@ -98,7 +107,6 @@ fn what_a_plain_diff_would_hide_is_marked_or_put_in_words() {
     world.propose("Tidy up", &[("src/limits.rs", "pub const RETRIES: u32 = 1;\r\n"), ("long.txt", &long)]);
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
-    window.click("Give the diff the whole card");
 
     for words in [
         "aU+202EbU+200B",
@@ -138,31 +146,71 @@ fn a_long_diff_is_drawn_a_screen_at_a_time_and_the_file_list_reaches_its_end() {
 }
 
 #[test]
-fn a_wordy_agent_cannot_crowd_the_diff_or_the_buttons_out_of_a_small_window() {
+fn a_wordy_card_leaves_the_diff_most_of_the_window_and_its_findings_are_confirmed_beside_their_lines() {
     let world = World::with_gitea().linked();
-    world.set_policy("confirm = ['*.sql']").unwrap();
-    for number in 0..30 {
-        world.write(&format!("a/{}/{number:02}.sql", "deep".repeat(30)), "x".repeat(5000));
+    world
+        .set_policy(
+            "confirm = ['*.sql']\n[[checks]]\nname = 'lint'\nrun = 'seq 500; false'\nrequired = false",
+        )
+        .unwrap();
+    for number in 0..10 {
+        let rows = format!("INSERT INTO rates VALUES ({number});\n").repeat(60);
+        world.write(&format!("a/{}/{number}.sql", "deep".repeat(30)), rows);
     }
-    world.propose(&format!("{}\n\n{}", "Title ".repeat(100), "And another thing.\n".repeat(500)), &[]);
+    let card =
+        world.propose(&format!("{}\n\n{}", "Title ".repeat(100), "And another thing.\n".repeat(500)), &[]);
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
-
-    desktop.resize("Countersign", 960, 600);
-
-    eventually("the smaller window", || (window.run("return innerHeight") == 600).then_some(()));
-    window.shows_in(".line", "xxxx");
-    window.screenshot("crowded");
-    let edge = |selector: &str, side: &str| {
-        window
-            .run(&format!("return document.querySelector('{selector}').getBoundingClientRect().{side}"))
-            .as_f64()
-            .unwrap()
+    let resize = |width, height| {
+        desktop.resize("Countersign", width, height);
+        eventually("the window's size", || (window.run("return innerHeight") == height).then_some(()));
     };
-    assert!(edge(".diff", "height") > 120.0);
+    let of = |selector: &str, property: &str| {
+        window.run(&format!("return document.querySelector('{selector}').{property}")).as_f64().unwrap()
+    };
+    let edge = |selector: &str, side: &str| of(selector, &format!("getBoundingClientRect().{side}"));
+
+    resize(1440, 900);
+
+    window.shows("10 findings to confirm");
+    window.shows_in("[aria-label=Checks]", "lint failed");
+    window.screenshot("crowded");
+    assert!(edge(".diff", "height") >= 0.7 * 900.0, "{}", edge(".diff", "height"));
+    window.run("document.querySelector('.diff').scrollTop = 2000");
+    window.click("lint failed");
+    window.click("Show earlier lines");
+    window.screenshot("crowded-overview");
+    assert_eq!(window.run(NESTED_SCROLLERS), json!([]));
+    window.press("v");
+    window.press("1");
+    window.shows("0 of 10 files viewed");
+    assert_eq!(of(".diff", "scrollTop"), 2000.0);
+
+    window.press("g");
+    window.press("y");
+    window.shows_in("[aria-label='This finding']", "2 of 10");
+    window.shows_in(".line.added", "VALUES (1)");
+    window.screenshot("crowded-finding");
+    window.press("2");
+    window.press(" ");
+    window.shows("8 findings to confirm");
+    window.press("g");
+    for position in 3..=10 {
+        window.shows_in("[aria-label='This finding']", &format!("{position} of 10"));
+        // A press within 300 ms of the last one counts as the same key, still held.
+        desktop.xdotool("Countersign", &["sleep", "0.35", "key", "y"]);
+    }
+    window.shows("Ready to push");
+
+    resize(960, 600);
+    window.screenshot("crowded-small");
+    assert!(edge(".diff", "height") > 300.0);
     assert!(
         edge(".action-bar .primary", "right") <= 960.0 && edge(".action-bar .primary", "bottom") <= 600.0
     );
+    window.click(PUSH);
+    window.shows("Published to");
+    assert_eq!(world.show(&card)["confirmed"].as_array().unwrap().len(), 10);
 }
 
 #[test]

@@ -27,6 +27,7 @@ fn failed_ci_comes_back_goes_to_an_agent_with_its_log_and_the_fix_lands_on_the_s
     forge.finish_job(first.oid(), false, "$ make test\nerror: rename RETRIES to ATTEMPTS");
 
     window.shows_in(&format!("{WAITING} .pill"), "CI failed");
+    window.click("CI failed: CI");
     window.shows_in(".notice", "CI failed: CI / test (pull_request)");
     window.shows_in("[role=log]", "error: rename RETRIES to ATTEMPTS");
     window.screenshot("ci-failed");
@@ -63,13 +64,16 @@ fn a_colleagues_review_is_in_the_diff_and_is_answered_there() {
     let window = Window::open(&desktop);
 
     window.shows_in(&format!("{WAITING} .pill"), "changes requested");
+    window.shows_in(".posts", "One question");
+    window.screenshot("review-on-pull-request");
+    window.click("Files");
     window.shows_in(".diff .comment .markdown strong", "three");
     window.shows_in(".diff .comment", "<img src=x onerror=alert(1)>");
     assert!(window.texts("img").is_empty());
     window.screenshot("review-in-diff");
-    window.click("2 comments on #1");
+    window.press("3");
     window.click("Reply…");
-    window.fill("Your words", "The bank asks for it.");
+    window.fill("Your comment", "The bank asks for it.");
     window.click("Post it");
     window.lacks("dialog[open]");
     assert!(forge.comments(1)[0].1.contains("The bank asks for it."));

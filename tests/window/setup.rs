@@ -120,7 +120,7 @@ fn policy_and_access_apply_to_a_card_that_is_waiting() {
     window.save_changes();
 
     window.open_from_inbox("Retry three times");
-    window.shows("Policy blocks this change");
+    window.click("Blocked by 1 finding");
     window.shows_in(".gates", "Codex is not allowed to propose");
     window.screenshot("blocked");
     assert!(!window.is_enabled(PUSH));

@@ -28,7 +28,8 @@ fn a_backport_goes_into_its_release_branch_and_the_owner_can_choose_another() {
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
 
-    window.shows_in(".branch-line.warn", "backport into release-1, not the default main");
+    window.shows_in(".branch-line.warn", "backport");
+    window.shows_in(".branch-line.warn", "into release-1, not the default main");
     window.screenshot("backport");
     window.click("Change the target");
     window.fill("Target branch", "release-9");
@@ -61,9 +62,10 @@ fn one_click_pushes_a_stack_of_two_once_both_are_read() {
     window.shows("Confirm 1 finding first");
     window.click("Take notes");
     window.shows_in(".branch-line", "builds on");
-    window.shows_in(".action-bar", "Below: Confirm 1 finding first");
+    window.shows_in(".action-bar", "Card below: Confirm 1 finding first");
     window.screenshot("stack-held");
     window.click("Open “Retry three times” first");
+    window.click("1 finding to confirm");
     window.tick("CODEOWNERS");
     window.click("Take notes");
     window.shows("Push 2 cards");
@@ -109,7 +111,7 @@ fn a_stack_is_read_from_the_bottom_and_its_push_stops_at_the_first_refusal() {
 
     window.click("Unstack");
     window.shows_in(".facts", "Version 2");
-    window.lacks(".stack-remedies");
+    window.lacks(".builds-on");
 }
 
 #[test]
@@ -146,9 +148,11 @@ fn edits_from_before_the_agent_began_are_left_out_in_one_click() {
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
 
+    window.click("Overview");
     window.shows_in("[aria-label=Findings]", "edited before the agent began");
     window.screenshot("earlier-edits");
     window.click("Leave out earlier edits");
+    window.click("1 file left out");
     window.shows_in("[aria-label='Left out']", NOTES.0);
     window.click(PUSH);
 
@@ -168,6 +172,7 @@ fn a_versions_note_can_become_the_message_and_dropped_lines_are_shown() {
     let window = Window::open(&desktop);
 
     window.shows_in("h1", "Retry three times");
+    window.click("Note: Retry five times");
     window.shows_in(".version-note", "Retry five times");
     window.screenshot("version-note");
     window.click("Use as the message");
@@ -178,6 +183,7 @@ fn a_versions_note_can_become_the_message_and_dropped_lines_are_shown() {
     fs::remove_file(world.clone_path().join(NOTES.0)).unwrap();
     world.propose_with(&["-m", "Drop the notes", "--change-set", first.change_set()], &[]).unwrap();
     window.click("Show the new version");
+    window.click("1 finding to confirm");
     window.shows_in("[aria-label=Findings] .excerpt", "-Prices are in cents.");
     window.screenshot("dropped-lines");
     window.click("Reword");

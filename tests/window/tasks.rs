@@ -36,10 +36,13 @@ fn a_task_over_three_repositories_ends_in_three_linked_draft_pull_requests() {
     window.shows("round 2 of 4");
     window.screenshot("task");
     window.click("Open the delivery card");
+    window.click("Reviewed by claude");
     window.shows("claude approved this work.");
+    window.screenshot("delivery-overview");
+    window.click("Files");
     window.click("client");
     window.shows_in(".comment", "This is right now.");
-    window.shows("It is not atomic");
+    window.shows("If one fails, the others go on.");
     window.screenshot("delivery-card");
     window.click("Push 3 branches");
     window.shows("Delivered to 3 repositories.");
@@ -129,6 +132,7 @@ fn a_delivery_is_ticked_in_each_repository_and_its_rejection_overrules_the_revie
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
 
+    window.click("payments: 1 finding to confirm");
     window.tick("CODEOWNERS");
 
     window.shows("client: Confirm 1 finding first");

@@ -67,6 +67,7 @@ fn a_dialog_asks_on_escape_and_cancel_and_not_after_a_save() {
     world.propose("Retry three times", &[THREE_RETRIES]);
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
+    window.click("Overview");
     window.click("Reword");
     window.shows("Commit message");
     desktop.press(TITLE, &["Escape"]);

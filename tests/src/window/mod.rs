@@ -196,8 +196,9 @@ impl<'a> Window<'a> {
     /// element in between.
     #[track_caller]
     fn with_element<T>(&self, xpath: &str, action: impl AsyncFn(Element) -> Result<T, CmdError>) -> T {
-        // An open dialog makes the rest of the page inert.
-        let xpath = format!("(//dialog[@open] | /html[not(.//dialog[@open])]){xpath}");
+        // An open dialog makes the rest of the page inert, and a tab that is not shown is so too.
+        let xpath =
+            format!("(//dialog[@open] | /html[not(.//dialog[@open])]){xpath}[not(ancestor::*[@inert])]");
         eventually(&xpath, || {
             self.runtime
                 .block_on(async { action(self.client.find(Locator::XPath(&xpath)).await?).await })

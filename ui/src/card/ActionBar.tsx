@@ -10,9 +10,9 @@ import { useShortcut } from "../keys/useShortcut";
 import type { Navigate } from "../route";
 import { OpenBelowButton } from "./OpenBelowButton";
 import { DeliveryProgress, PushProgress, StackProgress } from "./PushProgress";
-import { RenameBranchButton } from "./RenameBranchButton";
 import { SendBackDialog, type SendBackKind } from "./SendBackDialog";
 import type { StackPlan } from "./stackPlan";
+import { UnsentDialog, unsentText } from "./UnsentDialog";
 import type { PushAction } from "./usePush";
 import { EFFECT_WORDING, isPublication } from "./wording";
 
@@ -49,7 +49,9 @@ type Props = {
 /** The card's footer: what approving does, and the buttons to reject, request changes and push. */
 export function ActionBar({ card, push, blocker, revising, obstacleBelow, navigate }: Props) {
   const [sendBackKind, setSendBackKind] = useState<SendBackKind | null>(null);
+  const [askingFirst, setAskingFirst] = useState(false);
   const draftCount = useDrafts(card).total;
+  const unsent = useDrafts(card, push.below);
   // With no push running in this window, another process may be publishing the card.
   const stage = push.stage ?? (card.state === "publishing" ? "pushing" : null);
   const pushLabel = pushButtonLabel(card, push);
@@ -57,7 +59,12 @@ export function ActionBar({ card, push, blocker, revising, obstacleBelow, naviga
   const idle = stage === null && !revising;
   const canReject = idle && card.state === "pending";
   const canRequestChanges = canReject && card.change_set_state === "open" && card.effect !== "reply";
-  const canPush = idle && blocker === null && obstacleBelow === null;
+  const canPush = idle && blocker === null && obstacleBelow === null && !unsent.loading;
+  function requestPush() {
+    const hasUnsent = unsent.total > 0 || unsentText([...push.below, card]).length > 0;
+    if (card.state === "pending" && hasUnsent) setAskingFirst(true);
+    else push.start();
+  }
   const group = "Review";
   useShortcut({ keys: "r", label: "Request changes", group, enabled: canRequestChanges }, () =>
     setSendBackKind("request_changes"),
@@ -66,14 +73,14 @@ export function ActionBar({ card, push, blocker, revising, obstacleBelow, naviga
     setSendBackKind("reject"),
   );
   useShortcut({ keys: PUSH_CHORD, label: pushLabel, group, enabled: canPush }, (event) => {
-    if (!isKeyRepeat(event)) push.start();
+    if (!isKeyRepeat(event)) requestPush();
   });
 
   function renderStatus() {
     if (stage && card.delivery) return <DeliveryProgress parts={card.delivery.parts} />;
     if (push.stage && push.below.length) return <StackProgress card={card} push={push} />;
     if (stage && isPublication(card)) return <PushProgress stage={stage} card={card} />;
-    const reason = obstacleBelow ? `Below: ${obstacleBelow.reason}` : blocker;
+    const reason = obstacleBelow ? `Card below: ${obstacleBelow.reason}` : blocker;
     return <ActionSummary card={card} push={push} blocker={reason} draftCount={draftCount} />;
   }
 
@@ -101,7 +108,7 @@ export function ActionBar({ card, push, blocker, revising, obstacleBelow, naviga
           // Ignore the second click of a double click, and a held key. Both were meant for the previous
           // button.
           onClick={(event) => {
-            if (event.detail < 2) push.start();
+            if (event.detail < 2) requestPush();
           }}
           onKeyDown={(event) => {
             if (isKeyRepeat(event.nativeEvent) && ["Enter", " "].includes(event.key)) event.preventDefault();
@@ -109,6 +116,15 @@ export function ActionBar({ card, push, blocker, revising, obstacleBelow, naviga
         >
           {(!stage && retryLabel) || pushLabel}
         </Button>
+      )}
+      {askingFirst && (
+        <UnsentDialog
+          card={card}
+          below={push.below}
+          onPush={canPush ? push.start : null}
+          onRequestChanges={canRequestChanges ? () => setSendBackKind("request_changes") : null}
+          onClose={() => setAskingFirst(false)}
+        />
       )}
       {sendBackKind && (
         <SendBackDialog card={card} kind={sendBackKind} onClose={() => setSendBackKind(null)} />
@@ -129,64 +145,43 @@ function pushButtonLabel(card: Card, { below, deferred }: PushAction): string {
 type ActionSummaryProps = Pick<Props, "card" | "push" | "blocker"> & { draftCount: number };
 
 function ActionSummary({ card, push, blocker, draftCount }: ActionSummaryProps) {
+  const sentence = describeAction(card, push);
+  const start = sentence.indexOf(` to ${card.branch}`) + " to ".length;
+  const namesBranch = isPublication(card) && start >= " to ".length && !push.below.length;
+  const warnings = [blocker, draftCount > 0 && `${formatCount(draftCount, "comment")} not sent`];
+  const warning = warnings.filter(Boolean).join(" · ");
   return (
     <div className="action">
-      {push.below.length ? <StackSentence card={card} push={push} /> : <ActionSentence card={card} />}
-      <p className="muted">
-        <Text>{describeDestination(card)}</Text>
-        {blocker && <span className="obstacle"> · {blocker}</span>}
-        {draftCount > 0 && <span className="obstacle"> · {formatCount(draftCount, "comment")} not sent</span>}
+      <p className="cut muted" title={sentence}>
+        {namesBranch ? (
+          <>
+            {sentence.slice(0, start)}
+            <code className="cut">{card.branch}</code>
+            {sentence.slice(start + card.branch.length).replace(/^\.$/, "")}
+          </>
+        ) : (
+          <Text>{sentence}</Text>
+        )}
       </p>
+      {warning && (
+        <p className="cut obstacle" title={warning}>
+          <Text>{warning}</Text>
+        </p>
+      )}
     </div>
   );
 }
 
-/** Names the cards that go out before this one. */
-function StackSentence({ card, push }: Pick<Props, "card" | "push">) {
-  const titles = push.below.map(({ title }) => `“${title}”`).join(", ");
-  const last = push.deferred ? "this card when its checks pass" : "this card";
-  const opens = card.pull_request_text ? " Each has its own pull request." : "";
-  const verb = card.effect === "native_publication" ? "Writes" : "Pushes";
-  return (
-    <p>
-      <Text>{`${verb} ${titles}, then ${last}.${opens}`}</Text>
-    </p>
-  );
-}
-
-/** Says what approving does, with the branch name set as code. */
-function ActionSentence({ card }: { card: Card }) {
+/** Says what approving does. For a stack, it names the cards that go out before this one. */
+function describeAction(card: Card, { below, deferred }: PushAction): string {
   if (card.state === "pushed") {
-    return (
-      <p>
-        {card.delivery
-          ? "Finishes the rest, under the approval that you gave. Nothing is pushed twice."
-          : "Opens the pull request. Nothing more is pushed."}
-      </p>
-    );
+    return card.delivery
+      ? "Pushes the remaining repositories. Nothing is pushed twice."
+      : "Opens the pull request. Nothing more is pushed.";
   }
-  const start = card.action.indexOf(` to ${card.branch}`) + " to ".length;
-  if (!isPublication(card) || start < " to ".length) return <p>{card.action}</p>;
-  return (
-    <div>
-      {card.action.slice(0, start)}
-      <code>{card.branch}</code>
-      {card.action.slice(start + card.branch.length)} <RenameBranchButton card={card} />
-    </div>
-  );
-}
-
-function describeDestination(card: Card): string {
-  const visibility = visibilitySuffix(card);
-  if (card.effect === "import") return "Publishing the change set has a card of its own";
-  if (card.effect === "reply") return `${card.upstream ?? card.destination}${visibility}. Nothing is pushed`;
-  if (card.delivery) return card.destination;
-  const upstream = card.upstream ? ` of ${card.upstream}` : "";
-  const way = card.parent ? "in a stack into" : "into";
-  return `${card.destination}${visibility}, ${way} ${card.target}${upstream}`;
-}
-
-function visibilitySuffix(card: Card): string {
-  if (card.private === null) return "";
-  return card.private ? " (private)" : " (public)";
+  if (!below.length) return card.action;
+  const titles = below.map(({ title }) => `“${title}”`).join(", ");
+  const last = deferred ? "this card when its checks pass" : "this card";
+  const opens = card.pull_request_text ? " Each has its own pull request." : "";
+  return `${card.effect === "native_publication" ? "Writes" : "Pushes"} ${titles}, then ${last}.${opens}`;
 }

@@ -58,7 +58,10 @@ export function Blockers({ card, remedyAction }: { card: Card; remedyAction: Rem
             />
           }
         >
-          <p>Your commit settings change its id, so they make a new version, which takes this one's place.</p>
+          <p>
+            It is not yet signed or authored as your commit settings say. Applying them makes a new version
+            with the same files.
+          </p>
         </Notice>
       )}
       {card.broken_rules.length > 0 && (

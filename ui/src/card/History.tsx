@@ -13,20 +13,11 @@ export function History({ card }: { card: Card }) {
   const lifecycle = useLifecycle(card.change_set_id);
   const [ending, setEnding] = useState(false);
   return (
-    <section className="panel" aria-label="History">
-      <div className="panel-head">
-        <p className="muted">All that has happened to this change set, which is {card.change_set_state}.</p>
-        {card.change_set_state === "open" && (
-          <Button variant="link" onClick={() => setEnding(true)}>
-            End change set…
-          </Button>
-        )}
-      </div>
+    <>
       <ErrorNotice error={lifecycle.error} />
-      <ol className="lifecycle">
+      <ol className="lifecycle" aria-label="History">
         {lifecycle.data?.map(({ event, failure }) => (
-          <li key={event.seq}>
-            <code className="muted seq">{event.seq}</code>
+          <li key={event.seq} className={failure ? "bad" : undefined}>
             <time className="muted" dateTime={event.at}>
               {new Date(event.at).toLocaleString("en", {
                 month: "short",
@@ -37,17 +28,21 @@ export function History({ card }: { card: Card }) {
               })}
             </time>
             <Actor actor={event.actor} />
-            <span>
-              <span className="summary">
-                <Text>{event.summary}</Text>
-              </span>{" "}
-              {failure && <code className="pill bad">{failure}</code>}
+            <span className="summary">
+              <Text>{event.summary}</Text>
             </span>
           </li>
         ))}
       </ol>
+      {card.change_set_state === "open" && (
+        <p>
+          <Button variant="link" onClick={() => setEnding(true)}>
+            End change set…
+          </Button>
+        </p>
+      )}
       {ending && <EndChangeSetDialog card={card} onClose={() => setEnding(false)} />}
-    </section>
+    </>
   );
 }
 

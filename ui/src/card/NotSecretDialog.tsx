@@ -23,8 +23,8 @@ export function NotSecretDialog({ proposal, finding, onClose }: Props) {
         <Text>{finding.message}</Text>
       </p>
       <p className="muted">
-        From now on it holds up no version, and no grant. Any other value, or this one in another file, is
-        still reported. You can take the mark back under Repositories.
+        This value in this file will no longer stop a push. Any other value, or this one in another file, is
+        still reported. You can undo this on the repository's page.
       </p>
       <ErrorNotice error={mark.error} />
       <DialogActions onCancel={onClose} busy={mark.isPending} onClick={() => mark.mutate()}>

@@ -1,16 +1,12 @@
-import type { ReactNode } from "react";
-import type { Card, ReceiptKind, Remedy } from "../backend";
+import type { Card, Remedy } from "../backend";
 import { Button } from "../components/Form";
 import { errorCode, ErrorNotice, Notice } from "../components/Notice";
 import { Text } from "../components/Text";
-import { WebLink } from "../components/WebLink";
 import { SentBackNotice } from "../feedback/SentBackNotice";
-import { formatDuration } from "../format";
 import type { Navigate } from "../route";
 import { CatchUpNotice } from "./CatchUpNotice";
 import { RemedyButton } from "./RemedyButton";
 import { RenameBranchButton } from "./RenameBranchButton";
-import { SetbackNotice } from "./SetbackNotice";
 import type { PushAction } from "./usePush";
 import type { RemedyAction } from "./useRemedy";
 import { baseName, cardNoun, EFFECT_WORDING, hasSetback } from "./wording";
@@ -39,7 +35,7 @@ type Props = {
   navigate: Navigate;
 };
 
-/** Shows the result of the owner's decision: receipts, a refusal, or the feedback that was sent. */
+/** Shows the result of the owner's decision: a refusal, or the feedback that was sent. */
 export function Outcome({ card, push, remedyAction, navigate }: Props) {
   const busy = push.stage || remedyAction.running;
   const refusal = busy ? null : (push.error ?? remedyAction.error ?? card.last_refusal);
@@ -107,20 +103,16 @@ export function Outcome({ card, push, remedyAction, navigate }: Props) {
       );
     case "pushed":
       return (
-        <>
-          <Receipts card={card} title="The branch is pushed." />
-          <ErrorNotice
-            error={refusal}
-            tone="warn"
-            lead="The pull request is not open yet."
-            actions={remedyButtons}
-          />
-        </>
+        <ErrorNotice
+          error={refusal}
+          tone="warn"
+          lead="The branch is pushed. The pull request is not open yet."
+          actions={remedyButtons}
+        />
       );
     case "published":
       return (
         <>
-          <SetbackNotice card={card} remedyAction={remedyAction} />
           {card.change_set_state === "open" &&
             (refusal === card.last_refusal && isConflictSentBack(card) ? (
               <SentBackNotice card={card} title={CONFLICT_SENT_BACK} />
@@ -132,26 +124,22 @@ export function Outcome({ card, push, remedyAction, navigate }: Props) {
                 )}
               </>
             ))}
-          <Receipts card={card} title={publishedTitle(card)}>
-            {card.remedies.includes("update_to_target") && !hasSetback(card, "conflict") && (
-              <p>
-                <Text>{`${baseName(card)} has moved since. `}</Text>
-                <RemedyButton
-                  card={card}
-                  remedy="update_to_target"
-                  remedyAction={remedyAction}
-                  variant="link"
-                />
-              </p>
-            )}
-          </Receipts>
+          {card.remedies.includes("update_to_target") && !hasSetback(card, "conflict") && (
+            <Notice
+              tone="info"
+              title={<Text>{`${baseName(card)} has moved since this was published.`}</Text>}
+              actions={<RemedyButton card={card} remedy="update_to_target" remedyAction={remedyAction} />}
+            >
+              <p>Updating makes a new version for you to read, and pushes nothing.</p>
+            </Notice>
+          )}
           <CatchUpNotice card={card} />
         </>
       );
     case "applied":
       return (
         <Notice tone="good" title="These files are in the change set.">
-          <p>Nothing was pushed. When the agent proposes to publish it, that has a card of its own.</p>
+          <p>Nothing was pushed. You get another card when the agent proposes to publish it.</p>
         </Notice>
       );
     case "rejected":
@@ -160,7 +148,7 @@ export function Outcome({ card, push, remedyAction, navigate }: Props) {
           card={card}
           title={
             card.change_set_state === "abandoned"
-              ? `This change set is ended. This ${cardNoun(card)} was not ${past}.`
+              ? `You ended this change set. This ${cardNoun(card)} was not ${past}.`
               : `You rejected this ${cardNoun(card)}. ${nothingHappened}`
           }
         />
@@ -179,58 +167,4 @@ export function Outcome({ card, push, remedyAction, navigate }: Props) {
     case "publishing":
       return null;
   }
-}
-
-function publishedTitle(card: Card): string {
-  const verb = card.effect === "reply" ? "Posted" : "Published";
-  const ending = card.change_set_state === "open" ? "" : `, and since ${card.change_set_state}`;
-  return `${verb} to ${card.destination}${ending}.`;
-}
-
-function Receipts({ card, title, children }: { card: Card; title: string; children?: ReactNode }) {
-  const { receipts, compare_url, pull_request, duration_ms } = card;
-  const labels: Record<ReceiptKind, string> = {
-    grant: "Grant",
-    waiver: "Waived",
-    commit: "Commit",
-    branch: "Branch",
-    push: EFFECT_WORDING[card.effect].verb,
-    pull_request: "Pull request",
-    reply: "Reply",
-  };
-  const links = (
-    <>
-      {compare_url && (
-        <WebLink variant="button" url={compare_url}>
-          Compare
-        </WebLink>
-      )}
-      {pull_request && (
-        <WebLink variant="button" url={pull_request.url}>
-          {pull_request.draft ? "Draft pull request" : "Pull request"} #{pull_request.number}
-        </WebLink>
-      )}
-    </>
-  );
-  return (
-    <Notice tone="good" title={<Text>{title}</Text>} actions={links}>
-      <dl className="receipts" aria-label="Receipts">
-        {receipts.map(({ kind, seq, detail }) => (
-          <div key={`${kind} ${seq} ${detail}`} title={`Event ${seq} in the journal`}>
-            <dt>{labels[kind]}</dt>
-            <dd className="mono">
-              <Text>{detail}</Text>
-            </dd>
-          </div>
-        ))}
-        {duration_ms !== null && (
-          <div>
-            <dt>Took</dt>
-            <dd>{formatDuration(duration_ms)}</dd>
-          </div>
-        )}
-      </dl>
-      {children}
-    </Notice>
-  );
 }

@@ -15,10 +15,8 @@ export function PublishedBar({ card }: { card: Card }) {
   return (
     <footer className="action-bar">
       <div className="action">
-        <p className="muted">
-          The agent's next version goes onto the same branch.
-          {draftCount > 0 && <span className="obstacle"> {formatCount(draftCount, "comment")} not sent</span>}
-        </p>
+        <p className="cut muted">The next version goes onto the same branch.</p>
+        {draftCount > 0 && <p className="cut obstacle">{formatCount(draftCount, "comment")} not sent</p>}
       </div>
       <ReplyButton card={card} to={null} />
       <Button onClick={() => setSending(true)}>Request changes</Button>

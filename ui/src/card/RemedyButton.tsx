@@ -29,13 +29,13 @@ export function RemedyButton({ card, remedy, remedyAction, variant = "plain" }: 
     update_to_target: "Update to the latest target",
     restyle:
       (repository.commits.signed ?? repository.git_config.sign) ? "Sign it" : "Apply my commit settings",
-    follow_parent: "Follow the card below",
+    follow_parent: "Update to the card below",
     unstack: "Unstack",
     leave_out_earlier_edits: "Leave out earlier edits",
     adopt_note: "Use as the message",
     send_conflict_back: start && agent ? `Send back and ${start} ${agent}` : "Send back to the agent",
     open_as_ready: "Open as ready for review",
-    keep_branch_only: "Keep the branch alone",
+    keep_branch_only: "Skip the pull request",
   };
   return (
     <>

@@ -29,7 +29,9 @@ function RenameDialog({ card, onClose }: { card: Card; onClose: () => void }) {
         <Field label="Branch name">
           <input required className="mono" value={name} onChange={(event) => setName(event.target.value)} />
         </Field>
-        <p className="muted">It must be a new branch. The name is fixed by the first push.</p>
+        <p className="muted">
+          Choose a name that no branch has yet. It cannot be changed after the first push.
+        </p>
         <ErrorNotice error={rename.error} />
         <DialogActions onCancel={onClose} busy={rename.isPending} disabled={name.trim() === card.branch}>
           Save name

@@ -7,7 +7,7 @@ import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
 import { CommentList } from "../feedback/CommentList";
 import { describeReach } from "../feedback/reach";
-import { hasUnsavedComment, unsavedText } from "../feedback/unsavedText";
+import { hasUnsavedComment, noteKey, unsavedText } from "../feedback/unsavedText";
 import { useDrafts } from "../feedback/useComments";
 import { useSession } from "../feedback/useSession";
 import { useWake } from "../feedback/useWake";
@@ -23,7 +23,7 @@ type Props = { card: Card; kind: SendBackKind; onClose: () => void };
 export function SendBackDialog({ card, kind, onClose }: Props) {
   // The note is kept after the dialog closes, so that the owner can reread the diff or open a newer
   // version.
-  const textKey = `note ${card.change_set_id}`;
+  const textKey = noteKey(card.change_set_id);
   const [note, setNote] = useState(unsavedText.get(textKey) ?? "");
   const drafts = useDrafts(card);
   const session = useSession(card);
@@ -118,9 +118,9 @@ function describeNextStep(card: Card, rejecting: boolean, recipient: SessionView
   if (card.delivery) {
     return rejecting
       ? "The task waits for a follow-up."
-      : "The implementer starts on this, and its work is checked and reviewed again.";
+      : "The agent starts on this, and its work is checked and reviewed again.";
   }
   return rejecting && recipient.reach === "nobody" && recipient.agent
-    ? `A rejection does not wake ${recipient.agent}.`
+    ? `${recipient.agent} is not woken, and reads this with its next call.`
     : describeReach(recipient).outcome;
 }

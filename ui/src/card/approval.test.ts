@@ -54,7 +54,7 @@ test("each confirm finding needs its own tick, and no tick lifts a block", () =>
   });
 
   const blocked = card(["block", "confirm"]);
-  expect(pushBlocker(blocked, ["f0", "f1"], "success")).toBe("Policy blocks this change");
+  expect(pushBlocker(blocked, ["f0", "f1"], "success")).toBe("A finding blocks this change");
   expect(gatesWithConfirmations(blocked, ["f1"])[0]?.state).toBe("failed");
 });
 

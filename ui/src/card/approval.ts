@@ -26,6 +26,14 @@ export function countUnconfirmed(card: CardReview, confirmed: string[]): number 
   return card.findings.filter(({ id, level }) => level === "confirm" && !confirmed.includes(id)).length;
 }
 
+/** Counts the findings and checks that the owner has to deal with before the push. */
+export function countToDo(card: PushableCard, confirmed: string[]): number {
+  if (card.state !== "pending") return 0;
+  const blocking = card.findings.filter(({ level }) => level === "block").length;
+  const failed = card.checks.filter((check) => failedRequiredCheck([check])).length;
+  return blocking + failed + countUnconfirmed(card, confirmed);
+}
+
 /** Returns the card's gates, with the policy gate updated to match the checkboxes on screen. */
 export function gatesWithConfirmations(card: CardReview, confirmed: string[]): Gate[] {
   const unconfirmedCount = countUnconfirmed(card, confirmed);
@@ -52,11 +60,12 @@ export function pushBlocker(
   if (card.state === "superseded") return "This version has been replaced";
   if (card.state === "pending" && card.change_set_state !== "open") return "This change set has ended";
   if (card.remedies.includes("take_in_their_commits")) return "Take in their commits first";
-  if (card.remedies.includes("follow_parent") && !card.parent?.pushed) return "Follow the card below first";
+  if (card.remedies.includes("follow_parent") && !card.parent?.pushed)
+    return "Update to the card below first";
   if (card.remedies.includes("restyle")) return "The commit is not ready";
   if (diffStatus === "error") return "The diff did not load";
   if (diffStatus === "pending") return "Loading the diff";
-  if (card.findings.some(({ level }) => level === "block")) return "Policy blocks this change";
+  if (card.findings.some(({ level }) => level === "block")) return "A finding blocks this change";
   const failed = card.state === "pending" && failedRequiredCheck(card.checks);
   if (failed) return `${failed.name} has not passed`;
   if (card.grant?.obstacle === null && hasPendingRequiredCheck(card.checks)) return "Waiting for the checks";

@@ -3,7 +3,7 @@ import type { Card } from "../backend";
 
 /**
  * Returns the card as it was just before a newer version arrived, or else the live card. This keeps the
- * header's height from changing while the owner reads.
+ * card from changing while the owner reads.
  */
 export function useFrozenCard(card: Card): Card {
   const [frozen, setFrozen] = useState(card);

@@ -36,3 +36,6 @@ export const hasSetback = ({ setbacks }: Card, wanted: SetbackKind) =>
 /** Whether something has come up that the agent can be told of as it is. A conflict is first met by an update. */
 export const hasSetbackForAgent = (card: Card) =>
   hasSetback(card, "ci_failed") || hasSetback(card, "changes_requested");
+
+/** Whether the owner proposed the card themselves. No agent can have this name. */
+export const isOwners = ({ agent }: Pick<Card, "agent">) => agent === "(owner)";

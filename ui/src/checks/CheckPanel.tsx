@@ -40,7 +40,7 @@ export function CheckPanel({ check, subject, runnable }: Props) {
         <p>
           <strong>{statusParts.filter(Boolean).join(" ")}.</strong> <Text>{check.detail ?? ""}</Text>
           {check.waiver && <Text>{` You waived it: ${check.waiver}`}</Text>}
-          {noSandbox && " Without one, the code of this commit runs as you, and can do all that you can."}
+          {noSandbox && " Without a sandbox, this code runs as you and can reach all of your files."}
         </p>
         {runnable && (
           <div className="check-actions">
@@ -68,7 +68,7 @@ export function CheckPanel({ check, subject, runnable }: Props) {
       <Log label={`Output of ${check.name}`}>{output.data || `$ ${check.run}`}</Log>
       {check.evidence?.tests === "fail" && (
         <>
-          <p>With only the test files changed, it ended like this:</p>
+          <p>Run with the new tests but without the rest of the change, it failed like this:</p>
           <Log label={`Output of ${check.name} without the change`}>{check.evidence.output}</Log>
         </>
       )}

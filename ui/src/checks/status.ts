@@ -6,7 +6,7 @@ export const isCheckInProgress = ({ state }: Pick<Check, "state">) =>
 export type CheckStatus = Pick<Check, "name" | "state" | "required"> & Partial<Pick<Check, "waiver">>;
 
 /** Finds the first required check that has ended without passing, and is not waived. */
-export const failedRequiredCheck = (checks: CheckStatus[]) =>
+export const failedRequiredCheck = <T extends CheckStatus>(checks: T[]) =>
   checks.find(
     (check) => check.required && check.state !== "passed" && !isCheckInProgress(check) && !check.waiver,
   );

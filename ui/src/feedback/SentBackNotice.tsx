@@ -1,7 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { backend, type Card } from "../backend";
 import { Excerpt } from "../components/Excerpt";
-import { focusableWhenScrollable } from "../components/focusableWhenScrollable";
 import { Button } from "../components/Form";
 import { ErrorNotice, Notice } from "../components/Notice";
 import { Text } from "../components/Text";
@@ -45,14 +44,14 @@ export function SentBackNotice({ card, title }: { card: Card; title: string }) {
       actions={copyButton}
     >
       {card.note && (
-        <p className="note" ref={focusableWhenScrollable}>
+        <p className="note">
           <Text>{card.note}</Text>
         </p>
       )}
       <Excerpt lines={card.last_refusal?.excerpt} />
       {unread && <SessionStatus card={card} />}
       {awaitingAgent && !unread && (
-        <p className="muted">The agent has read this. Its next version will be announced here.</p>
+        <p className="muted">The agent has read this. Its next version will show up here.</p>
       )}
       {awaitingAgent && <StartRunButtons card={card} />}
       <ErrorNotice error={copy.error ?? prompt.error} lead="It was not copied." />

@@ -39,3 +39,6 @@ export const unsavedCommentsOn = (proposalId: string) =>
 
 export const hasUnsavedComment = (proposalId: string) =>
   unsavedCommentsOn(proposalId).some((source) => source.read().length);
+
+/** The key of the note for a change set's agent, which outlives its dialog and its version. */
+export const noteKey = (changeSetId: string) => `note ${changeSetId}`;

@@ -12,10 +12,10 @@ export const useCommentsQuery = (card: Card) => useQuery(commentsQuery(card));
 
 /**
  * Returns the draft comments that rejecting or requesting changes would send, grouped by card. A delivery's
- * comments are on its parts.
+ * comments are on its parts. `below` adds the cards that are pushed with this one.
  */
-export function useDrafts(card: Card) {
-  const cards = card.delivery?.parts ?? [card];
+export function useDrafts(card: Card, below: Card[] = []) {
+  const cards = card.delivery?.parts ?? [...below, card];
   const comments = useQueries({ queries: cards.map(commentsQuery) });
   const groups = cards
     .map((part, index) => ({
@@ -23,7 +23,11 @@ export function useDrafts(card: Card) {
       drafts: comments[index]?.data?.filter(({ draft }) => draft) ?? NO_COMMENTS,
     }))
     .filter(({ drafts }) => drafts.length);
-  return { groups, total: groups.reduce((sum, { drafts }) => sum + drafts.length, 0) };
+  return {
+    groups,
+    loading: comments.some(({ isPending }) => isPending),
+    total: groups.reduce((sum, { drafts }) => sum + drafts.length, 0),
+  };
 }
 
 /** Returns the change set's comments, oldest first, with their lines mapped to this card's version. */

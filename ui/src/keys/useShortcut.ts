@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent, useSyncExternalStore } from "react";
+import { createContext, use, useEffect, useEffectEvent, useSyncExternalStore } from "react";
 import { isPressed, type Chord } from "./chord";
 
 /** The headings of the shortcuts dialog, in order. */
@@ -18,6 +18,9 @@ export type Shortcut = {
 };
 
 export type RegisteredShortcut = Pick<Shortcut, "label" | "group"> & { chords: Chord[] };
+
+/** Whether the shortcuts of the components inside work. Those of a hidden tab do not. */
+export const ShortcutsActive = createContext(true);
 
 let registered: RegisteredShortcut[] = [];
 const subscribers = new Set<() => void>();
@@ -41,10 +44,11 @@ export const useRegisteredShortcuts = () => useSyncExternalStore(subscribe, () =
  */
 export function useShortcut(shortcut: Shortcut, handler: (event: KeyboardEvent) => void) {
   const { label, group, repeat = false, whileTyping = false, enabled = true } = shortcut;
+  const active = use(ShortcutsActive);
   const keys = [shortcut.keys].flat().join(" ");
 
   const onKey = useEffectEvent((event: KeyboardEvent) => {
-    if (!enabled || event.defaultPrevented || event.isComposing) return;
+    if (!enabled || !active || event.defaultPrevented || event.isComposing) return;
     if (!keys.split(" ").some((chord) => isPressed(chord, event))) return;
     if (document.querySelector("dialog[open]")) return;
     if (!whileTyping && isTyping(event)) return;

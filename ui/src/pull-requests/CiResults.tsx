@@ -28,11 +28,11 @@ export function CiResults({ ci: { commit_oid, results, unread: fetchError } }: {
     <>
       <ErrorNotice error={fetchError} tone="warn" lead="Not all results could be read." />
       <p className="muted">
-        {results.length || fetchError ? "On" : "Nothing has reported on"} the published commit{" "}
+        {results.length || fetchError ? "For" : "CI has reported nothing for"} the pushed commit{" "}
         <code>{shortOid(commit_oid)}</code>
       </p>
       {results.length > 0 && (
-        <ul className="ci-results" aria-label="CI results" tabIndex={0}>
+        <ul className="ci-results" aria-label="CI results">
           {results.map(({ name, state, url, log }, index) => (
             <li key={index}>
               <CiIcon state={state} />

@@ -28,7 +28,7 @@ export function Posts({
         <p className="muted">Comments and reviews appear here as people write them.</p>
       )}
       {posts.length > 0 && (
-        <ol className="posts" aria-label="Comments on the pull request" tabIndex={0}>
+        <ol className="posts" aria-label="Comments on the pull request">
           {posts.toReversed().map((post) => (
             <li key={post.id}>
               <PostView card={card} post={post} />
@@ -70,7 +70,7 @@ export function PostView({ card, post, place }: PostViewProps) {
       {text && <Markdown>{text}</Markdown>}
       {passed_over && (
         <p className="obstacle">
-          <Text>{`It started nothing. ${passed_over}`}</Text>
+          <Text>{`No agent was started. ${passed_over}`}</Text>
         </p>
       )}
     </>

@@ -19,7 +19,7 @@ export function ReplyButton({ card, to }: { card: Card; to: Post | null }) {
         <ReplyDialog
           title={`${to ? "Reply" : "Comment"} on ${place}`}
           initial=""
-          explanation="It is posted now, as you. Markdown and mentions take effect. If it cannot be posted, it waits in your inbox."
+          explanation="It is posted now from your account, as Markdown, and people you @mention are notified. If it cannot be posted, it waits in your inbox."
           submitLabel="Post it"
           save={(text) => backend.reply(card.proposal_id, text, to?.id ?? null)}
           onClose={() => setOpen(false)}

@@ -20,7 +20,7 @@ export function ReplyDialog({ title, initial, explanation, submitLabel, save, on
   return (
     <Dialog title={title} onClose={onClose}>
       <Form spellCheck onSubmit={() => saving.mutate(undefined, { onSuccess: onClose })}>
-        <Field label="Your words">
+        <Field label="Your comment">
           <textarea required rows={6} value={text} onChange={(event) => setText(event.target.value)} />
         </Field>
         <p className="muted">{explanation}</p>

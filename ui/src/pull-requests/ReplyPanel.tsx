@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { backend, type Card } from "../backend";
+import { Section } from "../card/Section";
 import { Button } from "../components/Form";
 import { Markdown } from "../components/Markdown";
 import { ErrorNotice } from "../components/Notice";
@@ -16,32 +17,36 @@ export function ReplyPanel({ card }: { card: Card }) {
   const drop = useMutation({ mutationFn: () => backend.editReply(id, null) });
   if (reply === null || (state === "published" && effect !== "reply")) return null;
   return (
-    <section className="panel" aria-label="Reply">
-      <div className="panel-head">
-        <p className="muted">The reply on #{pull_request?.number}, posted from your account</p>
-        {state === "pending" && (
-          <span className="comment-actions">
+    <Section
+      title={`Reply on #${pull_request?.number ?? ""}, from your account`}
+      place="reply"
+      actions={
+        state === "pending" && (
+          <>
             <Button variant="link" onClick={() => setEditing(true)}>
               Edit the reply…
             </Button>
             <Button variant="link" busy={drop.isPending} onClick={() => drop.mutate()}>
               Drop the reply
             </Button>
-          </span>
-        )}
+          </>
+        )
+      }
+    >
+      <div className="message" role="group" aria-label="Reply">
+        <Markdown>{reply_as_posted ?? reply}</Markdown>
       </div>
-      <Markdown>{reply_as_posted ?? reply}</Markdown>
       <ErrorNotice error={drop.error} />
       {editing && (
         <ReplyDialog
           title="Edit the reply"
           initial={reply}
-          explanation="It is posted when you approve the card. A reply that the agent began mentions nobody."
+          explanation="It is posted when you approve the card. As the agent wrote it first, its @mentions notify nobody."
           submitLabel="Save reply"
           save={(text) => backend.editReply(id, text)}
           onClose={() => setEditing(false)}
         />
       )}
-    </section>
+    </Section>
   );
 }

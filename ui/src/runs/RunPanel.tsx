@@ -3,7 +3,6 @@ import { useState } from "react";
 import { backend, type AgentRun, type CheckState, type RunState } from "../backend";
 import { CheckIcon } from "../checks/CheckIcon";
 import { Age } from "../components/Age";
-import { focusableWhenScrollable } from "../components/focusableWhenScrollable";
 import { Button } from "../components/Form";
 import { Log, LOG_POLL_MS } from "../components/Log";
 import { ErrorNotice } from "../components/Notice";
@@ -24,7 +23,7 @@ const RUN_STYLES: Record<RunState, { icon: CheckState; label: string }> = {
 
 export const runStateLabel = ({ agent, state }: AgentRun) => `${agent} ${RUN_STYLES[state].label}`;
 
-export const RunIcon = ({ run }: { run: AgentRun }) => <CheckIcon state={RUN_STYLES[run.state].icon} />;
+const RunIcon = ({ run }: { run: AgentRun }) => <CheckIcon state={RUN_STYLES[run.state].icon} />;
 
 /**
  * Shows one agent run, with its log and a button to stop or retry it. Only the `newest` run of a change set
@@ -50,6 +49,7 @@ export function RunPanel({ run, newest }: { run: AgentRun; newest: boolean }) {
     <div className="check-panel run">
       <div className="panel-head">
         <p>
+          <RunIcon run={run} />{" "}
           <strong>
             <Text>{runStateLabel(run)}</Text>
           </strong>{" "}
@@ -80,7 +80,7 @@ export function RunPanel({ run, newest }: { run: AgentRun; newest: boolean }) {
       <ErrorNotice error={stopOrRetry.error ?? output.error} />
       {newest && state !== "stopped" && <ErrorNotice error={run.failure} tone="warn" />}
       {answer && !logOpen && (
-        <p ref={focusableWhenScrollable} className="post-words note">
+        <p className="post-words note">
           <Text>{answer}</Text>
         </p>
       )}

@@ -1,19 +1,8 @@
 import { useEffect } from "react";
 import type { Card, ProposalId } from "../backend";
-import { Disclosures } from "../card/Disclosures";
-import { GatesAndFindings } from "../card/GatesAndFindings";
-import { Outcome } from "../card/Outcome";
-import type { PushAction } from "../card/usePush";
-import { useRemedy } from "../card/useRemedy";
-import { DiffStat } from "../components/DiffStat";
 import type { Tone } from "../components/Notice";
 import { Text } from "../components/Text";
-import type { ShowFile } from "../diff/DiffViewer";
 import { useDiffStatus } from "../diff/queries";
-import { shortOid } from "../format";
-import { isUnfinished } from "../inbox/groups";
-import { FollowUpTabs } from "../pull-requests/FollowUpTabs";
-import type { Navigate } from "../route";
 
 export type DiffStatus = ReturnType<typeof useDiffStatus>;
 
@@ -44,65 +33,19 @@ type PartButtonProps = {
   onClick: () => void;
 };
 
-/** The tab for one repository of a delivery. */
+/** The button that selects one repository of a delivery. */
 export function PartButton({ part, unconfirmed, current, setDiffStatuses, onClick }: PartButtonProps) {
   const status = useDiffStatus(part);
   const id = part.proposal_id;
   useEffect(() => setDiffStatuses((before) => ({ ...before, [id]: status })), [id, status, setDiffStatuses]);
   const pill = partStatus(part, unconfirmed);
   return (
-    <button aria-current={current} onClick={onClick}>
-      <span>
+    <button aria-current={current} title={part.upstream ?? part.destination} onClick={onClick}>
+      <span className="cut">
         <Text>{part.repository}</Text>
       </span>
-      <DiffStat {...part.summary} />
+
       {pill && <span className={`pill ${pill.tone}`}>{pill.label}</span>}
     </button>
-  );
-}
-
-type PartHeaderProps = {
-  part: Card;
-  push: PushAction;
-  checkedIds: string[];
-  onCheckedChange: ((checkedIds: string[]) => void) | null;
-  onShow: ShowFile;
-  navigate: Navigate;
-};
-
-/** The facts, outcome, gates and findings of the selected repository of a delivery. */
-export function PartHeader({ part, push, checkedIds, onCheckedChange, onShow, navigate }: PartHeaderProps) {
-  const remedyAction = useRemedy(part, navigate, push.clearError);
-  return (
-    <>
-      <Disclosures card={part}>
-        <span className="chip">
-          Version <strong>{part.version}</strong>
-        </span>
-        <code className="chip" title={part.composition_oid}>
-          {shortOid(part.composition_oid)}
-        </code>
-        <span className="muted">
-          <code>{part.branch}</code>{" "}
-          <Text>{`into ${part.target} of ${part.upstream ?? part.destination}`}</Text>
-        </span>
-      </Disclosures>
-      {(isUnfinished(part) || part.state === "published") && (
-        <Outcome
-          card={part}
-          push={{ stage: push.stage, error: null }}
-          remedyAction={remedyAction}
-          navigate={navigate}
-        />
-      )}
-      <GatesAndFindings
-        card={part}
-        remedyAction={remedyAction}
-        checkedIds={checkedIds}
-        onCheckedChange={push.stage ? null : onCheckedChange}
-        onShow={onShow}
-      />
-      <FollowUpTabs card={part} />
-    </>
   );
 }

@@ -7,7 +7,7 @@ export function PartOfTaskNotice({ task, navigate }: { task: TaskId; navigate: N
   return (
     <Notice
       tone="info"
-      title="This is one repository of a task, whose delivery card decides for all of them."
+      title="This is one repository of a task. You push or reject all of them together, on the task's delivery card."
       actions={<Button onClick={() => navigate({ page: "task", id: task })}>Open the task</Button>}
     />
   );

@@ -295,7 +295,7 @@ fn remedy(card: &Card, remedy_kind: Remedy) -> String {
         Remedy::AdoptNote => ("make this version's note the message", format!("reword {id} --adopt")),
         Remedy::SendConflictBack => ("send the conflict back to the agent", format!("send-back {id}")),
         Remedy::OpenAsReady => ("open it as ready for review", format!("settle {id} ready")),
-        Remedy::KeepBranchOnly => ("keep the branch alone", format!("settle {id} branch-only")),
+        Remedy::KeepBranchOnly => ("skip the pull request", format!("settle {id} branch-only")),
     };
     format!("To {purpose}: countersign owner {command}")
 }

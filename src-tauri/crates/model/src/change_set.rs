@@ -246,7 +246,7 @@ impl ChangeSet {
     pub fn ensure_open(&self) -> Result<()> {
         match self.state {
             ChangeSetState::Open => Ok(()),
-            ended => Err(Code::ChangeSetEnded.because(format!("Change set {} is {ended}.", self.id))),
+            ended => Err(Code::ChangeSetEnded.because(format!("This change set is {ended}."))),
         }
     }
 }

@@ -221,7 +221,7 @@ impl Code {
             Self::SigningFailed => {
                 "Check that `git commit -S` works in the clone, then sign again. Nothing goes out unsigned."
             }
-            Self::DraftRefused => "Open it as ready for review instead, or keep the branch alone.",
+            Self::DraftRefused => "Open it as ready for review instead, or skip the pull request.",
             Self::ContractViolation => "Reject this card and have the agent propose again.",
             Self::BranchTaken => "Give it another name: on the card, or with `countersign owner branch`.",
             Self::BranchMoved => {
@@ -230,7 +230,7 @@ impl Code {
             Self::PushRejected => "Meet the remote's rule, or change it, then push again.",
             Self::Unreachable => "Check the network and the address, then try again.",
             Self::PullRequestRefused => {
-                "The branch is pushed. Try again once that is put right, or keep the branch alone."
+                "The branch is pushed. Try again once that is put right, or skip the pull request."
             }
             Self::TerminalApprovalsOff => {
                 "If you are an agent, wait: the owner decides in the Countersign window."

@@ -193,11 +193,11 @@ pub fn ensure_target_unchanged(context: &ProposalContext, facts: &TargetFacts) -
     if facts.tip == facts.shown {
         Ok(())
     } else if !facts.touched_since_shown.is_empty() {
-        moved(format!("has changed {} since this card was drawn", text::listed(&facts.touched_since_shown)))
+        moved(format!("has changed {} since this card was made", text::listed(&facts.touched_since_shown)))
     } else if !facts.conflicts.is_empty() {
         moved(format!("has moved, and conflicts in {}", text::listed(&facts.conflicts)))
     } else if context.policy.target == TargetRule::Exact {
-        moved("has moved since this card was drawn, and the policy asks for the exact commit".into())
+        moved("has moved since this card was made, and the policy asks for the exact commit".into())
     } else {
         Ok(())
     }

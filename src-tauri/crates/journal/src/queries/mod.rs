@@ -125,8 +125,8 @@ impl Journal {
                        UNION ALL
                        SELECT (SELECT min(agent) FROM proposals WHERE repository_id = ?1 AND agent > name)
                        FROM agents WHERE name IS NOT NULL)
-                   SELECT json_quote(name) FROM agents WHERE name IS NOT NULL";
-        self.query(sql, [repository.to_string()])
+                   SELECT json_quote(name) FROM agents WHERE name IS NOT NULL AND name != ?2";
+        self.query(sql, (repository.to_string(), countersign_model::agent_name::OWNER))
     }
 
     /// Returns the open change sets that have a branch.

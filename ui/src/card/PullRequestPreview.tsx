@@ -7,21 +7,19 @@ import { Markdown } from "../components/Markdown";
 import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
 import { fromTyped, OptionFields, toTyped } from "../pull-requests/OptionFields";
-import { describeAuthor } from "./wording";
 
 type Props = { card: Card; text: PullRequestText; options: PullRequestOptions };
 
 /** Shows the pull request as colleagues will see it. It can be edited while the card is pending. */
-export function PullRequestPanel({ card, text, options }: Props) {
+export function PullRequestPreview({ card, text, options }: Props) {
   const [editing, setEditing] = useState(false);
   const facts = {
     "Opens as": options.draft ? "a draft" : "ready for review",
     Reviewers: options.reviewers.join(", ") || "none",
     Labels: options.labels.join(", ") || "none",
-    "Commit by": describeAuthor(card),
   };
   return (
-    <section className="panel" aria-label="Pull request text">
+    <>
       <div className="panel-head">
         <p className="options">
           {Object.entries(facts).map(([name, value]) => (
@@ -31,7 +29,7 @@ export function PullRequestPanel({ card, text, options }: Props) {
           ))}
         </p>
         {card.state === "pending" && (
-          <Button variant="link" onClick={() => setEditing(true)}>
+          <Button variant="link" aria-label="Edit the pull request" onClick={() => setEditing(true)}>
             Edit…
           </Button>
         )}
@@ -42,13 +40,13 @@ export function PullRequestPanel({ card, text, options }: Props) {
         </p>
       )}
       <div className="preview">
-        <h2>
+        <h3 className="preview-title">
           <Text>{text.title}</Text>
-        </h2>
+        </h3>
         <Markdown asPosted>{text.body}</Markdown>
       </div>
       {editing && <EditDialog card={card} text={text} options={options} onClose={() => setEditing(false)} />}
-    </section>
+    </>
   );
 }
 
@@ -80,7 +78,7 @@ function EditDialog({ card, text, options, onClose }: Props & { onClose: () => v
             onChange={(event) => setBody(event.target.value)}
           />
         </Field>
-        <p className="muted">Mentions that you write take effect. The commit's message stays as it is.</p>
+        <p className="muted">People you @mention are notified. The commit message stays as it is.</p>
         <OptionFields values={typed} onChange={setTyped} />
         <ErrorNotice error={save.error} />
         <DialogActions onCancel={onClose} busy={save.isPending}>
