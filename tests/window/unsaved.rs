@@ -47,7 +47,11 @@ fn an_unsaved_rule_outlasts_a_click_a_key_the_tray_closing_and_quitting() {
     tray.choose("Quit");
     answer(&window, "deploy/**", "Keep editing");
 
-    window.save_changes();
+    window.click("Discard");
+    answer(&window, "deploy/**", "Keep editing");
+
+    desktop.press(TITLE, &["ctrl+s"]);
+    window.shows("Saved.");
     window.click("Activity");
     window.shows("Changed the policy of payments");
     assert!(world.cli_text(&["owner", "policy", "payments"]).contains("deploy/**"));

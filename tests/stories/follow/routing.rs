@@ -1,5 +1,7 @@
 //! Which posts on real Gitea start which run.
 
+use countersign_engine::{inbox::Inbox, place::Place};
+use countersign_journal::Home;
 use countersign_tests::forge::{Forge, Gitea};
 
 use super::*;
@@ -105,6 +107,16 @@ fn on_a_persons_pull_request_a_comment_yields_a_reply_and_no_commit() {
         world.mcp("codex").call("propose_provider_publication", taken).unwrap_err().code,
         Code::AgentNotAllowed
     );
+
+    // A run that fails here has no card, and waits in the inbox by itself.
+    world.set_runner("exit 1", &[]);
+    world.forge().comment(&ana, number, RENAME);
+    world.sync();
+    let home = Home::open(&world.home()).unwrap();
+    let failure = (Place::Agents, format!("payments: A run on pull request #{number} failed"));
+    assert!(Inbox::waiting(&home.journal).unwrap().contains(&failure));
+    countersign_owner::dismiss(&home, card.change_set().parse().unwrap()).unwrap();
+    assert!(!Inbox::waiting(&home.journal).unwrap().contains(&failure));
 }
 
 #[test]

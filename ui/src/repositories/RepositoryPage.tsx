@@ -107,7 +107,7 @@ function Settings({ linked, route, onLink, navigate }: Props & { linked: LinkedR
   }
 
   return (
-    <div className="repository">
+    <div className="repository" spellCheck={false} autoCorrect="off">
       <Page loads={current}>
         <header>
           <Button variant="link" onClick={() => navigate({ page: "repositories" })}>

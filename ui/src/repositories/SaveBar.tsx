@@ -1,5 +1,6 @@
 import { Button } from "../components/Form";
 import { ErrorNotice, Notice } from "../components/Notice";
+import { useShortcut } from "../keys/useShortcut";
 import { SECTIONS } from "./sections";
 import type { Draft } from "./useDraft";
 
@@ -7,6 +8,16 @@ import type { Draft } from "./useDraft";
 export function SaveBar({ draft }: { draft: Draft }) {
   const { sections, saving } = draft;
   const unsaved = sections.length > 0;
+  useShortcut(
+    {
+      keys: "Mod+S",
+      label: "Save changes",
+      group: "Window",
+      whileTyping: true,
+      enabled: unsaved && !saving.isPending,
+    },
+    draft.save,
+  );
   if (!unsaved && !saving.isSuccess && !saving.isPending) return null;
   return (
     <footer className="save-bar">

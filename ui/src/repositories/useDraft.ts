@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import type { Repository } from "../backend";
-import { useUnsavedItems } from "../components/unsavedGuard";
+import { confirmDiscard, useUnsavedItems } from "../components/unsavedGuard";
 import { usePolicyForm } from "../queries";
 import { DESCRIPTIONS, saveSteps, storedValues, type Key, type Values } from "./settingValues";
 
@@ -32,7 +32,8 @@ export function useDraft(repository: Repository) {
     keeping(edits, (key) => JSON.stringify(edits[key]) !== JSON.stringify(stored[key]));
   const edits = changed(allEdits);
   const values = { ...stored, ...edits };
-  useUnsavedItems(keysOf(edits).map((key) => describe(key, values[key])));
+  const items = keysOf(edits).map((key) => describe(key, values[key]));
+  useUnsavedItems(items);
 
   const saving = useMutation({
     mutationFn: async (savedKeys: Set<Key>) => {
@@ -57,10 +58,12 @@ export function useDraft(repository: Repository) {
       if (!("toml" in edits)) setTomlBase(stored.toml);
       setEdits(changed({ ...edits, ...patch }));
     },
-    discard: () => {
-      saving.reset();
-      setEdits({});
-    },
+    // Only typed text is worth a question.
+    discard: () =>
+      confirmDiscard(
+        [{ read: () => items.filter(({ text }) => text), discard: () => setEdits({}) }],
+        saving.reset,
+      ),
     // What a failure left unsaved stays in the draft, and so does what was typed meanwhile.
     save: () => {
       const savedKeys = new Set<Key>();

@@ -62,7 +62,7 @@ function LoadedTask({ task, navigate }: { task: TaskView; navigate: Navigate }) 
         </span>
       </div>
       <Stages task={task} />
-      <ErrorNotice error={task.paused} tone="warn" lead="Paused." />
+      <ErrorNotice error={task.paused} tone="warn" />
       {turnedDown && (
         <TurnedDownNotice
           title={`You ${turnedDown.state === "rejected" ? "rejected" : "sent back"} its last delivery.`}
