@@ -31,7 +31,7 @@ fn a_proposal_from_an_unlinked_clone_becomes_an_offer_to_link_it() {
 }
 
 #[test]
-fn the_folder_picker_finds_the_clone() {
+fn the_owner_picks_a_clone_links_it_and_proposes_their_own_changes() {
     let world = World::with_bare_remote();
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
@@ -42,6 +42,15 @@ fn the_folder_picker_finds_the_clone() {
 
     window.click("Link repository");
     window.shows("Connect an agent that works in payments.");
+
+    world.write(THREE_RETRIES.0, THREE_RETRIES.1);
+    window.open_repository("payments", "General");
+    window.click("Propose my changes");
+    window.shows_in("dialog hgroup", "payments");
+    window.fill("Commit message", "Retry three times");
+    window.click("Make the card");
+    window.shows_in("h1", "Retry three times");
+    window.shows_in(".line.added", "= 3;");
 }
 
 #[test]

@@ -5,7 +5,6 @@ import { ActivityPage } from "./activity/ActivityPage";
 import { AgentsPage } from "./agents/AgentsPage";
 import { onPlaceChosen } from "./backend";
 import { CardPage } from "./card/CardPage";
-import { DialogSubject } from "./components/Dialog";
 import { DiscardPrompts } from "./components/DiscardPrompts";
 import { inListOrder, isListed, needsOwner } from "./inbox/groups";
 import { Sidebar } from "./inbox/Sidebar";
@@ -13,7 +12,7 @@ import { StartPage } from "./inbox/StartPage";
 import { useInbox } from "./inbox/useInbox";
 import { ShortcutsDialog } from "./keys/ShortcutsDialog";
 import { useShortcut } from "./keys/useShortcut";
-import { useOpenCard, useRepository, useSettings } from "./queries";
+import { useSettings } from "./queries";
 import { LinkDialog } from "./repositories/LinkDialog";
 import { RepositoriesPage } from "./repositories/RepositoriesPage";
 import { RepositoryPage } from "./repositories/RepositoryPage";
@@ -54,9 +53,6 @@ export function App({ initialRoute }: { initialRoute: Route }) {
     document.documentElement.dataset.theme = theme ?? "system";
   }, [theme]);
 
-  const card = useOpenCard(route);
-  const cardRepository = useRepository(card && card.effect !== "delivery" ? card.repository_id : null);
-
   useZoom();
   useShortcut({ keys: "?", label: "Show these shortcuts", group: "Window" }, () => setShortcutsOpen(true));
 
@@ -72,11 +68,7 @@ export function App({ initialRoute }: { initialRoute: Route }) {
             navigate={navigate}
           />
         )}
-        {route.page === "card" && (
-          <DialogSubject value={cardRepository?.name}>
-            <CardPage key={route.id} route={route} navigate={navigate} />
-          </DialogSubject>
-        )}
+        {route.page === "card" && <CardPage key={route.id} route={route} navigate={navigate} />}
         {route.page === "tasks" && <TasksPage navigate={navigate} />}
         {route.page === "task" && <TaskPage key={route.id} id={route.id} navigate={navigate} />}
         {route.page === "repositories" && <RepositoriesPage onLink={setLinkPath} navigate={navigate} />}

@@ -12,7 +12,6 @@ import {
 } from "./backend";
 import { topDialog, type DialogInput } from "./components/dialogInput";
 import { refetchAll } from "./refresh";
-import type { Route } from "./route";
 
 /** The `meta` for a mutation that can start inside a dialog but does not save the dialog's input. */
 export const SAVES_NO_INPUT = { savesInput: false };
@@ -91,9 +90,3 @@ export const useLifecycle = (id: ChangeSetId) =>
 export const cardQuery = (id: ProposalId) => ({ queryKey: ["card", id], queryFn: () => backend.card(id) });
 
 export const useCard = (id: ProposalId) => useQuery({ ...cardQuery(id), refetchInterval: CARD_POLL_MS });
-
-/** Returns the card that a route shows, once it has loaded. */
-export function useOpenCard(route: Route) {
-  const id = route.page === "card" ? route.id : null;
-  return useQuery({ ...cardQuery(id ?? ""), enabled: id !== null }).data;
-}

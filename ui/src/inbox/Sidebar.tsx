@@ -1,11 +1,11 @@
-import { useQueryClient } from "@tanstack/react-query";
+import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { useEffect, useRef, useState, type KeyboardEvent } from "react";
 import { flushSync } from "react-dom";
 import type { ProposalId } from "../backend";
 import { Button } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
 import { useShortcut } from "../keys/useShortcut";
-import { useOpenCard } from "../queries";
+import { cardQuery } from "../queries";
 import { railPage, type Navigate, type PageName, type Route } from "../route";
 import { AlertItem } from "./AlertItem";
 import { CardList } from "./CardList";
@@ -32,9 +32,10 @@ export function Sidebar({ route, navigate, onLink }: Props) {
   const entries = inListOrder(withArchived || search.trim() ? loaded : loaded.filter(isListed));
   const hasArchived = entries.length < loaded.length;
   // If a newer version has replaced the open card in the list, that version's entry stands for it.
-  const card = useOpenCard(route);
+  const openId = route.page === "card" ? route.id : null;
+  const card = useQuery({ ...cardQuery(openId ?? ""), enabled: openId !== null }).data;
   const current =
-    entries.find((entry) => route.page === "card" && entry.proposal_id === route.id) ??
+    entries.find((entry) => entry.proposal_id === openId) ??
     entries.find((entry) => entry.proposal_id === card?.newer_proposal_id);
   const lastOpened = useRef<string>(null);
   useEffect(() => {

@@ -1,6 +1,7 @@
 import { ChevronRight } from "lucide-react";
 import { AccessRows } from "../agents/AccessRows";
 import type { LinkedRepository } from "../backend";
+import { ProposeButton } from "../card/ProposeButton";
 import { RepositoryChecks } from "../checks/RepositoryChecks";
 import { DialogSubject } from "../components/Dialog";
 import { Button } from "../components/Form";
@@ -117,6 +118,7 @@ function Settings({ linked, route, onLink, navigate }: Props & { linked: LinkedR
           <h1 className="cut">
             <Text>{repository.name}</Text>
           </h1>
+          <ProposeButton repository={repository} navigate={navigate} />
         </header>
         <nav className="sections" aria-label="Sections">
           {sections.map((section) => (

@@ -11,7 +11,7 @@ export function LongText({ children }: { children: string }) {
   const start = children.split("\n", SHOWN_LINES).join("\n").slice(0, SHOWN_CHARACTERS);
   const isLong = start.length < children.trimEnd().length;
   return (
-    <p className="task-text">
+    <p className="note">
       <Text>{isLong && !whole ? `${start}…` : children}</Text>{" "}
       {isLong && (
         <Button variant="link" aria-expanded={whole} onClick={() => setWhole(!whole)}>

@@ -1,4 +1,3 @@
-import { focusableWhenScrollable } from "../components/focusableWhenScrollable";
 import { Notice } from "../components/Notice";
 import { Text } from "../components/Text";
 
@@ -7,7 +6,7 @@ export function TurnedDownNotice({ title, note }: { title: string; note: string 
   return (
     <Notice tone="warn" title={title}>
       {note && (
-        <p className="note" ref={focusableWhenScrollable}>
+        <p className="note">
           <Text>{note}</Text>
         </p>
       )}
