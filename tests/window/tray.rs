@@ -74,6 +74,8 @@ fn the_switch_in_the_tray_pauses_every_grant() {
 
     tray.choose(PAUSE);
 
+    window.shows("Published to");
+    window.click("Overview");
     window.shows_in(".receipts", "Small fixes");
     assert_eq!(world.remote_tip(card.branch()).as_deref(), Some(card.oid()));
     assert!(!tray.is_ticked(PAUSE));
