@@ -2,6 +2,7 @@
 
 pub(crate) mod content;
 mod files;
+mod folds;
 mod follow;
 mod outline;
 pub mod raw;
@@ -30,6 +31,7 @@ pub(crate) use self::renames::renames;
 pub use self::{
     content::{LARGE_BYTES, Sides, source},
     files::changed,
+    folds::{Folds, folds},
     follow::follow,
     outline::{Outline, Reading, outlines},
     rows::{Row, page},
