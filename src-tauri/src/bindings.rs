@@ -5,8 +5,8 @@ use tauri_specta::{Builder, ErrorHandlingMode, collect_commands, collect_events}
 use crate::{
     background::Changed,
     commands::{
-        accounts, activity, agents, cards, checks, comments, desktop, diff, grants, policy, pull_requests,
-        repositories, runs, tasks,
+        accounts, activity, agents, cards, checks, comments, desktop, diff, grants, open, policy,
+        pull_requests, repositories, runs, tasks,
     },
     exit::ExitRequested,
     window::PlaceChosen,
@@ -91,6 +91,7 @@ pub fn builder() -> Builder<tauri::Wry> {
             policy::change_policy,
             policy::mark_not_secret,
             diff::diff_outlines,
+            diff::diff_folds,
             diff::diff_page,
             diff::diff_search,
             diff::diff_source,
@@ -98,6 +99,9 @@ pub fn builder() -> Builder<tauri::Wry> {
             diff::diff_since,
             diff::viewed,
             diff::set_viewed,
+            open::open_editor,
+            open::open_terminal,
+            open::checkout_text,
             pull_requests::describe,
             pull_requests::set_pull_request_options,
             pull_requests::set_pull_request_defaults,

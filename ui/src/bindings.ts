@@ -94,6 +94,7 @@ export const commands = {
 	markNotSecret: (id: ProposalId, finding: string) => __TAURI_INVOKE<null>("mark_not_secret", { id, finding }),
 	/**  Returns one outline for each file, in the same order. */
 	diffOutlines: (repository: RepositoryId, files: Sides[], reading: Reading) => __TAURI_INVOKE<Outline[]>("diff_outlines", { repository, files, reading }),
+	diffFolds: (repository: RepositoryId, files: FileChange[]) => __TAURI_INVOKE<Folds>("diff_folds", { repository, files }),
 	diffPage: (repository: RepositoryId, sides: Sides, runs: RowRun[], from: number, to: number) => __TAURI_INVOKE<Row[]>("diff_page", { repository, sides, runs, from, to }),
 	diffSearch: (repository: RepositoryId, files: Searched[], query: string) => __TAURI_INVOKE<Found>("diff_search", { repository, files, query }),
 	diffSource: (repository: RepositoryId, blob: string) => __TAURI_INVOKE<string>("diff_source", { repository, blob }),
@@ -103,6 +104,9 @@ export const commands = {
 	diffSince: (id: ProposalId, version: number) => __TAURI_INVOKE<Since>("diff_since", { id, version }),
 	viewed: (id: ProposalId) => __TAURI_INVOKE<string[]>("viewed", { id }),
 	setViewed: (id: ProposalId, path: string, viewed: boolean) => __TAURI_INVOKE<null>("set_viewed", { id, path, viewed }),
+	openEditor: (id: ProposalId, path: string, line: number) => __TAURI_INVOKE<null>("open_editor", { id, path, line }),
+	openTerminal: (id: ProposalId) => __TAURI_INVOKE<null>("open_terminal", { id }),
+	checkoutText: (id: ProposalId, path: string) => __TAURI_INVOKE<string>("checkout_text", { id, path }),
 	/**  Sets the title and body of the pull request that the card will open. */
 	describe: (id: ProposalId, text: PullRequestText) => __TAURI_INVOKE<Card>("describe", { id, text }),
 	setPullRequestOptions: (id: ProposalId, options: PullRequestOptions) => __TAURI_INVOKE<Card>("set_pull_request_options", { id, options }),
@@ -236,8 +240,16 @@ export type Alert = {
 /**  A run on a change set with no card, such as somebody else's pull request. */
 ({ kind: "failed_run"; change_set_id: ChangeSetId; title: string; repository: string; agent: string }) & { task_id?: never; workspace?: never };
 
-/**  A change that the owner makes to a version. */
-export type Amendment = { kind: "leave_out"; paths: string[] } | { kind: "put_back"; paths: string[] } | { kind: "reword"; message: string };
+/**  A change that the owner makes to a version. Lines count from 1. */
+export type Amendment = { kind: "leave_out"; paths: string[] } | { kind: "put_back"; paths: string[] } | 
+/**  Leaves out the run of changed lines that has this line. */
+{ kind: "drop_hunk"; path: string; side: Side; line: number } | 
+/**  Replaces the lines from `start` to `end`, both included. */
+{ kind: "edit_lines"; path: string; start: number; end: number; text: string } | 
+/**  Replaces a file's text. With `edited_from`, only what differs from that text is changed. */
+{ kind: "edit_file"; path: string; text: string; edited_from: string | null } | 
+/**  Takes back the edit that made this version. */
+{ kind: "undo_edit"; version: number } | { kind: "reword"; message: string };
 
 export type Assignment = { on: "change_set"; repository_id: RepositoryId; change_set_id: ChangeSetId; 
 /**  The ids of the posts that asked for it. With none, a failure did, or else the owner. */
@@ -706,6 +718,16 @@ export type FileEdit = {
 	lines: EditedLine[],
 };
 
+export type FileFolds = {
+	/**  The old side's, and then the new side's, each in order. */
+	folds: Fold[],
+	/**  How the code that moved here was edited on the way. */
+	edits: MovedEdit[],
+	lock: LockChanges | null,
+	/**  How many changed lines are left to read. Each package of a lock file counts as one. */
+	to_read: number,
+};
+
 export type FileView = { kind: "rows"; runs: RowRun[]; old: TextSide; new: TextSide; 
 /**  Nothing else differs. */
 only_endings: boolean } | 
@@ -748,6 +770,24 @@ export type Finding = {
 	fingerprint: string | null,
 	/**  The lines that it is about, where the diff may not show them. */
 	excerpt?: string | null,
+};
+
+/**  Changed lines of one side, one after the other, counted from 1. `end` is the last of them. */
+export type Fold = {
+	side: Side,
+	start: number,
+	end: number,
+	kind: FoldKind,
+};
+
+/**  Why lines are folded. The numbers are indexes into the change's moves and replacements. */
+export type FoldKind = { kind: "layout" } | { kind: "replaced"; replacements: number[] } | { kind: "moved"; index: number };
+
+export type Folds = {
+	/**  One for each file, in the order given. */
+	files: FileFolds[],
+	moves: Move[],
+	replacements: Replacement[],
 };
 
 /**  The policy's `[follow_up]` table. Having one turns routing on. */
@@ -940,6 +980,13 @@ export type Keep = "in_keychain" |
 
 export type Level = "block" | "confirm" | "info";
 
+/**  What the agent says of one line of a version, counted from 1. */
+export type LineNote = {
+	path: string,
+	line: number,
+	text: string,
+};
+
 export type Lines = {
 	/**  The file's path as the card lists it, on either side of a rename. */
 	path: string,
@@ -994,6 +1041,13 @@ export type LinkedRepository = {
 	agents: AgentAccess[],
 };
 
+export type LockChanges = {
+	/**  Those with a warning first, then by name. */
+	packages: PackageChange[],
+	/**  Whether anything changes outside the packages, such as the format's version or the project's own entry. */
+	has_other_changes: boolean,
+};
+
 /**  A version whose files neither the store, the clone nor the remote has any more. */
 export type LostWork = {
 	change_set_id: ChangeSetId,
@@ -1003,7 +1057,36 @@ export type LostWork = {
 	was_waiting: boolean,
 };
 
+export type MarkedLine = {
+	line: number,
+	spans: Span[],
+};
+
 export type Mode = "file" | "executable" | "symlink" | "submodule" | "folder";
+
+export type Move = {
+	from: MoveEnd,
+	to: MoveEnd,
+	/**  At how many places it was edited. */
+	edits: number,
+	/**  How many characters of indentation each line has gained. */
+	indent: number,
+};
+
+/**  A file's index, and a line counted from 1. */
+export type MoveEnd = {
+	file: number,
+	line: number,
+};
+
+/**  Lines of moved code that did not arrive as they were. */
+export type MovedEdit = {
+	/**  The new line that they belong above. */
+	line: number,
+	was: MarkedLine[],
+	/**  The changed words of the new lines that take their place. */
+	now: MarkedLine[],
+};
 
 /**  The owner's statement that one value in one file is not a secret. */
 export type NotSecret = {
@@ -1033,6 +1116,28 @@ export type OwnCheckout = {
 	/**  The open change set that the owner last proposed from this branch. */
 	open: OwnChangeSet | null,
 };
+
+/**  An edit of the owner's: what a version changes in one file of the version before it. */
+export type OwnersEdit = {
+	path: string,
+	version: number,
+};
+
+/**  A package that is added, removed, or given another version. With the same version twice, its entry is edited. */
+export type PackageChange = {
+	name: string,
+	old_version: string | null,
+	new_version: string | null,
+	warning: PackageWarning | null,
+};
+
+export type PackageWarning = 
+/**  It comes from somewhere else than it did or, if it is new, than the file's other packages do. */
+{ kind: "source"; from: string | null; to: string } | 
+/**  The same version has another checksum, or no longer has one. */
+{ kind: "checksum" } | 
+/**  It runs a script when it is installed, and did not before. */
+{ kind: "install_script" };
 
 /**  What a stacked card says of the change set below it. */
 export type ParentCard = {
@@ -1231,7 +1336,7 @@ export type Receipt = {
 
 export type ReceiptKind = "grant" | "waiver" | "commit" | "branch" | "push" | "pull_request" | "reply";
 
-/**  Feedback as a card has it. A comment has every field, and a file's leaving or return has `path`. */
+/**  Feedback as a card has it. A comment has every field, and an amendment of a file has `path`. */
 export type Remark = {
 	id: FeedbackId,
 	kind: RemarkKind,
@@ -1248,7 +1353,7 @@ export type Remark = {
 	unread: boolean,
 };
 
-export type RemarkKind = "comment" | "changes_requested" | "rejected" | "rejection_undone" | "left_out" | "put_back" | "reworded";
+export type RemarkKind = "comment" | "changes_requested" | "rejected" | "rejection_undone" | "left_out" | "put_back" | "edited" | "reworded";
 
 export type Remedy = "replace_token" | "follow_rename" | "take_in_their_commits" | "update_to_target" | 
 /**  Make the commit again, signed and named as the repository's settings say. */
@@ -1277,6 +1382,20 @@ export type RemoteSuggestion = {
 	target: string,
 	/**  An account that the owner has there already. */
 	account: Account | null,
+};
+
+export type Replacement = {
+	from: string,
+	to: string,
+	/**  Each file that it is made in. The first one's line is never folded, and stands as the example. */
+	places: ReplacementPlace[],
+};
+
+export type ReplacementPlace = {
+	file: number,
+	/**  The file's first line with the replacement, on the new side. */
+	line: number,
+	count: number,
 };
 
 /**  A clone that the owner has linked. */
@@ -1390,7 +1509,7 @@ export type RowRun = {
 	heading: string | null,
 };
 
-export type Rule = "secret" | "possible_secret" | "ci" | "workflow_scope" | "git_config" | "codeowners" | "agent_config" | "symlink" | "submodule" | "hidden_characters" | "conflict_markers" | "shrunk" | "mass_deletion" | "generated_files" | "incomplete" | "dropped" | "large_binary" | "unscanned" | "local_commits" | "overlap" | "earlier_edit" | "resolved_conflict" | "mismerged" | "skip_ci" | "title" | "weakened_test" | "check_config" | "dependencies" | "executable" | "deleted_test" | "closes_issue" | "pending_overlap" | "public_destination" | "block" | "confirm" | "not_secret" | "lfs" | "earlier_base" | "shared_work" | "not_pulled" | "moved" | "former_parent" | "new_branch" | "nested_repository" | "not_looked_at";
+export type Rule = "secret" | "possible_secret" | "ci" | "workflow_scope" | "git_config" | "codeowners" | "agent_config" | "symlink" | "submodule" | "hidden_characters" | "conflict_markers" | "shrunk" | "mass_deletion" | "generated_files" | "incomplete" | "dropped" | "large_binary" | "unscanned" | "local_commits" | "overlap" | "earlier_edit" | "resolved_conflict" | "replaced_edit" | "mismerged" | "skip_ci" | "title" | "weakened_test" | "check_config" | "dependencies" | "executable" | "deleted_test" | "closes_issue" | "pending_overlap" | "public_destination" | "block" | "confirm" | "not_secret" | "lfs" | "earlier_base" | "shared_work" | "not_pulled" | "moved" | "former_parent" | "new_branch" | "nested_repository" | "not_looked_at";
 
 /**  The levels that the owner can give a rule. */
 export type RuleLevel = "block" | "confirm" | "info" | "off";
@@ -1478,6 +1597,11 @@ export type Settings = {
 	/**  Whether the diff shows the old and the new side by side. */
 	split_diff?: boolean,
 	wrap_lines?: boolean,
+	/**  Whether a card lists its files by folder, and not by risk. */
+	order_by_folder?: boolean,
+	/**  The commands that open a file and a terminal. Where one is empty, an installed program is looked for. */
+	editor?: string,
+	terminal?: string,
 	notifications?: boolean,
 	/**  Whether `countersign owner …` works. */
 	terminal_approvals?: boolean,
@@ -1685,8 +1809,12 @@ export type VersionCard = {
 	/**  Why there is no diff, once the store no longer has the files. */
 	files_removed: string | null,
 	findings: Finding[],
-	/**  The files that the owner keeps out of this change set. */
+	/**  The files whose changes, or some of them, the owner keeps out of this change set. */
 	left_out: string[],
+	/**  The owner's own edits that are not pushed yet. */
+	owner_edits: OwnersEdit[],
+	/**  What the agent says of single lines. */
+	notes: LineNote[],
 	/**  What the agent has been told on this card, or has yet to answer. */
 	feedback: Remark[],
 	/**  The checks' results. A version that has not been proposed has none. */

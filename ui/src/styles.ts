@@ -10,6 +10,8 @@ import "./card/card.css";
 import "./feedback/feedback.css";
 import "./diff/diff.css";
 import "./diff/lines.css";
+import "./diff/folds.css";
+import "./editing/editing.css";
 import "./pull-requests/pull-requests.css";
 import "./tasks/tasks.css";
 import "./checks/checks.css";

@@ -2,10 +2,10 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use countersign_engine::since::Since;
 use countersign_git::{
     diff,
-    diff::{Found, Outline, Reading, Row, RowRun, Searched, Sides},
+    diff::{Folds, Found, Outline, Reading, Row, RowRun, Searched, Sides},
     store::Store,
 };
-use countersign_model::{Error, ObjectId, ProposalId, RepositoryId};
+use countersign_model::{Error, ObjectId, ProposalId, RepositoryId, file::FileChange};
 use tauri::AppHandle;
 
 use super::in_home;
@@ -20,6 +20,16 @@ pub async fn diff_outlines(
     reading: Reading,
 ) -> Result<Vec<Outline>, Error> {
     in_home(app, move |home| diff::outlines(&Store::of(home, repository)?, &files, reading)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn diff_folds(
+    app: AppHandle,
+    repository: RepositoryId,
+    files: Vec<FileChange>,
+) -> Result<Folds, Error> {
+    in_home(app, move |home| diff::folds(&Store::of(home, repository)?, &files)).await
 }
 
 #[tauri::command]

@@ -9,6 +9,7 @@ pub mod comments;
 pub mod desktop;
 pub mod diff;
 pub mod grants;
+pub mod open;
 pub mod policy;
 pub mod pull_requests;
 pub mod repositories;

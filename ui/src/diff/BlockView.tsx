@@ -5,9 +5,11 @@ import { Text } from "../components/Text";
 import { rangeLength, type Block } from "./blocks";
 import { useDiff } from "./context";
 import { FileHeading } from "./FileHeading";
+import { FoldedBlock } from "./FoldedBlock";
 import { GapBlock } from "./GapBlock";
 import { ImagesBlock } from "./ImagesBlock";
-import { InlineComments, LinesBlock } from "./LinesBlock";
+import { InlineComments, LinesBlock, MovedEditBlock } from "./LinesBlock";
+import { PackagesBlock } from "./PackagesBlock";
 
 /**
  * Estimates a block's height in pixels until it is rendered and measured. The numbers follow diff.css and
@@ -28,7 +30,12 @@ export function estimateHeight(block: Block): number {
     case "images":
       return 300;
     case "gap":
+    case "folded":
       return 26;
+    case "packages":
+      return 24 * block.packages.length;
+    case "moved edit":
+      return 20 * block.edit.was.length;
     case "lines": {
       const rowHeight = block.long ? 200 : 20;
       return rowHeight * Math.max(rangeLength(block.rows), rangeLength(block.rightRows ?? block.rows));
@@ -76,6 +83,12 @@ export const BlockView = memo(function BlockView({ block, onRendered }: Props) {
       return <ImagesBlock file={file} />;
     case "gap":
       return <GapBlock block={block} />;
+    case "folded":
+      return <FoldedBlock block={block} />;
+    case "packages":
+      return <PackagesBlock packages={block.packages} />;
+    case "moved edit":
+      return <MovedEditBlock edit={block.edit} />;
     case "lines":
       return <LinesBlock block={block} onRendered={onRendered} />;
   }

@@ -69,7 +69,7 @@ export function DiffSearch({ files, onQuery, onLeave }: Props) {
     if (!file) return;
     const removed = runsIn(runsOf(file), [row, row + 1])[0]?.kind === "removed";
     setLastMatch({ query, path: file.change.path, row });
-    open(file);
+    open(file, [row, row + 1]);
     setCursor(cursorAt(file.change.path, row, "center", removed ? "old" : "new"));
   }
   const goToFirst = useEffectEvent(() => {

@@ -6,21 +6,27 @@ import { baseName } from "../card/wording";
 import { Button } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
+import { EditingNotices } from "../editing/EditingNotices";
+import { FileAmendments } from "../editing/FileAmendments";
+import { useEditing } from "../editing/useEditing";
+import { useExternalEditor } from "../editing/useExternalEditor";
+import { useLineEditors } from "../editing/useLineEditors";
 import { LeaveOutButton } from "../feedback/LeaveOutButton";
 import { acceptsComments } from "../feedback/useComments";
-import { formatCount } from "../format";
 import { useShortcut } from "../keys/useShortcut";
 import { layoutBlocks, runsOf, type DiffFile } from "./blocks";
-import { DiffContext, type DiffState } from "./context";
+import { DiffContext, type DiffState, type DiffPlace } from "./context";
 import { cursorAt, HEADING_ROW, selectedLines, type Cursor } from "./cursor";
 import { DiffList } from "./DiffList";
 import { DiffSearch } from "./DiffSearch";
 import { FileTree, type MarkCurrent } from "./FileTree";
-import { useComparisonSince, useDiffError } from "./queries";
+import { NO_FILES, useComparisonSince, useDiffError, useFolds, useLoadOrder } from "./queries";
 import { RemovedFiles } from "./RemovedFiles";
 import { contextAround, rowOfLine } from "./rows";
 import { SincePicker } from "./SincePicker";
+import { Tally } from "./Tally";
 import { Toolbar } from "./Toolbar";
+import { useAnnotations } from "./useAnnotations";
 import { useDiffFiles } from "./useDiffFiles";
 import { useDiffOptions } from "./useDiffOptions";
 import { useInlineComments } from "./useInlineComments";
@@ -52,10 +58,21 @@ function StoredDiff({ card, since, onSince, ref }: Props) {
   const scroller = useRef<HTMLDivElement>(null);
   const focusDiff = useCallback(() => scroller.current?.focus({ preventScroll: true }), []);
   const { comments, openCommentForm } = useInlineComments(card, since, focusDiff);
+  const { editors, openLineEditor } = useLineEditors(card, focusDiff);
+  const order = useLoadOrder(since === null ? card.files : (comparison?.files ?? NO_FILES), card);
+  const loadedFolds = useFolds(card, since, order);
+  // An import is approved for its text, so none of that is folded.
+  const folds = (options.folding && card.effect !== "import" && loadedFolds) || null;
+  const annotations = useAnnotations(card, folds);
   const { files, collapse, open } = useDiffFiles({
     card,
     since,
     comparison,
+    order,
+    folds,
+    byFolder: options.byFolder,
+    annotations,
+    editors,
     ignoreWhitespace,
     viewed: viewed.paths,
     comments,
@@ -67,10 +84,11 @@ function StoredDiff({ card, since, onSince, ref }: Props) {
     const terms = filter.toLowerCase().split(/\s+/);
     return files.filter(({ change }) => terms.every((term) => change.path.toLowerCase().includes(term)));
   }, [files, filter]);
-  // Wait for the viewed marks. Otherwise a viewed file would render open and then collapse.
+  // Wait for the viewed marks and the folds. Otherwise lines would render and then vanish.
+  const settled = !viewed.loading && loadedFolds !== undefined;
   const blocks = useMemo(
-    () => layoutBlocks(viewed.loading ? [] : filteredFiles, split),
-    [filteredFiles, split, viewed.loading],
+    () => layoutBlocks(settled ? filteredFiles : [], split),
+    [filteredFiles, split, settled],
   );
 
   // Another comparison or whitespace setting renumbers the rows, so it resets the cursor.
@@ -82,16 +100,17 @@ function StoredDiff({ card, since, onSince, ref }: Props) {
     setCursor(null);
   }
 
-  // The file and line to scroll to. They wait here until that file's outline has loaded.
-  const [pendingTarget, setPendingTarget] = useState<{ path: string; line: number | null } | null>(null);
-  if (pendingTarget && since === null) {
-    const file = findFile(files, pendingTarget.path);
+  // The place to scroll to. It waits here until its file has loaded, in the whole change if it is to be unfolded.
+  const [pendingTarget, setPendingTarget] = useState<(DiffPlace & { unfold: boolean }) | null>(null);
+  if (pendingTarget && settled && (since === null || !pendingTarget.unfold)) {
+    const { path, side, line, unfold } = pendingTarget;
+    const file = findFile(files, path);
     if (!file || file.outline) setPendingTarget(null);
     if (file?.outline) {
-      const row = pendingTarget.line === null ? null : rowOfLine(runsOf(file), "new", pendingTarget.line);
+      const row = line === null ? null : rowOfLine(runsOf(file), side, line);
       if (row === null) collapse(file, false);
-      else open(file, contextAround(row));
-      setCursor(cursorAt(file.change.path, row ?? HEADING_ROW, row === null ? "start" : "center"));
+      else open(file, ...(unfold ? [contextAround(row)] : []));
+      setCursor(cursorAt(file.change.path, row ?? HEADING_ROW, row === null ? "start" : "center", side));
     }
   }
   useImperativeHandle(
@@ -100,7 +119,7 @@ function StoredDiff({ card, since, onSince, ref }: Props) {
       (path, line = null) => {
         onSince(null);
         setFilter("");
-        setPendingTarget({ path, line });
+        setPendingTarget({ path, side: "new", line, unfold: true });
       },
     [onSince],
   );
@@ -110,7 +129,16 @@ function StoredDiff({ card, since, onSince, ref }: Props) {
   const paths = useMemo(() => new Set(card.files.map(({ path }) => path)), [card.files]);
   const acceptsComment = ({ change }: DiffFile, side: Side) =>
     acceptsComments(card) && paths.has(change.path) && (side === "new" || since === null);
+  const editor = useExternalEditor(card);
+  const isExact = since === null && !ignoreWhitespace;
+  const actionsFor = useEditing({ card, source, isExact, editor, openLineEditor });
   const diff: DiffState = {
+    folds,
+    actionsFor,
+    showLine: (place) => {
+      setFilter("");
+      setPendingTarget({ ...place, unfold: false });
+    },
     source,
     blocks,
     split,
@@ -133,14 +161,14 @@ function StoredDiff({ card, since, onSince, ref }: Props) {
       const lastRow = rowOfLine(runsOf(file), lines.side, lines.end) ?? cursor.row;
       setCursor(cursorAt(path, lastRow, "nearest", lines.side));
     },
-    renderControls: ({ change }) =>
-      paths.has(change.path) && <LeaveOutButton card={card} path={change.path} />,
+    renderControls: ({ change }) => (
+      <>
+        <FileAmendments card={card} path={change.path} />
+        {paths.has(change.path) && <LeaveOutButton card={card} path={change.path} />}
+      </>
+    ),
   };
 
-  // Maximizing hides the card's header, so it lasts only until the card has a new state or refusal to show.
-  const statusKey = JSON.stringify([card.state, card.last_refusal]);
-  const [maximizedFor, setMaximizedFor] = useState<string | null>(null);
-  const maximized = maximizedFor === statusKey;
   // Start with the tree closed in a very narrow window, where it would leave no room for code.
   const [treeOpen, setTreeOpen] = useState(innerWidth >= 660);
   const filterField = useRef<HTMLInputElement>(null);
@@ -187,20 +215,21 @@ function StoredDiff({ card, since, onSince, ref }: Props) {
 
   return (
     <DiffContext value={diff}>
-      <div className={maximized ? "changes full" : "changes"}>
+      <div className="changes">
         <Toolbar
           options={options}
           tree={{ on: treeOpen, set: setTreeOpen }}
-          maximized={{ on: maximized, set: (on) => setMaximizedFor(on ? statusKey : null) }}
+          onTerminal={editor.available ? editor.openTerminal : null}
         >
           {card.version > 1 && card.effect !== "import" && (
             <SincePicker version={card.version} since={since} onSince={onSince} />
           )}
-          <span className="tally cut">
-            {filteredFiles.length < files.length
-              ? `${filteredFiles.length.toLocaleString("en")} of ${formatCount(files.length, "file")} shown`
-              : `${viewed.paths.size.toLocaleString("en")} of ${formatCount(card.files.length, "file")} viewed`}
-          </span>
+          <Tally
+            files={files}
+            shown={filteredFiles.length}
+            viewed={viewed.paths.size}
+            total={card.files.length}
+          />
           <DiffSearch files={filteredFiles} onQuery={setQuery} onLeave={focusDiff} />
         </Toolbar>
         <div className="tree" hidden={!treeOpen}>
@@ -221,6 +250,7 @@ function StoredDiff({ card, since, onSince, ref }: Props) {
           </label>
           <FileTree
             files={filteredFiles}
+            byFolder={options.byFolder}
             findings={card.findings}
             viewed={viewed.paths}
             ref={markCurrent}
@@ -239,6 +269,7 @@ function StoredDiff({ card, since, onSince, ref }: Props) {
             lead="The viewed marks are not kept."
           />
           <ErrorNotice error={options.error} tone="warn" />
+          <EditingNotices editor={editor} />
           {comparison?.earlier_message != null && (
             <details className="reworded">
               <summary>The message has changed since version {since}</summary>

@@ -1,7 +1,6 @@
 import { ChevronDown, ChevronRight, MessageSquare } from "lucide-react";
 import type { Status } from "../backend";
 import { DiffStat } from "../components/DiffStat";
-import { focusableWhenScrollable } from "../components/focusableWhenScrollable";
 import { Text } from "../components/Text";
 import { formatCount } from "../format";
 import type { DiffFile } from "./blocks";
@@ -30,7 +29,7 @@ export function FileHeading({ file }: { file: DiffFile }) {
       >
         {collapsed ? <ChevronRight /> : <ChevronDown />}
       </button>
-      <h2 ref={focusableWhenScrollable} title={change.path}>
+      <h2 title={change.path}>
         <code>
           <span className="muted">
             <Text oneLine>{change.path.slice(0, nameStart)}</Text>

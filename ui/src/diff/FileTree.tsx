@@ -14,7 +14,7 @@ import type { Finding } from "../backend";
 import { DiffStat } from "../components/DiffStat";
 import { Text } from "../components/Text";
 import type { DiffFile } from "./blocks";
-import { flattenTree } from "./tree";
+import { flattenGroups, flattenTree } from "./tree";
 
 const FILE_ICONS = {
   added: FilePlus,
@@ -33,25 +33,26 @@ export type MarkCurrent = (path: string | undefined) => void;
 
 type Props = {
   files: DiffFile[];
+  byFolder: boolean;
   findings: Finding[];
   viewed: ReadonlySet<string>;
   ref: Ref<MarkCurrent>;
   onShow: (path: string) => void;
 };
 
-/** The changed files as a virtual list of folders and files. */
-export const FileTree = memo(function FileTree({ files, findings, viewed, ref, onShow }: Props) {
+/** The changed files as a virtual list, under their folders or their groups. */
+export const FileTree = memo(function FileTree({ files, byFolder, findings, viewed, ref, onShow }: Props) {
   const [current, setCurrent] = useState<string>();
   useImperativeHandle(ref, () => setCurrent, []);
   const scroller = useRef<HTMLElement>(null);
   const [closed, setClosed] = useState<ReadonlySet<string>>(new Set());
   const nodes = useMemo(
     () =>
-      flattenTree(
-        files.map((file) => ({ path: file.change.path, change: file.change, comments: file.comments })),
+      (byFolder ? flattenTree : flattenGroups)(
+        files.map(({ change, comments, group }) => ({ path: change.path, change, comments, group })),
         closed,
       ),
-    [files, closed],
+    [files, byFolder, closed],
   );
   const virtualizer = useVirtualizer({
     count: nodes.length,
@@ -94,7 +95,7 @@ export const FileTree = memo(function FileTree({ files, findings, viewed, ref, o
                 style={{ paddingLeft: 6 + 10 * Math.min(depth, MAX_INDENT_DEPTH) }}
                 aria-current={path === current}
                 aria-expanded={file ? undefined : open}
-                title={path}
+                title={file || byFolder ? path : undefined}
                 onClick={() => (file ? onShow(path) : toggleFolder(path))}
               >
                 {state ? (
@@ -104,6 +105,11 @@ export const FileTree = memo(function FileTree({ files, findings, viewed, ref, o
                 )}
                 <span className="cut">
                   <Text oneLine>{name}</Text>
+                  {file && !byFolder && (
+                    <span className="in-folder">
+                      <Text oneLine>{path.slice(0, Math.max(path.lastIndexOf("/"), 0))}</Text>
+                    </span>
+                  )}
                 </span>
                 {file && file.comments.length > 0 && (
                   <MessageSquare role="img" aria-hidden={false} aria-label="has comments" />

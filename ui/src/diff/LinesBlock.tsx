@@ -1,6 +1,7 @@
 import { Fragment, memo, useEffect, type CSSProperties } from "react";
-import type { Row, Side } from "../backend";
+import type { MovedEdit, Row, Side } from "../backend";
 import { Text } from "../components/Text";
+import { RowButtons } from "../editing/RowButtons";
 import { rowPairs, runsOf, type BlockOf, type DiffFile, type InlineComment } from "./blocks";
 import { useSyntaxTokens, type Token } from "./colour/useSyntaxTokens";
 import { useDiff } from "./context";
@@ -8,7 +9,7 @@ import { selectedRows } from "./cursor";
 import { hasOnlyMode } from "./describe";
 import { highlightRow } from "./highlight";
 import { useRows } from "./queries";
-import { runsIn } from "./rows";
+import { runsIn, type RowRange } from "./rows";
 
 const SIGNS = { context: "", added: "+", removed: "−" };
 const MAX_HANGING_INDENT = 12;
@@ -19,7 +20,7 @@ const classNames = (...names: (string | false | null)[]) => names.filter(Boolean
 
 /** Renders a block of diff lines, unified or side by side, with their inline comments. */
 export function LinesBlock({ block, onRendered }: { block: BlockOf<"lines">; onRendered: () => void }) {
-  const { source, cursor, query, split, acceptsComment } = useDiff();
+  const { source, cursor, query, split, acceptsComment, actionsFor } = useDiff();
   const { file, rows, rightRows } = block;
   const { path, old_path, old: oldEntry, new: newEntry } = file.change;
   const { loaded, rowAt } = useRows(source, file, rightRows ? [rows, rightRows] : [rows]);
@@ -40,7 +41,7 @@ export function LinesBlock({ block, onRendered }: { block: BlockOf<"lines">; onR
   /** Renders one row. `column` is its side in a split view, and null in a unified one. */
   function renderCell(index: number | null, column: Side | null) {
     if (index === null) return <div key={column} className="line vacant" />;
-    const row = rowAt(index);
+    const row = withMovedWords(file, rowAt(index));
     const textSide = row?.kind === "removed" ? "old" : "new";
     const side = column ?? textSide;
     const coversRow = ({ anchor }: InlineComment) => {
@@ -55,7 +56,7 @@ export function LinesBlock({ block, onRendered }: { block: BlockOf<"lines">; onR
     const stateClasses = classNames(
       hasCursor && "cursor",
       isSelected && "selected",
-      file.comments.some(coversRow) && "noted",
+      [...file.comments, ...file.annotations].some(coversRow) && "noted",
       block.long && "long",
     );
     const lineNumber = row?.[textSide] ?? 0;
@@ -75,13 +76,23 @@ export function LinesBlock({ block, onRendered }: { block: BlockOf<"lines">; onR
     );
   }
 
-  return rowPairs(block).map((pair) => {
+  // The buttons act on the selection if that ends here, and otherwise on this part of the hunk.
+  const pairs = rowPairs(block);
+  const cursorPair = pairs.findIndex((pair) => fileCursor && pair.includes(fileCursor.row));
+  const hunkRows: RowRange = rightRows && rightRows[1] > rightRows[0] ? rightRows : rows;
+  const isChange = runsIn(runsOf(file), hunkRows)[0]?.kind !== "context";
+  const actedOn = selection && cursorPair >= 0 ? selection : isChange && hunkRows;
+
+  return pairs.map((pair, pairIndex) => {
     const [left = null, right = null] = pair;
     const comments = [...new Set(pair)].flatMap((row) =>
       row === null ? [] : (block.comments.get(row) ?? []),
     );
     return (
       <Fragment key={left ?? right}>
+        {actedOn && pairIndex === Math.max(cursorPair, 0) && (
+          <RowButtons actions={actionsFor(file, actedOn)} />
+        )}
         {rightRows ? (
           <div className="pair">{[renderCell(left, "old"), renderCell(right, "new")]}</div>
         ) : (
@@ -91,6 +102,32 @@ export function LinesBlock({ block, onRendered }: { block: BlockOf<"lines">; onR
       </Fragment>
     );
   });
+}
+
+/** Marks the words of an added line that were changed while its code moved. */
+function withMovedWords({ folds }: DiffFile, row: Row | undefined): Row | undefined {
+  if (row?.kind !== "added") return row;
+  const marked = folds?.edits.flatMap(({ now }) => now).find(({ line }) => line === row.new);
+  return marked ? { ...row, spans: marked.spans } : row;
+}
+
+/** The lines that moved code had at its old place, and no longer has. They are rows of that place, so they take no comments here. */
+export function MovedEditBlock({ edit }: { edit: MovedEdit }) {
+  const { query, split } = useDiff();
+  return edit.was.map(({ line, spans }) => (
+    <Line
+      key={line}
+      index={undefined}
+      row={{ kind: "removed", old: null, new: null, continues: false, spans, ending: "lf" }}
+      side="old"
+      bothNumbers={!split}
+      stateClasses=""
+      tokens={undefined}
+      query={query}
+      ending="before the move"
+      commentable={false}
+    />
+  ));
 }
 
 export function InlineComments({ comments }: { comments: InlineComment[] }) {
@@ -129,7 +166,7 @@ function hangingIndent(row: Row | undefined): CSSProperties | undefined {
 }
 
 type LineProps = {
-  index: number;
+  index: number | undefined;
   /** The row's content, or undefined while it loads. */
   row: Row | undefined;
   side: Side;

@@ -1,10 +1,11 @@
 import {
   Columns2,
-  Maximize2,
-  Minimize2,
+  FolderTree,
+  FoldVertical,
   PanelLeft,
   Rows2,
   Pilcrow,
+  SquareTerminal,
   TextWrap,
   type LucideIcon,
 } from "lucide-react";
@@ -15,16 +16,42 @@ import type { DiffOptions } from "./useDiffOptions";
 
 type ToggleState = { on: boolean; set: (on: boolean) => void };
 
-type Props = { options: DiffOptions; tree: ToggleState; maximized: ToggleState; children: ReactNode };
+type Props = {
+  options: DiffOptions;
+  tree: ToggleState;
+  onTerminal: (() => void) | null;
+  children: ReactNode;
+};
 
 /** The row of view options above the diff, each with its shortcut. */
-export function Toolbar({ options, tree, maximized, children }: Props) {
+export function Toolbar({ options, tree, onTerminal, children }: Props) {
   const { split, setSplit, wrap, setWrap, ignoreWhitespace, setIgnoreWhitespace } = options;
   useShortcut({ keys: "s", label: "Unified or split", group: "Diff" }, () => setSplit(!split));
+  useShortcut(
+    {
+      keys: "Shift+T",
+      label: "Open a terminal in the checkout",
+      group: "Diff",
+      enabled: onTerminal !== null,
+    },
+    () => onTerminal?.(),
+  );
   return (
     <div className="diff-tools">
       <Toggle label="File tree" chord="b" icon={PanelLeft} state={tree} />
+      <Toggle
+        label="Order by folder"
+        chord="Shift+B"
+        icon={FolderTree}
+        state={{ on: options.byFolder, set: options.setByFolder }}
+      />
       {children}
+      <Toggle
+        label="Fold what is mechanical"
+        chord="f"
+        icon={FoldVertical}
+        state={{ on: options.folding, set: options.setFolding }}
+      />
       <Toggle
         label="Ignore whitespace"
         chord="w"
@@ -47,12 +74,16 @@ export function Toolbar({ options, tree, maximized, children }: Props) {
           <Columns2 /> <span>Split</span>
         </button>
       </div>
-      <Toggle
-        label="Give the diff the whole card"
-        chord="f"
-        icon={maximized.on ? Minimize2 : Maximize2}
-        state={maximized}
-      />
+      {onTerminal && (
+        <button
+          className="icon"
+          aria-label="Open a terminal"
+          title="Open a terminal in the checkout (Shift T)"
+          onClick={onTerminal}
+        >
+          <SquareTerminal />
+        </button>
+      )}
     </div>
   );
 }

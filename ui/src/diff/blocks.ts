@@ -2,18 +2,24 @@
 // stays short.
 
 import type { ReactNode } from "react";
-import type { FileChange, Lines, Outline, RowRun } from "../backend";
+import type { FileChange, FileFolds, Lines, MovedEdit, Outline, PackageChange, RowRun } from "../backend";
 import { describeChange, foldSummary, hasOnlyMode } from "./describe";
+import { foldedRows, type FoldedRows } from "./folds";
+import type { Group } from "./order";
 import {
+  changedRowCount,
   contextAround,
   linesIn,
+  MAX_UNHIDDEN_GAP,
   rowCount,
   rowOfLine,
   runEnd,
   runsIn,
   visibleRows,
+  withoutRows,
   type RowRange,
 } from "./rows";
+import { closedFolds, cutAt, stretchesOf, takeFolds } from "./stretches";
 
 const BLOCK_ROWS = 20;
 /** The rows per block for very long lines. It is small because each of those rows wraps many times. */
@@ -43,7 +49,12 @@ export type DiffFile = {
   unfolded: boolean;
   /** Extra rows to show besides the changes and their context. */
   expandedRanges: RowRange[];
+  /** Its mechanical changes, or null if none are folded. */
+  folds: FileFolds | null;
+  group: Group;
   comments: InlineComment[];
+  /** What else stands under its lines: the agent's notes, the counts of replacements, and line editors. */
+  annotations: InlineComment[];
   /** A warning to show first, above the file's description. */
   warning: string | null;
 };
@@ -52,6 +63,9 @@ type BlockContent =
   | { kind: "heading" | "loading" | "images" }
   | { kind: "description"; sentences: string[] }
   | { kind: "fold"; summary: string }
+  | { kind: "packages"; first: number; packages: PackageChange[] }
+  | { kind: "folded"; rows: RowRange; parts: FoldedRows[] }
+  | { kind: "moved edit"; edit: MovedEdit }
   | { kind: "comments"; comments: InlineComment[] }
   | {
       kind: "gap";
@@ -110,7 +124,9 @@ export function layoutBlocks(files: DiffFile[], split: boolean): Block[] {
 /** Returns the part of a block's key that tells it from other blocks of its kind in the same file. */
 function positionKey(content: BlockContent): string {
   if (content.kind === "lines") return [content.rows, content.rightRows].join();
-  if (content.kind === "gap") return content.rows.join();
+  if (content.kind === "gap" || content.kind === "folded") return content.rows.join();
+  if (content.kind === "packages") return String(content.first);
+  if (content.kind === "moved edit") return String(content.edit.line);
   return "";
 }
 
@@ -126,13 +142,18 @@ function* fileBlocks(file: DiffFile, split: boolean, listIsLong: boolean): Gener
   if (file.collapsed) return;
   const sentences = describeChange(change, outline);
   if (file.warning) sentences.unshift(file.warning);
+  const lock = file.folds?.lock;
+  if (lock?.has_other_changes) sentences.push("It also changes outside its list of packages.");
   if (sentences.length) yield { kind: "description", sentences };
+  for (let first = 0; lock && first < lock.packages.length; first += BLOCK_ROWS) {
+    yield { kind: "packages", first, packages: lock.packages.slice(first, first + BLOCK_ROWS) };
+  }
 
-  const summary = file.unfolded ? null : foldSummary(change, outline, listIsLong);
+  const summary = file.unfolded ? null : foldSummary(change, outline, listIsLong, file.folds);
   const runs = summary !== null || hasOnlyMode("submodule", change) ? [] : runsOf(file);
   const commentsByRow = new Map<number, InlineComment[]>();
   const unplaced: InlineComment[] = [];
-  for (const comment of file.comments) {
+  for (const comment of [...file.annotations, ...file.comments]) {
     const row = comment.anchor && rowOfLine(runs, comment.anchor.side, comment.anchor.end);
     if (row === null) unplaced.push(comment);
     else commentsByRow.set(row, [...(commentsByRow.get(row) ?? []), comment]);
@@ -142,14 +163,62 @@ function* fileBlocks(file: DiffFile, split: boolean, listIsLong: boolean): Gener
   else if (outline.view.kind === "large") yield { kind: "loading" };
   else if (outline.view.kind === "image") yield { kind: "images" };
 
-  const aroundComments = [...commentsByRow.keys()].map(contextAround);
-  let nextRow = 0;
-  for (const range of visibleRows(runs, [...file.expandedRanges, ...aroundComments])) {
-    if (range[0] > nextRow) yield gapBlock(runs, [nextRow, range[0]]);
-    yield* lineBlocks(runs, range, isSplit(file, split), commentsByRow);
-    nextRow = range[1];
+  // The example of a replacement is never folded, and what stands beside it may stay so.
+  const commented = [...commentsByRow.keys()];
+  const opened = [...file.expandedRanges, ...commented.map((row): RowRange => [row, row + 1])];
+  const closed = closedFolds(foldedRows(runs, file.folds), opened);
+  const rowsOf = (folds: FoldedRows[]) => folds.map(({ rows }) => rows);
+  // A move keeps its context, which says where the code went.
+  const quiet = rowsOf(closed.filter(({ kind }) => kind.kind !== "moved"));
+  const wanted = visibleRows(runs, [...file.expandedRanges, ...commented.map(contextAround)], quiet);
+  const stretches = stretchesOf(withoutRows(wanted, rowsOf(closed)), rowCount(runs));
+
+  const edits = (file.folds?.edits ?? []).flatMap((edit) => {
+    const row = rowOfLine(runs, "new", edit.line);
+    return row === null ? [] : [{ row, edit }];
+  });
+  const pendingFolds = closed.toReversed();
+  for (const { rows, shown } of cutAt(stretches, edits)) {
+    for (const { row, edit } of edits)
+      if (row === rows[0] && edit.was.length) yield { kind: "moved edit", edit };
+    if (shown) yield* lineBlocks(runs, rows, isSplit(file, split), commentsByRow);
+    else yield* hiddenBlocks(runs, rows, takeFolds(pendingFolds, rows));
   }
-  if (nextRow < rowCount(runs)) yield gapBlock(runs, [nextRow, rowCount(runs)]);
+}
+
+/**
+ * Lays out rows that are not shown. Each part of a move has a row, and the other folds share one with the
+ * unchanged lines between them.
+ */
+function* hiddenBlocks(runs: RowRun[], [from, to]: RowRange, folds: FoldedRows[]): Generator<BlockContent> {
+  const groups: { rows: RowRange; parts: FoldedRows[] }[] = [];
+  for (const fold of folds) {
+    const last = groups.at(-1);
+    const joins = last && ![last.parts[0], fold].some((part) => part?.kind.kind === "moved");
+    if (joins && changedRowCount(runs, [last.rows[1], fold.rows[0]]) === 0) {
+      last.rows[1] = fold.rows[1];
+      last.parts.push(fold);
+    } else {
+      groups.push({ rows: [...fold.rows], parts: [fold] });
+    }
+  }
+  // A file with nothing else to show is that one row.
+  const [only] = groups;
+  const isWhole = from === 0 && to === rowCount(runs) && groups.length === 1;
+  if (isWhole && only && changedRowCount(runs, only.rows) === changedRowCount(runs, [from, to])) {
+    yield { kind: "folded", rows: [from, to], parts: only.parts };
+    return;
+  }
+  let next = from;
+  const isTooSmall = (gap: RowRange) => rangeLength(gap) <= MAX_UNHIDDEN_GAP && !changedRowCount(runs, gap);
+  for (const group of groups) {
+    if (isTooSmall([next, group.rows[0]])) group.rows[0] = next;
+    if (isTooSmall([group.rows[1], to])) group.rows[1] = to;
+    if (group.rows[0] > next) yield gapBlock(runs, [next, group.rows[0]]);
+    yield { kind: "folded", ...group };
+    next = group.rows[1];
+  }
+  if (next < to) yield gapBlock(runs, [next, to]);
 }
 
 function gapBlock(runs: RowRun[], rows: RowRange): BlockContent {

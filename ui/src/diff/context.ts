@@ -1,9 +1,13 @@
 import { createContext, use, type ReactNode } from "react";
 import type { Side } from "../backend";
+import type { RowActions } from "../editing/useEditing";
 import type { Block, DiffFile } from "./blocks";
 import type { Cursor } from "./cursor";
-import type { DiffSource } from "./queries";
+import type { ChangeFolds, DiffSource } from "./queries";
 import type { RowRange } from "./rows";
+
+/** A file, or one of its lines. */
+export type DiffPlace = { path: string; side: Side; line: number | null };
 
 /** The state and actions that all components of the diff share. */
 export type DiffState = {
@@ -21,6 +25,10 @@ export type DiffState = {
   setViewed: (file: DiffFile, viewed: boolean) => void;
   collapse: (file: DiffFile, collapsed: boolean) => void;
   open: (file: DiffFile, ...rows: RowRange[]) => void;
+  folds: ChangeFolds | null;
+  /** Scrolls to a line, or to the fold that holds it. */
+  showLine: (place: DiffPlace) => void;
+  actionsFor: (file: DiffFile, rows: RowRange) => RowActions;
   acceptsComment: (file: DiffFile, side: Side) => boolean;
   startComment: (file: DiffFile, cursor: Cursor) => void;
   /** Renders extra buttons for a file's heading. */

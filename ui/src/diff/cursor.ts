@@ -39,7 +39,7 @@ export function blockContains(block: Block, { path, row }: Pick<Cursor, "path" |
   if (block.file.change.path !== path) return false;
   const has = (range: RowRange | null) => range !== null && row >= range[0] && row < range[1];
   if (block.kind === "lines") return has(block.rows) || has(block.rightRows);
-  if (block.kind === "gap") return has(block.rows);
+  if (block.kind === "gap" || block.kind === "folded") return has(block.rows);
   return (block.kind === "heading" && row === HEADING_ROW) || (block.kind === "fold" && row === FOLD_ROW);
 }
 
@@ -65,7 +65,8 @@ export function cursorStops(block: Block, side: Side): Cursor[] {
       return cursorAt(path, right ?? left ?? 0, "nearest", "new");
     });
   }
-  if (block.kind === "gap") return [cursorAt(path, block.rows[0], "nearest", side)];
+  if (block.kind === "gap" || block.kind === "folded")
+    return [cursorAt(path, block.rows[0], "nearest", side)];
   if (block.kind === "heading") return [cursorAt(path, HEADING_ROW, "nearest", side)];
   return block.kind === "fold" ? [cursorAt(path, FOLD_ROW, "nearest", side)] : [];
 }

@@ -1,7 +1,7 @@
 // Describes what a file's lines do not show, such as a rename or a new mode, and decides which files start
 // folded.
 
-import type { Endings, FileChange, Mode, Outline } from "../backend";
+import type { Endings, FileChange, FileFolds, Mode, Outline } from "../backend";
 import { formatCount, formatSize, shortOid } from "../format";
 
 const MODE_LABELS: Record<Mode, string> = {
@@ -100,7 +100,12 @@ function describeContent(change: FileChange, outline: Outline): string[] {
  * Returns the summary to show in place of a diff that starts folded, or null if it starts open.
  * `listIsLong` says that the files before it already have very many rows.
  */
-export function foldSummary(change: FileChange, outline: Outline, listIsLong: boolean): string | null {
+export function foldSummary(
+  change: FileChange,
+  outline: Outline,
+  listIsLong: boolean,
+  folds: FileFolds | null = null,
+): string | null {
   const { view } = outline;
   const bytes = formatSize(change.new ? outline.new_bytes : outline.old_bytes);
   if (view.kind === "large") return `A very large file of ${formatSizes(change, outline)}, not compared yet.`;
@@ -118,6 +123,7 @@ export function foldSummary(change: FileChange, outline: Outline, listIsLong: bo
   if (!rows) return null;
   if (view.only_endings) return summary;
   if (isLockFile(change.path)) return `A lock file: ${summary}`;
-  if (rows > MAX_UNFOLDED_ROWS || longRows > MAX_UNFOLDED_LONG_ROWS) return `A very large diff: ${summary}`;
+  if ((folds?.to_read ?? rows) > MAX_UNFOLDED_ROWS || longRows > MAX_UNFOLDED_LONG_ROWS)
+    return `A very large diff: ${summary}`;
   return listIsLong ? `Folded to keep a very large change usable: ${summary}` : null;
 }

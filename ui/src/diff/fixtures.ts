@@ -57,7 +57,10 @@ export const makeFile = (shape: string, overrides: Partial<DiffFile> = {}): Diff
   collapsed: false,
   unfolded: false,
   expandedRanges: [],
+  folds: null,
+  group: "Source and tests",
   comments: [],
+  annotations: [],
   warning: null,
   ...overrides,
 });

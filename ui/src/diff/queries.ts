@@ -14,16 +14,20 @@ import {
   type Card,
   type Entry,
   type FileChange,
+  type Folds,
   type Outline,
   type Reading,
   type Row,
 } from "../backend";
 import { queryClient } from "../queries";
 import { runsOf, type DiffFile } from "./blocks";
+import { canFold } from "./folds";
+import { byRisk, flaggedPaths } from "./order";
 import { runsIn, type RowRange } from "./rows";
-import { inTreeOrder } from "./tree";
 
 export type DiffSource = Pick<Card, "proposal_id" | "repository_id">;
+
+export const NO_FILES: FileChange[] = [];
 
 const PAGE_ROWS = 200;
 /** The number of files in the first batch of outlines. It is small because the first screen waits for it. */
@@ -56,13 +60,40 @@ const outlinesQuery = (
 const concatOutlines = (results: UseQueryResult<Outline[]>[]) => results.flatMap(({ data }) => data ?? []);
 const firstOutlines = (results: UseQueryResult<Outline[]>[]) => results.map(({ data }) => data?.[0]);
 
+/** Files in the order in which they are loaded, and the paths with findings, which decide that order. */
+export type LoadOrder = { files: FileChange[]; flagged: string[] };
+
+export function useLoadOrder(files: FileChange[], { findings }: Card): LoadOrder {
+  const key = flaggedPaths(findings).join("\0");
+  return useMemo(() => {
+    const flagged = key.split("\0");
+    return { files: byRisk(files, flagged), flagged };
+  }, [files, key]);
+}
+
+/** The folds of a comparison, and the path of each file that they count. */
+export type ChangeFolds = Folds & { paths: string[] };
+
+/** Loads the folds of these files. Returns undefined while they load, and null if there will be none. */
+export function useFolds(source: DiffSource, since: number | null, { files, flagged }: LoadOrder) {
+  const enabled = useMemo(() => files.length > 0 && canFold(files), [files]);
+  const { data, isError } = useQuery({
+    ...immutableQuery(source, ["folds", since, flagged], async (): Promise<ChangeFolds> => {
+      const folds = await backend.diffFolds(source.repository_id, files);
+      return { ...folds, paths: files.map(({ path }) => path) };
+    }),
+    enabled,
+  });
+  return enabled && !isError ? data : null;
+}
+
 /**
  * Loads the files' outlines in batches, one after another. Returns those that have loaded so far, in order.
  */
 export function useOutlines(
   source: DiffSource,
   since: number | null,
-  files: FileChange[],
+  { files, flagged }: LoadOrder,
   ignore_whitespace: boolean,
 ) {
   const options = { ignore_whitespace, large: false };
@@ -71,7 +102,7 @@ export function useOutlines(
   let to = FIRST_BATCH_SIZE;
   while (from < files.length) {
     const delayMs = from === FIRST_BATCH_SIZE && files.length > BATCH_GROWTH ? HEAD_START_MS : 0;
-    batches.push(outlinesQuery(source, [since, from], files.slice(from, to), options, delayMs));
+    batches.push(outlinesQuery(source, [since, flagged, from], files.slice(from, to), options, delayMs));
     from = to;
     to = 2 * to + BATCH_GROWTH;
   }
@@ -166,11 +197,8 @@ export function useDiffError(source: DiffSource) {
 
 /** Returns "success" once every file of the card has been compared, unless a diff query has failed. */
 export function useDiffStatus(card: Card): "pending" | "error" | "success" {
-  const files = useMemo(
-    () => (card.files_removed ? [] : inTreeOrder(card.files)),
-    [card.files, card.files_removed],
-  );
-  const loaded = useOutlines(card, null, files, false).length === files.length;
+  const order = useLoadOrder(card.files_removed ? NO_FILES : card.files, card);
+  const loaded = useOutlines(card, null, order, false).length === order.files.length;
   const { error } = useDiffError(card);
   if (error) return "error";
   return loaded ? "success" : "pending";

@@ -9,7 +9,7 @@ export type RowRange = [from: number, to: number];
 /** The number of unchanged rows to show on each side of a change. */
 export const CONTEXT_ROWS = 3;
 /** The largest gap that is shown in full. Hiding so few rows would save almost no room. */
-const MAX_UNHIDDEN_GAP = 3;
+export const MAX_UNHIDDEN_GAP = 3;
 /** The most rows of one file to show at a time. A web view cannot scroll through two million rows. */
 export const MAX_VISIBLE_ROWS = 100_000;
 
@@ -66,20 +66,45 @@ export function linesIn(
   return { start: line(first, Math.max(from, first.row)), end: line(last, Math.min(to, runEnd(last)) - 1) };
 }
 
+export const changedRowCount = (runs: RowRun[], [from, to]: RowRange) =>
+  runsIn(runs, [from, to])
+    .filter((run) => run.kind !== "context")
+    .reduce((sum, run) => sum + Math.min(runEnd(run), to) - Math.max(run.row, from), 0);
+
+/** Returns the parts of sorted `ranges` that are outside sorted `holes`. */
+export function withoutRows(ranges: RowRange[], holes: RowRange[]): RowRange[] {
+  const rest: RowRange[] = [];
+  let next = 0;
+  for (const [start, to] of ranges) {
+    let from = start;
+    for (let hole = holes[next]; hole && hole[0] < to; hole = holes[++next]) {
+      if (hole[0] > from) rest.push([from, hole[0]]);
+      from = Math.max(from, hole[1]);
+      if (hole[1] > to) break;
+    }
+    if (from < to) rest.push([from, to]);
+  }
+  return rest;
+}
+
+/** Returns the ranges to expand to show folded rows. Their context comes with them. */
+export const rangesToOpen = (folds: { rows: RowRange }[]) => folds.map(({ rows }) => rows);
+
 export const contextAround = (row: number): RowRange => [row - CONTEXT_ROWS, row + CONTEXT_ROWS + 1];
 
 /**
- * Returns the rows to show: the changes with their context, plus `expandedRanges`. The result is sorted and
- * has no overlaps.
+ * Returns the rows to show: the changes with their context, plus `expandedRanges`. The changes in `quiet`
+ * get no context. The result is sorted and has no overlaps.
  */
-export function visibleRows(runs: RowRun[], expandedRanges: RowRange[]): RowRange[] {
+export function visibleRows(runs: RowRun[], expandedRanges: RowRange[], quiet: RowRange[] = []): RowRange[] {
   const total = rowCount(runs);
   let budget = MAX_VISIBLE_ROWS;
-  const changes = runs.flatMap((run): RowRange[] => {
-    if (run.kind === "context" || budget <= 0) return [];
-    const rows = Math.min(run.rows, budget);
+  const changed = runs.flatMap((run): RowRange[] => (run.kind === "context" ? [] : [[run.row, runEnd(run)]]));
+  const changes = withoutRows(changed, quiet).flatMap(([from, to]): RowRange[] => {
+    if (budget <= 0) return [];
+    const rows = Math.min(to - from, budget);
     budget -= rows + 2 * CONTEXT_ROWS;
-    return [[run.row - CONTEXT_ROWS, run.row + rows + CONTEXT_ROWS]];
+    return [[from - CONTEXT_ROWS, from + rows + CONTEXT_ROWS]];
   });
   const visible: RowRange[] = [];
   const sorted = [...changes, ...expandedRanges].sort(([one], [other]) => one - other);

@@ -45,3 +45,21 @@ export function flattenTree<F extends HasPath>(
 
 export const inTreeOrder = <F extends HasPath>(files: F[]): F[] =>
   flattenTree(files).flatMap(({ file }) => file ?? []);
+
+/** Returns the visible rows of a list in which files, already in order, stand under the headings of their groups. */
+export function flattenGroups<F extends HasPath & { group: string }>(
+  files: F[],
+  closed: ReadonlySet<string>,
+): TreeNode<F>[] {
+  const hasGroups = files[0]?.group !== files.at(-1)?.group;
+  return files.flatMap((file, index) => {
+    // No file's path starts with a slash.
+    const path = `/${file.group}`;
+    const startsGroup = hasGroups && files[index - 1]?.group !== file.group;
+    const name = file.path.slice(file.path.lastIndexOf("/") + 1);
+    return [
+      ...(startsGroup ? [{ name: file.group, depth: 0, path, file: null }] : []),
+      ...(closed.has(path) ? [] : [{ name, depth: 0, path: file.path, file }]),
+    ];
+  });
+}

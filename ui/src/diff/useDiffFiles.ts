@@ -1,7 +1,8 @@
 import { useMemo, useState } from "react";
-import type { Card, FileChange, Since } from "../backend";
+import type { Card, FileFolds, Since } from "../backend";
 import type { DiffFile, InlineComment } from "./blocks";
-import { useLargeOutlines, useOutlines } from "./queries";
+import { byGroup, groupByName, type Group } from "./order";
+import { useLargeOutlines, useOutlines, type ChangeFolds, type LoadOrder } from "./queries";
 import type { RowRange } from "./rows";
 import { inTreeOrder } from "./tree";
 
@@ -15,25 +16,33 @@ type Inputs = {
   card: Card;
   since: number | null;
   comparison: Since | undefined;
+  order: LoadOrder;
+  folds: ChangeFolds | null;
+  byFolder: boolean;
   ignoreWhitespace: boolean;
   viewed: ReadonlySet<string>;
   comments: ReadonlyMap<string, InlineComment[]>;
+  annotations: ReadonlyMap<string, InlineComment[]>;
+  editors: ReadonlyMap<string, InlineComment[]>;
 };
 
-const NO_FILES: FileChange[] = [];
+const NOTHING: LoadOrder = { files: [], flagged: [] };
 const ALL_ROWS: RowRange = [0, Infinity];
 
-/**
- * Returns the files of the current comparison in tree order, each with its outline, comments and open
- * state.
- */
-export function useDiffFiles({ card, since, comparison, ignoreWhitespace, viewed, comments }: Inputs) {
-  const listed = since === null ? card.files : (comparison?.files ?? NO_FILES);
-  const changes = useMemo(() => inTreeOrder(listed), [listed]);
+function groupOf(path: string, flagged: ReadonlySet<string>, folds: FileFolds | null): Group {
+  if (flagged.has(path) || folds?.lock?.packages[0]?.warning) return "Look here first";
+  return folds?.to_read === 0 && folds.folds.length > 0 ? "All folded" : groupByName(path);
+}
+
+/** Returns the files of the current comparison in reading order, each with its outline, comments and open state. */
+export function useDiffFiles(inputs: Inputs) {
+  const { card, since, comparison, order, folds, byFolder, ignoreWhitespace } = inputs;
+  const { viewed, comments, annotations, editors } = inputs;
+  const changes = order.files;
   const [fileStates, setFileStates] = useState<ReadonlyMap<string, FileState>>(new Map());
 
-  const exactOutlines = useOutlines(card, since, changes, false);
-  const whitespaceOutlines = useOutlines(card, since, ignoreWhitespace ? changes : NO_FILES, true);
+  const exactOutlines = useOutlines(card, since, order, false);
+  const whitespaceOutlines = useOutlines(card, since, ignoreWhitespace ? order : NOTHING, true);
   const largeFiles = useMemo(
     () =>
       changes.filter(
@@ -47,7 +56,8 @@ export function useDiffFiles({ card, since, comparison, ignoreWhitespace, viewed
   const showAll = card.effect === "import";
   const files = useMemo(() => {
     const conflicts = new Set(comparison?.conflicts);
-    return changes.map((change, index): DiffFile => {
+    const flagged = new Set(order.flagged);
+    const files = changes.map((change, index): DiffFile => {
       const { collapsed, unfolded = showAll, expandedRanges } = fileStates.get(change.path) ?? {};
       const largeOutline = largeOutlines[largeFiles.indexOf(change)];
       const ignoresWhitespace = largeOutline ? ignoreWhitespace : whitespaceOutlines[index] !== undefined;
@@ -60,13 +70,23 @@ export function useDiffFiles({ card, since, comparison, ignoreWhitespace, viewed
         collapsed: collapsed ?? viewed.has(change.path),
         unfolded: outline?.view.kind === "large" ? largeFiles.includes(change) : unfolded,
         expandedRanges: showAll ? [ALL_ROWS] : (expandedRanges?.[numbering] ?? []),
+        folds: folds?.files[index] ?? null,
+        group: groupOf(change.path, flagged, folds?.files[index] ?? null),
+        annotations: [annotations, editors].flatMap((byPath) => byPath.get(change.path) ?? []),
         comments: comments.get(change.path) ?? [],
         warning: conflicts.has(change.path)
           ? `The target has changed what version ${since ?? 0} changed here. In those places, the old side is the target's.`
           : null,
       };
     });
+    if (!byFolder) return byGroup(files, ({ group }) => group);
+    return inTreeOrder(files.map((file) => ({ path: file.change.path, file }))).map(({ file }) => file);
   }, [
+    annotations,
+    byFolder,
+    editors,
+    folds,
+    order,
     changes,
     comparison,
     exactOutlines,

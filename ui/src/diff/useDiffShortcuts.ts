@@ -1,9 +1,19 @@
+import type { RowActions } from "../editing/useEditing";
 import type { Chord } from "../keys/chord";
 import { useShortcut, type Shortcut } from "../keys/useShortcut";
-import type { Block } from "./blocks";
+import type { Block, DiffFile } from "./blocks";
 import type { DiffState } from "./context";
-import { cursorAt, cursorStops, HEADING_ROW, stepCursor, switchSide, type Cursor } from "./cursor";
+import {
+  cursorAt,
+  cursorStops,
+  HEADING_ROW,
+  selectedRows,
+  stepCursor,
+  switchSide,
+  type Cursor,
+} from "./cursor";
 import { capRange } from "./GapBlock";
+import { rangesToOpen } from "./rows";
 import type { VirtualList } from "./useVirtualList";
 
 const diffShortcut = (keys: Chord | Chord[], label: string, overrides?: Partial<Shortcut>): Shortcut => ({
@@ -80,6 +90,8 @@ export function useDiffShortcuts(diff: DiffState, { activeBlock, cursorVisible, 
     () => {
       if (activeBlock?.kind === "heading") diff.collapse(activeBlock.file, !activeBlock.file.collapsed);
       else if (activeBlock?.kind === "fold") diff.open(activeBlock.file);
+      else if (activeBlock?.kind === "folded")
+        diff.open(activeBlock.file, ...rangesToOpen(activeBlock.parts));
       else if (activeBlock?.kind === "gap") diff.open(activeBlock.file, capRange(activeBlock.rows));
     },
   );
@@ -92,13 +104,19 @@ export function useDiffShortcuts(diff: DiffState, { activeBlock, cursorVisible, 
     );
     goToFile(viewed ? activeBlock : (next ?? activeBlock));
   });
-  useShortcut(diffShortcut("c", "Comment on the selected lines"), () => {
+  /** Acts on the selected lines. With none selected, the first press moves the cursor to the next change. */
+  function onSelection(act: (file: DiffFile, cursor: Cursor) => void) {
     if (cursor && activeBlock?.kind === "lines") {
-      diff.startComment(activeBlock.file, cursor);
+      act(activeBlock.file, cursor);
     } else {
-      // With no line selected, the first press moves the cursor to the next change.
       const nextChange = blocksAhead().find((block) => block.kind === "lines" && block.startsChange);
       goToBlock(nextChange, "center");
     }
-  });
+  }
+  const rowAction = (name: keyof RowActions) => () =>
+    onSelection((file, cursor) => diff.actionsFor(file, selectedRows(cursor))[name]?.());
+  useShortcut(diffShortcut("c", "Comment on the selected lines"), () => onSelection(diff.startComment));
+  useShortcut(diffShortcut("e", "Edit the selected lines"), rowAction("edit"));
+  useShortcut(diffShortcut("x", "Drop the hunk at the cursor"), rowAction("drop"));
+  useShortcut(diffShortcut("o", "Open the line in your editor"), rowAction("open"));
 }

@@ -140,7 +140,7 @@ function replacementIndex(blocks: Block[], removed: Block): number {
 }
 
 function rowsOnSide(block: Block, side: Side): RowRange | null {
-  if (block.kind === "gap") return block.rows;
+  if (block.kind === "gap" || block.kind === "folded") return block.rows;
   if (block.kind !== "lines") return null;
   return side === "old" ? block.rows : (block.rightRows ?? block.rows);
 }

@@ -162,6 +162,9 @@ pub struct Propose {
     /// A file whose conflict you have resolved in the checkout
     #[arg(long, value_name = "PATH", conflicts_with = "patch")]
     pub resolved: Vec<PathBuf>,
+    /// A short note for the reviewer on a changed line
+    #[arg(long, value_name = "PATH:LINE:TEXT", conflicts_with = "patch")]
+    pub note: Vec<String>,
     /// The agent's name on the card
     #[arg(long, value_name = "NAME", default_value = countersign_model::agent_name::UNNAMED)]
     pub agent: String,

@@ -20,6 +20,7 @@ use countersign_model::{
     pull_request::SetbackKind,
     text,
     text::one_line,
+    version::{LineNote, OwnersEdit},
 };
 use serde_json::json;
 
@@ -75,6 +76,8 @@ fn detail_sections(card: &Card) -> Vec<Vec<String>> {
         iter::once(totals(content.summary)).chain(files(content)).collect(),
         content.files_removed.iter().map(|reason| row("No diff", reason)).collect(),
         content.left_out.iter().map(|path| row("Left out", path)).collect(),
+        content.owner_edits.iter().map(owners_edit).collect(),
+        content.notes.iter().map(line_note).collect(),
         local_commits(card),
         commits("Others have pushed to the branch".to_owned(), &card.their_commits),
         pull_request_text(card),
@@ -85,6 +88,14 @@ fn detail_sections(card: &Card) -> Vec<Vec<String>> {
         feedback(card),
         catch_up(card),
     ]
+}
+
+fn owners_edit(OwnersEdit { path, version }: &OwnersEdit) -> String {
+    row("Edited", &format!("{path}, by the owner in version {version}"))
+}
+
+fn line_note(LineNote { path, line, text }: &LineNote) -> String {
+    row("Agent says", &format!("{path}:{line}: {text}"))
 }
 
 /// Returns a two-line summary of the card, for use in a list.

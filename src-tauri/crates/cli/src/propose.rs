@@ -12,7 +12,7 @@ use countersign_engine::{
         Agent, Answer, ToolResult,
         request::{PublishChanges, WithdrawProposal},
     },
-    compose::Patch,
+    compose::{Note, Patch},
     feedback::Remark,
 };
 use countersign_model::{Code, Result, text};
@@ -49,7 +49,19 @@ impl Propose {
             root.map(|root| paths.iter().map(|path| relative_to_root(root, current_dir, path)).collect())
                 .transpose()
         };
+        let parse_note = |given: &String| {
+            let (path, line, text) = split_note(given).ok_or_else(|| {
+                Code::InvalidArgument
+                    .because(format!("The note {} names no line.", text::quoted(given)))
+                    .hint("Write it as PATH:LINE:TEXT, such as src/pay.rs:12:Only this line is new.")
+            })?;
+            let path =
+                root.map_or(Ok(path.to_owned()), |root| relative_to_root(root, current_dir, path.as_ref()))?;
+            Ok(Note { path, line, text: text.to_owned() })
+        };
+        let notes = self.note.iter().map(parse_note).collect::<Result<Vec<_>>>()?;
         Ok(PublishChanges {
+            notes: Some(notes).filter(|notes| !notes.is_empty()),
             message: self.message.join("\n\n"),
             paths: from_root(&self.paths)?,
             resolved: from_root(&self.resolved)?,
@@ -58,6 +70,14 @@ impl Propose {
             ..PublishChanges::default()
         })
     }
+}
+
+/// Splits `PATH:LINE:TEXT` at its first number between colons. The path and the text may have colons too.
+fn split_note(given: &str) -> Option<(&str, u32, &str)> {
+    given.match_indices(':').find_map(|(colon, _)| {
+        let (line, text) = given[colon + 1..].split_once(':')?;
+        Some((&given[..colon], line.parse().ok()?, text))
+    })
 }
 
 pub fn withdraw(home: &Path, proposal_id: String, agent: &str) -> Result<Output> {

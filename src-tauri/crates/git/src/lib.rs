@@ -15,7 +15,7 @@ pub mod hook_config;
 pub mod hooks;
 pub mod lfs;
 mod libgit2;
-mod lines;
+pub mod lines;
 pub mod mismatch;
 pub mod private_dir;
 pub mod scan;

@@ -34,6 +34,7 @@ pub enum Subject {
     RejectionUndone,
     LeftOut { path: String },
     PutBack { path: String },
+    Edited { path: String },
     Reworded,
 }
 

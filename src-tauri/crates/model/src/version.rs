@@ -55,6 +55,8 @@ pub struct Version {
     pub findings: Vec<Finding>,
     pub origin: Option<Origin>,
     pub amendments: Amendments,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub line_notes: Vec<LineNote>,
     /// The number of the event that composed it.
     pub seq: u32,
     /// Set once the store no longer has its files.
@@ -167,6 +169,9 @@ impl Version {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Amendments {
     pub left_out: Vec<LeftOut>,
+    /// The owner's edits that are not pushed yet, oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<OwnersEdit>,
     /// The agent's message, which the owner's has replaced.
     pub reworded_from: Option<Message>,
     /// What the agent said of this version in answer to requested changes. The message stayed as it was.
@@ -174,6 +179,21 @@ pub struct Amendments {
     /// The commit's own message, if the version only merges its base into the branch. No later version keeps it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub merge_message: Option<Message>,
+}
+
+/// An edit of the owner's: what a version changes in one file of the version before it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct OwnersEdit {
+    pub path: String,
+    pub version: u32,
+}
+
+/// What the agent says of one line of a version, counted from 1.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct LineNote {
+    pub path: String,
+    pub line: u32,
+    pub text: String,
 }
 
 /// Changed lines of one file that the owner keeps out, with what it takes to put it back.

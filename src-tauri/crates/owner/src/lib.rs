@@ -18,6 +18,7 @@ mod grants;
 mod journal;
 mod link;
 mod maintenance;
+mod open;
 mod policy;
 mod poll;
 mod propose;
@@ -71,6 +72,7 @@ pub use link::{
     LinkChoice, LinkOutcome, RemoteSuggestion, Suggestion, dismiss_link_request, follow_rename, inspect,
     link, unlink, unpublished_work,
 };
+pub use open::{checkout_text, open_editor, open_terminal};
 pub use policy::{PolicyChange, PolicyForm, change_policy, edit_policy, mark_not_secret, set_policy};
 pub use propose::{OwnCheckout, checkouts, propose};
 pub use publish::{PullRequestChoice, Stage, approve, settle};

@@ -17,6 +17,11 @@ pub struct Settings {
     /// Whether the diff shows the old and the new side by side.
     pub split_diff: bool,
     pub wrap_lines: bool,
+    /// Whether a card lists its files by folder, and not by risk.
+    pub order_by_folder: bool,
+    /// The commands that open a file and a terminal. Where one is empty, an installed program is looked for.
+    pub editor: String,
+    pub terminal: String,
     pub notifications: bool,
     /// Whether `countersign owner …` works.
     pub terminal_approvals: bool,
@@ -37,6 +42,9 @@ impl Default for Settings {
             zoom: 100,
             split_diff: false,
             wrap_lines: true,
+            order_by_folder: false,
+            editor: String::new(),
+            terminal: String::new(),
             notifications: true,
             terminal_approvals: false,
         }

@@ -160,6 +160,19 @@ pub enum OwnerCommand {
         #[arg(required = true, value_name = "PATH")]
         paths: Vec<String>,
     },
+    /// Make a new version with your text of one file
+    Edit {
+        proposal: String,
+        /// From the repository's root
+        #[arg(required_unless_present = "undo")]
+        path: Option<String>,
+        /// The file that has the whole new text
+        #[arg(long, value_name = "FILE", required_unless_present = "undo")]
+        file: Option<PathBuf>,
+        /// Take back the edit that made this version instead
+        #[arg(long, value_name = "VERSION", conflicts_with_all = ["path", "file"])]
+        undo: Option<u32>,
+    },
     /// Make a new version with another commit message
     Reword {
         proposal: String,

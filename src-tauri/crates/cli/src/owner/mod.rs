@@ -87,6 +87,14 @@ pub fn run(home: &Path, command: OwnerCommand, format: Format) -> Result<Output>
         OwnerCommand::PutBack { proposal, paths } => {
             decision::amend(home, &proposal, &Amendment::PutBack { paths })
         }
+        OwnerCommand::Edit { proposal, undo: Some(version), .. } => {
+            decision::amend(home, &proposal, &Amendment::UndoEdit { version })
+        }
+        OwnerCommand::Edit { proposal, path, file, .. } => {
+            let text = file::read_edit(&file.unwrap_or_default())?;
+            let path = path.unwrap_or_default();
+            decision::amend(home, &proposal, &Amendment::EditFile { path, text, edited_from: None })
+        }
         OwnerCommand::Reword { proposal, adopt: true, .. } => {
             on_card(home, &proposal, |card| decision::adopt_note(home, card))
         }

@@ -96,6 +96,8 @@ fn shortened_content(mut content: VersionCard) -> VersionCard {
     shorten(&mut content.body);
     content.version_note.iter_mut().for_each(shorten);
     content.left_out.truncate(MAX_LIST_ITEMS);
+    content.owner_edits.truncate(MAX_LIST_ITEMS);
+    content.notes.clear();
     if let Some(checkout) = &mut content.checkout {
         checkout.local_commits.truncate(MAX_LIST_ITEMS);
         checkout.earlier_edits.truncate(MAX_LIST_ITEMS);

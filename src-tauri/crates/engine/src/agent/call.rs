@@ -117,6 +117,7 @@ pub(super) fn is_repeat(
         // The same commit can lose a block, as when the content of an LFS pointer has been fetched.
         Some(next) if is_blocked(&newest) && !is_blocked(next) => false,
         Some(next) if omissions(next) != omissions(&newest) => false,
+        Some(next) if next.line_notes != newest.line_notes => false,
         Some(next) => next.is_same_change(&newest) && next.amendments.note == newest.amendments.note,
         None => change_set.published_version == Some(change_set.version),
     };

@@ -146,6 +146,7 @@ impl Agent {
                     resolved: &resolved,
                     recent: &recent,
                     message: &message,
+                    notes: request.notes.as_deref().unwrap_or_default(),
                     agent: &self.name,
                     began: self.began,
                 };
@@ -219,7 +220,10 @@ impl Agent {
             work.findings.iter().filter(|it| it.rule.is_omission() && !it.path.is_empty()).cloned().collect();
         let not_pulled =
             work.findings.iter().find(|it| it.rule == Rule::NotPulled).map(|it| it.message.clone());
-        let version = composer.version(&change_set, work)?;
+        let mut version = composer.version(&change_set, work)?;
+        if let Some(version) = version.as_mut().filter(|_| !input.notes.is_empty()) {
+            version.line_notes = composer.place_notes(input.notes, input.snapshot.tree, version)?;
+        }
         let is_unnamed = |newest: Version| {
             omitted.iter().any(|it| it.rule == Rule::Incomplete && !newest.findings.contains(it))
         };

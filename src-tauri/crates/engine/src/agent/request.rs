@@ -5,7 +5,10 @@ use countersign_model::task::{ReviewFinding, ReviewVerdict};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{compose::Edit, task::start::TaskMode};
+use crate::{
+    compose::{Edit, Note},
+    task::start::TaskMode,
+};
 
 pub const MAX_IMPORT_FILES: usize = 20;
 pub const MAX_FILE_CHARACTERS: usize = 100_000;
@@ -134,6 +137,9 @@ pub struct PublishChanges {
     /// Files whose conflict you have resolved.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resolved: Option<Vec<String>>,
+    /// Up to 20 notes for the reviewer on changed lines, of 300 characters each.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notes: Option<Vec<Note>>,
     /// 8 to 128 characters. Reuse only to retry.
     #[schemars(length(min = MIN_KEY_CHARACTERS, max = MAX_KEY_CHARACTERS))]
     pub idempotency_key: Option<String>,

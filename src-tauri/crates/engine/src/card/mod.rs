@@ -30,7 +30,7 @@ use countersign_model::{
     repository::{Destination, Repository},
     run::Run,
     secret,
-    version::{CheckoutNote, Origin, Removal, Version, VersionKey},
+    version::{CheckoutNote, LineNote, Origin, OwnersEdit, Removal, Version, VersionKey},
 };
 use serde::Serialize;
 use specta::Type;
@@ -77,8 +77,12 @@ pub struct VersionCard {
     /// Why there is no diff, once the store no longer has the files.
     pub files_removed: Option<String>,
     pub findings: Vec<Finding>,
-    /// The files that the owner keeps out of this change set.
+    /// The files whose changes, or some of them, the owner keeps out of this change set.
     pub left_out: Vec<String>,
+    /// The owner's own edits that are not pushed yet.
+    pub owner_edits: Vec<OwnersEdit>,
+    /// What the agent says of single lines.
+    pub notes: Vec<LineNote>,
     /// What the agent has been told on this card, or has yet to answer.
     pub feedback: Vec<Remark>,
     /// The checks' results. A version that has not been proposed has none.
@@ -249,6 +253,8 @@ impl VersionCard {
             files: version.files,
             files_removed: version.removed.map(Removal::explanation),
             left_out: version.amendments.left_out.into_iter().map(|file| file.path).collect(),
+            owner_edits: version.amendments.edits,
+            notes: version.line_notes,
             feedback: Vec::new(),
             findings,
             checks: Vec::new(),

@@ -1,8 +1,12 @@
 //! The owner's amendments to a version.
 
-use countersign_git::diff;
+use countersign_git::{
+    diff,
+    lines::{self, edit},
+};
 use countersign_model::{
     Code, ObjectId, Result,
+    file::{Entry, Side},
     message::Message,
     text,
     version::{LeftOut, Version},
@@ -12,13 +16,44 @@ use specta::Type;
 
 use super::{Composer, Work, left_out::set_findings_aside};
 
-/// A change that the owner makes to a version.
+pub const MAX_EDITED_BYTES: usize = 8 << 20;
+
+/// A change that the owner makes to a version. Lines count from 1.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Amendment {
-    LeaveOut { paths: Vec<String> },
-    PutBack { paths: Vec<String> },
-    Reword { message: String },
+    LeaveOut {
+        paths: Vec<String>,
+    },
+    PutBack {
+        paths: Vec<String>,
+    },
+    /// Leaves out the run of changed lines that has this line.
+    DropHunk {
+        path: String,
+        side: Side,
+        line: u32,
+    },
+    /// Replaces the lines from `start` to `end`, both included.
+    EditLines {
+        path: String,
+        start: u32,
+        end: u32,
+        text: String,
+    },
+    /// Replaces a file's text. With `edited_from`, only what differs from that text is changed.
+    EditFile {
+        path: String,
+        text: String,
+        edited_from: Option<String>,
+    },
+    /// Takes back the edit that made this version.
+    UndoEdit {
+        version: u32,
+    },
+    Reword {
+        message: String,
+    },
 }
 
 impl Composer<'_> {
@@ -27,6 +62,23 @@ impl Composer<'_> {
         match amendment {
             Amendment::LeaveOut { paths } => self.leave_out(last, work, paths),
             Amendment::PutBack { paths } => paths.iter().try_for_each(|path| self.put_back(work, path)),
+            Amendment::DropHunk { path, side, line } => self.drop_hunk(last, work, path, *side, *line),
+            Amendment::EditLines { path, start, end, text } => self.edit_text(last, work, path, |before| {
+                let range = (*start as usize).wrapping_sub(1)..*end as usize;
+                edit::with_lines(before, range, text).ok_or_else(|| {
+                    Code::InvalidArgument
+                        .because(format!("{} has no lines {start} to {end}.", text::quoted(path)))
+                        .hint("Select the lines again.")
+                })
+            }),
+            Amendment::EditFile { path, text, edited_from } => self.edit_text(last, work, path, |before| {
+                let text = edit::saved_like(before, text);
+                match edited_from {
+                    Some(from) => merge_edit(path, &edit::saved_like(before, from), before, &text),
+                    None => Ok(text),
+                }
+            }),
+            Amendment::UndoEdit { version } => self.undo_edit(last, work, *version),
             Amendment::Reword { message } => {
                 let replaced = std::mem::replace(&mut work.message, Message::new(message)?);
                 let sent = work.amendments.note.take();
@@ -101,6 +153,33 @@ impl Composer<'_> {
                 .hint("Leave that out first."));
         }
         work.commit = self.store.private_commit(tree, &[work.commit])?;
+        set_findings_aside(&mut work.findings, &mut leaving);
+        self.keep_out(last, work, leaving)
+    }
+
+    fn drop_hunk(&self, last: &Version, work: &mut Work, path: &str, side: Side, line: u32) -> Result<()> {
+        let file = last.file(path)?;
+        let path = &file.path;
+        let texts = self.store.text(file.old)?.zip(self.store.text(self.as_on_card(last, work, path)?)?);
+        let rest = texts
+            .and_then(|(old, new)| edit::without_hunk(&old, &new, side, (line as usize).checked_sub(1)?));
+        let Some((entry, rest)) = file.old.and(file.new).zip(rest) else {
+            return Err(Code::InvalidArgument
+                .because(format!("{} has no hunk at line {line} that can be dropped.", text::quoted(path)))
+                .hint("A new, deleted or binary file is left out as a whole."));
+        };
+        let rest = Some(Entry { id: self.store.write_blob(&rest)?, ..entry });
+        self.set_file(work, path, rest)?;
+
+        let tree_with = |entry| self.store.edited(self.store.tree_of(last.base)?, &[(path, entry)]);
+        let base = self.commit(tree_with(rest)?, &[last.base])?;
+        let held_in = self.commit(tree_with(Some(entry))?, &[base])?;
+        let lines = LeftOut { path: path.clone(), old_path: None, base, held_in, findings: Vec::new() };
+        self.keep_out(last, work, vec![lines])
+    }
+
+    /// Records lines that have been taken out of `work`, so that they stay out of later versions.
+    fn keep_out(&self, last: &Version, work: &mut Work, leaving: Vec<LeftOut>) -> Result<()> {
         if let Some(origin) = &mut work.origin {
             let mut tree = self.store.tree_of(origin.snapshot)?;
             for file in &leaving {
@@ -108,8 +187,8 @@ impl Composer<'_> {
             }
             origin.snapshot = self.commit(tree, &[origin.snapshot])?;
         }
-        set_findings_aside(&mut work.findings, &mut leaving);
         for mut file in leaving {
+            self.forget_replaced_edits(last.key, work, &file.path)?;
             // Other lines of the file may be left out already.
             let known = work.amendments.left_out.extract_if(.., |known| known.path == file.path).next();
             if let Some(known) = known {
@@ -121,5 +200,22 @@ impl Composer<'_> {
             work.amendments.left_out.push(file);
         }
         Ok(())
+    }
+}
+
+/// Returns `on_card` with the changes from `from` to `to`.
+fn merge_edit(path: &str, from: &str, on_card: &str, to: &str) -> Result<String> {
+    let merge = lines::merge(from.as_bytes(), on_card.as_bytes(), to.as_bytes());
+    match merge.conflicts.first() {
+        None => Ok(String::from_utf8_lossy(&merge.text).into_owned()),
+        Some(conflict) => Err(Code::Conflict
+            .because(format!(
+                "You edited {} at line {}, where the checkout and the card differ.",
+                text::quoted(path),
+                conflict.line
+            ))
+            .hint(
+                "Your edit is still in the checkout. Propose the checkout, or edit the lines on the card.",
+            )),
     }
 }

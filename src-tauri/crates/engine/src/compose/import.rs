@@ -97,6 +97,7 @@ impl Composer<'_> {
             findings: Vec::new(),
             origin: None,
             amendments: work.amendments,
+            line_notes: Vec::new(),
             seq: 0,
             removed: None,
         };

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use countersign_git::checkout::{Branches, Checkout, Snapshot};
 use countersign_model::{change_set::ChangeSet, message::Message, path::RepoPath, version::Version};
 
-use super::target::Target;
+use super::{line_notes::Note, target::Target};
 
 /// One call to compose a checkout.
 pub struct CheckoutInput<'a> {
@@ -21,6 +21,7 @@ pub struct CheckoutInput<'a> {
     /// The checkout's change sets, the last composed first.
     pub recent: &'a [ChangeSet],
     pub message: &'a Message,
+    pub notes: &'a [Note],
     pub agent: &'a str,
     /// When the agent began, if that is known.
     pub began: Option<SystemTime>,

@@ -13,8 +13,10 @@ mod findings;
 mod import;
 mod input;
 mod left_out;
+mod line_notes;
 mod merge;
 mod merge_message;
+mod owners_edits;
 mod patch;
 mod record;
 mod run;
@@ -41,10 +43,11 @@ use countersign_model::{
 
 pub(crate) use self::checkout::Unpulled;
 pub use self::{
-    amend::Amendment,
+    amend::{Amendment, MAX_EDITED_BYTES},
     draft::{Draft, ImportedFile},
     edit::{Edit, Op},
     input::CheckoutInput,
+    line_notes::Note,
     merge::Resolutions,
     patch::Patch,
     record::{Composed, KeptVersion},
@@ -165,8 +168,9 @@ impl<'a> Composer<'a> {
     }
 
     /// Composes the next version, or `None` if pushing it would change nothing.
-    pub fn version(&self, change_set: &ChangeSet, work: Work) -> Result<Option<Version>> {
+    pub fn version(&self, change_set: &ChangeSet, mut work: Work) -> Result<Option<Version>> {
         let store = &self.store;
+        let replaced_edits = self.keep_edits(change_set, &mut work)?;
         let tree = store.tree_of(work.commit)?;
         let (base, stack) = self.base_of_work(&work)?;
         let published = self.published_version(change_set)?;
@@ -205,6 +209,7 @@ impl<'a> Composer<'a> {
         )?;
         let mut findings = work.findings;
         findings.retain(|finding| finding.rule.is_inherited());
+        findings.extend(replaced_edits);
         if let Some(origin) = &work.origin {
             let published = published.as_ref().and_then(|version| version.origin.as_ref());
             findings.extend(findings::local_commits(store, origin, published, &files)?);
@@ -238,10 +243,14 @@ impl<'a> Composer<'a> {
             style,
             origin: work.origin,
             amendments: Amendments { merge_message, ..work.amendments },
+            line_notes: Vec::new(),
             seq: 0,
             removed: None,
         };
         version.findings.extend(scan::findings(store, &version, &Policy::parse(&self.repository.policy)?)?);
+        if let Some(last) = self.newest_version(change_set)?.filter(|last| last.removed.is_none()) {
+            version.line_notes = self.follow_notes(last.line_notes, last.tree, &version)?;
+        }
         Ok(Some(version))
     }
 }

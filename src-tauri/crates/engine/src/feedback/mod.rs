@@ -14,7 +14,7 @@ use countersign_model::{
 use serde::Serialize;
 use specta::Type;
 
-/// Feedback as a card has it. A comment has every field, and a file's leaving or return has `path`.
+/// Feedback as a card has it. A comment has every field, and an amendment of a file has `path`.
 #[derive(Clone, Debug, Serialize, Type)]
 pub struct Remark {
     pub id: FeedbackId,
@@ -41,6 +41,7 @@ pub enum RemarkKind {
     RejectionUndone,
     LeftOut,
     PutBack,
+    Edited,
     Reworded,
 }
 
@@ -55,6 +56,7 @@ impl From<Feedback> for Remark {
             Subject::RejectionUndone => (RemarkKind::RejectionUndone, None, None),
             Subject::LeftOut { path } => (RemarkKind::LeftOut, Some(path), None),
             Subject::PutBack { path } => (RemarkKind::PutBack, Some(path), None),
+            Subject::Edited { path } => (RemarkKind::Edited, Some(path), None),
             Subject::Reworded => (RemarkKind::Reworded, None, None),
         };
         let lines = passage.as_ref().map(|passage| &passage.lines);
@@ -96,6 +98,7 @@ impl Remark {
             }
             RemarkKind::LeftOut => format!("Left out: {path}"),
             RemarkKind::PutBack => format!("Put back: {path}"),
+            RemarkKind::Edited => format!("The owner has edited {path}"),
             RemarkKind::Reworded => "The owner has reworded the message".to_owned(),
         };
         let quote = self.quote.iter().flat_map(|quote| quote.lines()).map(|line| format!("> {line}"));

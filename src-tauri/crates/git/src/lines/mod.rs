@@ -1,5 +1,6 @@
 //! Compares and merges the lines of texts.
 
+pub mod edit;
 mod merge;
 
 use std::{ops::Range, sync::LazyLock, time::Duration};

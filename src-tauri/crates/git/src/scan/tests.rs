@@ -84,6 +84,7 @@ fn scan_with_policy(policy: &str, message: &str, old: &[File], new: &[File]) -> 
         files,
         findings: Vec::new(),
         amendments: Default::default(),
+        line_notes: Vec::new(),
         origin: None,
         seq: 0,
         removed: None,

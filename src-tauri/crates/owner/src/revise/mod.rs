@@ -25,6 +25,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use specta::Type;
 
+use self::feedback::Report;
 pub use self::feedback::send_conflict_back;
 use crate::{
     change_set, commits,
@@ -49,8 +50,7 @@ pub enum Revision {
 }
 
 /// What the next version is to change.
-#[derive(Clone, Copy, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy)]
 enum Change<'a> {
     Revision(Revision),
     Amendment(&'a Amendment),
@@ -146,15 +146,21 @@ fn make_card(home: &Home, id: ProposalId, change: Change, actor: &Actor) -> Resu
     if home.journal.get::<Proposal>(&id)?.state() != proposal.state() {
         return Err(Code::Busy.because("The card was decided while its next version was made."));
     }
-    let kept = composer.keep(Composed {
-        change_set,
-        version: Some(version),
-        proposal: Some(next),
-        arguments: json!(change),
-    })?;
+    let (report, arguments) = match change {
+        Change::Amendment(amendment) => {
+            let report = Report::of(&composer, amendment, &context.version, &version)?;
+            // The text of an edit belongs in the store alone, from which it can be removed again.
+            let arguments = json!({ "amendment": report.summary });
+            (Some(report), arguments)
+        }
+        Change::Revision(revision) => (None, json!({ "revision": revision })),
+        Change::Target(target) => (None, json!({ "target": target })),
+    };
+    let kept =
+        composer.keep(Composed { change_set, version: Some(version), proposal: Some(next), arguments })?;
     home.journal.write(actor, |tx| {
-        if let Change::Amendment(amendment) = change {
-            feedback::notify_agent(tx, id, amendment)?;
+        if let Some(report) = report {
+            report.record(tx, id)?;
         }
         if is_replaced {
             composer.ensure_idle(&context.change_set)?;

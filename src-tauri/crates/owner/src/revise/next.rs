@@ -1,6 +1,9 @@
 //! Composes the version that a change of the owner's makes.
 
+use std::collections::HashSet;
+
 use countersign_engine::compose::{Composer, Resolutions, Target, Work};
+use countersign_git::diff;
 use countersign_model::{
     Code, Error, Result,
     change_set::ChangeSet,
@@ -27,8 +30,13 @@ pub fn version(
     let mut work = composer.work_of(&change_set, last)?;
     let resolutions = &mut Resolutions::default();
 
+    let mut amended = HashSet::new();
     match (change, remote_state) {
-        (Change::Amendment(amendment), _) => composer.amend(last, &mut work, amendment)?,
+        (Change::Amendment(amendment), _) => {
+            let before = work.commit;
+            composer.amend(last, &mut work, amendment)?;
+            amended = diff::changed_paths(&composer.store, before, work.commit)?;
+        }
         (Change::Revision(Revision::FollowParent), _) => {
             composer.follow_parent(&change_set, &mut work, resolutions)?
         }
@@ -79,7 +87,9 @@ pub fn version(
         Some(next) if is_unchanged(context, &next) => Err(up_to_date()),
         Some(mut next) if !(is_cut && next.files.is_empty()) => {
             let name = format!("version {}", last.key.number);
-            next.findings.extend(composer.mismerged(&change_set, &next.files, last.tree, &name)?);
+            let merged = next.files.iter().filter(|file| !amended.contains(&file.path));
+            let findings = composer.mismerged(&change_set, merged, last.tree, &name)?;
+            next.findings.extend(findings);
             Ok(Some((change_set, next)))
         }
         None if context.proposal.state().is_pushed() && change_set.id == last.key.change_set_id => {
@@ -116,6 +126,7 @@ fn is_unchanged(
 ) -> bool {
     next.is_same_change(&Version { target: change_set.target.clone(), ..last.clone() })
         && (&next.message, &next.amendments.left_out) == (&last.message, &last.amendments.left_out)
+        && next.amendments.edits == last.amendments.edits
         && last.style.meets(&repository.commit_style_on(last.local_branch()))
 }
 

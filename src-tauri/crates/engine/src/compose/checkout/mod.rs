@@ -156,7 +156,11 @@ impl CheckoutComposer<'_> {
         };
         self.findings.extend(last.findings.iter().filter(still_holds).cloned());
         let files = self.selected(basis.reference)?;
-        let (merge, start) = self.apply(&basis, files, &target)?;
+        let (mut merge, start) = self.apply(&basis, files, &target)?;
+        if self.change_set.branch_tip.is_none() {
+            // The other side is the owner's edit. The agent's lines stay, and a finding of its own says so.
+            merge.conflicts.retain(|it| last.amendments.edits.iter().all(|edit| edit.path != it.path));
+        }
         let tree = self.resolutions.settle(merge, "its branch")?;
         self.finish(tree, (start, files), &basis, target, last.stack)
     }

@@ -52,12 +52,8 @@ impl CheckoutComposer<'_> {
         notes.extend(self.unpulled_work(work)?);
         notes.extend(self.absent_edits(work)?);
         let asked_for = files.iter().filter(|file| self.input.covers(&file.path));
-        notes.extend(self.composer.mismerged(
-            self.change_set,
-            asked_for,
-            self.input.snapshot.tree,
-            "the checkout",
-        )?);
+        let source = self.composer.with_edits(self.change_set, work, self.input.snapshot.tree)?;
+        notes.extend(self.composer.mismerged(self.change_set, asked_for, source, "the checkout")?);
         if let Some(stack) = stack
             .filter(|stack| !self.composer.store.contains(stack.commit, stack.target_base).unwrap_or(true))
         {

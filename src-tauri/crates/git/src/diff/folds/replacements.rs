@@ -26,11 +26,11 @@ pub struct Replacement {
     pub from: String,
     pub to: String,
     /// Each file that it is made in. The first one's line is never folded, and stands as the example.
-    pub places: Vec<Place>,
+    pub places: Vec<ReplacementPlace>,
 }
 
 #[derive(Debug, Serialize, Type)]
-pub struct Place {
+pub struct ReplacementPlace {
     pub file: u32,
     /// The file's first line with the replacement, on the new side.
     pub line: u32,
@@ -112,7 +112,7 @@ impl Replacement {
         let file = file::count(pair.file);
         match self.places.last_mut() {
             Some(place) if place.file == file => place.count += 1,
-            _ => self.places.push(Place { file, line: file::count(pair.new + 1), count: 1 }),
+            _ => self.places.push(ReplacementPlace { file, line: file::count(pair.new + 1), count: 1 }),
         }
     }
 }

@@ -57,6 +57,7 @@ pub fn add_version(
             findings: Vec::new(),
             origin: None,
             amendments: Default::default(),
+            line_notes: Vec::new(),
             seq: event.seq,
             removed: None,
         })
