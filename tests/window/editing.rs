@@ -41,6 +41,9 @@ fn a_dropped_hunk_and_edits_survive_the_agents_next_version_and_are_undone() {
     shows_added(&["print('debug')", "say('helo')"]);
     window.click("Drop hunk");
     shows_added(&["say('helo')"]);
+    window.shows_in(".line.cursor", "step(2)");
+    window.press(&format!("]{}", fantoccini::key::Key::Down));
+    window.shows_in(".line.cursor", "helo");
     window.click("Edit");
     assert_eq!(window.value("New text"), "say('helo')");
     window.fill("New text", "say('hello')");

@@ -15,8 +15,9 @@ export type Route = (
       replacing?: boolean;
       /** An earlier version to compare with when the card opens. */
       since?: number;
-      /** A file to scroll to when the card opens. */
+      /** A file to scroll to when the card opens, and a line of its new side. */
       file?: string | undefined;
+      line?: number;
     }
 ) & {
   /** Whether the page was opened from the inbox's list, which then stays beside it. */

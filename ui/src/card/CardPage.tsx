@@ -86,8 +86,8 @@ function LoadedCard({ card: liveCard, route, navigate }: Props & { card: Card })
   });
   const { showFile } = view;
   useEffect(() => {
-    if (route.file) showFile.current?.(route.file);
-  }, [route.file, showFile]);
+    if (route.file) showFile.current?.(route.file, route.line);
+  }, [route.file, route.line, showFile]);
 
   const replacedBlocker = justReplaced ? `This is now version ${card.version}` : null;
   const blocker = pushBlocker(liveCard, confirmed, diffStatus) ?? stack.blocker ?? replacedBlocker;
@@ -96,7 +96,7 @@ function LoadedCard({ card: liveCard, route, navigate }: Props & { card: Card })
 
   // The dialog for rewording shows its own error.
   const sideErrors = [
-    { lead: "No new version was made.", error: amend.lastKind === "reword" ? null : amend.error },
+    { lead: "No new version was made.", error: amend.last?.kind === "reword" ? null : amend.error },
     { lead: "The card was not refreshed.", error: refresh.error },
     { lead: "The comments did not load.", error: comments.error },
   ].flatMap(({ lead, error }) => (error ? [{ lead, error }] : []));

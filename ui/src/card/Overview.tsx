@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import type { Card } from "../backend";
 import { CardChecks } from "../checks/CardChecks";
 import { CommentList } from "../feedback/CommentList";
+import { OwnersEdits } from "../editing/OwnersEdits";
 import { LeftOutFiles } from "../feedback/LeftOutFiles";
 import { useComments } from "../feedback/useComments";
 import { ReplyPanel } from "../pull-requests/ReplyPanel";
@@ -60,6 +61,7 @@ export function Overview({ card, ticks, view, remedyAction, children }: Props) {
           <CommentList card={card} comments={comments} />
         </Section>
       )}
+      <OwnersEdits card={card} />
       <LeftOutFiles card={card} />
       {notes.length > 0 && (
         <Section title="Worth knowing">

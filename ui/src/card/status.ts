@@ -15,6 +15,7 @@ export type Place =
   | "runs"
   | "reply"
   | "message"
+  | "edits"
   | "left_out"
   | "conditions"
   | "destination"
@@ -114,9 +115,14 @@ export function cardStatuses(card: Card, { confirmed, blocker, error }: Review):
     run,
     card.reply !== null &&
       card.effect !== "reply" && { tone: "info", text: "A reply is posted with it", place: "reply" },
+    card.owner_edits.length > 0 && {
+      tone: "info",
+      text: `${formatCount(card.owner_edits.length, "edit")} by you`,
+      place: "edits",
+    },
     card.left_out.length > 0 && {
       tone: "info",
-      text: `${formatCount(card.left_out.length, "file")} left out`,
+      text: describeLeftOut(card),
       place: "left_out",
     },
     messageStatus(card),
@@ -176,4 +182,11 @@ export function decisionStatus(card: Card): Status | null {
     case "published":
       return null;
   }
+}
+
+function describeLeftOut({ left_out, files }: Card): string {
+  const count = formatCount(left_out.length, "file");
+  return files.some(({ path }) => left_out.includes(path))
+    ? `Lines of ${count} left out`
+    : `${count} left out`;
 }

@@ -138,6 +138,7 @@ function StoredDiff({ card, since, onSince, ref }: Props) {
     showLine: (place) => {
       setFilter("");
       setPendingTarget({ ...place, unfold: false });
+      focusDiff();
     },
     source,
     blocks,

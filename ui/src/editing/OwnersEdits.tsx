@@ -10,7 +10,7 @@ export function OwnersEdits({ card }: { card: Card }) {
   const amend = use(AmendContext);
   if (!card.owner_edits.length) return null;
   return (
-    <Section title="Edited by you">
+    <Section title="Edited by you" place="edits">
       <ul className="left-out" aria-label="Edited by you">
         {card.owner_edits.map(({ path, version }) => (
           <li key={version}>

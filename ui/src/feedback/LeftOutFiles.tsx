@@ -17,6 +17,7 @@ export function LeftOutFiles({ card }: { card: Card }) {
             <code>
               <Text>{path}</Text>
             </code>{" "}
+            {card.files.some((file) => file.path === path) && "(some lines) "}
             {amend && canAmend(card) && (
               <Button
                 variant="link"

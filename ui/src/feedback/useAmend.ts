@@ -50,7 +50,6 @@ export function useAmend(card: Card, navigate: Navigate) {
     error: mutation.error,
     /** The amendment that is running, or that `error` is about. */
     last: mutation.variables?.amendment,
-    lastKind: mutation.variables?.amendment.kind,
     clearError: mutation.reset,
     /** `onMade` is called once the version is made, even if the owner has left this card by then. */
     start: (amendment: Amendment, onMade?: () => void) =>

@@ -47,6 +47,15 @@ export function SettingsPage({ onHelp }: { onHelp: () => void }) {
             />
           </Setting>
           <Setting
+            name="Editor"
+            description="The command that opens a file from a card, such as: code --goto {file}:{line}"
+          >
+            <CommandField value={settings.editor ?? ""} onSave={(editor) => save.mutate({ editor })} />
+          </Setting>
+          <Setting name="Terminal" description="The command that opens a terminal in a card's checkout.">
+            <CommandField value={settings.terminal ?? ""} onSave={(terminal) => save.mutate({ terminal })} />
+          </Setting>
+          <Setting
             name="Start at login"
             description="In the tray, with no window. Checks, grants and notifications work only while Countersign runs."
           >
@@ -92,6 +101,21 @@ export function SettingsPage({ onHelp }: { onHelp: () => void }) {
         Countersign keeps its history, its logs and these settings in <code>{home}</code>.
       </p>
     </Page>
+  );
+}
+
+/** A field that saves when the owner leaves it or presses Enter, since every other setting is saved at once. */
+function CommandField({ value, onSave }: { value: string; onSave: (command: string) => void }) {
+  return (
+    <input
+      className="mono"
+      style={{ flex: "0 1 240px" }}
+      placeholder="The first one found"
+      spellCheck={false}
+      defaultValue={value}
+      onBlur={({ target }) => target.value.trim() !== value && onSave(target.value.trim())}
+      onKeyDown={({ key, currentTarget }) => key === "Enter" && currentTarget.blur()}
+    />
   );
 }
 
