@@ -69,6 +69,7 @@ fn an_import_that_asks_is_added_to_its_change_set_and_nothing_is_pushed() {
 
     window.click("Add to change set");
 
+    window.click("Added to the change set");
     window.shows("These files are in the change set.");
     window.lacks(".action-bar");
     window.screenshot("import-applied");

@@ -29,7 +29,7 @@ fn with_no_keychain_the_token_is_held_until_the_app_quits_and_is_in_no_file() {
     window.click("Hold it until I quit");
     window.shows("Ready for the first proposal");
     let card = world.propose("Retry three times", &[THREE_RETRIES]);
-    window.shows("You can push to");
+    window.shows("Ready to push");
 
     drop(window);
     let window = Window::open(&desktop);
@@ -105,6 +105,7 @@ fn a_clone_with_no_remote_gets_its_branch_with_no_word_of_a_push() {
     window.shows("Ready for the first proposal");
     let card = world.propose("Retry three times", &[THREE_RETRIES]);
     let mentions_push = || window.texts(".app").concat().to_lowercase().contains("push");
+    window.click("Overview");
     window.shows("Nothing leaves this machine");
     window.screenshot("native");
     assert!(!mentions_push());

@@ -22,8 +22,8 @@ fn a_secret_holds_the_push_until_it_is_marked() {
     let card = world.propose("Test the login\n\nFixes #12.", &files);
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
+    window.click("Blocked by 1 finding");
     window.shows_in(".findings", "test/fixture.js:2 This line holds a GitHub token.");
-    window.click("Read notes");
     window.shows("The message closes #12");
     window.tick(".github/workflows/test.yml");
     window.screenshot("findings");

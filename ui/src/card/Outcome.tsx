@@ -40,7 +40,9 @@ export function Outcome({ card, push, remedyAction, navigate }: Props) {
   const busy = push.stage || remedyAction.running;
   const refusal = busy ? null : (push.error ?? remedyAction.error ?? card.last_refusal);
   const { verb, past, counterpart } = EFFECT_WORDING[card.effect];
-  const nothingHappened = push.pushedBelow ? `This card was not ${past}.` : `Nothing was ${past}.`;
+  // In a stack or a delivery, other cards may have gone out.
+  const oneOfSeveral = card.part_of ? "repository" : push.pushedBelow && "card";
+  const nothingHappened = oneOfSeveral ? `This ${oneOfSeveral} was not ${past}.` : `Nothing was ${past}.`;
   const remedyButtons = REFUSAL_REMEDIES.map((remedy) => (
     <RemedyButton key={remedy} card={card} remedy={remedy} remedyAction={remedyAction} />
   ));

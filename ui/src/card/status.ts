@@ -78,9 +78,10 @@ export function readiness(card: Card, blocker: string | null): Status {
     return { tone: "info", text: `Will be ${past} once its checks pass`, place: "top" };
   }
   if (blocker) return { tone: "info", text: blocker };
+  const where = card.effect === "native_publication" ? " to your clone" : "";
   return card.gates.some(({ state }) => state === "waiting")
     ? { tone: "info", text: "Waiting for the checks", place: "checks" }
-    : { tone: "good", text: `Ready to ${verb.toLowerCase()}` };
+    : { tone: "good", text: `Ready to ${verb.toLowerCase()}${where}` };
 }
 
 /** Reports that the owner's last action failed, or that the last push was refused. */
@@ -165,7 +166,7 @@ export function decisionStatus(card: Card): Status | null {
     case "pushed":
       return { tone: "warn", text: "Branch pushed, with no pull request yet", place: "top" };
     case "applied":
-      return { tone: "good", text: "Added to the change set" };
+      return { tone: "good", text: "Added to the change set", place: "top" };
     case "changes_requested":
       return { tone: "info", text: "With the agent", place: "top" };
     case "rejected":
