@@ -179,6 +179,10 @@ function describeAction(card: Card, { below, deferred }: PushAction): string {
       ? "Pushes the remaining repositories. Nothing is pushed twice."
       : "Opens the pull request. Nothing more is pushed.";
   }
+  // The card's own sentence is too long for the bar.
+  if (card.delivery && card.delivery.parts.length > 1) {
+    return "Each repository gets a branch. If one fails, the others go on. Nothing is merged.";
+  }
   if (!below.length) return card.action;
   const titles = below.map(({ title }) => `“${title}”`).join(", ");
   const last = deferred ? "this card when its checks pass" : "this card";

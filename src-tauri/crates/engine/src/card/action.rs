@@ -37,9 +37,11 @@ pub fn describe(context: &ProposalContext) -> String {
             let mut parts = context.parts.iter().filter_map(|part| part.proposal.publication());
             let draft = if parts.all(|part| part.pull_request_options.draft) { "draft " } else { "" };
             match delivery.parts.len() {
-                1 => format!("Pushes 1 branch and opens its {draft}pull request."),
+                1 => format!(
+                    "Rechecks the repository, then pushes 1 branch and opens its {draft}pull request. It merges nothing."
+                ),
                 branches => format!(
-                    "Pushes {branches} branches and opens linked {draft}pull requests. If one fails, the others go on."
+                    "Rechecks every repository, then pushes {branches} branches and opens {draft}pull requests, which comments link. It is not atomic, and merges nothing."
                 ),
             }
         }
