@@ -1,11 +1,12 @@
 // Orders a card's files by risk, since a reviewer finds the most in what comes first. It goes by findings,
 // names and folds alone, and by nothing that the agent says.
 
-import type { Finding } from "../backend";
+import type { FileChange, Finding } from "../backend";
 import { isLockFile } from "./describe";
 import { inTreeOrder } from "./tree";
 
 type HasPath = { path: string };
+type Counted = Pick<FileChange, "path" | "additions" | "deletions">;
 
 export const GROUPS = ["Look here first", "Source and tests", "Docs", "Generated", "All folded"] as const;
 export type Group = (typeof GROUPS)[number];
@@ -62,9 +63,12 @@ export const byGroup = <T>(items: T[], groupOf: (item: T) => Group): T[] =>
     .map(({ item }) => item);
 
 /** Returns the files in the order in which they are loaded, which is by risk as far as names and findings tell. */
-export function byRisk<F extends HasPath>(files: F[], flagged: string[]): F[] {
+export function byRisk<F extends Counted>(files: F[], flagged: string[]): F[] {
   const first = new Set(flagged);
-  return byGroup(withTestsBeside(inTreeOrder(files)), ({ path }) =>
+  // The largest change is most often the point of the whole, and the others follow from it.
+  const size = ({ additions, deletions }: F) => additions + deletions;
+  const largestFirst = inTreeOrder(files).sort((one, other) => size(other) - size(one));
+  return byGroup(withTestsBeside(largestFirst), ({ path }) =>
     first.has(path) ? "Look here first" : groupByName(path),
   );
 }
