@@ -15,13 +15,14 @@ concurrency:
 jobs:
   lint:
     runs-on: ubuntu-24.04
-    timeout-minutes: 20
+    timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
       - uses: ./.github/actions/set-up
       - run: scripts/lint
+      - run: rustup target add aarch64-apple-darwin && scripts/check-macos
 
   test:
     needs: lint
@@ -30,6 +31,9 @@ jobs:
       matrix:
         os: [ubuntu-24.04, macos-15]
         suite: [unit, stories, window]
+        # macOS has no WebDriver for the app's web view.
+        exclude:
+          - { os: macos-15, suite: window }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 40
     steps:

@@ -3,7 +3,7 @@
 use std::{path::Path, thread, time::Duration};
 
 use countersign_journal::{Home, Lock};
-use countersign_model::{Error, Result};
+use countersign_model::{Error, Result, event::EventKind};
 use countersign_owner::{Scheduler, sockets::AppSockets};
 use serde::Serialize;
 use specta::Type;
@@ -74,8 +74,15 @@ fn refresh_on_change(app: &AppHandle, home: &Home) -> Result<()> {
     let watcher = JournalWatcher::of(home)?;
     let mut shown = None;
     let mut sockets = AppSockets::default();
+    let mut seen = home.journal.last_seq()?;
     loop {
-        let seen = home.journal.last_seq()?;
+        for event in home.journal.events_after(seen)? {
+            seen = event.seq;
+            // The command line may have stored the token.
+            if event.kind == EventKind::AccountAdded {
+                countersign_owner::forget_tokens();
+            }
+        }
         sockets.follow(home)?;
         if let Err(error) = Changed.emit(app) {
             tracing::warn!(%error, "a change was not shown");

@@ -3,6 +3,7 @@
 mod background;
 mod bindings;
 mod commands;
+mod environment;
 mod exit;
 mod journal_watcher;
 mod login;
@@ -15,7 +16,7 @@ mod window;
 use std::{env, error::Error, path::PathBuf, process::ExitCode};
 
 use clap::Parser;
-use countersign_system::{home_folder::HomeFolder, log, settings::Settings};
+use countersign_system::{home_folder::HomeFolder, log};
 use tauri::{AppHandle, Manager, RunEvent};
 
 const IN_TRAY: &str = "--in-tray";
@@ -54,8 +55,9 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
     if !has_display() {
         return Err("There is no display to open the window on: start Countersign from a desktop.".into());
     }
-    if !cfg!(debug_assertions) && !Settings::read(&root).is_ok_and(|settings| settings.terminal_approvals) {
-        forbid_automation();
+    environment::prepare(&root);
+    if cfg!(target_os = "macos") {
+        countersign_owner::remember_tokens();
     }
     log::start(&root);
     tracing::info!("the app has started");
@@ -88,6 +90,7 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
             }
             background::start(app);
             if arguments.in_tray {
+                window::show_in_dock(app, false);
                 window::raise_unless_in_tray(app);
             } else {
                 window::create(app)?;
@@ -108,11 +111,4 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
 fn has_display() -> bool {
     let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
     cfg!(target_os = "macos") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
-}
-
-/// Unsets the WebDriver variable. With it, any program could drive the window and approve without the owner.
-#[expect(unsafe_code, reason = "Tauri reads the variable itself, and has no setting for it")]
-fn forbid_automation() {
-    // SAFETY: no other thread has started.
-    unsafe { env::remove_var("TAURI_WEBVIEW_AUTOMATION") }
 }

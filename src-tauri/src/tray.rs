@@ -69,6 +69,7 @@ pub fn create(app: &AppHandle) -> tauri::Result<()> {
 }
 
 pub fn show(app: &AppHandle, contents: &Contents) {
+    window::show_count(app, contents.waiting.len());
     if let Err(error) = redraw(app, contents) {
         tracing::warn!(%error, "the tray icon was not redrawn");
     }

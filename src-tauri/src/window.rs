@@ -1,7 +1,10 @@
 //! The app's only window. Closing it destroys its web view, and the tray opens a new one.
 
 use std::{
-    sync::{Mutex, MutexGuard, PoisonError},
+    sync::{
+        Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicUsize, Ordering},
+    },
     thread,
     time::{Duration, Instant},
 };
@@ -22,6 +25,9 @@ use crate::{exit, exit::Exit, root, settings, tray};
 const LABEL: &str = "main";
 /// How long to wait for the tray. At login, the panel may start after the app.
 const TRAY_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// How many things wait, for the badge of a window that opens later.
+static WAITING: AtomicUsize = AtomicUsize::new(0);
 
 /// Locks the slot that holds the place chosen outside the window, until the page asks for it.
 fn chosen() -> MutexGuard<'static, Option<Place>> {
@@ -55,15 +61,42 @@ pub fn has_focus(app: &AppHandle) -> bool {
 
 pub fn create(app: &AppHandle) -> tauri::Result<()> {
     let settings = Settings::read(&root(app)).unwrap_or_default();
-    WebviewWindowBuilder::new(app, LABEL, WebviewUrl::default())
+    show_in_dock(app, true);
+    let window = WebviewWindowBuilder::new(app, LABEL, WebviewUrl::default())
         .title("Countersign")
         .inner_size(1360.0, 820.0)
         .min_inner_size(900.0, 600.0)
         .prevent_overflow()
         .theme(settings::native_theme(settings.theme))
         .on_navigation(is_app_url)
-        .build()?
-        .set_zoom(settings::zoom_factor(&settings))
+        .build()?;
+    show_count(app, WAITING.load(Ordering::Relaxed));
+    window.set_zoom(settings::zoom_factor(&settings))?;
+    // An app that had no Dock icon does not come to the front by itself.
+    if cfg!(target_os = "macos") { window.set_focus() } else { Ok(()) }
+}
+
+/// On macOS, gives the app its place in the Dock and the app switcher, or leaves it in the menu bar alone.
+pub fn show_in_dock(app: &AppHandle, is_shown: bool) {
+    #[cfg(target_os = "macos")]
+    {
+        use tauri::ActivationPolicy::{Accessory, Regular};
+        if let Err(error) = app.set_activation_policy(if is_shown { Regular } else { Accessory }) {
+            tracing::warn!(%error, "the Dock icon was not changed");
+        }
+    }
+    #[cfg(not(target_os = "macos"))]
+    let _ = (app, is_shown);
+}
+
+/// On macOS, shows on the Dock icon how many things wait.
+pub fn show_count(app: &AppHandle, waiting: usize) {
+    WAITING.store(waiting, Ordering::Relaxed);
+    if let Some(window) = get(app).filter(|_| cfg!(target_os = "macos"))
+        && let Err(error) = window.set_badge_count(i64::try_from(waiting).ok().filter(|count| *count > 0))
+    {
+        tracing::warn!(%error, "the Dock's badge was not changed");
+    }
 }
 
 fn is_app_url(url: &Url) -> bool {
@@ -76,7 +109,7 @@ pub fn raise(app: &AppHandle) {
     let log_error = |error| tracing::warn!(%error, "the window was not raised");
     let handle = app.clone();
     let raise = move || match get(&handle) {
-        Some(window) => window.unminimize().and_then(|()| window.set_focus()),
+        Some(window) => window.unminimize().and_then(|()| window.show()).and_then(|()| window.set_focus()),
         None => create(&handle),
     };
     app.run_on_main_thread(move || raise().unwrap_or_else(log_error)).unwrap_or_else(log_error);
@@ -109,7 +142,10 @@ pub fn on_event(window: &Window, event: &WindowEvent) {
         WindowEvent::CloseRequested { api, .. } if exit::ask_page(window.app_handle(), Exit::CloseWindow) => {
             api.prevent_close();
         }
-        WindowEvent::Destroyed => exit::set_page_listens(false),
+        WindowEvent::Destroyed => {
+            exit::set_page_listens(false);
+            show_in_dock(window.app_handle(), false);
+        }
         _ => {}
     }
 }

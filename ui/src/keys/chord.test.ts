@@ -32,3 +32,10 @@ test("chords work on any layout", () => {
   expect(matching(press("о", { code: "KeyJ" }))).toEqual(["j"]);
   expect(matching(press("h", { code: "KeyJ" }))).toEqual([]);
 });
+
+test("Mod is Command on a Mac, and Ctrl elsewhere", () => {
+  const presses = [press("k", { metaKey: true }), press("k", { ctrlKey: true })];
+  expect(presses.map((each) => isPressed("Mod+K", each, true))).toEqual([true, false]);
+  expect(presses.map((each) => isPressed("Mod+K", each, false))).toEqual([false, true]);
+  expect(presses.some((each) => isPressed("k", each, true))).toBe(false);
+});

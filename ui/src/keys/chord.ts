@@ -21,14 +21,16 @@ const KEY_LABELS: Record<string, string> = {
 const partsOf = (chord: Chord) => chord.split(/\b\+/);
 
 /** Whether a key press matches a chord. */
-export function isPressed(chord: Chord, press: KeyPress): boolean {
+export function isPressed(chord: Chord, press: KeyPress, isMac = IS_MAC): boolean {
   const parts = partsOf(chord);
   const key = parts.at(-1) ?? "";
   // Ignore Shift and Alt for symbols and digits, because the keyboard layout decides whether they are
   // needed.
   const isSymbol = /^[^a-z]$/i.test(key);
   const keyMatches = key.toLowerCase() === keyName(press).toLowerCase();
-  const modMatches = parts.includes("Mod") === (press.ctrlKey || press.metaKey);
+  // On a Mac, Ctrl with a letter edits text.
+  const [mod, other] = isMac ? [press.metaKey, press.ctrlKey] : [press.ctrlKey, press.metaKey];
+  const modMatches = parts.includes("Mod") === mod && !other;
   const shiftMatches = parts.includes("Shift") === press.shiftKey;
   const altMatches = parts.includes("Alt") === press.altKey;
   return keyMatches && modMatches && (isSymbol || (shiftMatches && altMatches));

@@ -31,10 +31,40 @@ fn memory_tokens() -> MutexGuard<'static, BTreeMap<String, Token>> {
     TOKENS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Locks the copies of tokens that are in the keychain. They are kept only once [`remember_tokens`] has been called.
+fn copies() -> MutexGuard<'static, Option<BTreeMap<String, Token>>> {
+    static COPIES: Mutex<Option<BTreeMap<String, Token>>> = Mutex::new(None);
+    COPIES.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Makes this process read each token once. The macOS keychain can ask for a password at every reading.
+pub fn remember_tokens() {
+    copies().get_or_insert_default();
+}
+
+/// Makes the next use of each token read it again, as is needed when another process has stored one.
+pub fn forget_copies() {
+    copies().iter_mut().for_each(BTreeMap::clear);
+}
+
+/// Returns the copy of a token, or else reads it. Readers take turns where copies are kept, so that the keychain asks
+/// once.
+fn read_once(key: String, read: impl FnOnce() -> Result<Token>) -> Result<Token> {
+    let mut guard = copies();
+    let Some(copies) = guard.as_mut() else {
+        drop(guard);
+        return read();
+    };
+    let token = copies.get(&key).cloned().map_or_else(read, Ok)?;
+    copies.insert(key, token.clone());
+    Ok(token)
+}
+
 pub fn store(credential: &Credential, token: Token, keep: Keep) -> Result<()> {
     match keep {
         Keep::InKeychain => {
             entry(credential).and_then(|entry| entry.set_password(token.expose())).map_err(unavailable)?;
+            forget_copies();
             memory_tokens().remove(&credential.key())
         }
         Keep::UntilQuit => memory_tokens().insert(credential.key(), token),
@@ -52,16 +82,17 @@ pub fn token(credential: &Credential) -> Result<Token> {
     if let Some(token) = memory_tokens().get(&credential.key()) {
         return Ok(token.clone());
     }
-    match entry(credential).and_then(|entry| entry.get_password()) {
+    read_once(credential.key(), || match entry(credential).and_then(|entry| entry.get_password()) {
         Ok(token) => Token::new(token),
         Err(keyring_core::Error::NoEntry) => {
             Err(Code::AuthFailed.because(format!("The keychain holds no token for {}.", credential.key())))
         }
         Err(error) => Err(unavailable(error)),
-    }
+    })
 }
 
 pub fn remove(credential: &Credential) -> Result<()> {
+    forget_copies();
     let was_in_memory = memory_tokens().remove(&credential.key()).is_some();
     match entry(credential).and_then(|entry| entry.delete_credential()) {
         Ok(()) | Err(keyring_core::Error::NoEntry) => Ok(()),
@@ -86,4 +117,21 @@ fn entry(credential: &Credential) -> keyring_core::Result<Entry> {
 
 fn unavailable(error: keyring_core::Error) -> Error {
     Code::KeychainUnavailable.because("The system keychain is locked, or is not running.").caused_by(&error)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_remembered_token_is_read_once_until_it_is_forgotten() {
+        let read = |stored: &str| read_once("key".into(), || Token::new(stored.to_owned())).unwrap();
+        let exposed = |stored| read(stored).expose().to_owned();
+        assert_eq!([exposed("first-token"), exposed("second-token")], ["first-token", "second-token"]);
+
+        remember_tokens();
+        assert_eq!([exposed("first-token"), exposed("second-token")], ["first-token", "first-token"]);
+        forget_copies();
+        assert_eq!(exposed("second-token"), "second-token");
+    }
 }

@@ -41,7 +41,10 @@ impl Journal {
         if migrations::format_of(&connection)? == 0 && has_stores {
             return Err(failure::emptied());
         }
-        connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON").in_journal()?;
+        // On macOS a plain fsync leaves the data in the disk's own cache.
+        connection
+            .execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON")
+            .in_journal()?;
         migrations::run(&connection, &path, home)?;
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false).in_journal()?;
         Ok(Self { connection, notify_file: path.with_extension("notify") })

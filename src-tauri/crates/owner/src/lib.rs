@@ -33,6 +33,7 @@ mod rule_tests;
 mod sample;
 mod scheduler;
 mod settings;
+mod shell;
 pub mod sockets;
 mod store;
 mod sync;
@@ -60,7 +61,7 @@ pub use checks::{
 pub use commits::{follow_git_config, set_commit_settings};
 pub use countersign_forge::{
     Token,
-    keychain::Keep,
+    keychain::{Keep, forget_copies as forget_tokens, remember_tokens},
     provider::{TokenPage, token_page},
     sign_in::tool_for as sign_in_tool,
 };
@@ -85,6 +86,7 @@ pub use revise::{Revision, amend, retarget, revise, send_conflict_back};
 pub use sample::create_sample;
 pub use scheduler::{Scheduler, sync};
 pub use settings::{change_settings, read_settings};
+pub use shell::shell_variables;
 pub use store::LostWork;
 pub use sync::refresh;
 pub use wake::{resume_agent, wake_agent};

@@ -10,6 +10,7 @@ mod seatbelt;
 mod seccomp;
 mod supervise;
 mod toolchains;
+mod watchdog;
 
 use std::{
     ffi::OsString,

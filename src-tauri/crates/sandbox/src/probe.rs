@@ -13,6 +13,14 @@ use crate::{
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 
+/// What ordinary checks need. A profile on macOS can let `true` run, and none of these.
+const NEEDS: &str = r#"set -e
+made=$(mktemp -d)
+rmdir "$made"
+touch made "$HOME/made" "$TMPDIR/made"
+ls .. / >/dev/null
+git --version >/dev/null"#;
+
 pub fn ensure_installed() -> Result<()> {
     let missing =
         || Code::NoSandbox.because(format!("{} is not installed.", platform::PROGRAM)).hint(platform::HINT);
@@ -28,7 +36,7 @@ pub fn probe(home: &HomeFolder, toolchains: &Toolchains, network: NetworkAccess)
     ensure_installed()?;
     let sandbox = Sandbox::new(home, toolchains, Folders::create(scratch.path())?, network)?;
     let mut output = Vec::new();
-    let process = Process::start(sandbox.command("true")?, Stdio::null(), Stdout::Together)?;
+    let process = Process::start(sandbox.command(NEEDS)?, Stdio::null(), Stdout::Together)?;
     let collect_output = |_, bytes: &[u8]| {
         output.extend(bytes);
         Ok(())

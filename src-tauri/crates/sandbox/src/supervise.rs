@@ -15,6 +15,8 @@ use std::{
 use countersign_model::Result;
 use countersign_system::os;
 
+use crate::watchdog::Watchdog;
+
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// How long to keep reading output after the process ends. With no sandbox, a process can leave the group and
 /// keep the output open for ever.
@@ -45,6 +47,7 @@ pub enum Stream {
 /// its sandbox.
 pub struct Process {
     child: Child,
+    _watchdog: Watchdog,
     output_chunks: Receiver<(Stream, Vec<u8>)>,
 }
 
@@ -68,7 +71,10 @@ impl Process {
             Stdout::Apart => command.stdout(forwarding_pipe(Stream::Output)?),
         };
         os::in_own_session(command.stdin(input).stderr(errors));
-        Ok(Self { child: command.spawn()?, output_chunks })
+        let mut watchdog = Watchdog::start()?;
+        let child = command.spawn()?;
+        watchdog.watch(child.id());
+        Ok(Self { child, _watchdog: watchdog, output_chunks })
     }
 
     /// Passes output to `on_output` until the process exits, `timeout` passes or `should_continue` returns

@@ -119,6 +119,16 @@ impl Toolchains {
         inherited.chain(managers).chain([("PATH".to_owned(), self.search_path())]).collect()
     }
 
+    /// Returns the login shell's variables that git and the providers' APIs depend on.
+    pub fn for_connecting(&self) -> impl Iterator<Item = (String, OsString)> {
+        const NAMES: &str = "PATH SSH_AUTH_SOCK GNUPGHOME XDG_CONFIG_HOME GIT_SSL_CAINFO VISUAL EDITOR";
+        self.variables(|name| {
+            NAMES.split(' ').any(|known| known == name)
+                || Self::is_proxy(name)
+                || CA_VARIABLES.contains(&name)
+        })
+    }
+
     /// Returns a variable of the owner's login shell.
     pub fn variable(&self, name: &str) -> Option<&OsString> {
         self.variables.get(name)

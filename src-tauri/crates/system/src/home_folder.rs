@@ -54,6 +54,15 @@ impl HomeFolder {
         self.root.join("locks")
     }
 
+    /// Returns where a repository's checks run and keep their caches. On macOS they see that path itself, where the
+    /// space in "Application Support" breaks native builds, and a long path leaves no room for a socket's name.
+    pub fn check_folder(&self, repository: RepositoryId) -> PathBuf {
+        match dirs::cache_dir().filter(|_| cfg!(target_os = "macos")) {
+            Some(caches) => caches.join("countersign").join(format!("{:.8}", repository.to_string())),
+            None => self.root.join("checks").join(repository.to_string()),
+        }
+    }
+
     pub fn task_folder(&self, task: TaskId) -> PathBuf {
         self.root.join("tasks").join(task.to_string())
     }

@@ -44,11 +44,17 @@ pub fn program(name: &str) -> Command {
 pub fn program_folders() -> Vec<PathBuf> {
     let homebrew: &[&str] =
         if cfg!(target_os = "macos") { &["/opt/homebrew/bin", "/usr/local/bin"] } else { &[] };
-    let path = env::var_os("PATH").unwrap_or_default();
-    env::split_paths(&path)
-        .filter(|entry| entry.is_absolute())
-        .chain(homebrew.iter().map(PathBuf::from))
-        .collect()
+    folders_of(&env::var_os("PATH").unwrap_or_default(), homebrew)
+}
+
+/// Returns the absolute folders of a PATH. Those of `wanted` that it lacks go before `/usr/bin`, whose git is older.
+fn folders_of(path: &OsStr, wanted: &[&str]) -> Vec<PathBuf> {
+    let mut folders: Vec<_> = env::split_paths(path).filter(|entry| entry.is_absolute()).collect();
+    let missing: Vec<_> =
+        wanted.iter().map(PathBuf::from).filter(|folder| !folders.contains(folder)).collect();
+    let at = folders.iter().position(|folder| folder == "/usr/bin").unwrap_or(folders.len());
+    folders.splice(at..at, missing);
+    folders
 }
 
 pub fn find_program(name: &str) -> Option<PathBuf> {
@@ -220,4 +226,16 @@ pub fn has_stopped(child: &std::process::Child) -> bool {
     use rustix::process::{WaitId, WaitIdOptions, waitid};
     waitid(WaitId::Pid(Pid::from_child(child)), WaitIdOptions::STOPPED | WaitIdOptions::NOHANG)
         .is_ok_and(|it| it.is_some())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn homebrew_comes_before_the_systems_programs_and_after_the_owners() {
+        let folders =
+            folders_of("/own/bin:bin:/usr/bin:/usr/local/bin".as_ref(), &["/brew", "/usr/local/bin"]);
+        assert_eq!(folders, ["/own/bin", "/brew", "/usr/bin", "/usr/local/bin"].map(PathBuf::from));
+    }
 }

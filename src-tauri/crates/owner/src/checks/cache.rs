@@ -47,7 +47,7 @@ impl Cache {
     pub fn of(home: &Home, repository: RepositoryId, rule: &CheckRule) -> Self {
         let name =
             digest(json!([rule.setup, rule.run, rule.network, rule.read]).to_string() + &rule.surroundings());
-        Self { folder: super::folder(home, repository).join("caches").join(name) }
+        Self { folder: home.check_folder(repository).join("caches").join(name) }
     }
 
     pub fn exists(&self) -> bool {

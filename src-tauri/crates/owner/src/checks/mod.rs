@@ -147,11 +147,6 @@ pub fn check_output(home: &Home, subject: &CheckSubject) -> Result<String> {
     if started { log::read(&log_folder(home).join(key)) } else { Ok(String::new()) }
 }
 
-/// Returns the folder for a repository's disposable copy and its caches.
-pub(crate) fn folder(home: &Home, repository: RepositoryId) -> PathBuf {
-    home.root().join("checks").join(repository.to_string())
-}
-
 pub(crate) fn log_folder(home: &Home) -> PathBuf {
     home.root().join("checks/logs")
 }
@@ -161,7 +156,7 @@ pub fn clear_check_cache(home: &Home, id: RepositoryId) -> Result<()> {
     let Some(_lock) = Lock::Checks(id).try_acquire(home)? else {
         return Err(Code::Busy.because("A check is running.").hint("Cancel it, or wait for its end."));
     };
-    Ok(os::remove_tree(&folder(home, id))?)
+    Ok(os::remove_tree(&home.check_folder(id))?)
 }
 
 impl CheckSubject {

@@ -22,8 +22,8 @@ use countersign_sandbox::{
 use countersign_system::os;
 
 use super::{
-    cache, cache::Cache, copy, copy::CheckCopy, folder, hook, hook::HookCopy, log_folder,
-    registries::Registries, sandbox_failure, sandbox_failure::Conditions, shell::shell_word,
+    cache, cache::Cache, copy, copy::CheckCopy, hook, hook::HookCopy, log_folder, registries::Registries,
+    sandbox_failure, sandbox_failure::Conditions, shell::shell_word,
 };
 
 /// Restores the commit's own files for the command, whatever the set-up rewrote.
@@ -124,7 +124,7 @@ pub fn for_evidence(
     run: &CheckRun,
     should_continue: ShouldContinue,
 ) -> Result<Option<Evidence>> {
-    let folder = folder(home, run.repository_id);
+    let folder = home.check_folder(run.repository_id);
     os::create_private_folder(&folder)?;
     let mut log = Log::create(&folder.join("evidence.log"))?;
     let attempt = Attempt::new(home, toolchains, run, &mut log, should_continue).map_err(Failure::from);
@@ -160,7 +160,7 @@ pub fn fill_cache(
         return Ok(());
     }
     let run = CheckRun::queued(repository, target, rule.clone(), None);
-    let mut log = Log::create(&folder(home, repository).join("cache.log"))?;
+    let mut log = Log::create(&home.check_folder(repository).join("cache.log"))?;
     if let Err(Failure(_, why)) =
         Attempt::new(home, toolchains, &run, &mut log, should_continue)?.on_target(steps)
     {
@@ -178,7 +178,7 @@ impl<'a> Attempt<'a> {
         should_continue: ShouldContinue<'a>,
     ) -> Result<Self> {
         let root =
-            folder(home, run.repository_id).join(if run.unconfined { "unconfined" } else { "confined" });
+            home.check_folder(run.repository_id).join(if run.unconfined { "unconfined" } else { "confined" });
         os::remove_tree(&root)?;
         let folders = Folders::create(&root)?;
         let store = Store::of(home, run.repository_id)?;

@@ -211,5 +211,5 @@ fn remove_check_folder(home: &Home, id: RepositoryId) -> Result<()> {
     }
     Err(Code::Busy
         .because("The repository is unlinked, but one of its checks has not ended.")
-        .hint(format!("Once it has, delete checks/{id} in the Countersign home.")))
+        .hint(format!("Once it has, delete {}.", home.check_folder(id).display())))
 }
