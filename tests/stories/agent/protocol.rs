@@ -41,7 +41,7 @@ fn the_tools_are_those_of_the_contract() {
             "propose_native_publication(repository_id change_set_id expected_change_set_version \
              expected_composition_oid idempotency_key) false true true",
             "publish_changes(message expected_workspace_digest? paths? checkout_id? change_set_id? \
-             new_change_set? resolved? idempotency_key?) false true true",
+             new_change_set? resolved? notes? idempotency_key?) false true true",
             "withdraw_proposal(proposal_id) false false false",
         ]
     );

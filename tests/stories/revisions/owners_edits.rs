@@ -72,7 +72,7 @@ fn an_edit_keeps_the_agents_name_reaches_the_agent_and_survives_its_next_version
         assert_has(&world, &next, &[(2, "hello"), (3, "more"), (25, "mine")]);
         let copied = revise(&[(2, "hello"), (3, "more"), (9, "again")]);
         assert_has(&world, &copied, &[(2, "hello"), (3, "more"), (9, "again"), (25, "mine")]);
-        assert_eq!((&next["findings"], &copied["findings"]), (&json!([]), &json!([])));
+        assert!([&next, &copied].iter().all(|card| card.each("findings", "level").iter().all(|it| is_pushed && *it == "info")));
         assert_eq!(pushed_diff(&world, &copied).len(), 1);
     }
 }

@@ -91,11 +91,11 @@ fn detail_sections(card: &Card) -> Vec<Vec<String>> {
 }
 
 fn owners_edit(OwnersEdit { path, version }: &OwnersEdit) -> String {
-    row("Edited", &format!("{path}, by the owner in version {version}"))
+    row("Edited", format!("{path}, by the owner in version {version}"))
 }
 
 fn line_note(LineNote { path, line, text }: &LineNote) -> String {
-    row("Agent says", &format!("{path}:{line}: {text}"))
+    row("Agent says", format!("{path}:{line}: {text}"))
 }
 
 /// Returns a two-line summary of the card, for use in a list.

@@ -111,20 +111,22 @@ impl CheckoutComposer<'_> {
     /// Names the checkout's edits that the version lacks for a reason that no other finding gives, such as a colleague
     /// who has undone them on the branch, or a change set below that has not followed its own parent yet.
     fn absent_edits(&self, work: &Work) -> Result<Option<Finding>> {
-        let edits = Delta { from: self.floor, to: self.files };
+        // The card lists the owner's own edits.
+        let files = self.composer.with_edits(self.change_set, work, self.files)?;
+        let edits = Delta { from: self.floor, to: files };
         let store = &self.composer.store;
         let mut absent = edits.presence(store, work.commit, |path| self.input.covers(path))?.missing;
         // Other lines can stand in the place of an edit.
         let upstream = Delta { from: self.floor, to: self.composer.base_of(work.commit, &work.target)? };
-        let differing = diff::changed(store, self.files, work.commit)?;
+        let differing = diff::changed(store, files, work.commit)?;
         let mut edited = HashSet::new();
         if !differing.is_empty() {
-            edited.extend(diff::changed_paths(store, self.floor, self.files)?);
+            edited.extend(diff::changed_paths(store, self.floor, files)?);
             edited.extend(diff::changed_paths(store, upstream.to, work.commit)?);
         }
         for FileChange { path, .. } in differing {
             let is_candidate = edited.contains(&path) && self.input.covers(&path) && !absent.contains(&path);
-            if is_candidate && mismatch::lacks_edit(store, &path, [self.files, work.commit], upstream)? {
+            if is_candidate && mismatch::lacks_edit(store, &path, [files, work.commit], upstream)? {
                 absent.push(path);
             }
         }

@@ -54,11 +54,11 @@ pub fn tokenize<'a>(path: &str, lines: &[&'a [u8]]) -> Option<LineTokens<'a>> {
 fn is_running_text(text: &[u8]) -> bool {
     let first_word = text.split(|byte| *byte == b' ').next().unwrap_or_default();
     let is_number = matches!(first_word, [digits @ .., b'.' | b')'] if digits.iter().all(u8::is_ascii_digit));
+    let is_definition = matches!(first_word, [.., b']', b':'] | [b':', .., b':']);
     text.first().is_some_and(|first| is_word_byte(first) || b"`(\"'[*:".contains(first))
         && first_word.iter().any(is_word_byte)
         && !is_number
-        && !first_word.ends_with(b"]:")
-        && !(first_word.starts_with(b":") && first_word.ends_with(b":"))
+        && !is_definition
         && !text.contains(&b'|')
         && !matches!(text.last(), Some(b' ' | b'\\'))
 }
