@@ -65,7 +65,7 @@ fn the_owner_comments_the_agent_revises_and_since_version_1_shows_only_the_revis
 fn a_comment_is_written_by_keyboard_outlives_scrolling_and_another_page_and_is_asked_about_at_the_push() {
     let world = World::with_bare_remote().linked();
     let rates: String = (0..2000).map(|number| format!("rate {number}\n")).collect();
-    let card = world.propose("Retry payments", &[(PAY, &pay(5)), ("z.txt", &rates)]);
+    let card = world.propose("Retry payments", &[(PAY, &pay(5)), ("rates.md", &rates)]);
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);
     window.shows_in(".line.added", "retry(5,");
@@ -107,7 +107,7 @@ fn a_comment_is_written_by_keyboard_outlives_scrolling_and_another_page_and_is_a
 fn any_earlier_version_can_be_compared_and_a_finding_leads_to_its_line() {
     let world = World::with_bare_remote().linked();
     let notes = format!("{}a \u{202e} b\n", "note\n".repeat(4000));
-    let first = world.propose("Retry payments", &[(PAY, &pay(1)), ("z.txt", &notes)]);
+    let first = world.propose("Retry payments", &[(PAY, &pay(1)), ("rates.md", &notes)]);
     world.revise(&first, &[(PAY, &pay(2))]);
     world.propose_with(&["-m", "Retry twice", "--change-set", first.change_set()], &[]).unwrap();
     let desktop = Desktop::start(&world);
@@ -121,7 +121,7 @@ fn any_earlier_version_can_be_compared_and_a_finding_leads_to_its_line() {
     window.shows_in(".line.removed", "retry(1,");
 
     window.click("Overview");
-    window.click("Show z.txt:4001");
+    window.click("Show rates.md:4001");
 
     window.shows_in(".line.cursor", "a U+202E b");
     eventually("the line to be in sight", || {

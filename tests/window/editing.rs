@@ -61,6 +61,10 @@ fn a_dropped_hunk_and_edits_survive_the_agents_next_version_and_are_undone() {
     was_opened_with(format!("{0}\n--goto\n{0}/{GREET}:15\n", checkout.display()));
     lines.push((22, "wave()"));
     world.write(GREET, greeting(&lines));
+    window.shows("has changed since you opened it");
+    window.click(crate::PUSH);
+    window.shows("Saved in your editor, and not added to the card.");
+    window.click("Cancel");
     window.click("Add the edit to the card");
     shows_added(&["say('hello')", "wave()"]);
 

@@ -56,13 +56,18 @@ fn mechanical_changes_fold_open_and_are_searched() {
     window.click("shop/cart.py:15");
     window.shows_in(".cursor .folded", "14 lines moved to shop/refunds.py:2, with 1 edit shown there");
     window.shows_in(".folded", "only the layout changes");
+    window.press(&format!("{}x", fantoccini::key::Key::Enter));
+    window.shows("That would then be in both places.");
+    window.click("Cancel");
+    window.reload();
+    window.click("shop/cart.py:15");
     window.click("shop/refunds.py:2");
     window.shows_in(".line.removed .changed", "100");
     window.shows_in(".line.added .changed", "900");
     window.shows_in(".agent-note", "Needed <b>here</b>");
     window.screenshot("moved");
     window.press(&fantoccini::key::Key::Enter.to_string());
-    window.shows_in(".line.added", "charge_refund(order, step=5)");
+    window.shows_in(".line.added", "charge_refund(order, step=2)");
 
     window.fill("Search the diff", "invoice(17)");
     window.shows_in(".line.cursor .found", "invoice");

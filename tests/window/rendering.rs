@@ -53,7 +53,7 @@ fn a_path_or_a_file_cannot_draw_anything_but_its_text() {
     window.shows_in(".files", "<i>U+001B[2J");
     window.shows_in(".files", "gpj.U+202EexeU+000A.svg");
     window.shows_in(".line .as-function", "script");
-    assert_eq!(window.texts(".text"), [script, script, "U+001B[31mredU+2066U+000Dhidden"]);
+    assert_eq!(window.texts(".text"), [script, "U+001B[31mredU+2066U+000Dhidden", script]);
     assert!(window.texts(".changes :is(i, script, canvas, svg:not(.lucide))").is_empty());
     assert_eq!(window.run("return document.title"), "Countersign");
     assert_eq!(

@@ -1042,7 +1042,7 @@ export type LinkedRepository = {
 };
 
 export type LockChanges = {
-	/**  Those with a warning first, then by name. */
+	/**  By name, but with warnings first, and those that keep their version last. */
 	packages: PackageChange[],
 	/**  Whether anything changes outside the packages, such as the format's version or the project's own entry. */
 	has_other_changes: boolean,
@@ -1067,6 +1067,8 @@ export type Mode = "file" | "executable" | "symlink" | "submodule" | "folder";
 export type Move = {
 	from: MoveEnd,
 	to: MoveEnd,
+	/**  Its first definition, or else its first line with a word. */
+	name: string,
 	/**  At how many places it was edited. */
 	edits: number,
 	/**  How many characters of indentation each line has gained. */
@@ -1121,6 +1123,8 @@ export type OwnCheckout = {
 export type OwnersEdit = {
 	path: string,
 	version: number,
+	/**  Whether it only takes an earlier edit back. */
+	is_undo?: boolean,
 };
 
 /**  A package that is added, removed, or given another version. With the same version twice, its entry is edited. */
@@ -1387,6 +1391,7 @@ export type RemoteSuggestion = {
 export type Replacement = {
 	from: string,
 	to: string,
+	in_strings: boolean,
 	/**  Each file that it is made in. The first one's line is never folded, and stands as the example. */
 	places: ReplacementPlace[],
 };
@@ -1509,7 +1514,7 @@ export type RowRun = {
 	heading: string | null,
 };
 
-export type Rule = "secret" | "possible_secret" | "ci" | "workflow_scope" | "git_config" | "codeowners" | "agent_config" | "symlink" | "submodule" | "hidden_characters" | "conflict_markers" | "shrunk" | "mass_deletion" | "generated_files" | "incomplete" | "dropped" | "large_binary" | "unscanned" | "local_commits" | "overlap" | "earlier_edit" | "resolved_conflict" | "replaced_edit" | "mismerged" | "skip_ci" | "title" | "weakened_test" | "check_config" | "dependencies" | "executable" | "deleted_test" | "closes_issue" | "pending_overlap" | "public_destination" | "block" | "confirm" | "not_secret" | "lfs" | "earlier_base" | "shared_work" | "not_pulled" | "moved" | "former_parent" | "new_branch" | "nested_repository" | "not_looked_at";
+export type Rule = "secret" | "possible_secret" | "ci" | "workflow_scope" | "git_config" | "codeowners" | "agent_config" | "symlink" | "submodule" | "hidden_characters" | "conflict_markers" | "shrunk" | "mass_deletion" | "generated_files" | "incomplete" | "dropped" | "large_binary" | "unscanned" | "local_commits" | "overlap" | "earlier_edit" | "resolved_conflict" | "replaced_edit" | "rewritten_drop" | "mismerged" | "skip_ci" | "title" | "weakened_test" | "check_config" | "dependencies" | "executable" | "deleted_test" | "closes_issue" | "pending_overlap" | "public_destination" | "block" | "confirm" | "not_secret" | "lfs" | "earlier_base" | "shared_work" | "not_pulled" | "moved" | "former_parent" | "new_branch" | "nested_repository" | "not_looked_at";
 
 /**  The levels that the owner can give a rule. */
 export type RuleLevel = "block" | "confirm" | "info" | "off";
@@ -1811,7 +1816,7 @@ export type VersionCard = {
 	findings: Finding[],
 	/**  The files whose changes, or some of them, the owner keeps out of this change set. */
 	left_out: string[],
-	/**  The owner's own edits that are not pushed yet. */
+	/**  The owner's own edits, other than those of versions that were pushed before this one. */
 	owner_edits: OwnersEdit[],
 	/**  What the agent says of single lines. */
 	notes: LineNote[],

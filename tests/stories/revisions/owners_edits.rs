@@ -54,7 +54,7 @@ fn an_edit_keeps_the_agents_name_reaches_the_agent_and_survives_its_next_version
         let edited = edit(&world, &first, CLI, saved_on_windows).unwrap();
         assert_has(&world, &edited, &[(2, "hello"), (25, "mine")]);
         assert_eq!((edited.text("agent"), &edited["findings"]), ("codex", &json!([])));
-        assert_eq!(edited["owner_edits"], json!([{ "path": CLI, "version": 2 }]));
+        assert_eq!(edited["owner_edits"], json!([{ "path": CLI, "version": 2, "is_undo": false }]));
         assert_eq!(world.clone_fingerprint(), before);
         let told = &world.cli(&["wait", first.id()]).unwrap()["feedback"][0];
         assert_eq!((&told["kind"], &told["path"]), (&json!("edited"), &json!(CLI)));
@@ -72,7 +72,7 @@ fn an_edit_keeps_the_agents_name_reaches_the_agent_and_survives_its_next_version
         assert_has(&world, &next, &[(2, "hello"), (3, "more"), (25, "mine")]);
         let copied = revise(&[(2, "hello"), (3, "more"), (9, "again")]);
         assert_has(&world, &copied, &[(2, "hello"), (3, "more"), (9, "again"), (25, "mine")]);
-        assert!([&next, &copied].iter().all(|card| card.each("findings", "level").iter().all(|it| is_pushed && *it == "info")));
+        assert_eq!((&next["findings"], &copied["findings"]), (&json!([]), &json!([])));
         assert_eq!(pushed_diff(&world, &copied).len(), 1);
     }
 }
@@ -166,6 +166,77 @@ fn a_hunk_of_a_renamed_file_is_dropped_and_the_rename_stays() {
 
     assert_eq!(next.each("files", "status"), ["renamed"]);
     assert_eq!(world.composed(&next, "main.py").trim_end(), numbered(&[(20, "more")]).trim_end());
+}
+
+#[test]
+fn dropped_and_left_out_lines_follow_their_file_when_the_agent_renames_it() {
+    for is_whole_file in [false, true] {
+        let world = world_with_cli();
+        let first =
+            world.propose("Greet", &[(CLI, &numbered(&[(2, "wanted"), (15, "debug")])), (LIMITS, "3\n")]);
+        let kept: &[_] = if is_whole_file {
+            world.cli(&["owner", "leave-out", first.id(), CLI]).unwrap();
+            &[]
+        } else {
+            drop_hunk(&world, &first, 15);
+            &[(2, "wanted")]
+        };
+
+        world.git(&["mv", CLI, "main.py"]);
+        world.revise(&first, &[]);
+        let next = world.revise(&first, &[(LIMITS, "4\n")]);
+
+        assert_eq!(next.each("files", "status"), ["renamed", "modified"]);
+        assert_eq!(world.composed(&next, "main.py").trim_end(), numbered(kept).trim_end());
+        assert_eq!(next["left_out"], json!(["main.py"]));
+    }
+}
+
+#[test]
+fn dropped_lines_that_the_agent_rewrites_are_on_the_card_and_must_be_confirmed() {
+    let world = world_with_cli();
+    let first = world.propose("Greet", &[(CLI, &numbered(&[(2, "wanted"), (15, "debug")]))]);
+    drop_hunk(&world, &first, 15);
+
+    world.revise(&first, &[(CLI, &numbered(&[(2, "wanted"), (15, "real work")]))]);
+    let next = world.revise(&first, &[(LIMITS, "3\n")]);
+
+    assert_has(&world, &next, &[(2, "wanted"), (15, "real work")]);
+    assert_eq!((next.each("findings", "rule"), &next["left_out"]), (vec!["rewritten_drop"], &json!([])));
+    assert_eq!(drop_hunk(&world, &next, 15)["findings"], json!([]));
+}
+
+#[test]
+fn a_line_that_the_owner_deletes_or_restores_stays_so_in_the_checkouts_next_tasks() {
+    let agents = numbered(&[(2, "debug\nwanted")]).replace("line 20\n", "");
+    for is_merged in [false, true] {
+        let world = world_with_cli();
+        let first = world.propose("Greet", &[(CLI, &agents)]);
+        let pushed = world.approve(&edit(&world, &first, CLI, numbered(&[(2, "wanted")])).unwrap()).unwrap();
+        if is_merged {
+            merge(&world, &pushed, Merge::Squash);
+            world.cli(&["owner", "catch-up", pushed.id()]).unwrap();
+        }
+
+        let next = world.propose_with(&["-m", "Next", "--new"], &[(LIMITS, "3\n")]).unwrap();
+        let revised = world.revise(&next, &[(LIMITS, "4\n")]);
+        assert_eq!((next.paths(), revised.paths()), (vec![LIMITS], vec![LIMITS]), "{is_merged}");
+        assert_eq!(revised["left_out"], json!([CLI]));
+
+        world.cli(&["owner", "put-back", revised.id(), CLI]).unwrap();
+        assert!(world.composed(&world.revise(&next, &[(LIMITS, "5\n")]), CLI).contains("debug"));
+    }
+}
+
+#[test]
+fn an_undone_edit_that_the_agent_has_copied_must_be_confirmed() {
+    let world = world_with_cli();
+    let first = world.propose("Greet", &[(CLI, &numbered(&[(2, "timeout 5")]))]);
+    edit(&world, &first, CLI, numbered(&[(2, "timeout 30")])).unwrap();
+    undo(&world, &world.revise(&first, &[(CLI, &numbered(&[(2, "timeout 30")]))]), 2).unwrap();
+
+    assert_eq!(world.revise(&first, &[(LIMITS, "3\n")]).each("findings", "rule"), ["replaced_edit"]);
+    assert_eq!(world.revise(&first, &[(CLI, &numbered(&[(2, "timeout 9")]))])["findings"], json!([]));
 }
 
 #[test]

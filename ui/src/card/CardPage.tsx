@@ -26,7 +26,7 @@ import { Outcome } from "./Outcome";
 import { Overview } from "./Overview";
 import { PublishedBar } from "./PublishedBar";
 import { PullRequestLink } from "./PullRequestLink";
-import { readingOf, useRecordReading } from "./readings";
+import { initialTicks, useRecordReading } from "./readings";
 import { StackRefusal } from "./StackRefusal";
 import { cardStatuses, type Status } from "./status";
 import { UndoRejectionButton } from "./UndoRejectionButton";
@@ -69,7 +69,7 @@ function LoadedCard({ card: liveCard, route, navigate }: Props & { card: Card })
   const amend = useAmend(liveCard, navigate);
   const comments = useCommentsQuery(card);
   const diffStatus = useDiffStatus(card);
-  const [checkedIds, setCheckedIds] = useState(() => readingOf(card)?.confirmed ?? []);
+  const [checkedIds, setCheckedIds] = useState(() => initialTicks(card));
   const confirmed = confirmedFindingIds(card, checkedIds);
   useRecordReading(card, checkedIds, diffStatus === "success");
   const stack = useStackPlan(liveCard);

@@ -3,6 +3,7 @@ import { Dialog } from "../components/Dialog";
 import { Button } from "../components/Form";
 import { Text } from "../components/Text";
 import { mountedSources, type UnsavedItem } from "../components/unsavedGuard";
+import { unaddedFiles } from "../editing/useExternalEditor";
 import { formatLineRange } from "../feedback/lines";
 import { noteKey, unsavedCommentsOn, unsavedTextSource } from "../feedback/unsavedText";
 import { useDrafts } from "../feedback/useComments";
@@ -15,7 +16,14 @@ export function unsentText(cards: Card[]): UnsavedItem[] {
     ...parts.flatMap((part) => unsavedCommentsOn(part.proposal_id)),
     ...cards.map((card) => unsavedTextSource(noteKey(card.change_set_id))),
     ...mountedSources(),
-  ].flatMap((source) => source.read());
+  ]
+    .flatMap((source) => source.read())
+    .map(({ label, text }) => ({ label: `${label}, still being written`, text }))
+    .concat(
+      parts
+        .flatMap((part) => unaddedFiles(part.proposal_id))
+        .map((path) => ({ label: path, text: "Saved in your editor, and not added to the card." })),
+    );
 }
 
 type Props = {
@@ -34,10 +42,7 @@ export function UnsentDialog({ card, below, onPush, onRequestChanges, onClose }:
   const drafts = useDrafts(card, below).groups.flatMap((group) => group.drafts);
   const items = [
     ...drafts.map((draft) => ({ label: `${draft.path}, ${formatLineRange(draft)}`, text: draft.text })),
-    ...unsentText([...below, card]).map(({ label, text }) => ({
-      label: `${label}, still being written`,
-      text,
-    })),
+    ...unsentText([...below, card]),
   ];
   function choose(action: (() => void) | null) {
     onClose();
@@ -45,7 +50,10 @@ export function UnsentDialog({ card, below, onPush, onRequestChanges, onClose }:
   }
   return (
     <Dialog title={`${verb} without sending what you wrote?`} onClose={onClose}>
-      <p>The agent has not seen this. It gets it only when you request changes.</p>
+      <p>
+        A comment reaches the agent only when you request changes, and an edit is pushed only once it is on
+        the card.
+      </p>
       <ul className="comment-list" aria-label="Not sent">
         {items.map(({ label, text }, index) => (
           <li key={index} className="comment">

@@ -26,3 +26,14 @@ export function useRecordReading(
     else readings.delete(proposal_id);
   }, [proposal_id, card_digest, confirmed, diffLoaded]);
 }
+
+/** The ticks that a card starts with, because the owner's own amendment made it of one that had them. */
+const inheritedTicks = new Map<ProposalId, string[]>();
+
+/** Passes a card's ticks on. A finding's id covers its content, so a tick fits only a finding that is unchanged. */
+export function passTicksOn(from: ProposalId, to: ProposalId) {
+  inheritedTicks.set(to, readings.get(from)?.confirmed ?? []);
+}
+
+export const initialTicks = (card: Card) =>
+  readingOf(card)?.confirmed ?? inheritedTicks.get(card.proposal_id) ?? [];

@@ -6,6 +6,7 @@ import { baseName } from "../card/wording";
 import { Button } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
 import { Text } from "../components/Text";
+import { DropHunkDialog } from "../editing/DropHunkDialog";
 import { EditingNotices } from "../editing/EditingNotices";
 import { FileAmendments } from "../editing/FileAmendments";
 import { useEditing } from "../editing/useEditing";
@@ -131,7 +132,7 @@ function StoredDiff({ card, since, onSince, ref }: Props) {
     acceptsComments(card) && paths.has(change.path) && (side === "new" || since === null);
   const editor = useExternalEditor(card);
   const isExact = since === null && !ignoreWhitespace;
-  const actionsFor = useEditing({ card, source, isExact, editor, openLineEditor });
+  const { actionsFor, riskyDrop, forgetDrop } = useEditing({ card, source, isExact, editor, openLineEditor });
   const diff: DiffState = {
     folds,
     actionsFor,
@@ -271,6 +272,7 @@ function StoredDiff({ card, since, onSince, ref }: Props) {
           />
           <ErrorNotice error={options.error} tone="warn" />
           <EditingNotices editor={editor} />
+          {riskyDrop && <DropHunkDialog drop={riskyDrop} onClose={forgetDrop} />}
           {comparison?.earlier_message != null && (
             <details className="reworded">
               <summary>The message has changed since version {since}</summary>

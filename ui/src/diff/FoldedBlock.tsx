@@ -20,7 +20,7 @@ export function FoldedBlock({ block }: { block: BlockOf<"folded"> }) {
   const indexes = parts.flatMap(({ kind }) => (kind.kind === "replaced" ? kind.replacements : []));
   const replacements = [...new Set(indexes)].flatMap((index) => folds?.replacements[index] ?? []);
   const hasLayout = parts.some(({ kind }) => kind.kind === "layout");
-  const count = formatCount(changedRowCount(runsOf(file), rows), "line");
+  const count = formatCount(changedRowCount(runsOf(file), rows), move ? "line" : "changed line");
   const Icon = move ? ArrowRightLeft : replacements.length ? Replace : WrapText;
   const side = first?.side ?? "new";
   return (
@@ -54,7 +54,7 @@ export function FoldedBlock({ block }: { block: BlockOf<"folded"> }) {
 
 type MoveProps = { file: DiffFile; move: Move; side: Side; count: string };
 
-function MoveWords({ file, move: { from, to, edits, indent }, side, count }: MoveProps) {
+function MoveWords({ file, move: { from, to, name, edits, indent }, side, count }: MoveProps) {
   const { folds, showLine } = useDiff();
   const other = side === "old" ? to : from;
   const path = folds?.paths[other.file] ?? "";
@@ -68,7 +68,10 @@ function MoveWords({ file, move: { from, to, edits, indent }, side, count }: Mov
         <Text oneLine>{path === file.change.path ? `line ${other.line}` : `${path}:${other.line}`}</Text>
       </Button>
       {indent !== 0 && `, indented ${Math.abs(indent)} ${indent > 0 ? "more" : "less"}`}
-      {edits > 0 && side === "old" && `, with ${formatCount(edits, "edit")} shown there`}
+      {edits > 0 && side === "old" && `, with ${formatCount(edits, "edit")} shown there`}:{" "}
+      <code>
+        <Text oneLine>{name}</Text>
+      </code>
     </>
   );
 }

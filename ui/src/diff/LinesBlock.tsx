@@ -58,6 +58,7 @@ export function LinesBlock({ block, onRendered }: { block: BlockOf<"lines">; onR
       isSelected && "selected",
       [...file.comments, ...file.annotations].some(coversRow) && "noted",
       block.long && "long",
+      row !== undefined && isFolded(file, row) && "mechanical",
     );
     const lineNumber = row?.[textSide] ?? 0;
     return (
@@ -102,6 +103,13 @@ export function LinesBlock({ block, onRendered }: { block: BlockOf<"lines">; onR
       </Fragment>
     );
   });
+}
+
+/** Whether a changed row belongs to a fold, and is only shown because that is open. */
+function isFolded({ folds }: DiffFile, row: Row): boolean {
+  const side = row.kind === "removed" ? "old" : "new";
+  const line = row[side] ?? 0;
+  return folds?.folds.some((fold) => fold.side === side && fold.start <= line && line <= fold.end) ?? false;
 }
 
 /** Marks the words of an added line that were changed while its code moved. */

@@ -11,7 +11,7 @@ function describeWarning(warning: PackageWarning): string {
         : `The source changes from ${warning.from || "the project itself"} to ${to}.`;
     }
     case "checksum":
-      return "The checksum changes, although the version does not.";
+      return "The checksum changes or is removed, although the version stays.";
     case "install_script":
       return "Runs a script when it is installed.";
   }
@@ -20,7 +20,8 @@ function describeWarning(warning: PackageWarning): string {
 function describeVersions({ old_version, new_version }: PackageChange): [verb: string, versions: string] {
   if (old_version === null) return ["Added", new_version ?? ""];
   if (new_version === null) return ["Removed", old_version];
-  if (old_version === new_version) return ["Edited", new_version && `still ${new_version}`];
+  if (old_version === new_version)
+    return ["Details", `${new_version} keeps its version, but its entry changes`];
   return ["Changed", `${old_version} → ${new_version}`];
 }
 

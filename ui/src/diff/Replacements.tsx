@@ -32,6 +32,7 @@ export function ReplacementNote({ replacement }: { replacement: Replacement }) {
       <summary>
         <ReplacedText replacement={replacement} /> {formatCount(total, "time")} in{" "}
         {formatCount(places.length, "file")}
+        {replacement.in_strings && <strong>, inside strings</strong>}
       </summary>
       <ul>
         {places.map(({ file, line, count }) => {

@@ -19,7 +19,7 @@ import {
   withoutRows,
   type RowRange,
 } from "./rows";
-import { closedFolds, cutAt, stretchesOf, takeFolds } from "./stretches";
+import { besideEdit, closedFolds, cutAt, stretchesOf, takeFolds } from "./stretches";
 
 const BLOCK_ROWS = 20;
 /** The rows per block for very long lines. It is small because each of those rows wraps many times. */
@@ -166,17 +166,18 @@ function* fileBlocks(file: DiffFile, split: boolean, listIsLong: boolean): Gener
   // The example of a replacement is never folded, and what stands beside it may stay so.
   const commented = [...commentsByRow.keys()];
   const opened = [...file.expandedRanges, ...commented.map((row): RowRange => [row, row + 1])];
-  const closed = closedFolds(foldedRows(runs, file.folds), opened);
+  const edits = (file.folds?.edits ?? []).flatMap((edit) => {
+    const row = rowOfLine(runs, "new", edit.line);
+    return row === null ? [] : [{ row, edit }];
+  });
+  const folded = foldedRows(runs, file.folds);
+  const closed = closedFolds(folded, [...opened, ...edits.flatMap(({ row }) => besideEdit(folded, row))]);
   const rowsOf = (folds: FoldedRows[]) => folds.map(({ rows }) => rows);
   // A move keeps its context, which says where the code went.
   const quiet = rowsOf(closed.filter(({ kind }) => kind.kind !== "moved"));
   const wanted = visibleRows(runs, [...file.expandedRanges, ...commented.map(contextAround)], quiet);
   const stretches = stretchesOf(withoutRows(wanted, rowsOf(closed)), rowCount(runs));
 
-  const edits = (file.folds?.edits ?? []).flatMap((edit) => {
-    const row = rowOfLine(runs, "new", edit.line);
-    return row === null ? [] : [{ row, edit }];
-  });
   const pendingFolds = closed.toReversed();
   for (const { rows, shown } of cutAt(stretches, edits)) {
     for (const { row, edit } of edits)

@@ -41,3 +41,12 @@ export function takeFolds(pending: FoldedRows[], [from, to]: RowRange): FoldedRo
   }
   return taken;
 }
+
+/** Returns the moved rows on either side of an edit that starts at `row`. Without them it could not be judged. */
+export function besideEdit(folds: FoldedRows[], row: number): RowRange[] {
+  const after = folds.find(({ rows, side }) => side === "new" && rows[1] > row)?.rows[0] ?? row;
+  return [
+    [row - 1, row],
+    [after, after + 1],
+  ];
+}

@@ -6,6 +6,7 @@ import { confirmDiscard } from "../components/unsavedGuard";
 import { formatLineRange } from "../feedback/lines";
 import { openEditor, unsavedText, unsavedTextSource } from "../feedback/unsavedText";
 import { AmendContext } from "../feedback/useAmend";
+import { isPressed } from "../keys/chord";
 
 /** The lines that are being edited, and their text on the card. */
 export type OpenEdit = Lines & { initial: string };
@@ -23,9 +24,9 @@ export function LineEditor({ card, edit, onClose }: Props) {
   useEffect(() => {
     // An editor that scrolls back into view is mounted again, and must not steal the focus.
     if (unsavedText.has(textKey)) return;
-    openEditor(textKey, heading, initial);
+    openEditor(textKey, `${heading} of ${path}`, initial);
     field.current?.focus();
-  }, [textKey, heading, initial]);
+  }, [textKey, heading, path, initial]);
 
   const last = amend?.last;
   const isOwn = last?.kind === "edit_lines" && last.path === path && last.start === start;
@@ -53,7 +54,7 @@ export function LineEditor({ card, edit, onClose }: Props) {
           setText(value);
         }}
         onKeyDown={(event) => {
-          const saves = event.key === "Enter" && (event.ctrlKey || event.metaKey);
+          const saves = isPressed("Mod+Enter", event);
           // Escape cancels only if the text is unchanged, so that it never loses typing.
           const cancels = event.key === "Escape" && text === initial;
           if (!saves && !cancels) return;

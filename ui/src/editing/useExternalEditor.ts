@@ -1,12 +1,18 @@
 import { useMutation, useQueries } from "@tanstack/react-query";
-import { useState } from "react";
-import { backend, type Card, type ChangeSetId } from "../backend";
+import { useEffect, useState } from "react";
+import { backend, type Card, type ChangeSetId, type ProposalId } from "../backend";
 import { canAmend } from "../feedback/useAmend";
 
 const POLL_MS = 1000;
 
 /** For each change set, the text that its checkout's files had when the owner opened them in an editor. */
 const openedFiles = new Map<ChangeSetId, ReadonlyMap<string, string>>();
+
+/** The saved files of each card on screen. */
+const savedPaths = new Map<ProposalId, string[]>();
+
+/** Returns the files that the owner has changed in an editor, and has neither added to this card nor ignored. */
+export const unaddedFiles = (id: ProposalId) => savedPaths.get(id) ?? [];
 
 /** A file that has been saved since the owner opened it. */
 export type SavedFile = { path: string; before: string; now: string };
@@ -35,6 +41,14 @@ export function useExternalEditor(card: Card) {
   const saved = watched.flatMap(([path, before], index): SavedFile[] => {
     const now = texts[index]?.data;
     return now === undefined || now === before ? [] : [{ path, before, now }];
+  });
+
+  useEffect(() => {
+    savedPaths.set(
+      proposal_id,
+      saved.map(({ path }) => path),
+    );
+    return () => void savedPaths.delete(proposal_id);
   });
 
   const open = useMutation({

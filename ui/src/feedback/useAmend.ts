@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { createContext } from "react";
 import { backend, type Amendment, type Card } from "../backend";
+import { passTicksOn } from "../card/readings";
 import { isPublication } from "../card/wording";
 import type { Navigate } from "../route";
 
@@ -40,6 +41,7 @@ export function useAmend(card: Card, navigate: Navigate) {
   const mutation = useMutation({
     mutationFn: async ({ amendment, onMade }: { amendment: Amendment; onMade?: () => void }) => {
       const next = await backend.amend(card.proposal_id, amendment);
+      passTicksOn(card.proposal_id, next.proposal_id);
       onMade?.();
       return next;
     },

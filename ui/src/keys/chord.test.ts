@@ -21,7 +21,7 @@ test("a press means one chord, by its modifiers and not by Caps Lock", () => {
   expect(matching(press("j", { ctrlKey: true }))).toEqual(["Mod+J"]);
   expect(matching(press("j", { altKey: true }))).toEqual([]);
   expect(matching(press(" "))).toEqual(["Space"]);
-  expect(matching(press("Enter", { metaKey: true }))).toEqual(["Mod+Enter"]);
+  expect(matching(press("Enter", { ctrlKey: true }))).toEqual(["Mod+Enter"]);
   expect(matching(press("Enter", { ctrlKey: true, shiftKey: true }))).toEqual([]);
 });
 

@@ -90,7 +90,7 @@ fn detail_sections(card: &Card) -> Vec<Vec<String>> {
     ]
 }
 
-fn owners_edit(OwnersEdit { path, version }: &OwnersEdit) -> String {
+fn owners_edit(OwnersEdit { path, version, .. }: &OwnersEdit) -> String {
     row("Edited", format!("{path}, by the owner in version {version}"))
 }
 

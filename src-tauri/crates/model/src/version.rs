@@ -169,7 +169,7 @@ impl Version {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Amendments {
     pub left_out: Vec<LeftOut>,
-    /// The owner's edits that are not pushed yet, oldest first.
+    /// The owner's edits, oldest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub edits: Vec<OwnersEdit>,
     /// The agent's message, which the owner's has replaced.
@@ -186,6 +186,9 @@ pub struct Amendments {
 pub struct OwnersEdit {
     pub path: String,
     pub version: u32,
+    /// Whether it only takes an earlier edit back.
+    #[serde(default)]
+    pub is_undo: bool,
 }
 
 /// What the agent says of one line of a version, counted from 1.
@@ -205,6 +208,9 @@ pub struct LeftOut {
     /// The change is from the file in this commit to the file in `held_in`.
     pub base: ObjectId,
     pub held_in: ObjectId,
+    /// Whether it is only some hunks. Where the agent rewrites those, its lines go on the card with a finding.
+    #[serde(default)]
+    pub is_partial: bool,
     /// What composing noticed about it.
     pub findings: Vec<Finding>,
 }

@@ -79,7 +79,7 @@ pub struct VersionCard {
     pub findings: Vec<Finding>,
     /// The files whose changes, or some of them, the owner keeps out of this change set.
     pub left_out: Vec<String>,
-    /// The owner's own edits that are not pushed yet.
+    /// The owner's own edits, other than those of versions that were pushed before this one.
     pub owner_edits: Vec<OwnersEdit>,
     /// What the agent says of single lines.
     pub notes: Vec<LineNote>,
@@ -229,6 +229,8 @@ impl VersionCard {
         version: Version,
         findings: Vec<Finding>,
     ) -> Self {
+        let pushed_before = change_set.published_version.filter(|pushed| *pushed < version.key.number);
+        let is_listed = |edit: &OwnersEdit| !edit.is_undo && Some(edit.version) > pushed_before;
         Self {
             repository_id: repository.id,
             repository: repository.name.clone(),
@@ -253,7 +255,7 @@ impl VersionCard {
             files: version.files,
             files_removed: version.removed.map(Removal::explanation),
             left_out: version.amendments.left_out.into_iter().map(|file| file.path).collect(),
-            owner_edits: version.amendments.edits,
+            owner_edits: version.amendments.edits.into_iter().filter(is_listed).collect(),
             notes: version.line_notes,
             feedback: Vec::new(),
             findings,

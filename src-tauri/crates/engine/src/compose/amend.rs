@@ -7,6 +7,7 @@ use countersign_git::{
 use countersign_model::{
     Code, ObjectId, Result,
     file::{Entry, Side},
+    finding::Rule,
     message::Message,
     text,
     version::{LeftOut, Version},
@@ -141,7 +142,7 @@ impl Composer<'_> {
                 let base = last.base;
                 let held_in = last.composition;
                 let findings = Vec::new();
-                leaving.push(LeftOut { path, old_path, base, held_in, findings });
+                leaving.push(LeftOut { path, old_path, base, held_in, is_partial: false, findings });
             }
         }
         let tree = self.with_files(work.commit, &leaving, last.base)?;
@@ -154,7 +155,10 @@ impl Composer<'_> {
         }
         work.commit = self.store.private_commit(tree, &[work.commit])?;
         set_findings_aside(&mut work.findings, &mut leaving);
-        self.keep_out(last, work, leaving)
+        for file in &leaving {
+            self.forget_replaced_edits(last.key, work, &file.path)?;
+        }
+        self.keep_out(work, leaving)
     }
 
     fn drop_hunk(&self, last: &Version, work: &mut Work, path: &str, side: Side, line: u32) -> Result<()> {
@@ -168,18 +172,33 @@ impl Composer<'_> {
                 .because(format!("{} has no hunk at line {line} that can be dropped.", text::quoted(path)))
                 .hint("A new, deleted or binary file is left out as a whole."));
         };
-        let rest = Some(Entry { id: self.store.write_blob(&rest)?, ..entry });
-        self.set_file(work, path, rest)?;
+        let rest = Entry { id: self.store.write_blob(&rest)?, ..entry };
+        self.leave_lines_out(last.base, work, path, [entry, rest])?;
+        self.forget_replaced_edits(last.key, work, path)
+    }
 
-        let tree_with = |entry| self.store.edited(self.store.tree_of(last.base)?, &[(path, entry)]);
-        let base = self.commit(tree_with(rest)?, &[last.base])?;
-        let held_in = self.commit(tree_with(Some(entry))?, &[base])?;
-        let lines = LeftOut { path: path.clone(), old_path: None, base, held_in, findings: Vec::new() };
-        self.keep_out(last, work, vec![lines])
+    /// Takes some lines of a file out of `work`, which stands on `base`. `entries` are the file with and without them.
+    pub(super) fn leave_lines_out(
+        &self,
+        base: ObjectId,
+        work: &mut Work,
+        path: &str,
+        entries: [Entry; 2],
+    ) -> Result<()> {
+        let [whole, rest] = entries.map(Some);
+        self.set_file(work, path, rest)?;
+        let floor = self.store.tree_of(base)?;
+        let base = self.commit(self.store.edited(floor, &[(path, rest)])?, &[base])?;
+        let held_in = self.commit(self.store.edited(floor, &[(path, whole)])?, &[base])?;
+        let findings =
+            work.findings.extract_if(.., |it| it.rule == Rule::RewrittenDrop && it.path == path).collect();
+        let lines =
+            LeftOut { path: path.to_owned(), old_path: None, base, held_in, is_partial: true, findings };
+        self.keep_out(work, vec![lines])
     }
 
     /// Records lines that have been taken out of `work`, so that they stay out of later versions.
-    fn keep_out(&self, last: &Version, work: &mut Work, leaving: Vec<LeftOut>) -> Result<()> {
+    fn keep_out(&self, work: &mut Work, leaving: Vec<LeftOut>) -> Result<()> {
         if let Some(origin) = &mut work.origin {
             let mut tree = self.store.tree_of(origin.snapshot)?;
             for file in &leaving {
@@ -188,10 +207,10 @@ impl Composer<'_> {
             origin.snapshot = self.commit(tree, &[origin.snapshot])?;
         }
         for mut file in leaving {
-            self.forget_replaced_edits(last.key, work, &file.path)?;
             // Other lines of the file may be left out already.
             let known = work.amendments.left_out.extract_if(.., |known| known.path == file.path).next();
             if let Some(known) = known {
+                file.is_partial &= known.is_partial;
                 let with_known = self.with_files(known.base, std::slice::from_ref(&known), known.held_in)?;
                 let both = self.store.merge_trees(known.base, file.held_in, with_known)?.tree;
                 file.held_in = self

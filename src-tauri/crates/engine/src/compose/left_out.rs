@@ -2,18 +2,26 @@
 
 use std::slice;
 
-use countersign_git::delta::{Delta, file_at};
+use countersign_git::{
+    delta::{Delta, file_at},
+    diff,
+};
 use countersign_model::{
     ObjectId, Result,
     change_set::ChangeSet,
-    finding::Finding,
+    file::Entry,
+    finding::{Finding, Rule},
     version::{LeftOut, Version},
 };
 
 use super::{CheckoutInput, Composer};
 
+/// How many of a checkout's change sets pass their amendments on.
+pub const SEARCHED_CHANGE_SETS: usize = 10;
+
 impl Composer<'_> {
     /// Returns the checkout's files without the lines that are left out, and updates `own` to what those are now.
+    /// It also returns a finding for each file whose dropped lines have been rewritten.
     /// `floor` is the pushed commit that the checkout stands on.
     pub(super) fn mask_left_out(
         &self,
@@ -21,23 +29,27 @@ impl Composer<'_> {
         input: &CheckoutInput,
         floor: ObjectId,
         own: &mut Vec<LeftOut>,
-    ) -> Result<ObjectId> {
+    ) -> Result<(ObjectId, Vec<Finding>)> {
         let all = input.snapshot.tree;
         let own_count = own.len();
         self.inherit_left_out(change_set, basis, input, own)?;
 
         let mut masked = all;
         let mut kept = Vec::new();
+        let mut findings = Vec::new();
         for (index, mut file) in own.drain(..).enumerate() {
             if input.covers(&file.path) {
-                let without = self.without(masked, &file, floor)?;
+                self.follow_rename(masked, &mut file, floor)?;
+                let (without, rewritten) = self.without_unless_rewritten(masked, &file, floor)?;
+                let is_rewritten = rewritten.is_some();
+                findings.extend(rewritten);
                 if without != masked {
                     file.base =
                         self.commit(self.with_files(floor, slice::from_ref(&file), without)?, &[floor])?;
                     file.held_in =
                         self.commit(self.with_files(floor, slice::from_ref(&file), all)?, &[file.base])?;
                     file.findings.clear();
-                } else if index >= own_count {
+                } else if index >= own_count || is_rewritten {
                     // The edits are undone. A change set's own stay out, in case they were only stashed.
                     continue;
                 }
@@ -46,7 +58,7 @@ impl Composer<'_> {
             kept.push(file);
         }
         *own = kept;
-        Ok(masked)
+        Ok((masked, findings))
     }
 
     /// Adds what the owner has left out of the checkout's other change sets, unless this one has those lines.
@@ -57,10 +69,9 @@ impl Composer<'_> {
         input: &CheckoutInput,
         own: &mut Vec<LeftOut>,
     ) -> Result<()> {
-        const SEARCHED: usize = 10;
         let last_seq = input.recent.first().map_or(0, |last| last.composed_seq);
         let mut has_seen_branch = false;
-        for (index, other) in input.recent.iter().enumerate().take(SEARCHED) {
+        for (index, other) in input.recent.iter().enumerate().take(SEARCHED_CHANGE_SETS) {
             let Some(version) = self.newest_version(other)? else { continue };
             let is_last_of_branch = !has_seen_branch && input.is_branch_of(&version);
             has_seen_branch |= is_last_of_branch;
@@ -85,18 +96,65 @@ impl Composer<'_> {
         Ok(())
     }
 
+    /// Returns a file with its left-out lines and without them, both moved on to what the checkout has pulled since.
+    fn both_ways(&self, file: &LeftOut, path: &str, floor: ObjectId) -> Result<[Option<Entry>; 2]> {
+        let store = &self.store;
+        let old_floor = store.merge_base(file.base, floor)?.unwrap_or(floor);
+        let at = |tree| file_at(store, tree, path);
+        let (without, _) = store.merge_file(path, [at(old_floor)?, at(floor)?, at(file.base)?])?;
+        let (with, _) = store.merge_file(path, [at(file.base)?, at(file.held_in)?, without])?;
+        Ok([with, without])
+    }
+
+    /// Moves left-out lines to the new path of their file, if `tree` has renamed it.
+    pub(super) fn follow_rename(&self, tree: ObjectId, file: &mut LeftOut, floor: ObjectId) -> Result<()> {
+        let store = &self.store;
+        if file.old_path.is_some() || file_at(store, tree, &file.path)?.is_some() {
+            return Ok(());
+        }
+        let [with @ Some(_), without @ Some(_)] = self.both_ways(file, &file.path, floor)? else {
+            return Ok(());
+        };
+        let floor_with = |path: &str, entry| store.edited(store.tree_of(floor)?, &[(path, entry)]);
+        let changes = diff::changes(store, floor_with(&file.path, with)?, tree)?;
+        if let Some(renamed) = changes.into_iter().find(|it| it.old_path.as_ref() == Some(&file.path)) {
+            file.path = renamed.path;
+            file.base = self.commit(floor_with(&file.path, without)?, &[floor])?;
+            file.held_in = self.commit(floor_with(&file.path, with)?, &[file.base])?;
+        }
+        Ok(())
+    }
+
+    /// Like [`Self::without`], but dropped lines that the agent has rewritten stay, with a finding. They may be half
+    /// of a new change.
+    pub(super) fn without_unless_rewritten(
+        &self,
+        tree: ObjectId,
+        file: &LeftOut,
+        floor: ObjectId,
+    ) -> Result<(ObjectId, Option<Finding>)> {
+        if !file.is_partial {
+            return Ok((self.without(tree, file, floor)?, None));
+        }
+        let path = file.path.as_str();
+        let [with, without] = self.both_ways(file, path, floor)?;
+        let now = file_at(&self.store, tree, path)?;
+        let (entry, conflict) = self.store.merge_file(path, [with, now, without])?;
+        let message = "The agent has rewritten lines that you dropped. The card has its new ones.";
+        let finding = conflict.filter(|_| now.is_some()).map(|conflict| {
+            Finding::new(Rule::RewrittenDrop, path, None, message).with_excerpt(&conflict.excerpt("the drop"))
+        });
+        Ok((if entry == now { tree } else { self.store.edited(tree, &[(path, entry)])? }, finding))
+    }
+
     /// Returns `tree` without a file's left-out lines, even where they have been edited again.
     pub(super) fn without(&self, mut tree: ObjectId, file: &LeftOut, floor: ObjectId) -> Result<ObjectId> {
         let store = &self.store;
-        let old_floor = store.merge_base(file.base, floor)?.unwrap_or(floor);
         for path in file.paths() {
-            let at = |tree| file_at(store, tree, path);
-            // What the checkout has pulled since is not left out, so the change is first moved on to that.
-            let (before, _) = store.merge_file(path, [at(old_floor)?, at(floor)?, at(file.base)?])?;
-            let (after, _) = store.merge_file(path, [at(file.base)?, at(file.held_in)?, before])?;
-            let now = at(tree)?;
-            let is_deletion_undone = after.is_none() && now.is_some();
-            let (entry, _) = store.merge_file(path, [after, before, now])?;
+            let [with, without] = self.both_ways(file, path, floor)?;
+            let now = file_at(store, tree, path)?;
+            let is_deletion_undone = with.is_none() && now.is_some();
+            let (entry, _) = store.merge_file(path, [with, without, now])?;
             if entry != now && !is_deletion_undone {
                 tree = store.edited(tree, &[(path, entry)])?;
             }

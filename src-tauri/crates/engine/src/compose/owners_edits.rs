@@ -21,7 +21,7 @@ use countersign_model::{
     version::{OwnersEdit, Version, VersionKey},
 };
 
-use super::{Composer, Work};
+use super::{Composer, Work, left_out::SEARCHED_CHANGE_SETS};
 
 impl Composer<'_> {
     /// Replaces a file's text with what `change` makes of it.
@@ -48,7 +48,11 @@ impl Composer<'_> {
         let entry = Entry { id: self.store.write_blob(after.as_bytes())?, ..entry };
         self.set_file(work, path, Some(entry))?;
         self.forget_replaced_edits(last.key, work, path)?;
-        work.amendments.edits.push(OwnersEdit { path: path.to_owned(), version: last.key.number + 1 });
+        work.amendments.edits.push(OwnersEdit {
+            path: path.to_owned(),
+            version: last.key.number + 1,
+            is_undo: false,
+        });
         Ok(())
     }
 
@@ -93,7 +97,8 @@ impl Composer<'_> {
 
     /// Takes back the edit that made version `number`.
     pub(super) fn undo_edit(&self, last: &Version, work: &mut Work, number: u32) -> Result<()> {
-        let edit = work.amendments.edits.extract_if(.., |edit| edit.version == number).next();
+        let edit =
+            work.amendments.edits.extract_if(.., |edit| edit.version == number && !edit.is_undo).next();
         let delta = edit.as_ref().map(|edit| self.delta_of(last.key, edit)).transpose()?.flatten();
         let (OwnersEdit { path, .. }, Delta { from, to }) = edit.zip(delta).ok_or_else(|| {
             Code::NotFound
@@ -115,7 +120,9 @@ impl Composer<'_> {
         restored.retain(|edit| edit.path == path && !work.amendments.edits.contains(edit));
         work.amendments.edits.extend(restored);
         work.amendments.edits.sort_by_key(|edit| edit.version);
-        self.forget_replaced_edits(last.key, work, &path)
+        self.forget_replaced_edits(last.key, work, &path)?;
+        work.amendments.edits.push(OwnersEdit { path, version: last.key.number + 1, is_undo: true });
+        Ok(())
     }
 
     /// Forgets the edits of a file that the owner's own amendment has replaced.
@@ -133,11 +140,29 @@ impl Composer<'_> {
 
     /// Makes each unpushed edit again where `work` lacks it. Returns a finding for each that cannot be.
     pub(super) fn keep_edits(&self, change_set: &ChangeSet, work: &mut Work) -> Result<Vec<Finding>> {
-        work.amendments.edits.retain(|edit| Some(edit.version) > change_set.published_version);
+        let is_unpushed = |edit: &&OwnersEdit| {
+            Some(edit.version) > change_set.published_version && edit.version <= change_set.version
+        };
         let mut findings = Vec::new();
-        for edit in work.amendments.edits.clone().iter().filter(|edit| edit.version <= change_set.version) {
+        for edit in work.amendments.edits.clone().iter().filter(is_unpushed) {
             let Some(delta) = self.delta_of(change_set.newest(), edit)? else { continue };
             let path = edit.path.as_str();
+            let mut report = |work: &Work, message: String| -> Result<()> {
+                let blob = file_at(&self.store, work.commit, path)?.map(|entry| entry.id);
+                let lines = self.lines_of(delta, path)?;
+                findings.push(Finding::new(Rule::ReplacedEdit, path, blob, message).with_excerpt(&lines));
+                Ok(())
+            };
+            if edit.is_undo {
+                // The agent may have copied the edit before it was undone.
+                if !delta.presence(&self.store, work.commit, |other| other == path)?.missing.is_empty() {
+                    report(
+                        work,
+                        format!("This brings back an edit that you undid in version {}.", edit.version),
+                    )?;
+                }
+                continue;
+            }
             if !self.holds(work.commit, delta, path)? && file_at(&self.store, work.commit, path)?.is_some() {
                 let tree =
                     delta.fill(&self.store, self.store.tree_of(work.commit)?, |other| other == path)?;
@@ -148,9 +173,7 @@ impl Composer<'_> {
                     "The agent has changed lines that you edited in version {}. Its lines replace yours.",
                     edit.version
                 );
-                let blob = file_at(&self.store, work.commit, path)?.map(|entry| entry.id);
-                let lines = self.lines_of(delta, path)?;
-                findings.push(Finding::new(Rule::ReplacedEdit, path, blob, message).with_excerpt(&lines));
+                report(work, message)?;
             }
         }
         Ok(findings)
@@ -163,12 +186,35 @@ impl Composer<'_> {
         work: &Work,
         mut tree: ObjectId,
     ) -> Result<ObjectId> {
-        for edit in &work.amendments.edits {
+        for edit in work.amendments.edits.iter().filter(|edit| !edit.is_undo) {
             if let Some(delta) = self.delta_of(change_set.newest(), edit)? {
                 tree = delta.fill(&self.store, tree, |path| path == edit.path)?;
             }
         }
         Ok(tree)
+    }
+
+    /// Leaves out of a new change set what would take back the owner's edits of the checkout's earlier ones. The
+    /// checkout still has the lines from before those edits, and they look like new work once its base has the edits.
+    pub(super) fn keep_earlier_edits(&self, recent: &[ChangeSet], work: &mut Work) -> Result<()> {
+        for other in recent.iter().take(SEARCHED_CHANGE_SETS) {
+            let edits =
+                self.newest_version(other)?.map(|version| version.amendments.edits).unwrap_or_default();
+            for edit in edits.iter().filter(|edit| !edit.is_undo) {
+                let Some(delta) = self.delta_of(other.newest(), edit)? else { continue };
+                let (base, _) = self.base_of_work(work)?;
+                let path = edit.path.as_str();
+                let Some(now) = file_at(&self.store, work.commit, path)? else { continue };
+                if file_at(&self.store, base, path)?.is_some() && self.holds(base, delta, path)? {
+                    let tree =
+                        delta.fill(&self.store, self.store.tree_of(work.commit)?, |other| other == path)?;
+                    if let Some(rest) = file_at(&self.store, tree, path)?.filter(|rest| *rest != now) {
+                        self.leave_lines_out(base, work, path, [now, rest])?;
+                    }
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Returns the trees before and after an edit, unless the store no longer has them.

@@ -59,9 +59,15 @@ impl Composer<'_> {
         agent: &str,
     ) -> Result<Option<Work>> {
         snapshot.import_files(&self.store, start)?;
-        let (message, amendments) = self.inherited(change_set, message)?;
-        let mut left_out = amendments.left_out.iter();
-        let tree = left_out.try_fold(snapshot.tree, |tree, file| self.without(tree, file, start))?;
+        let (message, mut amendments) = self.inherited(change_set, message)?;
+        let mut tree = snapshot.tree;
+        let mut rewritten = Vec::new();
+        for file in &mut amendments.left_out {
+            self.follow_rename(tree, file, start)?;
+            let (without, finding) = self.without_unless_rewritten(tree, file, start)?;
+            tree = without;
+            rewritten.extend(finding);
+        }
         let retitled = change_set.published_version.is_none()
             && self.newest_version(change_set)?.is_some_and(|newest| newest.message != message);
         if tree == self.store.tree_of(start)? && !retitled {
@@ -71,7 +77,9 @@ impl Composer<'_> {
         let onto = if change_set.version == 0 { start } else { self.newest_files(change_set)? };
         let commit = self.merge(edited, onto, "commits on its branch", &mut Resolutions::default())?;
         let mut work = self.work_outside_checkout(change_set, commit, (message, amendments), agent)?;
-        work.findings.retain(|inherited| !snapshot.findings.contains(inherited));
+        work.findings
+            .retain(|inherited| !snapshot.findings.contains(inherited) && !rewritten.contains(inherited));
+        work.findings.extend(rewritten);
         work.findings.extend_from_slice(&snapshot.findings);
         Ok(Some(work))
     }

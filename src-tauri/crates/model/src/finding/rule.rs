@@ -43,6 +43,7 @@ pub enum Rule {
     EarlierEdit,
     ResolvedConflict,
     ReplacedEdit,
+    RewrittenDrop,
     Mismerged,
     SkipCi,
     Title,
@@ -92,6 +93,7 @@ impl Rule {
             self,
             Overlap
                 | ResolvedConflict
+                | RewrittenDrop
                 | Mismerged
                 | EarlierBase
                 | SharedWork
@@ -134,6 +136,7 @@ impl Rule {
             Self::Mismerged => (Confirm, "Lines that merging has removed or repeated"),
             Self::ResolvedConflict => (Confirm, "Conflicts that the agent resolved"),
             Self::ReplacedEdit => (Confirm, "Your edits that the agent has changed"),
+            Self::RewrittenDrop => (Confirm, "Lines that you dropped, and the agent has rewritten"),
             Self::SkipCi => (Confirm, "Messages that skip CI"),
             Self::Title => (Block, "Titles that do not match the policy's pattern"),
             Self::WeakenedTest => (Confirm, "Tests that are skipped, deleted or made to catch less"),

@@ -71,11 +71,16 @@ impl Composer<'_> {
             .transpose()?
             .flatten();
         let newest_pushed = self.store.independent(&Vec::from_iter([floor].into_iter().chain(pulled)))?[0];
-        let files =
+        let (files, mut rewritten) =
             self.mask_left_out((change_set, last.as_ref()), input, newest_pushed, &mut amendments.left_out)?;
 
         let mut findings = input.snapshot.findings.clone();
         left_out::set_findings_aside(&mut findings, &mut amendments.left_out);
+        let unpublished = last.iter().filter(|last| change_set.published_version < Some(last.key.number));
+        rewritten.extend(
+            unpublished.flat_map(|last| &last.findings).filter(|it| it.rule == Rule::RewrittenDrop).cloned(),
+        );
+        findings.extend(rewritten);
         let mut checkout = CheckoutComposer {
             composer: self,
             input,
@@ -110,6 +115,9 @@ impl Composer<'_> {
         };
         checkout.merge_others_work(&mut work, last.as_ref())?;
         checkout.annotate(&mut work, snapshot, last.as_ref())?;
+        if last.is_none() {
+            self.keep_earlier_edits(input.recent, &mut work)?;
+        }
         Ok(work)
     }
 

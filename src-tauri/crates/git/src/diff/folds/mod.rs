@@ -2,6 +2,7 @@
 //! files. It reads the files alone, so nothing that an agent says has any part in it.
 
 mod changed_text;
+mod definitions;
 mod layout;
 mod lock_file;
 mod moves;

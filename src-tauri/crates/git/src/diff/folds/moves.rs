@@ -5,13 +5,14 @@
 
 use std::collections::HashMap;
 
-use countersign_model::file;
+use countersign_model::{file, text};
 use serde::Serialize;
 use specta::Type;
 
 use super::{
     changed_text::{ChangedText, FoldKind, LineState, MAX_LINE_BYTES, SideText, is_word_byte, split_indent},
-    syntax::language,
+    definitions::{first_definition, is_decorator},
+    syntax::{is_prose, language},
 };
 use crate::{
     diff::{
@@ -36,6 +37,8 @@ const MIN_PASSED_LINES: usize = 3;
 pub struct Move {
     pub from: MoveEnd,
     pub to: MoveEnd,
+    /// Its first definition, or else its first line with a word.
+    pub name: String,
     /// At how many places it was edited.
     pub edits: u32,
     /// How many characters of indentation each line has gained.
@@ -80,9 +83,13 @@ pub fn fold(texts: &mut [ChangedText]) -> (Vec<Move>, Vec<Vec<MovedEdit>>) {
     for to in 0..texts.len() {
         // The lines before this one belong to a move, or stand between its parts.
         let mut floor = 0;
+        let mut rejected_until = 0;
         for line in 0..texts[to].new.lines.len() {
             let content = texts[to].new.lines[line];
-            if line < floor || !texts[to].new.is_open(line) || !content.iter().any(is_word_byte) {
+            if line < floor.max(rejected_until)
+                || !texts[to].new.is_open(line)
+                || !content.iter().any(is_word_byte)
+            {
                 continue;
             }
             let Some(candidates) = removed.get_mut(&(&languages[to][1], split_indent(content).1)) else {
@@ -101,6 +108,10 @@ pub fn fold(texts: &mut [ChangedText]) -> (Vec<Move>, Vec<Vec<MovedEdit>>) {
             };
 
             let runs = matcher.extend(run);
+            let Some(name) = matcher.name_if_mechanical(&runs, from == to) else {
+                rejected_until = runs[runs.len() - 1].new.end;
+                continue;
+            };
             edits[to].extend(runs.windows(2).map(|pair| matcher.edit_between(&pair[0], &pair[1])));
             let (first, last) = (&runs[0], &runs[runs.len() - 1]);
             let end =
@@ -109,6 +120,7 @@ pub fn fold(texts: &mut [ChangedText]) -> (Vec<Move>, Vec<Vec<MovedEdit>>) {
             moves.push(Move {
                 from: end(from, first.old.start),
                 to: end(to, first.new.start),
+                name,
                 edits: file::count(runs.len() - 1),
                 indent: matcher.indent(),
             });
@@ -196,6 +208,27 @@ impl<'a> Matcher<'a> {
         self.new.lines[run.new.clone()].iter().filter(|line| has_words(line)).count() >= MIN_LINES
             && self.letters(run) >= MIN_LETTERS
             && !(is_same_file && self.shift.0 != self.shift.1 && is_in_place())
+    }
+
+    /// Returns what to call a move, unless it could change what the code does: statements that move within their file,
+    /// or a definition that leaves a decorator behind or gains one.
+    fn name_if_mechanical(&self, runs: &[Hunk], is_same_file: bool) -> Option<String> {
+        let (first, last) = (runs.first()?, runs.last()?);
+        let lines = &self.new.lines[first.new.start..last.new.end];
+        let has_words = |line: &&[u8]| line.iter().any(is_word_byte);
+        let is_under_decorator = |side: &SideText, start: usize| {
+            let above = side.lines[..start].iter().rposition(has_words);
+            above.is_some_and(|line| {
+                side.states[line] == LineState::Unchanged && is_decorator(side.lines[line])
+            })
+        };
+        let definition = first_definition(lines);
+        let is_mechanical = is_prose(self.new.path)
+            || ((definition.is_some() || !is_same_file)
+                && !is_under_decorator(self.old, first.old.start)
+                && !is_under_decorator(self.new, first.new.start));
+        let name = definition.or(lines.iter().copied().find(has_words)).filter(|_| is_mechanical)?;
+        Some(text::shortened(for_window(name).trim().trim_end_matches([' ', '{', ':']), 60))
     }
 
     /// Returns `run` with the runs that go on before and after it, past small edits.

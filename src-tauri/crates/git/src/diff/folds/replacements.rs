@@ -10,13 +10,16 @@ use serde::Serialize;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 use specta::Type;
 
-use super::changed_text::{
-    ChangedText, FoldKind, MAX_LINE_BYTES, MIN_PARTIAL_LINES, is_word_byte, split_indent,
+use super::{
+    changed_text::{ChangedText, FoldKind, MAX_LINE_BYTES, is_word_byte, split_indent},
+    syntax::{is_prose, language},
 };
 use crate::{diff::content::for_window, lines::Hunk};
 
 /// On how many lines a replacement must be made to count as mechanical.
 const MIN_LINES: usize = 4;
+/// Fewer lines than this are read more easily than a fold in the middle of their hunk.
+const MIN_PARTIAL_LINES: usize = 6;
 const MAX_REPLACED_BYTES: usize = 160;
 /// `true` in one place has nothing to do with `true` in another, so these count only with the name before them.
 const VALUES: &str = "true false null none nil undefined and or not";
@@ -25,6 +28,7 @@ const VALUES: &str = "true false null none nil undefined and or not";
 pub struct Replacement {
     pub from: String,
     pub to: String,
+    pub in_strings: bool,
     /// Each file that it is made in. The first one's line is never folded, and stands as the example.
     pub places: Vec<ReplacementPlace>,
 }
@@ -37,8 +41,15 @@ pub struct ReplacementPlace {
     pub count: u32,
 }
 
-/// The text that a line loses at one spot, and the text that it gains there.
-type Edit<'a> = (&'a [u8], &'a [u8]);
+/// The text that a line loses at one spot, and the text that it gains there. A careless rename also hits an address in
+/// a string, or a column in SQL, so those are other edits than the one in the code.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+struct Edit<'a> {
+    from: &'a [u8],
+    to: &'a [u8],
+    language: &'a str,
+    in_string: bool,
+}
 
 /// A removed line, and the added line that may be an edit of it.
 struct Pair<'a> {
@@ -52,7 +63,9 @@ struct Pair<'a> {
 }
 
 pub fn fold(texts: &mut [ChangedText]) -> Vec<Replacement> {
-    let mut pairs: Vec<_> = texts.iter().enumerate().flat_map(|(file, text)| pairs_of(file, text)).collect();
+    let languages: Vec<_> = texts.iter().map(|text| language(text.new.path)).collect();
+    let mut pairs: Vec<_> =
+        texts.iter().enumerate().flat_map(|(file, text)| pairs_of(file, text, &languages[file])).collect();
     let mut line_counts = HashMap::<Edit, usize>::new();
     for edit in pairs.iter().flat_map(|pair| BTreeSet::from_iter(&pair.edits)) {
         *line_counts.entry(*edit).or_default() += 1;
@@ -74,12 +87,13 @@ pub fn fold(texts: &mut [ChangedText]) -> Vec<Replacement> {
     for pair in &pairs {
         let known = replacements.len();
         let mut used = BTreeSet::new();
-        for edit @ (from, to) in &pair.edits {
+        for edit @ Edit { from, to, in_string, .. } in &pair.edits {
             let index = *indexes.entry(*edit).or_insert(replacements.len());
             if index == replacements.len() {
                 replacements.push(Replacement {
                     from: for_window(from),
                     to: for_window(to),
+                    in_strings: *in_string,
                     places: Vec::new(),
                 });
             }
@@ -118,7 +132,8 @@ impl Replacement {
 }
 
 /// Pairs the lines of each hunk by their position: from the top, and also from the bottom if its sides are uneven.
-fn pairs_of<'a>(file: usize, text: &ChangedText<'a>) -> Vec<Pair<'a>> {
+fn pairs_of<'a>(file: usize, text: &ChangedText<'a>, language: &'a str) -> Vec<Pair<'a>> {
+    let has_strings = !is_prose(text.new.path);
     let mut pairs = Vec::new();
     for (index, hunk) in text.hunks.iter().enumerate() {
         let is_even = hunk.old.len() == hunk.new.len();
@@ -128,7 +143,7 @@ fn pairs_of<'a>(file: usize, text: &ChangedText<'a>) -> Vec<Pair<'a>> {
         for (old, new) in from_top.chain(from_bottom.filter(|_| !is_even)) {
             if text.old.is_open(old)
                 && text.new.is_open(new)
-                && let Some(edits) = edits(text.old.lines[old], text.new.lines[new])
+                && let Some(edits) = edits(text.old.lines[old], text.new.lines[new], language, has_strings)
             {
                 pairs.push(Pair { file, old, new, is_in_even_hunk: is_even, hunk: index, edits });
             }
@@ -139,7 +154,7 @@ fn pairs_of<'a>(file: usize, text: &ChangedText<'a>) -> Vec<Pair<'a>> {
 
 /// Returns the edits that turn one line into the other, if each could be a replacement, and none is left undone
 /// elsewhere on the line.
-fn edits<'a>(old: &'a [u8], new: &'a [u8]) -> Option<Vec<Edit<'a>>> {
+fn edits<'a>(old: &'a [u8], new: &'a [u8], language: &'a str, has_strings: bool) -> Option<Vec<Edit<'a>>> {
     if old.len().max(new.len()) > MAX_LINE_BYTES || split_indent(old).0 != split_indent(new).0 {
         return None;
     }
@@ -169,12 +184,17 @@ fn edits<'a>(old: &'a [u8], new: &'a [u8]) -> Option<Vec<Edit<'a>>> {
     let mut edits = Vec::new();
     for spot in &spots {
         let from = &old_words[spot.old.clone()];
-        let edit = (slice(old, &old_words, &spot.old), slice(new, &new_words, &spot.new));
+        let edit = Edit {
+            from: slice(old, &old_words, &spot.old),
+            to: slice(new, &new_words, &spot.new),
+            language,
+            in_string: has_strings && ends_in_string(slice(old, &old_words, &(0..spot.old.end))),
+        };
         let letters =
             |text: &[u8]| Vec::from_iter(text.iter().copied().filter(|byte| !byte.is_ascii_whitespace()));
         if !from.iter().any(|word| is_name(word))
-            || edit.0.len().max(edit.1.len()) > MAX_REPLACED_BYTES
-            || letters(edit.0) == letters(edit.1)
+            || edit.from.len().max(edit.to.len()) > MAX_REPLACED_BYTES
+            || letters(edit.from) == letters(edit.to)
         {
             return None;
         }
@@ -187,6 +207,20 @@ fn edits<'a>(old: &'a [u8], new: &'a [u8]) -> Option<Vec<Edit<'a>>> {
         edits.push(edit);
     }
     (!edits.is_empty()).then_some(edits)
+}
+
+/// Whether the start of a line leaves a quote open.
+fn ends_in_string(start: &[u8]) -> bool {
+    let mut open = None;
+    let mut bytes = start.iter();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => drop(bytes.next()),
+            b'"' | b'\'' | b'`' if open.is_none_or(|quote| quote == byte) => open = open.xor(Some(byte)),
+            _ => {}
+        }
+    }
+    open.is_some()
 }
 
 /// Splits a line into its words, and each other byte by itself.

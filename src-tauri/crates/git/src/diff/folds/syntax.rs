@@ -149,3 +149,7 @@ pub fn language(path: &str) -> String {
 pub fn extension(path: &str) -> String {
     path.rsplit(['.', '/']).next().unwrap_or_default().to_ascii_lowercase()
 }
+
+pub fn is_prose(path: &str) -> bool {
+    matches!(extension(path).as_str(), "md" | "markdown" | "rst" | "adoc")
+}

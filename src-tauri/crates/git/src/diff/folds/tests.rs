@@ -71,9 +71,11 @@ fn split(text: &str) -> Vec<String> {
 
 #[test]
 fn one_altered_character_in_a_moved_block_is_always_shown() {
+    let mut long_diffs = 0;
     for seed in 0..300 {
         let random = &mut fastrand::Rng::with_seed(seed);
         let [block, above, below, other] = [30, 60, 10, 10].map(|lines| code(random, lines));
+        let block = format!("def refund(order):\n{block}");
         let indent = random.choice(["", "    "]).unwrap();
         let mut moved = split(&block);
         moved.iter_mut().filter(|line| *line != "\n").for_each(|line| line.insert_str(0, indent));
@@ -97,8 +99,43 @@ fn one_altered_character_in_a_moved_block_is_always_shown() {
         for line in [format!("-{}", split(&block)[index].trim()), format!("+{}", moved[index].trim())] {
             assert!(shown.contains(&line), "seed {seed}: {line} is not in {shown:?}");
         }
-        assert!(shown.len() < 16, "seed {seed}: {shown:?}");
+        // Where the edit parts the block from its first line, the rest are statements, and all are shown.
+        long_diffs += usize::from(shown.len() > 16);
     }
+    assert!(long_diffs < 30, "{long_diffs}");
+}
+
+#[test]
+fn statements_that_move_within_a_file_and_a_function_that_leaves_its_decorator_are_shown() {
+    let calls = "db.delete_users(tenant)\ndb.delete_orders(tenant)\ndb.delete_invoices(tenant)\n";
+    let indented = |by: &str| String::from_iter(calls.lines().map(|line| format!("{by}{line}\n")));
+    let logs = String::from_iter((0..5).map(|step| format!("    log(step_{step})\n")));
+    let guard = "def purge():\n    if not dry_run:\n        begin()\n";
+    let (inside, outside) = (indented("        "), indented("    "));
+    assert_eq!(
+        shown(&[("a.py", format!("{guard}{inside}{logs}"), format!("{guard}{logs}{outside}"))]).len(),
+        6
+    );
+
+    let function = format!("def purge(tenant):\n{outside}");
+    let moved_from_under = |above: &str| {
+        let rest = format!("def other():\n{logs}");
+        let left = ("a.py", format!("{above}{function}{rest}"), format!("{above}{rest}"));
+        shown(&[left, ("b.py", String::new(), function.clone())]).len()
+    };
+    assert_eq!([moved_from_under("import db\n"), moved_from_under("@login_required\n")], [0, 8]);
+}
+
+#[test]
+fn a_rename_that_also_hits_a_string_or_another_language_shows_those() {
+    let calls = String::from_iter((0..6).map(|at| format!("getUser({at});\nlog({at});\n")));
+    let renamed = |path, old: String| (path, old.clone(), old.replace("getUser", "fetchUser"));
+    let files = [
+        renamed("a.js", format!("{calls}get(\"/v1/getUser\");\n")),
+        renamed("a.sql", "CALL getUser();\n".into()),
+    ];
+    let added = Vec::from_iter(shown(&files).into_iter().filter(|line| line.starts_with('+')));
+    assert_eq!(added, ["+fetchUser(0);", "+get(\"/v1/fetchUser\");", "+CALL fetchUser();"]);
 }
 
 #[test]
@@ -111,15 +148,17 @@ fn one_altered_character_in_one_of_500_replacements_is_always_shown() {
         let mut new = Vec::from_iter(old.iter().map(|line| line.replace("charge", "charges")));
         let files = |new: &[String]| [("a.py", old.concat(), new.concat())];
         if seed == 0 {
-            assert_eq!(shown(&files(&new)).len(), 2);
-            let [Replacement { from, to, places }] = &fold(&files(&new)).replacements[..] else { panic!() };
+            assert_eq!(shown(&files(&new)).len(), 10);
+            let [Replacement { from, to, places, .. }] = &fold(&files(&new)).replacements[..] else {
+                panic!()
+            };
             assert_eq!((&**from, &**to, places[0].count), ("charge", "charges", 500));
         }
 
         let index = alter(random, &mut new);
         let shown = shown(&files(&new));
         assert!(shown.contains(&format!("+{}", new[index].trim())), "seed {seed}: {}", new[index]);
-        assert!(shown.len() <= 12, "seed {seed}: {shown:?}");
+        assert!(shown.len() <= 20, "seed {seed}: {shown:?}");
     }
 }
 

@@ -66,6 +66,7 @@ pub fn test_root(path: &str) -> Option<&str> {
 pub fn belongs_to_tests(path: &str) -> bool {
     !matches!(TestPath::of(path), TestPath::No)
         || test_root(path).is_some()
+        || is_standalone_test(path)
         || matches_any("testdata/ __snapshots__/ __mocks__/ __fixtures__/", path)
 }
 
@@ -73,7 +74,12 @@ pub fn belongs_to_tests(path: &str) -> bool {
 pub fn is_standalone_test(path: &str) -> bool {
     let needs_mod_line = Language::of(path).is_some_and(Language::has_inline_tests)
         && path.split('/').any(|folder| folder == "src");
-    !matches!(TestPath::of(path), TestPath::No) && !needs_mod_line
+    let is_other_test = Language::of(path).is_none()
+        && matches_any(
+            "test_*.sh *_test.sh *.bats *_test.exs *_test.dart *_test.cc *test.php *tests.cs",
+            path,
+        );
+    (!matches!(TestPath::of(path), TestPath::No) || is_other_test) && !needs_mod_line
 }
 
 impl TestPath {

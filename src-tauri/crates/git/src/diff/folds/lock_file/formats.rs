@@ -176,12 +176,25 @@ fn yarn(text: &str) -> Option<LockFile> {
         let (version, resolution) = (string(&entry["version"]), string(&entry["resolution"]));
         let source = match resolution.strip_prefix(name) {
             Some(place) if place == format!("@npm:{version}") => REGISTRY.to_owned(),
+            // Yarn's own patch of a package such as TypeScript.
+            Some(place)
+                if place.starts_with(&format!("@patch:{name}@npm%3A{version}#")) && is_builtin(place) =>
+            {
+                REGISTRY.to_owned()
+            }
             Some(place) if place.starts_with("@workspace:") => String::new(),
             _ => resolution,
         };
         Some(Package::new(name, &version, source, &key, entry))
     });
     Some(LockFile { packages: packages.collect::<Option<_>>()?, rest })
+}
+
+fn is_builtin(patch: &str) -> bool {
+    let patches = patch.split_once('#').map_or("", |(_, rest)| rest.split("::").next().unwrap_or(rest));
+    patches
+        .split('&')
+        .all(|it| it.trim_start_matches("optional!").trim_start_matches('~').starts_with("builtin<"))
 }
 
 /// Yarn 1 writes a heading for each package, and under it indented lines of a key and a value.

@@ -14,7 +14,7 @@ use self::package::Package;
 
 #[derive(Debug, PartialEq, Serialize, Type)]
 pub struct LockChanges {
-    /// Those with a warning first, then by name.
+    /// By name, but with warnings first, and those that keep their version last.
     pub packages: Vec<PackageChange>,
     /// Whether anything changes outside the packages, such as the format's version or the project's own entry.
     pub has_other_changes: bool,
@@ -88,7 +88,8 @@ pub fn changes([old_path, new_path]: [&str; 2], [old, new]: [&[u8]; 2]) -> Optio
         }));
     }
     packages.dedup();
-    packages.sort_by_key(|package| package.warning.is_none());
+    packages
+        .sort_by_key(|package| package.warning.is_none().then(|| package.old_version == package.new_version));
     let has_other_changes = !old.is_empty() && !new.is_empty() && before.rest != after.rest;
     Some(LockChanges { packages, has_other_changes }).filter(|changes| changes.row_count() > 0)
 }

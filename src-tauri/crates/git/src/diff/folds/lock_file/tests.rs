@@ -120,3 +120,18 @@ fn a_change_that_is_no_new_version_is_named_too() {
     assert_eq!(after("}}}", "}"), None);
     assert_eq!(changes(["notes.json", "package-lock.json"], [b"", old.as_bytes()]), None);
 }
+
+#[test]
+fn yarns_own_patch_of_a_package_is_no_other_source() {
+    let file = |version: &str, patch: &str| {
+        let resolution =
+            format!("typescript@patch:typescript@npm%3A{version}#{patch}::version={version}&hash=1");
+        format!(
+            "#\n__metadata:\n  version: 8\n\"typescript@patch:a\":\n  version: {version}\n  resolution: \"{resolution}\"\n"
+        )
+    };
+    let builtin = "optional!builtin<compat/typescript>";
+    let after = |patch| described("yarn.lock", &file("5.1.0", builtin), &file("5.2.0", patch)).unwrap();
+    assert_eq!(after(builtin), ["typescript 5.1.0 5.2.0"]);
+    assert_eq!(after("./evil.patch"), ["typescript 5.1.0 5.2.0 source"]);
+}
