@@ -12,6 +12,14 @@ const WAIT_FOR_PAINT: &str = "
     const frame = () => new Promise(requestAnimationFrame);
     document.fonts.ready.then(frame).then(frame).then(frame).then(() => arguments[0]());";
 
+/// A script that keeps one pixel changing. With no compositing, WebKit answers a request for a screenshot only when it
+/// next paints.
+const KEEP_PAINTING: &str = "
+    const pixel = document.body.appendChild(document.createElement('div'));
+    pixel.style.cssText = 'position: fixed; top: 0; left: 0; width: 1px; height: 1px';
+    const timer = setInterval(() => { pixel.style.background = pixel.style.background ? '' : '#88888808'; }, 30);
+    window.stopPainting = () => { clearInterval(timer); pixel.remove(); };";
+
 /// A script that runs axe-core. The theme changes only colours, so one of the two runs needs only the
 /// contrast rule.
 const AUDIT: &str = "
@@ -37,7 +45,9 @@ impl Window<'_> {
     fn save_screenshot(&self, name: &str) {
         let folder = profile_folder().with_file_name("screenshots");
         self.runtime.block_on(self.client.execute_async(WAIT_FOR_PAINT, Vec::new())).unwrap();
+        self.run(KEEP_PAINTING);
         let png = self.runtime.block_on(self.client.screenshot()).unwrap();
+        self.run("stopPainting()");
         write_file(&folder.join(format!("{name}.png")), png);
     }
 

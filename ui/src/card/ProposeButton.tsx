@@ -4,6 +4,7 @@ import { backend, type CheckoutId, type OwnCheckout, type Repository } from "../
 import { Dialog, DialogSubject } from "../components/Dialog";
 import { Button, DialogActions, Field, Form, Select } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
+import { isPressed } from "../keys/chord";
 import type { Navigate } from "../route";
 
 type Props = { repository: Pick<Repository, "id" | "name">; navigate: Navigate };
@@ -43,7 +44,13 @@ function ProposeDialog({ repository, navigate, onClose }: Props & { onClose: () 
     <Dialog title="Propose your changes" onClose={onClose}>
       <Form spellCheck onSubmit={submit}>
         <Field label="Commit message">
-          <textarea required rows={5} value={message} onChange={({ target }) => setMessage(target.value)} />
+          <textarea
+            required
+            rows={5}
+            value={message}
+            onChange={({ target }) => setMessage(target.value)}
+            onKeyDown={(event) => isPressed("Mod+Enter", event) && event.currentTarget.form?.requestSubmit()}
+          />
         </Field>
         {checkout && (
           <Field label="Checkout">

@@ -1,7 +1,7 @@
 import { Layers } from "lucide-react";
 import type { ReactElement } from "react";
 import type { InboxEntry, ProposalId } from "../backend";
-import { isPublication } from "../card/wording";
+import { isOwners, isPublication } from "../card/wording";
 import { Entry } from "./Entry";
 import { canDismiss, cardStatus, groupCards, needsOwner, WAITING } from "./groups";
 
@@ -24,7 +24,7 @@ export function CardList({ entries, alerts, more, current, onOpen }: Props) {
     <Entry
       key={isPublication(card) ? card.change_set_id : card.proposal_id}
       title={card.title}
-      facts={[card.repository, card.agent]}
+      facts={[card.repository, isOwners(card) ? "you" : card.agent]}
       since={needsOwner(card) ? card.created_at : undefined}
       status={cardStatus(card)}
       current={card === current}
