@@ -1,5 +1,6 @@
 //! What a run cannot reach, whatever its prompt says.
 
+#[cfg(target_os = "linux")]
 use countersign_tests::{files_containing, process::run, write_file};
 
 use super::*;

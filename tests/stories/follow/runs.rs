@@ -1,5 +1,6 @@
 //! Runs that the owner starts, and how they end.
 
+#[cfg(target_os = "linux")]
 use countersign_tests::{eventually, process::run};
 
 use super::*;
