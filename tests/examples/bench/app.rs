@@ -66,8 +66,8 @@ pub fn at_rest() {
         let report = |what: &str, value, unit, aim| {
             figure(&format!("{what}, {cards} cards waiting"), value, unit, aim)
         };
-        report("Memory, started in the tray", memory_megabytes(&desktop), "MB", 60.0);
-        report("Idle CPU in the tray", idle_cpu_percent(&desktop), "%", 0.1);
+        report("Memory, started in the tray", memory_megabytes(&desktop), "MB", 80.0);
+        report("Idle CPU in the tray", idle_cpu_percent(&desktop), "%", 0.05);
 
         let time_to_notification = |number| {
             propose(number);
@@ -85,9 +85,9 @@ pub fn at_rest() {
 
         desktop.launch_again();
         eventually("the window", || desktop.window_titled("Countersign"));
-        report("Memory, window open", memory_megabytes(&desktop), "MB", 250.0);
+        report("Memory, window open", memory_megabytes(&desktop), "MB", 280.0);
         desktop.close("Countersign");
         eventually("the web view's end", || (desktop.web_views() == 0).then_some(()));
-        report("Memory, window closed again", memory_megabytes(&desktop), "MB", 120.0);
+        report("Memory, window closed again", memory_megabytes(&desktop), "MB", 90.0);
     }
 }

@@ -98,5 +98,5 @@ pub fn approve() {
                 .unwrap()
         })
     };
-    compare("Approve, to the draft pull request, 50 ms away", 1.25, click, by_hand);
+    compare("Approve, to the draft pull request, 50 ms away", 1.1, click, by_hand);
 }

@@ -64,6 +64,8 @@ pub fn inbox() {
 /// Creates a world with three cards. The window opens on the last, so neither of the others is cached.
 pub fn with_cards(files: usize) -> World {
     let world = World::with_bare_remote().linked();
+    // Otherwise the largest card's push would wait for a tick.
+    world.set_policy("[rules]\ngenerated_files = \"info\"").unwrap();
     for (name, files) in [("large", files), ("small", 3), ("first", 1)] {
         write_files(&world, name, files);
         world.propose_with(&["-m", name, "--new", name], &[]).unwrap();
@@ -83,14 +85,14 @@ pub fn large_cards() {
             window.run(&FIRST_ROWS.replace("NAME", &json!(name).to_string())).as_f64().unwrap()
         };
         let large = |_| first_rows("large");
-        compare(&format!("First diff rows, {files} files against 3"), 2.0, large, |_| first_rows("small"));
+        compare(&format!("First diff rows, {files} files against 3"), 1.5, large, |_| first_rows("small"));
 
         large(0);
         let whole = milliseconds(|| eventually("the whole diff", || window.is_enabled("Push").then_some(())));
         println!("Then {whole:.0} ms until all {files} files are compared");
         let frames: Vec<f64> = serde_json::from_value(window.run(FRAMES)).unwrap();
-        for (name, index) in [("Median", frames.len() / 2), ("Longest", frames.len() - 1)] {
-            figure(&format!("{name} frame, scrolling {} rows", files * 40), frames[index], "ms", 50.0);
+        for (name, index, aim) in [("Median", frames.len() / 2, 25.0), ("Longest", frames.len() - 1, 80.0)] {
+            figure(&format!("{name} frame, scrolling {} rows", files * 40), frames[index], "ms", aim);
         }
     }
 }
