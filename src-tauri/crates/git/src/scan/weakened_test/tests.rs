@@ -410,3 +410,9 @@ fn a_case_that_only_loses_its_brackets_is_no_loss() {
     let new = "test.each(['a', 'b'])('y', (it) => {\n  expect(f(it)).toBe(1);\n});\n";
     assert_eq!(messages(&[(JAVASCRIPT.0, old)], &[(JAVASCRIPT.0, new)]), [""; 0]);
 }
+
+#[test]
+fn a_shell_test_can_give_evidence() {
+    let paths = ["tests/test_calc.sh", "calc.bats", "tests/helpers.sh", "calc.sh"];
+    assert_eq!(paths.map(super::is_standalone_test), [true, true, false, false]);
+}
