@@ -6,7 +6,7 @@ import { formatCount } from "../format";
 import { runsOf, type BlockOf, type DiffFile } from "./blocks";
 import { useDiff } from "./context";
 import { ReplacedText } from "./Replacements";
-import { changedRowCount, linesIn, rangesToOpen } from "./rows";
+import { changedRowCount, linesIn, rowsOf } from "./rows";
 
 /** How many replacements a row names. */
 const MAX_NAMED = 3;
@@ -44,7 +44,7 @@ export function FoldedBlock({ block }: { block: BlockOf<"folded"> }) {
       <button
         aria-label={`Unfold ${count}`}
         title="Show these lines"
-        onClick={() => open(file, ...rangesToOpen(parts))}
+        onClick={() => open(file, ...rowsOf(parts))}
       >
         <UnfoldVertical /> Unfold
       </button>

@@ -13,6 +13,7 @@ import {
   MAX_UNHIDDEN_GAP,
   rowCount,
   rowOfLine,
+  rowsOf,
   runEnd,
   runsIn,
   visibleRows,
@@ -172,7 +173,6 @@ function* fileBlocks(file: DiffFile, split: boolean, listIsLong: boolean): Gener
   });
   const folded = foldedRows(runs, file.folds);
   const closed = closedFolds(folded, [...opened, ...edits.flatMap(({ row }) => besideEdit(folded, row))]);
-  const rowsOf = (folds: FoldedRows[]) => folds.map(({ rows }) => rows);
   // A move keeps its context, which says where the code went.
   const quiet = rowsOf(closed.filter(({ kind }) => kind.kind !== "moved"));
   const wanted = visibleRows(runs, [...file.expandedRanges, ...commented.map(contextAround)], quiet);

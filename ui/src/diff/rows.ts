@@ -87,8 +87,7 @@ export function withoutRows(ranges: RowRange[], holes: RowRange[]): RowRange[] {
   return rest;
 }
 
-/** Returns the ranges to expand to show folded rows. Their context comes with them. */
-export const rangesToOpen = (folds: { rows: RowRange }[]) => folds.map(({ rows }) => rows);
+export const rowsOf = (folds: { rows: RowRange }[]) => folds.map(({ rows }) => rows);
 
 export const contextAround = (row: number): RowRange => [row - CONTEXT_ROWS, row + CONTEXT_ROWS + 1];
 

@@ -13,7 +13,7 @@ import {
   type Cursor,
 } from "./cursor";
 import { capRange } from "./GapBlock";
-import { rangesToOpen } from "./rows";
+import { rowsOf } from "./rows";
 import type { VirtualList } from "./useVirtualList";
 
 const diffShortcut = (keys: Chord | Chord[], label: string, overrides?: Partial<Shortcut>): Shortcut => ({
@@ -90,8 +90,7 @@ export function useDiffShortcuts(diff: DiffState, { activeBlock, cursorVisible, 
     () => {
       if (activeBlock?.kind === "heading") diff.collapse(activeBlock.file, !activeBlock.file.collapsed);
       else if (activeBlock?.kind === "fold") diff.open(activeBlock.file);
-      else if (activeBlock?.kind === "folded")
-        diff.open(activeBlock.file, ...rangesToOpen(activeBlock.parts));
+      else if (activeBlock?.kind === "folded") diff.open(activeBlock.file, ...rowsOf(activeBlock.parts));
       else if (activeBlock?.kind === "gap") diff.open(activeBlock.file, capRange(activeBlock.rows));
     },
   );

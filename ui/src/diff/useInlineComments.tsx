@@ -1,21 +1,16 @@
 import { useQuery } from "@tanstack/react-query";
-import { useCallback, useMemo, useState } from "react";
+import { useMemo } from "react";
 import { backend, type Card, type Lines, type ProposalId } from "../backend";
 import { CommentView } from "../feedback/CommentView";
 import { NewCommentForm } from "../feedback/NewCommentForm";
 import { useComments } from "../feedback/useComments";
 import { PostView } from "../pull-requests/Posts";
 import type { InlineComment } from "./blocks";
+import { linesKey, useOpenForms } from "./useOpenForms";
 
 const NO_INLINE_COMMENTS: ReadonlyMap<string, InlineComment[]> = new Map();
 
-/**
- * The open forms for new comments on each card. They live outside React, so that visiting another card does
- * not close them.
- */
 const openForms = new Map<ProposalId, Lines[]>();
-
-const keyOf = ({ path, side, start, end }: Lines) => `${side} ${start} ${end} ${path}`;
 
 /**
  * Returns the comments, colleagues' among them, and the open forms for new ones, by file path. `onClosed` is called when a form
@@ -29,16 +24,7 @@ export function useInlineComments(card: Card, since: number | null, onClosed: ()
     queryFn: () => backend.linePosts(id),
     enabled: card.pull_request !== null,
   }).data;
-  const [forms, setForms] = useState(openForms.get(id) ?? []);
-  const setOpen = useCallback(
-    (lines: Lines, open: boolean) => {
-      const others = (openForms.get(id) ?? []).filter((other) => keyOf(other) !== keyOf(lines));
-      const next = open ? [...others, lines] : others;
-      openForms.set(id, next);
-      setForms(next);
-    },
-    [id],
-  );
+  const [forms, setOpen] = useOpenForms(openForms, id);
 
   const comments = useMemo(() => {
     // When comparing with an earlier version, the old side is another file, so old-side comments have no
@@ -65,7 +51,7 @@ export function useInlineComments(card: Card, since: number | null, onClosed: ()
         setOpen(lines, false);
         onClosed();
       };
-      add(keyOf(lines), lines, <NewCommentForm card={card} {...lines} onClose={close} />);
+      add(linesKey(lines), lines, <NewCommentForm card={card} {...lines} onClose={close} />);
     }
     return byPath.size ? byPath : NO_INLINE_COMMENTS;
   }, [card, cardComments, forms, onClosed, posts, setOpen, since]);

@@ -49,10 +49,10 @@ pub fn open_editor(home: &Home, id: ProposalId, path: &str, line: u32) -> Result
     let store = Store::of(home, card.repository_id)?;
     let on_card = store.text(file_at(&store, home.journal.version_of(&card)?.tree, path)?)?;
     let line = line.max(1) as usize;
-    let line = match (on_card, checkout_text(home, id, path)) {
+    let line = match (on_card, read_text(&file, path)) {
         (Some(on_card), Ok(now)) => {
-            let [on_card, now] = [String::from_utf8_lossy(&on_card).into_owned(), now];
-            let [on_card, now] = [on_card, now].map(|text| text.replace("\r\n", "\n"));
+            let [on_card, now] =
+                [&*String::from_utf8_lossy(&on_card), &now].map(|text| text.replace("\r\n", "\n"));
             diff::follow(on_card.as_bytes(), now.as_bytes(), line - 1..line).0.start + 1
         }
         _ => line,
@@ -79,9 +79,13 @@ pub fn open_terminal(home: &Home, id: ProposalId) -> Result<()> {
 
 /// Returns the checkout's copy of a text file, so that the window can tell what the owner's editor has changed.
 pub fn checkout_text(home: &Home, id: ProposalId, path: &str) -> Result<String> {
-    let file = file_in(&checkout_root(home, &home.journal.get(&id)?)?, path)?;
+    read_text(&file_in(&checkout_root(home, &home.journal.get(&id)?)?, path)?, path)
+}
+
+/// Reads a file of a checkout. `path` is what to call it.
+fn read_text(file: &Path, path: &str) -> Result<String> {
     let mut content = String::new();
-    match os::open_regular_file(&file)?.take(MAX_EDITED_BYTES as u64 + 1).read_to_string(&mut content) {
+    match os::open_regular_file(file)?.take(MAX_EDITED_BYTES as u64 + 1).read_to_string(&mut content) {
         Ok(length) if length <= MAX_EDITED_BYTES => Ok(content),
         _ => Err(Code::InvalidArgument
             .because(format!("{} is not UTF-8 text of at most 8 MiB.", text::quoted(path)))

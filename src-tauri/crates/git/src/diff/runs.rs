@@ -103,7 +103,7 @@ fn is_declaration(line: &[u8]) -> bool {
     line.first().is_some_and(|first| first.is_ascii_alphabetic() || b"_$".contains(first))
 }
 
-fn split_ending(line: &[u8]) -> (&[u8], Ending) {
+pub(super) fn split_ending(line: &[u8]) -> (&[u8], Ending) {
     match line {
         [text @ .., b'\r', b'\n'] => (text, Ending::Crlf),
         [text @ .., b'\n'] => (text, Ending::Lf),

@@ -99,3 +99,12 @@ pub fn split_indent(line: &[u8]) -> (&[u8], &[u8]) {
 pub fn is_word_byte(byte: &u8) -> bool {
     byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii()
 }
+
+pub fn has_words(text: &[u8]) -> bool {
+    text.iter().any(is_word_byte)
+}
+
+/// Whether a word is in a list that spaces separate.
+pub fn is_one_of(words: &str, word: &[u8]) -> bool {
+    words.split_whitespace().any(|known| known.as_bytes() == word)
+}

@@ -2,7 +2,7 @@
 //!
 //! A function means the same wherever in its file it stands. A statement does not, so its move must be read.
 
-use super::changed_text::{is_word_byte, split_indent};
+use super::changed_text::{has_words, is_one_of, is_word_byte, split_indent};
 
 const DEFINING: &str = "def class fn func function impl struct enum union trait interface type mod module namespace \
                         macro_rules describe it test";
@@ -10,10 +10,6 @@ const MODIFIERS: &str = "pub crate super export default async unsafe extern cons
                          abstract final override";
 const CONTROL: &str = "if else for while do switch case match loop try catch finally with return let var await go defer \
                        select";
-
-fn is_one_of(words: &str, word: &[u8]) -> bool {
-    words.split_whitespace().any(|known| known.as_bytes() == word)
-}
 
 fn is_definition(line: &[u8]) -> bool {
     let line = line.trim_ascii();
@@ -27,7 +23,7 @@ fn is_definition(line: &[u8]) -> bool {
 
 /// Returns the first definition that is among the outermost lines of a block.
 pub fn first_definition<'a>(lines: &[&'a [u8]]) -> Option<&'a [u8]> {
-    let worded = || lines.iter().copied().filter(|line| line.iter().any(is_word_byte));
+    let worded = || lines.iter().copied().filter(|line| has_words(line));
     let outermost = worded().map(|line| split_indent(line).0.len()).min()?;
     worded().find(|line| split_indent(line).0.len() == outermost && is_definition(line))
 }

@@ -10,7 +10,7 @@ use super::{
     syntax::{Syntax, language},
     tokens::{self, LineTokens},
 };
-use crate::lines::Hunk;
+use crate::{diff::runs::split_ending, lines::Hunk};
 
 /// A diff can match a stray line in the middle of rewrapped code, so this many hunks are also tried as one.
 const MAX_JOINED_HUNKS: usize = 4;
@@ -48,7 +48,7 @@ pub fn fold(text: &mut ChangedText) {
 
 fn tokenize<'a>(side: &SideText<'a>) -> Option<LineTokens<'a>> {
     // Some languages end a line, and so a comment, at a carriage return.
-    if side.lines.iter().any(|line| line.strip_suffix(b"\r\n").unwrap_or(line).contains(&b'\r')) {
+    if side.lines.iter().any(|line| split_ending(line).0.contains(&b'\r')) {
         return None;
     }
     match Syntax::of(side.path) {

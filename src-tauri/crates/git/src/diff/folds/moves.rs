@@ -10,13 +10,16 @@ use serde::Serialize;
 use specta::Type;
 
 use super::{
-    changed_text::{ChangedText, FoldKind, LineState, MAX_LINE_BYTES, SideText, is_word_byte, split_indent},
+    changed_text::{
+        ChangedText, FoldKind, LineState, MAX_LINE_BYTES, SideText, has_words, is_word_byte, split_indent,
+    },
     definitions::{first_definition, is_decorator},
     syntax::{is_prose, language},
 };
 use crate::{
     diff::{
         content::for_window,
+        runs::split_ending,
         words::{Span, word_diff},
     },
     lines::Hunk,
@@ -86,10 +89,7 @@ pub fn fold(texts: &mut [ChangedText]) -> (Vec<Move>, Vec<Vec<MovedEdit>>) {
         let mut rejected_until = 0;
         for line in 0..texts[to].new.lines.len() {
             let content = texts[to].new.lines[line];
-            if line < floor.max(rejected_until)
-                || !texts[to].new.is_open(line)
-                || !content.iter().any(is_word_byte)
-            {
+            if line < floor.max(rejected_until) || !texts[to].new.is_open(line) || !has_words(content) {
                 continue;
             }
             let Some(candidates) = removed.get_mut(&(&languages[to][1], split_indent(content).1)) else {
@@ -161,7 +161,7 @@ impl<'a> Matcher<'a> {
         side.lines.get(line).is_some_and(|content| match side.states[line] {
             _ if content.len() > MAX_LINE_BYTES => false,
             LineState::Changed => true,
-            LineState::Unchanged => !content.iter().any(is_word_byte),
+            LineState::Unchanged => !has_words(content),
             LineState::Folded(_) => false,
         })
     }
@@ -195,7 +195,6 @@ impl<'a> Matcher<'a> {
     }
 
     fn can_start(&self, run: &Hunk, is_same_file: bool) -> bool {
-        let has_words = |line: &[u8]| line.iter().any(is_word_byte);
         let unchanged_above = |side: &SideText, line: usize| {
             let above = side.lines[..line].iter().zip(&side.states);
             above.filter(|(line, state)| **state == LineState::Unchanged && has_words(line)).count()
@@ -215,9 +214,8 @@ impl<'a> Matcher<'a> {
     fn name_if_mechanical(&self, runs: &[Hunk], is_same_file: bool) -> Option<String> {
         let (first, last) = (runs.first()?, runs.last()?);
         let lines = &self.new.lines[first.new.start..last.new.end];
-        let has_words = |line: &&[u8]| line.iter().any(is_word_byte);
         let is_under_decorator = |side: &SideText, start: usize| {
-            let above = side.lines[..start].iter().rposition(has_words);
+            let above = side.lines[..start].iter().rposition(|line| has_words(line));
             above.is_some_and(|line| {
                 side.states[line] == LineState::Unchanged && is_decorator(side.lines[line])
             })
@@ -227,7 +225,8 @@ impl<'a> Matcher<'a> {
             || ((definition.is_some() || !is_same_file)
                 && !is_under_decorator(self.old, first.old.start)
                 && !is_under_decorator(self.new, first.new.start));
-        let name = definition.or(lines.iter().copied().find(has_words)).filter(|_| is_mechanical)?;
+        let name =
+            definition.or(lines.iter().copied().find(|line| has_words(line))).filter(|_| is_mechanical)?;
         Some(text::shortened(for_window(name).trim().trim_end_matches([' ', '{', ':']), 60))
     }
 
@@ -263,8 +262,7 @@ impl<'a> Matcher<'a> {
     }
 
     fn edit_between(&self, upper: &Hunk, lower: &Hunk) -> MovedEdit {
-        let text =
-            |line: &[u8]| for_window(line.strip_suffix(b"\r\n").or(line.strip_suffix(b"\n")).unwrap_or(line));
+        let text = |line: &[u8]| for_window(split_ending(line).0);
         let marked = |line: usize, spans| MarkedLine { line: file::count(line + 1), spans };
         let mut edit = MovedEdit { line: file::count(upper.new.end + 1), was: Vec::new(), now: Vec::new() };
         let mut candidates = upper.new.end..lower.new.start;

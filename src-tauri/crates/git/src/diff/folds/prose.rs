@@ -1,10 +1,11 @@
 //! Reduces Markdown and reStructuredText to tokens, so that two wrappings of a paragraph give the same ones.
 
 use super::{
-    changed_text::{is_word_byte, split_indent},
+    changed_text::{has_words, is_word_byte, split_indent},
     syntax::extension,
     tokens::{LineTokens, Token},
 };
+use crate::diff::runs::split_ending;
 
 /// Returns `None` for a file of another kind.
 pub fn tokenize<'a>(path: &str, lines: &[&'a [u8]]) -> Option<LineTokens<'a>> {
@@ -18,7 +19,7 @@ pub fn tokenize<'a>(path: &str, lines: &[&'a [u8]]) -> Option<LineTokens<'a>> {
     let mut paragraph_started = false;
     let tokens = lines.iter().enumerate().map(|(index, &line)| {
         let (indent, rest) = split_indent(line);
-        let text = rest.strip_suffix(b"\r\n").or(rest.strip_suffix(b"\n")).unwrap_or(rest);
+        let text = split_ending(rest).0;
         let was_fenced = fence.is_some();
         fence = match fence {
             Some(b"<") => fence.filter(|_| !text.is_empty()),
@@ -56,7 +57,7 @@ fn is_running_text(text: &[u8]) -> bool {
     let is_number = matches!(first_word, [digits @ .., b'.' | b')'] if digits.iter().all(u8::is_ascii_digit));
     let is_definition = matches!(first_word, [.., b']', b':'] | [b':', .., b':']);
     text.first().is_some_and(|first| is_word_byte(first) || b"`(\"'[*:".contains(first))
-        && first_word.iter().any(is_word_byte)
+        && has_words(first_word)
         && !is_number
         && !is_definition
         && !text.contains(&b'|')

@@ -1,7 +1,7 @@
 //! Reduces source code to what has a meaning, so that two layouts of one program give the same tokens.
 
 use super::{
-    changed_text::{is_word_byte, split_indent},
+    changed_text::{is_one_of, is_word_byte, split_indent},
     syntax::{Spacing, Syntax},
 };
 
@@ -25,10 +25,6 @@ const CONTINUES_AFTER: &str = "( [ { , ; = := => && || ?? + ? : .";
 const CONTINUES_BEFORE: &str = ") ] } . ?. ? : && || ?? |";
 /// A bracket after one of these is no call and no subscript.
 const KEYWORDS: &str = "return yield await in is if else and or not for while case match assert mut";
-
-fn is_one_of(words: &str, token: &[u8]) -> bool {
-    words.split(' ').any(|word| word.as_bytes() == token)
-}
 
 /// Returns `None` if the quotes or brackets do not add up, since a string may then have been taken for code.
 pub fn tokenize<'a>(syntax: &'static Syntax, text: &'a [u8]) -> Option<LineTokens<'a>> {
