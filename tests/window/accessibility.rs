@@ -62,7 +62,9 @@ fn at_twice_the_size_in_the_smallest_window_nothing_is_cut_off() {
     desktop.press(TITLE, &["Escape", "ctrl+k"]);
     window.shows_in(".entry", "Retry three times");
     assert_fits("inbox");
+    // The key goes through the X server, and so can arrive after the next script.
     desktop.press(TITLE, &["Return"]);
+    window.lacks(".sidebar[data-unfolded=true]");
     window.run("document.querySelector('.findings input').click(); document.querySelector('.changes').scrollIntoView()");
     window.shows_in(".line.added", "= 3;");
     assert_fits("diff");
