@@ -9,6 +9,7 @@ mod discussion;
 mod doctor;
 mod layout;
 mod manual;
+mod next_step;
 mod output;
 mod owner;
 mod propose;
@@ -69,7 +70,7 @@ fn main() -> ExitCode {
             .because("This command is for an agent that reaches Countersign through a socket.")
             .hint("Set COUNTERSIGN_SOCKET to it, or start the agent with `countersign sandbox`.")),
         Command::Doctor { report } => return doctor::run(&home, report.as_deref(), format),
-        Command::Propose(request) => propose::run(&home, request),
+        Command::Propose(request) => propose::run(&home, request, format),
         Command::List => Home::open(&home).and_then(|home| read::list(&home)),
         Command::Show { proposal, patch } => read::show(&home, &proposal, patch),
         Command::Output { proposal, check } => read::output(&home, &proposal, check),

@@ -16,24 +16,35 @@ use countersign_engine::{
     feedback::Remark,
 };
 use countersign_model::{Code, Result, text};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::{arguments::Propose, card, card::Reader, output::Output};
+use crate::{
+    arguments::Propose,
+    card,
+    card::Reader,
+    output::{Format, Output},
+};
 
-pub fn run(home: &Path, request: Propose) -> Result<Output> {
+pub fn run(home: &Path, request: Propose, format: Format) -> Result<Output> {
     let current_dir = env::current_dir()?;
     let agent = Agent::new(home, &request.agent, &current_dir)?;
-    if let Some(file) = &request.patch {
-        let answer = agent.propose_patch(
+    let answer = match &request.patch {
+        Some(file) => agent.propose_patch(
             &read_patch(file)?,
             &current_dir,
             request.patch_message(),
             request.change_set.as_deref(),
-        )?;
-        return Ok(output(&agent, &answer));
-    }
-    let request = request.for_checkout(agent.checkout_root().map(PathBuf::as_path), &current_dir)?;
-    Ok(output(&agent, &agent.publish_changes(&request)?))
+        )?,
+        None => {
+            let root = agent.checkout_root().map(PathBuf::as_path);
+            agent.publish_changes(&request.for_checkout(root, &current_dir)?)?
+        }
+    };
+    Ok(match format {
+        Format::Json => output(&agent, &answer),
+        // A large card's JSON takes more memory than all the rest, so it is built only to be printed.
+        Format::Text => with_unread_feedback(&agent, &answer, Value::Null),
+    })
 }
 
 impl Propose {
@@ -103,18 +114,21 @@ pub fn read_patch(file: &Path) -> Result<Vec<u8>> {
 
 /// Renders the answer, followed by any unread feedback on the agent's other change sets.
 pub fn output(agent: &Agent, answer: &Answer) -> Output {
-    let mut output = match answer {
-        Answer::Proposed(card) => card::output(card, Reader::Agent),
-        Answer::Composed(version) => Output {
-            json: json!(version),
-            text: format!("This is version {} of change set {}.", version.version, version.change_set_id),
-        },
+    with_unread_feedback(agent, answer, json!(answer))
+}
+
+fn with_unread_feedback(agent: &Agent, answer: &Answer, json: Value) -> Output {
+    let text = match answer {
+        Answer::Proposed(card) => card::as_text(card, Reader::Agent),
+        Answer::Composed(version) => {
+            format!("This is version {} of change set {}.", version.version, version.change_set_id)
+        }
     };
     let content = answer.content();
-    let mut result = ToolResult::of_card(output.json, content.change_set_id, &content.feedback);
+    let mut result = ToolResult::of_card(json, content.change_set_id, &content.feedback);
     let unread: Vec<_> =
         agent.attach_unread_feedback(&mut result, usize::MAX).iter().map(Remark::describe).collect();
-    output.json = result.json;
+    let mut output = Output { json: result.json, text };
     if !unread.is_empty() {
         output.text += &format!("\n\nUnread feedback on your other change sets\n\n{}", unread.join("\n\n"));
     }

@@ -1,12 +1,41 @@
-//! Conversions between libgit2's types and Countersign's.
+//! The set-up of libgit2, and conversions between its types and Countersign's.
+
+use std::{path::Path, sync::Once};
 
 use countersign_model::{
     Code, Error, ObjectId, Result,
     file::{Entry, Mode},
 };
-use git2::{ErrorClass, FileMode, Oid};
+use git2::{ErrorClass, FileMode, ObjectType, Oid, Repository, RepositoryInitOptions};
 
 use crate::failure;
+
+/// The largest tree that is cached. The default, 4 KiB, is a folder of about 100 files, and a larger one would be
+/// inflated and hashed again for each path that is looked up in it.
+const MAX_CACHED_TREE_BYTES: usize = 16 << 20;
+
+pub fn open_bare(path: &Path) -> Result<Repository, git2::Error> {
+    set_up();
+    Repository::open_bare(path)
+}
+
+pub fn init_bare(path: &Path) -> Result<Repository, git2::Error> {
+    set_up();
+    Repository::init_opts(path, RepositoryInitOptions::new().bare(true).external_template(false))
+}
+
+#[expect(unsafe_code, reason = "libgit2 keeps this limit in a global, with no lock")]
+fn set_up() {
+    static SET_UP: Once = Once::new();
+    SET_UP.call_once(|| {
+        // SAFETY: only a repository reads the limit, and none is opened before this has returned.
+        if let Err(error) =
+            unsafe { git2::opts::set_cache_object_limit(ObjectType::Tree, MAX_CACHED_TREE_BYTES) }
+        {
+            tracing::warn!(%error, "large folders are not cached");
+        }
+    });
+}
 
 pub trait InStore<T> {
     /// Converts a failure of libgit2, which works on stores alone.

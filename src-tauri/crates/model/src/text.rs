@@ -74,6 +74,16 @@ pub fn quoted(text: &str) -> String {
     format!("\"{}\"", one_line(&shortened(&secret::mask(text), 120)))
 }
 
+/// Quotes text as one word for `sh`. Text with a zero byte, which no path or argument can hold, gives nothing.
+pub fn shell_word(text: &str) -> String {
+    shlex::try_quote(text).unwrap_or_default().into_owned()
+}
+
+/// Whether a word is in a list that white space separates.
+pub fn is_one_of(list: &str, word: impl AsRef<[u8]>) -> bool {
+    list.split_whitespace().any(|listed| listed.as_bytes() == word.as_ref())
+}
+
 /// Formats a number with its noun, as in "1 file" or "2 files".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

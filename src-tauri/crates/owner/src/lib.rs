@@ -36,6 +36,7 @@ mod settings;
 mod shell;
 pub mod sockets;
 mod store;
+mod supervision;
 mod sync;
 mod trigger;
 mod wake;

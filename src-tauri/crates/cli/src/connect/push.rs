@@ -1,5 +1,7 @@
 //! Recognises the usual spellings of a push, or of opening a pull request. This guards against habit, not intent.
 
+use countersign_model::text::is_one_of;
+
 use super::shell;
 
 /// Words that stand before the program, and may have options of their own.
@@ -73,8 +75,4 @@ fn operands(arguments: &[String]) -> Vec<&str> {
         }
     }
     operands
-}
-
-fn is_one_of(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|listed| listed == word)
 }

@@ -2,7 +2,7 @@
 
 use countersign_model::{ChangeSetId, Code, Error, FeedbackId, Result, text};
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::feedback::Remark;
 
@@ -25,7 +25,7 @@ pub(super) fn parse_cursor<const N: usize>(cursor: Option<&str>) -> Result<[usiz
 }
 
 pub(super) fn size(value: &impl Serialize) -> usize {
-    json!(value).to_string().len()
+    serde_json::to_vec(value).map_or(0, |json| json.len())
 }
 
 /// Returns the longest prefix of `text` that fits in `bytes`.

@@ -14,7 +14,7 @@ mod search;
 mod words;
 
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::{HashMap, HashSet},
     sync::OnceLock,
 };
 
@@ -27,7 +27,6 @@ use countersign_model::{
 use similar::DiffTag;
 
 use self::content::Content;
-pub(crate) use self::renames::renames;
 pub use self::{
     content::{LARGE_BYTES, Sides, source},
     files::changed,
@@ -38,6 +37,7 @@ pub use self::{
     runs::RowRun,
     search::{Found, Searched, search},
 };
+pub(crate) use self::{folds::lock_file, renames::renames};
 use crate::{lines::line_diff, store::Store};
 
 /// How much of a file's unchanged text a diff shows.
@@ -72,29 +72,38 @@ impl DiffContext {
 /// change can hide a file's content.
 pub fn changes(store: &Store, from: ObjectId, to: ObjectId) -> Result<Vec<FileChange>> {
     let listed = files::changed(store, from, to)?;
+    let (modified, one_sided): (Vec<_>, Vec<_>) =
+        listed.iter().enumerate().partition(|(_, file)| file.status == Status::Modified);
     // Finding the renames takes as long as all the counts, so it is the first of the jobs that threads share.
-    let jobs: Vec<_> = [None].into_iter().chain(listed.iter().map(Some)).collect();
+    let jobs: Vec<_> = [None].into_iter().chain(modified.into_iter().map(Some)).collect();
     let renames = OnceLock::new();
-    let done = store.parallel_map(&jobs, |store, job| match job {
-        Some(file) => with_line_counts(store, file).map(Some),
+    let done = store.parallel_map(&jobs, |store, job| match *job {
+        Some((index, file)) => Ok(Some((index, with_line_counts(store, file.clone())?))),
         None => renames::renames(store, &listed).map(|found| renames.set(found)).map(|_| None),
     })?;
-    let mut files: BTreeMap<_, _> = done.into_iter().flatten().enumerate().collect();
+
     let renames = renames.into_inner().unwrap_or_default();
-    let renamed = store.parallel_map(&renames, |store, &(from, to)| {
-        let old_path = Some(listed[from].path.clone());
-        let old = listed[from].old;
-        with_line_counts(store, &FileChange { status: Status::Renamed, old_path, old, ..listed[to].clone() })
+    let sources: HashMap<_, _> = renames.iter().map(|&(from, to)| (to, &listed[from])).collect();
+    let moved_away: HashSet<_> = renames.iter().map(|(from, _)| from).collect();
+    let rest: Vec<_> = one_sided.into_iter().filter(|(index, _)| !moved_away.contains(index)).collect();
+    let mut files = store.parallel_map(&rest, |store, &(index, file)| {
+        let mut file = file.clone();
+        if let Some(source) = sources.get(&index) {
+            file = FileChange {
+                status: Status::Renamed,
+                old_path: Some(source.path.clone()),
+                old: source.old,
+                ..file
+            };
+        }
+        Ok((index, with_line_counts(store, file)?))
     })?;
-    for ((from, to), file) in renames.into_iter().zip(renamed) {
-        files.remove(&from);
-        files.insert(to, file);
-    }
-    Ok(files.into_values().collect())
+    files.extend(done.into_iter().flatten());
+    files.sort_unstable_by_key(|(index, _)| *index);
+    Ok(files.into_iter().map(|(_, file)| file).collect())
 }
 
-fn with_line_counts(store: &Store, file: &FileChange) -> Result<FileChange> {
-    let mut file = file.clone();
+fn with_line_counts(store: &Store, mut file: FileChange) -> Result<FileChange> {
     if let Content::Text { old, new } = content::content(store, &file)? {
         for op in line_diff(&old, &new).ops().iter().filter(|op| op.tag() != DiffTag::Equal) {
             file.deletions += file::count(op.old_range().len());
@@ -117,4 +126,9 @@ pub fn sizes_within_limits(store: &Store, from: ObjectId, to: ObjectId) -> Resul
     let sizes = files::changed(store, from, to)?.into_iter().map(size_of_file).collect::<Result<Vec<_>>>()?;
     limits::ensure_within(sizes.iter().map(|(path, bytes)| (path, *bytes)))?;
     Ok(sizes)
+}
+
+/// Fails unless the store has both sides of each file. It reads no content, so it is quick for any change.
+pub fn ensure_readable(store: &Store, files: &[FileChange]) -> Result<()> {
+    store.parallel_map(files, |store, file| Sides::of(file).sizes(store).map(drop)).map(drop)
 }

@@ -48,9 +48,12 @@ pub fn renames(store: &Store, files: &[FileChange]) -> Result<Vec<(usize, usize)
     let mut found = Vec::new();
     let mut paired = HashSet::new();
     if deleted.len() > MAX_EXHAUSTIVE && !added.is_empty() {
-        for [old, new] in likely_pairs(store, files, [&deleted, &added])? {
-            let is_free = !paired.contains(&old.position) && !paired.contains(&new.position);
-            if is_free && (old.entry == new.entry || !find_similar(store, &[old], &[new])?.is_empty()) {
+        let pairs = likely_pairs(store, files, [&deleted, &added])?;
+        let verdicts = store.parallel_map(&pairs, |store, &[old, new]| {
+            Ok(old.entry == new.entry || !find_similar(store, &[old], &[new])?.is_empty())
+        })?;
+        for ([old, new], is_similar) in pairs.into_iter().zip(verdicts) {
+            if is_similar && !paired.contains(&old.position) && !paired.contains(&new.position) {
                 found.push((old.position, new.position));
                 paired.extend([old.position, new.position]);
             }
@@ -81,8 +84,10 @@ fn likely_pairs(
     let hasher = RandomState::new();
     let mut holders = HashMap::<u64, [Holder; 2]>::new();
     for (side, candidates) in sides.into_iter().enumerate() {
-        for (index, file) in candidates.iter().enumerate() {
-            for clue in clues(store, &hasher, &files[file.position].path, file.entry)? {
+        let read =
+            |store: &Store, file: &Candidate| clues(store, &hasher, &files[file.position].path, file.entry);
+        for (index, clues) in store.parallel_map(candidates, read)?.into_iter().enumerate() {
+            for clue in clues {
                 let holder = &mut holders.entry(clue).or_default()[side];
                 *holder = if matches!(holder, Holder::None) { Holder::One(index) } else { Holder::Many };
             }
@@ -102,7 +107,7 @@ fn likely_pairs(
     Ok(pairs.into_iter().map(|(pair, _)| pair).collect())
 }
 
-fn clues(store: &Store, hasher: &RandomState, path: &str, entry: Entry) -> Result<HashSet<u64>> {
+fn clues(store: &Store, hasher: &RandomState, path: &str, entry: Entry) -> Result<Vec<u64>> {
     let stem = path.rsplit_once('.').filter(|(_, end)| !end.contains('/')).map_or(path, |(stem, _)| stem);
     let ends = stem.match_indices('/').map(|(slash, _)| &stem[slash + 1..]).chain([stem]);
     let mut clues: HashSet<_> = ends.map(|end| hasher.hash_one(("path", end))).collect();
@@ -113,7 +118,7 @@ fn clues(store: &Store, hasher: &RandomState, path: &str, entry: Entry) -> Resul
             lines(&content).iter().take(CLUE_LINES).map(|line| hasher.hash_one(("line", line.trim_ascii()))),
         );
     }
-    Ok(clues)
+    Ok(clues.into_iter().collect())
 }
 
 /// Returns the renames that libgit2 finds among these files.

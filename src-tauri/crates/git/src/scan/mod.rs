@@ -11,6 +11,7 @@ mod env_file;
 mod generated;
 mod hidden_characters;
 mod links;
+mod lock_file;
 mod message;
 mod names;
 pub mod secrets;
@@ -45,6 +46,7 @@ pub fn findings(store: &Store, version: &Version, policy: &Policy) -> Result<Vec
         found.extend(names::findings(file));
         found.extend(deletions::uncounted(store, file)?);
         found.extend(links::finding(store, version.tree, file)?);
+        found.extend(lock_file::finding(store, file)?);
         found.extend(content::findings(store, file)?);
     }
     found.extend(deletions::finding(store, version)?);

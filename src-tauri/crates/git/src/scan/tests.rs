@@ -57,7 +57,7 @@ pub(super) fn messages_of(
 
 fn scan_with_policy(policy: &str, message: &str, old: &[File], new: &[File]) -> Vec<Finding> {
     let folder = tempfile::tempdir().unwrap();
-    git2::Repository::init_bare(folder.path()).unwrap();
+    crate::libgit2::init_bare(folder.path()).unwrap();
     let store = Store::open(folder.path()).unwrap();
     let empty = object_id(store.git.treebuilder(None).unwrap().write().unwrap());
     let tree = |files: &[File]| {
@@ -296,4 +296,27 @@ fn a_long_list_is_folded_and_its_last_finding_covers_the_rest() {
     );
     assert_eq!(first[0].fingerprint, other[0].fingerprint);
     assert_ne!(first[MAX_LISTED].fingerprint, other[MAX_LISTED].fingerprint);
+}
+
+#[test]
+fn a_lock_file_asks_when_a_package_changes_its_source_and_not_when_it_is_upgraded() {
+    let lock = |version: &str, source: &str| {
+        format!(
+            "version = 4\n[[package]]\nname = \"left-pad\"\nversion = \"{version}\"\nsource = \"{source}\"\n"
+        )
+    };
+    let asked = |new: String| {
+        messages_of(
+            Rule::LockFile,
+            "",
+            &[("Cargo.lock", &lock("1.0.0", "registry+a"))],
+            &[("Cargo.lock", &new)],
+        )
+    };
+
+    assert_eq!(asked(lock("1.0.1", "registry+a")), [""; 0]);
+    assert_eq!(
+        asked(lock("1.0.0", "git+b")),
+        ["Cargo.lock: The package \"left-pad\" comes from another source."]
+    );
 }

@@ -17,10 +17,7 @@ use regex::Regex;
 use sha1::{Digest, Sha1};
 
 use super::Store;
-use crate::{
-    failure::{damaged, unreadable_object},
-    libgit2::ToGit,
-};
+use crate::failure::{damaged, unreadable_object};
 
 /// Holds the corrupt packs for as long as a rebuild is unfinished.
 const QUARANTINE: &str = "damaged";
@@ -40,10 +37,6 @@ impl Store {
         }
         let walk = self.command().args(["rev-list", "--objects", "--quiet", "--all"]).answer()?;
         walk.map(drop).ok_or_else(unreadable_object)
-    }
-
-    pub fn has_object(&self, id: ObjectId) -> bool {
-        self.git.odb().is_ok_and(|objects| objects.exists(id.to_git()))
     }
 
     /// Whether a rebuild is unfinished. Until it ends, no ref protects what can still be saved, so nothing

@@ -17,7 +17,7 @@ use std::{
 
 use countersign_model::{Code, ObjectId, RepositoryId, Result, commit::Identity};
 use countersign_system::home_folder::HomeFolder;
-use git2::{ErrorClass, Repository, RepositoryInitOptions, Signature};
+use git2::{ErrorClass, Repository, Signature};
 use tempfile::NamedTempFile;
 
 pub use self::{
@@ -27,6 +27,7 @@ pub use self::{
 use crate::{
     command::Git,
     failure::{damaged, unreadable_object},
+    libgit2,
     libgit2::{InStore, ToGit, object_id},
 };
 
@@ -43,15 +44,13 @@ pub struct Store {
 
 impl Store {
     pub fn create(path: &Path) -> Result<Self> {
-        let git =
-            Repository::init_opts(path, RepositoryInitOptions::new().bare(true).external_template(false))
-                .in_store()?;
+        let git = libgit2::init_bare(path).in_store()?;
         // The journal must never name a commit that a power cut can take back. libgit2 reads the
         // first key, and git the second.
         let mut config = git.config().in_store()?;
         config.set_bool("core.fsyncObjectFiles", true).in_store()?;
         config.set_str("core.fsync", "all").in_store()?;
-        Ok(Self { git: Repository::open_bare(path).in_store()?, in_memory: false })
+        Ok(Self { git: libgit2::open_bare(path).in_store()?, in_memory: false })
     }
 
     /// Opens a linked repository's store.
@@ -67,7 +66,7 @@ impl Store {
         if damage::packs(path).any(|pack| damage::is_truncated(&pack)) {
             return Err(damaged("a pack is truncated or corrupt"));
         }
-        match Repository::open_bare(path) {
+        match libgit2::open_bare(path) {
             Err(error) if matches!(error.class(), ErrorClass::Repository | ErrorClass::Config) => {
                 Err(damaged("it is no longer a git repository").caused_by(&error))
             }

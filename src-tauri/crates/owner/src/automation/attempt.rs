@@ -27,7 +27,7 @@ use super::{
     tasks,
     tasks::TaskRun,
 };
-use crate::{journal::OwnerJournal, publish::queue_reply};
+use crate::{journal::OwnerJournal, publish::queue_reply, supervision::while_wanted};
 
 /// How much of the end of standard output is kept as the answer. Clients print progress to standard error.
 const ANSWER_BYTES: usize = 6000;
@@ -168,7 +168,6 @@ fn supervise(
 ) -> Result<ProcessOutcome> {
     let journal = &home.journal;
     let mut log = Log::create(&workplace::log_path(home, run.id))?;
-    let mut last_seq = 0;
     let print = |stream, bytes: &[u8]| {
         if stream == Stream::Output {
             answer.extend(bytes);
@@ -176,14 +175,13 @@ fn supervise(
         }
         log.append(bytes)
     };
-    let should_continue = || {
-        login.save_renewed_tokens();
-        let previous_seq = std::mem::replace(&mut last_seq, journal.last_seq()?);
-        if last_seq == previous_seq {
-            return Ok(true);
-        }
+    let mut is_wanted = while_wanted(journal, || {
         *stop_reason = run::ensure_allowed(journal, run).err();
         Ok(stop_reason.is_none() && journal.get::<Run>(&run.id)?.state() == RunState::Running)
+    });
+    let should_continue = || {
+        login.save_renewed_tokens();
+        is_wanted()
     };
     let ending = Process::start(command, input.into(), Stdout::Apart)?.watch(limit, print, should_continue);
     login.save_renewed_tokens();

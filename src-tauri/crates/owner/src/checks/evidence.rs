@@ -16,7 +16,7 @@ use countersign_model::{
 use countersign_sandbox::Toolchains;
 
 use super::{record, run};
-use crate::journal::OwnerJournal;
+use crate::{journal::OwnerJournal, supervision::while_wanted};
 
 /// Returns whether a check that has passed can give evidence: it runs tests, and its card adds to both a test
 /// and something else.
@@ -62,10 +62,7 @@ pub fn gather(
     let on_base = CheckRun::queued(card.repository_id, commit, passed.rule.clone(), Some(card.id));
 
     let mut should_continue =
-        run::while_wanted(
-            journal,
-            || Ok(journal.get::<Proposal>(&card.id)?.is_pending() && !is_check_due()?),
-        );
+        while_wanted(journal, || Ok(journal.get::<Proposal>(&card.id)?.is_pending() && !is_check_due()?));
     let found = run::for_evidence(home, toolchains, &on_base, &mut should_continue)?;
     let Some(evidence) = found else { return Ok(()) };
     journal.write(&Actor::Countersign, |tx| {

@@ -1,5 +1,6 @@
 //! Required checks: the owner's commands, and the queue that runs them.
 
+mod attempt;
 mod cache;
 mod copy;
 mod evidence;
@@ -8,7 +9,6 @@ mod queue;
 mod registries;
 mod run;
 mod sandbox_failure;
-mod shell;
 mod suggest;
 
 use std::path::PathBuf;

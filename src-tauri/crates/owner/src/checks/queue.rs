@@ -14,12 +14,8 @@ use countersign_model::{
 };
 use countersign_sandbox::{NetworkAccess, Toolchains};
 
-use super::{
-    cache::Cache,
-    evidence, record, run,
-    run::{Finished, Steps},
-};
-use crate::{failure_runs, failure_runs::Failure, journal::OwnerJournal};
+use super::{attempt::Steps, cache::Cache, evidence, record, run, run::Finished};
+use crate::{failure_runs, failure_runs::Failure, journal::OwnerJournal, supervision::while_wanted};
 
 /// The limit across all repositories and processes. Each check may use every core.
 const MAX_CONCURRENT_CHECKS: usize = 2;
@@ -98,7 +94,7 @@ fn fill_cache(
     let _slot = Lock::acquire_any(Lock::CheckSlot, MAX_CONCURRENT_CHECKS, home)?;
     let is_first = !Cache::of(home, repository, rule).exists();
     let mut should_continue =
-        run::while_wanted(&home.journal, || Ok(next_due(&home.journal, repository)?.is_none() || is_first));
+        while_wanted(&home.journal, || Ok(next_due(&home.journal, repository)?.is_none() || is_first));
     run::fill_cache(home, toolchains, repository, rule, steps, &mut should_continue)
 }
 
@@ -107,9 +103,8 @@ fn execute(home: &Home, toolchains: &Toolchains, running: &CheckRun) -> Result<O
     // A cancel or a re-run puts another record in its place.
     let is_current =
         |journal: &Journal| Result::<_>::Ok(journal.find(&running.key())?.as_ref() == Some(running));
-    let mut should_continue = run::while_wanted(&home.journal, || {
-        Ok(is_current(&home.journal)? && is_wanted(&home.journal, running)?)
-    });
+    let mut should_continue =
+        while_wanted(&home.journal, || Ok(is_current(&home.journal)? && is_wanted(&home.journal, running)?));
     let Finished { mut outcome, to_cache } = run::run(home, toolchains, running, &mut should_continue);
     home.journal.write(&Actor::Countersign, |tx| {
         if !is_current(tx)? {

@@ -4,9 +4,8 @@
 
 use std::{ffi::OsString, fs, path::PathBuf};
 
+use countersign_model::text::shell_word;
 use countersign_sandbox::Toolchains;
-
-use super::shell::shell_word;
 
 const CARGO_CONFIG: &str = ".cargo/config.toml";
 const FILES: [&str; 9] = [

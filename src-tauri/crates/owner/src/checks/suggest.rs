@@ -7,7 +7,7 @@ use countersign_git::{
     scan::HookCommands,
     store::Store,
 };
-use countersign_model::{ObjectId, Result, hook::Hook, policy::CheckRule};
+use countersign_model::{ObjectId, Result, hook::Hook, policy::CheckRule, text};
 use serde_json::Value;
 
 pub fn rules(store: &Store, target: ObjectId, hooks: &[FoundHook]) -> Result<Vec<CheckRule>> {
@@ -94,7 +94,7 @@ fn hook(
         }
         HookSource::Tracked(path) => {
             let folder = path.strip_suffix(&format!("/{hook}")).filter(|folder| folder.contains("hook"));
-            let quoted = format!("./'{}'", path.replace('\'', r"'\''"));
+            let quoted = text::shell_word(&format!("./{path}"));
             (format!("{quoted} \"$@\""), install, vec![format!("/{}", folder.unwrap_or(path))])
         }
         // An agent can rewrite such a script, so the check holds the text that the owner accepts.

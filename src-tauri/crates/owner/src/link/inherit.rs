@@ -3,6 +3,7 @@
 use countersign_journal::{Appended, Journal};
 use countersign_model::{
     Code, Result,
+    commit::CommitSettings,
     finding::Rule,
     policy::Policy,
     repository::{Access, AgentAccess, Repository},
@@ -12,7 +13,7 @@ use toml::{Table, Value};
 
 /// Returns a policy at least as strict as each of `policies`, keeping the first one's text if it already is.
 /// `follow_up` is dropped, since each clone must be allowed to start runs separately.
-pub fn strictest(policies: &[&str]) -> Result<String> {
+fn strictest(policies: &[&str]) -> Result<String> {
     let Some((first, others)) = policies.split_first() else { return Ok(String::new()) };
     let mut merged = first.to_string();
     for other in others {
@@ -120,4 +121,28 @@ fn with_unique_name(mut check: Value, taken: &[Value]) -> Value {
         check["name"] = format!("{name:.30} {number}").into();
     }
     check
+}
+
+/// Applies the repository's earlier settings, or else a relative's, with rules no weaker than any of theirs.
+pub fn with_settings(
+    fresh: Repository,
+    earlier: Option<&Repository>,
+    relatives: &[Repository],
+) -> Result<Repository> {
+    let sources: Vec<_> = earlier.into_iter().chain(relatives).collect();
+    let Some(first) = sources.first() else { return Ok(fresh) };
+    let policies: Vec<_> = sources.iter().map(|source| source.policy.as_str()).collect();
+    Ok(Repository {
+        commits: CommitSettings {
+            sign_off: sources.iter().any(|source| source.commits.sign_off),
+            signed: sources.iter().map(|source| source.commits.signed).max().flatten(),
+            ..first.commits.clone()
+        },
+        git_config: earlier.map_or(fresh.git_config.clone(), |earlier| earlier.git_config.clone()),
+        branch_template: first.branch_template.clone(),
+        pull_requests: first.pull_requests.clone(),
+        policy: if relatives.is_empty() { first.policy.clone() } else { strictest(&policies)? },
+        filters: earlier.map(|earlier| earlier.filters.clone()).unwrap_or_default(),
+        ..fresh
+    })
 }

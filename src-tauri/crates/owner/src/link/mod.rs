@@ -1,11 +1,13 @@
 //! Linking a clone: pinning its destination and target, and giving it a store.
 
+mod choice;
 mod destination;
 mod identify;
 mod inherit;
 mod moved;
 mod remotes;
 mod rename;
+mod resolve;
 mod seed;
 mod suggest;
 mod unlink;
@@ -17,58 +19,35 @@ use std::{
 };
 
 use countersign_engine::git_config;
-use countersign_forge::{
-    connection::{Connection, names},
-    provider::Priority,
-};
+use countersign_forge::connection::names;
 use countersign_git::checkout::Checkout;
 use countersign_journal::{Appended, Home, Lock, OwnerTx};
 use countersign_model::{
-    Code, ObjectId, RepositoryId, Result, Time,
-    account::ProviderKind,
-    branch::{BranchTemplate, is_branch_name},
+    Code, RepositoryId, Result, Time,
+    branch::BranchTemplate,
     change_set::ChangeSetEnd,
     commit::{CommitSettings, GitConfig},
     event::{Actor, Event, EventKind},
     proposal::{ProposalState, ProposalStep},
     pull_request::{PullRequestOptions, Routing},
-    repository::{CloneRemote, Destination, Observation, Repository},
+    repository::{Observation, Repository},
     request::LinkRequest,
-    text,
 };
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::json;
 use specta::Type;
 
-use self::identify::{Candidate, has_lost_its_clone, is_same_destination};
 pub use self::{
+    choice::LinkChoice,
     rename::follow_rename,
     suggest::{RemoteSuggestion, Suggestion, inspect},
     unlink::{unlink, unpublished_work},
 };
-use crate::{
-    change_set, commits,
-    journal::OwnerJournal,
-    store,
-    store::{LostWork, Rebuild},
+use self::{
+    identify::{Candidate, has_lost_its_clone, is_same_destination},
+    resolve::{Resolved, Target, fetch_target, resolve},
 };
-
-/// What the owner confirmed. Whatever is left out is as it was linked before, or as [`inspect`] suggests.
-#[derive(Clone, Debug, Default, Deserialize, Type)]
-pub struct LinkChoice {
-    pub path: PathBuf,
-    pub remote: Option<String>,
-    pub provider: Option<ProviderKind>,
-    /// The provider's web address.
-    pub url: Option<String>,
-    pub login: Option<String>,
-    /// The repository's path on the provider.
-    pub repository: Option<String>,
-    /// The path of the repository that it is a fork of, to open pull requests there.
-    pub upstream: Option<String>,
-    pub target: Option<String>,
-    pub branch_template: Option<String>,
-}
+use crate::{change_set, commits, journal::OwnerJournal, store::LostWork};
 
 /// A link that was made, and what the owner should know of it.
 #[derive(Clone, Debug, Serialize, Type)]
@@ -80,16 +59,6 @@ pub struct LinkOutcome {
     pub policy_from: Vec<String>,
     /// Set if its store was damaged and has been rebuilt: the work that could not be brought back.
     pub lost: Option<Vec<LostWork>>,
-}
-
-/// The remote and the destination that the owner's choice resolves to.
-struct Resolved {
-    remote: Option<CloneRemote>,
-    destination: Destination,
-    /// The default branch according to the clone.
-    likely_target: String,
-    /// The default branch, if that is known without asking git.
-    default_branch: Option<String>,
 }
 
 /// Links a clone. Linking it again keeps its id, policy and history, even if it has moved or was cloned anew,
@@ -138,7 +107,7 @@ pub fn link(home: &Home, choice: &LinkChoice) -> Result<LinkOutcome> {
 
     let repository = home.journal.write(&Actor::Owner, |tx| {
         let earlier = tx.find::<Repository>(&id)?;
-        let mut repository = with_settings(fresh, earlier.as_ref(), &relatives)?;
+        let mut repository = inherit::with_settings(fresh, earlier.as_ref(), &relatives)?;
         repository.branch_template = branch_template.unwrap_or(repository.branch_template);
         if earlier.is_some() && !same_destination {
             abandon_open_work(tx, &repository)?;
@@ -194,102 +163,6 @@ pub fn link(home: &Home, choice: &LinkChoice) -> Result<LinkOutcome> {
     })
 }
 
-impl LinkChoice {
-    /// Fills in what the owner chose for the same remote before, unless this choice says where to publish.
-    fn with_defaults_from(&self, linked: Option<&Repository>) -> Self {
-        let is_unspecified = self.provider.is_none() && self.url.is_none() && self.repository.is_none();
-        let Some(destination) = linked.map(|linked| &linked.destination).filter(|_| is_unspecified) else {
-            return self.clone();
-        };
-        let url = destination.account().map(|account| account.url.clone());
-        match destination {
-            Destination::Provider { account, repository, upstream } => Self {
-                provider: Some(account.provider),
-                url,
-                repository: Some(repository.path.clone()),
-                upstream: self.upstream.clone().or(upstream.as_ref().map(|upstream| upstream.path.clone())),
-                ..self.clone()
-            },
-            Destination::Git { .. } | Destination::Local { .. } => {
-                Self { provider: Some(ProviderKind::Git), url, ..self.clone() }
-            }
-        }
-    }
-}
-
-fn resolve(
-    home: &Home,
-    choice: &LinkChoice,
-    checkout: &Checkout,
-    likely: Option<&Repository>,
-) -> Result<Resolved> {
-    let remotes = remotes::remote_names(checkout, likely.and_then(|linked| linked.remote.as_ref()))?;
-    let Some(name) = choice.remote.as_ref().or(remotes.first()) else {
-        let own = suggest::likely_target(checkout, "refs/heads/")?;
-        let destination = Destination::Local { git_dir: checkout.git_dir.clone() };
-        return Ok(Resolved {
-            remote: None,
-            destination,
-            likely_target: own.clone(),
-            default_branch: Some(own),
-        });
-    };
-    let suggested = suggest::suggest(home, checkout, name)?;
-    let address = remotes::address_of(checkout, name)?;
-    let preferred = likely.and_then(|linked| linked.destination.account());
-    let (destination, default_branch) =
-        destination::resolve(home, choice, (&suggested, preferred), &address)?;
-    let remote = Some(CloneRemote { name: name.clone(), url: address.url() });
-    Ok(Resolved { remote, destination, likely_target: suggested.target, default_branch })
-}
-
-/// The target, whose tip is in the store.
-struct Target {
-    name: String,
-    tip: ObjectId,
-    is_default_branch: bool,
-    /// Set if the store was damaged.
-    rebuild: Option<Rebuild>,
-}
-
-fn fetch_target(
-    home: &Home,
-    id: RepositoryId,
-    choice: &LinkChoice,
-    (checkout, resolved): (&Checkout, &Resolved),
-    earlier: Option<&Repository>,
-) -> Result<Target> {
-    let Resolved { remote, destination, likely_target, default_branch } = resolved;
-    let ref_prefix =
-        remote.as_ref().map_or("refs/heads".to_owned(), |remote| format!("refs/remotes/{}", remote.name));
-    let tracked = checkout.commit(&format!("{ref_prefix}/{likely_target}"))?;
-    let (known, rebuild) = match earlier.map(|_| store::verify(home, id)) {
-        None => (seed::create_store(&home.store_path(id), checkout, tracked)?, None),
-        Some(Ok(())) => (Some(home.journal.target_tip(id)?), None),
-        Some(Err(why)) if why.code == Code::StoreDamaged => {
-            let rebuild = Rebuild::begin(home, id)?;
-            (seed::refill(&rebuild.store, checkout, tracked)?, Some(rebuild))
-        }
-        Some(Err(why)) => return Err(why),
-    };
-    let connection = Connection::for_clone(home, id, &checkout.root, destination, Priority::Click)?;
-    let chosen = choice.target.as_deref().map(str::trim).or(earlier.map(|earlier| earlier.target.as_str()));
-    let default_branch = match default_branch {
-        Some(name) => name.clone(),
-        None => connection.remote.default_branch()?.unwrap_or(likely_target.clone()),
-    };
-    let name = chosen.unwrap_or(&default_branch).to_owned();
-    if !is_branch_name(&name) {
-        return Err(Code::InvalidArgument.because(format!("{} is not a branch name.", text::quoted(&name))));
-    }
-    let tip = connection.tips(&[&name], &[], known)?.remove(&name).ok_or_else(|| {
-        Code::NotFound
-            .because(format!("{} has no branch {name}.", destination.label()))
-            .hint("Choose a branch that is there, or push this one first.")
-    })?;
-    Ok(Target { is_default_branch: name == default_branch, name, tip, rebuild })
-}
-
 /// Builds the repository record with the settings of a first link.
 fn new_repository(
     id: RepositoryId,
@@ -321,30 +194,6 @@ fn new_repository(
         policy: String::new(),
         filters: Vec::new(),
         xdg_config_home,
-    })
-}
-
-/// Applies the repository's earlier settings, or else a relative's, with rules no weaker than any of theirs.
-fn with_settings(
-    fresh: Repository,
-    earlier: Option<&Repository>,
-    relatives: &[Repository],
-) -> Result<Repository> {
-    let sources: Vec<_> = earlier.into_iter().chain(relatives).collect();
-    let Some(first) = sources.first() else { return Ok(fresh) };
-    let policies: Vec<_> = sources.iter().map(|source| source.policy.as_str()).collect();
-    Ok(Repository {
-        commits: CommitSettings {
-            sign_off: sources.iter().any(|source| source.commits.sign_off),
-            signed: sources.iter().map(|source| source.commits.signed).max().flatten(),
-            ..first.commits.clone()
-        },
-        git_config: earlier.map_or(fresh.git_config.clone(), |earlier| earlier.git_config.clone()),
-        branch_template: first.branch_template.clone(),
-        pull_requests: first.pull_requests.clone(),
-        policy: if relatives.is_empty() { first.policy.clone() } else { inherit::strictest(&policies)? },
-        filters: earlier.map(|earlier| earlier.filters.clone()).unwrap_or_default(),
-        ..fresh
     })
 }
 

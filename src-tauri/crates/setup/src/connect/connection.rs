@@ -185,11 +185,7 @@ impl Connection {
 
     /// Returns the hook's command as a shell reads it.
     fn hook_command(&self, denies: bool) -> String {
-        let quoted = |word: String| {
-            let is_plain = word.chars().all(|c| c.is_ascii_alphanumeric() || "/-_.".contains(c));
-            if is_plain { word } else { format!("'{}'", word.replace('\'', r"'\''")) }
-        };
-        self.hook_words(denies).into_iter().map(quoted).collect::<Vec<_>>().join(" ")
+        self.hook_words(denies).iter().map(|word| text::shell_word(word)).collect::<Vec<_>>().join(" ")
     }
 
     fn file(&self, name: &str) -> PathBuf {

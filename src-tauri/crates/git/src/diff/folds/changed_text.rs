@@ -103,8 +103,3 @@ pub fn is_word_byte(byte: &u8) -> bool {
 pub fn has_words(text: &[u8]) -> bool {
     text.iter().any(is_word_byte)
 }
-
-/// Whether a word is in a list that spaces separate.
-pub fn is_one_of(words: &str, word: &[u8]) -> bool {
-    words.split_whitespace().any(|known| known.as_bytes() == word)
-}

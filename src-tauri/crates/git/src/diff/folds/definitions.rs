@@ -2,7 +2,9 @@
 //!
 //! A function means the same wherever in its file it stands. A statement does not, so its move must be read.
 
-use super::changed_text::{has_words, is_one_of, is_word_byte, split_indent};
+use countersign_model::text::is_one_of;
+
+use super::changed_text::{has_words, is_word_byte, split_indent};
 
 const DEFINING: &str = "def class fn func function impl struct enum union trait interface type mod module namespace \
                         macro_rules describe it test";

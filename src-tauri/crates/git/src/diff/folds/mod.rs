@@ -4,7 +4,7 @@
 mod changed_text;
 mod definitions;
 mod layout;
-mod lock_file;
+pub mod lock_file;
 mod moves;
 mod prose;
 mod replacements;

@@ -1,7 +1,9 @@
 //! Reduces source code to what has a meaning, so that two layouts of one program give the same tokens.
 
+use countersign_model::text::is_one_of;
+
 use super::{
-    changed_text::{is_one_of, is_word_byte, split_indent},
+    changed_text::{is_word_byte, split_indent},
     syntax::{Spacing, Syntax},
 };
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use countersign_model::{ObjectId, Result, hook::Hook, patterns::Patterns, policy::CheckRule};
+use countersign_model::{ObjectId, Result, hook::Hook, patterns::Patterns, policy::CheckRule, text};
 use serde_json::Value;
 
 use super::{
@@ -86,7 +86,7 @@ impl Walk<'_, '_> {
             scripts.extend(hook_config::paths_matching(store, tree, &format!("{folder}/{hook}/*"))?);
         }
         for script in scripts {
-            self.command(&format!("sh {}", shlex::try_quote(&script).unwrap_or_default()), ".")?;
+            self.command(&format!("sh {}", text::shell_word(&script)), ".")?;
         }
         Ok(())
     }

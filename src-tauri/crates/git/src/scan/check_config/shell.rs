@@ -1,5 +1,7 @@
 //! What a shell command starts: package scripts, targets and files. Nothing is run to find out.
 
+use countersign_model::text::is_one_of;
+
 /// Words that stand before the program.
 const WRAPPERS: &str = "! { if then else elif do while until exec env time timeout nice command npx bunx cross-env \
                         xvfb-run uv poetry pdm pipenv bundle run -- c8 nyc";
@@ -136,8 +138,4 @@ fn option<'a>(words: &[&'a str], names: &str) -> Option<&'a str> {
         Some((name, value)) => is_one_of(names, name).then_some(value),
         None => words.get(index + 1).copied().filter(|_| is_one_of(names, word)),
     })
-}
-
-fn is_one_of(list: &str, word: &str) -> bool {
-    list.split(' ').any(|known| known == word)
 }

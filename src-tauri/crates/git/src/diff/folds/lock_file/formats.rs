@@ -23,9 +23,9 @@ pub struct LockFile {
     pub rest: Value,
 }
 
-/// Parses a file by its lower-case name. An empty one has no packages.
-pub fn parse(name: &str, content: &[u8]) -> Option<LockFile> {
-    let parse: fn(&str) -> Option<LockFile> = match name {
+/// Returns the parser for a file of this lower-case name.
+pub fn parser(name: &str) -> Option<fn(&str) -> Option<LockFile>> {
+    Some(match name {
         "cargo.lock" => |text| toml_packages(text, |entry| string(&entry["source"])),
         "uv.lock" => |text| toml_packages(text, uv_source),
         "poetry.lock" => |text| toml_packages(text, poetry_source),
@@ -34,7 +34,12 @@ pub fn parse(name: &str, content: &[u8]) -> Option<LockFile> {
         "yarn.lock" => |text| if text.contains("\n__metadata:") { yarn(text) } else { yarn_classic(text) },
         "go.sum" => go,
         _ => return None,
-    };
+    })
+}
+
+/// Parses a file by its lower-case name. An empty one has no packages.
+pub fn parse(name: &str, content: &[u8]) -> Option<LockFile> {
+    let parse = parser(name)?;
     if content.is_empty() {
         return Some(LockFile { packages: Vec::new(), rest: Value::Null });
     }

@@ -46,10 +46,17 @@ impl LockChanges {
     }
 }
 
+fn name_of(path: &str) -> String {
+    path.rsplit('/').next().unwrap_or_default().to_ascii_lowercase()
+}
+
+pub fn is_known(path: &str) -> bool {
+    formats::parser(&name_of(path)).is_some()
+}
+
 /// Returns `None` unless both sides are a lock file of a known format, and something in it changes.
 pub fn changes([old_path, new_path]: [&str; 2], [old, new]: [&[u8]; 2]) -> Option<LockChanges> {
-    let name = |path: &str| path.rsplit('/').next().map(str::to_ascii_lowercase);
-    let name = name(new_path).filter(|new| Some(new) == name(old_path).as_ref())?;
+    let name = Some(name_of(new_path)).filter(|name| *name == name_of(old_path))?;
     let (before, after) = (formats::parse(&name, old)?, formats::parse(&name, new)?);
 
     let mut known_sources: BTreeSet<_> =
