@@ -1,6 +1,7 @@
 //! The app's only window. Closing it destroys its web view, and the tray opens a new one.
 
 use std::{
+    fs::File,
     sync::{
         Mutex, MutexGuard, PoisonError,
         atomic::{AtomicUsize, Ordering},
@@ -10,7 +11,9 @@ use std::{
 };
 
 use countersign_engine::place::Place;
-use countersign_system::settings::Settings;
+use countersign_journal::Lock;
+use countersign_model::Error;
+use countersign_system::{home_folder::HomeFolder, settings::Settings};
 use serde::Serialize;
 use specta::Type;
 use tauri::{
@@ -33,6 +36,12 @@ static WAITING: AtomicUsize = AtomicUsize::new(0);
 fn chosen() -> MutexGuard<'static, Option<Place>> {
     static CHOSEN: Mutex<Option<Place>> = Mutex::new(None);
     CHOSEN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Locks the slot that holds [`Lock::Window`].
+fn open_lock() -> MutexGuard<'static, Option<File>> {
+    static LOCK: Mutex<Option<File>> = Mutex::new(None);
+    LOCK.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Returns the plugin that restores the previous window's size.
@@ -70,6 +79,9 @@ pub fn create(app: &AppHandle) -> tauri::Result<()> {
         .theme(settings::native_theme(settings.theme))
         .on_navigation(is_app_url)
         .build()?;
+    // The remote is polled more often while this lock is held. Without it, a card's gates are only older.
+    let lock = HomeFolder::create(&root(app)).and_then(|home| Lock::Window.try_acquire_past_probes(&home));
+    *open_lock() = lock.inspect_err(Error::log).unwrap_or_default();
     show_count(app, WAITING.load(Ordering::Relaxed));
     window.set_zoom(settings::zoom_factor(&settings))?;
     // An app that had no Dock icon does not come to the front by itself.
@@ -144,10 +156,31 @@ pub fn on_event(window: &Window, event: &WindowEvent) {
         }
         WindowEvent::Destroyed => {
             exit::set_page_listens(false);
+            *open_lock() = None;
             show_in_dock(window.app_handle(), false);
+            #[cfg(target_os = "linux")]
+            release_memory(window.app_handle().clone());
         }
         _ => {}
     }
+}
+
+/// Frees what the closed window has left. WebKit keeps its network process for the life of the app, and starts
+/// another when the next window needs one.
+#[cfg(target_os = "linux")]
+fn release_memory(app: AppHandle) {
+    /// Until the web process has ended, it can ask for a network process again.
+    const DELAY: Duration = Duration::from_secs(2);
+    thread::spawn(move || {
+        thread::sleep(DELAY);
+        // No window can open while the main thread does this. It fails only once the app is quitting.
+        let _ = app.clone().run_on_main_thread(move || {
+            if get(&app).is_none() {
+                countersign_system::memory::end_children("WebKitNetworkProcess");
+                countersign_system::memory::trim_heap();
+            }
+        });
+    });
 }
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ fn close_to_the_tray(desktop: &Desktop) {
     eventually("the page", || (desktop.web_views() == 1).then_some(()));
     desktop.close(TITLE);
     eventually("the window to go", || desktop.window_titled(TITLE).is_none().then_some(()));
-    eventually("the page to end", || (desktop.web_views() == 0).then_some(()));
+    eventually("WebKit's processes to end", || (desktop.children_named("WebKit") == 0).then_some(()));
 }
 
 fn await_app_exit(desktop: &Desktop) {

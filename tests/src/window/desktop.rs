@@ -109,11 +109,16 @@ impl<'a> Desktop<'a> {
 
     /// Returns the number of live web views, by counting WebKit's processes.
     pub fn web_views(&self) -> usize {
+        self.children_named("WebKitWebProcess")
+    }
+
+    /// Counts the app's children whose command holds `name`.
+    pub fn children_named(&self, name: &str) -> usize {
         let threads = fs::read_dir(format!("/proc/{}/task", self.app_process().unwrap())).unwrap();
         let read = |path| fs::read_to_string(path).unwrap_or_default();
         let children: String = threads.flatten().map(|thread| read(thread.path().join("children"))).collect();
         let programs = children.split_whitespace().map(|child| read(format!("/proc/{child}/cmdline").into()));
-        programs.filter(|program| program.contains("WebKitWebProcess")).count()
+        programs.filter(|program| program.contains(name)).count()
     }
 
     /// Launches an autostart entry as the desktop would at login, with none of Countersign's variables.

@@ -25,6 +25,13 @@ pub struct Journal {
     notify_file: PathBuf,
 }
 
+/// A state of the journal. It compares only with others from the same [`Journal`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Revision {
+    others: u32,
+    own: u64,
+}
+
 impl Journal {
     pub(crate) fn open(home: &HomeFolder) -> Result<Self> {
         let path = home.root().join("journal.db");
@@ -99,6 +106,11 @@ impl Journal {
     /// Returns the number of the newest event, or 0 if there is none.
     pub fn last_seq(&self) -> Result<u32> {
         self.number("SELECT coalesce(max(seq), 0) FROM events", [])
+    }
+
+    /// Returns a value that changes with each write by any process, even one that appends no event.
+    pub fn revision(&self) -> Result<Revision> {
+        Ok(Revision { others: self.number("PRAGMA data_version", [])?, own: self.connection.total_changes() })
     }
 
     pub(crate) fn select<R: Record>(&self, clauses: &str, params: impl Params) -> Result<Vec<R>> {

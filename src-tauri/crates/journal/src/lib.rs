@@ -13,7 +13,7 @@ mod owner_tx;
 mod queries;
 
 pub use agent_tx::AgentTx;
-pub use database::Journal;
+pub use database::{Journal, Revision};
 pub use home::Home;
 pub use lock::Lock;
 pub use owner_tx::{Appended, OwnerTx};

@@ -22,6 +22,8 @@ const PROBE_PAUSE: Duration = Duration::from_millis(20);
 pub enum Lock<'a> {
     /// The app holds this for as long as it runs.
     App,
+    /// The app holds this while its window is open.
+    Window,
     Migration,
     /// Held while linking or unlinking a repository.
     Link,
@@ -63,6 +65,7 @@ impl Lock<'_> {
     fn path(&self, home: &HomeFolder) -> PathBuf {
         home.locks().join(match self {
             Self::App => "app".to_owned(),
+            Self::Window => "window".to_owned(),
             Self::Migration => "migration".to_owned(),
             Self::Link => "link".to_owned(),
             Self::Sample => "sample".to_owned(),

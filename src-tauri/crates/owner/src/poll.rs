@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use countersign_engine::context;
 use countersign_forge::connection::Connection;
-use countersign_journal::{Home, Journal};
+use countersign_journal::{Home, Lock};
 use countersign_model::{
     Code, Error, RepositoryId, Result, Time,
     account::ProviderKind,
@@ -24,8 +24,9 @@ use crate::{
 
 // How often the remote is polled.
 const WHILE_PUSH_IS_UNSETTLED: Duration = Duration::from_secs(10);
-const WHILE_CARDS_WAIT: Duration = Duration::from_secs(30);
-const WHILE_BRANCHES_ARE_OPEN: Duration = Duration::from_secs(2 * 60);
+/// A card is on screen, waits for the remote to come back, or is owed its pull request.
+const WHILE_AWAITED: Duration = Duration::from_secs(30);
+const WHILE_WORK_IS_OPEN: Duration = Duration::from_secs(2 * 60);
 const WHILE_DENIED: Duration = Duration::from_secs(5 * 60);
 const WHILE_IDLE: Duration = Duration::from_secs(15 * 60);
 
@@ -33,29 +34,30 @@ const WHILE_IDLE: Duration = Duration::from_secs(15 * 60);
 const API_WHILE_CARDS_WAIT: Duration = Duration::from_secs(10 * 60);
 const API_WHILE_IDLE: Duration = Duration::from_secs(60 * 60);
 
-pub fn is_poll_due(journal: &Journal, repository: RepositoryId, now: Time) -> Result<bool> {
+/// Whether to poll now. Its cost does not grow with the number of cards, since the app asks all day.
+pub fn is_poll_due(home: &Home, repository: RepositoryId, now: Time) -> Result<bool> {
+    let journal = &home.journal;
     let observation: Observation = journal.get(&repository)?;
-    if journal.find::<PollRequest>(&repository)?.is_some() {
+    let newest = journal.newest_unfinished_of(repository)?;
+    if journal.find::<PollRequest>(&repository)?.is_some()
+        || newest.as_ref().is_some_and(|card| card.created_at > observation.at && card.created_at.is_past())
+    {
         return Ok(true);
     }
-    let unfinished = journal.unfinished_of(repository)?;
-    let interval = if unfinished
-        .iter()
-        .any(|card| card.created_at > observation.at && card.created_at.is_past())
-    {
-        return Ok(true);
-    } else if observation.obstacle.as_ref().is_some_and(|obstacle| obstacle.code == Code::KeychainUnavailable)
-    {
+    let obstacle = observation.obstacle.as_ref();
+    let interval = if obstacle.is_some_and(|obstacle| obstacle.code == Code::KeychainUnavailable) {
         // Each attempt may put an unlock dialog in front of the owner.
         WHILE_IDLE
-    } else if is_denied(observation.obstacle.as_ref()) {
+    } else if is_denied(obstacle) {
         WHILE_DENIED
-    } else if unfinished.iter().any(|card| card.state().is_in_flight()) {
+    } else if journal.any_in_states(repository, &[ProposalState::Publishing, ProposalState::Uncertain])? {
         WHILE_PUSH_IS_UNSETTLED
-    } else if !unfinished.is_empty() {
-        WHILE_CARDS_WAIT
-    } else if journal.any_published_and_open(repository)? {
-        WHILE_BRANCHES_ARE_OPEN
+    } else if (newest.is_some() && (obstacle.is_some() || Lock::Window.is_held(home)))
+        || journal.any_in_states(repository, &[ProposalState::Pushed])?
+    {
+        WHILE_AWAITED
+    } else if newest.is_some() || journal.any_published_and_open(repository)? {
+        WHILE_WORK_IS_OPEN
     } else {
         WHILE_IDLE
     };

@@ -23,13 +23,18 @@ use crate::{
     trigger::Trigger,
 };
 
-/// Whether [`sync_repository`] has something to do. It reads only the journal.
-pub fn is_due(journal: &Journal, repository: &Repository, now: Time) -> Result<bool> {
-    Ok(is_poll_due(journal, repository.id, now)?
-        || !cards_to_restyle(journal, repository.id, Trigger::Schedule)?.is_empty()
-        || !cards_to_follow(journal, repository.id, Trigger::Schedule)?.is_empty()
-        || follow::find_due(journal, repository, now, Trigger::Schedule)?.is_some()
-        || !grants::ready_cards(journal, repository.id)?.is_empty())
+/// Whether it is time to look at the remote or at its pull requests.
+pub fn is_time(home: &Home, id: RepositoryId, now: Time) -> Result<bool> {
+    Ok(is_poll_due(home, id, now)?
+        || follow::find_due(&home.journal, &home.journal.get(&id)?, now, Trigger::Schedule)?.is_some())
+}
+
+/// Whether a card is to be signed, to follow its parent, or to go out under a grant. One that waits only for a
+/// grant's daily limit goes out with a later poll.
+pub fn has_cards_to_advance(journal: &Journal, id: RepositoryId) -> Result<bool> {
+    Ok(!cards_to_restyle(journal, id, Trigger::Schedule)?.is_empty()
+        || !cards_to_follow(journal, id, Trigger::Schedule)?.is_empty()
+        || !grants::ready_cards(journal, id)?.is_empty())
 }
 
 /// Syncs one repository. Problems with a destination or a card are recorded on the cards, and only local
@@ -42,7 +47,7 @@ pub fn sync_repository(home: &Home, id: RepositoryId, trigger: Trigger) -> Resul
         log_error(revise::revise_as(home, card, Revision::Restyle, &Actor::Countersign));
     }
     let repository: Repository = journal.get(&id)?;
-    if trigger == Trigger::Request || is_poll_due(journal, id, home.clock.now())? {
+    if trigger == Trigger::Request || is_poll_due(home, id, home.clock.now())? {
         poll_and_resume(home, &repository, trigger)?;
     }
     follow_pull_requests(home, id, trigger)?;

@@ -2,6 +2,8 @@
 
 pub mod home_folder;
 pub mod log;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub mod memory;
 pub mod os;
 pub mod parallel;
 pub mod program;

@@ -19,7 +19,7 @@ use countersign_model::{
     feedback::Feedback,
     grant::{Grant, GrantSwitch},
     message::Message,
-    proposal::Proposal,
+    proposal::{Proposal, ProposalState},
     repository::{Access, AgentAccess, Observation, Repository},
     version::Version,
     viewed::Viewed,
@@ -151,6 +151,20 @@ impl Journal {
         let clauses = "WHERE repository_id = ? AND state IN ('pending', 'publishing', 'uncertain', 'pushed')
             ORDER BY +rowid DESC";
         self.select(clauses, [repository.to_string()])
+    }
+
+    /// Returns the newest of a repository's unfinished proposals, without reading the others.
+    pub fn newest_unfinished_of(&self, repository: RepositoryId) -> Result<Option<Proposal>> {
+        let clauses = "WHERE rowid = (SELECT max(+rowid) FROM proposals
+            WHERE repository_id = ? AND state IN ('pending', 'publishing', 'uncertain', 'pushed'))";
+        Ok(self.select(clauses, [repository.to_string()])?.pop())
+    }
+
+    /// Whether any of a repository's proposals is in one of these states.
+    pub fn any_in_states(&self, repository: RepositoryId, states: &[ProposalState]) -> Result<bool> {
+        let sql = "SELECT EXISTS (
+            SELECT 1 FROM proposals WHERE repository_id = ? AND state IN (SELECT value FROM json_each(?)))";
+        Ok(self.number(sql, (repository.to_string(), serde_json::json!(states)))? == 1)
     }
 
     /// Returns a repository's cards that wait for the owner, newest first.

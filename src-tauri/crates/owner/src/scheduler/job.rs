@@ -39,19 +39,31 @@ impl Job {
         Ok(jobs)
     }
 
-    /// Returns whether the job has something to do. It reads only the journal, so no repository can block it.
-    pub fn is_due(self, journal: &Journal, now: Time, last_start: Option<Time>) -> Result<bool> {
+    /// Returns whether the time calls for the job. Like [`Self::has_work`], it touches no repository, so none can
+    /// block it.
+    pub fn is_time(self, home: &Home, now: Time, last_start: Option<Time>) -> Result<bool> {
         // A job that failed is due, since only a rerun shows whether it has recovered.
-        let has_trouble =
-            |id| journal.find::<Trouble>(&Trouble::key_for(id, self.name())).map(|trouble| trouble.is_some());
+        let has_trouble = |id| {
+            home.journal.find::<Trouble>(&Trouble::key_for(id, self.name())).map(|trouble| trouble.is_some())
+        };
         match self {
-            Self::Sync(id) => Ok(has_trouble(id)? || sync::is_due(journal, &journal.get(&id)?, now)?),
-            Self::Checks(id) => Ok(has_trouble(id)? || checks::is_due(journal, id)?),
+            Self::Sync(id) => Ok(has_trouble(id)? || sync::is_time(home, id, now)?),
+            Self::Checks(id) => has_trouble(id),
             Self::Runs(_) | Self::Task(_) => Ok(true),
             Self::Maintenance(id) => {
                 let interval = if has_trouble(id)? { MAINTENANCE_RETRY } else { MAINTENANCE_INTERVAL };
                 Ok(last_start.is_none_or(|at| now.since(at) >= interval))
             }
+        }
+    }
+
+    /// Returns whether the waiting cards call for the job. It reads each of them, and its answer stands until
+    /// the journal changes.
+    pub fn has_work(self, journal: &Journal) -> Result<bool> {
+        match self {
+            Self::Sync(id) => sync::has_cards_to_advance(journal, id),
+            Self::Checks(id) => checks::is_due(journal, id),
+            Self::Runs(_) | Self::Task(_) | Self::Maintenance(_) => Ok(false),
         }
     }
 

@@ -20,7 +20,7 @@ use std::{
     time::Duration,
 };
 
-use countersign_journal::Home;
+use countersign_journal::{Home, Revision};
 use countersign_model::{Code, Error, Result, Time, repository::Repository, text};
 
 use self::job::Job;
@@ -47,6 +47,8 @@ pub struct Scheduler<'a> {
     requested: HashSet<Job>,
     /// Jobs that are due, and wait for their turn to start.
     due: VecDeque<Job>,
+    /// The state of the journal in which each job was last found to have no work.
+    without_work: HashMap<Job, Revision>,
     /// When due jobs were last looked for. `None` once a job has ended since.
     last_search: Option<Moment>,
     outcomes: Receiver<(Job, Result<()>)>,
@@ -98,6 +100,7 @@ impl<'a> Scheduler<'a> {
             starts: HashMap::new(),
             requested: HashSet::new(),
             due: VecDeque::new(),
+            without_work: HashMap::new(),
             last_search: None,
             outcomes,
             report_outcome,
@@ -151,7 +154,7 @@ impl<'a> Scheduler<'a> {
         Ok(())
     }
 
-    fn find_due(&self, now: Moment) -> Result<VecDeque<Job>> {
+    fn find_due(&mut self, now: Moment) -> Result<VecDeque<Job>> {
         let journal = &self.home.journal;
         let mut due = VecDeque::new();
         let candidates = Job::candidates(journal)?;
@@ -166,13 +169,27 @@ impl<'a> Scheduler<'a> {
             if !may_start || due.contains(&job) || self.awaits_requested_sync(job) {
                 continue;
             }
-            // If `is_due` fails, run the job, so that it reports the failure as its own.
-            let is_due = || job.is_due(journal, now.at, last.map(|last| last.moment.at)).unwrap_or(true);
-            if self.requested.contains(&job) || is_due() {
+            let last_start = last.map(|last| last.moment.at);
+            // If that cannot be told, run the job, so that it reports the failure as its own.
+            if self.requested.contains(&job) || self.is_due(job, now.at, last_start).unwrap_or(true) {
                 due.push_back(job);
             }
         }
         Ok(due)
+    }
+
+    fn is_due(&mut self, job: Job, now: Time, last_start: Option<Time>) -> Result<bool> {
+        let revision = self.home.journal.revision()?;
+        if job.is_time(self.home, now, last_start)? {
+            return Ok(true);
+        } else if self.without_work.get(&job) == Some(&revision) {
+            return Ok(false);
+        }
+        let has_work = job.has_work(&self.home.journal)?;
+        if !has_work {
+            self.without_work.insert(job, revision);
+        }
+        Ok(has_work)
     }
 
     /// Whether the owner has asked for fresh facts about one of the job's repositories, and they are not in yet.

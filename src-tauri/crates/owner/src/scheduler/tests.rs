@@ -29,7 +29,8 @@ fn troubles(home: &Home) -> Vec<String> {
 }
 
 #[test]
-fn the_remote_is_polled_every_15_minutes_and_every_30_seconds_while_a_card_waits() {
+fn the_remote_is_polled_every_15_minutes_every_2_while_a_card_waits_and_every_30_seconds_while_that_is_on_screen()
+ {
     let fixture = Fixture::new();
     let mut scheduler = Scheduler::new(&fixture.home);
     let mut polls_after = |seconds| {
@@ -42,9 +43,30 @@ fn the_remote_is_polled_every_15_minutes_and_every_30_seconds_while_a_card_waits
     assert!(!polls_after(10 * 60));
     assert!(polls_after(5 * 60));
     fixture.propose(&[("a.txt", "second\n")]);
+    assert!(polls_after(120));
+    assert!(!polls_after(90));
     assert!(polls_after(30));
+    let _window = Lock::Window.acquire(&fixture.home).unwrap();
     assert!(!polls_after(10));
     assert!(polls_after(20));
+}
+
+#[test]
+fn work_that_a_write_brings_is_found_although_the_job_had_none_a_moment_ago() {
+    let fixture = Fixture::new();
+    let mut scheduler = Scheduler::new(&fixture.home);
+    fixture.propose(&[("a.txt", "second\n")]);
+    let checks = Job::Checks(fixture.repository);
+    let mut is_due = || scheduler.is_due(checks, fixture.home.clock.now(), None).unwrap();
+    let set_policy = |home: &Home, toml| crate::set_policy(home, fixture.repository, toml).unwrap();
+    let another_process = Home::open(fixture.home.root()).unwrap();
+
+    for writer in [&fixture.home, &another_process] {
+        assert!(!is_due() && !is_due());
+        set_policy(writer, "[[checks]]\nname = \"test\"\nrun = \"true\"");
+        assert!(is_due());
+        set_policy(writer, "");
+    }
 }
 
 #[test]
