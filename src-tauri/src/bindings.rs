@@ -94,6 +94,7 @@ pub fn builder() -> Builder<tauri::Wry> {
             diff::diff_folds,
             diff::diff_page,
             diff::diff_search,
+            diff::diff_ensure_readable,
             diff::diff_source,
             diff::diff_image,
             diff::diff_since,

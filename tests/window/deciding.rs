@@ -9,7 +9,7 @@ use countersign_tests::{
 };
 use serde_json::json;
 
-use crate::{PUSH, THREE_RETRIES};
+use crate::{PUSH, THREE_RETRIES, propose_task};
 
 #[test]
 fn a_refusal_says_what_to_do_and_the_same_card_goes_through_once_that_is_done() {
@@ -35,12 +35,38 @@ fn a_refusal_says_what_to_do_and_the_same_card_goes_through_once_that_is_done() 
     window.lacks("[role=alert]");
 }
 
-#[test]
-fn a_slow_push_shows_how_far_it_has_come() {
+/// Returns a world whose remote holds each push until the file `go-on` exists.
+fn with_slow_remote() -> World {
     let world = World::with_bare_remote().linked();
     let hold =
         format!("until [ -e '{}' ] || [ ! -e \"$0\" ]; do sleep 0.05; done", world.path("go-on").display());
     write_script(&world.path("payments.git/hooks/pre-receive"), &hold);
+    world
+}
+
+#[test]
+fn the_next_card_can_be_read_and_pushed_while_the_last_push_is_under_way() {
+    let world = with_slow_remote();
+    let cards = ["Take notes", "Retry"].map(|title| propose_task(&world, title));
+    let desktop = Desktop::start(&world);
+    let window = Window::open(&desktop);
+    window.shows_in("h1", "Retry");
+    window.click(PUSH);
+    window.shows_in(".progress [aria-current=step]", "Pushing the branch");
+
+    window.click("Take notes");
+    window.shows_in("h1", "Take notes");
+    window.click(PUSH);
+    window.shows_in(".progress [aria-current=step]", "Rechecking");
+    write_file(&world.path("go-on"), "");
+
+    window.shows("Published to");
+    assert_eq!(cards.map(|card| world.show(&card).state().to_owned()), ["published"; 2]);
+}
+
+#[test]
+fn a_slow_push_shows_how_far_it_has_come() {
+    let world = with_slow_remote();
     world.propose("Retry three times", &[THREE_RETRIES]);
     let desktop = Desktop::start(&world);
     let window = Window::open(&desktop);

@@ -5,6 +5,7 @@ use std::fs;
 use countersign_system::settings::Settings;
 use countersign_tests::{
     World, eventually,
+    process::run,
     window::{Desktop, Window},
 };
 use fantoccini::key::Key;
@@ -193,6 +194,26 @@ fn a_viewed_file_collapses_and_is_still_marked_when_the_card_is_opened_again() {
     assert!(window.texts(".line.removed").is_empty());
     window.tick("Viewed src/steps.rs");
     window.shows_in(".line.added", "pause(50);");
+}
+
+#[test]
+fn a_file_that_the_store_has_lost_disables_the_push_however_far_down_it_is() {
+    let world = World::with_bare_remote().linked();
+    for number in 0..30 {
+        world.write(&format!("rates/{number:02}.txt"), format!("rate {number}\n"));
+    }
+    let card = world.propose("Rates", &[]);
+    let blob = world.store_git(&["rev-parse", &format!("{}:rates/29.txt", card.oid())]);
+    let objects = world.store().join("objects");
+    // One object can be taken out of the store only once its packs are unpacked.
+    let unpack = "mv pack packed && for pack in packed/*.pack; do git unpack-objects -q <$pack; done";
+    run(world.command("sh").args(["-c", unpack]).current_dir(&objects).env("GIT_DIR", world.store()));
+    fs::remove_file(objects.join(&blob[..2]).join(&blob[2..])).unwrap();
+    let desktop = Desktop::start(&world);
+    let window = Window::open(&desktop);
+
+    window.shows_in("[role=alert]", "The diff did not load.");
+    assert!(!window.is_enabled(PUSH));
 }
 
 #[test]

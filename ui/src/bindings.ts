@@ -97,6 +97,7 @@ export const commands = {
 	diffFolds: (repository: RepositoryId, files: FileChange[]) => __TAURI_INVOKE<Folds>("diff_folds", { repository, files }),
 	diffPage: (repository: RepositoryId, sides: Sides, runs: RowRun[], from: number, to: number) => __TAURI_INVOKE<Row[]>("diff_page", { repository, sides, runs, from, to }),
 	diffSearch: (repository: RepositoryId, files: Searched[], query: string) => __TAURI_INVOKE<Found>("diff_search", { repository, files, query }),
+	diffEnsureReadable: (id: ProposalId) => __TAURI_INVOKE<null>("diff_ensure_readable", { id }),
 	diffSource: (repository: RepositoryId, blob: string) => __TAURI_INVOKE<string>("diff_source", { repository, blob }),
 	/**  Returns an image's bytes in base64. */
 	diffImage: (repository: RepositoryId, blob: string) => __TAURI_INVOKE<string>("diff_image", { repository, blob }),
@@ -1514,7 +1515,7 @@ export type RowRun = {
 	heading: string | null,
 };
 
-export type Rule = "secret" | "possible_secret" | "ci" | "workflow_scope" | "git_config" | "codeowners" | "agent_config" | "symlink" | "submodule" | "hidden_characters" | "conflict_markers" | "shrunk" | "mass_deletion" | "generated_files" | "incomplete" | "dropped" | "large_binary" | "unscanned" | "local_commits" | "overlap" | "earlier_edit" | "resolved_conflict" | "replaced_edit" | "rewritten_drop" | "mismerged" | "skip_ci" | "title" | "weakened_test" | "check_config" | "dependencies" | "executable" | "deleted_test" | "closes_issue" | "pending_overlap" | "public_destination" | "block" | "confirm" | "not_secret" | "lfs" | "earlier_base" | "shared_work" | "not_pulled" | "moved" | "former_parent" | "new_branch" | "nested_repository" | "not_looked_at";
+export type Rule = "secret" | "possible_secret" | "ci" | "workflow_scope" | "git_config" | "codeowners" | "agent_config" | "symlink" | "submodule" | "hidden_characters" | "conflict_markers" | "shrunk" | "mass_deletion" | "generated_files" | "incomplete" | "dropped" | "large_binary" | "unscanned" | "local_commits" | "overlap" | "earlier_edit" | "resolved_conflict" | "replaced_edit" | "rewritten_drop" | "mismerged" | "skip_ci" | "title" | "weakened_test" | "check_config" | "lock_file" | "dependencies" | "executable" | "deleted_test" | "closes_issue" | "pending_overlap" | "public_destination" | "block" | "confirm" | "not_secret" | "lfs" | "earlier_base" | "shared_work" | "not_pulled" | "moved" | "former_parent" | "new_branch" | "nested_repository" | "not_looked_at";
 
 /**  The levels that the owner can give a rule. */
 export type RuleLevel = "block" | "confirm" | "info" | "off";

@@ -10,6 +10,12 @@ use tauri::AppHandle;
 
 use super::in_home;
 
+#[tauri::command]
+#[specta::specta]
+pub async fn diff_ensure_readable(app: AppHandle, id: ProposalId) -> Result<(), Error> {
+    in_home(app, move |home| countersign_engine::card::ensure_readable(home, id)).await
+}
+
 /// Returns one outline for each file, in the same order.
 #[tauri::command]
 #[specta::specta]

@@ -21,7 +21,7 @@ import { cursorAt, HEADING_ROW, selectedLines, type Cursor } from "./cursor";
 import { DiffList } from "./DiffList";
 import { DiffSearch } from "./DiffSearch";
 import { FileTree, type MarkCurrent } from "./FileTree";
-import { NO_FILES, useComparisonSince, useDiffError, useFolds, useLoadOrder } from "./queries";
+import { loadOrder, NO_FILES, useComparisonSince, useDiffError, useFolds } from "./queries";
 import { RemovedFiles } from "./RemovedFiles";
 import { contextAround, rowOfLine } from "./rows";
 import { SincePicker } from "./SincePicker";
@@ -60,7 +60,7 @@ function StoredDiff({ card, since, onSince, ref }: Props) {
   const focusDiff = useCallback(() => scroller.current?.focus({ preventScroll: true }), []);
   const { comments, openCommentForm } = useInlineComments(card, since, focusDiff);
   const { editors, openLineEditor } = useLineEditors(card, focusDiff);
-  const order = useLoadOrder(since === null ? card.files : (comparison?.files ?? NO_FILES), card);
+  const order = loadOrder(since === null ? card.files : (comparison?.files ?? NO_FILES), card);
   const loadedFolds = useFolds(card, since, order);
   // An import is approved for its text, so none of that is folded.
   const folds = (options.folding && card.effect !== "import" && loadedFolds) || null;
@@ -82,6 +82,7 @@ function StoredDiff({ card, since, onSince, ref }: Props) {
   const [filter, setFilter] = useState("");
   const [query, setQuery] = useState("");
   const filteredFiles = useMemo(() => {
+    if (!filter) return files;
     const terms = filter.toLowerCase().split(/\s+/);
     return files.filter(({ change }) => terms.every((term) => change.path.toLowerCase().includes(term)));
   }, [files, filter]);

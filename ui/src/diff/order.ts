@@ -23,9 +23,17 @@ const TEST_AFFIX = /^test_|[._-](tests?|spec)$|(?<=[a-z])Tests?$/;
 export const flaggedPaths = (findings: Finding[]) =>
   [...new Set(findings.filter(({ level }) => level !== "info").map(({ path }) => path))].sort();
 
-export function groupByName(path: string): Group {
-  if (isLockFile(path) || GENERATED.test(path)) return "Generated";
-  return DOCS.test(path) ? "Docs" : "Source and tests";
+/** The group of each file that has been asked about. It is asked again whenever the list is laid out. */
+const groups = new WeakMap<HasPath, Group>();
+
+export function groupByName(file: HasPath): Group {
+  let group = groups.get(file);
+  if (!group) {
+    if (isLockFile(file.path) || GENERATED.test(file.path)) group = "Generated";
+    else group = DOCS.test(file.path) ? "Docs" : "Source and tests";
+    groups.set(file, group);
+  }
+  return group;
 }
 
 /** Returns a file's name without its folder and its last extension. */
@@ -46,8 +54,9 @@ function withTestsBeside<F extends HasPath>(files: F[]): F[] {
       sources.push(file);
     }
   }
+  if (!tests.size) return sources;
   const paired = sources.flatMap((source) => {
-    if (groupByName(source.path) !== "Source and tests") return [source];
+    if (groupByName(source) !== "Source and tests") return [source];
     const own = tests.get(stemOf(source.path)) ?? [];
     tests.delete(stemOf(source.path));
     return [source, ...own];
@@ -56,11 +65,11 @@ function withTestsBeside<F extends HasPath>(files: F[]): F[] {
 }
 
 /** Sorts items by their group, and keeps their order within it. */
-export const byGroup = <T>(items: T[], groupOf: (item: T) => Group): T[] =>
-  items
-    .map((item) => ({ item, rank: GROUPS.indexOf(groupOf(item)) }))
-    .sort((one, other) => one.rank - other.rank)
-    .map(({ item }) => item);
+export function byGroup<T>(items: T[], groupOf: (item: T) => Group): T[] {
+  const members = new Map(GROUPS.map((group): [Group, T[]] => [group, []]));
+  for (const item of items) members.get(groupOf(item))?.push(item);
+  return [...members.values()].flat();
+}
 
 /** Returns the files in the order in which they are loaded, which is by risk as far as names and findings tell. */
 export function byRisk<F extends Counted>(files: F[], flagged: string[]): F[] {
@@ -68,7 +77,7 @@ export function byRisk<F extends Counted>(files: F[], flagged: string[]): F[] {
   // The largest change is most often the point of the whole, and the others follow from it.
   const size = ({ additions, deletions }: F) => additions + deletions;
   const largestFirst = inTreeOrder(files).sort((one, other) => size(other) - size(one));
-  return byGroup(withTestsBeside(largestFirst), ({ path }) =>
-    first.has(path) ? "Look here first" : groupByName(path),
+  return byGroup(withTestsBeside(largestFirst), (file) =>
+    first.has(file.path) ? "Look here first" : groupByName(file),
   );
 }

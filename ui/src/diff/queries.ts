@@ -63,12 +63,17 @@ const firstOutlines = (results: UseQueryResult<Outline[]>[]) => results.map(({ d
 /** Files in the order in which they are loaded, and the paths with findings, which decide that order. */
 export type LoadOrder = { files: FileChange[]; flagged: string[] };
 
-export function useLoadOrder(files: FileChange[], { findings }: Card): LoadOrder {
-  const key = flaggedPaths(findings).join("\0");
-  return useMemo(() => {
-    const flagged = key.split("\0");
-    return { files: byRisk(files, flagged), flagged };
-  }, [files, key]);
+/** The latest order of each list of files. Several components need it, and a long list is slow to sort. */
+const loadOrders = new WeakMap<FileChange[], LoadOrder>();
+
+export function loadOrder(files: FileChange[], { findings }: Card): LoadOrder {
+  const flagged = files.length ? flaggedPaths(findings) : [];
+  let order = loadOrders.get(files);
+  if (order?.flagged.join("\0") !== flagged.join("\0")) {
+    order = { files: byRisk(files, flagged), flagged };
+    loadOrders.set(files, order);
+  }
+  return order;
 }
 
 /** The folds of a comparison, and the path of each file that they count. */
@@ -195,11 +200,19 @@ export function useDiffError(source: DiffSource) {
   return { error, retry: () => void Promise.allSettled(failedQueries(source).map((query) => query.fetch())) };
 }
 
-/** Returns "success" once every file of the card has been compared, unless a diff query has failed. */
+/**
+ * Returns "success" once the first screen's files are compared and all the others are known to be in the
+ * store, unless a diff query has failed.
+ */
 export function useDiffStatus(card: Card): "pending" | "error" | "success" {
-  const order = useLoadOrder(card.files_removed ? NO_FILES : card.files, card);
-  const loaded = useOutlines(card, null, order, false).length === order.files.length;
+  const { files, flagged } = loadOrder(card.files_removed ? NO_FILES : card.files, card);
+  const first = files.slice(0, FIRST_BATCH_SIZE);
+  const isFirstLoaded = useOutlines(card, null, { files: first, flagged }, false).length === first.length;
+  const readable = useQuery({
+    ...immutableQuery(card, ["readable"], () => backend.diffEnsureReadable(card.proposal_id)),
+    enabled: files.length > 0,
+  });
   const { error } = useDiffError(card);
   if (error) return "error";
-  return loaded ? "success" : "pending";
+  return isFirstLoaded && (readable.isSuccess || !files.length) ? "success" : "pending";
 }

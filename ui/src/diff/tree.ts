@@ -52,14 +52,16 @@ export function flattenGroups<F extends HasPath & { group: string }>(
   closed: ReadonlySet<string>,
 ): TreeNode<F>[] {
   const hasGroups = files[0]?.group !== files.at(-1)?.group;
-  return files.flatMap((file, index) => {
+  const nodes: TreeNode<F>[] = [];
+  files.forEach((file, index) => {
     // No file's path starts with a slash.
     const path = `/${file.group}`;
-    const startsGroup = hasGroups && files[index - 1]?.group !== file.group;
-    const name = file.path.slice(file.path.lastIndexOf("/") + 1);
-    return [
-      ...(startsGroup ? [{ name: file.group, depth: 0, path, file: null }] : []),
-      ...(closed.has(path) ? [] : [{ name, depth: 0, path: file.path, file }]),
-    ];
+    if (hasGroups && files[index - 1]?.group !== file.group) {
+      nodes.push({ name: file.group, depth: 0, path, file: null });
+    }
+    if (!closed.has(path)) {
+      nodes.push({ name: file.path.slice(file.path.lastIndexOf("/") + 1), depth: 0, path: file.path, file });
+    }
   });
+  return nodes;
 }

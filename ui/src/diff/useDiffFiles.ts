@@ -1,5 +1,5 @@
 import { useMemo, useState } from "react";
-import type { Card, FileFolds, Since } from "../backend";
+import type { Card, FileChange, FileFolds, Since } from "../backend";
 import type { DiffFile, InlineComment } from "./blocks";
 import { byGroup, groupByName, type Group } from "./order";
 import { useLargeOutlines, useOutlines, type ChangeFolds, type LoadOrder } from "./queries";
@@ -29,9 +29,9 @@ type Inputs = {
 const NOTHING: LoadOrder = { files: [], flagged: [] };
 const ALL_ROWS: RowRange = [0, Infinity];
 
-function groupOf(path: string, flagged: ReadonlySet<string>, folds: FileFolds | null): Group {
-  if (flagged.has(path) || folds?.lock?.packages[0]?.warning) return "Look here first";
-  return folds?.to_read === 0 && folds.folds.length > 0 ? "All folded" : groupByName(path);
+function groupOf(change: FileChange, flagged: ReadonlySet<string>, folds: FileFolds | null): Group {
+  if (flagged.has(change.path) || folds?.lock?.packages[0]?.warning) return "Look here first";
+  return folds?.to_read === 0 && folds.folds.length > 0 ? "All folded" : groupByName(change);
 }
 
 /** Returns the files of the current comparison in reading order, each with its outline, comments and open state. */
@@ -71,8 +71,8 @@ export function useDiffFiles(inputs: Inputs) {
         unfolded: outline?.view.kind === "large" ? largeFiles.includes(change) : unfolded,
         expandedRanges: showAll ? [ALL_ROWS] : (expandedRanges?.[numbering] ?? []),
         folds: folds?.files[index] ?? null,
-        group: groupOf(change.path, flagged, folds?.files[index] ?? null),
-        annotations: [annotations, editors].flatMap((byPath) => byPath.get(change.path) ?? []),
+        group: groupOf(change, flagged, folds?.files[index] ?? null),
+        annotations: [...(annotations.get(change.path) ?? []), ...(editors.get(change.path) ?? [])],
         comments: comments.get(change.path) ?? [],
         warning: conflicts.has(change.path)
           ? `The target has changed what version ${since ?? 0} changed here. In those places, the old side is the target's.`

@@ -12,23 +12,36 @@ export type TokenizeJob = { source: string; language: Language };
 /** How long to wait before killing the worker. Some text makes a grammar's patterns backtrack endlessly. */
 const TIMEOUT_MS = 20_000;
 
+/** How long a worker with nothing to do is kept. Its compiled grammars are quick to use, but large. */
+const IDLE_MS = 30_000;
+
 let worker: Worker | null = null;
+let deadline: ReturnType<typeof setTimeout> | undefined;
 let queue: Promise<unknown> = Promise.resolve();
+
+function endWorker() {
+  clearTimeout(deadline);
+  worker?.terminate();
+  worker = null;
+}
+
+function setDeadline(onDeadline: () => void, delayMs: number) {
+  clearTimeout(deadline);
+  deadline = setTimeout(onDeadline, delayMs);
+}
 
 function tokenizeInWorker(job: TokenizeJob): Promise<Token[][]> {
   worker ??= new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
   const activeWorker = worker;
   return new Promise((resolve) => {
     const giveUp = () => {
-      clearTimeout(timer);
-      activeWorker.terminate();
-      worker = null;
+      endWorker();
       resolve([]);
     };
-    const timer = setTimeout(giveUp, TIMEOUT_MS);
+    setDeadline(giveUp, TIMEOUT_MS);
     activeWorker.onerror = giveUp;
     activeWorker.onmessage = ({ data }: MessageEvent<Token[][]>) => {
-      clearTimeout(timer);
+      setDeadline(endWorker, IDLE_MS);
       resolve(data);
     };
     activeWorker.postMessage(job);

@@ -6,6 +6,7 @@ mod delivery;
 mod discussion;
 mod gate;
 mod prompt;
+mod readable;
 mod remedy;
 mod reviewed;
 
@@ -41,6 +42,7 @@ pub use self::{
     discussion::Discussion,
     gate::{Gate, GateName, GateState},
     prompt::feedback_prompt,
+    readable::ensure_readable,
     remedy::Remedy,
 };
 use crate::{
