@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use countersign_model::{Code, Error, RepositoryId, Result, TaskId, io_error_without_path};
+use countersign_model::{Code, Error, RepositoryId, Result, TaskId, digest, io_error_without_path};
 use tempfile::TempDir;
 
 use crate::os;
@@ -60,6 +60,17 @@ impl HomeFolder {
         match dirs::cache_dir().filter(|_| cfg!(target_os = "macos")) {
             Some(caches) => caches.join("countersign").join(format!("{:.8}", repository.to_string())),
             None => self.root.join("checks").join(repository.to_string()),
+        }
+    }
+
+    /// Returns where `countersign sandbox` keeps its homes and git directories. On macOS that is a plain, short path,
+    /// as for [`Self::check_folder`], but not a cache, since it can hold the only copy of a commit.
+    pub fn sandboxes(&self) -> PathBuf {
+        match dirs::home_dir().filter(|_| cfg!(target_os = "macos")) {
+            Some(user) => {
+                user.join(".countersign-sandboxes").join(&digest(self.root.to_string_lossy().as_bytes())[..8])
+            }
+            None => self.root.join("sandboxes"),
         }
     }
 

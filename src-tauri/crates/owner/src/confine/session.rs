@@ -193,7 +193,7 @@ fn free_folder(home: &Home, checkout: &Checkout) -> Result<(PathBuf, File)> {
     let id = checkout.id();
     for number in 0..MAX_SANDBOXES {
         if let Some(lock) = Lock::Sandbox(id, number).try_acquire(home)? {
-            return Ok((home.root().join(format!("sandboxes/{id}-{number}")), lock));
+            return Ok((home.sandboxes().join(format!("{id}-{number}")), lock));
         }
     }
     Err(Code::Busy
