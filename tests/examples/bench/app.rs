@@ -13,7 +13,11 @@ use crate::{
 };
 
 const SETTLE_TIME: Duration = Duration::from_secs(8);
-const IDLE: Duration = Duration::from_secs(60);
+const CARDS: [usize; 2] = [10, 100];
+/// A multiple of the interval between polls.
+const IDLE: Duration = Duration::from_mins(4);
+/// Long enough for the page to end its idle syntax highlighter.
+const PAGE_SETTLE_TIME: Duration = Duration::from_secs(40);
 /// `USER_HZ`, the unit of the CPU times in /proc.
 const TICKS_PER_SECOND: f64 = 100.0;
 
@@ -29,12 +33,12 @@ fn with_descendants(process: u32) -> Vec<u32> {
     [process].into_iter().chain(descendants).collect()
 }
 
-fn memory_megabytes(desktop: &Desktop) -> f64 {
-    thread::sleep(SETTLE_TIME);
-    let pss = |process| -> Option<f64> {
-        read_proc_file(process, "smaps_rollup").split("Pss:").nth(1)?.split_whitespace().next()?.parse().ok()
+/// Sums one field of `smaps_rollup` over the app and its children.
+fn megabytes(desktop: &Desktop, field: &str) -> f64 {
+    let kibibytes = |process| -> Option<f64> {
+        read_proc_file(process, "smaps_rollup").split(field).nth(1)?.split_whitespace().next()?.parse().ok()
     };
-    with_descendants(desktop.app_process().unwrap()).into_iter().filter_map(pss).sum::<f64>() * 1.024e-3
+    with_descendants(desktop.app_process().unwrap()).into_iter().filter_map(kibibytes).sum::<f64>() * 1.024e-3
 }
 
 /// Measures idle CPU use as a percentage of one core, including children that exit meanwhile.
@@ -50,34 +54,64 @@ fn idle_cpu_percent(desktop: &Desktop) -> f64 {
     (ticks() - before) / TICKS_PER_SECOND / IDLE.as_secs_f64() * 100.0
 }
 
-/// Measures memory, idle CPU and notification latency while cards are waiting.
+fn propose(world: &World, number: usize) {
+    let name = format!("change_{number}");
+    write_files(world, &name, 3);
+    world.propose_with(&["-m", &name, "--new", &name], &[]).unwrap();
+}
+
+fn with_waiting_cards(cards: usize) -> World {
+    let world = World::with_bare_remote().linked();
+    (0..cards).for_each(|number| propose(&world, number));
+    world.sync();
+    world
+}
+
+/// Measures CPU use in the tray. Both sizes run at once, since neither comes near a whole core.
+pub fn idle() {
+    thread::scope(|scope| {
+        for cards in CARDS {
+            scope.spawn(move || {
+                let world = with_waiting_cards(cards);
+                let desktop = Desktop::start(&world);
+                let _tray = Tray::start(&desktop);
+                let _app = desktop.launch(&["--in-tray"]);
+                thread::sleep(SETTLE_TIME);
+                figure(
+                    &format!("Idle CPU in the tray, {cards} cards waiting"),
+                    idle_cpu_percent(&desktop),
+                    "%",
+                    0.05,
+                );
+            });
+        }
+    });
+}
+
+/// Measures memory and notification latency while cards are waiting.
 pub fn at_rest() {
-    for cards in [10, 100] {
-        let world = World::with_bare_remote().linked();
-        let propose = |number: usize| {
-            let name = format!("change_{number}");
-            write_files(&world, &name, 3);
-            world.propose_with(&["-m", &name, "--new", &name], &[]).unwrap()
-        };
-        (0..cards).map(propose).for_each(drop);
+    for cards in CARDS {
+        let world = with_waiting_cards(cards);
         let desktop = Desktop::start(&world);
         let _tray = Tray::start(&desktop);
         let _app = desktop.launch(&["--in-tray"]);
-        let report = |what: &str, value, unit, aim| {
-            figure(&format!("{what}, {cards} cards waiting"), value, unit, aim)
+        let report_memory = |what: &str, pause, aim| {
+            thread::sleep(pause);
+            let anonymous = megabytes(&desktop, "Pss_Anon:");
+            let what = format!("Memory, {what}, {cards} cards ({anonymous:.0} MB anonymous)");
+            figure(&what, megabytes(&desktop, "Pss:"), "MB", aim);
         };
-        report("Memory, started in the tray", memory_megabytes(&desktop), "MB", 80.0);
-        report("Idle CPU in the tray", idle_cpu_percent(&desktop), "%", 0.05);
+        report_memory("started in the tray", SETTLE_TIME, 80.0);
 
         let time_to_notification = |number| {
-            propose(number);
+            propose(&world, number);
             let took = milliseconds(|| while desktop.notifications_shown() == 0 {});
             desktop.notifications();
             thread::sleep(Duration::from_secs(4));
             took
         };
-        report(
-            "Proposal to notification",
+        figure(
+            &format!("Proposal to notification, {cards} cards"),
             median((cards..cards + 7).map(time_to_notification).collect()),
             "ms",
             250.0,
@@ -85,9 +119,10 @@ pub fn at_rest() {
 
         desktop.launch_again();
         eventually("the window", || desktop.window_titled("Countersign"));
-        report("Memory, window open", memory_megabytes(&desktop), "MB", 280.0);
+        report_memory("window just opened", SETTLE_TIME, 280.0);
+        report_memory("window open", PAGE_SETTLE_TIME, 280.0);
         desktop.close("Countersign");
         eventually("the web view's end", || (desktop.web_views() == 0).then_some(()));
-        report("Memory, window closed again", memory_megabytes(&desktop), "MB", 90.0);
+        report_memory("window closed again", SETTLE_TIME, 90.0);
     }
 }

@@ -72,14 +72,32 @@ pub fn propose() {
     compare(&format!("countersign propose, 3 files changed of {files}"), 1.0, propose, add_all);
 }
 
+/// Times the list of changed files, with renames and line counts, between the last two commits of a repository.
+fn compare_line_counts(world: &World, git_dir: &str, work: &str, target: f64) {
+    let git = |args: &[&str]| world.git_in(Path::new(git_dir), args);
+    let [from, to] = ["main~", "main"].map(|name| git(&["rev-parse", name]));
+    let numstat = || git(&["diff", "--numstat", &from, &to]);
+    let ours = || run(world.command(built("examples/line_counts")).args([git_dir, &from, &to]));
+    let work = format!("{work} of {} files", numstat().lines().count());
+    compare(&work, target, |_| milliseconds(ours), |_| milliseconds(numstat));
+}
+
 pub fn line_counts() {
-    let world = World::empty();
-    let store = input("three.git");
-    let [from, to] = ["main~", "main"].map(|name| world.git_in(Path::new(&store), &["rev-parse", name]));
-    let numstat = || world.git_in(Path::new(&store), &["diff", "--numstat", &from, &to]);
-    let ours = || run(world.command(built("examples/line_counts")).args([&store, &from, &to]));
-    let work = format!("Line diff and counts of {} files", numstat().lines().count());
-    compare(&work, 0.8, |_| milliseconds(ours), |_| milliseconds(numstat));
+    compare_line_counts(&World::empty(), &input("three.git"), "Line diff and counts", 0.8);
+}
+
+pub fn renames() {
+    let world = World::with_bare_remote();
+    write_files(&world, "rates", 3000);
+    world.git(&["add", "--all"]);
+    world.git(&["commit", "--quiet", "--message", "Add the rates"]);
+    world.git(&["mv", "rates", "prices"]);
+    for path in world.git(&["ls-files", "prices"]).lines() {
+        world.write(path, fs::read_to_string(world.clone_path().join(path)).unwrap() + "// Moved\n");
+    }
+    world.git(&["commit", "--quiet", "--all", "--message", "Move the rates"]);
+    world.git(&["gc", "--quiet"]);
+    compare_line_counts(&world, world.clone_path().join(".git").to_str().unwrap(), "Edited renames", 1.5);
 }
 
 /// Creates a home with this many change sets, and ten events or more for each.
@@ -139,17 +157,15 @@ pub fn write_files(world: &World, folder: &str, files: usize) {
 }
 
 pub fn peak_memory() {
-    for files in [5_000, 50_000] {
+    for (files, format) in [(5_000, None), (50_000, None), (50_000, Some("--json"))] {
         let world = World::with_bare_remote().linked();
         write_files(&world, "rates", files);
         let peak = world.path("tmp/peak");
         let mut timed = world.command("/usr/bin/time");
-        run(timed
-            .args(["--format=%M", "--output"])
-            .arg(&peak)
-            .arg(built("countersign"))
-            .args(["propose", "-m", "Rates"]));
+        timed.args(["--format=%M", "--output"]).arg(&peak).arg(built("countersign"));
+        run(timed.args(["propose", "-m", "Rates"]).args(format));
         let kibibytes: f64 = fs::read_to_string(peak).unwrap().trim().parse().unwrap();
-        figure(&format!("Peak memory of propose, {files} files"), kibibytes * 1.024e-3, "MB", 100.0);
+        let what = format!("Peak memory of propose, {files} files {}", format.unwrap_or_default());
+        figure(&what, kibibytes * 1.024e-3, "MB", 100.0);
     }
 }

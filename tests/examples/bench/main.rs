@@ -5,6 +5,7 @@ mod app;
 mod forge;
 mod local;
 mod report;
+mod sandbox;
 #[cfg(target_os = "linux")]
 mod window;
 
@@ -14,6 +15,10 @@ const PARTS: &[(&str, fn())] = &[
     ("propose", local::propose),
     ("approve", forge::approve),
     ("diff", local::line_counts),
+    ("renames", local::renames),
+    ("sandbox", sandbox::start),
+    ("push", sandbox::push),
+    ("stack", forge::stack),
     ("list", local::list),
     ("mcp", local::mcp),
     ("cli-memory", local::peak_memory),
@@ -23,6 +28,8 @@ const PARTS: &[(&str, fn())] = &[
     ("card", window::large_cards),
     #[cfg(target_os = "linux")]
     ("app", app::at_rest),
+    #[cfg(target_os = "linux")]
+    ("idle", app::idle),
 ];
 
 fn main() {

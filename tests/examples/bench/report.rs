@@ -36,8 +36,14 @@ pub fn compare(
     );
 }
 
+/// Prints the median time of work that has no baseline. `work` is as for [`compare`].
+pub fn measure(what: &str, work: impl FnMut(usize) -> f64) {
+    let samples: Vec<_> = (0..=PAIRS).map(work).collect();
+    println!("{what:<64} {:>8.1} ms", median(samples[1..].to_vec()));
+}
+
 /// Prints one measurement, and whether it is below `aim`.
 pub fn figure(what: &str, value: f64, unit: &str, aim: f64) {
     let verdict = if value < aim { "met" } else { "MISSED" };
-    println!("{what:<64} {value:>8.2} {unit:<3} aim {aim} {unit}, {verdict}");
+    println!("{what:<64} {value:>8.3} {unit:<3} aim {aim} {unit}, {verdict}");
 }

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::{
     local::{with_history, write_files},
-    report::{compare, figure, milliseconds},
+    report::{compare, figure, median},
 };
 
 /// Times the inbox call. The page's clock counts whole milliseconds, so this is the mean of 20 calls.
@@ -25,6 +25,21 @@ const FIRST_ROWS: &str = "return (async () => {
     entry.click();
     while (!document.querySelector('.line:not(.loading) .text')?.textContent.includes(NAME)) await new Promise(requestAnimationFrame);
     return performance.now() - began;
+})()";
+
+const UNTIL_ENABLED: &str = "return (async () => {
+    const began = performance.now();
+    const button = () => [...document.querySelectorAll('button')].find((it) => it.innerText.startsWith('Push'));
+    while (button().disabled) await new Promise(requestAnimationFrame);
+    return performance.now() - began;
+})()";
+
+/// Goes to the end of the list, which holds a spinner until the last file is compared.
+const IS_LAID_OUT: &str = "return (async () => {
+    const diff = document.querySelector('.diff');
+    diff.scrollTop = diff.scrollHeight;
+    await new Promise((done) => setTimeout(done, 500));
+    return diff.scrollTop + 2 * diff.clientHeight > diff.scrollHeight && !diff.querySelector('.spin');
 })()";
 
 /// Times 100 frames from each of three positions, scrolling three rows a frame like a fast mouse wheel.
@@ -75,7 +90,7 @@ pub fn with_cards(files: usize) -> World {
 }
 
 pub fn large_cards() {
-    for files in [5_000, 50_000] {
+    for (files, aim) in [(5_000, 300.0), (50_000, 1000.0)] {
         let world = with_cards(files);
         let desktop = Desktop::start(&world);
         let window = Window::open(&desktop);
@@ -87,9 +102,13 @@ pub fn large_cards() {
         let large = |_| first_rows("large");
         compare(&format!("First diff rows, {files} files against 3"), 1.5, large, |_| first_rows("small"));
 
-        large(0);
-        let whole = milliseconds(|| eventually("the whole diff", || window.is_enabled("Push").then_some(())));
-        println!("Then {whole:.0} ms until all {files} files are compared");
+        let until_enabled = |_| {
+            large(0);
+            window.run(UNTIL_ENABLED).as_f64().unwrap()
+        };
+        let what = format!("From the first rows until the push is enabled, {files} files");
+        figure(&what, median((0..5).map(until_enabled).collect()), "ms", aim);
+        eventually("the last file", || (window.run(IS_LAID_OUT) == true).then_some(()));
         let frames: Vec<f64> = serde_json::from_value(window.run(FRAMES)).unwrap();
         for (name, index, aim) in [("Median", frames.len() / 2, 25.0), ("Longest", frames.len() - 1, 80.0)] {
             figure(&format!("{name} frame, scrolling {} rows", files * 40), frames[index], "ms", aim);
