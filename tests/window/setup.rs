@@ -41,7 +41,8 @@ fn the_owner_picks_a_clone_links_it_and_proposes_their_own_changes() {
     desktop.pick("Choose a clone", &world.clone_path());
 
     window.click("Link repository");
-    window.shows("Connect an agent that works in payments.");
+    window.shows("Start your agent in payments with this command");
+    window.shows_in(".command", "countersign sandbox claude");
 
     world.write(THREE_RETRIES.0, THREE_RETRIES.1);
     window.open_repository("payments", "General");

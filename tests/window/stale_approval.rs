@@ -112,3 +112,36 @@ fn neither_a_held_key_nor_a_double_click_approves_the_next_card() {
     window.shows("Published to");
     assert_eq!(world.remote_tip(next.branch()).as_deref(), Some(next.oid()));
 }
+
+#[test]
+fn a_card_that_opened_by_itself_follows_one_new_message_and_then_stays() {
+    let world = World::with_bare_remote().linked();
+    let desktop = Desktop::start(&world);
+    let window = Window::open(&desktop);
+    window.shows("Ready for the first proposal");
+    world.propose("Retry", &[THREE_RETRIES]);
+    window.shows_in(".line.added", "= 3;");
+
+    world.propose("Retry three times", &[]);
+
+    window.shows_in("h1", "Retry three times");
+    window.shows("Version 2");
+    world.propose("Tidy up", &[]);
+    window.shows("The agent has proposed a newer version.");
+    assert_eq!(window.texts("h1"), ["Retry three times"]);
+}
+
+#[test]
+fn a_card_that_the_owner_has_touched_stays_when_its_message_changes() {
+    let world = World::with_bare_remote().linked();
+    let desktop = Desktop::start(&world);
+    let window = Window::open(&desktop);
+    window.shows("Ready for the first proposal");
+    world.propose("Retry", &[THREE_RETRIES]);
+    window.click("Overview");
+
+    world.propose("Retry three times", &[]);
+
+    window.click("What changed since version 1");
+    window.shows("The message has changed since version 1");
+}

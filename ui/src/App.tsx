@@ -36,7 +36,9 @@ export function App({ initialRoute }: { initialRoute: Route }) {
   // Leave the start page for the first card, once. A card that arrives later never replaces the open one.
   const entries = inListOrder(inbox.data?.entries.filter(isListed) ?? []);
   const firstEntry = entries.find(needsOwner) ?? entries[0];
-  if (route.page === "start" && firstEntry && idle) replace({ page: "card", id: firstEntry.proposal_id });
+  if (route.page === "start" && firstEntry && idle) {
+    replace({ page: "card", id: firstEntry.proposal_id, unasked: true });
+  }
 
   useEffect(() => {
     const subscription = onPlaceChosen(navigate);

@@ -1,6 +1,11 @@
+/** One formatter for all, since `toLocaleString` builds another for each call. */
+const NUMBERS = new Intl.NumberFormat("en");
+
+export const formatNumber = (number: number) => NUMBERS.format(number);
+
 /** Formats a number with its noun, such as "1 file" or "1,200 files". */
 export function formatCount(number: number, noun: string, plural = `${noun}s`): string {
-  return `${number.toLocaleString("en")} ${number === 1 ? noun : plural}`;
+  return `${formatNumber(number)} ${number === 1 ? noun : plural}`;
 }
 
 /** Formats the time since `time`, such as "5 min". Returns null if that is under a minute. */

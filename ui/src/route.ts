@@ -13,6 +13,8 @@ export type Route = (
       id: ProposalId;
       /** Whether this card replaces an earlier version that was on screen. */
       replacing?: boolean;
+      /** Whether it arrived in an empty inbox, and opened by itself. */
+      unasked?: boolean;
       /** An earlier version to compare with when the card opens. */
       since?: number;
       /** A file to scroll to when the card opens, and a line of its new side. */

@@ -13,7 +13,7 @@ pub fn push() {
     let world = World::with_bare_remote().linked();
     measure("git push in the sandbox, to a card", |round| {
         let commit = format!(
-            "git switch -qc round-{round} origin/main; echo >{round}; git add {round}; git commit -qm Add"
+            "git switch -qc round-{round} origin/main; echo {round} >{round}; git add {round}; git commit -qm Add"
         );
         let timed =
             "began=$(date +%s%N); git push -q origin HEAD >/dev/null 2>&1; echo $(($(date +%s%N) - began))";

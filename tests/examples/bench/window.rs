@@ -1,7 +1,7 @@
 //! Benchmarks that are timed inside the page.
 
 use countersign_tests::{
-    World, eventually,
+    World,
     window::{Desktop, Window},
 };
 use serde_json::json;
@@ -34,12 +34,18 @@ const UNTIL_ENABLED: &str = "return (async () => {
     return performance.now() - began;
 })()";
 
-/// Goes to the end of the list, which holds a spinner until the last file is compared.
-const IS_LAID_OUT: &str = "return (async () => {
+/// Returns the longest frame from now until the list has stopped growing for two seconds.
+const UNTIL_LAID_OUT: &str = "return (async () => {
     const diff = document.querySelector('.diff');
-    diff.scrollTop = diff.scrollHeight;
-    await new Promise((done) => setTimeout(done, 500));
-    return diff.scrollTop + 2 * diff.clientHeight > diff.scrollHeight && !diff.querySelector('.spin');
+    let [longest, height, grewAt, last] = [0, 0, performance.now(), performance.now()];
+    while (last - grewAt < 2000) {
+        await new Promise(requestAnimationFrame);
+        const now = performance.now();
+        longest = Math.max(longest, now - last);
+        if (diff.scrollHeight !== height) [height, grewAt] = [diff.scrollHeight, now];
+        last = now;
+    }
+    return longest;
 })()";
 
 /// Times 100 frames from each of three positions, scrolling three rows a frame like a fast mouse wheel.
@@ -108,7 +114,8 @@ pub fn large_cards() {
         };
         let what = format!("From the first rows until the push is enabled, {files} files");
         figure(&what, median((0..5).map(until_enabled).collect()), "ms", aim);
-        eventually("the last file", || (window.run(IS_LAID_OUT) == true).then_some(()));
+        let longest = window.run(UNTIL_LAID_OUT).as_f64().unwrap();
+        println!("{:<64} {longest:>8.1} ms", format!("Longest frame while {files} files are laid out"));
         let frames: Vec<f64> = serde_json::from_value(window.run(FRAMES)).unwrap();
         for (name, index, aim) in [("Median", frames.len() / 2, 25.0), ("Longest", frames.len() - 1, 80.0)] {
             figure(&format!("{name} frame, scrolling {} rows", files * 40), frames[index], "ms", aim);

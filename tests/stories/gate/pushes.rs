@@ -141,6 +141,11 @@ fn only_commits_from_before_the_sandbox_need_the_owners_tick() {
     let push = |file: &str| format!("{}; git push", commit_on(file, file, "By the agent"));
     world.inside(&push("one"));
     assert_eq!(world.only_waiting_card()["findings"], json!([]));
+    // Commits have their time in whole seconds.
+    std::thread::sleep(std::time::Duration::from_secs(2));
+    let go_on = "echo more >>one; git add one; git commit -qm 'In a later sandbox'; git push";
+    world.inside(go_on);
+    assert_eq!(world.only_waiting_card()["findings"], json!([]));
 
     world.git(&["switch", "main"]);
     world.commit("Not ready yet", &[("mine.txt", "mine\n")]);
@@ -149,12 +154,14 @@ fn only_commits_from_before_the_sandbox_need_the_owners_tick() {
         .args(["commit", "-q", "--amend", "--no-edit"])
         .env("GIT_COMMITTER_DATE", "2020-01-02T03:04:05Z");
     countersign_tests::process::run(&mut backdating);
-    let output = world.inside(&push("two"));
 
-    assert!(
-        output.contains("1 local commit that the remote does not have") && output.contains("Not ready yet"),
-        "{output}"
-    );
+    for output in [world.inside(&push("two")), world.inside(go_on)] {
+        assert!(
+            output.contains("1 local commit that the remote does not have")
+                && output.contains("Not ready yet"),
+            "{output}"
+        );
+    }
 }
 
 #[test]

@@ -5,6 +5,7 @@ import { DiffStat } from "../components/DiffStat";
 import { TabList, TabPanel, type Tab } from "../components/Tabs";
 import { Text } from "../components/Text";
 import { DiffViewer } from "../diff/DiffViewer";
+import { formatNumber } from "../format";
 import { hasPullRequestTab, PullRequestTab } from "../pull-requests/PullRequestTab";
 import type { CardView, TabId } from "./useCardView";
 import type { RemedyAction } from "./useRemedy";
@@ -37,7 +38,7 @@ export function CardLayout(props: Props) {
       chord: "1",
       badge: (
         <>
-          <span className="pill count">{card.summary.files.toLocaleString("en")}</span>{" "}
+          <span className="pill count">{formatNumber(card.summary.files)}</span>{" "}
           <DiffStat {...card.summary} />
         </>
       ),

@@ -31,6 +31,7 @@ import { StackRefusal } from "./StackRefusal";
 import { cardStatuses, type Status } from "./status";
 import { UndoRejectionButton } from "./UndoRejectionButton";
 import { useCardView } from "./useCardView";
+import { useFollowWhileUntouched } from "./useFollowWhileUntouched";
 import { useFrozenCard } from "./useFrozenCard";
 import { useJustReplaced } from "./useJustReplaced";
 import { usePush } from "./usePush";
@@ -66,6 +67,7 @@ export function CardPage({ route, navigate }: Props) {
 
 function LoadedCard({ card: liveCard, route, navigate }: Props & { card: Card }) {
   const card = useFrozenCard(liveCard);
+  useFollowWhileUntouched(liveCard, route, navigate);
   const amend = useAmend(liveCard, navigate);
   const comments = useCommentsQuery(card);
   const diffStatus = useDiffStatus(card);

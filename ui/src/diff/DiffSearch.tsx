@@ -3,6 +3,7 @@ import { ChevronDown, ChevronUp, LoaderCircle, Search } from "lucide-react";
 import { useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
 import { backend } from "../backend";
 import { errorCode } from "../components/Notice";
+import { formatNumber } from "../format";
 import { useShortcut } from "../keys/useShortcut";
 import { runsOf, type DiffFile } from "./blocks";
 import { useDiff } from "./context";
@@ -87,7 +88,7 @@ export function DiffSearch({ files, onQuery, onLeave }: Props) {
     if (search.error) return errorCode(search.error) === "invalid_argument" ? "Too long" : "Search failed";
     if (!search.data) return null;
     if (!hits.length) return "No matches";
-    const total = `${hits.length.toLocaleString("en")}${search.data.more ? "+" : ""}`;
+    const total = `${formatNumber(hits.length)}${search.data.more ? "+" : ""}`;
     return hitIndex < 0 ? total : `${hitIndex + 1} of ${total}`;
   }
 

@@ -1,4 +1,4 @@
-import { formatCount } from "../format";
+import { formatCount, formatNumber } from "../format";
 import type { DiffFile } from "./blocks";
 import { changedLines } from "./folds";
 
@@ -12,7 +12,7 @@ type Props = {
 };
 
 const outOf = (part: number, whole: number, noun: string) =>
-  `${part.toLocaleString("en")} of ${formatCount(whole, noun)}`;
+  `${formatNumber(part)} of ${formatCount(whole, noun)}`;
 
 /** Says how much there is to read, and how far the owner has come. */
 export function Tally({ files, shown, viewed, total }: Props) {

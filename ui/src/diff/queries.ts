@@ -37,6 +37,8 @@ const FIRST_BATCH_SIZE = 12;
  * makes the list lay itself out again.
  */
 const BATCH_GROWTH = 1000;
+/** The most files in a batch, so that laying one out does not freeze the window. */
+const MAX_BATCH_SIZE = 8000;
 /** How long the second batch of a large change waits, so that the first screen renders first. */
 const HEAD_START_MS = 200;
 
@@ -109,7 +111,7 @@ export function useOutlines(
     const delayMs = from === FIRST_BATCH_SIZE && files.length > BATCH_GROWTH ? HEAD_START_MS : 0;
     batches.push(outlinesQuery(source, [since, flagged, from], files.slice(from, to), options, delayMs));
     from = to;
-    to = 2 * to + BATCH_GROWTH;
+    to += Math.min(to + BATCH_GROWTH, MAX_BATCH_SIZE);
   }
   const firstUnloaded = batches.findIndex(({ queryKey }) => !queryClient.getQueryData(queryKey));
   return useQueries({

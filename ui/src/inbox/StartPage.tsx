@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import icon from "../../../icons/icon.svg";
 import { backend, type Inbox } from "../backend";
+import { Command } from "../components/Command";
 import { Button } from "../components/Form";
 import { ErrorNotice } from "../components/Notice";
 import { useRepositories } from "../queries";
@@ -36,15 +37,19 @@ export function StartPage({ inbox, error, onLink, navigate }: Props) {
       <h1>{linkedNames ? "Ready for the first proposal" : "Your agents propose. You countersign."}</h1>
       <p className="muted">
         {linkedNames
-          ? `Connect an agent that works in ${linkedNames}. What it proposes appears here as a card.`
+          ? `Start your agent in ${linkedNames} with this command, and ask it to push a change. That appears here as a card.`
           : "Read each change on a card and click once. Countersign pushes that exact commit to a branch of its own and opens a draft pull request. The agent is never given your token."}
       </p>
+      {linkedNames && (
+        <>
+          <Command>countersign sandbox claude</Command>
+          <small className="muted">
+            It also takes codex, gemini and opencode. To run an agent outside the sandbox, connect it.
+          </small>
+        </>
+      )}
       <div className="buttons">
-        {linkedNames && (
-          <Button variant="primary" onClick={() => navigate({ page: "agents" })}>
-            Connect an agent
-          </Button>
-        )}
+        {linkedNames && <Button onClick={() => navigate({ page: "agents" })}>Connect an agent</Button>}
         <Button variant={linkedNames ? "plain" : "primary"} onClick={onLink}>
           Link a repository
         </Button>

@@ -66,19 +66,22 @@ impl Agent {
         to: Option<PublishTo>,
     ) -> Result<Answer> {
         let Call { composer, key, arguments, takes_up } = call;
-        let subject = version.clone().map_or_else(|| self.home.journal.get(&change_set.newest()), Ok)?;
+        let subject = match &version {
+            Some(new) => new,
+            None => &self.home.journal.get::<Version>(&change_set.newest())?,
+        };
         subject.ensure_stored()?;
-        let proposal =
-            to.map(|to| composer.publication(&change_set, &subject, to, &self.name)).transpose()?;
+        let proposal = to.map(|to| composer.publication(&change_set, subject, to, &self.name)).transpose()?;
+        let subject = subject.key;
         ensure_task_allows(&self.home.journal, &change_set, proposal.as_ref())?;
         let proposal_id = proposal.as_ref().map(|proposal| proposal.id);
         let kept = composer.keep(Composed { change_set, version, proposal, arguments })?;
         self.home.journal.write_as_agent(&self.name, |tx| {
             composer.record(tx, kept)?;
-            takes_up.iter().try_for_each(|checkout| tx.take_up(subject.key.change_set_id, *checkout))?;
-            key.map_or(Ok(()), |key| tx.remember_call(&key.answered(subject.key, proposal_id)))
+            takes_up.iter().try_for_each(|checkout| tx.take_up(subject.change_set_id, *checkout))?;
+            key.map_or(Ok(()), |key| tx.remember_call(&key.answered(subject, proposal_id)))
         })?;
-        self.answer((subject.key, proposal_id))
+        self.answer((subject, proposal_id))
     }
 
     /// Answers a repeated call with the change set's current state.

@@ -120,6 +120,6 @@ fn clients(root: &Path) -> Vec<Diagnosis> {
     if !found.is_empty() {
         return found;
     }
-    let hint = "Connect one on the Agents page, or with `countersign connect`.";
+    let hint = "`countersign sandbox` needs none. To run one outside it, use the Agents page or `countersign connect`.";
     vec![Diagnosis::attention("Clients", "No agent client is connected.", hint)]
 }

@@ -29,7 +29,7 @@ impl CheckoutComposer<'_> {
         let (base, stack) = self.composer.base_of_work(work)?;
         let files = diff::changed(&self.composer.store, base, work.commit)?;
 
-        let (local_commits, local_commit_count) = self.local_commits(work, stack, &files)?;
+        let (local_commits, local_commit_count) = self.local_commits(work, stack, &files, last)?;
         let checkout = CheckoutNote {
             name: self.input.checkout.name(),
             branch: Some(self.input.branches.current.clone()),
@@ -179,6 +179,7 @@ impl CheckoutComposer<'_> {
         work: &Work,
         stack: Option<StackBase>,
         files: &[FileChange],
+        last: Option<&Version>,
     ) -> Result<(Vec<CommitLine>, u32)> {
         let store = &self.composer.store;
         let parent =
@@ -196,13 +197,31 @@ impl CheckoutComposer<'_> {
         }
         let mut on_card = Vec::new();
         for (index, commit) in commits.into_iter().enumerate() {
-            if index >= COMMITS_COMPARED || findings::contributes(store, commit, files)? {
+            if index >= COMMITS_COMPARED
+                || (findings::contributes(store, commit, files)? && !self.was_the_agents(commit, last)?)
+            {
                 on_card.push(commit);
             }
         }
         let carried = &self.input.snapshot.carried;
         let listed = carried.iter().cloned().chain(store.lines(&on_card)?).take(CommitLine::LISTED).collect();
         Ok((listed, file::count(carried.len() + on_card.len())))
+    }
+
+    /// Whether the last version held a commit's content without asking, as it does for one that was made in the
+    /// sandbox. A resumed session is in a new sandbox, to which that commit is as old as the owner's.
+    fn was_the_agents(&self, commit: ObjectId, last: Option<&Version>) -> Result<bool> {
+        let store = &self.composer.store;
+        let Some((last, Origin { head, checkout, .. })) = last.and_then(|it| Some((it, it.origin.as_ref()?)))
+        else {
+            return Ok(false);
+        };
+        let is_fully_listed = checkout.local_commits.len() == checkout.local_commit_count as usize;
+        Ok(is_fully_listed
+            && checkout.local_commits.iter().all(|listed| listed.oid != commit)
+            && store.has_commit(*head)
+            && store.contains(*head, commit)?
+            && findings::contributes(store, commit, &last.files)?)
     }
 
     /// Returns the card's files that had their uncommitted edits before the agent began.
