@@ -13,5 +13,6 @@ mod findings;
 mod follow;
 #[cfg(target_os = "linux")]
 mod gate;
+mod manual;
 mod revisions;
 mod tasks;

@@ -2,6 +2,7 @@
 
 mod migration;
 mod scenario;
+mod shapes;
 
 use std::{
     collections::BTreeSet,

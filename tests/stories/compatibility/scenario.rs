@@ -1,74 +1,21 @@
 //! A scenario that stores every kind of record, and records the shape of every response.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use countersign_journal::Home;
 use countersign_system::settings::Settings;
-use countersign_tests::{Card, Mcp, World, forge::Gitea, write_file};
+use countersign_tests::{
+    Card, Mcp, World, eventually,
+    forge::{Forge, Gitea},
+    write_file,
+};
 use serde_json::{Value, json};
 
-/// For each command or tool, its fields as `.path.to[].field: type`.
-#[derive(Default)]
-struct Shapes(BTreeMap<String, BTreeSet<String>>);
-
-impl Shapes {
-    fn record(&mut self, call: &str, place: &str, value: &Value) {
-        let kind = match value {
-            // The fields of `data` depend on the event or policy, so they are not recorded.
-            Value::Object(_) if place.ends_with(".data") => "object",
-            Value::Object(fields) => {
-                return fields
-                    .iter()
-                    .for_each(|(name, it)| self.record(call, &format!("{place}.{name}"), it));
-            }
-            Value::Array(items) => {
-                items.iter().for_each(|it| self.record(call, &format!("{place}[]"), it));
-                "array"
-            }
-            Value::Null => "null",
-            Value::Bool(_) => "boolean",
-            Value::Number(_) => "number",
-            Value::String(_) => "string",
-        };
-        self.0.entry(call.to_owned()).or_default().insert(format!("{place}: {kind}"));
-    }
-
-    #[track_caller]
-    fn cli(&mut self, world: &World, command: &str, arguments: &[&str]) -> Card {
-        let answer = world.cli(&[&command.split(' ').collect::<Vec<_>>(), arguments].concat()).unwrap();
-        self.record(command, "", &answer);
-        Card(answer)
-    }
-
-    #[track_caller]
-    fn tool(&mut self, agent: &mut Mcp, tool: &str, arguments: Value) -> Card {
-        let answer = agent.call(tool, arguments).unwrap();
-        self.record(tool, "", &answer);
-        Card(answer)
-    }
-}
-
-/// Returns each tool's input schema, without descriptions.
-fn schemas(agent: &mut Mcp) -> Vec<(String, Value)> {
-    fn strip_descriptions(schema: &mut Value) {
-        match schema {
-            Value::Object(fields) => {
-                fields.retain(|name, value| name != "description" || !value.is_string());
-                fields.values_mut().for_each(strip_descriptions);
-            }
-            Value::Array(items) => items.iter_mut().for_each(strip_descriptions),
-            _ => {}
-        }
-    }
-    let mut listed = agent.result("tools/list", json!({}));
-    strip_descriptions(&mut listed);
-    let named = |tool: &Value| (tool["name"].as_str().unwrap().to_owned(), tool["inputSchema"].clone());
-    listed["tools"].as_array().unwrap().iter().map(named).collect()
-}
+use super::shapes::{Shapes, schemas};
 
 /// Runs the scenario. Returns its world, and the tool schemas and response shapes that it saw.
 pub fn run_scenario() -> (World, Value) {
-    let (world, _) = World::with_three_repositories(Gitea::create());
+    let (world, [_, _, docs]) = World::with_three_repositories(Gitea::create());
     let mut shapes = Shapes::default();
     let settings = Settings { zoom: 110, terminal_approvals: true, ..Settings::default() };
     write_file(&world.home().join("settings.json"), json!(settings).to_string());
@@ -76,6 +23,8 @@ pub fn run_scenario() -> (World, Value) {
     review_and_publish(&world, &mut shapes);
     let mut tools = BTreeMap::from_iter(without_a_checkout(&world, &mut shapes));
     tools.extend(with_runs(&world, &mut shapes));
+    let top = stack_and_amend(&world, &mut shapes);
+    follow_up(&world, &docs, &top, &mut shapes);
     for command in [
         "list",
         "events",
@@ -204,4 +153,83 @@ fn with_runs(world: &World, shapes: &mut Shapes) -> Vec<(String, Value)> {
         schemas(&mut server)
     };
     [tools_of_run(&reviewer), tools_of_run(&world.runs()[0])].concat()
+}
+
+/// Publishes an edited stack of two in `docs`, from a session that a hook reports. Returns its top card.
+fn stack_and_amend(world: &World, shapes: &mut Shapes) -> Card {
+    let clone = world.user_home().join("docs");
+    let hook = |event: &str, mut fields: Value| {
+        fields["hook_event_name"] = event.into();
+        fields["session_id"] = "7c9e6679-7425-40de-944b-e07fc1f90ae7".into();
+        fields["cwd"] = json!(clone);
+        assert!(
+            world.output(world.countersign().args(["hook", "gemini"]), &fields.to_string()).status.success()
+        );
+    };
+    write_file(
+        &world.path("policy.toml"),
+        "[[checks]]\nname = 'spell'\nrun = '! grep -r Ratez .'\nenv = { LC_ALL = 'C' }\n",
+    );
+    world.cli(&["owner", "policy", "docs", "--set", world.path("policy.toml").to_str().unwrap()]).unwrap();
+    shapes.cli(
+        world,
+        "owner commits",
+        &["docs", "--branch-template", "{login}/{title}", "--author", "agent"],
+    );
+    shapes.cli(world, "owner pull-requests", &["docs", "--draft", "true"]);
+    shapes.cli(world, "owner hooks", &["docs"]);
+
+    hook("BeforeAgent", json!({ "prompt": "Describe the rates" }));
+    write_file(&clone.join("rates.md"), "Rates\n");
+    let propose =
+        ["propose", "-m", "Describe the rates", "--agent", "gemini", "--note", "rates.md:1:A heading"];
+    let lower = Card(world.cli_in(&clone, &propose).unwrap());
+    let response = json!({ "llmContent": lower.0.to_string() });
+    hook(
+        "AfterTool",
+        json!({ "tool_name": "run_shell_command", "tool_input": { "command": "countersign propose" }, "tool_response": response }),
+    );
+    shapes.cli(world, "owner reject", &[lower.id(), "-m", "Not now"]);
+    shapes.cli(world, "owner undo-reject", &[lower.id()]);
+    write_file(&world.path("edited.md"), "Rates\nIn cents\n");
+    let lower = shapes.cli(
+        world,
+        "owner edit",
+        &[lower.id(), "rates.md", "--file", world.path("edited.md").to_str().unwrap()],
+    );
+    let lower = shapes.cli(world, "owner branch", &[lower.id(), "docs/rates"]);
+    world.sync();
+    world.approve_confirming_all(&world.show(&lower)).unwrap();
+
+    write_file(&clone.join("fees.md"), "Ratez\n");
+    let upper = Card(
+        world.cli_in(&clone, &["propose", "-m", "Describe the fees", "--agent", "gemini", "--new"]).unwrap(),
+    );
+    assert_eq!(upper["stacked_on"], lower.change_set());
+    world.sync();
+    let upper = shapes.cli(world, "owner check", &[upper.id(), "spell", "--waive", "It is a name"]);
+    world.approve_confirming_all(&upper).unwrap()
+}
+
+/// Answers a failure on a pull request, and stores the records that nothing else has.
+fn follow_up(world: &World, forge: &Gitea, card: &Card, shapes: &mut Shapes) {
+    forge.report(card.oid(), "links", false);
+    shapes.cli(world, "owner refresh", &[card.id()]);
+    shapes.cli(world, "owner reply", &[card.id(), "-m", "That site is down"]);
+    shapes.cli(world, "owner dismiss", &[card.id()]);
+    shapes.cli(world, "owner ready", &[card.id()]);
+    write_file(&world.user_home().join("client/TODO"), "Round down\n");
+    let own = shapes.cli(world, "owner propose", &["client", "-m", "Note what is left"]);
+    shapes.cli(world, "owner retarget", &[own.id(), "develop"]);
+
+    let home = Home::open(&world.home()).unwrap();
+    countersign_owner::dismiss(&home, card.change_set().parse().unwrap()).unwrap();
+
+    // It is killed, so that its record stays.
+    let socket = world.path("devbox/socket");
+    let mut listen = world.countersign();
+    let mut listener =
+        listen.args(["owner", "listen"]).arg(&socket).args(["--agent", "devbox", "docs"]).spawn().unwrap();
+    eventually("the socket", || shapes.cli(world, "owner sockets", &[])["sockets"].get(0).cloned());
+    listener.kill().and_then(|()| listener.wait()).unwrap();
 }

@@ -36,7 +36,7 @@ pub enum Command {
         #[arg(long, value_name = "FOLDER")]
         folder: Option<PathBuf>,
         /// Serve one agent run, and nothing else. Countersign passes this itself
-        #[arg(long, value_name = "ID", conflicts_with_all = ["agent", "folder"])]
+        #[arg(long, value_name = "ID", conflicts_with_all = ["agent", "folder"], hide = true)]
         run: Option<String>,
     },
     /// Start an agent in this checkout, in a sandbox whose only way out is a card

@@ -67,6 +67,7 @@ fn new_socket(
             .because(format!("{} is already the socket of {}.", path.display(), other.socket.agent))
             .hint("Choose another path, or revoke that socket."));
     }
+    path.parent().into_iter().try_for_each(std::fs::create_dir_all)?;
     let agent = agent_name::normalize(agent);
     Ok(AgentSocket {
         id: SocketId::random(),
@@ -95,7 +96,6 @@ fn record(home: &Home, socket: &AgentSocket) -> Result<()> {
 /// Makes a socket that the app listens on whenever it runs.
 pub fn add(home: &Home, path: &Path, agent: &str, repositories: &[RepositoryId]) -> Result<AgentSocket> {
     let socket = new_socket(home, path, agent, repositories, SocketHost::App)?;
-    socket.path.parent().into_iter().try_for_each(std::fs::create_dir_all)?;
     drop(Listener::start(home, &socket.path, Binding::Socket(socket.id))?);
     record(home, &socket).map(|()| socket)
 }
