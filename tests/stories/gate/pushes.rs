@@ -165,6 +165,22 @@ fn only_commits_from_before_the_sandbox_need_the_owners_tick() {
 }
 
 #[test]
+fn a_branch_keeps_its_upstream_for_the_next_sandbox_and_no_address_gets_out_with_it() {
+    let world = linked();
+    world.git(&["push", "origin", "main:release-2"]);
+    world.inside(
+        "git branch odd; git update-ref refs/remotes/elsewhere/main HEAD; git config remote.elsewhere.url /tmp/x
+         git config branch.odd.remote elsewhere; git config branch.odd.merge refs/heads/main
+         git switch -qc hot.fix origin/release-2",
+    );
+
+    world.inside("echo fix >fix.txt; git add fix.txt; git commit -qm Fix; git push origin HEAD");
+
+    assert_eq!(world.only_waiting_card().text("target"), "release-2");
+    assert!(!world.git(&["config", "--local", "--list"]).contains("elsewhere"));
+}
+
+#[test]
 fn a_renamed_branch_keeps_its_card_and_work_after_a_merge_gets_its_own() {
     let world = linked();
     let mut agent = Shell::in_sandbox(&world);

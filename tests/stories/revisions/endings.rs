@@ -131,6 +131,46 @@ fn a_command_that_is_run_late_keeps_the_commits_made_since() {
 }
 
 #[test]
+fn the_upper_branch_of_a_stack_catches_up_without_undoing_a_revision_of_the_lower() {
+    for (path, first, revised) in [("rates.txt", "{\nde\n}\n", "{\nde\nfr\n}\n"), (LIMITS, "2\n", "3\n")] {
+        let world = linked();
+        world.git(&["switch", "-c", "lower"]);
+        world.commit("Lower", &[(path, first)]);
+        let lower = world.approve_confirming_all(&world.propose("Lower", &[])).unwrap();
+        world.git(&["switch", "-c", "upper"]);
+        world.commit("Upper", &[("upper.txt", "upper\n")]);
+        world.propose_with(&["-m", "Upper", "--new"], &[]).unwrap();
+        world.git(&["switch", "lower"]);
+        world.commit("Revise", &[(path, revised)]);
+        let lower = world.approve_confirming_all(&world.revise(&lower, &[])).unwrap();
+        merge(&world, &lower, Merge::Squash);
+        world.git(&["switch", "upper"]);
+
+        catch_up(&world, &lower, &world.clone_path());
+
+        assert_eq!(read(&world, path), revised);
+        assert_eq!(world.git(&["log", "--format=%s", "--name-only", "origin/main.."]), "Upper\n\nupper.txt");
+        assert_eq!(world.git(&["status", "--porcelain"]), "");
+    }
+}
+
+#[test]
+fn a_backport_branch_with_no_upstream_is_not_caught_up_with_the_default_branch() {
+    let world = linked();
+    world.git(&["push", "origin", "main:release-1"]);
+    let fix = world.publish("Retry", &[(LIMITS, "2\n")]);
+    merge(&world, &fix, Merge::Squash);
+    world.git(&["switch", "--track", "-c", "backport", "origin/release-1"]);
+    let head = world.commit("Retry", &[(LIMITS, "2\n")]);
+    assert_eq!(world.propose_with(&["-m", "Backport", "--new"], &[]).unwrap().text("target"), "release-1");
+    world.git(&["branch", "--unset-upstream"]);
+
+    assert_eq!(world.show(&fix)["catch_up"], json!(null));
+    assert_eq!(refusal(world.cli(&["catch-up", fix.id()])), Code::InvalidArgument);
+    assert_eq!(world.git(&["rev-parse", "HEAD"]), head);
+}
+
+#[test]
 fn a_worktree_catches_up_by_itself() {
     let world = linked();
     let files = [("notes.txt", "draft\n"), (LIMITS, "3\n")];

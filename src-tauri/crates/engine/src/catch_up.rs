@@ -46,7 +46,7 @@ pub fn catch_up(home: &Home, change_set: &ChangeSet, checkout: &Checkout) -> Res
     })?;
     let repository: Repository = home.journal.get(&change_set.repository_id)?;
     let branches = Branches::read(&repository, checkout)?;
-    let cut_from = clone::target(home, &repository, checkout, &branches)?;
+    let cut_from = clone::target_of_open_work(home, &repository, checkout, &branches)?;
     if cut_from != *name {
         return Err(Code::InvalidArgument
             .because(format!(

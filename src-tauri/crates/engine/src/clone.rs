@@ -10,6 +10,7 @@ use countersign_model::{
     change_set::ChangeSet,
     path::RepoPath,
     repository::{Observation, Repository},
+    version::Version,
 };
 
 /// How many of a checkout's change sets composing knows of.
@@ -30,6 +31,28 @@ pub fn target(
         &home.store_path(repository.id),
         is_eligible,
     )
+}
+
+/// Like [`target`], but an open change set of the checkout's branch has the last word. Without an upstream, history
+/// cannot tell a release branch from the default one that holds all its commits.
+pub fn target_of_open_work(
+    home: &Home,
+    repository: &Repository,
+    checkout: &Checkout,
+    branches: &Branches,
+) -> Result<String> {
+    for change_set in home.journal.latest_of_checkout(repository.id, checkout.id(), RECENT_CHANGE_SETS)? {
+        if change_set.is_open()
+            && let Some(origin) = home.journal.find::<Version>(&change_set.newest())?.and_then(|it| it.origin)
+            && origin.checkout.branch.as_ref() == Some(&branches.current)
+            && branches.local.contains_key(&branches.current)
+            && origin.target == change_set.target
+            && origin.target != repository.target
+        {
+            return Ok(origin.target);
+        }
+    }
+    target(home, repository, checkout, branches)
 }
 
 /// Returns the tip of `repository.target`, which need not be the default one. If that has never been fetched, it

@@ -30,7 +30,7 @@ impl CatchUp {
     ) -> Result<Option<Self>> {
         let Some(merged) = change_set.merged_as() else { return Ok(None) };
         let Some(checkout) = clone::checkout_of(repository, change_set)? else { return Ok(None) };
-        if clone::target(home, repository, &checkout, &Branches::read(repository, &checkout)?)?
+        if clone::target_of_open_work(home, repository, &checkout, &Branches::read(repository, &checkout)?)?
             != change_set.target
         {
             return Ok(None);

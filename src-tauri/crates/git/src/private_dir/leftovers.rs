@@ -1,6 +1,6 @@
-//! What a sandbox leaves that is not kept in step while it runs: stashes, dropped commits, a rebase and worktrees.
+//! What a sandbox leaves that is not kept in step while it runs: upstreams, stashes, dropped commits, a rebase and worktrees.
 
-use std::path::Path;
+use std::{collections::HashMap, path::Path};
 
 use countersign_model::{ObjectId, Result, text};
 
@@ -11,10 +11,13 @@ const DROPPED: &str = "refs/countersign/dropped";
 const MAX_ENTRIES: usize = 200;
 
 impl PrivateGitDir {
-    /// Takes over the stashes, the dropped commits and the LFS content that were made inside.
+    /// Takes over the upstreams, the stashes, the dropped commits and the LFS content that were made inside.
     pub(super) fn take_over_leftovers(&mut self) -> Result<()> {
         let quarantine = Quarantine::new(&self.home, &self.checkout, &self.inside)?;
         quarantine.import_lfs()?;
+        if let Err(error) = self.take_over_upstreams() {
+            error.log();
+        }
         for (commit, message) in self.reflog(Path::new("logs/refs/stash"), 0)? {
             quarantine.import(&[commit])?;
             self.add_to_reflog("refs/stash", commit, &message)?;
@@ -36,6 +39,31 @@ impl PrivateGitDir {
         let head = self.checkout.commit("HEAD")?.filter(|_| !made.is_empty());
         made.extend(head.map(|head| (head, "the sandbox ended".to_owned())));
         made.iter().try_for_each(|(commit, message)| self.add_to_reflog(DROPPED, *commit, message))
+    }
+
+    /// Gives each branch that was made inside its upstream, which decides its target. Git accepts only a fetched branch
+    /// of one of the clone's own remotes, so no address of the agent's gets into the configuration.
+    fn take_over_upstreams(&self) -> Result<()> {
+        let mut made = self.synced.made.iter().filter_map(|name| name.strip_prefix("refs/heads/")).peekable();
+        let Some(config) = made.peek().and(self.inside.read(Path::new("config"))?) else { return Ok(()) };
+        let list = self.checkout.ask().args(["config", "--no-includes", "--file", "-", "--list", "-z"]);
+        let listed = list.input(config).run()?;
+        let listed = String::from_utf8_lossy(&listed);
+        let settings: HashMap<_, _> = listed.split('\0').filter_map(|entry| entry.split_once('\n')).collect();
+        for branch in made {
+            let [remote, merge] =
+                ["remote", "merge"].map(|key| settings.get(&*format!("branch.{branch}.{key}")));
+            let upstream = remote.zip(merge.and_then(|merge| merge.strip_prefix("refs/heads/")));
+            let upstream = upstream.map(|(remote, name)| format!("refs/remotes/{remote}/{name}"));
+            if let Some(upstream) = upstream.filter(|name| self.synced.refs.contains_key(name)) {
+                // It fails for a branch that is gone again, or a remote that the clone lacks.
+                self.checkout
+                    .ask()
+                    .args(["branch", &format!("--set-upstream-to={upstream}"), "--", branch])
+                    .output()?;
+            }
+        }
+        Ok(())
     }
 
     /// Returns the newest entries of a reflog inside, after the first `skipped`.

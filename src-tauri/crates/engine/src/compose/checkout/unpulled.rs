@@ -8,9 +8,10 @@ use std::collections::HashSet;
 use countersign_git::{
     checkout::Checkout,
     delta::{Delta, Renames},
+    diff,
     store::Store,
 };
-use countersign_model::{ObjectId, Result, change_set::ChangeSet};
+use countersign_model::{ObjectId, Result, change_set::ChangeSet, version::Origin};
 
 use crate::compose::{Composer, Target};
 
@@ -20,6 +21,8 @@ pub struct Unpulled(pub Vec<MergedWork>);
 pub struct MergedWork {
     pub change_set: ChangeSet,
     pub edits: Delta,
+    /// The edits of an earlier version, if the checkout's branch is built on that one.
+    earlier: Option<Delta>,
     /// A file that resembles one of these is a rename only if the checkout is known to have had that one.
     pub renames: Renames,
     /// The checkout's HEAD when the work was proposed.
@@ -80,7 +83,8 @@ impl Unpulled {
                 && (was_committed || origin.resets.is_none() || origin.resets == Some(checkout.resets()?));
             let renames = if has_kept_it { Renames::Followed } else { Renames::Ignored };
             let presence = edits.presence_with(renames, store, files, |_| true)?;
-            if is_same_branch || !presence.held.is_empty() {
+            let earlier = earlier_version(composer, change_set, origin, (head, floor))?;
+            if is_same_branch || earlier.is_some() || !presence.held.is_empty() {
                 let is_partly_held = |path: &str| {
                     [&presence.held, &presence.missing].iter().all(|paths| paths.iter().any(|it| it == path))
                 };
@@ -89,6 +93,7 @@ impl Unpulled {
                 found.push(MergedWork {
                     change_set: change_set.clone(),
                     edits,
+                    earlier,
                     renames,
                     head: origin.head,
                     taken_back,
@@ -115,6 +120,16 @@ impl Unpulled {
     /// Like [`Self::fill`], for the checkout's own files.
     pub fn fill_checkout(&self, store: &Store, tree: ObjectId) -> Result<ObjectId> {
         self.0.iter().try_fold(store.tree_of(tree)?, |tree, work| {
+            let tree = match work.earlier {
+                Some(earlier) => {
+                    // The two versions can stand on different commits of the target, whose changes are no part of this.
+                    let mut own = diff::changed_paths(store, work.edits.from, work.edits.to)?;
+                    own.extend(diff::changed_paths(store, earlier.from, earlier.to)?);
+                    Delta { from: earlier.to, to: work.edits.to }
+                        .fill(store, tree, |path| own.contains(path))?
+                }
+                None => tree,
+            };
             work.edits.fill_with(work.renames, store, tree, |path| work.stays_in(path))
         })
     }
@@ -134,4 +149,28 @@ impl Unpulled {
         }
         Ok(held)
     }
+}
+
+/// Returns the edits of the newest earlier version whose commit `head` has, unless it has the merged one's. The upper
+/// branch of a stack is like that once the lower one has been revised.
+fn earlier_version(
+    composer: &Composer,
+    change_set: &ChangeSet,
+    merged: &Origin,
+    (head, floor): (ObjectId, ObjectId),
+) -> Result<Option<Delta>> {
+    let store = &composer.store;
+    if store.contains(head, merged.head)? {
+        return Ok(None);
+    }
+    for card in composer.home.journal.publications_of(change_set.id)?.iter().rev() {
+        let version = composer.home.journal.version_of(card)?;
+        if let Some(origin) = version.origin.filter(|_| version.removed.is_none())
+            && store.contains(head, origin.head)?
+            && !store.contains(floor, origin.head)?
+        {
+            return Ok(Some(Delta { from: origin.snapshot_base, to: origin.head }));
+        }
+    }
+    Ok(None)
 }
