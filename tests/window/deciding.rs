@@ -65,6 +65,30 @@ fn the_next_card_can_be_read_and_pushed_while_the_last_push_is_under_way() {
 }
 
 #[test]
+fn a_push_that_is_refused_after_the_owner_has_gone_on_is_pointed_out() {
+    let world = with_slow_remote();
+    let hook = world.path("payments.git/hooks/pre-receive");
+    write_script(&hook, &format!("{}\necho Frozen until Monday; exit 1", fs::read_to_string(&hook).unwrap()));
+    for title in ["Take notes", "Retry"] {
+        propose_task(&world, title);
+    }
+    let desktop = Desktop::start(&world);
+    let window = Window::open(&desktop);
+    window.click(PUSH);
+    window.shows_in(".progress [aria-current=step]", "Pushing the branch");
+    window.click("Take notes");
+    window.shows_in("h1", "Take notes");
+
+    write_file(&world.path("go-on"), "");
+
+    window.shows_in(".missed-refusals", "“Retry” was not published.");
+    window.screenshot("missed-refusal");
+    window.click("Show why");
+    window.shows("Frozen until Monday");
+    window.lacks(".missed-refusals .notice");
+}
+
+#[test]
 fn a_slow_push_shows_how_far_it_has_come() {
     let world = with_slow_remote();
     world.propose("Retry three times", &[THREE_RETRIES]);

@@ -119,3 +119,20 @@ fn a_clone_with_no_remote_gets_its_branch_with_no_word_of_a_push() {
     assert_eq!(world.git(&["rev-parse", card.branch()]), card.oid());
     assert!(!mentions_push(), "{:?}", window.texts(".app"));
 }
+
+#[test]
+fn the_choice_of_checks_stays_open_when_the_first_card_arrives() {
+    let world = World::with_bare_remote();
+    world.commit("Add tests", &[("package.json", r#"{ "scripts": { "test": "true" } }"#)]);
+    world.git(&["push", "origin", "main"]);
+    let desktop = Desktop::start(&world);
+    let window = Window::open(&desktop);
+    start_linking(&window);
+    window.click("Link repository");
+    window.shows_in("dialog", "Which checks must a change pass?");
+
+    world.propose("Retry three times", &[THREE_RETRIES]);
+
+    window.shows_in(".line.added", "= 3;");
+    window.shows_in("dialog", "Which checks must a change pass?");
+}

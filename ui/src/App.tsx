@@ -5,6 +5,7 @@ import { ActivityPage } from "./activity/ActivityPage";
 import { AgentsPage } from "./agents/AgentsPage";
 import { onPlaceChosen } from "./backend";
 import { CardPage } from "./card/CardPage";
+import { MissedRefusalNotices } from "./card/MissedRefusalNotices";
 import { DiscardPrompts } from "./components/DiscardPrompts";
 import { inListOrder, isListed, needsOwner } from "./inbox/groups";
 import { Sidebar } from "./inbox/Sidebar";
@@ -84,6 +85,7 @@ export function App({ initialRoute }: { initialRoute: Route }) {
       </main>
       {shortcutsOpen && <ShortcutsDialog onClose={() => setShortcutsOpen(false)} />}
       {linkPath !== null && <LinkDialog path={linkPath} onClose={() => setLinkPath(null)} />}
+      <MissedRefusalNotices navigate={navigate} />
       <DiscardPrompts />
     </div>
   );

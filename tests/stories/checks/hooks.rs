@@ -1,6 +1,6 @@
 //! The team's git hooks and its rule for titles.
 
-use countersign_tests::{Code, write_script};
+use countersign_tests::{Code, write_file, write_script};
 
 use super::*;
 
@@ -235,4 +235,16 @@ fn a_lefthook_hook_installs_node_packages_only_if_it_needs_them() {
     world.sync();
 
     assert_eq!(setups(), ["npm install"; 3]);
+}
+
+#[test]
+fn setting_a_policy_names_the_checks_that_it_takes_away() {
+    let world = World::with_bare_remote().linked();
+    world.set_policy("[[checks]]\nname = 'pre-commit hook'\nrun = 'true'").unwrap();
+    write_file(&world.path("team.toml"), "block = ['deploy/**']");
+
+    let said =
+        world.cli_text(&["owner", "policy", "payments", "--set", world.path("team.toml").to_str().unwrap()]);
+
+    assert!(said.contains("The check \"pre-commit hook\" is no longer in it."), "{said}");
 }

@@ -1,7 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
-import { useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { approve, backend, type Card, type Stage } from "../backend";
 import { hasPendingRequiredCheck } from "../checks/status";
+import { addMissedRefusal, forgetMissedRefusal } from "./missedRefusals";
 import type { StackPlan } from "./stackPlan";
 
 export type PushAction = ReturnType<typeof usePush>;
@@ -17,7 +18,16 @@ export function usePush(card: Card, confirmed: string[], below: StackPlan["steps
   const [stage, setStage] = useState<Stage>("rechecking");
   const [pushedBelow, setPushedBelow] = useState(0);
   const deferred = card.state === "pending" && !card.delivery && hasPendingRequiredCheck(card.checks);
+  const isOnScreen = useRef(false);
+  useEffect(() => {
+    forgetMissedRefusal(card.proposal_id);
+    isOnScreen.current = true;
+    return () => void (isOnScreen.current = false);
+  }, [card.proposal_id]);
   const mutation = useMutation({
+    onSettled: (result: Card | undefined, _error, { displayedCard }: Click) => {
+      if (!isOnScreen.current && (!result || result.last_refusal)) addMissedRefusal(displayedCard);
+    },
     mutationFn: async ({ displayedCard, steps }: Click) => {
       for (const [index, { card: lower, reading }] of steps.entries()) {
         const seen = { proposal_id: lower.proposal_id, card_digest: reading.digest };

@@ -38,7 +38,7 @@ function TabButton({ tab: { id, name, chord, badge }, selected, onSelect }: TabB
       aria-selected={selected}
       aria-controls={`panel-${id}`}
       aria-keyshortcuts={ariaShortcut(chord)}
-      title={`${name} (${keyLabels(chord).join(" ")})`}
+      title={`${name}. Key: ${keyLabels(chord).join(" ")}`}
       tabIndex={selected ? 0 : -1}
       onClick={onSelect}
     >

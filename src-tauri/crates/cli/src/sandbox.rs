@@ -45,7 +45,12 @@ fn start(home: &Path, Sandbox { agent, mut command }: Sandbox) -> Result<ExitCod
 
     let here = env::current_dir()?;
     let agent = Agent::new(home, name, &here)?;
-    let repository = agent.readable_repository()?;
+    let repository = agent.readable_repository().map_err(|why| match why.code {
+        Code::NotLinked => {
+            why.hint("In the Countersign app, choose Link a repository. Then start this in that clone.")
+        }
+        _ => why,
+    })?;
     let checkout =
         Checkout::around(&here)?.ok_or_else(|| Code::NotLinked.because("The checkout is gone."))?;
     let mut session = SandboxSession::prepare(agent.home(), (&repository, &checkout), name, client)?;

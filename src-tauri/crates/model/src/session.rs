@@ -118,7 +118,7 @@ pub fn wake_up(change_sets: &[ChangeSetId]) -> String {
     let ids: Vec<_> = change_sets.iter().map(ChangeSetId::to_string).collect();
     format!(
         "{WAKE_UP} Call read_change_set with change_set_id {}, address the owner's feedback in the result, and \
-         propose again with the same change_set_id.",
+         propose again with publish_changes and the same change_set_id.",
         ids.join(" and with ")
     )
 }

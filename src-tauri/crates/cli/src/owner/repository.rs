@@ -8,6 +8,7 @@ use countersign_model::{
     branch::BranchTemplate,
     commit::{CommitSettings, CommitStyle, Identity},
     hook::Hook,
+    policy::Policy,
     repository::{Access, Repository},
     text,
 };
@@ -222,21 +223,29 @@ fn repository_output(repository: &Repository) -> Output {
 }
 
 pub fn policy(home: &Home, repository: &str, replacement: Option<&Path>) -> Result<Output> {
-    let id = owner::find_repository(home, repository)?.id;
+    let Repository { id, policy: earlier, .. } = owner::find_repository(home, repository)?;
     if let Some(file) = replacement {
         owner::set_policy(home, id, &file::read(file, "policy", Code::InvalidPolicy)?)?;
     }
     let Repository { name, policy, .. } = home.journal.get(&id)?;
     let name = text::one_line(&name);
     // It is printed as TOML, so that it can be saved, edited and set again.
-    let text = match policy.trim_start_matches('\u{feff}') {
+    let mut text = match policy.trim_start_matches('\u{feff}') {
         toml if toml.trim().is_empty() => format!("# The policy of {name} is empty: it has no rules."),
         _ if replacement.is_some() => {
             format!("The policy of {name} is set. It applies to waiting cards too.")
         }
         toml => toml.replace("\r\n", "\n"),
     };
+    let kept = check_names(&policy);
+    for removed in check_names(&earlier).iter().filter(|name| !kept.contains(name)) {
+        text += &format!("\nThe check {} is no longer in it.", text::quoted(removed));
+    }
     Ok(Output { json: json!({ "repository_id": id, "policy": policy }), text })
+}
+
+fn check_names(toml: &str) -> Vec<String> {
+    Policy::parse(toml).iter().flat_map(Policy::checks).map(|check| check.name.clone()).collect()
 }
 
 pub fn access(home: &Home, repository: &str, agent: &str, level: Access) -> Result<Output> {

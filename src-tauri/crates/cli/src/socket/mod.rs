@@ -52,6 +52,9 @@ pub fn run(socket: &Path, command: Command, format: Format) -> ExitCode {
         Command::Withdraw { proposal, .. } => call(Call::Withdraw { proposal }),
         Command::Completions { shell } => Ok(manual::completions(shell)),
         Command::Man { folder } => manual::pages(&folder),
+        Command::Doctor { .. } => Err(Code::AgentNotAllowed
+            .because("doctor does not work through a socket.")
+            .hint("Run it outside, where the app is. To try this socket, run `countersign list`.")),
         _ => Err(Code::AgentNotAllowed
             .because("This command does not work through a socket.")
             .hint("These do: mcp, propose, list, show, output, wait, withdraw, attach, gh and glab. In a run, only mcp does.")),

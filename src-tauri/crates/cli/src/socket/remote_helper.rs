@@ -197,7 +197,7 @@ pub fn report(card: &Output) -> String {
     let mut text = format!("{heading}\n\n{rest}");
     if let (Some(branch), true) = (card.json["branch"].as_str(), card.json["pull_request"].is_object()) {
         text += &format!(
-            "\nColleagues' commits are merged in for you. To have them here: git pull origin {branch}"
+            "\nIf colleagues push to its branch, their commits are merged in for you. To have them here too: git pull origin {branch}"
         );
     }
     text

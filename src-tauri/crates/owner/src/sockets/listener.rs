@@ -85,7 +85,9 @@ impl Listener {
                     path.display(),
                     io_error_without_path(&error)
                 ))
-                .hint("Give a path of under 100 bytes, in a folder that you can write, that nothing else has.")
+                .hint(
+                    "Give a path of under 100 bytes, in a folder that you can write, that nothing else has.",
+                )
         })?;
         let (stop, stopped) = UnixStream::pair()?;
         let server = Server { program: program::path()?, home: home.root().to_owned(), binding };
