@@ -13,7 +13,7 @@ export type Route = (
       id: ProposalId;
       /** Whether this card replaces an earlier version that was on screen. */
       replacing?: boolean;
-      /** Whether it arrived in an empty inbox, and opened by itself. */
+      /** Whether it opened by itself: at launch, or on arriving in an empty inbox. */
       unasked?: boolean;
       /** An earlier version to compare with when the card opens. */
       since?: number;

@@ -43,11 +43,11 @@ pub fn target_of_open_work(
 ) -> Result<String> {
     for change_set in home.journal.latest_of_checkout(repository.id, checkout.id(), RECENT_CHANGE_SETS)? {
         if change_set.is_open()
+            && change_set.target != repository.target
             && let Some(origin) = home.journal.find::<Version>(&change_set.newest())?.and_then(|it| it.origin)
             && origin.checkout.branch.as_ref() == Some(&branches.current)
             && branches.local.contains_key(&branches.current)
             && origin.target == change_set.target
-            && origin.target != repository.target
         {
             return Ok(origin.target);
         }
