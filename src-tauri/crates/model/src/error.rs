@@ -190,7 +190,7 @@ impl Code {
             Self::KeychainUnavailable => {
                 "Unlock or start it and try again, or let the app hold the token until it quits."
             }
-            Self::AuthFailed => "Give the account a working token, then try again.",
+            Self::AuthFailed => "Use a working token, then try again.",
             Self::DestinationChanged => "Link the clone again if this is the repository you mean.",
             Self::PermissionDenied => "Restore write access to the repository, then try again.",
             Self::PullRequestClosed => "The agent should propose this work again, as a new change set.",
